@@ -1,0 +1,37 @@
+/* JSON and YAML, both as Jansson trees, so that one reader serves a layout in either syntax. */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/text.h"
+
+enum { DOCUMENT_DEPTH_MAX = 32 };
+
+/* A place in a document, with what an error must name. */
+typedef struct {
+    const char *label;
+    const char *key;
+    json_t *value; /* borrowed; NULL where the key is absent */
+} Node;
+
+/* These two look at the text without reading it. */
+bool document_is_json(const Text *text);
+bool document_is_yaml(const Text *text);
+
+/* The caller owns root->value and releases it with json_decref. YAML scalars become strings. */
+bool document_parse(Text *text, Node *root, Error *error);
+
+/* The first member found of `keys`, such as "cx|ppx", in any letter case. */
+Node node_member(Node parent, const char *keys);
+Node node_element(Node parent, size_t index);
+/* "" unless the node is a string. */
+const char *node_string(Node node);
+
+/* A finite number, written plainly or as a string. */
+bool node_number(Node node, double *value, Error *error);
+/* Leaves `value` alone if the node is absent. */
+bool node_optional_number(Node node, double *value, Error *error);
+/* Up to `capacity` numbers from a list, a list of rows, or an object's "data". */
+bool node_numbers(Node node, double *values, size_t capacity, size_t *count, Error *error);
+/* Exactly `count` numbers, likewise. */
+bool node_matrix(Node node, double *values, size_t count, Error *error);

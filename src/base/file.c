@@ -1,0 +1,86 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/path.h"
+
+enum { READ_STEP = 1 << 16 };
+
+const char *file_label(const char *path)
+{
+    return path_is_standard(path) ? "standard input" : path;
+}
+
+bool file_open(const char *path, int *descriptor, Error *error)
+{
+    *descriptor = path_is_standard(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                         : open(path, O_RDONLY | O_CLOEXEC);
+    if (*descriptor < 0)
+        return fail(error, "%s: cannot open it: %s; check the %s", file_label(path),
+                    strerror(errno), errno == EACCES ? "permissions" : "path");
+    return true;
+}
+
+static bool too_large(const char *label, size_t limit, Error *error)
+{
+    return fail(error, "%s: too large: the limit for such a file is %zu MiB; check the path", label,
+                limit / MEBIBYTE);
+}
+
+static bool read_to_end(int descriptor, const char *label, size_t limit, Bytes *bytes, Error *error)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return fail(error, "%s: cannot read it: %s; check the file", label, strerror(errno));
+    if (S_ISDIR(status.st_mode))
+        return fail(error, "%s: is a folder; name a file", label);
+    if (S_ISCHR(status.st_mode))
+        return fail(error, "%s: is empty, a terminal or a device; name or pipe in a file", label);
+    if ((size_t)status.st_size > limit)
+        return too_large(label, limit, error);
+    if (!bytes_reserve(bytes, (size_t)status.st_size + READ_STEP, error))
+        return false;
+
+    for (bytes->size = 0; bytes->size <= limit;) {
+        if (!bytes_reserve(bytes, bytes->size + READ_STEP, error))
+            return false;
+        ssize_t got = read(descriptor, bytes->data + bytes->size, bytes->capacity - bytes->size);
+        if (got == 0) {
+            bytes->data[bytes->size] = '\0';
+            return true;
+        }
+        if (got > 0)
+            bytes->size += (size_t)got;
+        else if (errno != EINTR)
+            return fail(error, "%s: cannot read it: %s; check the disk", label, strerror(errno));
+    }
+    return too_large(label, limit, error);
+}
+
+bool file_read(const char *path, size_t limit, Bytes *bytes, Error *error)
+{
+    int descriptor;
+    if (!file_open(path, &descriptor, error))
+        return false;
+    bool ok = read_to_end(descriptor, file_label(path), limit, bytes, error);
+    close(descriptor);
+    return ok;
+}
+
+bool file_write_all(int descriptor, const void *data, size_t size)
+{
+    for (const uint8_t *next = data; size > 0;) {
+        ssize_t put = write(descriptor, next, size);
+        if (put < 0 && errno != EINTR)
+            return false;
+        if (put > 0) {
+            next += put;
+            size -= (size_t)put;
+        }
+    }
+    return true;
+}

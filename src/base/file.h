@@ -1,0 +1,16 @@
+/* Whole-file reads and complete writes. */
+#pragma once
+
+#include "base/memory.h"
+
+/* What a message calls an input: its path, or "standard input" for "-". */
+const char *file_label(const char *path);
+
+/* Opens a file, or standard input for "-". The caller closes the descriptor. */
+bool file_open(const char *path, int *descriptor, Error *error);
+
+/* Replaces `bytes` with the file, followed by a NUL that the size does not count. */
+bool file_read(const char *path, size_t limit, Bytes *bytes, Error *error);
+
+/* Writes everything, or returns false with errno set. */
+bool file_write_all(int descriptor, const void *data, size_t size);

@@ -1,0 +1,35 @@
+/* Growing buffers, arrays and string pools. Each is empty when zeroed. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MEBIBYTE ((size_t)1 << 20)
+
+/* Keeps its capacity between uses, so that a steady run touches no fresh pages. */
+typedef struct {
+    uint8_t *data;
+    size_t size, capacity;
+} Bytes;
+
+/* Makes room for `capacity` bytes and keeps the contents. */
+bool bytes_reserve(Bytes *bytes, size_t capacity, Error *error);
+/* Sets the size and forgets the contents. The storage is aligned for an OpenCL device. */
+bool bytes_claim(Bytes *bytes, size_t size, Error *error);
+bool bytes_append(Bytes *bytes, const void *data, size_t size, Error *error);
+void bytes_free(Bytes *bytes);
+
+/* Returns `items` with room for one more than `count`, or NULL with `items` untouched. */
+void *array_grow(void *items, size_t count, size_t item_size, Error *error);
+
+/* Owns strings whose addresses hold until pool_free. */
+typedef struct {
+    char **strings;
+    size_t count;
+} StringPool;
+
+char *pool_format(StringPool *pool, Error *error, const char *format, ...) PRINTF_LIKE(3, 4);
+void pool_free(StringPool *pool);

@@ -1,0 +1,16 @@
+#include "base/notes.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void notes_add(Notes *notes, NoteLevel level, const char *format, ...)
+{
+    if (notes->count == NOTES_MAX)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    notes->items[notes->count].level = level;
+    vsnprintf(notes->items[notes->count].text, sizeof notes->items[0].text, format, arguments);
+    notes->count++;
+    va_end(arguments);
+}

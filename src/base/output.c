@@ -1,0 +1,193 @@
+#include "base/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+enum { LINKS_MAX = 40 };
+
+static const char *way_out(int cause)
+{
+    switch (cause) {
+    case ENOSPC:
+    case EDQUOT:
+        return "free some space or write elsewhere";
+    case ENOENT:
+        return "its folder must exist";
+    case EISDIR:
+        return "name a file";
+    case EACCES:
+    case EPERM:
+        return "check the permissions or write elsewhere";
+    default:
+        return "write elsewhere";
+    }
+}
+
+static bool fail_writing(const Output *output, Error *error)
+{
+    int cause = errno;
+    /* These belong to one name; the rest would befall every later frame too. */
+    bool one_file = cause == EISDIR || cause == ENAMETOOLONG;
+    ErrorKind kind = cause == EPIPE ? ERROR_CLOSED_PIPE : one_file ? ERROR_INPUT : ERROR_FATAL;
+    error_set(error, kind, "%s: cannot write it: %s; %s", output->label, strerror(cause),
+              way_out(cause));
+    return false;
+}
+
+/* The rename must replace the file that a link leads to, not the link. */
+static bool follow_links(Output *output, const char *path, Error *error)
+{
+    if (!path_format(&output->target, error, "%s", path))
+        return false;
+    for (int hops = 0; hops < LINKS_MAX; hops++) {
+        Path link;
+        ssize_t length = readlink(output->target.text, link.text, sizeof link.text - 1);
+        if (length < 0)
+            return true;
+        link.text[length] = '\0';
+        Path folder = path_folder(output->target.text);
+        if (!path_join(&output->target, folder.text, link.text, error))
+            return false;
+    }
+    errno = ELOOP;
+    return fail_writing(output, error);
+}
+
+static bool open_temporary(Output *output, const char *folder, Error *error)
+{
+    if (!path_join(&output->temporary.path, folder, ".rgbd2ply-XXXXXX", error))
+        return false;
+    OutputState state = OUTPUT_UNNAMED;
+    /* Naming the file later goes through /proc. */
+    bool can_name = access("/proc/self/fd", X_OK) == 0;
+    output->descriptor = can_name ? open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666) : -1;
+    if (output->descriptor < 0) {
+        state = OUTPUT_NAMED;
+        output->descriptor = litter_make_file(output->litter, &output->temporary);
+    }
+    if (output->descriptor < 0)
+        return fail_writing(output, error);
+    output->state = state;
+    return true;
+}
+
+static bool adopt_stream(Output *output, int descriptor, Error *error)
+{
+    if (descriptor < 0)
+        return fail_writing(output, error);
+    output->descriptor = descriptor;
+    output->state = OUTPUT_STREAM;
+    return true;
+}
+
+bool output_open(Output *output, const char *path, Litter *litter, Error *error)
+{
+    *output = (Output){.label = path, .litter = litter};
+    if (path_is_standard(path) || strcmp(path, "/dev/stdout") == 0) {
+        output->label = "standard output";
+        return adopt_stream(output, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), error);
+    }
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode))
+        return adopt_stream(output, open(path, O_WRONLY | O_CLOEXEC), error);
+    if (exists ? access(path, W_OK) != 0 : errno != ENOENT)
+        return fail_writing(output, error);
+
+    if (!follow_links(output, path, error))
+        return false;
+    Path folder = path_folder(output->target.text);
+    if (!open_temporary(output, folder.text, error))
+        return false;
+    /* Some file systems (FAT) have no modes to keep. */
+    if (exists && fchmod(output->descriptor, old.st_mode & 0777) != 0 && errno != EPERM) {
+        fail_writing(output, error);
+        output_close(output);
+        return false;
+    }
+    return true;
+}
+
+bool output_open_spool(Output *output, Litter *litter, Error *error)
+{
+    /* Not /tmp, which is often held in memory. */
+    *output = (Output){.label = "a temporary file in $TMPDIR (or /var/tmp)", .litter = litter};
+    return open_temporary(output, path_temporary_folder("/var/tmp"), error);
+}
+
+bool output_write(Output *output, const void *data, size_t size, Error *error)
+{
+    return file_write_all(output->descriptor, data, size) || fail_writing(output, error);
+}
+
+bool output_rewrite_start(Output *output, const void *data, size_t size, Error *error)
+{
+    if (lseek(output->descriptor, 0, SEEK_SET) != 0)
+        return fail_writing(output, error);
+    return output_write(output, data, size, error);
+}
+
+bool output_append_spool(Output *output, const Output *spool, Error *error)
+{
+    char block[1 << 16];
+    for (off_t offset = 0;;) {
+        ssize_t got = pread(spool->descriptor, block, sizeof block, offset);
+        if (got <= 0)
+            return got == 0 || fail_writing(spool, error);
+        if (!output_write(output, block, (size_t)got, error))
+            return false;
+        offset += got;
+    }
+}
+
+static bool publish(Output *output)
+{
+    /* A network file system may report a failed write only when a descriptor is closed. */
+    int copy = fcntl(output->descriptor, F_DUPFD_CLOEXEC, 0);
+    if (copy < 0 || close(copy) != 0)
+        return false;
+    if (output->state == OUTPUT_STREAM)
+        return true;
+    if (output->state == OUTPUT_UNNAMED) {
+        char self[32];
+        snprintf(self, sizeof self, "/proc/self/fd/%d", output->descriptor);
+        if (linkat(AT_FDCWD, self, AT_FDCWD, output->target.text, AT_SYMLINK_FOLLOW) == 0)
+            return true;
+        /* Only a rename can replace a file in one step. */
+        if (errno != EEXIST || litter_make_link(output->litter, &output->temporary, self) != 0)
+            return false;
+        output->state = OUTPUT_NAMED;
+    }
+    return rename(output->temporary.path.text, output->target.text) == 0;
+}
+
+bool output_commit(Output *output, Error *error)
+{
+    bool ok = publish(output) || fail_writing(output, error);
+    output_close(output);
+    return ok;
+}
+
+void output_close(Output *output)
+{
+    if (output->state != OUTPUT_CLOSED)
+        close(output->descriptor);
+    if (output->state == OUTPUT_NAMED)
+        litter_discard(output->litter, &output->temporary);
+    output->state = OUTPUT_CLOSED;
+}
+
+bool output_save(const char *path, const void *data, size_t size, Litter *litter, Error *error)
+{
+    Output output;
+    bool ok = output_open(&output, path, litter, error) &&
+              output_write(&output, data, size, error) && output_commit(&output, error);
+    output_close(&output);
+    return ok;
+}

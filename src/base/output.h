@@ -1,0 +1,41 @@
+/* A file that appears under its name whole, or not at all. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/litter.h"
+
+typedef enum {
+    OUTPUT_CLOSED,
+    OUTPUT_STREAM,  /* a pipe, a device or standard output: written in place */
+    OUTPUT_UNNAMED, /* has no name before the commit, so not even kill -9 leaves litter */
+    OUTPUT_NAMED    /* a hidden file, where the file system cannot do that (NFS) */
+} OutputState;
+
+/* Closed when zeroed. It must not move while open. */
+typedef struct {
+    OutputState state;
+    int descriptor;
+    const char *label; /* borrowed: what messages call it */
+    Path target;       /* the path with links followed */
+    Litter *litter;
+    LitterItem temporary;
+} Output;
+
+/* "-" is standard output. `path` is borrowed until the output is closed. */
+bool output_open(Output *output, const char *path, Litter *litter, Error *error);
+/* Opens scratch space on disk, to be copied into a real output and then closed. */
+bool output_open_spool(Output *output, Litter *litter, Error *error);
+
+bool output_write(Output *output, const void *data, size_t size, Error *error);
+/* Overwrites the first bytes. Not for an OUTPUT_STREAM. */
+bool output_rewrite_start(Output *output, const void *data, size_t size, Error *error);
+bool output_append_spool(Output *output, const Output *spool, Error *error);
+
+/* Gives the file its name and closes it, whatever the result. */
+bool output_commit(Output *output, Error *error);
+/* Discards what was not committed. */
+void output_close(Output *output);
+
+/* Opens, writes and commits. */
+bool output_save(const char *path, const void *data, size_t size, Litter *litter, Error *error);

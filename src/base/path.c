@@ -1,0 +1,114 @@
+#include "base/path.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+bool path_format(Path *path, Error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(path->text, sizeof path->text, format, arguments);
+    va_end(arguments);
+    if (length < 0 || (size_t)length >= sizeof path->text)
+        return fail(error, "%.80s...: the path is too long; use a shorter one", path->text);
+    return true;
+}
+
+bool path_join(Path *path, const char *folder, const char *name, Error *error)
+{
+    if (name[0] == '/' || folder[0] == '\0')
+        return path_format(path, error, "%s", name);
+    return path_format(path, error, "%s%s%s", folder, *path_name(folder) ? "/" : "", name);
+}
+
+Path path_folder(const char *path)
+{
+    Path folder = {"."};
+    int length = (int)(path_name(path) - path);
+    if (length > 0)
+        snprintf(folder.text, sizeof folder.text, "%.*s", length > 1 ? length - 1 : 1, path);
+    return folder;
+}
+
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_suffix(const char *path)
+{
+    const char *name = path_name(path), *dot = strrchr(name, '.');
+    return dot && dot != name ? dot : name + strlen(name);
+}
+
+bool path_is_standard(const char *path)
+{
+    return path && strcmp(path, "-") == 0;
+}
+
+bool path_exists(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0;
+}
+
+bool path_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool path_is_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool path_is_same_file(const char *first, const char *second)
+{
+    struct stat a, b;
+    return stat(first, &a) == 0 && S_ISREG(a.st_mode) && stat(second, &b) == 0 &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+bool path_make_folders(const char *folder, Error *error)
+{
+    if (path_is_folder(folder))
+        return true;
+    Path partial;
+    if (!path_format(&partial, error, "%s/", folder))
+        return false;
+    for (char *slash = strchr(partial.text + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        int cause = mkdir(partial.text, 0777) == 0 ? 0 : errno;
+        if (cause && !path_is_folder(partial.text))
+            return fail_fatally(error, "%s: cannot make this folder: %s; choose another place",
+                                partial.text, strerror(cause));
+        *slash = '/';
+    }
+    return true;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void path_remove_tree(const char *path)
+{
+    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *path_temporary_folder(const char *fallback)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : fallback;
+}

@@ -1,0 +1,34 @@
+/* File names and folders. Returned pointers lie inside the arguments. */
+#pragma once
+
+#include <limits.h>
+
+#include "base/error.h"
+
+typedef struct {
+    char text[PATH_MAX];
+} Path;
+
+/* Fails if the result is too long to name a file. */
+bool path_format(Path *path, Error *error, const char *format, ...) PRINTF_LIKE(3, 4);
+bool path_join(Path *path, const char *folder, const char *name, Error *error);
+/* The folder that holds `path`: "." for a bare name. */
+Path path_folder(const char *path);
+const char *path_name(const char *path);
+/* From the name's last dot on, or the empty string at its end. */
+const char *path_suffix(const char *path);
+
+/* True for "-", which stands for standard input or output. NULL is allowed. */
+bool path_is_standard(const char *path);
+bool path_exists(const char *path);
+bool path_is_folder(const char *path);
+bool path_is_file(const char *path);
+/* True if both name one existing regular file, by whatever route. */
+bool path_is_same_file(const char *first, const char *second);
+
+/* Like mkdir -p. */
+bool path_make_folders(const char *folder, Error *error);
+/* Like rm -rf, as far as it can. */
+void path_remove_tree(const char *path);
+/* $TMPDIR, or else `fallback`. */
+const char *path_temporary_folder(const char *fallback);

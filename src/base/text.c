@@ -1,0 +1,198 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/number.h"
+
+#define BLANKS " \t\f\v[]"
+
+char *text_skip_mark(char *start)
+{
+    return strncmp(start, "\xEF\xBB\xBF", 3) == 0 ? start + 3 : start;
+}
+
+static void unify_line_ends(char *text)
+{
+    char *to = strchr(text, '\r');
+    if (!to)
+        return;
+    for (const char *from = to; *from; from++) {
+        if (*from != '\r')
+            *to++ = *from;
+        else if (from[1] != '\n')
+            *to++ = '\n';
+    }
+    *to = '\0';
+}
+
+bool text_load(Text *text, const char *path, size_t limit, Error *error)
+{
+    *text = (Text){.label = file_label(path)};
+    if (!file_read(path, limit, &text->bytes, error))
+        return false;
+    if (memchr(text->bytes.data, '\0', text->bytes.size))
+        return fail(error, "%s: not UTF-8 text (it is binary or UTF-16); save it as UTF-8",
+                    text->label);
+    text->rest = text_skip_mark((char *)text->bytes.data);
+    unify_line_ends(text->rest);
+    if (text->rest[strspn(text->rest, " \t\n")] == '\0')
+        return fail(error, "%s: the file is empty; check the path", text->label);
+    return true;
+}
+
+void text_free(Text *text)
+{
+    bytes_free(&text->bytes);
+}
+
+/* Where the comment's words begin, or NULL if the line is no comment. */
+static const char *comment_in(const char *line)
+{
+    line += strspn(line, " \t\"");
+    return line[0] == '#' ? line + 1 : strncmp(line, "//", 2) == 0 ? line + 2 : NULL;
+}
+
+void text_blank_comments(Text *text)
+{
+    for (char *line = text->rest; *line;) {
+        size_t length = strcspn(line, "\n");
+        if (line[strspn(line, " \t")] != '"' && comment_in(line))
+            memset(line, ' ', length);
+        line += length + (line[length] == '\n');
+    }
+}
+
+static bool has_comma_between_digits(const char *line)
+{
+    for (const char *comma = strchr(line, ','); comma; comma = strchr(comma + 1, ','))
+        if (comma != line && isdigit((unsigned char)comma[-1]) && isdigit((unsigned char)comma[1]))
+            return true;
+    return false;
+}
+
+/* Spreadsheets that write 0,5 for a half part their cells with semicolons. */
+static void mend_decimal_commas(char *line)
+{
+    if (!strchr(line, ';') || strpbrk(line, ".[") || !has_comma_between_digits(line))
+        return;
+    for (char *comma = strchr(line, ','); comma; comma = strchr(comma, ','))
+        *comma = '.';
+}
+
+/* Ends the field at `start` and returns what follows it. `ending` gets the character replaced. */
+static char *cut_field(char **start, char *ending)
+{
+    char *end = **start == '"' ? strchr(*start + 1, '"') : NULL;
+    if (end)
+        ++*start;
+    else
+        end = *start + strcspn(*start, BLANKS ",;");
+    *ending = *end;
+    *end = '\0';
+    return *ending ? end + 1 : end;
+}
+
+bool text_split(const Text *text, char *line, Row *row, Error *error)
+{
+    mend_decimal_commas(line);
+    bool may_be_decimal = !strpbrk(line, ".;[") && has_comma_between_digits(line);
+    bool parted_by_blanks = false, has_gap = false;
+    int separators = 0; /* since the last field */
+    row->count = 0;
+    while (*(line += strspn(line, BLANKS)) && *line != '#') {
+        if (*line == ',' || *line == ';') {
+            separators++, line++;
+            continue;
+        }
+        char *field = line, ending;
+        line = cut_field(&field, &ending);
+        if (!*field)
+            continue;
+        if (row->count == TEXT_FIELDS_MAX)
+            break;
+        has_gap |= row->count > 0 && separators > 1;
+        parted_by_blanks |= row->count > 0 && separators == 0;
+        separators = ending == ',' || ending == ';';
+        row->fields[row->count++] = field;
+    }
+    if (row->count == 0 || row_is_title(row))
+        return true;
+    if (*line && *line != '#')
+        return fail(error, "%s: line %d: more than %d values; write one record a line", text->label,
+                    text->line, TEXT_FIELDS_MAX);
+    if (has_gap)
+        return fail(error, "%s: line %d: a cell is empty; fill it in", text->label, text->line);
+    if (may_be_decimal && parted_by_blanks)
+        return fail(error, "%s: line %d: its commas may be decimal commas; write 0.5, not 0,5",
+                    text->label, text->line);
+    return true;
+}
+
+bool text_next_row(Text *text, Row *row, Error *error)
+{
+    for (row->count = 0; row->count == 0 && *text->rest;) {
+        char *line = text->rest;
+        size_t length = strcspn(line, "\n");
+        text->rest += length + (line[length] == '\n');
+        text->line++;
+        line[length] = '\0';
+        if (length > TEXT_LINE_MAX)
+            return fail(error, "%s: line %d: longer than the limit of %d bytes; check the file",
+                        text->label, text->line, TEXT_LINE_MAX);
+        const char *comment = comment_in(line);
+        if (comment)
+            text->comment = comment;
+        else if (!text_split(text, line, row, error))
+            return false;
+    }
+    return true;
+}
+
+bool row_is_title(const Row *row)
+{
+    double value;
+    /* "0.5m" is a mistyped number, not a word. */
+    const char *lead = row->fields[0] + strspn(row->fields[0], "+-.");
+    if (isdigit((unsigned char)*lead) || number_parse_any(row->fields[0], &value))
+        return false;
+    int numbers = 0;
+    for (int i = 1; i < row->count; i++)
+        numbers += number_parse_any(row->fields[i], &value);
+    return 2 * numbers <= row->count;
+}
+
+bool row_numbers(const Text *text, const Row *row, int first, int count, double *values,
+                 Error *error)
+{
+    for (int i = 0; i < count; i++)
+        if (!number_parse_any(row->fields[first + i], &values[i]))
+            return fail(error, "%s: line %d: '%.40s' is not a number; expected one like -0.25",
+                        text->label, text->line, row->fields[first + i]);
+    return true;
+}
+
+bool text_read_matrix(Text *text, double *values, int capacity, int *rows, int *columns,
+                      Error *error)
+{
+    *rows = *columns = 0;
+    for (Row row;;) {
+        if (!text_next_row(text, &row, error))
+            return false;
+        if (row.count == 0)
+            return true;
+        if (*rows == 0 && row_is_title(&row))
+            continue;
+        if (*rows > 0 && row.count != *columns)
+            return fail(error, "%s: line %d: %d values; expected %d, as in the rows above",
+                        text->label, text->line, row.count, *columns);
+        if ((*rows + 1) * row.count > capacity)
+            return fail(error, "%s: line %d: too many numbers; expected one matrix of at most %d",
+                        text->label, text->line, capacity);
+        if (!row_numbers(text, &row, 0, row.count, values + *rows * row.count, error))
+            return false;
+        *columns = row.count;
+        ++*rows;
+    }
+}

@@ -1,0 +1,147 @@
+#include "base/transform.h"
+
+#include <math.h>
+#include <string.h>
+
+#define RIGID_TOLERANCE 0.02
+
+Transform transform_identity(void)
+{
+    return transform_scaling(1, 1, 1);
+}
+
+Transform transform_scaling(double x, double y, double z)
+{
+    return (Transform){{{x, 0, 0, 0}, {0, y, 0, 0}, {0, 0, z, 0}}};
+}
+
+Transform transform_from_rows(const double *values)
+{
+    Transform transform;
+    memcpy(transform.m, values, sizeof transform.m);
+    return transform;
+}
+
+Transform transform_from_parts(const double rotation[9], const double translation[3])
+{
+    const double *r = rotation, *t = translation;
+    return (Transform){
+        {{r[0], r[1], r[2], t[0]}, {r[3], r[4], r[5], t[1]}, {r[6], r[7], r[8], t[2]}}};
+}
+
+static double dot(Quaternion a, Quaternion b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
+}
+
+Transform transform_from_quaternion(Quaternion rotation, const double translation[3])
+{
+    double x = rotation.x, y = rotation.y, z = rotation.z, w = rotation.w;
+    double s = 2 / dot(rotation, rotation);
+    const double matrix[9] = {
+        1 - s * (y * y + z * z), s * (x * y - z * w),     s * (x * z + y * w),
+        s * (x * y + z * w),     1 - s * (x * x + z * z), s * (y * z - x * w),
+        s * (x * z - y * w),     s * (y * z + x * w),     1 - s * (x * x + y * y)};
+    return transform_from_parts(matrix, translation);
+}
+
+Transform transform_compose(const Transform *second, const Transform *first)
+{
+    Transform product = {0};
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 4; column++)
+            for (int k = 0; k < 3; k++)
+                product.m[row][column] += second->m[row][k] * first->m[k][column];
+        product.m[row][3] += second->m[row][3];
+    }
+    return product;
+}
+
+static double cofactor(const Transform *t, int row, int column)
+{
+    int r1 = (row + 1) % 3, r2 = (row + 2) % 3, c1 = (column + 1) % 3, c2 = (column + 2) % 3;
+    return t->m[r1][c1] * t->m[r2][c2] - t->m[r1][c2] * t->m[r2][c1];
+}
+
+double transform_determinant(const Transform *transform)
+{
+    double sum = 0;
+    for (int column = 0; column < 3; column++)
+        sum += transform->m[0][column] * cofactor(transform, 0, column);
+    return sum;
+}
+
+/* Not by transposing: stored rotations are only nearly orthonormal. */
+Transform transform_inverse(const Transform *transform)
+{
+    Transform inverse = {0};
+    double determinant = transform_determinant(transform);
+    for (int i = 0; i < 3; i++) {
+        for (int k = 0; k < 3; k++) {
+            inverse.m[i][k] = cofactor(transform, k, i) / determinant;
+            inverse.m[i][3] -= inverse.m[i][k] * transform->m[k][3];
+        }
+    }
+    return inverse;
+}
+
+void transform_apply(const Transform *transform, const float in[3], double w, float out[3])
+{
+    double x = in[0], y = in[1], z = in[2];
+    for (int row = 0; row < 3; row++) {
+        const double *m = transform->m[row];
+        out[row] = (float)(m[0] * x + m[1] * y + m[2] * z + m[3] * w);
+    }
+}
+
+bool transform_is_finite(const Transform *transform)
+{
+    for (int i = 0; i < 12; i++)
+        if (!isfinite((float)transform->m[i / 4][i % 4]))
+            return false;
+    return true;
+}
+
+bool transform_is_rigid(const Transform *transform)
+{
+    for (int i = 0; i < 3; i++) {
+        for (int k = 0; k < 3; k++) {
+            const double *a = transform->m[i], *b = transform->m[k];
+            if (!(fabs(a[0] * b[0] + a[1] * b[1] + a[2] * b[2] - (i == k)) < RIGID_TOLERANCE))
+                return false;
+        }
+    }
+    return transform_is_finite(transform);
+}
+
+double transform_distance(const Transform *transform)
+{
+    return hypot(hypot(transform->m[0][3], transform->m[1][3]), transform->m[2][3]);
+}
+
+void matrix_transpose(double *values, int size)
+{
+    for (int row = 0; row < size; row++) {
+        for (int column = 0; column < row; column++) {
+            double held = values[row * size + column];
+            values[row * size + column] = values[column * size + row];
+            values[column * size + row] = held;
+        }
+    }
+}
+
+bool matrix_is_affine(const double values[16])
+{
+    return fabs(values[12]) + fabs(values[13]) + fabs(values[14]) + fabs(values[15] - 1) < 1e-4;
+}
+
+Quaternion quaternion_slerp(Quaternion a, Quaternion b, double fraction)
+{
+    double length_a = sqrt(dot(a, a)), length_b = sqrt(dot(b, b));
+    double cosine = dot(a, b) / (length_a * length_b), angle = acos(fmin(fabs(cosine), 1));
+    bool tiny = angle < 1e-6;
+    double from = (tiny ? 1 - fraction : sin((1 - fraction) * angle)) / length_a;
+    double to = copysign(tiny ? fraction : sin(fraction * angle), cosine) / length_b;
+    return (Quaternion){from * a.x + to * b.x, from * a.y + to * b.y, from * a.z + to * b.z,
+                        from * a.w + to * b.w};
+}

@@ -1,0 +1,44 @@
+/* Rigid motions in double precision. */
+#pragma once
+
+#include <stdbool.h>
+
+/* p' = R p + t, held as the top three rows of a 4x4 matrix. */
+typedef struct {
+    double m[3][4];
+} Transform;
+
+typedef struct {
+    double x, y, z, w;
+} Quaternion;
+
+Transform transform_identity(void);
+Transform transform_scaling(double x, double y, double z);
+/* From the first 12 numbers of a row-major 3x4 or 4x4 matrix. */
+Transform transform_from_rows(const double *values);
+/* From a row-major 3x3 rotation and a translation. */
+Transform transform_from_parts(const double rotation[9], const double translation[3]);
+/* The quaternion need not have unit length; a zero one gives a transform that is not finite. */
+Transform transform_from_quaternion(Quaternion rotation, const double translation[3]);
+
+/* `second` applied after `first`. */
+Transform transform_compose(const Transform *second, const Transform *first);
+Transform transform_inverse(const Transform *transform);
+/* With w = 1 moves a point, with w = 0 turns a direction. `in` and `out` may be the same. */
+void transform_apply(const Transform *transform, const float in[3], double w, float out[3]);
+
+bool transform_is_finite(const Transform *transform);
+/* True if R keeps lengths and angles as well as a matrix printed to a few digits can. */
+bool transform_is_rigid(const Transform *transform);
+/* Negative if the transform mirrors. */
+double transform_determinant(const Transform *transform);
+/* The length of t. */
+double transform_distance(const Transform *transform);
+
+/* Turns a column-major square matrix into a row-major one, or back. */
+void matrix_transpose(double *values, int size);
+/* True if a row-major 4x4 matrix ends in 0 0 0 1. */
+bool matrix_is_affine(const double values[16]);
+
+/* The rotation `fraction` of the way from `a` to `b`, by the shorter arc. */
+Quaternion quaternion_slerp(Quaternion a, Quaternion b, double fraction);

@@ -1,0 +1,127 @@
+#include "base/yaml_tree.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <yaml.h>
+
+typedef struct {
+    yaml_parser_t parser;
+    yaml_event_t event;
+    const char *label;
+    Error *error;
+} Reader;
+
+/* OpenCV writes or accepts three things that YAML does not: "%YAML:1.0", "key:1", and tabs. */
+static bool standardise(const char *text, Bytes *standard, Error *error)
+{
+    /* At most one space is added a line, and only to a line of two characters or more. */
+    if (!bytes_reserve(standard, 2 * strlen(text) + 1, error))
+        return false;
+    uint8_t *to = standard->data;
+    for (bool in_key = true; *text; text++) {
+        if (in_key && *text == '%')
+            text += strcspn(text, "\n") - 1;
+        else
+            *to++ = *text == '\t' ? ' ' : (uint8_t)*text;
+        if (in_key && *text == ':' && !isspace((unsigned char)text[1]))
+            *to++ = ' ';
+        in_key = *text == '\n' || (in_key && !strchr(":\"'", *text));
+    }
+    standard->size = (size_t)(to - standard->data);
+    return true;
+}
+
+static bool advance(Reader *reader)
+{
+    yaml_event_delete(&reader->event);
+    if (yaml_parser_parse(&reader->parser, &reader->event))
+        return true;
+    if (reader->parser.error == YAML_MEMORY_ERROR)
+        return fail_memory(reader->error);
+    return fail(reader->error, "%s: line %zu: %s; expected valid YAML", reader->label,
+                reader->parser.problem_mark.line + 1, reader->parser.problem);
+}
+
+static bool refuse(Reader *reader, const char *problem)
+{
+    return fail(reader->error, "%s: line %zu: %s", reader->label, reader->event.start_mark.line + 1,
+                problem);
+}
+
+static bool read_value(Reader *reader, int depth, json_t **value);
+
+/* Reads one member of a mapping or a sequence, from the current event on. */
+static bool read_member(Reader *reader, int depth, json_t *parent)
+{
+    json_t *key = NULL, *member = NULL;
+    bool ok = true;
+    if (json_is_object(parent)) {
+        ok = read_value(reader, depth, &key);
+        if (ok && !json_is_string(key))
+            ok = refuse(reader, "a key is not plain text; expected 'name: value'");
+        if (ok && json_object_get(parent, json_string_value(key)))
+            ok = refuse(reader, "this key stands twice; remove one");
+        ok = ok && advance(reader);
+    }
+    ok = ok && read_value(reader, depth, &member);
+    if (ok && (key ? json_object_set(parent, json_string_value(key), member)
+                   : json_array_append(parent, member)) != 0)
+        ok = fail_memory(reader->error);
+    json_decref(key);
+    json_decref(member);
+    return ok;
+}
+
+/* Starts on the value's first event and ends on its last. The caller releases `*value`. */
+static bool read_value(Reader *reader, int depth, json_t **value)
+{
+    yaml_event_type_t type = reader->event.type;
+    if (depth > DOCUMENT_DEPTH_MAX)
+        return refuse(reader, "nested deeper than the limit of 32; check the file");
+    if (type == YAML_SCALAR_EVENT)
+        *value = json_string((const char *)reader->event.data.scalar.value);
+    else if (type == YAML_MAPPING_START_EVENT)
+        *value = json_object();
+    else if (type == YAML_SEQUENCE_START_EVENT)
+        *value = json_array();
+    else
+        return refuse(reader, "an alias or nothing at all; expected a value written out");
+    if (!*value)
+        return fail_memory(reader->error);
+    if (type == YAML_SCALAR_EVENT)
+        return true;
+
+    while (advance(reader)) {
+        type = reader->event.type;
+        if (type == YAML_MAPPING_END_EVENT || type == YAML_SEQUENCE_END_EVENT)
+            return true;
+        if (!read_member(reader, depth + 1, *value))
+            break;
+    }
+    return false;
+}
+
+bool yaml_tree_parse(const Text *text, json_t **tree, Error *error)
+{
+    Reader reader = {.label = text->label, .error = error};
+    Bytes standard = {0};
+    *tree = NULL;
+    if (!yaml_parser_initialize(&reader.parser))
+        return fail_memory(error);
+    bool ok = standardise(text->rest, &standard, error);
+    if (ok)
+        yaml_parser_set_input_string(&reader.parser, standard.data, standard.size);
+    do
+        ok = ok && advance(&reader);
+    while (ok && (reader.event.type == YAML_STREAM_START_EVENT ||
+                  reader.event.type == YAML_DOCUMENT_START_EVENT));
+    ok = ok && read_value(&reader, 0, tree);
+    if (!ok) {
+        json_decref(*tree);
+        *tree = NULL;
+    }
+    yaml_event_delete(&reader.event);
+    yaml_parser_delete(&reader.parser);
+    bytes_free(&standard);
+    return ok;
+}
