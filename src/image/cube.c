@@ -1,0 +1,134 @@
+#include "image/cube.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/number.h"
+#include "base/text.h"
+
+#define FILE_SIZE_MAX (128 * MEBIBYTE)
+
+/* Tables may overshoot 0..1 a little. One that goes further counts in 0..255 or 0..1023. */
+#define ENTRY_MAX 32.0
+
+static bool read_values(const Text *text, const Row *row, int first, int count, double *values,
+                        Error *error)
+{
+    if (row->count != first + count)
+        return fail(error, "%s: line %d: %d values; expected %d", text->label, text->line,
+                    row->count - first, count);
+    return row_numbers(text, row, first, count, values, error);
+}
+
+static bool read_size(const Text *text, const Row *row, ColorCube *cube, Error *error)
+{
+    double size;
+    if (!read_values(text, row, 1, 1, &size, error))
+        return false;
+    if (cube->entries)
+        return fail(error, "%s: line %d: a second LUT_3D_SIZE; expected one table", text->label,
+                    text->line);
+    if (!number_is_integer(size, 2, CUBE_SIZE_MAX))
+        return fail(error, "%s: line %d: LUT_3D_SIZE is %g; expected 2 to the limit of %d",
+                    text->label, text->line, size, CUBE_SIZE_MAX);
+    cube->size = (int)size;
+    cube->entries = calloc((size_t)(size * size * size), 4 * sizeof(float));
+    return cube->entries || fail_memory(error);
+}
+
+static bool read_keyword(const Text *text, const Row *row, ColorCube *cube, Error *error)
+{
+    const char *keyword = row->fields[0];
+    if (strcasecmp(keyword, "LUT_3D_SIZE") == 0)
+        return read_size(text, row, cube, error);
+    if (strcasecmp(keyword, "DOMAIN_MIN") == 0)
+        return read_values(text, row, 1, 3, cube->domain_min, error);
+    if (strcasecmp(keyword, "DOMAIN_MAX") == 0)
+        return read_values(text, row, 1, 3, cube->domain_max, error);
+    if (strcasecmp(keyword, "LUT_3D_INPUT_RANGE") == 0) {
+        double range[2];
+        if (!read_values(text, row, 1, 2, range, error))
+            return false;
+        for (int i = 0; i < 3; i++)
+            cube->domain_min[i] = range[0], cube->domain_max[i] = range[1];
+        return true;
+    }
+    /* Before the size, any other words are a title, unless they look like a keyword. */
+    bool unknown = strncasecmp(keyword, "LUT_", 4) == 0 || strncasecmp(keyword, "DOMAIN", 6) == 0;
+    if (strcasecmp(keyword, "TITLE") == 0 || (!cube->entries && !unknown && row_is_title(row)))
+        return true;
+    return fail(error,
+                "%s: line %d: '%.40s' is not supported; expected a 3-D table: TITLE, LUT_3D_SIZE, "
+                "DOMAIN_MIN, DOMAIN_MAX, then rows of r g b",
+                text->label, text->line, keyword);
+}
+
+static size_t entry_count(const ColorCube *cube)
+{
+    return (size_t)cube->size * (size_t)cube->size * (size_t)cube->size;
+}
+
+static bool read_entry(const Text *text, const Row *row, size_t index, ColorCube *cube,
+                       Error *error)
+{
+    double rgb[3];
+    if (!cube->entries)
+        return fail(error, "%s: line %d: numbers come first; expected LUT_3D_SIZE before them",
+                    text->label, text->line);
+    if (index == entry_count(cube))
+        return fail(error, "%s: line %d: too many rows; expected %zu for LUT_3D_SIZE %d",
+                    text->label, text->line, index, cube->size);
+    if (!read_values(text, row, 0, 3, rgb, error))
+        return false;
+    for (size_t i = 0; i < 3; i++) {
+        if (!(fabs(rgb[i]) <= ENTRY_MAX))
+            return fail(error, "%s: line %d: %g is no colour; expected values from 0 to 1",
+                        text->label, text->line, rgb[i]);
+        cube->entries[4 * index + i] = (float)rgb[i];
+    }
+    return true;
+}
+
+static bool read_table(Text *text, ColorCube *cube, Error *error)
+{
+    size_t count = 0;
+    for (Row row;;) {
+        if (!text_next_row(text, &row, error))
+            return false;
+        if (row.count == 0)
+            break;
+        double number;
+        if (!(number_parse_any(row.fields[0], &number)
+                  ? read_entry(text, &row, count++, cube, error)
+                  : read_keyword(text, &row, cube, error)))
+            return false;
+    }
+    if (!cube->entries)
+        return fail(error, "%s: no LUT_3D_SIZE; expected a 3-D .cube table", text->label);
+    if (count != entry_count(cube))
+        return fail(error, "%s: line %d: it ends after %zu rows; expected %zu for LUT_3D_SIZE %d",
+                    text->label, text->line, count, entry_count(cube), cube->size);
+    for (int i = 0; i < 3; i++) {
+        double span = cube->domain_max[i] - cube->domain_min[i];
+        if (!(span > 1e-6 && span < 1e6))
+            return fail(error, "%s: an empty domain; expected DOMAIN_MIN below DOMAIN_MAX",
+                        text->label);
+    }
+    return true;
+}
+
+bool cube_load(const char *path, ColorCube *cube, Error *error)
+{
+    Text text;
+    *cube = (ColorCube){.domain_max = {1, 1, 1}};
+    bool ok = text_load(&text, path, FILE_SIZE_MAX, error) && read_table(&text, cube, error);
+    text_free(&text);
+    return ok;
+}
+
+void cube_free(ColorCube *cube)
+{
+    free(cube->entries);
+    *cube = (ColorCube){0};
+}

@@ -1,0 +1,17 @@
+/* 3-D colour tables in the .cube format. */
+#pragma once
+
+#include "base/error.h"
+
+enum { CUBE_SIZE_MAX = 129 };
+
+/* Absent when zeroed. It owns its entries. */
+typedef struct {
+    int size;
+    double domain_min[3], domain_max[3];
+    float *entries; /* size^3 of r, g, b, 0; red changes fastest */
+} ColorCube;
+
+/* Call cube_free whatever the result. */
+bool cube_load(const char *path, ColorCube *cube, Error *error);
+void cube_free(ColorCube *cube);

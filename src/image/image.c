@@ -1,0 +1,79 @@
+#include "image/image.h"
+
+#include <libdeflate.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "image/decoders.h"
+
+/* Room for the largest image as float64. */
+#define FILE_SIZE_MAX (500 * MEBIBYTE)
+
+static const struct {
+    const char *magic;
+    ImageFormat format;
+    bool (*decode)(ImageReader *, Image *, Error *);
+} decoders[] = {
+    {"\x89PNG", IMAGE_PNG, png_decode},   {"\xFF\xD8", IMAGE_JPEG, jpeg_decode},
+    {"P2", IMAGE_PNM, pnm_decode},        {"P3", IMAGE_PNM, pnm_decode},
+    {"P5", IMAGE_PNM, pnm_decode},        {"P6", IMAGE_PNM, pnm_decode},
+    {"II", IMAGE_TIFF, tiff_decode},      {"MM", IMAGE_TIFF, tiff_decode},
+    {"\x93NUMPY", IMAGE_NPY, npy_decode},
+};
+
+bool image_read(ImageReader *reader, const char *path, Image *image, Error *error)
+{
+    *image = (Image){.label = file_label(path), .pixels = image->pixels};
+    if (!file_read(path, FILE_SIZE_MAX, &reader->file, error))
+        return false;
+    if (reader->file.size == 0)
+        return fail(error, "%s: the file is empty; copy or export it again", image->label);
+    for (size_t i = 0; i < COUNT_OF(decoders); i++) {
+        const char *magic = decoders[i].magic;
+        if (strncmp((const char *)reader->file.data, magic, strlen(magic)) == 0) {
+            image->format = decoders[i].format;
+            return decoders[i].decode(reader, image, error);
+        }
+    }
+    return fail(error, "%s: not a PNG, JPEG, TIFF, PGM, PPM or NPY image; convert it to one",
+                image->label);
+}
+
+bool image_allocate(Image *image, ImageShape shape, Error *error)
+{
+    if (shape.width == 0 || shape.height == 0)
+        return fail(error, "%s: the image has no pixels; export it again", image->label);
+    if (shape.width > IMAGE_SIDE_MAX || shape.height > IMAGE_SIDE_MAX ||
+        shape.width * shape.height > IMAGE_PIXELS_MAX)
+        return fail(error,
+                    "%s: %zux%zu is too large: the limit is %d a side and %d megapixels; crop or "
+                    "shrink it",
+                    image->label, shape.width, shape.height, IMAGE_SIDE_MAX,
+                    IMAGE_PIXELS_MAX / 1000000);
+    image->width = (int)shape.width;
+    image->height = (int)shape.height;
+    image->channels = shape.channels;
+    image->type = shape.type;
+    image->white = shape.type == SAMPLE_U8 ? UINT8_MAX : UINT16_MAX;
+    return bytes_claim(&image->pixels,
+                       image_pixel_count(image) * (size_t)shape.channels * shape.type, error);
+}
+
+bool image_fail_damaged(const Image *image, const char *format, const char *cause, Error *error)
+{
+    return fail(error, "%s: damaged or truncated %s (%s); copy or export it again", image->label,
+                format, cause);
+}
+
+void image_reader_free(ImageReader *reader)
+{
+    bytes_free(&reader->file);
+    bytes_free(&reader->work);
+    libdeflate_free_decompressor(reader->inflater);
+    reader->inflater = NULL;
+}
+
+void image_free(Image *image)
+{
+    bytes_free(&image->pixels);
+}

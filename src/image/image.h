@@ -1,0 +1,41 @@
+/* Decoded pictures. The format is told by content, never by suffix. */
+#pragma once
+
+#include "base/memory.h"
+
+enum { IMAGE_SIDE_MAX = 16384, IMAGE_PIXELS_MAX = 64000000 };
+
+typedef enum { SAMPLE_U8 = 1, SAMPLE_U16 = 2, SAMPLE_F32 = 4 } SampleType; /* bytes a sample */
+typedef enum { IMAGE_PNG, IMAGE_JPEG, IMAGE_PNM, IMAGE_TIFF, IMAGE_NPY } ImageFormat;
+
+/* Empty when zeroed. It owns its pixels and reuses their storage for the next file. */
+typedef struct {
+    const char *label; /* borrowed from the path */
+    ImageFormat format;
+    int width, height;
+    int channels; /* 1 or 3, interleaved; alpha is dropped */
+    SampleType type;
+    unsigned white;    /* the integer sample that means full brightness */
+    bool stretched;    /* 1, 2 or 4 bits a sample were scaled up to 8 */
+    const char *doubt; /* static: something odd that did not stop the decoder, or NULL */
+    Bytes pixels;      /* rows from the top, unpadded, in the host's byte order */
+} Image;
+
+/* A decoder's working memory, kept between files. One a thread; empty when zeroed. */
+typedef struct {
+    Bytes file, work;
+    struct libdeflate_decompressor *inflater;
+} ImageReader;
+
+/* "-" is standard input. */
+bool image_read(ImageReader *reader, const char *path, Image *image, Error *error);
+void image_reader_free(ImageReader *reader);
+void image_free(Image *image);
+
+static inline size_t image_pixel_count(const Image *image)
+{
+    return (size_t)image->width * (size_t)image->height;
+}
+
+/* Saves 8-bit RGB pixels as a PNG in memory. */
+bool image_encode_png(const uint8_t *rgb, int width, int height, Bytes *file, Error *error);

@@ -1,0 +1,95 @@
+#include <setjmp.h>
+#include <stdio.h>
+
+#include <jerror.h>
+#include <jpeglib.h>
+
+#include "image/decoders.h"
+
+/* A crafted progressive file can hold so many scans that it takes minutes. */
+enum { SCANS_MAX = 200 };
+
+typedef struct {
+    struct jpeg_decompress_struct jpeg;
+    struct jpeg_error_mgr errors;
+    struct jpeg_progress_mgr progress;
+    jmp_buf escape;
+    Image *image;
+    Error *error;
+} Decoder;
+
+static void give_up(Decoder *decoder, const char *cause)
+{
+    image_fail_damaged(decoder->image, "JPEG", cause, decoder->error);
+    longjmp(decoder->escape, 1);
+}
+
+static void on_error(j_common_ptr jpeg)
+{
+    char message[JMSG_LENGTH_MAX];
+    jpeg->err->format_message(jpeg, message);
+    give_up(jpeg->client_data, message);
+}
+
+/* After most warnings libjpeg fills the rest of the picture with grey, so they count as errors. */
+static void on_message(j_common_ptr jpeg, int level)
+{
+    Decoder *decoder = jpeg->client_data;
+    int code = jpeg->err->msg_code;
+    if (level >= 0 || code == JWRN_JFIF_MAJOR)
+        return;
+    if (code != JWRN_EXTRANEOUS_DATA)
+        on_error(jpeg);
+    decoder->image->doubt = "the JPEG holds stray bytes, as padding or from damage";
+}
+
+static void on_progress(j_common_ptr jpeg)
+{
+    Decoder *decoder = jpeg->client_data;
+    if (decoder->jpeg.input_scan_number > SCANS_MAX)
+        give_up(decoder, "too many scans");
+}
+
+static bool read_image(Decoder *decoder, const Bytes *file)
+{
+    j_decompress_ptr jpeg = &decoder->jpeg;
+    Image *image = decoder->image;
+    jpeg_create_decompress(jpeg);
+    jpeg->progress = &decoder->progress;
+    jpeg_mem_src(jpeg, file->data, file->size);
+    jpeg_read_header(jpeg, TRUE);
+    if (jpeg->out_color_space != JCS_RGB && jpeg->out_color_space != JCS_GRAYSCALE)
+        return fail(decoder->error, "%s: a CMYK JPEG; save it as RGB", image->label);
+    ImageShape shape = {jpeg->image_width, jpeg->image_height,
+                        jpeg->out_color_space == JCS_RGB ? 3 : 1, SAMPLE_U8};
+    if (!image_allocate(image, shape, decoder->error))
+        return false;
+
+    jpeg_start_decompress(jpeg);
+    size_t row_size = image->pixels.size / shape.height;
+    while (jpeg->output_scanline < jpeg->output_height) {
+        JSAMPROW row = image->pixels.data + jpeg->output_scanline * row_size;
+        jpeg_read_scanlines(jpeg, &row, 1);
+    }
+    jpeg_finish_decompress(jpeg);
+    return true;
+}
+
+static bool read_guarded(Decoder *decoder, const Bytes *file)
+{
+    if (setjmp(decoder->escape))
+        return false;
+    return read_image(decoder, file);
+}
+
+bool jpeg_decode(ImageReader *reader, Image *image, Error *error)
+{
+    Decoder decoder = {.progress.progress_monitor = on_progress, .image = image, .error = error};
+    decoder.jpeg.err = jpeg_std_error(&decoder.errors);
+    decoder.jpeg.client_data = &decoder;
+    decoder.errors.error_exit = on_error;
+    decoder.errors.emit_message = on_message;
+    bool ok = read_guarded(&decoder, &reader->file);
+    jpeg_destroy_decompress(&decoder.jpeg);
+    return ok;
+}

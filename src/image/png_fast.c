@@ -1,0 +1,110 @@
+/*
+ * The PNGs that cameras write (16-bit grey or 8-bit RGB, not interlaced), inflated in one call.
+ * It never reports an error: whatever it does not fully understand and verify is libpng's.
+ */
+#include <ctype.h>
+#include <libdeflate.h>
+#include <string.h>
+
+#include "image/decoders.h"
+#include "image/png_filters.h"
+
+enum { SIGNATURE_SIZE = 8, CHUNK_OVERHEAD = 12, HEADER_SIZE = 13 };
+
+typedef struct {
+    const uint8_t *type, *data;
+    size_t size;
+} Chunk;
+
+static uint32_t big_endian(const uint8_t *bytes)
+{
+    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
+}
+
+static bool is_type(const Chunk *chunk, const char *type)
+{
+    return memcmp(chunk->type, type, 4) == 0;
+}
+
+static bool next_chunk(const Bytes *file, size_t *offset, Chunk *chunk)
+{
+    if (file->size - *offset < CHUNK_OVERHEAD)
+        return false;
+    const uint8_t *start = file->data + *offset;
+    *chunk = (Chunk){.size = big_endian(start), .type = start + 4, .data = start + 8};
+    if (chunk->size > file->size - *offset - CHUNK_OVERHEAD)
+        return false;
+    *offset += chunk->size + CHUNK_OVERHEAD;
+    return libdeflate_crc32(0, chunk->type, chunk->size + 4) ==
+           big_endian(chunk->data + chunk->size);
+}
+
+static bool is_ignorable(const Chunk *chunk)
+{
+    const uint8_t *type = chunk->type;
+    return islower(type[0]) && isalpha(type[1]) && isupper(type[2]) && isalpha(type[3]) &&
+           chunk->size < MEBIBYTE;
+}
+
+static bool read_header(const Bytes *file, size_t *offset, ImageShape *shape)
+{
+    Chunk header;
+    if (file->size < SIGNATURE_SIZE || memcmp(file->data, "\x89PNG\r\n\x1a\n", 8) != 0 ||
+        !next_chunk(file, offset, &header) || !is_type(&header, "IHDR") ||
+        header.size != HEADER_SIZE)
+        return false;
+    /* Bit depth, colour type, then compression, filter and interlace methods. */
+    bool grey = memcmp(header.data + 8, "\x10\0\0\0\0", 5) == 0;
+    bool rgb = memcmp(header.data + 8, "\x08\x02\0\0\0", 5) == 0;
+    *shape = (ImageShape){big_endian(header.data), big_endian(header.data + 4), rgb ? 3 : 1,
+                          rgb ? SAMPLE_U8 : SAMPLE_U16};
+    return grey || rgb;
+}
+
+/* Joins the IDAT chunks, which must follow each other, in `stream`. */
+static bool join_data(const Bytes *file, size_t offset, uint8_t *stream, size_t *size)
+{
+    bool started = false, ended = false;
+    *size = 0;
+    for (Chunk chunk; next_chunk(file, &offset, &chunk);) {
+        if (is_type(&chunk, "IEND"))
+            return chunk.size == 0;
+        if (is_type(&chunk, "IDAT") && !ended) {
+            memcpy(stream + *size, chunk.data, chunk.size);
+            *size += chunk.size;
+            started = true;
+        } else if (is_ignorable(&chunk)) {
+            ended = started;
+        } else {
+            break;
+        }
+    }
+    return false;
+}
+
+bool png_decode_fast(ImageReader *reader, Image *image)
+{
+    Error ignored;
+    ImageShape shape;
+    size_t offset = SIGNATURE_SIZE;
+    if (!read_header(&reader->file, &offset, &shape) || !image_allocate(image, shape, &ignored))
+        return false;
+    if (!reader->inflater)
+        reader->inflater = libdeflate_alloc_decompressor();
+
+    /* Each row is led by its filter's number. */
+    size_t filtered_size = image->pixels.size + shape.height, stream_size, used;
+    if (!reader->inflater ||
+        !bytes_reserve(&reader->work, filtered_size + PNG_FILTERS_SLACK + reader->file.size,
+                       &ignored))
+        return false;
+    uint8_t *filtered = reader->work.data, *stream = filtered + filtered_size + PNG_FILTERS_SLACK;
+    memset(filtered + filtered_size, 0, PNG_FILTERS_SLACK);
+
+    /* zlib holds a stream to the window it declares and libdeflate does not: take only 32 KiB. */
+    return join_data(&reader->file, offset, stream, &stream_size) && stream_size > 0 &&
+           stream[0] == 0x78 &&
+           libdeflate_zlib_decompress_ex(reader->inflater, stream, stream_size, filtered,
+                                         filtered_size, &used, NULL) == LIBDEFLATE_SUCCESS &&
+           used == stream_size && png_unfilter(filtered, image);
+}
