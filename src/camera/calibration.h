@@ -1,0 +1,53 @@
+/* What a preset or a calibration file says. Any part may be unstated; a zeroed one says nothing. */
+#pragma once
+
+#include "base/memory.h"
+#include "base/transform.h"
+#include "camera/camera.h"
+
+#define CALIBRATION_SIZE_MAX MEBIBYTE
+
+enum { CAMERA_MODES_MAX = 24 };
+
+typedef enum {
+    ENCODING_UNSTATED,
+    ENCODING_LINEAR,
+    ENCODING_SUN,
+    ENCODING_DISPARITY,
+    ENCODING_NYU
+} DepthEncoding;
+
+/* One sensor, at each image size it was calibrated for. */
+typedef struct {
+    const char *source; /* borrowed: the preset's name or the file's path */
+    Camera modes[CAMERA_MODES_MAX];
+    int count;
+} Sensor;
+
+typedef struct {
+    Sensor depth, color;
+    bool has_extrinsics;
+    Transform depth_to_color;
+    DepthEncoding encoding;
+    double depth_scale; /* stored units a metre; 0 if unstated */
+    double depth_shift; /* metres added to every reading */
+} Calibration;
+
+typedef struct {
+    const char *name, *description;
+    Camera camera;
+    double depth_scale;
+    DepthEncoding encoding;
+} Preset;
+
+/* NULL past the last. The first is the default. */
+const Preset *preset_at(size_t index);
+const Preset *preset_named(const char *name);
+Calibration preset_calibration(const Preset *preset);
+
+/* Takes a preset's name, a file told by its content, or an iai_kinect2 folder. Borrows the name. */
+bool calibration_load(const char *name, Calibration *calibration, Error *error);
+/* Reads a depth-to-colour motion from a matrix in text, from JSON or from YAML. */
+bool calibration_load_extrinsics(const char *path, Transform *depth_to_color, Error *error);
+/* Lets what `later` states replace what `calibration` does. */
+void calibration_overlay(Calibration *calibration, const Calibration *later);

@@ -1,0 +1,87 @@
+#include "camera/camera.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/transform.h"
+
+/* 80 degrees off the axis: wider lenses need a fisheye model. */
+#define RADIUS_MAX 6.0
+#define RADIUS_STEP 0.002
+
+bool lens_from_coefficients(const double *values, size_t count, Lens *lens)
+{
+    *lens = (Lens){0};
+    for (size_t i = 0; i < count; i++) {
+        if (i < LENS_TERMS)
+            lens->terms[i] = values[i];
+        else if (values[i] != 0)
+            return false;
+    }
+    return count == 0 || count == 4 || count == 5 || count >= LENS_TERMS;
+}
+
+bool lens_distorts(const Lens *lens)
+{
+    for (int i = 0; i < LENS_TERMS; i++)
+        if (lens->terms[i] != 0)
+            return true;
+    return false;
+}
+
+double lens_valid_radius(const Lens *lens)
+{
+    const double *k = lens->terms;
+    double limit = lens->radius > 0 ? fmin(lens->radius, RADIUS_MAX) : RADIUS_MAX, previous = 0;
+    for (int step = 1; step * RADIUS_STEP < limit; step++) {
+        double r = step * RADIUS_STEP, s = r * r;
+        double above = 1 + s * (k[LENS_K1] + s * (k[LENS_K2] + s * k[LENS_K3]));
+        double below = 1 + s * (k[LENS_K4] + s * (k[LENS_K5] + s * k[LENS_K6]));
+        double bent = r * above / below;
+        if (!(bent > previous))
+            return r - RADIUS_STEP;
+        previous = bent;
+    }
+    return limit;
+}
+
+const char *camera_from_matrix(const double matrix[9], Camera *camera)
+{
+    double k[9];
+    memcpy(k, matrix, sizeof k);
+    if (k[2] == 0 && k[5] == 0)
+        matrix_transpose(k, 3);
+    if (k[3] != 0 || k[6] != 0 || k[7] != 0 || k[8] != 1)
+        return "not a camera matrix; expected the rows fx 0 cx, 0 fy cy, 0 0 1";
+    if (k[1] != 0)
+        return "a camera with skew is not supported; expected 0 after fx";
+    camera->fx = k[0];
+    camera->fy = k[4];
+    camera->cx = k[2];
+    camera->cy = k[5];
+    return NULL;
+}
+
+Camera camera_resized(const Camera *camera, int width, int height)
+{
+    double across = (double)width / camera->width, down = (double)height / camera->height;
+    Camera resized = *camera;
+    resized.width = width;
+    resized.height = height;
+    resized.fx *= across;
+    resized.fy *= down;
+    resized.cx = (camera->cx + 0.5) * across - 0.5;
+    resized.cy = (camera->cy + 0.5) * down - 0.5;
+    return resized;
+}
+
+bool camera_centre_is_inside(const Camera *camera)
+{
+    return camera->cx >= -0.5 && camera->cx <= camera->width - 0.5 && camera->cy >= -0.5 &&
+           camera->cy <= camera->height - 0.5;
+}
+
+bool same_aspect(int width, int height, int other_width, int other_height)
+{
+    return fabs((double)width * other_height / ((double)other_width * height) - 1) <= 0.01;
+}

@@ -1,0 +1,37 @@
+/* One camera: a pinhole behind a lens. Pixel (u, v) has its centre at integer coordinates. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+enum { LENS_K1, LENS_K2, LENS_P1, LENS_P2, LENS_K3, LENS_K4, LENS_K5, LENS_K6, LENS_TERMS };
+
+/* OpenCV's rational model. A zeroed lens bends nothing. */
+typedef struct {
+    double terms[LENS_TERMS];
+    double centre[2]; /* of distortion, on the plane z = 1; Azure Kinect only */
+    bool half_cross;  /* Azure's Rational6KT has x y where OpenCV has 2 x y */
+    double radius;    /* on that plane, within which the maker vouches for the model; 0: unstated */
+} Lens;
+
+typedef struct {
+    int width, height; /* 0 where the calibration does not say */
+    double fx, fy, cx, cy;
+    Lens lens;
+} Camera;
+
+/* Takes 4, 5 or 8 coefficients in OpenCV's order, or more if the rest are zero. */
+bool lens_from_coefficients(const double *values, size_t count, Lens *lens);
+bool lens_distorts(const Lens *lens);
+/* How far from the axis the model holds: past this radius it folds back into the image. */
+double lens_valid_radius(const Lens *lens);
+
+/* Reads a 3x3 camera matrix, by rows or by columns. Returns NULL, or what is wrong with it. */
+const char *camera_from_matrix(const double matrix[9], Camera *camera);
+/* The same camera for an image of another size, pixel centres kept. */
+Camera camera_resized(const Camera *camera, int width, int height);
+bool camera_centre_is_inside(const Camera *camera);
+
+/* True if the two sizes have one aspect ratio, within 1%. */
+bool same_aspect(int width, int height, int other_width, int other_height);

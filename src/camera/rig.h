@@ -1,0 +1,44 @@
+/* Settles, for one frame, which cameras took it and how its depth is stored. */
+#pragma once
+
+#include "base/notes.h"
+#include "camera/calibration.h"
+#include "image/image.h"
+
+/* Single flags, which win over any calibration. */
+typedef struct {
+    bool has_intrinsics, has_lens;
+    double intrinsics[4]; /* fx, fy, cx, cy */
+    double focal;         /* 0 if not given */
+    Lens lens;
+} CameraFlags;
+
+typedef struct {
+    Calibration calibration; /* --camera, --color-camera, --extrinsics and --depth-encoding */
+    CameraFlags depth, color;
+    double depth_scale; /* 0 if not given */
+} CameraChoices;
+
+typedef enum {
+    COLOR_ABSENT,
+    COLOR_REGISTERED, /* pixel for pixel with the depth */
+    COLOR_SAME_VIEW,  /* the same, at another size */
+    COLOR_SECOND_CAMERA
+} ColorSource;
+
+typedef struct {
+    const char *source;  /* borrowed: where the depth camera came from */
+    Camera depth, color; /* sized as the images are */
+    ColorSource color_source;
+    Transform depth_to_color;
+    DepthEncoding encoding;
+    double depth_scale, depth_shift;
+    bool scale_assumed; /* nothing stated it */
+} Rig;
+
+/* Applies the defaults, then `found` (a recording's own), then `choices`. `color` may be NULL. */
+bool rig_resolve(Rig *rig, const Calibration *found, const CameraChoices *choices,
+                 const Image *depth, const Image *color, Notes *notes, Error *error);
+
+/* Warns if readings from `nearest` to `farthest` metres suggest the wrong depth scale. */
+void rig_check_range(const Rig *rig, double nearest, double farthest, Notes *notes);
