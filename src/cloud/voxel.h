@@ -1,0 +1,26 @@
+/*
+ * One point a cell floor(p / size): the mean of what fell in it. The sums are integers, so the
+ * result does not depend on the order in which threads add their frames.
+ */
+#pragma once
+
+#include "base/memory.h"
+#include "cloud/cloud.h"
+
+typedef struct VoxelGrid VoxelGrid;
+/* One thread's working memory for voxel_add. */
+typedef struct VoxelFeeder VoxelFeeder;
+
+/* These return NULL when memory runs out. The destroy functions accept NULL. */
+VoxelGrid *voxel_grid_create(double size);
+VoxelFeeder *voxel_feeder_create(void);
+void voxel_grid_destroy(VoxelGrid *grid);
+void voxel_feeder_destroy(VoxelFeeder *feeder);
+
+/* Adds each point plus `origin`, which keeps far places exact. Threads may share the grid. */
+bool voxel_add(VoxelGrid *grid, VoxelFeeder *feeder, const Cloud *cloud, const double origin[3],
+               Error *error);
+
+/* Packs the means into `records` in a fixed order and empties the grid. `cloud` borrows them. */
+bool voxel_collect(VoxelGrid *grid, RecordLayout layout, Bytes *records, Cloud *cloud,
+                   Error *error);

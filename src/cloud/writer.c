@@ -1,0 +1,147 @@
+#include "cloud/writer.h"
+
+#include <math.h>
+
+/* Collects converted rows, to write them in large blocks. */
+typedef struct {
+    Output *output;
+    size_t size;
+    char data[1 << 16];
+} Block;
+
+static bool flush(Block *block, Error *error)
+{
+    size_t size = block->size;
+    block->size = 0;
+    return output_write(block->output, block->data, size, error);
+}
+
+static bool make_room(Block *block, Error *error)
+{
+    return block->size + TEXT_ROW_MAX <= sizeof block->data || flush(block, error);
+}
+
+static Output *spool_or_file(CloudWriter *writer, Output *spool)
+{
+    return spool->state != OUTPUT_CLOSED ? spool : &writer->file;
+}
+
+bool writer_open(CloudWriter *writer, const char *path, const CloudStyle *style, Litter *litter,
+                 Error *error)
+{
+    *writer = (CloudWriter){.style = *style};
+    return output_open(&writer->file, path, litter, error);
+}
+
+bool writer_begin(CloudWriter *writer, const Cloud *whole, bool counts_known, Error *error)
+{
+    Cloud shape = *whole;
+    shape.layout = format_layout(&writer->style, whole->layout.color != RECORD_NO_COLOR);
+    writer->written = (Cloud){.layout = shape.layout};
+    writer->counts_known = counts_known;
+    Litter *litter = writer->file.litter;
+    if (!counts_known) {
+        shape = writer->written;
+        if (writer->style.mesh && !output_open_spool(&writer->face_spool, litter, error))
+            return false;
+        if (writer->file.state == OUTPUT_STREAM)
+            return output_open_spool(&writer->point_spool, litter, error);
+    }
+    Header header = format_header(&writer->style, &shape, !counts_known);
+    return output_write(&writer->file, header.text, header.size, error);
+}
+
+static bool add_points(CloudWriter *writer, const Cloud *part, Error *error)
+{
+    RecordLayout layout = writer->written.layout;
+    Output *output = spool_or_file(writer, &writer->point_spool);
+    if (!writer->style.ascii && !writer->for_viewer && part->layout.normals == layout.normals &&
+        part->layout.color == layout.color) {
+        writer->written.point_count += part->point_count;
+        return output_write(output, part->records, part->point_count * record_size(layout), error);
+    }
+
+    Block block = {.output = output};
+    for (size_t i = 0; i < part->point_count; i++) {
+        Point point = cloud_point(part, i);
+        if (writer->for_viewer) {
+            if (isnan(point.position[0]))
+                continue;
+            transform_apply(&writer->turn, point.position, 1, point.position);
+            transform_apply(&writer->turn, point.normal, 0, point.normal);
+        }
+        if (!make_room(&block, error))
+            return false;
+        if (writer->style.ascii) {
+            block.size += format_point_row(&point, layout, block.data + block.size);
+        } else {
+            record_pack(&point, layout, (uint8_t *)block.data + block.size);
+            block.size += record_size(layout);
+        }
+        writer->written.point_count++;
+    }
+    return flush(&block, error);
+}
+
+static bool add_faces(CloudWriter *writer, const Cloud *part, size_t first_vertex, Error *error)
+{
+    if (writer->written.point_count > INT32_MAX)
+        return fail_fatally(error,
+                            "%s: a PLY mesh holds at most 2^31 vertices; use --frames or --stride",
+                            writer->file.label);
+    Output *output = spool_or_file(writer, &writer->face_spool);
+    writer->written.face_count += part->face_count;
+    if (!writer->style.ascii && first_vertex == 0)
+        return output_write(output, part->faces, part->face_count * FACE_SIZE, error);
+
+    Block block = {.output = output};
+    for (size_t i = 0; i < part->face_count; i++) {
+        int32_t corners[3];
+        memcpy(corners, part->faces + i * FACE_SIZE + 1, sizeof corners);
+        for (int k = 0; k < 3; k++)
+            corners[k] += (int32_t)first_vertex;
+        if (!make_room(&block, error))
+            return false;
+        if (writer->style.ascii) {
+            block.size += format_face_row(corners, block.data + block.size);
+        } else {
+            block.data[block.size] = 3;
+            memcpy(block.data + block.size + 1, corners, sizeof corners);
+            block.size += FACE_SIZE;
+        }
+    }
+    return flush(&block, error);
+}
+
+bool writer_add(CloudWriter *writer, const Cloud *part, Error *error)
+{
+    size_t first_vertex = writer->written.point_count;
+    return add_points(writer, part, error) &&
+           (!writer->style.mesh || add_faces(writer, part, first_vertex, error));
+}
+
+static bool drain(CloudWriter *writer, const Output *spool, Error *error)
+{
+    return spool->state == OUTPUT_CLOSED || output_append_spool(&writer->file, spool, error);
+}
+
+bool writer_commit(CloudWriter *writer, Error *error)
+{
+    if (!writer->counts_known) {
+        Header header = format_header(&writer->style, &writer->written, true);
+        bool stream = writer->file.state == OUTPUT_STREAM;
+        if ((stream && !output_write(&writer->file, header.text, header.size, error)) ||
+            !drain(writer, &writer->point_spool, error) ||
+            !drain(writer, &writer->face_spool, error) ||
+            (!stream && !output_rewrite_start(&writer->file, header.text, header.size, error)))
+            return false;
+    }
+    return output_commit(&writer->file, error);
+}
+
+void writer_close(CloudWriter *writer)
+{
+    output_close(&writer->file);
+    output_close(&writer->point_spool);
+    output_close(&writer->face_spool);
+}

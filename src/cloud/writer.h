@@ -1,0 +1,29 @@
+/* Writes a cloud file in one piece or in many, in constant memory. */
+#pragma once
+
+#include "base/output.h"
+#include "base/transform.h"
+#include "cloud/formats.h"
+
+/* Closed when zeroed. It must not move while open. */
+typedef struct {
+    CloudStyle style;
+    bool counts_known;
+    bool for_viewer; /* move the points by `turn`, and leave out NaN */
+    Transform turn;
+    Cloud written; /* the file's layout and its counts so far */
+    Output file;
+    Output point_spool; /* holds points back from a pipe until their count is known */
+    Output face_spool;  /* faces follow all points */
+} CloudWriter;
+
+/* Call writer_close whatever the result. `path` is borrowed until then. */
+bool writer_open(CloudWriter *writer, const char *path, const CloudStyle *style, Litter *litter,
+                 Error *error);
+/* `whole` gives the counts to come if `counts_known`, and whether there is colour in any case. */
+bool writer_begin(CloudWriter *writer, const Cloud *whole, bool counts_known, Error *error);
+/* Records in another layout than the file's are converted. Faces count from the part's start. */
+bool writer_add(CloudWriter *writer, const Cloud *part, Error *error);
+bool writer_commit(CloudWriter *writer, Error *error);
+/* Discards the file unless it was committed. */
+void writer_close(CloudWriter *writer);
