@@ -1,0 +1,21 @@
+/*
+ * Packing turns a grid of cells into a dense run of records, in order. A program for it is this
+ * file, one source_*.cl and one pack_*.cl. The source defines:
+ *
+ *   SOURCE_PARAMETERS, SOURCE  the kernels' first parameters, and those as arguments
+ *   RECORD_BYTES, RECORD_WORDS a record's size
+ *   source_verdict             a cell's verdict and its depth
+ *   source_record              the record of a cell, given its place in the output
+ *
+ * countTiles fills a tally a tile, field by field; packTiles starts each tile where the tallies
+ * before it add up to.
+ */
+
+typedef struct {
+    uint index, column, row;
+} Cell;
+
+INLINE bool gives_record(int verdict)
+{
+    return ORGANIZED || gives_point(verdict);
+}

@@ -1,0 +1,87 @@
+/*
+ * What host and kernels both know. It compiles as C and as OpenCL C, and its structs hold only
+ * 4-byte scalars, so that both lay them out alike.
+ */
+#ifndef RGBD2PLY_PARAMS_H
+#define RGBD2PLY_PARAMS_H
+
+/* What became of a pixel. The first two give a point. */
+enum {
+    VERDICT_KEPT,
+    VERDICT_UNCOLORED, /* the colour camera cannot see it */
+    VERDICT_NO_READING,
+    VERDICT_TOO_NEAR,
+    VERDICT_TOO_FAR,
+    VERDICT_MASKED,
+    VERDICT_NO_RAY,
+    VERDICT_EDGE,
+    VERDICT_UNSEEN, /* uncoloured, and dropped for it */
+    VERDICT_COUNT
+};
+
+/* A tile's tally: a count for each verdict, then these. Depths are the bits of floats. */
+enum { TALLY_RECORDS = VERDICT_COUNT, TALLY_NEAREST, TALLY_FARTHEST, TALLY_FIELDS };
+
+enum { STORED_LINEAR, STORED_ROTATED, STORED_DISPARITY, STORED_SWAPPED_DISPARITY };
+
+/* Work-group sizes are fixed, because PoCL compiles a kernel again for each new one. */
+#define PIXEL_GROUP_SIZE 64
+#define PACK_GROUP_SIZE 256
+#define PACK_CHUNK_MAX 1024
+
+typedef struct {
+    int storage;
+    float units_per_metre, shift;
+    /* Disparity v below `limit` is gain / ((limit - v) + margin) metres. */
+    float gain, limit, margin;
+} DepthParams;
+
+/* The principal point is split, so that u - cx keeps its precision near the middle. */
+typedef struct {
+    float whole_cx, whole_cy, rest_cx, rest_cy;
+    float inverse_fx, inverse_fy;
+} PinholeParams;
+
+typedef struct {
+    int width, height;
+    DepthParams depth;
+    PinholeParams pinhole;
+    float min_depth, max_depth;
+    unsigned mask_min;
+    int stride;
+    float jump;          /* neighbours whose depths differ by more than jump * z are apart */
+    float to_output[12]; /* a 3x4 matrix by rows: the pose, then the axes */
+    int flip_winding;
+} FrameParams;
+
+typedef struct {
+    float k1, k2, p1, p2, k3, k4, k5, k6;
+    float centre_x, centre_y;
+    float cross; /* the factor on x y in the tangential terms */
+    float valid_radius;
+} LensParams;
+
+typedef struct {
+    int width, height;
+    float fx, fy, cx, cy;
+    LensParams lens;
+    float from_depth[12];
+    /* The occlusion buffer: a cell is a depth pixel or a colour pixel, whichever looks larger. */
+    int cell_columns, cell_rows; /* 0: nothing can be hidden */
+    float cells_per_pixel, depth_pixels_per_cell;
+    int unseen_verdict;
+} ColorParams;
+
+/* A colour c is looked up at texel coordinate c * scale + offset. */
+typedef struct {
+    int size;
+    float scale[3], offset[3];
+} TableParams;
+
+/* The cells to pack, in pixel order, cut into tiles of `tile_cells`. */
+typedef struct {
+    unsigned columns, cells;
+    unsigned tile_cells, tiles;
+} Tiling;
+
+#endif

@@ -1,0 +1,95 @@
+/* Colour for each depth pixel from a picture that is not registered. Follows lens.cl, picture.cl.
+ */
+
+/* The same view at another size. */
+kernel PER_PIXEL void resampleColor(PICTURE picture, global float *rgb, FrameParams frame,
+                                    ColorParams color)
+{
+    int u = get_global_id(0), v = get_global_id(1);
+    if (u >= frame.width)
+        return;
+    float2 scale = (float2)(color.width, color.height) / (float2)(frame.width, frame.height);
+    float2 at = ((float2)(u, v) + 0.5f) * scale - 0.5f;
+    vstore3(picture_at(picture, at, color.width, color.height), v * frame.width + u, rgb);
+}
+
+/* The colour pixel of a point and its depth there, which is 0 if it has no place on the sensor. */
+INLINE float3 projected(float4 point, ColorParams color)
+{
+    float3 p = moved(color.from_depth, point.xyz);
+    float2 ray = p.xy / p.z;
+    if (!(point.z > 0.0f && p.z > 0.0f && lens_covers(ray, color.lens)))
+        return (float3)0.0f;
+    float2 at = distorted(ray, color.lens) * (float2)(color.fx, color.fy);
+    return (float3)(at + (float2)(color.cx, color.cy), p.z);
+}
+
+/* The buffer has a border of one cell, for what stands just outside the picture. */
+INLINE float2 cell_of(float2 at, ColorParams color)
+{
+    return (at + 0.5f) * color.cells_per_pixel + 1.0f;
+}
+
+/* `metres` is the depth before any cut: what is left out of the cloud still hides things. */
+kernel PER_PIXEL void markOccluders(global const float *metres, global const float2 *rays,
+                                    global uint *nearest, FrameParams frame, ColorParams color)
+{
+    int u = get_global_id(0), v = get_global_id(1);
+    if (u >= frame.width)
+        return;
+    float3 seen =
+        projected(unproject(ray_at(u, v, rays, frame), metres[v * frame.width + u]), color);
+    float2 cell = cell_of(seen.xy, color);
+    /* Positive floats are ordered as their bits are. */
+    if (seen.z > 0.0f && cell.x >= 0.0f && cell.x < color.cell_columns && cell.y >= 0.0f &&
+        cell.y < color.cell_rows)
+        atomic_min(nearest + (int)cell.y * color.cell_columns + (int)cell.x, as_uint(seen.z));
+}
+
+/* The change in depth a pixel, on the side that stays on the surface. */
+INLINE float slope_along(global const float *metres, int u, int v, int du, int dv,
+                         FrameParams frame)
+{
+    float z = metres[v * frame.width + u];
+    float slope = min(gap(z, depth_at(metres, u - du, v - dv, frame)),
+                      gap(z, depth_at(metres, u + du, v + dv, frame)));
+    return slope < 0.25f * z ? slope : 0.0f;
+}
+
+/*
+ * An outline may reach a whole depth pixel past its last point, so the cells around count too.
+ * They span up to two pixels of the point's own surface, which is allowed its slope over 2.5.
+ */
+INLINE bool is_hidden(float3 seen, float slope, global const uint *nearest, FrameParams frame,
+                      ColorParams color)
+{
+    int2 cell = convert_int2(cell_of(seen.xy, color));
+    uint closest = as_uint(seen.z);
+    for (int row = cell.y - 1; row <= cell.y + 1; row++)
+        for (int column = cell.x - 1; column <= cell.x + 1; column++)
+            closest = min(closest, nearest[row * color.cell_columns + column]);
+    float allowance = (frame.jump * seen.z + 2.5f * slope) * color.depth_pixels_per_cell;
+    return as_float(closest) < seen.z - allowance;
+}
+
+kernel PER_PIXEL void sampleColor(global const float4 *cloud, global const float *metres,
+                                  global const uint *nearest, PICTURE picture, global float *rgb,
+                                  global uchar *verdicts, FrameParams frame, ColorParams color)
+{
+    int u = get_global_id(0), v = get_global_id(1), pixel = v * frame.width + u;
+    if (u >= frame.width)
+        return;
+    float3 seen = projected(cloud[pixel], color), sample = 0.0f;
+    bool visible = seen.z > 0.0f && seen.x >= -0.5f && seen.x <= color.width - 0.5f &&
+                   seen.y >= -0.5f && seen.y <= color.height - 0.5f;
+    if (visible && color.cell_columns) {
+        float slope =
+            slope_along(metres, u, v, 1, 0, frame) + slope_along(metres, u, v, 0, 1, frame);
+        visible = !is_hidden(seen, slope, nearest, frame, color);
+    }
+    if (visible)
+        sample = picture_at(picture, seen.xy, color.width, color.height);
+    else if (verdicts[pixel] == VERDICT_KEPT)
+        verdicts[pixel] = color.unseen_verdict;
+    vstore3(sample, pixel, rgb);
+}

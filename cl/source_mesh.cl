@@ -1,0 +1,66 @@
+/*
+ * PLY faces between neighbouring points. Each square of the grid has two cells, one a triangle:
+ *
+ *     a b    split along b-c, or along a-d where b and c are apart
+ *     c d
+ */
+
+#define SOURCE_PARAMETERS                                                                          \
+    global const float *depth, global const uchar *verdicts, global const uint *vertex_numbers,    \
+        FrameParams frame
+#define SOURCE depth, verdicts, vertex_numbers, frame
+
+#define RECORD_BYTES 13
+#define RECORD_WORDS 4
+
+/* Walks the pixels between two points, so that --stride cannot step over an edge. */
+static bool connected(SOURCE_PARAMETERS, int from, int to, float pixel_distance)
+{
+    if (!gives_point(verdicts[from]) || !gives_point(verdicts[to]))
+        return false;
+    float last = depth[from], distance = 0.0f;
+    for (int step = (to - from) / frame.stride, pixel = from + step;; pixel += step) {
+        distance += pixel_distance;
+        if (depth[pixel] > 0.0f) {
+            if (!joined(last, depth[pixel], distance, frame.jump))
+                return false;
+            last = depth[pixel];
+            distance = 0.0f;
+        }
+        if (pixel == to)
+            return true;
+    }
+}
+
+/* The pixels of a triangle: its right angle first, then anticlockwise as the image shows them. */
+INLINE int3 corners_of(SOURCE_PARAMETERS, Cell cell)
+{
+    int a = (cell.row * frame.width + cell.column / 2) * frame.stride, b = a + frame.stride;
+    int c = a + frame.stride * frame.width, d = c + frame.stride;
+    if (connected(SOURCE, b, c, M_SQRT2_F))
+        return cell.column % 2 ? (int3)(d, b, c) : (int3)(a, c, b);
+    return cell.column % 2 ? (int3)(b, a, d) : (int3)(c, d, a);
+}
+
+INLINE int source_verdict(SOURCE_PARAMETERS, Cell cell, float *z)
+{
+    int3 corner = corners_of(SOURCE, cell);
+    *z = 0.0f;
+    bool whole = connected(SOURCE, corner.x, corner.y, 1.0f) &&
+                 connected(SOURCE, corner.x, corner.z, 1.0f) &&
+                 connected(SOURCE, corner.y, corner.z, M_SQRT2_F);
+    return whole ? VERDICT_KEPT : VERDICT_EDGE;
+}
+
+INLINE void source_record(SOURCE_PARAMETERS, Cell cell, int verdict, float z, uint rank,
+                          uint *words)
+{
+    int3 corner = corners_of(SOURCE, cell);
+    corner = frame.flip_winding ? corner.xzy : corner;
+    uint3 vertex =
+        (uint3)(vertex_numbers[corner.x], vertex_numbers[corner.y], vertex_numbers[corner.z]);
+    words[0] = 3 | vertex.x << 8;
+    words[1] = vertex.x >> 24 | vertex.y << 8;
+    words[2] = vertex.y >> 24 | vertex.z << 8;
+    words[3] = vertex.z >> 24;
+}

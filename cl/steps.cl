@@ -1,0 +1,127 @@
+/* Each step's arithmetic, once. Every program starts with params.h and this file. */
+
+/* The fused and staged pipelines give the same bytes only if neither is contracted. */
+#pragma OPENCL FP_CONTRACT OFF
+
+#define INLINE static inline __attribute__((always_inline))
+
+/* A kernel with a work-item a pixel. The grid is rounded up, so each checks its bounds. */
+#define PER_PIXEL __attribute__((reqd_work_group_size(PIXEL_GROUP_SIZE, 1, 1)))
+
+/* 0 stands for no reading, here and in every depth image. */
+INLINE float checked_metres(float z)
+{
+    return z > 0.0f && z < INFINITY ? z : 0.0f;
+}
+
+INLINE float metres_from_float(float stored, DepthParams depth)
+{
+    float z = stored / depth.units_per_metre + depth.shift;
+    return stored > 0.0f ? checked_metres(z) : 0.0f;
+}
+
+INLINE float metres_from_ushort(uint stored, DepthParams depth)
+{
+    if (depth.storage == STORED_ROTATED)
+        stored = (stored >> 3 | stored << 13) & 0xFFFF;
+    if (depth.storage == STORED_SWAPPED_DISPARITY)
+        stored = (stored >> 8 | stored << 8) & 0xFFFF;
+    float value = stored == 0xFFFF ? 0 : (int)stored;
+    if (depth.storage < STORED_DISPARITY)
+        return metres_from_float(value, depth);
+    float z = depth.gain / ((depth.limit - value) + depth.margin);
+    return value > 0.0f && value < depth.limit ? z : 0.0f;
+}
+
+INLINE float2 pinhole_ray(int u, int v, PinholeParams pinhole)
+{
+    return (float2)(((u - pinhole.whole_cx) - pinhole.rest_cx) * pinhole.inverse_fx,
+                    ((v - pinhole.whole_cy) - pinhole.rest_cy) * pinhole.inverse_fy);
+}
+
+/* Where a pixel's ray meets the plane z = 1. `rays` is null for a camera without a lens. */
+INLINE float2 ray_at(int u, int v, global const float2 *rays, FrameParams frame)
+{
+    return rays ? rays[v * frame.width + u] : pinhole_ray(u, v, frame.pinhole);
+}
+
+/* `mask` and `rays` may be null. */
+INLINE int verdict_of(float z, uint pixel, global const ushort *mask, global const float2 *rays,
+                      FrameParams frame)
+{
+    int verdict = VERDICT_KEPT;
+    verdict = rays && rays[pixel].x != rays[pixel].x ? VERDICT_NO_RAY : verdict;
+    verdict = mask && mask[pixel] < frame.mask_min ? VERDICT_MASKED : verdict;
+    verdict = z > frame.max_depth ? VERDICT_TOO_FAR : verdict;
+    verdict = z < frame.min_depth ? VERDICT_TOO_NEAR : verdict;
+    return z == 0.0f ? VERDICT_NO_READING : verdict;
+}
+
+INLINE bool gives_point(int verdict)
+{
+    return verdict <= VERDICT_UNCOLORED;
+}
+
+INLINE float4 unproject(float2 ray, float z)
+{
+    return z > 0.0f ? (float4)(ray * z, z, 1.0f) : (float4)(0.0f, 0.0f, 0.0f, 1.0f);
+}
+
+/* `m` is a 3x4 matrix by rows. */
+INLINE float3 rotated(const float *m, float3 p)
+{
+    return (float3)(m[0], m[4], m[8]) * p.x + (float3)(m[1], m[5], m[9]) * p.y +
+           (float3)(m[2], m[6], m[10]) * p.z;
+}
+
+INLINE float3 moved(const float *m, float3 p)
+{
+    return rotated(m, p) + (float3)(m[3], m[7], m[11]);
+}
+
+INLINE float3 unit_length(float3 direction)
+{
+    float3 squares = direction * direction;
+    return direction / sqrt(squares.x + squares.y + squares.z);
+}
+
+INLINE float3 color_from_bytes(uint3 bytes)
+{
+    return convert_float3(bytes) / 255.0f;
+}
+
+INLINE uint3 bytes_from_color(float3 color)
+{
+    return convert_uint3(clamp(color, 0.0f, 1.0f) * 255.0f + 0.5f);
+}
+
+INLINE uint3 load_bytes(global const uchar *rgb, uint pixel)
+{
+    rgb += 3 * (size_t)pixel;
+    return (uint3)(rgb[0], rgb[1], rgb[2]);
+}
+
+/* r / (r + g + b) and so on. Black stays black. */
+INLINE float3 normalized_color(float3 color)
+{
+    float sum = color.x + color.y + color.z;
+    return sum > 0.0f ? color / sum : (float3)0.0f;
+}
+
+/* No reading outside the image. */
+INLINE float depth_at(global const float *depth, int u, int v, FrameParams frame)
+{
+    bool inside = (uint)u < (uint)frame.width && (uint)v < (uint)frame.height;
+    return inside ? depth[v * frame.width + u] : 0.0f;
+}
+
+INLINE float gap(float a, float b)
+{
+    return as_float(as_uint(a - b) & 0x7FFFFFFF);
+}
+
+/* True if two readings `distance` pixels apart can lie on one surface. */
+INLINE bool joined(float a, float b, float distance, float jump)
+{
+    return gap(a, b) < jump * distance * (a < b ? a : b);
+}

@@ -1,0 +1,34 @@
+/* The OpenCL devices of all platforms, and the choice among them. */
+#pragma once
+
+#include "base/litter.h"
+#include "compute/opencl.h"
+
+enum { DEVICES_MAX = 64 };
+
+/* A device's number in the list, or one of these. */
+enum { DEVICE_AUTO = -1, DEVICE_GPU = -2, DEVICE_CPU = -3 };
+
+typedef struct {
+    cl_platform_id platform;
+    cl_device_id id;
+    cl_device_type type;
+    char name[256], platform_name[256], driver[256];
+} Device;
+
+typedef struct {
+    Device items[DEVICES_MAX];
+    int count;
+} DeviceList;
+
+/*
+ * Sets the drivers' environment: call it before any other thread runs and before OpenCL does.
+ * The caller discards `scratch` when it is done with OpenCL.
+ */
+void devices_prepare(Litter *litter, LitterItem *scratch);
+
+/* Fails, naming what to install, if there is none. */
+bool devices_list(DeviceList *list, Error *error);
+/* The device's place in the list, or -1. */
+int devices_choose(const DeviceList *list, int choice, Error *error);
+const char *device_kind(const Device *device);

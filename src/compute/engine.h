@@ -1,0 +1,33 @@
+/* One OpenCL context and its programs, shared by all threads. Work goes through a Lane. */
+#pragma once
+
+#include "compute/devices.h"
+
+/* A program: files of cl/ without their suffix, such as "lens rays", and its -D options. */
+typedef struct {
+    const char *files; /* static */
+    char options[256];
+} ProgramSpec;
+
+typedef struct BuiltProgram BuiltProgram;
+
+/* Closed when zeroed. Once it is open, only engine_program changes it. */
+typedef struct {
+    Device device;
+    cl_context context;
+    /* A GPU gets copies through pinned memory, work-groups that cooperate, and its texture units.
+     */
+    bool shares_host_memory, packs_in_groups;
+    size_t image_side_max; /* 0: sample from buffers */
+    bool exact_division, profiling;
+    Litter *litter;
+    pthread_mutex_t lock;
+    BuiltProgram *programs;
+} Engine;
+
+/* `choice` is as for devices_choose. Call engine_close whatever the result. */
+bool engine_open(Engine *engine, int choice, bool profiling, Litter *litter, Error *error);
+void engine_close(Engine *engine);
+
+/* Loads or builds a program on its first use. The engine owns it. NULL on failure. */
+cl_program engine_program(Engine *engine, const ProgramSpec *spec, Error *error);
