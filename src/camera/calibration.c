@@ -91,7 +91,7 @@ bool extrinsics_check(const Transform *depth_to_color, const char *label, Error 
                 label);
 }
 
-/* iai_kinect2 stores no image size. A principal point near this size's middle confirms it. */
+/* iai_kinect2 stores no image size. */
 static bool load_kinect2_sensor(const char *folder, const char *name, int width, int height,
                                 Sensor *sensor, Error *error)
 {
@@ -101,12 +101,7 @@ static bool load_kinect2_sensor(const char *folder, const char *name, int width,
         return false;
     *sensor = file.depth;
     sensor->source = folder;
-    Camera *camera = sensor->modes;
-    if (camera->width == 0 && fabs(camera->cx / width - 0.5) < 0.06 &&
-        fabs(camera->cy / height - 0.5) < 0.06) {
-        camera->width = width;
-        camera->height = height;
-    }
+    camera_assume_size(sensor->modes, width, height);
     return true;
 }
 
@@ -148,6 +143,17 @@ bool calibration_load(const char *name, Calibration *calibration, Error *error)
     error_set(error, strpbrk(name, "./") ? ERROR_INPUT : ERROR_USAGE,
               "%s: no such calibration file or camera preset; see --list-cameras", name);
     return false;
+}
+
+bool calibration_load_color(const char *name, Calibration *calibration, Error *error)
+{
+    Calibration whole;
+    if (!calibration_load(name, &whole, error))
+        return false;
+    *calibration = (Calibration){.color = whole.color.count ? whole.color : whole.depth,
+                                 .has_extrinsics = whole.has_extrinsics,
+                                 .depth_to_color = whole.depth_to_color};
+    return true;
 }
 
 void calibration_overlay(Calibration *calibration, const Calibration *later)

@@ -47,6 +47,8 @@ Calibration preset_calibration(const Preset *preset);
 
 /* Takes a preset's name, a file told by its content, or an iai_kinect2 folder. Borrows the name. */
 bool calibration_load(const char *name, Calibration *calibration, Error *error);
+/* The same, for the colour camera alone: the file's second camera, or else its only one. */
+bool calibration_load_color(const char *name, Calibration *calibration, Error *error);
 /* Reads a depth-to-colour motion from a matrix in text, from JSON or from YAML. */
 bool calibration_load_extrinsics(const char *path, Transform *depth_to_color, Error *error);
 /* Lets what `later` states replace what `calibration` does. */

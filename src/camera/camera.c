@@ -75,6 +75,15 @@ Camera camera_resized(const Camera *camera, int width, int height)
     return resized;
 }
 
+void camera_assume_size(Camera *camera, int width, int height)
+{
+    if (camera->width == 0 && fabs(camera->cx / width - 0.5) < 0.06 &&
+        fabs(camera->cy / height - 0.5) < 0.06) {
+        camera->width = width;
+        camera->height = height;
+    }
+}
+
 bool camera_centre_is_inside(const Camera *camera)
 {
     return camera->cx >= -0.5 && camera->cx <= camera->width - 0.5 && camera->cy >= -0.5 &&

@@ -31,6 +31,8 @@ double lens_valid_radius(const Lens *lens);
 const char *camera_from_matrix(const double matrix[9], Camera *camera);
 /* The same camera for an image of another size, pixel centres kept. */
 Camera camera_resized(const Camera *camera, int width, int height);
+/* Gives a camera of unstated size this one, if a principal point near its middle confirms it. */
+void camera_assume_size(Camera *camera, int width, int height);
 bool camera_centre_is_inside(const Camera *camera);
 
 /* True if the two sizes have one aspect ratio, within 1%. */

@@ -1,0 +1,129 @@
+#include "recording/entries.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/path.h"
+
+bool entry_make(Entry *entry, const char *folder, const char *name, StringPool *pool, Error *error)
+{
+    Path path;
+    if (!path_join(&path, folder, name, error))
+        return false;
+    Name parsed = name_parse(name);
+    *entry = (Entry){.path = pool_format(pool, error, "%s", path.text),
+                     .key = pool_format(pool, error, "%s", parsed.key),
+                     .words = parsed.words,
+                     .number = parsed.number,
+                     .time = parsed.time};
+    return entry->path && entry->key;
+}
+
+bool entries_add(Entries *entries, Entry entry, Error *error)
+{
+    Entry *items = array_grow(entries->items, entries->count, sizeof *items, error);
+    if (!items)
+        return false;
+    entries->items = items;
+    items[entries->count++] = entry;
+    return true;
+}
+
+static bool fail_listing(const char *folder, Error *error)
+{
+    return fail(error, "%s: cannot list this folder: %s; check the path and the permissions",
+                folder, strerror(errno));
+}
+
+static bool add_listed(Entries *entries, DIR *listing, const char *folder, StringPool *pool,
+                       Error *error)
+{
+    for (;;) {
+        errno = 0;
+        const struct dirent *item = readdir(listing);
+        if (!item)
+            return errno == 0 || fail_listing(folder, error);
+        if (item->d_name[0] == '.' || name_is(item->d_name, "__MACOSX|@eaDir"))
+            continue;
+        Entry entry;
+        if (!entry_make(&entry, folder, item->d_name, pool, error))
+            return false;
+        entry.is_folder = item->d_type != DT_REG && path_is_folder(entry.path);
+        if (!entries_add(entries, entry, error))
+            return false;
+    }
+}
+
+bool entries_read_folder(Entries *entries, const char *folder, StringPool *pool, Error *error)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return fail_listing(folder, error);
+    bool ok = add_listed(entries, listing, folder, pool, error);
+    closedir(listing);
+    entries_sort_by_key(entries);
+    return ok;
+}
+
+void entries_free(Entries *entries)
+{
+    free(entries->items);
+    *entries = (Entries){0};
+}
+
+static int compare_keys(const void *first, const void *second)
+{
+    return strverscmp(((const Entry *)first)->key, ((const Entry *)second)->key);
+}
+
+static int compare_keys_then_paths(const void *first, const void *second)
+{
+    int order = compare_keys(first, second);
+    return order ? order : strcmp(((const Entry *)first)->path, ((const Entry *)second)->path);
+}
+
+static int compare_times(const void *first, const void *second)
+{
+    double a = ((const Entry *)first)->time, b = ((const Entry *)second)->time;
+    return a != b ? (a > b) - (a < b) : compare_keys_then_paths(first, second);
+}
+
+void entries_sort_by_key(Entries *entries)
+{
+    if (entries->count)
+        qsort(entries->items, entries->count, sizeof(Entry), compare_keys_then_paths);
+}
+
+void entries_sort_by_time(Entries *entries)
+{
+    if (entries->count)
+        qsort(entries->items, entries->count, sizeof(Entry), compare_times);
+}
+
+bool entries_check_keys(const Entries *entries, Error *error)
+{
+    for (size_t i = 1; i < entries->count; i++)
+        if (compare_keys(&entries->items[i - 1], &entries->items[i]) == 0)
+            return fail(error,
+                        "%s and %s: both stand for one frame; move one away, or name the frames "
+                        "with --list",
+                        entries->items[i - 1].path, entries->items[i].path);
+    return true;
+}
+
+const Entry *entries_with_key(const Entries *entries, const char *key)
+{
+    return entries->count ? bsearch(&(Entry){.key = key}, entries->items, entries->count,
+                                    sizeof(Entry), compare_keys)
+                          : NULL;
+}
+
+const Entry *entries_named(const Entries *entries, const char *choices)
+{
+    FOR_EACH_ENTRY (entry, entries)
+        if (name_is(path_name(entry->path), choices))
+            return entry;
+    return NULL;
+}

@@ -1,0 +1,42 @@
+/* Files with what their names say, gathered from a folder or a list. */
+#pragma once
+
+#include "base/memory.h"
+#include "recording/names.h"
+
+typedef struct {
+    const char *path, *key; /* in the pool that the entry was added with */
+    unsigned words;
+    long number;
+    double time;
+    bool is_folder;
+} Entry;
+
+/* Empty when zeroed. */
+typedef struct {
+    Entry *items;
+    size_t count;
+} Entries;
+
+#define FOR_EACH_ENTRY(entry, entries)                                                             \
+    for (const Entry *entry = (entries)->items;                                                    \
+         entry && entry < (entries)->items + (entries)->count; entry++)
+
+#define IMAGE_SUFFIXES "png|jpg|jpeg|pgm|ppm|pnm|tif|tiff|npy"
+
+/* Describes `folder`/`name`. */
+bool entry_make(Entry *entry, const char *folder, const char *name, StringPool *pool, Error *error);
+bool entries_add(Entries *entries, Entry entry, Error *error);
+/* Adds all that is not hidden, sorted by key. */
+bool entries_read_folder(Entries *entries, const char *folder, StringPool *pool, Error *error);
+void entries_free(Entries *entries);
+
+/* By key, with numbers by value: 9 comes before 10. */
+void entries_sort_by_key(Entries *entries);
+void entries_sort_by_time(Entries *entries);
+/* Of entries sorted by key: fails if two stand for one frame. */
+bool entries_check_keys(const Entries *entries, Error *error);
+/* Of entries sorted by key. NULL if there is none. */
+const Entry *entries_with_key(const Entries *entries, const char *key);
+/* The first whose whole name is one of `choices`, as for name_is, or NULL. */
+const Entry *entries_named(const Entries *entries, const char *choices);

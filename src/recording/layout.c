@@ -1,0 +1,170 @@
+#include "recording/layout.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "recording/pairing.h"
+#include "recording/tum.h"
+
+#define DEPTH_FOLDERS "depth|depths|depth_images"
+#define COLOR_FOLDERS "rgb|color|colour|image|images|rgb_images|color_images"
+
+typedef struct {
+    Recording *recording;
+    Entries depths, colors;
+    size_t strays;
+} Search;
+
+static bool is_image(const Entry *entry)
+{
+    return !entry->is_folder && name_has_suffix(entry->path, IMAGE_SUFFIXES);
+}
+
+static bool is_frame_image(const Entry *entry)
+{
+    return is_image(entry) && !(entry->words & WORD_STRAY);
+}
+
+static bool find_subfolder(const Place *place, const char *names, const Entry **found, Error *error)
+{
+    *found = NULL;
+    FOR_EACH_ENTRY (entry, &place->entries) {
+        if (!entry->is_folder || !name_is(path_name(entry->path), names))
+            continue;
+        if (*found)
+            return fail(error,
+                        "%s and %s: either could hold the frames; move one away, or name the "
+                        "frames with --list",
+                        (*found)->path, entry->path);
+        *found = entry;
+    }
+    return true;
+}
+
+static bool gather_subfolder(Search *search, const Entry *folder, Entries *images, Error *error)
+{
+    Entries all = {0};
+    bool ok = entries_read_folder(&all, folder->path, &search->recording->strings, error);
+    FOR_EACH_ENTRY (entry, &all) {
+        search->strays += is_image(entry) && !is_frame_image(entry);
+        /* A JPEG among depth images is a picture of one. */
+        if (is_frame_image(entry) &&
+            (images == &search->colors || !name_has_suffix(entry->path, "jpg|jpeg")))
+            ok = ok && entries_add(images, *entry, error);
+    }
+    entries_free(&all);
+    return ok;
+}
+
+/* Words tell the two kinds apart. Where no name has one, the suffix does. */
+static bool gather_flat(Search *search, const Place *place, Error *error)
+{
+    unsigned words = 0;
+    FOR_EACH_ENTRY (entry, &place->entries)
+        words |= is_frame_image(entry) ? entry->words : 0;
+    FOR_EACH_ENTRY (entry, &place->entries) {
+        search->strays += is_image(entry) && !is_frame_image(entry);
+        if (!is_frame_image(entry))
+            continue;
+        bool can_be_depth = !name_has_suffix(entry->path, "jpg|jpeg|ppm");
+        bool is_depth = can_be_depth && (words & WORD_DEPTH ? entry->words & WORD_DEPTH
+                                                            : !(entry->words & WORD_COLOR));
+        bool is_color = !is_depth && !(entry->words & WORD_DEPTH) &&
+                        (entry->words & WORD_COLOR || !(words & WORD_COLOR));
+        if ((is_depth || is_color) &&
+            !entries_add(is_depth ? &search->depths : &search->colors, *entry, error))
+            return false;
+    }
+    return true;
+}
+
+/* The subfolder in which the frames must lie, if the place has no other. */
+static const Entry *only_way_down(const Place *place)
+{
+    const Entry *only = NULL;
+    size_t folders = 0;
+    FOR_EACH_ENTRY (entry, &place->entries) {
+        if (entry->is_folder && name_is(path_name(entry->path), "results"))
+            return entry;
+        only = entry->is_folder ? entry : only;
+        folders += entry->is_folder;
+    }
+    return folders == 1 ? only : NULL;
+}
+
+static bool fail_no_frames(const Search *search, const Place *place, Error *error)
+{
+    char seen[400] = "";
+    for (size_t i = 0, at = 0; i < place->entries.count && i < 5; i++)
+        at += (size_t)snprintf(seen + at, sizeof seen - at, "%s%.60s%s", i ? ", " : "",
+                               path_name(place->entries.items[i].path),
+                               place->entries.items[i].is_folder ? "/" : "");
+    return fail(error,
+                "%s: no depth images found%s (it holds %s%s); name one recording's folder, or the "
+                "frames with --list",
+                place->path, search->strays ? " but infrared, masks or thumbnails" : "",
+                *seen ? seen : "nothing", place->entries.count > 5 ? ", ..." : "");
+}
+
+static Place *add_place(Recording *recording, const char *folder, Error *error)
+{
+    Place *place = &recording->places[recording->place_count++];
+    place->path = pool_format(&recording->strings, error, "%s", folder);
+    return place->path && entries_read_folder(&place->entries, folder, &recording->strings, error)
+               ? place
+               : NULL;
+}
+
+static bool search_folder(Search *search, const char *folder, double max_time_diff, Notes *notes,
+                          Error *error)
+{
+    Recording *recording = search->recording;
+    const Place *place = add_place(recording, folder, error);
+    if (!place)
+        return false;
+    if (tum_has_lists(place))
+        return tum_read_lists(recording, place, max_time_diff, notes, error);
+
+    const Entry *depth, *color;
+    if (!find_subfolder(place, DEPTH_FOLDERS, &depth, error) ||
+        !find_subfolder(place, COLOR_FOLDERS, &color, error))
+        return false;
+    recording->layout = depth ? "a folder for each kind of image" : "one flat folder";
+    search->colors.count = 0;
+    if (depth ? !gather_subfolder(search, depth, &search->depths, error)
+              : !gather_flat(search, place, error))
+        return false;
+    if (color && search->colors.count == 0 &&
+        !gather_subfolder(search, color, &search->colors, error))
+        return false;
+    if (search->depths.count)
+        return pair_images(recording, &search->depths, &search->colors, max_time_diff, notes,
+                           error);
+
+    const Entry *inner = color ? NULL : only_way_down(place);
+    return inner && recording->place_count < PLACES_MAX
+               ? search_folder(search, inner->path, max_time_diff, notes, error)
+               : fail_no_frames(search, place, error);
+}
+
+/* Replica's results/ and a depth/ named by itself are parts of the folder above. */
+static bool add_enclosing_place(Recording *recording, const char *folder, Error *error)
+{
+    Path real;
+    if (!realpath(folder, real.text) || !name_is(path_name(real.text), "results|" DEPTH_FOLDERS))
+        return true;
+    Path above = path_folder(real.text);
+    return add_place(recording, above.text, error) != NULL;
+}
+
+bool layout_find_frames(Recording *recording, const char *folder, double max_time_diff,
+                        Notes *notes, Error *error)
+{
+    Search search = {.recording = recording};
+    bool ok = add_enclosing_place(recording, folder, error) &&
+              search_folder(&search, folder, max_time_diff, notes, error);
+    entries_free(&search.depths);
+    entries_free(&search.colors);
+    return ok;
+}

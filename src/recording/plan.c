@@ -1,0 +1,216 @@
+#include "recording/plan.h"
+
+#include <search.h>
+#include <string.h>
+
+#include "recording/layout.h"
+#include "recording/sidecars.h"
+
+static bool is_chosen(const PlanChoices *choices, size_t index)
+{
+    long from_first = (long)index - choices->first;
+    return from_first >= 0 && (long)index < choices->end && from_first % choices->step == 0 &&
+           from_first / choices->step % choices->shard_count == choices->shard;
+}
+
+static const char *derived_output(Plan *plan, const char *depth, Error *error)
+{
+    const char *folder = plan->choices->output, *name = path_name(depth);
+    int length = (int)(path_suffix(depth) - name), tail = (int)strlen("_depth");
+    if (length > tail && strchr("._", name[length - tail]) &&
+        strncasecmp(name + length - tail + 1, "depth", (size_t)tail - 1) == 0)
+        length -= tail;
+    return pool_format(&plan->recording.strings, error, "%s%s%.*s.%s", folder,
+                       *path_name(folder) ? "/" : "", length, name, plan->choices->suffix);
+}
+
+static int compare_outputs(const void *first, const void *second)
+{
+    const char *a = first, *b = second;
+    return strcmp(a + (strncmp(a, "./", 2) ? 0 : 2), b + (strncmp(b, "./", 2) ? 0 : 2));
+}
+
+static bool name_output(Plan *plan, Frame *frame, Error *error)
+{
+    if (!plan_is_batch(plan->choices)) {
+        frame->output = plan->choices->output;
+        return true;
+    }
+    if (frame->problem || (!frame->output && !plan->choices->output))
+        return true;
+    if (!frame->output && !(frame->output = derived_output(plan, frame->depth.path, error)))
+        return false;
+    const char *const *holder = tsearch(frame->output, &plan->outputs, compare_outputs);
+    if (!holder)
+        return fail_memory(error);
+    return *holder == frame->output || strcmp(frame->output, "/dev/null") == 0 ||
+           fail(error,
+                "%s: an earlier frame is also written to %s; give each its own name in the third "
+                "column of a --list",
+                frame->depth.path, frame->output);
+}
+
+static bool find_mask(const Plan *plan, Frame *frame, Error *error)
+{
+    frame->mask = plan->choices->mask;
+    if (plan->masks.count == 0)
+        return true;
+    const Entry *mask = entries_with_key(&plan->masks, frame->depth.key);
+    frame->mask = mask ? mask->path : NULL;
+    return mask || fail(error, "%s: %s has no mask of this name or number; add one",
+                        frame->depth.path, plan->choices->mask);
+}
+
+static bool read_masks(Plan *plan, const char *folder, Error *error)
+{
+    Entries all = {0};
+    bool ok = entries_read_folder(&all, folder, &plan->recording.strings, error);
+    FOR_EACH_ENTRY (entry, &all)
+        if (name_has_suffix(entry->path, IMAGE_SUFFIXES))
+            ok = ok && entries_add(&plan->masks, *entry, error);
+    entries_free(&all);
+    return ok && entries_check_keys(&plan->masks, error) &&
+           (plan->masks.count || fail(error, "%s: no masks in it; expected a PNG a frame", folder));
+}
+
+static bool add_frame(Plan *plan, const char *const names[LIST_FIELDS], Error *error)
+{
+    Recording *recording = &plan->recording;
+    Entry depth;
+    if (!entry_make(&depth, "", names[LIST_DEPTH], &recording->strings, error))
+        return false;
+    Frame *frame = recording_add(recording, &depth, recording->depth_count, error);
+    const char *color = names[LIST_COLOR], *output = names[LIST_OUTPUT];
+    return frame &&
+           (!color || (frame->color = pool_format(&recording->strings, error, "%s", color))) &&
+           (!output || (frame->output = pool_format(&recording->strings, error, "%s", output)));
+}
+
+/* Closes the list at its end. */
+static bool add_listed_frame(Plan *plan, const atomic_bool *stop, Error *error)
+{
+    ListLine line;
+    if (!list_next(&plan->list, stop, &line, error))
+        return false;
+    if (!line.fields[LIST_DEPTH]) {
+        list_close(&plan->list);
+        return true;
+    }
+    Recording *recording = &plan->recording;
+    if (!add_frame(plan, (const char *const *)line.fields, error))
+        return false;
+    Frame *frame = &recording->frames[recording->count - 1];
+    return !line.problem ||
+           (frame->problem = pool_format(&recording->strings, error,
+                                         "%s: line %d: %s; expected DEPTH<tab>COLOR<tab>OUTPUT",
+                                         plan->list.label, plan->list.line, line.problem));
+}
+
+static bool open_folder(Plan *plan, Notes *notes, Error *error)
+{
+    const PlanChoices *choices = plan->choices;
+    Recording *recording = &plan->recording;
+    if (!layout_find_frames(recording, choices->folder, choices->max_time_diff, notes, error))
+        return false;
+    notes_add(notes, NOTE_INFO, "%s: %zu frame%s%s, from %s", choices->folder, recording->count,
+              recording->count == 1 ? "" : "s",
+              recording->frames->color ? " with colour" : " of depth alone", recording->layout);
+    if (sidecars_find_calibration(recording, notes, error))
+        return true;
+    if (!choices->camera_given || error->kind == ERROR_FATAL)
+        return false;
+    notes_add(notes, NOTE_WARNING, "the recording's own calibration is not used: %s",
+              error->message);
+    return true;
+}
+
+static bool gather_frames(Plan *plan, Notes *notes, Error *error)
+{
+    const PlanChoices *choices = plan->choices;
+    bool posed = choices->merge || choices->poses.path;
+    bool ok = choices->folder ? open_folder(plan, notes, error)
+              : choices->list
+                  ? list_open(&plan->list, choices->list, error)
+                  : add_frame(plan, (const char *[]){choices->depth, choices->color, NULL}, error);
+    ok =
+        ok && (!posed || poses_open(&plan->poses, &choices->poses, &plan->recording, notes, error));
+    if (ok && posed)
+        notes_add(notes, NOTE_INFO, "poses from %s", plan->poses.source);
+
+    const atomic_bool never = false;
+    if (!plan->list.is_stream || poses_need_every_frame(&plan->poses))
+        while (ok && plan->list.is_open)
+            ok = add_listed_frame(plan, &never, error);
+    return ok && poses_fit(&plan->poses, &plan->recording, notes, error);
+}
+
+bool plan_open(Plan *plan, const PlanChoices *choices, Notes *notes, Error *error)
+{
+    plan->choices = choices;
+    if (!gather_frames(plan, notes, error) ||
+        (choices->mask && path_is_folder(choices->mask) && !read_masks(plan, choices->mask, error)))
+        return false;
+    const Recording *recording = &plan->recording;
+    /* Every frame is named, chosen or not, so that no two shards can share a file. */
+    for (size_t i = 0; i < recording->count; i++) {
+        if (!name_output(plan, &recording->frames[i], error))
+            return false;
+        plan->total += is_chosen(choices, i);
+    }
+    if (plan->list.is_open || (size_t)choices->first < recording->count)
+        return true;
+    if (recording->count == 0)
+        return fail(error, "%s: it lists no frame; expected DEPTH<tab>COLOR<tab>OUTPUT lines",
+                    plan->list.label);
+    return fail(error, "--frames starts at %ld, but there are %zu frames, counted from 0",
+                choices->first, recording->count);
+}
+
+/* A fault here is that frame's alone. */
+static bool complete(Plan *plan, Frame *frame, bool is_named, Error *error)
+{
+    frame->pose = transform_identity();
+    if (frame->problem ||
+        ((is_named || name_output(plan, frame, error)) && find_mask(plan, frame, error) &&
+         (!plan->poses.source || poses_assign(&plan->poses, frame, error))))
+        return true;
+    if (error->kind == ERROR_INPUT)
+        frame->problem = pool_format(&plan->recording.strings, error, "%s", error->message);
+    return frame->problem != NULL;
+}
+
+bool plan_next(Plan *plan, const atomic_bool *stop, Frame *frame, Error *error)
+{
+    Recording *recording = &plan->recording;
+    *frame = (Frame){0};
+    while ((long)plan->passed < plan->choices->end) {
+        bool from_pipe = plan->list.is_open;
+        if (from_pipe) {
+            recording->count = 0; /* a pipe's frames are not kept */
+            if (!add_listed_frame(plan, stop, error))
+                return false;
+        }
+        size_t at = from_pipe ? 0 : plan->passed;
+        if (at >= recording->count)
+            return true;
+        if (is_chosen(plan->choices, plan->passed++)) {
+            *frame = recording->frames[at];
+            return complete(plan, frame, !from_pipe, error);
+        }
+    }
+    return true;
+}
+
+static void keep_name(void *name)
+{
+    (void)name; /* the pool owns it */
+}
+
+void plan_close(Plan *plan)
+{
+    tdestroy(plan->outputs, keep_name);
+    entries_free(&plan->masks);
+    poses_free(&plan->poses);
+    list_close(&plan->list);
+    recording_free(&plan->recording);
+}

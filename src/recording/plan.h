@@ -1,0 +1,45 @@
+/* The frames that a run will convert, one at a time, each with its output, mask and pose. */
+#pragma once
+
+#include "recording/list.h"
+#include "recording/poses.h"
+
+/* Its strings are borrowed. */
+typedef struct {
+    const char *depth, *color; /* one frame, */
+    const char *folder;        /* or a recording, */
+    const char *list;          /* or a list */
+    const char *output;        /* a file for one frame or a merge, else a folder; may be NULL */
+    const char *suffix;        /* of the outputs in that folder */
+    const char *mask;          /* a file or a folder; may be NULL */
+    bool merge;
+    bool camera_given; /* then a fault in the recording's own calibration is only a warning */
+    PoseChoices poses;
+    double max_time_diff;
+    long first, end, step;
+    long shard, shard_count;
+} PlanChoices;
+
+/* Closed when zeroed. */
+typedef struct {
+    const PlanChoices *choices;
+    Recording recording;
+    ListReader list; /* stays open while lines are still to come from a pipe */
+    Poses poses;
+    Entries masks;
+    void *outputs; /* a search tree of the names given out */
+    size_t passed; /* frames, chosen or not */
+    size_t total;  /* of those chosen; 0 while unknown */
+} Plan;
+
+/* Call plan_close whatever the result. */
+bool plan_open(Plan *plan, const PlanChoices *choices, Notes *notes, Error *error);
+/* May wait for a pipe, until `stop`. At the end frame->depth.path is NULL. */
+bool plan_next(Plan *plan, const atomic_bool *stop, Frame *frame, Error *error);
+void plan_close(Plan *plan);
+
+/* True if each frame gets a file of its own in a folder. */
+static inline bool plan_is_batch(const PlanChoices *choices)
+{
+    return !choices->depth && !choices->merge;
+}

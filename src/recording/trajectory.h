@@ -1,0 +1,42 @@
+/* A file of camera poses, told by its content, as it is stored. */
+#pragma once
+
+#include "base/text.h"
+#include "base/transform.h"
+
+#define TRAJECTORY_SIZE_MAX (32 * MEBIBYTE)
+
+typedef struct {
+    double label;        /* a time in seconds, a frame's number, or its place in the file */
+    Transform transform; /* not finite where tracking was lost */
+    Quaternion rotation; /* the same rotation, if the trajectory is timed */
+} Pose;
+
+/* Empty when zeroed. It owns its poses. */
+typedef struct {
+    const char *path; /* borrowed */
+    Pose *poses;      /* by label */
+    size_t count;
+    bool timed;
+    bool world_to_camera;  /* what the format says of its matrices */
+    bool long_quaternions; /* some are far from unit length */
+} Trajectory;
+
+/* Call trajectory_free whatever the result. It may hold no pose. */
+bool trajectory_load(const char *path, Trajectory *trajectory, Error *error);
+void trajectory_free(Trajectory *trajectory);
+
+/* True if the labels are 0, 1, 2 and so on, which may be no more than places in the file. */
+bool trajectory_is_sequential(const Trajectory *trajectory);
+/* False if there is no finite pose with this label. */
+bool trajectory_find(const Trajectory *trajectory, double label, Transform *pose);
+/* Interpolates, but never across a gap of over 0.1 s. */
+bool trajectory_at_time(const Trajectory *trajectory, double time, Transform *pose);
+void trajectory_invert(Trajectory *trajectory);
+
+/* For the readers. `unit` and `place` say where the pose stands: "line", 7. */
+bool trajectory_add(Trajectory *trajectory, Pose pose, const char *unit, long place, Error *error);
+/* The same, from 16 numbers by rows. */
+bool trajectory_add_matrix(Trajectory *trajectory, double label, const double matrix[16],
+                           const char *unit, long place, Error *error);
+bool trajectory_read_text(Text *text, Trajectory *trajectory, Error *error);

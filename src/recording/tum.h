@@ -1,0 +1,10 @@
+/* The timestamped lists of TUM RGB-D and ICL-NUIM: depth.txt, rgb.txt and association files. */
+#pragma once
+
+#include "recording/recording.h"
+
+bool tum_has_lists(const Place *place);
+
+/* Adds the frames, and sets the preset that the lists' header or the folder names. */
+bool tum_read_lists(Recording *recording, const Place *place, double max_time_diff, Notes *notes,
+                    Error *error);
