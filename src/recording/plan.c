@@ -36,6 +36,7 @@ static bool name_output(Plan *plan, Frame *frame, Error *error)
         frame->output = plan->choices->output;
         return true;
     }
+    frame->names_output = frame->output != NULL;
     if (frame->problem || (!frame->output && !plan->choices->output))
         return true;
     if (!frame->output && !(frame->output = derived_output(plan, frame->depth.path, error)))
@@ -166,13 +167,24 @@ bool plan_open(Plan *plan, const PlanChoices *choices, Notes *notes, Error *erro
                 choices->first, recording->count);
 }
 
+/* A merged file has colour for all of its points or for none. */
+static bool fits_merge(Plan *plan, const Frame *frame, Error *error)
+{
+    if (!plan->has_given_frame)
+        plan->merges_color = frame->color != NULL;
+    plan->has_given_frame = true;
+    return !plan->choices->merge || plan->merges_color == (frame->color != NULL) ||
+           fail(error, "%s: it has %s, unlike the first frame; merge frames of one kind",
+                frame->depth.path, frame->color ? "colour" : "no colour");
+}
+
 /* A fault here is that frame's alone. */
 static bool complete(Plan *plan, Frame *frame, bool is_named, Error *error)
 {
     frame->pose = transform_identity();
-    if (frame->problem ||
-        ((is_named || name_output(plan, frame, error)) && find_mask(plan, frame, error) &&
-         (!plan->poses.source || poses_assign(&plan->poses, frame, error))))
+    if (frame->problem || ((is_named || name_output(plan, frame, error)) &&
+                           fits_merge(plan, frame, error) && find_mask(plan, frame, error) &&
+                           (!plan->poses.source || poses_assign(&plan->poses, frame, error))))
         return true;
     if (error->kind == ERROR_INPUT)
         frame->problem = pool_format(&plan->recording.strings, error, "%s", error->message);

@@ -30,6 +30,7 @@ typedef struct {
     void *outputs; /* a search tree of the names given out */
     size_t passed; /* frames, chosen or not */
     size_t total;  /* of those chosen; 0 while unknown */
+    bool has_given_frame, merges_color;
 } Plan;
 
 /* Call plan_close whatever the result. */

@@ -18,7 +18,8 @@ typedef struct {
         const char *source; /* NULL unless the recording gives each frame a camera */
         double fx, fy, cx, cy, depth_scale;
     } camera;
-    bool lacks_pose; /* poses are in use, and this frame has none */
+    bool names_output; /* its line in a list does */
+    bool lacks_pose;   /* poses are in use, and this frame has none */
     Transform pose;
 } Frame;
 

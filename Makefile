@@ -1,0 +1,99 @@
+# make setup demo     install what the build needs, build, and convert the sample
+# make setup test     install what the tests need too, and run them
+# Other targets: lint, check, fuzz, slurm-test, bench, install, uninstall, dist, clean.
+
+VERSION := 1.0.0
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+# Debian's Python packages belong to this interpreter, whichever python3 comes first on PATH.
+PYTHON ?= /usr/bin/python3
+
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-Wformat=2 -Wvla -Wno-missing-field-initializers
+LANGUAGE := -std=c11 -D_GNU_SOURCE -Isrc -Icl -DRGBD2PLY_VERSION='"$(VERSION)"'
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread
+LIBRARIES := -lOpenCL -lpng -ljpeg -ltiff -ldeflate -ljansson -lyaml -lm
+
+SOURCES := $(wildcard src/*/*.c)
+KERNELS := cl/params.h $(sort $(wildcard cl/*.cl))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/kernel_sources.o
+BINARY := $(BUILD)/rgbd2ply
+
+.PHONY: all setup demo install uninstall dist clean
+.DELETE_ON_ERROR:
+
+all: $(BINARY)
+
+# With `setup` among the goals, nothing is compiled before the packages are there.
+AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
+
+$(BINARY): $(BUILD)/src/main.o $(OBJECTS)
+	$(COMPILE) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/%.o: %.c Makefile | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/kernel_sources.o: $(BUILD)/kernel_sources.c | $(AFTER_SETUP)
+	$(COMPILE) -c -o $@ $<
+
+$(BUILD)/kernel_sources.c: $(KERNELS) Makefile
+	@mkdir -p $(@D)
+	@{ echo '#include "compute/kernel_sources.h"'; \
+	  echo 'const KernelSource kernel_sources[] = {'; \
+	  for file in $(KERNELS); do \
+	    name=$${file#cl/}; echo "{\"$${name%.*}\","; \
+	    sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $$file; echo '},'; \
+	  done; echo '{0, 0}};'; } >$@
+
+-include $(wildcard $(BUILD)/src/*.d $(BUILD)/src/*/*.d $(BUILD)/tests/*/*.d)
+
+PACKAGES := gcc libc6-dev ocl-icd-opencl-dev pocl-opencl-icd libpng-dev libjpeg-dev libtiff-dev \
+	libdeflate-dev libjansson-dev libyaml-dev
+
+# It installs what the other goals on the command line need, and no more.
+setup:
+	@missing=; for package in $(sort $(PACKAGES) $(foreach goal,$(MAKECMDGOALS),$(PACKAGES_$(goal)))); do \
+	  dpkg-query -W -f '$${Status}\n' $$package 2>/dev/null | grep -q 'ok installed' || \
+	    missing="$$missing $$package"; \
+	done; \
+	if [ -n "$$missing" ]; then \
+	  echo "Installing:$$missing"; \
+	  [ "$$(id -u)" = 0 ] || sudo=sudo; \
+	  $$sudo apt-get update -qq && \
+	  $$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing; \
+	fi
+
+demo: $(BINARY)
+	$(BINARY) samples/room --merge --edge-filter --smooth --normals --voxel 0.01 \
+		-o $(BUILD)/room.ply --preview $(BUILD)/room.png
+	@echo "The synthetic room is in $(BUILD)/room.ply, and a picture of it in $(BUILD)/room.png."
+
+ROOT := $(DESTDIR)$(PREFIX)
+COMPLETION := share/bash-completion/completions/rgbd2ply
+
+install: $(BINARY)
+	install -D -m 755 -t "$(ROOT)/bin" $(BINARY) samples/meshlab-stdin
+	install -D -m 644 -t "$(ROOT)/share/man/man1" man/rgbd2ply.1
+	install -D -m 644 -t "$(ROOT)/share/man/man5" man/rgbd2ply-formats.5
+	install -D -m 644 $(BUILD)/completion.bash "$(ROOT)/$(COMPLETION)"
+
+all install: $(BUILD)/completion.bash
+$(BUILD)/completion.bash: $(BINARY)
+	$(BINARY) --bash-completion >$@
+
+uninstall:
+	for file in bin/rgbd2ply bin/meshlab-stdin share/man/man1/rgbd2ply.1 \
+		share/man/man5/rgbd2ply-formats.5 $(COMPLETION); do rm -f "$(ROOT)/$$file"; done
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/rgbd2ply-$(VERSION).tar.gz --transform 's,^,rgbd2ply-$(VERSION)/,' \
+		--owner=0 --group=0 --sort=name --exclude=__pycache__ \
+		Makefile README.md .clang-format .clang-tidy .ruff.toml cl man samples src tests
+
+clean:
+	rm -rf $(BUILD)
+
+-include tests/targets.mk

@@ -1,0 +1,28 @@
+/* The command line, read and checked. */
+#pragma once
+
+#include "run/settings.h"
+
+typedef enum {
+    ACTION_CONVERT,
+    ACTION_HELP,
+    ACTION_VERSION,
+    ACTION_LIST_CAMERAS,
+    ACTION_LIST_DEVICES,
+    ACTION_COMPLETION
+} Action;
+
+/* It borrows from argv, and owns the colour table in its settings. */
+typedef struct {
+    Action action;
+    Settings settings;
+    bool dry_run, json, quiet, verbose;
+    /* Files that are read once the whole line is known to be right. Each may be NULL. */
+    const char *camera, *color_camera, *extrinsics, *lut;
+    DepthEncoding encoding;
+    bool mask_min_given;
+} Command;
+
+/* Call command_free whatever the result. */
+bool command_parse(Command *command, int argc, char **argv, Error *error);
+void command_free(Command *command);

@@ -1,0 +1,84 @@
+#include "cli/describe.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void phrase_add(Phrase *phrase, const char *format, ...)
+{
+    size_t length = strlen(phrase->text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(phrase->text + length, sizeof phrase->text - length, format, arguments);
+    va_end(arguments);
+}
+
+Phrase describe_counts(size_t points, size_t faces)
+{
+    Phrase phrase = {""};
+    phrase_add(&phrase, "%zu point%s", points, points == 1 ? "" : "s");
+    if (faces)
+        phrase_add(&phrase, ", %zu faces", faces);
+    return phrase;
+}
+
+Phrase describe_tally(const Tally *tally)
+{
+    static const char *const reasons[VERDICT_COUNT] = {[VERDICT_NO_READING] = "with no reading",
+                                                       [VERDICT_TOO_NEAR] = "too near",
+                                                       [VERDICT_TOO_FAR] = "too far",
+                                                       [VERDICT_MASKED] = "masked",
+                                                       [VERDICT_NO_RAY] = "outside the lens model",
+                                                       [VERDICT_EDGE] = "at edges",
+                                                       [VERDICT_UNSEEN] =
+                                                           "unseen by the colour camera"};
+    Phrase phrase = {""};
+    if (tally_points(tally))
+        phrase_add(&phrase, "depth %.3f to %.3f m; ", tally->nearest, tally->farthest);
+    if (tally->pixels[VERDICT_UNCOLORED])
+        phrase_add(&phrase, "%zu uncoloured; ", tally->pixels[VERDICT_UNCOLORED]);
+    const char *lead = "pixels dropped:";
+    for (int verdict = VERDICT_NO_READING; verdict < VERDICT_COUNT; verdict++) {
+        if (tally->pixels[verdict]) {
+            phrase_add(&phrase, "%s %zu %s", lead, tally->pixels[verdict], reasons[verdict]);
+            lead = ",";
+        }
+    }
+    if (*lead != ',')
+        phrase_add(&phrase, "no pixel dropped");
+    return phrase;
+}
+
+static void add_camera(Phrase *phrase, const Camera *camera)
+{
+    phrase_add(phrase, "%dx%d, fx %.9g, fy %.9g, cx %.9g, cy %.9g", camera->width, camera->height,
+               camera->fx, camera->fy, camera->cx, camera->cy);
+    for (int i = 0; i < LENS_TERMS && lens_distorts(&camera->lens); i++)
+        phrase_add(phrase, "%s%.9g", i ? " " : ", lens ", camera->lens.terms[i]);
+}
+
+Phrase describe_rig(const Rig *rig, bool in_full)
+{
+    Phrase phrase = {""};
+    phrase_add(&phrase, "camera %s (", rig->source);
+    if (in_full)
+        add_camera(&phrase, &rig->depth);
+    else
+        phrase_add(&phrase, "f %.4g%s", rig->depth.fx,
+                   lens_distorts(&rig->depth.lens) ? ", lens" : "");
+    if (rig->encoding >= ENCODING_DISPARITY)
+        phrase_add(&phrase, ", disparity)");
+    else
+        phrase_add(&phrase, ", %g units a metre%s)", rig->depth_scale,
+                   rig->encoding == ENCODING_SUN ? ", bits rotated" : "");
+    if (rig->color_source != COLOR_SECOND_CAMERA)
+        return phrase;
+    phrase_add(&phrase, " and a colour camera %.1f mm away",
+               1000 * transform_distance(&rig->depth_to_color));
+    if (in_full) {
+        phrase_add(&phrase, " (");
+        add_camera(&phrase, &rig->color);
+        phrase_add(&phrase, ")");
+    }
+    return phrase;
+}

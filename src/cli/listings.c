@@ -1,0 +1,123 @@
+#include "cli/listings.h"
+
+#include <string.h>
+
+#include "cli/messages.h"
+#include "cli/options.h"
+#include "cli/values.h"
+
+enum { HELP_COLUMN = 26 };
+
+static void print_option(const Option *option)
+{
+    int width = option->letter ? printf("  -%c, ", option->letter) : printf("  ");
+    width += printf("--%s", option->name);
+    if (option->argument)
+        width += printf("%s%s", option_value_is_optional(option) ? "" : " ", option->argument);
+    if (width >= HELP_COLUMN - 1) {
+        putchar('\n');
+        width = 0;
+    }
+    printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
+}
+
+void print_help(void)
+{
+    puts("Usage: rgbd2ply [OPTION]... DEPTH [COLOR]    one frame; either may be -\n"
+         "       rgbd2ply [OPTION]... DIR              a recording\n"
+         "       rgbd2ply [OPTION]... --list FILE      DEPTH<tab>COLOR<tab>OUTPUT lines\n"
+         "Turn depth and colour images into point clouds, in metres.\n\n"
+         "Examples:\n"
+         "  rgbd2ply depth.png color.png -o cloud.ply\n"
+         "  rgbd2ply depth.png color.png --camera tum --view\n"
+         "  rgbd2ply depth.png color.jpg --camera calibration.json --mesh -o mesh.ply\n"
+         "  rgbd2ply recording/ --edge-filter --normals -o clouds/\n"
+         "  rgbd2ply recording/ --merge --voxel 0.01 -o room.ply --preview room.png");
+    for (const Option *option = options; option < options + option_count; option++) {
+        if (option->name)
+            print_option(option);
+        else
+            printf("\n%s:\n", option->help);
+    }
+    puts("\nExit status: 0 done; 1 an input, device or output failed; 2 wrong usage.\n"
+         "The manual: man rgbd2ply, man rgbd2ply-formats.");
+}
+
+/* In an argument such as "NAME|FILE" or "auto|gpu|INDEX", lower case is what one types. */
+static void print_value_completion(const Option *option)
+{
+    printf("    --%s", option->name);
+    if (option->letter)
+        printf(" | -%c", option->letter);
+    printf(") words='");
+    for (const char *word = option->argument; *word; word += *word == '|') {
+        int length = (int)strcspn(word, "|");
+        if (*word >= 'a' && *word <= 'z')
+            printf("%.*s ", length, word);
+        word += length;
+    }
+    for (size_t i = 0; strstr(option->argument, "NAME") && preset_at(i); i++)
+        printf("%s ", preset_at(i)->name);
+    bool takes_file = option->read == read_path || option->read == read_extrinsics;
+    printf("'%s ;;\n", takes_file ? "" : "; compopt +o default 2>/dev/null");
+}
+
+void print_completion(void)
+{
+    puts("# bash completion for rgbd2ply\n_rgbd2ply() {\n    local words=\n    case $3 in");
+    for (const Option *option = options; option < options + option_count; option++)
+        if (option->argument && !option_value_is_optional(option))
+            print_value_completion(option);
+    printf("    *) [[ $2 == -* ]] && words='");
+    for (const Option *option = options; option < options + option_count; option++)
+        if (option->name)
+            printf("--%s ", option->name);
+    puts("' ;;\n    esac\n    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$2\")\n}\n"
+         "complete -o default -F _rgbd2ply rgbd2ply");
+}
+
+void print_cameras(void)
+{
+    printf("%-11s %-9s %-38s %-10s %s\n", "name", "size", "fx, fy, cx, cy", "units/m", "camera");
+    for (size_t i = 0; preset_at(i); i++) {
+        const Preset *preset = preset_at(i);
+        const Camera *c = &preset->camera;
+        char size[24], pinhole[80], scale[24] = "disparity";
+        snprintf(size, sizeof size, "%dx%d", c->width, c->height);
+        snprintf(pinhole, sizeof pinhole, "%.7g, %.7g, %.7g, %.7g", c->fx, c->fy, c->cx, c->cy);
+        if (preset->depth_scale > 0)
+            snprintf(scale, sizeof scale, "%g", preset->depth_scale);
+        printf("%-11s %-9s %-38s %-10s %s\n", preset->name, size, pinhole, scale,
+               preset->description);
+    }
+}
+
+bool print_devices(Error *error)
+{
+    DeviceList list;
+    if (!devices_list(&list, error))
+        return false;
+    int chosen = devices_choose(&list, DEVICE_AUTO, error);
+    for (int i = 0; i < list.count; i++)
+        printf("%d\t%s\t%s\t%s%s\n", i, device_kind(&list.items[i]), list.items[i].name,
+               list.items[i].platform_name, i == chosen ? "\t(default)" : "");
+    return true;
+}
+
+bool print_plan(Plan *plan, size_t *problems, Error *error)
+{
+    const atomic_bool never = false;
+    for (Frame frame; plan_next(plan, &never, &frame, error);) {
+        if (!frame.depth.path)
+            return true;
+        const char *output = plan->choices->merge ? NULL : frame.output;
+        *problems += frame.problem != NULL;
+        if (frame.problem)
+            say("%s", frame.problem);
+        else
+            list_print(stdout, (const char *[]){frame.depth.path, frame.color, output});
+        if (!flush_standard_output(error))
+            return false;
+    }
+    return false;
+}

@@ -1,0 +1,18 @@
+/* Lines for the user, on standard error. Names in them stay text, whatever bytes they hold. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/error.h"
+
+/* Call it before any other thread runs. */
+void messages_prepare(void);
+
+/* Prints "rgbd2ply: " and one line. */
+void say(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Writes \xHH for each byte that is not UTF-8 and, unless they are kept, for control characters. */
+void put_as_text(FILE *stream, const char *bytes, bool keep_controls);
+
+/* Fails if anything printed to standard output was lost. */
+bool flush_standard_output(Error *error);

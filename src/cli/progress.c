@@ -1,0 +1,50 @@
+#include "cli/progress.h"
+
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+#define REDRAW_SECONDS 0.1
+#define BAR "##############################"
+
+Progress progress_begin(size_t total)
+{
+    return (Progress){.enabled = isatty(STDERR_FILENO), .total = total, .start = clock_seconds()};
+}
+
+void progress_advance(Progress *progress)
+{
+    double now = clock_seconds();
+    progress->done++;
+    if (!progress->enabled || (progress->is_drawn && now - progress->last_drawn < REDRAW_SECONDS))
+        return;
+    char line[160];
+    size_t done = progress->done, total = progress->total;
+    double rate = (double)done / (now - progress->start);
+    if (total) {
+        int left = (int)((double)(total - done) / rate + 0.5);
+        snprintf(line, sizeof line, "[%-*.*s] %zu/%zu  %.1f frames/s  %d:%02d left",
+                 (int)sizeof BAR - 1, (int)((sizeof BAR - 1) * done / total), BAR, done, total,
+                 rate, left / 60, left % 60);
+    } else {
+        snprintf(line, sizeof line, "%zu frames  %.1f frames/s", done, rate);
+    }
+    /* A line that wraps could not be drawn over. */
+    struct winsize window = {0};
+    bool has_width = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0;
+    fprintf(stderr, "\r%.*s\033[K", has_width ? window.ws_col - 1 : (int)sizeof line, line);
+    fflush(stderr);
+    progress->is_drawn = true;
+    progress->last_drawn = now;
+}
+
+void progress_erase(Progress *progress)
+{
+    if (progress->is_drawn) {
+        fputs("\r\033[K", stderr);
+        fflush(stderr);
+    }
+    progress->is_drawn = false;
+}

@@ -1,0 +1,18 @@
+/* A bar with the rate and the time left, on standard error. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A zeroed one draws nothing. */
+typedef struct {
+    bool enabled, is_drawn;
+    size_t done, total; /* the total is 0 if unknown */
+    double start, last_drawn;
+} Progress;
+
+/* It is enabled only on a terminal. */
+Progress progress_begin(size_t total);
+void progress_advance(Progress *progress);
+/* Makes way for a message. */
+void progress_erase(Progress *progress);

@@ -1,0 +1,226 @@
+#include "cli/values.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/number.h"
+
+enum { PARTS_MAX = 14 };
+
+typedef struct {
+    char text[1024];
+    char *parts[PARTS_MAX];
+    size_t count; /* 0 if there is too much */
+} Parts;
+
+static void *field_of(const Option *option, Command *command)
+{
+    return (char *)command + option->field;
+}
+
+static bool fail_value(const Option *option, const char *value, const char *expected, Error *error)
+{
+    return fail_usage(error, "--%s: '%.200s' is not %s", option->name, value, expected);
+}
+
+static void split(Parts *parts, const char *value, const char *separators)
+{
+    char *rest = parts->text;
+    parts->count = 0;
+    if (snprintf(parts->text, sizeof parts->text, "%s", value) >= (int)sizeof parts->text)
+        return;
+    while (rest && parts->count < PARTS_MAX)
+        parts->parts[parts->count++] = strsep(&rest, separators);
+    if (rest)
+        parts->count = 0;
+}
+
+/* Returns how many there are, or 0 if one is no number that a float holds. */
+static size_t split_numbers(const char *value, double numbers[PARTS_MAX])
+{
+    Parts parts;
+    split(&parts, value, strchr(value, ',') ? "," : " ");
+    for (size_t i = 0; i < parts.count; i++)
+        if (!number_parse(parts.parts[i], &numbers[i]) || !isfinite((float)numbers[i]))
+            return 0;
+    return parts.count;
+}
+
+/* The value's place among the option's "a|b|c", or -1. */
+static int choice_of(const Option *option, const char *value)
+{
+    Parts choices;
+    split(&choices, option->argument, "|");
+    for (size_t i = 0; i < choices.count; i++)
+        if (strcasecmp(choices.parts[i], value) == 0)
+            return (int)i;
+    return -1;
+}
+
+bool read_flag(const Option *option, const char *value, Command *command, Error *error)
+{
+    (void)value, (void)error;
+    *(bool *)field_of(option, command) = true;
+    return true;
+}
+
+bool read_action(const Option *option, const char *value, Command *command, Error *error)
+{
+    (void)value, (void)error;
+    command->action = (Action)option->implied;
+    return true;
+}
+
+bool read_path(const Option *option, const char *value, Command *command, Error *error)
+{
+    *(const char **)field_of(option, command) = value;
+    return *value || fail_usage(error, "--%s: the name is empty; give one", option->name);
+}
+
+static bool read_bounded(const Option *option, const char *value, bool whole, double *number,
+                         Error *error)
+{
+    *number = option->implied;
+    if (!value || (number_parse(value, number) && *number >= option->least &&
+                   *number <= option->most && (!whole || *number == floor(*number))))
+        return true;
+    return fail_usage(error, "--%s: '%.200s' is not a %snumber from %g to %g", option->name, value,
+                      whole ? "whole " : "", option->least, option->most);
+}
+
+bool read_number(const Option *option, const char *value, Command *command, Error *error)
+{
+    return read_bounded(option, value, false, field_of(option, command), error);
+}
+
+bool read_integer(const Option *option, const char *value, Command *command, Error *error)
+{
+    double number;
+    if (!read_bounded(option, value, true, &number, error))
+        return false;
+    *(int *)field_of(option, command) = (int)number;
+    return true;
+}
+
+bool read_choice(const Option *option, const char *value, Command *command, Error *error)
+{
+    int choice = choice_of(option, value);
+    if (choice < 0)
+        return fail_value(option, value, option->argument, error);
+    *(int *)field_of(option, command) = (int)option->implied + choice;
+    return true;
+}
+
+bool read_switch(const Option *option, const char *value, Command *command, Error *error)
+{
+    int choice = choice_of(option, value);
+    *(bool *)field_of(option, command) = choice == 1;
+    return choice >= 0 || fail_value(option, value, option->argument, error);
+}
+
+bool read_format(const Option *option, const char *value, Command *command, Error *error)
+{
+    command->settings.format_given = true;
+    return read_choice(option, value, command, error);
+}
+
+bool read_mask_min(const Option *option, const char *value, Command *command, Error *error)
+{
+    command->mask_min_given = true;
+    return read_integer(option, value, command, error);
+}
+
+bool read_intrinsics(const Option *option, const char *value, Command *command, Error *error)
+{
+    CameraFlags *flags = field_of(option, command);
+    double k[PARTS_MAX];
+    if (split_numbers(value, k) != 4 || k[0] < 1e-3 || fabs(k[1]) < 1e-3)
+        return fail_value(option, value, "four numbers FX,FY,CX,CY in pixels, with FX above 0",
+                          error);
+    memcpy(flags->intrinsics, k, sizeof flags->intrinsics);
+    flags->has_intrinsics = true;
+    return true;
+}
+
+bool read_distortion(const Option *option, const char *value, Command *command, Error *error)
+{
+    CameraFlags *flags = field_of(option, command);
+    double k[PARTS_MAX];
+    size_t count = split_numbers(value, k);
+    flags->has_lens = true;
+    return (count > 0 && lens_from_coefficients(k, count, &flags->lens)) ||
+           fail_value(option, value, "4, 5 or 8 numbers K1,K2,P1,P2[,K3[,K4,K5,K6]]", error);
+}
+
+bool read_extrinsics(const Option *option, const char *value, Command *command, Error *error)
+{
+    Calibration *calibration = &command->settings.cameras.calibration;
+    double numbers[PARTS_MAX];
+    calibration->has_extrinsics = strchr(value, ',') && !path_exists(value);
+    command->extrinsics = calibration->has_extrinsics ? NULL : value;
+    if (command->extrinsics)
+        return true;
+    if (split_numbers(value, numbers) != 12)
+        return fail_value(option, value, "a file, or twelve numbers R11,..,R33,TX,TY,TZ", error);
+    calibration->depth_to_color = transform_from_parts(numbers, numbers + 9);
+    return (transform_is_rigid(&calibration->depth_to_color) &&
+            transform_determinant(&calibration->depth_to_color) > 0) ||
+           fail_value(option, value, "a rotation by rows and then a translation", error);
+}
+
+bool read_uncolored(const Option *option, const char *value, Command *command, Error *error)
+{
+    Processing *processing = &command->settings.processing;
+    double levels[PARTS_MAX];
+    processing->drop_uncolored = strcasecmp(value, "drop") == 0;
+    if (processing->drop_uncolored)
+        return true;
+    bool ok = split_numbers(value, levels) == 3;
+    for (int i = 0; ok && i < 3; i++) {
+        ok = number_is_integer(levels[i], 0, UINT8_MAX);
+        processing->uncolored[i] = ok ? (uint8_t)levels[i] : 0;
+    }
+    return ok || fail_value(option, value, "drop, or R,G,B from 0 to 255", error);
+}
+
+bool read_frames(const Option *option, const char *value, Command *command, Error *error)
+{
+    PlanChoices *plan = &command->settings.plan;
+    long numbers[] = {0, LONG_MAX, 1};
+    Parts parts;
+    split(&parts, value, ":");
+    bool ok = parts.count == 2 || parts.count == 3;
+    for (size_t i = 0; ok && i < parts.count; i++)
+        ok = !*parts.parts[i] || number_parse_integer(parts.parts[i], i > 0, LONG_MAX, &numbers[i]);
+    plan->first = numbers[0];
+    plan->end = numbers[1];
+    plan->step = numbers[2];
+    return (ok && plan->first < plan->end) ||
+           fail_value(option, value, "FIRST:END[:STEP], counted from 0, with END above FIRST",
+                      error);
+}
+
+bool read_shard(const Option *option, const char *value, Command *command, Error *error)
+{
+    PlanChoices *plan = &command->settings.plan;
+    Parts parts;
+    split(&parts, value, "/");
+    return (parts.count == 2 &&
+            number_parse_integer(parts.parts[1], 1, INT_MAX, &plan->shard_count) &&
+            number_parse_integer(parts.parts[0], 0, plan->shard_count - 1, &plan->shard)) ||
+           fail_value(option, value, "K/N with K from 0 to N - 1", error);
+}
+
+bool read_device(const Option *option, const char *value, Command *command, Error *error)
+{
+    static const int kinds[] = {DEVICE_AUTO, DEVICE_GPU, DEVICE_CPU};
+    int choice = choice_of(option, value);
+    long index;
+    if (choice >= 0 && choice < (int)COUNT_OF(kinds))
+        index = kinds[choice];
+    else if (!number_parse_integer(value, 0, INT_MAX, &index))
+        return fail_value(option, value, "auto, gpu, cpu or a number from --list-devices", error);
+    command->settings.device = (int)index;
+    return true;
+}

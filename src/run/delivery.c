@@ -1,0 +1,69 @@
+#include "run/delivery.h"
+
+#include "compute/preview.h"
+
+bool delivery_open(Delivery *delivery, Destinations to, const CloudStyle *style, Litter *litter,
+                   Error *error)
+{
+    /* Without normals a cloud looks flat in MeshLab. */
+    CloudStyle viewable = {.format = FORMAT_PLY, .normals = true, .mesh = style->mesh};
+    *delivery = (Delivery){.to = to};
+    return (!to.file || writer_open(&delivery->file, to.file, style, litter, error)) &&
+           (!to.viewer_copy ||
+            writer_open(&delivery->copy, to.viewer_copy, &viewable, litter, error)) &&
+           (!to.preview || output_open(&delivery->picture, to.preview, litter, error));
+}
+
+void delivery_orient(Delivery *delivery, const Transform *camera_to_output, bool y_is_up)
+{
+    if (delivery->is_oriented)
+        return;
+    Transform to_camera = transform_inverse(camera_to_output);
+    Transform to_viewer = y_is_up ? transform_scaling(-1, 1, -1) : transform_scaling(1, -1, -1);
+    delivery->upright = transform_compose(&to_viewer, &to_camera);
+    delivery->is_oriented = true;
+}
+
+static bool begin(Delivery *delivery, const Cloud *cloud, bool whole, Error *error)
+{
+    delivery->has_begun = true;
+    delivery->copy.for_viewer = true;
+    delivery->copy.turn = delivery->upright;
+    return (!delivery->to.file || writer_begin(&delivery->file, cloud, whole, error)) &&
+           (!delivery->to.viewer_copy || writer_begin(&delivery->copy, cloud, false, error));
+}
+
+bool delivery_add(Delivery *delivery, const Cloud *cloud, bool whole, Error *error)
+{
+    const Destinations *to = &delivery->to;
+    return (delivery->has_begun || begin(delivery, cloud, whole, error)) &&
+           (!to->file || writer_add(&delivery->file, cloud, error)) &&
+           (!to->viewer_copy || writer_add(&delivery->copy, cloud, error)) &&
+           (!to->preview || sketch_add(&delivery->sketch, cloud, error));
+}
+
+static bool commit_preview(Delivery *delivery, Lane *lane, Error *error)
+{
+    Bytes png = {0};
+    bool ok = preview_draw(lane, &delivery->sketch, &delivery->upright, &png, error) &&
+              output_write(&delivery->picture, png.data, png.size, error) &&
+              output_commit(&delivery->picture, error);
+    bytes_free(&png);
+    return ok;
+}
+
+bool delivery_commit(Delivery *delivery, Lane *lane, Error *error)
+{
+    const Destinations *to = &delivery->to;
+    return (!to->file || writer_commit(&delivery->file, error)) &&
+           (!to->viewer_copy || writer_commit(&delivery->copy, error)) &&
+           (!to->preview || commit_preview(delivery, lane, error));
+}
+
+void delivery_close(Delivery *delivery)
+{
+    writer_close(&delivery->file);
+    writer_close(&delivery->copy);
+    output_close(&delivery->picture);
+    sketch_free(&delivery->sketch);
+}

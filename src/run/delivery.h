@@ -1,0 +1,32 @@
+/* Where one cloud goes: to its file, to the viewer's copy, to the preview, or to all three. */
+#pragma once
+
+#include "cloud/sketch.h"
+#include "cloud/writer.h"
+#include "compute/lane.h"
+
+/* Each may be NULL. They are borrowed until delivery_close. */
+typedef struct {
+    const char *file, *viewer_copy, *preview;
+} Destinations;
+
+/* Closed when zeroed. It must not move while open. */
+typedef struct {
+    Destinations to;
+    CloudWriter file, copy;
+    Output picture;
+    Sketch sketch;
+    bool has_begun, is_oriented;
+    Transform upright;
+} Delivery;
+
+/* Opens every file, so that a bad path fails early. Call delivery_close whatever the result. */
+bool delivery_open(Delivery *delivery, Destinations to, const CloudStyle *style, Litter *litter,
+                   Error *error);
+/* Pictures stand upright as the first camera given here does. Call it before delivery_add. */
+void delivery_orient(Delivery *delivery, const Transform *camera_to_output, bool y_is_up);
+/* Takes the `whole` cloud, or the next of many parts. */
+bool delivery_add(Delivery *delivery, const Cloud *cloud, bool whole, Error *error);
+/* The lane draws the preview, which ends the life of any cloud that lies in it. */
+bool delivery_commit(Delivery *delivery, Lane *lane, Error *error);
+void delivery_close(Delivery *delivery);

@@ -1,0 +1,75 @@
+#include "run/inputs.h"
+
+#include "image/roles.h"
+
+static bool check_roles(Inputs *inputs, const Frame *frame, bool scale_given, Error *error)
+{
+    if (frame->color && !image_looks_like_depth(&inputs->depth) &&
+        image_looks_like_depth(&inputs->color))
+        return fail(error,
+                    "%s looks like colour and %s like depth: they are swapped; give the "
+                    "depth image first",
+                    inputs->depth.label, inputs->color.label);
+    return image_as_depth(&inputs->depth, scale_given, error) &&
+           (!frame->color || image_as_color(&inputs->color, error));
+}
+
+static bool load_mask(Inputs *inputs, const char *path, Error *error)
+{
+    const Image *depth = &inputs->depth, *mask = &inputs->mask;
+    if (!image_read(&inputs->reader, path, &inputs->mask, error))
+        return false;
+    if (mask->width != depth->width || mask->height != depth->height)
+        return fail(error,
+                    "%s is %dx%d but %s is %dx%d: sizes differ; give a mask of the depth "
+                    "image's size",
+                    depth->label, depth->width, depth->height, mask->label, mask->width,
+                    mask->height);
+    return image_as_mask(&inputs->mask, error);
+}
+
+bool inputs_load(Inputs *inputs, const Settings *settings, const Calibration *shared,
+                 FrameReport *report, Error *error)
+{
+    const Frame *frame = &report->frame;
+    Image *color = frame->color ? &inputs->color : NULL;
+    if (!image_read(&inputs->reader, frame->depth.path, &inputs->depth, error) ||
+        (color && !image_read(&inputs->reader, frame->color, color, error)))
+        return false;
+    if (color && image_looks_like_depth(&inputs->depth) && image_looks_like_depth(color))
+        notes_add(&report->notes, NOTE_WARNING,
+                  "the colour image is 16-bit grey, as depth is; check that it is the right file");
+    if (!check_roles(inputs, frame, settings->cameras.depth_scale > 0, error) ||
+        (frame->mask && !load_mask(inputs, frame->mask, error)))
+        return false;
+
+    Image *images[] = {&inputs->depth, color, frame->mask ? &inputs->mask : NULL};
+    for (size_t i = 0; i < COUNT_OF(images); i++) {
+        if (images[i] && images[i]->doubt)
+            notes_add(&report->notes, NOTE_WARNING, "%s: %s", images[i]->label, images[i]->doubt);
+        if (images[i] && settings->mirror)
+            image_mirror(images[i]);
+    }
+    Calibration found;
+    return frame_calibration(frame, shared, &found, error) &&
+           rig_resolve(&report->rig, &found, &settings->cameras, &inputs->depth, color,
+                       &report->notes, error);
+}
+
+void inputs_free(Inputs *inputs)
+{
+    image_reader_free(&inputs->reader);
+    image_free(&inputs->depth);
+    image_free(&inputs->color);
+    image_free(&inputs->mask);
+}
+
+bool inputs_are_spared(const Frame *frame, const char *path, Error *error)
+{
+    const char *files[] = {frame->depth.path, frame->color, frame->mask, frame->camera_file};
+    for (size_t i = 0; path && !path_is_standard(path) && i < COUNT_OF(files); i++)
+        if (files[i] &&
+            path_is_same_file(path, path_is_standard(files[i]) ? "/dev/stdin" : files[i]))
+            return fail(error, "%s: the output is also an input; write to another file", path);
+    return true;
+}

@@ -1,0 +1,19 @@
+/* A frame's files, decoded and checked against each other. */
+#pragma once
+
+#include "run/report.h"
+#include "run/settings.h"
+
+/* One a thread, kept between frames. Empty when zeroed. */
+typedef struct {
+    ImageReader reader;
+    Image depth, color, mask;
+} Inputs;
+
+/* Reads report->frame and settles report->rig. `shared` is the recording's calibration. */
+bool inputs_load(Inputs *inputs, const Settings *settings, const Calibration *shared,
+                 FrameReport *report, Error *error);
+void inputs_free(Inputs *inputs);
+
+/* Fails if writing to `path`, which may be NULL, would destroy one of the frame's files. */
+bool inputs_are_spared(const Frame *frame, const char *path, Error *error);

@@ -1,0 +1,38 @@
+/* What a run tells whoever started it. */
+#pragma once
+
+#include "compute/convert.h"
+#include "recording/recording.h"
+
+typedef enum {
+    FRAME_CONVERTED,
+    FRAME_EMPTY,   /* no pixel gave a point */
+    FRAME_EXISTS,  /* --skip-existing */
+    FRAME_UNPOSED, /* skipped for want of a pose */
+    FRAME_FAILED,
+    FRAME_STATUS_COUNT
+} FrameStatus;
+
+typedef struct {
+    Frame frame;
+    FrameStatus status;
+    Rig rig; /* this and the tally are known once the frame is converted or empty */
+    Tally tally;
+    size_t points, faces;
+    Notes notes;
+    Error error; /* why it failed, or why it is empty or unposed */
+} FrameReport;
+
+typedef struct {
+    size_t frames[FRAME_STATUS_COUNT];
+    size_t points, faces; /* as written */
+    int workers;
+    Device device;
+    Profile profile;
+} Summary;
+
+/* Called in the frames' order, never by two threads at once. Returning false stops the run. */
+typedef struct {
+    bool (*hear)(void *context, const FrameReport *report, Error *error);
+    void *context;
+} Listener;

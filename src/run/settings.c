@@ -1,0 +1,29 @@
+#include "run/settings.h"
+
+bool settings_style(const Settings *settings, const char *path, CloudStyle *style, Error *error)
+{
+    *style = settings->style;
+    if (!settings->format_given && path)
+        style->format = format_of_path(path);
+    if (style->mesh && style->format != FORMAT_PLY)
+        return fail_usage(error, "--mesh needs PLY, as %s holds no faces; write a .ply",
+                          format_name(style->format));
+    if (style->ascii && style->format == FORMAT_NPY)
+        return fail_usage(error, "npy has no text form; leave out --ascii");
+    return true;
+}
+
+bool settings_skip(const Settings *settings, const char *path)
+{
+    return settings->skip_existing && path && !path_is_standard(path) && path_is_file(path);
+}
+
+Transform settings_to_output(const Settings *settings, const Transform *pose)
+{
+    static const Transform axes[] = {
+        [AXES_CAMERA] = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
+        [AXES_OPENGL] = {{{1, 0, 0, 0}, {0, -1, 0, 0}, {0, 0, -1, 0}}},
+        [AXES_ROS] = {{{0, 0, 1, 0}, {-1, 0, 0, 0}, {0, -1, 0, 0}}},
+    };
+    return transform_compose(&axes[settings->axes], pose);
+}

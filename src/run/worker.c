@@ -1,0 +1,221 @@
+#include "run/worker.h"
+
+#include "base/clock.h"
+
+/* Beyond this many metres from the origin, a float no longer resolves a millimetre. */
+#define FAR_FROM_ORIGIN 16384
+
+/* One frame in one worker's hands. */
+typedef struct {
+    Worker *worker;
+    const Settings *settings;
+    Job *job;
+    FrameReport *report;
+    CloudStyle style;
+    Transform to_output;
+    Cloud cloud;
+    double lap; /* when the present stage began */
+} Task;
+
+Lane *worker_lane(Worker *worker, Error *error)
+{
+    if (!worker->lane)
+        worker->lane = lane_create(&worker->workshop->engine, &worker->profile, error);
+    return worker->lane;
+}
+
+RecordLayout worker_layout(const Settings *settings, const CloudStyle *style, bool has_color)
+{
+    RecordLayout layout = format_layout(style, has_color);
+    layout.normals |= settings_want_picture(settings);
+    return layout;
+}
+
+static void end_stage(Task *task, const char *name)
+{
+    task->lap = profile_lap(&task->worker->profile, name, task->lap);
+}
+
+/* Each frame of many gets a folder of its own, named as its depth file. */
+static bool name_dump_folder(const Task *task, Path *folder, Error *error)
+{
+    const char *depth = task->report->frame.depth.path, *name = path_name(depth);
+    return task->settings->plan.depth
+               ? path_format(folder, error, "%s", task->settings->dump_folder)
+               : path_format(folder, error, "%s/%.*s", task->settings->dump_folder,
+                             (int)(path_suffix(depth) - name), name);
+}
+
+static bool convert(Task *task, Error *error)
+{
+    const Settings *settings = task->settings;
+    const Frame *frame = &task->report->frame;
+    const Inputs *inputs = &task->worker->inputs;
+    Path dump_folder;
+    Conversion conversion = {.depth = &inputs->depth,
+                             .color = frame->color ? &inputs->color : NULL,
+                             .mask = frame->mask ? &inputs->mask : NULL,
+                             .rig = &task->report->rig,
+                             .processing = &settings->processing,
+                             .to_output = task->to_output,
+                             .layout = worker_layout(settings, &task->style, frame->color),
+                             .slot = settings->plan.merge ? (int)(task->job->sequence % 2) : 0,
+                             .dump_folder = settings->dump_folder ? dump_folder.text : NULL};
+    /* Voxels take the translation in double precision. */
+    for (int row = 0; row < 3 && settings->voxel > 0; row++)
+        conversion.to_output.m[row][3] = 0;
+    if (transform_distance(&task->to_output) > FAR_FROM_ORIGIN)
+        notes_add(&task->report->notes, NOTE_WARNING,
+                  "the poses lie over 16 km from the origin, where floats round coordinates by a "
+                  "millimetre or more; subtract an offset from them");
+    Lane *lane = worker_lane(task->worker, error);
+    return lane && (!settings->dump_folder || name_dump_folder(task, &dump_folder, error)) &&
+           convert_frame(lane, &conversion, &task->cloud, &task->report->tally, error);
+}
+
+static bool add_to_voxels(Task *task, VoxelGrid *grid, Error *error)
+{
+    Worker *worker = task->worker;
+    const double origin[3] = {task->to_output.m[0][3], task->to_output.m[1][3],
+                              task->to_output.m[2][3]};
+    if (!worker->feeder)
+        worker->feeder = voxel_feeder_create();
+    if (!grid || !worker->feeder)
+        return fail_memory(error);
+    bool ok = voxel_add(grid, worker->feeder, &task->cloud, origin, error);
+    end_stage(task, "voxels");
+    return ok;
+}
+
+static bool thin_to_voxels(Task *task, Error *error)
+{
+    Worker *worker = task->worker;
+    if (!worker->voxels)
+        worker->voxels = voxel_grid_create(task->settings->voxel);
+    bool ok =
+        add_to_voxels(task, worker->voxels, error) &&
+        voxel_collect(worker->voxels, task->cloud.layout, &worker->means, &task->cloud, error);
+    if (!ok) { /* it may hold part of this frame */
+        voxel_grid_destroy(worker->voxels);
+        worker->voxels = NULL;
+    }
+    return ok;
+}
+
+static bool deliver_alone(Task *task, Error *error)
+{
+    Workshop *workshop = task->worker->workshop;
+    Destinations to = workshop->destinations;
+    to.file = task->report->frame.output;
+    if (task->settings->voxel > 0 && !thin_to_voxels(task, error))
+        return false;
+    /* A list's third column may lead into folders that are yet to be made. */
+    Path folder = path_folder(to.file ? to.file : "");
+    if (task->report->frame.names_output && !path_make_folders(folder.text, error))
+        return false;
+    Delivery delivery;
+    bool ok = delivery_open(&delivery, to, &task->style, workshop->litter, error);
+    delivery_orient(&delivery, &task->to_output, task->report->rig.depth.fy < 0);
+    ok = ok && delivery_add(&delivery, &task->cloud, true, error) &&
+         delivery_commit(&delivery, task->worker->lane, error);
+    delivery_close(&delivery);
+    return ok;
+}
+
+static bool deliver_to_merge(Task *task, Error *error)
+{
+    Workshop *workshop = task->worker->workshop;
+    /* Voxels are summed in any order; all else goes frame by frame. */
+    if (workshop->voxels && !add_to_voxels(task, workshop->voxels, error))
+        return false;
+    if (workshop->voxels && !settings_want_picture(task->settings))
+        return true;
+    if (!conveyor_await_turn(&workshop->conveyor, task->job, error))
+        return false;
+    end_stage(task, "wait for turn");
+    delivery_orient(&workshop->merged, &task->to_output, task->report->rig.depth.fy < 0);
+    return workshop->voxels || delivery_add(&workshop->merged, &task->cloud, false, error);
+}
+
+/* What can be told from the frame's names alone. */
+static bool check_frame(Task *task, Error *error)
+{
+    const Settings *settings = task->settings;
+    const Frame *frame = &task->report->frame;
+    if (frame->problem)
+        return fail(error, "%s", frame->problem);
+    if (!frame->output && plan_is_batch(&settings->plan))
+        return fail(error, "%s: no output is named; give -o FOLDER, or a third column",
+                    frame->depth.path);
+    if (!settings_style(settings, frame->output, &task->style, error)) {
+        error->kind = ERROR_INPUT; /* a list's third column chose the format */
+        return false;
+    }
+    return inputs_are_spared(frame, frame->output, error) &&
+           inputs_are_spared(frame, settings->preview, error);
+}
+
+static FrameStatus process(Task *task, Error *error)
+{
+    const Settings *settings = task->settings;
+    Workshop *workshop = task->worker->workshop;
+    FrameReport *report = task->report;
+    const Frame *frame = &report->frame;
+    if (!check_frame(task, error))
+        return FRAME_FAILED;
+    if (!settings->plan.merge && settings_skip(settings, frame->output))
+        return FRAME_EXISTS;
+    if (frame->lacks_pose) {
+        error_set(error, ERROR_INPUT, "%s: %s has no finite pose for its time, number or name",
+                  frame->depth.path, workshop->conveyor.plan->poses.source);
+        return FRAME_UNPOSED;
+    }
+
+    if (!inputs_load(&task->worker->inputs, settings,
+                     &workshop->conveyor.plan->recording.calibration, report, error))
+        return FRAME_FAILED;
+    end_stage(task, "read and decode");
+    if (!conveyor_await_start(&workshop->conveyor, error))
+        return FRAME_FAILED;
+    task->lap = clock_seconds();
+    task->to_output = settings_to_output(settings, &frame->pose);
+    if (!convert(task, error))
+        return FRAME_FAILED;
+    end_stage(task, "convert");
+    if (tally_points(&report->tally) == 0)
+        return FRAME_EMPTY;
+    rig_check_range(&report->rig, report->tally.nearest, report->tally.farthest, &report->notes);
+
+    if (!(settings->plan.merge ? deliver_to_merge : deliver_alone)(task, error))
+        return FRAME_FAILED;
+    end_stage(task, "write");
+    report->points =
+        task->cloud.grid_width ? tally_points(&report->tally) : task->cloud.point_count;
+    report->faces = task->cloud.face_count;
+    return FRAME_CONVERTED;
+}
+
+void *worker_run(void *argument)
+{
+    Worker *worker = argument;
+    Workshop *workshop = worker->workshop;
+    for (Job *job; (job = conveyor_take(&workshop->conveyor));) {
+        Task task = {.worker = worker,
+                     .settings = workshop->settings,
+                     .job = job,
+                     .report = &job->report,
+                     .lap = clock_seconds()};
+        job->report.status = process(&task, &job->report.error);
+        conveyor_finish(&workshop->conveyor, job);
+    }
+    return NULL;
+}
+
+void worker_free(Worker *worker)
+{
+    lane_destroy(worker->lane);
+    inputs_free(&worker->inputs);
+    voxel_grid_destroy(worker->voxels);
+    voxel_feeder_destroy(worker->feeder);
+    bytes_free(&worker->means);
+}

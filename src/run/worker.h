@@ -1,0 +1,40 @@
+/* A thread that takes frames from file to cloud, one after another. */
+#pragma once
+
+#include "cloud/voxel.h"
+#include "run/conveyor.h"
+#include "run/delivery.h"
+#include "run/inputs.h"
+
+/* What the workers share. */
+typedef struct {
+    const Settings *settings;
+    Litter *litter;
+    Engine engine;
+    Conveyor conveyor;
+    Destinations destinations; /* of the one frame, or of the merge */
+    /* A merge gathers in one of these two. */
+    Delivery merged;
+    VoxelGrid *voxels;
+} Workshop;
+
+/* Zero all but the workshop. */
+typedef struct {
+    Workshop *workshop;
+    pthread_t thread;
+    Inputs inputs;
+    Lane *lane;
+    VoxelGrid *voxels; /* for --voxel on single frames */
+    VoxelFeeder *feeder;
+    Bytes means;
+    Profile profile;
+} Worker;
+
+/* The thread's function; it takes a Worker. */
+void *worker_run(void *argument);
+/* Made on first use, once the engine is open. NULL on failure. */
+Lane *worker_lane(Worker *worker, Error *error);
+void worker_free(Worker *worker);
+
+/* The records that the device packs, and that voxels are averaged into. */
+RecordLayout worker_layout(const Settings *settings, const CloudStyle *style, bool has_color);
