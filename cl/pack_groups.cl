@@ -128,21 +128,21 @@ kernel PER_TILE void packTiles(SOURCE_PARAMETERS, Tiling tiling,
     for (uint chunk = tile * tiling.tile_cells; chunk < end; chunk += CHUNK) {
         Cell cells[CELLS_EACH];
         float z[CELLS_EACH];
-        int verdicts[CELLS_EACH];
+        int judged[CELLS_EACH];
         uint count = 0, total;
 #pragma unroll
         for (int i = 0; i < CELLS_EACH; i++) {
             cells[i] =
                 i ? cell_after(cells[i - 1], tiling) : cell_at(chunk + item * CELLS_EACH, tiling);
-            verdicts[i] = cells[i].index < end ? source_verdict(SOURCE, cells[i], &z[i]) : -1;
-            count += verdicts[i] >= 0 && gives_record(verdicts[i]);
+            judged[i] = cells[i].index < end ? source_verdict(SOURCE, cells[i], &z[i]) : -1;
+            count += judged[i] >= 0 && gives_record(judged[i]);
         }
         uint rank = sum_before(count, values, segment_sums, &total);
 #pragma unroll
         for (int i = 0; i < CELLS_EACH; i++) {
-            if (verdicts[i] >= 0 && gives_record(verdicts[i])) {
+            if (judged[i] >= 0 && gives_record(judged[i])) {
                 uint words[RECORD_WORDS];
-                source_record(SOURCE, cells[i], verdicts[i], z[i], written + rank, words);
+                source_record(SOURCE, cells[i], judged[i], z[i], written + rank, words);
 #pragma unroll
                 for (int word = 0; word < RECORD_WORDS; word++)
                     staged[staged_at(rank * RECORD_WORDS + word)] = words[word];

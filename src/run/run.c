@@ -53,8 +53,8 @@ static bool work(Workshop *workshop, Worker *workers, Summary *summary, Error *e
     const Settings *settings = workshop->settings;
     int started = start_workers(workshop, workers, summary->workers);
     double start = clock_seconds();
-    if (engine_open(&workshop->engine, settings->device, settings->profile, workshop->litter,
-                    error))
+    if (started == summary->workers && engine_open(&workshop->engine, settings->device,
+                                                   settings->profile, workshop->litter, error))
         conveyor_start(&workshop->conveyor);
     else
         conveyor_stop(&workshop->conveyor, error);
