@@ -1,0 +1,317 @@
+"""rgbd2ply beside its peers and the floor. README.md in this folder gives the method."""
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from race import Entrant, race
+
+HERE = Path(__file__).resolve().parent
+CORES = len(os.sched_getaffinity(0))
+
+
+@dataclass
+class Recording:
+    name: str
+    folder: Path
+    camera: str  # fx,fy,cx,cy,scale
+
+    @property
+    def flags(self) -> list[str]:
+        intrinsics, scale = self.camera.rsplit(",", 1)
+        return ["--intrinsics", intrinsics, "--depth-scale", scale]
+
+
+def read_points(path: Path) -> NDArray[np.float64]:
+    """From a binary PLY, or from the binary PCD of pcl_png2pcd."""
+    content = path.read_bytes()
+    if path.suffix == ".pcd":
+        count = int(content.split(b"POINTS ")[1].split()[0])
+        rows = np.frombuffer(content.split(b"DATA binary\n", 1)[1], "f4", 4 * count).reshape(-1, 4)
+        return rows[np.isfinite(rows[:, 2]) & (rows[:, 2] > 0), :3].astype(float)
+    header, body = content.split(b"end_header\n", 1)
+    kinds = {"float": "f4", "double": "f8", "uchar": "u1"}
+    record = [
+        (name, kinds[kind]) for kind, name in re.findall(r"property (\w+) (\w+)", header.decode())
+    ]
+    rows = np.frombuffer(body, record)
+    return np.stack([rows[name] for name in "xyz"], -1).astype(float)
+
+
+class Bench:
+    def __init__(self, build: Path, work: Path, rounds: int, device: str | None) -> None:
+        self.build, self.work, self.rounds = build, work, rounds
+        self.binary, self.out = build / "rgbd2ply", work / "out"
+        listing = subprocess.check_output([self.binary, "--list-devices"], text=True)
+        print(f"{CORES} cores; devices:\n{listing}")
+        kinds = {line.split("\t")[1] for line in listing.splitlines()}
+        self.devices = [kind for kind in ("gpu", "cpu") if kind in kinds and device in (None, kind)]
+        self.pythons = {module: self.find_python(module) for module in ("cv2", "open3d", "cupy")}
+
+    def find_python(self, module: str) -> str | None:
+        for python in (str(self.build / "peers/bin/python"), sys.executable):
+            probe = [python, "-c", f"import {module}; print('{module}', {module}.__version__)"]
+            if (
+                Path(python).exists()
+                and subprocess.run(probe, stderr=subprocess.DEVNULL).returncode == 0
+            ):
+                return python
+        return None
+
+    def repeat(self, recording: Recording, count: int) -> Path:
+        """A flat folder of `count` frames, as links to the recording's, and its list beside it."""
+        folder = self.work / f"{recording.name}-{count}"
+        if folder.exists():
+            return folder
+        copy = self.work / recording.name
+        if not copy.exists():
+            shutil.copytree(recording.folder, copy)
+        plan = subprocess.check_output([self.binary, "-q", copy, "--dry-run"], text=True)
+        pairs = [line.split("\t") for line in plan.splitlines()]
+        folder.mkdir()
+        lines = []
+        for i in range(count):
+            depth, color = pairs[i % len(pairs)]
+            links = {"depth.png": depth, f"color{Path(color).suffix}": color}
+            if depth.endswith(".depth.png"):
+                links["pose.txt"] = depth.replace("depth.png", "pose.txt")
+            for ending, target in links.items():
+                os.link(target, folder / f"{i}.{ending}")
+            lines.append(
+                f"{folder}/{i}.depth.png\t{folder}/{i}.color{Path(color).suffix}\t{self.out}/{i}.ply\n"
+            )
+        folder.with_suffix(".list").write_text("".join(lines))
+        return folder
+
+    def ours(self, *arguments: object, staged: bool = False) -> list[Entrant]:
+        return [
+            Entrant(
+                f"rgbd2ply, {device}{', staged' * (pipeline == 'staged')}",
+                [self.binary, "-q", "--device", device, "--pipeline", pipeline, *arguments],
+            )
+            for device in self.devices
+            for pipeline in ["auto", "staged"][: 1 + staged]
+        ]
+
+    def peer(self, name: str, job: str, recording: Recording, folder: Path) -> Entrant:
+        python = self.pythons[{"numpy": "cv2"}.get(job, job.split("-")[0])]
+        command = [
+            python,
+            HERE / "peers.py",
+            job,
+            folder.with_suffix(".list"),
+            recording.camera,
+            self.out / "0.ply",
+        ]
+        return Entrant(
+            name, command if python else None, most_rounds=self.rounds if job == "numpy" else 3
+        )
+
+    def floor(self, folder: Path) -> Entrant:
+        lines = folder.with_suffix(".list").read_text().splitlines()
+        sizes: dict[int, int] = {}
+        with folder.with_suffix(".sizes").open("w") as listing:
+            for line in lines:
+                depth = line.split("\t")[0]
+                inode = os.stat(depth).st_ino
+                if inode not in sizes:
+                    stored = cv2.imread(depth, cv2.IMREAD_UNCHANGED)
+                    sizes[inode] = 200 + 15 * int(((stored > 0) & (stored < 65535)).sum())
+                print(line, sizes[inode], sep="\t", file=listing)
+        return Entrant(
+            "floor", [self.build / "bench-floor", CORES], folder.with_suffix(".sizes"), False
+        )
+
+    def same_points(self, ordered: bool = True) -> Callable[[], None]:
+        first: list[NDArray[np.float64]] = []
+
+        def check() -> None:
+            points = read_points(next(self.out.glob("0.*")))
+            first.append(points)
+            if ordered:
+                np.testing.assert_allclose(points, first[0], rtol=1e-5, atol=1e-6)
+            else:
+                np.testing.assert_allclose(len(points), len(first[0]), rtol=0.001)
+
+        return check
+
+    def recording(self, recording: Recording, count: int) -> None:
+        folder = self.repeat(recording, count)
+        entrants = [
+            *self.ours(folder, "-o", self.out, *recording.flags, staged=True),
+            self.floor(folder),
+            self.peer("OpenCV + NumPy", "numpy", recording, folder),
+            self.peer("Open3D", "open3d", recording, folder),
+            self.peer("CuPy, a process a core", "cupy", recording, folder),
+            self.peer("CuPy, a thread a core", "cupy-threads", recording, folder),
+        ]
+        race(
+            f"{count} {recording.name} frames",
+            entrants,
+            count,
+            self.rounds,
+            self.out,
+            self.same_points(),
+        )
+
+    def one_call(self, recording: Recording) -> None:
+        """With the only camera that pcl_png2pcd knows."""
+        recording = Recording(recording.name, recording.folder, "525,525,320,240,1000")
+        folder = self.repeat(recording, 1)
+        depth, color, output = folder.with_suffix(".list").read_text().split()
+        pcl = [
+            "pcl_png2pcd",
+            "-format",
+            1,
+            "-mode",
+            "FORCE_COLOR",
+            color,
+            depth,
+            self.out / "0.pcd",
+        ]
+        context = [self.build / "bench-device", "context"]
+        entrants = [
+            *self.ours(depth, color, "-o", output, *recording.flags),
+            Entrant("bare GPU context", context if "gpu" in self.devices else None, checked=False),
+            Entrant("pcl_png2pcd", pcl if shutil.which("pcl_png2pcd") else None),
+            self.peer("OpenCV + NumPy", "numpy", recording, folder),
+            self.peer("Open3D", "open3d", recording, folder),
+        ]
+        for entrant in entrants:
+            entrant.most_rounds = 3 * self.rounds
+        race(
+            f"One warm call, {recording.name}",
+            entrants,
+            1,
+            3 * self.rounds,
+            self.out,
+            self.same_points(),
+        )
+
+    def merge(self, recording: Recording, count: int) -> None:
+        folder = self.repeat(recording, count)
+        entrants = self.ours(
+            folder, "--merge", "--voxel", 0.01, "-o", self.out / "0.ply", *recording.flags
+        )
+        entrants.append(self.peer("Open3D", "open3d-merge", recording, folder))
+        race(
+            f"{count} {recording.name} frames merged at 1 cm",
+            entrants,
+            count,
+            self.rounds,
+            self.out,
+            self.same_points(False),
+        )
+
+    def cleaning(self, recording: Recording) -> None:
+        folder = self.repeat(recording, 40)
+        entrants = self.ours(folder, "--edge-filter", "--normals", "-o", self.out, *recording.flags)
+        entrants.append(self.peer("Open3D outliers + normals", "open3d-clean", recording, folder))
+        race(
+            f"40 {recording.name} frames with --edge-filter --normals",
+            entrants,
+            40,
+            self.rounds,
+            self.out,
+            lambda: None,
+        )
+
+    def tiled_list(
+        self, recording: Recording, tiles: tuple[int, int], count: int
+    ) -> tuple[Path, int]:
+        """One frame tiled to a larger one, listed `count` times; also the bytes in and out."""
+        depth, color, _ = self.repeat(recording, 1).with_suffix(".list").read_text().split()
+        stored = np.tile(cv2.imread(depth, cv2.IMREAD_UNCHANGED), tiles)
+        stem = self.work / f"tiled-{tiles[0]}x{tiles[1]}-{count}"
+        cv2.imwrite(f"{stem}.pgm", stored)
+        cv2.imwrite(f"{stem}.ppm", np.tile(cv2.imread(color), (*tiles, 1)))
+        stem.write_text(f"{stem}.pgm\t{stem}.ppm\t{os.devnull}\n" * count)
+        return stem, 5 * stored.size + 15 * int(((stored > 0) & (stored < 65535)).sum())
+
+    def scaling(self, recording: Recording) -> None:
+        entrants = []
+        for name, tiles, count in [
+            ("500 frames", (1, 1), 500),
+            ("5,000 frames", (1, 1), 5000),
+            ("500 frames of 10 times the pixels", (2, 5), 500),
+        ]:
+            listing, _ = self.tiled_list(recording, tiles, count)
+            entrants.append(Entrant(name, self.ours("--list", listing)[0].command))
+        race(
+            f"Scaling on the {self.devices[0]}, PNM to /dev/null (frames/s is for 500)",
+            entrants,
+            500,
+            self.rounds,
+            self.out,
+            lambda: None,
+        )
+
+    def bandwidth(self, recording: Recording) -> None:
+        if "gpu" not in self.devices:
+            print("\nFused kernels against copy bandwidth: no GPU")
+            return
+        listing, moved = self.tiled_list(recording, (12, 12), 8)
+        command = [self.binary, "-q", "--device", "gpu", "-j", "1", "--profile", "--list", listing]
+        profile = subprocess.run(
+            list(map(str, command)), capture_output=True, text=True, check=True
+        ).stderr
+        times = [float(line.split()[-1]) for line in profile.splitlines() if "Tiles" in line]
+        copy = float(subprocess.check_output([self.build / "bench-device", "copy"]))
+        rate = moved / sum(times) * 1e3
+        print(
+            f"\nFused kernels on 7680x5760: {times} ms, {rate / 1e9:.0f} GB/s, {rate / copy:.0%} of a copy's {copy / 1e9:.0f} GB/s"
+        )
+
+
+def recordings() -> tuple[Recording, Recording]:
+    """One with JPEG colour and poses, and one with PNG colour."""
+    if data := os.environ.get("RGBD2PLY_DATA"):
+        return (
+            Recording("7-Scenes", Path(data, "7scenes"), "585,585,320,240,1000"),
+            Recording("TUM", Path(data, "tum-fr1-rpy"), "517.3,516.5,318.6,255.3,5000"),
+        )
+    sample = Recording("synthetic", HERE.parent.parent / "samples/room", "595,595,319.5,239.5,1000")
+    return sample, sample
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "parts", nargs="*", help="jpeg png call merge clean scaling bandwidth; default all"
+    )
+    parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument("--frames", type=int, default=1000, help="4 MB of tmpfs each")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--device", choices=["gpu", "cpu"], help="default: each that is present")
+    parser.add_argument("--tmpfs", default="/dev/shm")
+    options = parser.parse_args()
+    jpeg, png = recordings()
+    with tempfile.TemporaryDirectory(dir=options.tmpfs) as work:
+        bench = Bench(options.build.resolve(), Path(work), options.rounds, options.device)
+        parts: dict[str, list[Callable[[], None]]] = {
+            "jpeg": [lambda: bench.recording(jpeg, options.frames)],
+            "png": [lambda: bench.recording(png, options.frames)],
+            "call": [lambda: bench.one_call(png)],
+            "merge": [lambda: bench.merge(jpeg, 40), lambda: bench.merge(jpeg, 1000)],
+            "clean": [lambda: bench.cleaning(jpeg)],
+            "scaling": [lambda: bench.scaling(jpeg)],
+            "bandwidth": [lambda: bench.bandwidth(jpeg)],
+        }
+        for name in options.parts or parts:
+            for part in parts[name]:
+                part()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,150 @@
+"""The peers at their best: peers.py JOB LIST FX,FY,CX,CY,SCALE [MERGED_OUTPUT]
+
+LIST holds DEPTH, COLOR and OUTPUT a line. Each job imports only what it uses, and runs on all cores.
+"""
+
+import os
+import sys
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+JOB = sys.argv[1]
+with open(sys.argv[2]) as listing:
+    FRAMES = [line.rstrip("\n").split("\t") for line in listing]
+FX, FY, CX, CY, SCALE = map(float, sys.argv[3].split(","))
+CORES = min(len(os.sched_getaffinity(0)), len(FRAMES))
+
+
+def write_ply(path: str, records: Any) -> None:
+    header = f"ply\nformat binary_little_endian 1.0\nelement vertex {len(records)}\n"
+    header += "".join(f"property float {name}\n" for name in "xyz")
+    header += "".join(f"property uchar {name}\n" for name in ("red", "green", "blue"))
+    with open(path, "wb") as file:
+        file.write(f"{header}end_header\n".encode())
+        file.write(records.data)
+
+
+@cache
+def tables(height: int, width: int) -> tuple[Any, Any, Any, Any]:
+    """The rays, and a record for every pixel, as fields and as whole items."""
+    import numpy as np
+
+    u, v = np.meshgrid(np.arange(width), np.arange(height))
+    x, y = ((u - CX) / FX).astype("f4").ravel(), ((v - CY) / FY).astype("f4").ravel()
+    records = np.empty(x.size, [("x", "f4"), ("y", "f4"), ("z", "f4"), ("rgb", "V3")])
+    return x, y, records, records.view("V15")
+
+
+def decode(frame: list[str]) -> tuple[Any, Any]:
+    import cv2
+
+    color = cv2.cvtColor(cv2.imread(frame[1]), cv2.COLOR_BGR2RGB)
+    return cv2.imread(frame[0], cv2.IMREAD_UNCHANGED), color
+
+
+def with_numpy(frame: list[str]) -> None:
+    import numpy as np
+
+    depth, color = decode(frame)
+    x, y, records, items = tables(*depth.shape)
+    z = depth.ravel() * np.float32(1 / SCALE)
+    np.multiply(x, z, out=records["x"])
+    np.multiply(y, z, out=records["y"])
+    records["z"], records["rgb"] = z, color.reshape(-1).view("V3")
+    write_ply(frame[2], items.take(np.flatnonzero(depth.ravel() - np.uint16(1) < 65534)))
+
+
+@cache
+def rays_on_gpu(height: int, width: int) -> Any:
+    import cupy
+
+    x, y, _, _ = tables(height, width)
+    return cupy.stack([cupy.asarray(x), cupy.asarray(y), cupy.ones(x.size, "f4")], -1)
+
+
+def with_cupy(frame: list[str]) -> None:
+    import cupy
+
+    depth, color = decode(frame)
+    stored = cupy.asarray(depth).ravel()
+    points = rays_on_gpu(*depth.shape) * (stored * cupy.float32(1 / SCALE))[:, None]
+    records = cupy.concatenate([points.view("u1"), cupy.asarray(color).reshape(-1, 3)], 1)
+    write_ply(frame[2], records[(stored > 0) & (stored < 65535)].get())
+
+
+def open3d_cloud(frame: list[str]) -> Any:
+    import open3d as o3d
+
+    depth, color = o3d.io.read_image(frame[0]), o3d.io.read_image(frame[1])
+    pair = o3d.geometry.RGBDImage.create_from_color_and_depth(
+        color, depth, SCALE, 65534.5 / SCALE, False
+    )
+    width, height = map(int, depth.get_max_bound())
+    camera = o3d.camera.PinholeCameraIntrinsic(width, height, FX, FY, CX, CY)
+    return o3d.geometry.PointCloud.create_from_rgbd_image(pair, camera)
+
+
+def with_open3d(frame: list[str]) -> None:
+    import open3d as o3d
+
+    cloud = open3d_cloud(frame)
+    if JOB == "open3d-clean":
+        cloud, _ = cloud.remove_statistical_outlier(20, 2.0)
+        cloud.estimate_normals(o3d.geometry.KDTreeSearchParamKNN(30))
+        cloud.orient_normals_towards_camera_location()
+    o3d.io.write_point_cloud(frame[2], cloud)
+
+
+def merge_with_open3d() -> None:
+    """Threads, as processes would have to copy their clouds. Long runs are thinned as they go."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    import numpy as np
+    import open3d as o3d
+
+    def placed(frame: list[str]) -> Any:
+        return open3d_cloud(frame).transform(np.loadtxt(frame[0].replace("depth.png", "pose.txt")))
+
+    def thinned(frames: list[list[str]]) -> Any:
+        cloud = o3d.geometry.PointCloud()
+        for frame in frames:
+            cloud += placed(frame)
+        return on_grid(cloud)
+
+    def on_grid(cloud: Any) -> Any:
+        # Open3D's cells start half a cell below the lowest point; this one aligns them with ours.
+        cloud.points.append([-99.995] * 3)
+        cloud.colors.append([0, 0, 0])
+        return cloud.voxel_down_sample(0.01)
+
+    with ThreadPoolExecutor(CORES) as pool:
+        parts = list(pool.map(thinned, [FRAMES[i : i + 40] for i in range(0, len(FRAMES), 40)]))
+    whole = parts[0]
+    for part in parts[1:]:
+        whole += part
+    o3d.io.write_point_cloud(sys.argv[4], on_grid(whole) if len(parts) > 1 else whole)
+
+
+def on_all_cores(convert: Callable[[list[str]], None]) -> None:
+    """A process a core, each with one thread."""
+    os.environ["OMP_NUM_THREADS"] = os.environ["OPENCV_FOR_THREADS_NUM"] = "1"
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    share = 0
+    for child in range(1, CORES):
+        if os.fork() == 0:
+            share = child
+            break
+    for frame in FRAMES[share::CORES]:
+        convert(frame)
+    os._exit(share == 0 and any(os.wait()[1] for _ in range(1, CORES)))
+
+
+if JOB == "open3d-merge":
+    merge_with_open3d()
+elif JOB == "cupy-threads":
+    from concurrent.futures import ThreadPoolExecutor
+
+    list(ThreadPoolExecutor(CORES).map(with_cupy, FRAMES))
+else:
+    on_all_cores({"numpy": with_numpy, "cupy": with_cupy}.get(JOB, with_open3d))

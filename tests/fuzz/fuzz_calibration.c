@@ -1,0 +1,16 @@
+#include "camera/rig.h"
+#include "input.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const char *path = input_as_file(data, size);
+    const Image depth = {.label = "depth", .width = 64, .height = 48, .type = SAMPLE_U16};
+    Calibration calibration;
+    Error error;
+    Rig rig;
+    if (calibration_load(path, &calibration, &error) &&
+        rig_resolve(&rig, &calibration, &(CameraChoices){0}, &depth, &depth, &(Notes){0}, &error))
+        lens_valid_radius(&rig.depth.lens);
+    calibration_load_extrinsics(path, &calibration.depth_to_color, &error);
+    return 0;
+}

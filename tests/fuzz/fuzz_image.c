@@ -1,0 +1,18 @@
+/* PGM, PPM and NPY. */
+#include "image/roles.h"
+#include "input.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (size == 0 || (data[0] != 'P' && data[0] != 0x93))
+        return -1;
+    ImageReader reader = {0};
+    Image image = {0};
+    Error error;
+    if (image_read(&reader, input_as_file(data, size), &image, &error) &&
+        (size % 2 ? image_as_color(&image, &error) : image_as_mask(&image, &error)))
+        image_mirror(&image);
+    image_free(&image);
+    image_reader_free(&reader);
+    return 0;
+}

@@ -1,0 +1,15 @@
+#include "input.h"
+#include "recording/trajectory.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    Trajectory trajectory;
+    Transform pose;
+    Error error;
+    if (trajectory_load(input_as_file(data, size), &trajectory, &error)) {
+        trajectory_invert(&trajectory);
+        trajectory_at_time(&trajectory, 1.05, &pose);
+    }
+    trajectory_free(&trajectory);
+    return 0;
+}

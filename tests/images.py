@@ -1,0 +1,100 @@
+"""Input images for tests: by OpenCV, or byte by byte where it offers no choice."""
+
+import struct
+import zlib
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+ADAM7 = [
+    (0, 0, 8, 8),
+    (4, 0, 8, 8),
+    (0, 4, 4, 8),
+    (2, 0, 4, 4),
+    (0, 2, 2, 4),
+    (1, 0, 2, 2),
+    (0, 1, 1, 2),
+]
+
+
+def save(path, pixels):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    ok, content = cv2.imencode(Path(path).suffix, pixels[..., ::-1] if pixels.ndim == 3 else pixels)
+    assert ok
+    Path(path).write_bytes(content.tobytes())
+    return path
+
+
+def load(path):
+    pixels = cv2.imread(str(path), cv2.IMREAD_UNCHANGED)
+    return pixels[..., 2::-1] if pixels.ndim == 3 else pixels
+
+
+def millimetres(depth):
+    return np.round(np.where(depth < 60, depth, 0) * 1000).astype(np.uint16)
+
+
+def random_frame(width=64, height=48, seed=0, holes=0.2):
+    random = np.random.default_rng(seed)
+    depth = random.integers(500, 3000, (height, width)).astype(np.uint16)
+    depth[random.random(depth.shape) < holes] = random.choice([0, 65535])
+    depth[height // 2, width // 2] = 1234
+    return depth, random.integers(0, 256, (height, width, 3)).astype(np.uint8)
+
+
+def save_frame(*shape, names=("d.png", "c.png"), **how):
+    depth, color = random_frame(*shape, **how)
+    save(names[0], depth)
+    save(names[1], color)
+    return depth, color
+
+
+def has_reading(depth):
+    return (depth > 0) & (depth < 65535)
+
+
+def chunk(kind, content):
+    return (
+        struct.pack(">I", len(content))
+        + kind
+        + content
+        + struct.pack(">I", zlib.crc32(kind + content))
+    )
+
+
+def filtered(pixels, filters):
+    """The rows as PNG stores them, using each of `filters` in turn."""
+    rows = np.frombuffer(pixels.astype(pixels.dtype.newbyteorder(">")).tobytes(), np.uint8)
+    rows = rows.reshape(len(pixels), -1).astype(int)
+    step = rows.shape[1] // pixels.shape[1]
+    padded = np.pad(rows, ((1, 0), (step, 0)))
+    a, b, c = padded[1:, :-step], padded[:-1, step:], padded[:-1, :-step]
+    paeth = np.choose(np.argmin([abs(b - c), abs(a - c), abs(a + b - 2 * c)], 0), [a, b, c])
+    guesses = [0 * a, a, b, (a + b) // 2, paeth]
+    kinds = np.resize(filters, len(rows))
+    return b"".join(
+        bytes([kind]) + (rows[y] - guesses[kind][y]).astype(np.uint8).tobytes()
+        for y, kind in enumerate(kinds)
+    )
+
+
+def png(pixels, filters=(0,), extra=b"", interlaced=False, size=None):
+    height, width = size or pixels.shape[:2]
+    passes = [pixels[y::dy, x::dx] for x, y, dx, dy in ADAM7] if interlaced else [pixels]
+    stream = zlib.compress(b"".join(filtered(part, filters) for part in passes if part.size))
+    kind = 2 if pixels.ndim == 3 else 0
+    header = struct.pack(">IIBBBBB", width, height, 8 * pixels.itemsize, kind, 0, 0, interlaced)
+    pieces = chunk(b"IDAT", stream[:7]) + chunk(b"IDAT", stream[7:])
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + extra + pieces + chunk(b"IEND", b"")
+
+
+def cube(table):
+    """A .cube file from a table indexed [blue][green][red]."""
+    rows = "".join(f"{r:.7f} {g:.7f} {b:.7f}\n" for r, g, b in table.reshape(-1, 3))
+    return f'TITLE "test"\nLUT_3D_SIZE {len(table)}\n{rows}'
+
+
+def identity_table(size):
+    blue, green, red = np.meshgrid(*[np.linspace(0, 1, size)] * 3, indexing="ij")
+    return np.stack([red, green, blue], -1)

@@ -1,0 +1,97 @@
+# The targets for working on rgbd2ply. The Makefile includes this file.
+#   RGBD2PLY_DATA=FOLDER    real recordings; without them their tests are reported as skipped
+#   RGBD2PLY_DEVICE=gpu     the device under test (default auto)
+#   PYTEST_FLAGS='-k mesh'  passed on to pytest
+
+.PHONY: test test-programs unit-test lint check check-address check-thread check-kernels fuzz \
+	slurm-test bench
+
+PACKAGES_suite := libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-opencv
+PACKAGES_peers := python3-open3d pcl-tools
+PACKAGES_test := $(PACKAGES_suite) $(PACKAGES_peers) python3-pil meshlab xvfb xauth \
+	libgl1-mesa-dri parallel groff-base git
+PACKAGES_lint := clang clang-format clang-tidy shellcheck mypy python3-venv python3-numpy \
+	libcmocka-dev groff-base
+PACKAGES_check := $(PACKAGES_suite) oclgrind
+PACKAGES_fuzz := $(PACKAGES_suite) clang libclang-rt-dev
+PACKAGES_slurm-test := slurmctld slurmd slurm-client munge
+PACKAGES_bench := $(PACKAGES_peers) python3-numpy python3-opencv python3-venv time
+
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
+PYTEST = RGBD2PLY_BUILD=$(BUILD) $(PYTHON) -m pytest tests -q -rs $(PYTEST_FLAGS)
+WORKERS ?= -n $(shell nproc)
+
+$(UNIT_TESTS): %: %.o $(BUILD)/tests/unit/rig.o $(OBJECTS)
+	$(COMPILE) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
+
+$(BUILD)/faults.so: tests/faults.c | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) -O1 -shared -fPIC -o $@ $< -ldl
+
+test-programs: $(BINARY) $(UNIT_TESTS) $(BUILD)/faults.so
+
+test: test-programs
+	$(PYTEST) $(WORKERS)
+
+# Sanitised builds have folders of their own. Marks say which tests suit each.
+ADDRESS_FLAGS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+
+check: check-address check-thread check-kernels
+
+check-address: | $(AFTER_SETUP)
+	$(MAKE) test BUILD=$(BUILD)/address CFLAGS='$(ADDRESS_FLAGS)' \
+		PYTEST_FLAGS='-m "not plain_build"'
+
+check-thread: | $(AFTER_SETUP)
+	$(MAKE) test BUILD=$(BUILD)/thread CFLAGS='-O1 -g -fsanitize=thread' \
+		PYTEST_FLAGS='-m "threaded and not plain_build"'
+
+check-kernels: $(BINARY)
+	RGBD2PLY_OCLGRIND=1 $(PYTEST) $(WORKERS) -k oclgrind
+
+FUZZ_SECONDS ?= 180
+
+$(FUZZERS): %: %.o $(BUILD)/tests/fuzz/input.o $(OBJECTS)
+	$(COMPILE) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
+
+fuzz: | $(AFTER_SETUP)
+	$(MAKE) $(FUZZERS:$(BUILD)/%=$(BUILD)/fuzz/%.run) BUILD=$(BUILD)/fuzz CC=clang \
+		CFLAGS='$(ADDRESS_FLAGS) -fsanitize=fuzzer-no-link'
+
+$(BUILD)/tests/fuzz/fuzz_%.run: $(BUILD)/tests/fuzz/fuzz_%
+	$(PYTHON) tests/specimens.py $* $(BUILD)/corpus/$*
+	$< -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=10 -verbosity=0 \
+		-print_final_stats=1 -artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$*
+
+slurm-test: $(BINARY)
+	tests/slurm.sh $(BINARY)
+
+$(BUILD)/bench-%: $(BUILD)/tests/bench/%.o $(OBJECTS)
+	$(COMPILE) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+# The newest peers, where PyPI can be reached; else the benchmark uses Debian's.
+$(BUILD)/peers/ready: | $(AFTER_SETUP)
+	$(PYTHON) -m venv $(@D) && $(@D)/bin/pip install -q open3d opencv-python-headless || rm -rf $(@D)
+	mkdir -p $(@D) && touch $@
+
+bench: $(BINARY) $(BUILD)/bench-floor $(BUILD)/bench-device $(BUILD)/peers/ready
+	$(PYTHON) tests/bench/bench.py --build $(BUILD) $(BENCH_FLAGS)
+
+RUFF := $(BUILD)/ruff/bin/ruff
+C_FILES = $(wildcard src/*.c src/*/*.c tests/*.c tests/*/*.c)
+
+$(RUFF): | $(AFTER_SETUP)
+	$(PYTHON) -m venv $(BUILD)/ruff && $(BUILD)/ruff/bin/pip install -q ruff==0.6.9
+
+lint: $(RUFF)
+	clang-format --dry-run -Werror $(C_FILES) $(wildcard src/*/*.h tests/*/*.h cl/*)
+	$(CC) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only $(C_FILES)
+	$(MAKE) -s $(BUILD)/strict/rgbd2ply BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror'
+	printf '%s\n' $(C_FILES) | xargs -P $$(nproc) -I FILE clang-tidy --quiet FILE -- $(LANGUAGE)
+	$(RUFF) check --no-cache samples tests
+	$(RUFF) format --no-cache --check samples tests
+	mypy --disallow-untyped-defs --ignore-missing-imports --cache-dir $(BUILD)/mypy \
+		samples/*.py tests/bench/*.py
+	shellcheck samples/meshlab-stdin samples/*.sh tests/*.sh $(wildcard .ci/run)
+	! groff -man -ww -z man/rgbd2ply.1 man/rgbd2ply-formats.5 2>&1 | grep .

@@ -1,0 +1,207 @@
+"""Poses, merging and voxels."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import images
+import reference
+from images import has_reading, save_frame
+from specimens import INVERSES, POSES, TRAJECTORIES, as_people_save, rows
+from tool import ROOM, SAMPLE, command, convert, read_ply, refused, run
+
+
+def record(names):
+    frames = [
+        save_frame(16, 12, names=(f"r/depth/{name}.png", f"r/rgb/{name}.png"), seed=i)
+        for i, name in enumerate(names)
+    ]
+    return [reference.points(depth) for depth, _ in frames]
+
+
+def world(clouds, poses):
+    return np.vstack([reference.moved(*pair) for pair in zip(clouds, poses, strict=True)])
+
+
+@pytest.mark.parametrize("style", TRAJECTORIES)
+def test_each_style_of_poses_however_it_was_saved(style):
+    clouds = record(range(3))
+    Path("poses").write_text(TRAJECTORIES[style])
+    clean = run("r", "--merge", "--poses", "poses").stdout
+    reference.assert_near(read_ply(clean).points, world(clouds, POSES))
+    for name, variant in as_people_save(TRAJECTORIES[style]).items():
+        Path("poses").write_bytes(variant.encode())
+        assert run("r", "--merge", "--poses", "poses").stdout == clean, name
+
+
+def test_a_file_a_frame_with_lost_and_missing_poses():
+    clouds = record(range(4))
+    Path("r/pose").mkdir()
+    for name, pose in {0: POSES[0], 1: np.full((4, 4), -np.inf), 3: POSES[2][:3]}.items():
+        Path(f"r/pose/{name}.txt").write_text(rows(pose))
+    done = run("r", "--merge")
+    reference.assert_near(read_ply(done.stdout).points, world(clouds[::3], POSES[::2]))
+    assert "2 without a pose" in done.said
+
+
+def test_direction_and_axes_of_poses():
+    clouds = record(range(3))
+    Path("poses").write_text(rows((np.diag([1, -1, -1, 1]) @ m).ravel() for m in INVERSES))
+    run("r", "-o", "o", "--poses", "poses", "--pose-direction", "w2c", "--pose-axes", "opengl")
+    reference.assert_near(
+        np.vstack([read_ply(f"o/{i}.ply").points for i in range(3)]), world(clouds, POSES)
+    )
+
+
+def test_timed_poses_are_interpolated_but_not_across_gaps():
+    clouds = record(["10.025", "10.2", "11.0"])
+
+    def turned(degrees):
+        return np.array([0, np.sin(np.radians(degrees) / 2), 0, np.cos(np.radians(degrees) / 2)])
+
+    lines = [(10, 0, 0, 0, *turned(0)), (10.1, 4, 0, 0, *-turned(80)), (10.3, 9, 9, 9, *turned(0))]
+    Path("r/groundtruth.txt").write_text(rows(lines))
+    done = run("r", "--merge")
+    reference.assert_near(
+        read_ply(done.stdout).points, world(clouds[:1], [reference.pose_of((1, 0, 0), turned(20))])
+    )
+    assert "2 without a pose" in done.said
+
+
+@pytest.mark.parametrize(
+    "names, used", [([1, 2, 3], [0, 1, 2]), ([0, 2], [0, 2]), ([0, 25, 50], [0, 1, 2])]
+)
+def test_bare_lines_go_by_order_if_counts_agree_and_else_by_number(names, used):
+    clouds = record(names)
+    Path("r/traj.txt").write_text(TRAJECTORIES["sixteen"])
+    reference.assert_near(convert("r", "--merge").points, world(clouds, [POSES[i] for i in used]))
+
+
+@pytest.mark.parametrize(
+    "text, naming",
+    [
+        (None, ["no poses", "--poses"]),
+        (TRAJECTORIES["sixteen"], ["3 poses for 2 frames"]),
+        ("1 2 3 4 5\n", ["line 1", "expected"]),
+        (TRAJECTORIES["seven"] + "1 2 3\n", ["line 4", "expected 7"]),
+        (rows([POSES[0].T.ravel()]), ["line 1", "transposed"]),
+        (rows([(2 * POSES[0]).ravel()]), ["line 1", "rotation"]),
+    ],
+    ids=["none", "count", "width", "ragged", "transposed", "scaled"],
+)
+def test_unusable_poses(text, naming):
+    record([0, 25])
+    if text:
+        Path("r/traj.txt").write_text(text)
+    refused("r", "--merge", "-o", "x.ply", naming=naming)
+
+
+@pytest.mark.threaded
+@pytest.mark.parametrize(
+    "options",
+    [
+        (),
+        ("--mesh", "--normals"),
+        ("--voxel", 0.02, "--normals"),
+        ("--format", "pcd"),
+        ("--format", "npy"),
+        ("--ascii", "--stride", 8),
+    ],
+)
+def test_a_merge_is_the_same_at_any_jobs_in_either_pipeline_and_in_a_pipe(options):
+    run(ROOM, "--merge", "-o", "file", "-j", 1, *options)
+    piped = run(ROOM, "--merge", "-j", 3, "--pipeline", "staged", *options).stdout
+    assert piped == Path("file").read_bytes()
+
+
+def test_merged_meshes_are_joined():
+    run(ROOM, "--poses", ROOM, "--mesh", "--stride", 4, "-o", "o")
+    parts = [read_ply(f"o/frame-{i}.ply") for i in range(3)]
+    merged = convert(ROOM, "--merge", "--mesh", "--stride", 4)
+    assert (
+        merged.points[merged.faces] == np.vstack([part.points[part.faces] for part in parts])
+    ).all()
+
+
+@pytest.mark.parametrize("offset", [0, 4000])
+def test_voxels_hold_the_means_of_their_cells(offset):
+    pose = reference.pose_of((offset, -offset, 0.3), np.array([0.1, 0.2, 0.3, 0.9]))
+    Path("turn.txt").write_text(rows(reference.pose_of((0, 0, 0), np.array([0.1, 0.2, 0.3, 0.9]))))
+    Path("pose.txt").write_text(rows(pose))
+    dense = convert(*SAMPLE, "--normals", "--poses", "turn.txt")
+    cells, points, colors, normals = reference.voxels(
+        dense.points + pose[:3, 3], 0.05, dense.colors, dense.normals
+    )
+    thin = convert(*SAMPLE, "--normals", "--poses", "pose.txt", "--voxel", 0.05)
+    assert len(thin.points) == len(cells)
+    partner = [np.argmin(abs(points - point).sum(-1)) for point in thin.points[::10]]
+    reference.assert_near(thin.points[::10], points[partner], 3e-4 if offset else 5e-6)
+    assert abs(thin.colors[::10] - colors[partner]).max() <= 0.501
+    unit = normals / np.linalg.norm(normals, axis=-1, keepdims=True)
+    assert reference.degrees_between(thin.normals[::10], unit[partner]).max() < 0.2
+
+
+def test_frames_kilometres_apart_share_no_cell():
+    clouds = record(range(3))
+    poses = [
+        reference.pose_of((2**16 * 0.01 * i**4, 0, -3e6), np.array([0.0, 0, 0, 1]))
+        for i in range(3)
+    ]
+    Path("r/traj.txt").write_text(rows(pose.ravel() for pose in poses))
+    cells = [tuple(cell) for cell in np.floor(world(clouds, poses) / 0.01)]
+    assert len(convert("r", "--merge", "--voxel", 0.01).points) == len(set(cells))
+
+
+@pytest.mark.plain_build
+def test_7scenes_merged_at_a_centimetre_matches_double_precision(data):
+    clouds = [
+        reference.moved(
+            reference.points(images.load(file), (585, 585, 320, 240)),
+            np.loadtxt(str(file).replace("depth.png", "pose.txt")),
+        )
+        for file in (data / "7scenes").glob("*.depth.png")
+    ]
+    cells, points = reference.voxels(np.vstack(clouds), 0.01)
+    merged = convert(data / "7scenes", "--merge", "--voxel", 0.01)
+    assert len(merged.points) == pytest.approx(len(cells), rel=0.001)
+    assert merged.points.mean(0, float) == pytest.approx(points.mean(0), abs=1e-4)
+
+
+def test_a_merge_refuses_a_mix_of_colour_and_none():
+    depth, _ = save_frame(names=("0.png", "c.png"))
+    Path("1.png").symlink_to("0.png")
+    Path("poses").write_text(TRAJECTORIES["seven"])
+    done = run(
+        "--list", "-", "--merge", "--poses", "poses", input=b"0.png c.png\n1.png\n", status=1
+    )
+    assert (
+        "no colour" in done.said and len(read_ply(done.stdout).points) == has_reading(depth).sum()
+    )
+
+
+def peak_megabytes(*arguments):
+    """Measured under a small parent, since a child starts with its parent's peak."""
+    probe = "import os,subprocess as s,sys;_,c,u=os.wait4(s.Popen(sys.argv[1:]).pid,0);print(u.ru_maxrss);sys.exit(c>0)"
+    return (
+        int(
+            subprocess.check_output(
+                [sys.executable, "-c", probe, *command("-q", "-j", 2, *arguments)]
+            )
+        )
+        / 1024
+    )
+
+
+@pytest.mark.plain_build
+def test_memory_does_not_grow_with_the_frames():
+    def peak(count):
+        Path("list").write_text(f"{SAMPLE[0]}\t{SAMPLE[1]}\t{os.devnull}\n" * count)
+        return peak_megabytes("--list", "list", "--device", "cpu")
+
+    peak(1)  # the kernels are compiled once
+    short, long = peak(200), peak(2000)
+    assert long < 300 and long < short + 10

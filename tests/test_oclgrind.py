@@ -1,0 +1,52 @@
+"""Every kernel under Oclgrind, at awkward sizes: bounds, races and uninitialised reads."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from images import random_frame, save
+from specimens import CUBE
+from tool import BINARY, ROOT
+
+SECOND = "--color-intrinsics 20,20,0.4,0.4 --extrinsics 1,0,0,0,1,0,0,0,1,0.02,0,0"
+JOBS = [
+    "d.png c.png",
+    "d.png c.png --organized --format npy --stride 2 --mask d.png --distortion 0.1,0,0,0",
+    "d.tiff deep.png --dump-stages s --rgb-norm --lut t.cube --format pcd",
+    "d.png large.png --edge-filter --smooth --normals --mesh --distortion 0.1,0,0,0",
+    f"d.png large.png {SECOND} --uncolored drop --mesh --stride 2",
+]
+
+
+def grind(job):
+    """Returns the kernels that ran."""
+    checks = ["oclgrind", "--data-races", "--uninitialized", "--check-api", "--log", "log"]
+    arguments = [BINARY, *job.split(), "--focal", "300", "-o", "out", "--profile"]
+    done = subprocess.run([*checks, *arguments], capture_output=True, text=True)
+    assert done.returncode == 0 and "Oclgrind" in done.stderr, done.stderr
+    assert Path("log").read_text() == "", job
+    return set(re.findall(r"^(\w+) +device", done.stderr, re.M))
+
+
+@pytest.mark.skipif(not os.environ.get("RGBD2PLY_OCLGRIND"), reason="make check runs it")
+@pytest.mark.parametrize("width, height", [(1, 1), (7, 5), (67, 17)])
+def test_oclgrind_finds_no_fault(width, height, kernel_style):
+    depth, color = random_frame(width, height, holes=0.1)
+    depth[(depth > 0) & (depth < 2800)] = 1000
+    save("d.png", depth)
+    save("d.tiff", depth.astype("f4") / 1000)
+    save("c.png", color)
+    save("deep.png", color.astype("u2") * 257)
+    save("large.png", random_frame(2 * width, 2 * height)[1])
+    Path("t.cube").write_text(CUBE)
+    ran = set().union(*map(grind, JOBS))
+    excused = {"padToRGBA"} if os.environ["RGBD2PLY_KERNEL_STYLE"] == "cpu" else set()
+    if width == 7 and not excused:  # a whole picture is slow to simulate
+        ran |= grind("d.png c.png --preview p.png")
+    else:
+        excused |= {"splatDots", "shadeDots"}
+    sources = "".join(file.read_text() for file in (ROOT / "cl").glob("*.cl"))
+    assert set(re.findall(r"^kernel \w+ void (\w+)", sources, re.M)) - ran == excused

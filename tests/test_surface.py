@@ -1,0 +1,143 @@
+"""Edges, smoothing, normals and meshes, against ray-cast truth."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import images
+import reference
+from images import millimetres, save
+from make_room import POSES, ROOM
+from raycast import Box, Plane, Sphere, cast, make_pose, pinhole_rays
+from specimens import rows
+from tool import SAMPLE, convert, grid, listed, run
+
+KINECT = (595, 595, 319.5, 239.5)
+RAYS = pinhole_rays(640, 480, KINECT)
+WHITE = (255, 255, 255)
+SIN, COS = np.sin(np.radians(75)), np.cos(np.radians(75))
+WALL = Plane((0, 0, 3), (0, 0, -1), WHITE)
+THINGS = [WALL, Box((-0.6, -0.3, 1.2), (-0.1, 0.2, 1.5), WHITE), Sphere((0.4, 0, 1.8), 0.3, WHITE)]
+FLOOR_AT_75 = Plane((0, 0, 2), (0, -SIN, -COS), WHITE)
+
+
+def photograph(depth):
+    return save("d.png", millimetres(depth))
+
+
+@pytest.mark.parametrize(
+    "scene, pose", [(THINGS, None), ([*THINGS, FLOOR_AT_75], None), (ROOM, POSES[0])]
+)
+def test_the_edge_filter_removes_flying_pixels_and_spares_surfaces(scene, pose):
+    random = np.random.default_rng(0)
+    view = cast(scene, RAYS, pose)
+    depth, flying = view.depth.copy(), np.zeros(view.depth.shape, bool)
+    for axis in (0, 1):
+        beside = np.roll(view.depth, 1, axis)
+        at_edge = (abs(beside - view.depth) > 0.2) & (np.roll(view.shapes, 1, axis) != view.shapes)
+        at_edge[0] = at_edge[:, 0] = False
+        share = random.uniform(0.1, 0.9, depth.shape)
+        depth[at_edge] = (share * beside + (1 - share) * view.depth)[at_edge]
+        flying |= at_edge
+    removed = np.isnan(
+        grid(photograph(depth + random.normal(0, 0.002, depth.shape)), "--edge-filter")[..., 2]
+    )
+    assert flying.sum() > 500 and removed[flying].mean() >= 0.95
+    assert removed[~flying].mean() < 0.01
+
+
+def test_the_edge_filter_spares_a_floor_at_75_degrees_and_takes_specks():
+    depth = cast([FLOOR_AT_75], RAYS).depth
+    depth[(depth > 4) | (depth < 0)] = 0
+    floor = depth > 0
+    depth[20, 20] = depth[40, 40:42] = 1
+    kept = np.isfinite(grid(photograph(depth), "--edge-filter")[..., 2])
+    assert kept[floor].mean() > 0.99 and not kept[~floor].any()
+
+
+def test_smoothing_cuts_noise_keeps_steps_and_ignores_holes():
+    random = np.random.default_rng(0)
+    truth = np.where(np.arange(640) < 320, 1.5, 1.6) * np.ones((480, 1))
+    holes = np.zeros(truth.shape, bool)
+    holes[100:140, 100:140] = holes[300::7, ::5] = True
+    noisy = np.where(holes, 0, truth + random.normal(0, 0.004, truth.shape))
+    smooth = grid(photograph(noisy), "--smooth")[..., 2]
+    assert (np.isnan(smooth) == holes).all()
+    assert np.nanstd((smooth - truth)[:, :310]) < 0.004 / 3
+    assert np.nanmax(abs(smooth - truth)[:, 310:330]) < 0.015
+    assert abs(np.nanmean((smooth - truth)[98:142, 98:142])) < 0.001
+    steps = grid(photograph(truth), "--smooth=8")[..., 2]
+    assert abs(steps - truth).max() < 1e-6
+
+
+@pytest.mark.parametrize("fy", [595, -595])
+@pytest.mark.parametrize(
+    "shape", [Plane((0, 0, 1.5), (0.5, -0.3, -1), WHITE), Sphere((0, 0, 1.8), 0.3, WHITE)]
+)
+def test_normals_are_true_unit_and_face_the_camera(shape, fy):
+    intrinsics = (595, fy, 319.5, 239.5)
+    view = cast([shape], pinhole_rays(640, 480, intrinsics))
+    cloud = convert(photograph(view.depth), "--normals", "--intrinsics", listed(intrinsics))
+    assert np.median(reference.degrees_between(cloud.normals, view.normals[view.depth > 0])) < 2
+    assert abs(np.linalg.norm(cloud.normals, axis=-1) - 1).max() < 1e-5
+    assert ((cloud.normals * cloud.points).sum(-1) < 0).all()
+
+
+def test_normals_do_not_bend_across_a_step_and_are_never_nan():
+    step = np.where(np.arange(640) < 320, 1.5, 1.6) * np.ones((480, 1))
+    assert (convert(photograph(step), "--normals").normals == (0, 0, -1)).all()
+    for size in [(1, 1), (64, 48)]:
+        cloud = convert(save("d.png", images.random_frame(*size, holes=0.7)[0]), "--normals")
+        assert abs(np.linalg.norm(cloud.normals, axis=-1) - 1).max() < 1e-5
+
+
+def test_normals_turn_with_the_pose_and_the_axes():
+    pose = make_pose((1, 2, 3), 40, 20)
+    Path("pose.txt").write_text(rows(pose))
+    plain = convert(*SAMPLE, "--normals")
+    turned = convert(*SAMPLE, "--normals", "--poses", "pose.txt", "--axes", "ros")
+    reference.assert_near(turned.normals, plain.normals @ (reference.AXES["ros"] @ pose[:3, :3]).T)
+    reference.assert_near(
+        turned.points, reference.moved(plain.points, pose) @ reference.AXES["ros"].T
+    )
+
+
+@pytest.mark.parametrize("fy, stride", [(595, 1), (-595, 1), (595, 4)])
+def test_a_mesh_covers_surfaces_faces_the_camera_and_spans_no_edge(fy, stride, kernel_style):
+    depth = np.where(np.arange(640) < 320, 1.5, 1.8) * np.ones((480, 1))
+    depth[200, 100] = 0
+    arguments = (
+        photograph(depth),
+        "--mesh",
+        "--intrinsics",
+        f"595,{fy},319.5,239.5",
+        "--stride",
+        stride,
+    )
+    mesh = convert(*arguments)
+    a, b, c = mesh.points[mesh.faces].transpose(1, 0, 2).astype(float)
+    # Two a square, less the column at the step and one in each square around the hole.
+    assert len(mesh.faces) == 2 * (640 // stride - 2) * (480 // stride - 1) - 4
+    assert (a[:, 2] == b[:, 2]).all() and (a[:, 2] == c[:, 2]).all()
+    assert ((np.cross(b - a, c - a) * a).sum(-1) < 0).all()
+
+
+def test_a_mesh_is_independent_of_colour_normals_and_text():
+    faces = convert(SAMPLE[0], "--mesh", "--stride", 3).faces
+    assert len(faces) > 40000
+    assert (convert(*SAMPLE, "--mesh", "--stride", 3, "--normals", "--ascii").faces == faces).all()
+
+
+def test_a_preview_is_framed_on_the_bulk_and_repeatable():
+    depth, color = (images.load(file).copy() for file in SAMPLE)
+    depth[5:8, 5:8] = 60000
+    done = run(save("d.png", depth), save("c.png", color), "--preview", "a.png")
+    run("d.png", "c.png", "--preview", "b.png", "--axes", "ros", "-o", "b.ply")
+    picture = images.load("a.png").astype(int)
+    assert done.stdout == b"" and picture.shape == (768, 1024, 3)
+    assert (abs(picture - images.load("b.png")).max(-1) > 8).mean() < 0.01
+    assert 0.2 < (picture.max(-1) > 70).mean() < 0.8
+    rug = (picture[..., 0] > 2 * picture[..., 1]) & (picture[..., 0] > 2 * picture[..., 2])
+    sofa = picture[..., 2] > 2 * picture[..., 0]
+    assert rug.nonzero()[0].mean() > sofa.nonzero()[0].mean()

@@ -1,0 +1,120 @@
+"""Runs the binary as a user would, and reads what it writes."""
+
+import os
+import re
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / os.environ.get("RGBD2PLY_BUILD", "build")
+BINARY = BUILD / "rgbd2ply"
+ROOM = ROOT / "samples" / "room"
+SAMPLE = (ROOM / "frame-0.depth.png", ROOM / "frame-0.color.png")
+DATA = Path(os.environ["RGBD2PLY_DATA"]).resolve() if os.environ.get("RGBD2PLY_DATA") else None
+DEVICE = os.environ.get("RGBD2PLY_DEVICE", "auto")
+
+
+def prepare_environment():
+    os.environ["XDG_CACHE_HOME"] = str(ROOT / "build" / "test-cache")
+    os.environ["POCL_SIGFPE_HANDLER"] = "0"  # it would hide a division by zero on the host
+    os.environ["ASAN_OPTIONS"] = "exitcode=66:protect_shadow_gap=0:use_sigaltstack=0"
+    os.environ["UBSAN_OPTIONS"] = "exitcode=66:print_stacktrace=1"
+    os.environ["LSAN_OPTIONS"] = f"suppressions={ROOT}/tests/drivers.lsan:print_suppressions=0"
+    os.environ["TSAN_OPTIONS"] = f"suppressions={ROOT}/tests/drivers.tsan:exitcode=66"
+
+
+def command(*arguments):
+    return [BINARY, "--device", DEVICE, *(a if isinstance(a, bytes) else str(a) for a in arguments)]
+
+
+def run(*arguments, status=0, env=None, **how):
+    """The finished process; `said` is its standard error as text."""
+    if "input" not in how:
+        how.setdefault("stdin", subprocess.DEVNULL)
+    how.setdefault("stdout", subprocess.PIPE)
+    environment = {k: str(v) for k, v in {**os.environ, **(env or {})}.items() if v is not None}
+    done = subprocess.run(
+        command(*arguments), stderr=subprocess.PIPE, env=environment, timeout=300, **how
+    )
+    done.said = done.stderr.decode()
+    assert done.returncode == status, done.said
+    return done
+
+
+def refused(*arguments, naming, status=1, **how):
+    """The run fails with one line that holds each of `naming`, and writes nothing."""
+    before = set(Path().rglob("*"))
+    done = run("-q", *arguments, status=status, **how)
+    assert done.said.count("\n") == 1 and not done.stdout, done.said
+    for words in [naming] if isinstance(naming, str) else naming:
+        assert words in done.said
+    assert set(Path().rglob("*")) == before
+
+
+def device_name():
+    listing = subprocess.run(command(*SAMPLE, "-o", os.devnull), capture_output=True, text=True)
+    return listing.stderr.rpartition("device ")[2].strip()
+
+
+def need(program):
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
+
+
+@dataclass
+class Cloud:
+    points: np.ndarray
+    colors: np.ndarray | None
+    normals: np.ndarray | None
+    faces: np.ndarray | None
+
+
+def read_ply(source):
+    """From a path or from bytes. The file must be exactly as long as its header says."""
+    content = source if isinstance(source, bytes) else Path(source).read_bytes()
+    header, body = content.split(b"end_header\n", 1)
+    text = header.decode("ascii")
+    counts = {name: int(count) for name, count in re.findall(r"element (\w+) (\d+)", text)}
+    kinds = {"float": "<f4", "uchar": "u1"}
+    record = np.dtype([(n, kinds[k]) for k, n in re.findall(r"property (float|uchar) (\w+)", text)])
+    count, face_count = counts["vertex"], counts.get("face", 0)
+    if "format ascii" in text:
+        lines = body.decode().splitlines()
+        assert len(lines) == count + face_count
+        vertices = np.array([tuple(map(float, line.split())) for line in lines[:count]], record)
+        faces = np.array([line.split()[1:] for line in lines[count:]], int)
+    else:
+        assert len(body) == count * record.itemsize + face_count * 13
+        vertices = np.frombuffer(body, record, count)
+        rows = np.frombuffer(body[count * record.itemsize :], [("n", "u1"), ("at", "<i4", 3)])
+        assert (rows["n"] == 3).all()
+        faces = rows["at"]
+
+    def columns(*names):
+        return np.stack([vertices[n] for n in names], -1) if names[0] in record.names else None
+
+    return Cloud(
+        columns("x", "y", "z"),
+        columns("red", "green", "blue"),
+        columns("nx", "ny", "nz"),
+        faces if "face" in counts else None,
+    )
+
+
+def convert(*arguments, **how):
+    return read_ply(run(*arguments, **how).stdout)
+
+
+def grid(*arguments):
+    """The cloud as an (h, w, c) array with NaN for missing points."""
+    run(*arguments, "--organized", "-o", "grid.npy")
+    return np.load("grid.npy")
+
+
+def listed(numbers):
+    return ",".join(repr(float(number)) for number in np.ravel(numbers))

@@ -1,0 +1,43 @@
+#include "rig.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static Litter litter = LITTER_INITIALIZER;
+static LitterItem scratch;
+static Engine engine;
+static Profile profile;
+static Error error;
+
+int rig_open(void **state)
+{
+    const char *name = getenv("RGBD2PLY_DEVICE");
+    int choice = !name                      ? DEVICE_AUTO
+                 : strcmp(name, "gpu") == 0 ? DEVICE_GPU
+                 : strcmp(name, "cpu") == 0 ? DEVICE_CPU
+                                            : DEVICE_AUTO;
+    devices_prepare(&litter, &scratch);
+    if (!engine_open(&engine, choice, false, &litter, &error) ||
+        !(*state = lane_create(&engine, &profile, &error))) {
+        print_error("%s\n", error.message);
+        return -1;
+    }
+    print_message("device: %s\n", engine.device.name);
+    lane_begin(*state, &error);
+    return 0;
+}
+
+void rig_finish(Lane *lane)
+{
+    if (!lane_end(lane))
+        fail_msg("%s", error.message);
+    lane_begin(lane, &error);
+}
+
+int rig_close(void **state)
+{
+    lane_destroy(*state);
+    engine_close(&engine);
+    litter_discard(&litter, &scratch);
+    return 0;
+}

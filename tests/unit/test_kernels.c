@@ -1,0 +1,218 @@
+/* Each of the nine core kernels by itself, against its formula in double precision. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "params.h"
+#include "rig.h"
+
+#define CLOSE(found, expected) assert_near(found, expected, 1e-6 * fabs(expected))
+#define FOCAL 595.0
+
+enum { PIXELS_MAX = 641 * 479 };
+
+static const ProgramSpec channels = {.files = "channels"}, depths = {.files = "depth"},
+                         points = {.files = "points"};
+static const BufferId plane_ids[3] = {BUFFER_RED, BUFFER_GREEN, BUFFER_BLUE};
+
+static _Alignas(4096) float floats[8 * PIXELS_MAX];
+static _Alignas(4096) uint16_t shorts[2 * PIXELS_MAX];
+static _Alignas(4096) float planes[3][(PIXELS_MAX / 1024 + 1) * 1024];
+
+typedef struct {
+    Lane *lane;
+    int width;
+    size_t count;
+    Grid grid;
+    FrameParams frame;
+} Case;
+
+static cl_mem input(const Case *c, const void *data, size_t bytes_a_pixel)
+{
+    return lane_upload(c->lane, BUFFER_RAW_COLOR, data, c->count * bytes_a_pixel);
+}
+
+static cl_mem output(const Case *c, BufferId id, size_t floats_a_pixel)
+{
+    return lane_fill(c->lane, id, c->count * floats_a_pixel, 0);
+}
+
+static const void *result(const Case *c, BufferId id, size_t floats_a_pixel)
+{
+    const void *data = lane_download(c->lane, id, c->count * floats_a_pixel * sizeof(float));
+    if (!data)
+        rig_finish(c->lane);
+    return data;
+}
+
+static void upload_planes(const Case *c, cl_mem rgb[3])
+{
+    for (int k = 0; k < 3; k++)
+        rgb[k] = lane_upload(c->lane, plane_ids[k], planes[k], c->count * sizeof(float));
+}
+
+static void check_point(const Case *c, size_t i, const float *point)
+{
+    size_t column = i % c->grid.width, row = i / c->grid.width;
+    double z = floats[i];
+    CLOSE(point[0], ((double)column - ((double)c->grid.width - 1) / 2) * z / FOCAL);
+    CLOSE(point[1], ((double)row - ((double)c->grid.height - 1) / 2) * z / FOCAL);
+    assert_true(point[2] == z && point[3] == 1);
+}
+
+static double share(double part, double first, double second, double third)
+{
+    return part > 0 ? part / (first + second + third) : 0;
+}
+
+static void separate(const Case *c, bool bytes)
+{
+    cl_mem in = bytes ? input(c, shorts, 3) : input(c, floats, 12), rgb[3];
+    for (int k = 0; k < 3; k++)
+        rgb[k] = output(c, plane_ids[k], 1);
+    lane_launch(c->lane, &channels,
+                bytes ? "separateRGBChannels_Uchar2Float" : "separateRGBChannels_Float2Float",
+                c->grid, ARGS(ARG(in), ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(c->width)));
+    for (size_t k = 0; k < 3; k++) {
+        const float *plane = result(c, plane_ids[k], 1);
+        for (size_t i = 0; i < c->count; i++)
+            CLOSE(plane[i], bytes ? ((uint8_t *)shorts)[3 * i + k] / 255.0 : floats[3 * i + k]);
+    }
+}
+
+static void combine(const Case *c, bool bytes)
+{
+    cl_mem out = output(c, BUFFER_FLOAT_COLOR, 3), rgb[3];
+    upload_planes(c, rgb);
+    lane_launch(c->lane, &channels,
+                bytes ? "combineRGBChannels_Float2Uchar" : "combineRGBChannels_Float2Float",
+                c->grid, ARGS(ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(out), ARG(c->width)));
+    const void *found = result(c, BUFFER_FLOAT_COLOR, 3);
+    for (size_t i = 0; i < 3 * c->count; i++) {
+        if (bytes)
+            assert_near(((const uint8_t *)found)[i], 255.0 * planes[i % 3][i / 3], 0.5001);
+        else
+            assert_true(((const float *)found)[i] == planes[i % 3][i / 3]);
+    }
+}
+
+static void depth_to_float(const Case *c, bool in_fifths)
+{
+    FrameParams frame = c->frame;
+    frame.depth.units_per_metre = in_fifths ? 5000 : 1000;
+    cl_mem in = input(c, shorts, 2), out = output(c, BUFFER_METRES, 1);
+    lane_launch(c->lane, &depths, "depth_Ushort2Float", c->grid,
+                ARGS(ARG(in), ARG(out), ARG(frame)));
+    const float *metres = result(c, BUFFER_METRES, 1);
+    for (size_t i = 0; i < c->count; i++)
+        CLOSE(metres[i], shorts[i] == 65535 ? 0 : shorts[i] / (in_fifths ? 5000.0 : 1000.0));
+}
+
+static void depth_to_3d(const Case *c, bool unused)
+{
+    (void)unused;
+    cl_mem in = input(c, floats, 4), rays = NULL, out = output(c, BUFFER_XYZW, 4);
+    lane_launch(c->lane, &points, "depthTo3D", c->grid,
+                ARGS(ARG(in), ARG(rays), ARG(out), ARG(c->frame)));
+    const float *cloud = result(c, BUFFER_XYZW, 4);
+    for (size_t i = 0; i < c->count; i++)
+        check_point(c, i, cloud + 4 * i);
+}
+
+static void rgb_norm(const Case *c, bool unused)
+{
+    (void)unused;
+    cl_mem in = input(c, floats, 12), out = output(c, BUFFER_FLOAT_COLOR, 3);
+    lane_launch(c->lane, &channels, "rgbNorm", c->grid, ARGS(ARG(in), ARG(out), ARG(c->width)));
+    const float *found = result(c, BUFFER_FLOAT_COLOR, 3);
+    for (size_t i = 0; i < 3 * c->count; i++) {
+        const float *rgb = floats + i / 3 * 3;
+        CLOSE(found[i], share(floats[i], rgb[0], rgb[1], rgb[2]));
+    }
+}
+
+static void rgbd_to_8d(const Case *c, bool normalize)
+{
+    cl_int flag = normalize;
+    cl_mem in = input(c, floats, 4), rays = NULL, out = output(c, BUFFER_POINTS_8D, 8), rgb[3];
+    upload_planes(c, rgb);
+    lane_launch(c->lane, &points, "rgbdTo8D", c->grid,
+                ARGS(ARG(in), ARG(rays), ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(out),
+                     ARG(c->frame), ARG(flag)));
+    const float *point = result(c, BUFFER_POINTS_8D, 8);
+    for (size_t i = 0; i < c->count; i++, point += 8) {
+        check_point(c, i, point);
+        for (int k = 0; k < 3; k++)
+            CLOSE(point[4 + k], normalize
+                                    ? share(planes[k][i], planes[0][i], planes[1][i], planes[2][i])
+                                    : planes[k][i]);
+        assert_true(point[7] == 1);
+    }
+}
+
+static void split_8d(const Case *c, bool as_second_frame)
+{
+    cl_uint offset = as_second_frame ? (cl_uint)c->count : 0;
+    cl_mem in = input(c, floats, 32);
+    cl_mem geometry = output(c, BUFFER_GEOMETRY, 8), rgba = output(c, BUFFER_RGBA, 8);
+    lane_launch(c->lane, &points, "splitPC8D", c->grid,
+                ARGS(ARG(in), ARG(geometry), ARG(rgba), ARG(offset), ARG(c->width)));
+    const float *halves[2] = {result(c, BUFFER_GEOMETRY, 8), result(c, BUFFER_RGBA, 8)};
+    for (size_t half = 0; half < 2; half++) {
+        for (size_t i = 0; i < 8 * c->count; i++) {
+            size_t point = i / 4 - offset;
+            assert_true(halves[half][i] ==
+                        (point < c->count ? floats[8 * point + 4 * half + i % 4] : 0));
+        }
+    }
+}
+
+static void at_every_size(Lane *lane, void (*check)(const Case *, bool))
+{
+    static const int sizes[][2] = {{1, 1}, {7, 5}, {641, 479}};
+    for (size_t i = 0; i < 2 * COUNT_OF(sizes); i++) {
+        int width = sizes[i / 2][0], height = sizes[i / 2][1];
+        PinholeParams pinhole = {.whole_cx = ((float)width - 1) / 2,
+                                 .whole_cy = ((float)height - 1) / 2,
+                                 .inverse_fx = (float)(1 / FOCAL),
+                                 .inverse_fy = (float)(1 / FOCAL)};
+        check(&(Case){lane,
+                      width,
+                      (size_t)width * (size_t)height,
+                      {(size_t)width, (size_t)height, PIXEL_GROUP_SIZE},
+                      {.width = width, .height = height, .pinhole = pinhole}},
+              i % 2);
+        rig_finish(lane);
+    }
+}
+
+#define KERNEL_TEST(check)                                                                         \
+    static void test_##check(void **state)                                                         \
+    {                                                                                              \
+        at_every_size(*state, check);                                                              \
+    }
+
+KERNEL_TEST(separate)
+KERNEL_TEST(combine)
+KERNEL_TEST(depth_to_float)
+KERNEL_TEST(depth_to_3d)
+KERNEL_TEST(rgb_norm)
+KERNEL_TEST(rgbd_to_8d)
+KERNEL_TEST(split_8d)
+
+int main(void)
+{
+    /* Zeros are common, so that holes and black pixels occur. */
+    for (size_t i = 0; i < COUNT_OF(floats); i++)
+        floats[i] = (float)fmax(0, 1.5 * drand48() - 0.5);
+    for (size_t i = 0; i < COUNT_OF(shorts); i++)
+        shorts[i] = i % 9 == 5 ? 65535 : (uint16_t)lrand48();
+    for (size_t i = 0; i < 3 * PIXELS_MAX; i++)
+        planes[i % 3][i / 3] = floats[i + PIXELS_MAX];
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_separate),       cmocka_unit_test(test_combine),
+        cmocka_unit_test(test_depth_to_float), cmocka_unit_test(test_depth_to_3d),
+        cmocka_unit_test(test_rgb_norm),       cmocka_unit_test(test_rgbd_to_8d),
+        cmocka_unit_test(test_split_8d)};
+    return cmocka_run_group_tests(tests, rig_open, rig_close);
+}

@@ -1,0 +1,68 @@
+/* A 2x2x2 table from 0 to 100, read at 0, 0.1, ... 1, through an image and through a buffer. */
+#include <math.h>
+
+#include "compute/pipeline.h"
+#include "rig.h"
+
+enum { STEPS = 11 };
+
+/* Colour is held from 0 to 1, so the table's 100 is stored as 1. */
+static void look_up(Lane *lane, bool as_image, TableParams params, double found[STEPS])
+{
+    static const ProgramSpec texture = {"lut", "-DUSE_IMAGES=1"}, buffer = {.files = "lut"};
+    static const BufferId ids[3] = {BUFFER_RED, BUFFER_GREEN, BUFFER_BLUE};
+    static _Alignas(4096) float entries[8][4], ramps[3 * STEPS];
+    const cl_int width = STEPS;
+    for (int i = 0; i < 24; i++)
+        entries[i / 3][i % 3] = (float)(i / 3 >> i % 3 & 1);
+    cl_mem table = lane_upload(lane, BUFFER_TABLE, entries, sizeof entries), rgb[3];
+    if (as_image)
+        table = lane_image(lane, BUFFER_TABLE_IMAGE, CL_FLOAT, (size_t[]){2, 2, 2}, table);
+
+    /* The kernel works in place, so the ramps are copied into buffers that it may write. */
+    for (int i = 0; i < 3 * STEPS; i++)
+        ramps[i] = floorf((float)i / 3) / 10;
+    cl_mem ramp = lane_upload(lane, BUFFER_RAW_COLOR, ramps, sizeof ramps);
+    for (int k = 0; k < 3; k++)
+        rgb[k] = lane_buffer(lane, ids[k], STEPS * sizeof(float));
+    Grid grid = {STEPS, 1, PIXEL_GROUP_SIZE};
+    lane_launch(lane, &(ProgramSpec){.files = "channels"}, "separateRGBChannels_Float2Float", grid,
+                ARGS(ARG(ramp), ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(width)));
+    lane_launch(lane, as_image ? &texture : &buffer, "applyLut", grid,
+                ARGS(ARG(table), ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(params), ARG(width)));
+    const float *red = lane_download(lane, BUFFER_RED, STEPS * sizeof(float));
+    for (int i = 0; i < STEPS; i++)
+        found[i] = red ? 100.0 * red[i] : NAN;
+    rig_finish(lane);
+}
+
+/* A texture unit may weigh its texels in 256ths. */
+#define TOLERANCE(as_image) ((as_image) ? 100.0 / 256 : 1e-4)
+
+static void test_raw_coordinates_give_flat_ends(void **state)
+{
+    const double expected[STEPS] = {0, 0, 0, 10, 30, 50, 70, 90, 100, 100, 100};
+    for (int as_image = 0; as_image < 2; as_image++) {
+        double found[STEPS];
+        look_up(*state, as_image, (TableParams){2, {2, 2, 2}, {0, 0, 0}}, found);
+        for (int i = 0; i < STEPS; i++)
+            assert_near(found[i], expected[i], TOLERANCE(as_image));
+    }
+}
+
+static void test_texel_centres_span_the_table(void **state)
+{
+    for (int as_image = 0; as_image < 2; as_image++) {
+        double found[STEPS];
+        look_up(*state, as_image, table_params(&(ColorCube){2, {0, 0, 0}, {1, 1, 1}}), found);
+        for (int i = 0; i < STEPS; i++)
+            assert_near(found[i], 10.0 * i, TOLERANCE(as_image));
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_raw_coordinates_give_flat_ends),
+                                       cmocka_unit_test(test_texel_centres_span_the_table)};
+    return cmocka_run_group_tests(tests, rig_open, rig_close);
+}
