@@ -26,9 +26,9 @@ def opencv_grid(depth, intrinsics, lens):
     pixels = (
         np.dstack(np.meshgrid(*map(np.arange, depth.shape[::-1]))).reshape(-1, 1, 2).astype(float)
     )
-    rays = cv2.undistortPointsIter(
-        pixels, matrix_of(*intrinsics), np.array(lens or [0.0] * 4), None, None, CONVERGED
-    )
+    camera = pixels, matrix_of(*intrinsics), np.array(lens or [0.0] * 4)
+    undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)  # OpenCV 5 joined the two
+    rays = undistort(*camera, R=None, P=None, criteria=CONVERGED)
     return np.dstack([rays.reshape(*depth.shape, 2), np.ones(depth.shape)]) * depth[..., None]
 
 
