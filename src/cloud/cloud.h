@@ -53,14 +53,16 @@ static inline Point cloud_point(const Cloud *cloud, size_t index)
     memcpy(point.position, record, sizeof point.position);
     if (layout.normals)
         memcpy(point.normal, record + sizeof point.position, sizeof point.normal);
-    for (size_t i = 0; i < 3 && layout.color != RECORD_NO_COLOR; i++) {
-        if (layout.color == RECORD_FLOAT_COLOR) {
-            float level;
-            memcpy(&level, color + i * sizeof level, sizeof level);
-            point.color[i] = level > 0 ? (uint8_t)(level * 255 + 0.5F) : 0;
-        } else {
-            point.color[i] = color[layout.color == RECORD_BYTE_COLOR ? i : 2 - i];
-        }
+    if (layout.color == RECORD_FLOAT_COLOR) {
+        float levels[3];
+        memcpy(levels, color, sizeof levels);
+        for (int i = 0; i < 3; i++)
+            point.color[i] = levels[i] > 0 ? (uint8_t)(levels[i] * 255 + 0.5F) : 0;
+    } else if (layout.color != RECORD_NO_COLOR) {
+        bool reversed = layout.color == RECORD_PACKED_COLOR;
+        point.color[0] = color[reversed ? 2 : 0];
+        point.color[1] = color[1];
+        point.color[2] = color[reversed ? 0 : 2];
     }
     return point;
 }

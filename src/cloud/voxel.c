@@ -1,27 +1,26 @@
-#include "cloud/voxel.h"
-
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 
-/* A coordinate is a cell number above FRACTION_BITS and a place in that cell below them. */
-enum { FRACTION_BITS = 24, NORMAL_ONE = 1 << 20 };
-enum { SHARD_BITS = 6, SHARDS = 1 << SHARD_BITS, RECENT_CELLS = 2048, BATCH_CELLS = 64 };
-
-#define COORDINATE_MAX 0x1p62
+#include "cloud/voxel_cells.h"
 
 typedef struct {
-    int64_t key[3];
-    int64_t count; /* 0: unused */
-    int64_t place[3], color[3], normal[3];
+    uint32_t key[3], count;
+    int64_t place[3], color[3];
 } Cell;
+
+typedef struct {
+    uint32_t hash;
+    uint32_t cell; /* 0: unused; else 1 + an index */
+} Slot;
 
 /* A part of the grid with its own lock. Cells lie densely; the slots hash into them. */
 typedef struct {
-    pthread_mutex_t lock;
+    _Alignas(64) pthread_mutex_t lock;
     Cell *cells;
+    int64_t (*normals)[3]; /* beside the cells, or NULL */
     size_t count;
-    uint32_t *slots; /* 0, or 1 + an index into cells */
+    Slot *slots;
     size_t slot_count;
 } Shard;
 
@@ -30,39 +29,28 @@ struct VoxelGrid {
     Shard shards[SHARDS];
 };
 
-/*
- * Neighbouring pixels fall in the same cells, so a small cache sums them first. What it evicts
- * waits in batches, so that one lock serves many cells and their cache misses overlap.
- */
-struct VoxelFeeder {
-    Cell recent[RECENT_CELLS];
-    Cell batches[SHARDS][BATCH_CELLS];
-    size_t batched[SHARDS];
-};
-
 VoxelGrid *voxel_grid_create(double size)
 {
-    VoxelGrid *grid = calloc(1, sizeof *grid);
+    VoxelGrid *grid = aligned_alloc(_Alignof(VoxelGrid), sizeof *grid);
     if (!grid)
         return NULL;
     grid->size = size;
     for (int i = 0; i < SHARDS; i++)
-        grid->shards[i].lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+        grid->shards[i] = (Shard){.lock = PTHREAD_MUTEX_INITIALIZER};
     return grid;
 }
 
-VoxelFeeder *voxel_feeder_create(void)
+double voxel_size(const VoxelGrid *grid)
 {
-    return calloc(1, sizeof(VoxelFeeder));
+    return grid->size;
 }
 
 static void empty_shard(Shard *shard)
 {
     free(shard->cells);
+    free(shard->normals);
     free(shard->slots);
-    shard->cells = NULL;
-    shard->slots = NULL;
-    shard->count = shard->slot_count = 0;
+    *shard = (Shard){.lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
 void voxel_grid_destroy(VoxelGrid *grid)
@@ -72,161 +60,138 @@ void voxel_grid_destroy(VoxelGrid *grid)
     free(grid);
 }
 
-void voxel_feeder_destroy(VoxelFeeder *feeder)
+/* By the hash's top bits, so that the slots stand nearly in the order of their hashes. */
+static size_t home_of(uint32_t hash, size_t slot_count)
 {
-    free(feeder);
-}
-
-static inline uint64_t hash(const int64_t key[3])
-{
-    uint64_t mixed = (uint64_t)key[0] * 0x9E3779B97F4A7C15U +
-                     (uint64_t)key[1] * 0xC2B2AE3D27D4EB4FU +
-                     (uint64_t)key[2] * 0x165667B19E3779F9U;
-    return mixed ^ mixed >> 32;
-}
-
-static inline bool same_key(const int64_t a[3], const int64_t b[3])
-{
-    return ((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2])) == 0;
+    return (size_t)((uint64_t)hash * slot_count >> 32);
 }
 
 /* The slot that holds the key, or the free one where it belongs. */
-static uint32_t *find_slot(const Shard *shard, const int64_t key[3])
+static Slot *find_slot(const Shard *shard, Words key)
 {
-    for (size_t at = hash(key);; at++) {
-        uint32_t *slot = &shard->slots[at & (shard->slot_count - 1)];
-        if (*slot == 0 || same_key(shard->cells[*slot - 1].key, key))
+    for (size_t at = home_of(key[3], shard->slot_count);; at++) {
+        Slot *slot = &shard->slots[at & (shard->slot_count - 1)];
+        if (slot->cell == 0)
+            return slot;
+        const uint32_t *held = shard->cells[slot->cell - 1].key;
+        if (slot->hash == key[3] && held[0] == key[0] && held[1] == key[1] && held[2] == key[2])
             return slot;
     }
 }
 
-static bool make_room(Shard *shard, size_t more)
+static bool grow(Shard *shard, bool with_normals)
 {
-    if (2 * (shard->count + more) <= shard->slot_count)
-        return true;
-    size_t slot_count = shard->slot_count ? 2 * shard->slot_count : (size_t)4 * BATCH_CELLS;
+    size_t slot_count = shard->slot_count ? 2 * shard->slot_count : (size_t)4 * BATCH_SIZE;
+    size_t capacity = slot_count / 2;
     Cell *cells =
-        slot_count <= UINT32_MAX ? reallocarray(shard->cells, slot_count / 2, sizeof *cells) : NULL;
-    if (cells)
-        shard->cells = cells;
-    uint32_t *slots = cells ? calloc(slot_count, sizeof *slots) : NULL;
+        capacity < UINT32_MAX ? reallocarray(shard->cells, capacity, sizeof *cells) : NULL;
+    if (!cells)
+        return false;
+    shard->cells = cells;
+    if (with_normals) {
+        int64_t(*normals)[3] = reallocarray(shard->normals, capacity, sizeof *normals);
+        if (!normals)
+            return false;
+        shard->normals = normals;
+    }
+    Slot *slots = calloc(slot_count, sizeof *slots);
     if (!slots)
         return false;
+    for (size_t i = 0; i < shard->slot_count; i++) {
+        Slot slot = shard->slots[i];
+        size_t at = home_of(slot.hash, slot_count);
+        while (slot.cell && slots[at].cell)
+            at = (at + 1) & (slot_count - 1);
+        if (slot.cell)
+            slots[at] = slot;
+    }
     free(shard->slots);
     shard->slots = slots;
     shard->slot_count = slot_count;
-    for (size_t i = 0; i < shard->count; i++)
-        *find_slot(shard, cells[i].key) = (uint32_t)i + 1;
     return true;
 }
 
-static void merge_batch(Shard *shard, const Cell *batch, size_t count)
+/* False if a cell's count would overflow. */
+static bool add_batch(Shard *shard, const Partial *batch, size_t count)
 {
-    size_t mask = shard->slot_count - 1;
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(&shard->slots[home_of(batch[i].key[3], shard->slot_count)]);
     for (size_t i = 0; i < count; i++) {
-        uint32_t slot = shard->slots[hash(batch[i].key) & mask];
-        const Cell *likely = &shard->cells[slot ? slot - 1 : shard->count];
-        __builtin_prefetch(likely->key, 1);
-        __builtin_prefetch(&likely->normal[2], 1);
+        uint32_t likely = shard->slots[home_of(batch[i].key[3], shard->slot_count)].cell;
+        __builtin_prefetch(shard->cells[likely - (likely > 0)].key, 1);
+        __builtin_prefetch(&shard->cells[likely - (likely > 0)].color[2], 1);
     }
-    for (const Cell *from = batch; from < batch + count; from++) {
-        uint32_t *slot = find_slot(shard, from->key);
-        if (*slot == 0) {
-            shard->cells[shard->count] = *from;
-            *slot = (uint32_t)++shard->count;
-            continue;
+    for (const Partial *from = batch; from < batch + count; from++) {
+        Slot *slot = find_slot(shard, from->key);
+        if (slot->cell == 0) {
+            shard->cells[shard->count] = (Cell){.key = {from->key[0], from->key[1], from->key[2]}};
+            if (shard->normals)
+                memset(shard->normals[shard->count], 0, sizeof *shard->normals);
+            *slot = (Slot){from->key[3], (uint32_t)++shard->count};
         }
-        Cell *to = &shard->cells[*slot - 1];
-        to->count += from->count;
-        for (int i = 0; i < 3; i++) {
+        Cell *to = &shard->cells[slot->cell - 1];
+        if (__builtin_add_overflow(to->count, from->place[3] & 0xFFFF, &to->count))
+            return false;
+        to->color[0] += from->place[3] >> 16;
+        to->color[1] += from->normal[3] & 0xFFFF;
+        to->color[2] += from->normal[3] >> 16;
+        for (int i = 0; i < 3; i++)
             to->place[i] += from->place[i];
-            to->color[i] += from->color[i];
-            to->normal[i] += from->normal[i];
-        }
+        for (int i = 0; i < 3 && shard->normals; i++)
+            shard->normals[slot->cell - 1][i] += (int32_t)from->normal[i];
     }
+    return true;
 }
 
-static bool flush_batch(VoxelGrid *grid, VoxelFeeder *feeder, size_t index)
+bool voxel_merge(VoxelGrid *grid, size_t index, const Partial *batch, size_t count, bool normals,
+                 Error *error)
 {
     Shard *shard = &grid->shards[index];
-    size_t count = feeder->batched[index];
-    feeder->batched[index] = 0;
     pthread_mutex_lock(&shard->lock);
-    bool ok = make_room(shard, BATCH_CELLS);
-    if (ok)
-        merge_batch(shard, feeder->batches[index], count);
+    bool ok = (2 * (shard->count + count) <= shard->slot_count || grow(shard, normals) ||
+               fail_fatally(error, "out of memory for the occupied cells; raise --voxel")) &&
+              (add_batch(shard, batch, count) ||
+               fail_fatally(error, "over 2^32 points fall in one cell; lower --voxel"));
     pthread_mutex_unlock(&shard->lock);
     return ok;
 }
 
-static bool evict(VoxelGrid *grid, VoxelFeeder *feeder, Cell *cell)
+static Point mean_of(const Shard *shard, size_t index, double size)
 {
-    if (cell->count == 0)
-        return true;
-    size_t shard = hash(cell->key) >> (64 - SHARD_BITS);
-    feeder->batches[shard][feeder->batched[shard]++] = *cell;
-    cell->count = 0;
-    return feeder->batched[shard] < BATCH_CELLS || flush_batch(grid, feeder, shard);
-}
-
-bool voxel_add(VoxelGrid *grid, VoxelFeeder *feeder, const Cloud *cloud, const double origin[3],
-               Error *error)
-{
-    double step = ldexp(grid->size, -FRACTION_BITS);
-    bool ok = true;
-    for (size_t index = 0; ok && index < cloud->point_count; index++) {
-        Point point = cloud_point(cloud, index);
-        int64_t fixed[3], key[3];
-        for (int i = 0; i < 3; i++) {
-            double steps = (point.position[i] + origin[i]) / step;
-            if (!(fabs(steps) < COORDINATE_MAX))
-                return fail_fatally(error,
-                                    "a point lies 2^38 cells from the origin; raise --voxel");
-            fixed[i] = (int64_t)steps;
-            fixed[i] -= (double)fixed[i] > steps;
-            key[i] = fixed[i] >> FRACTION_BITS;
-        }
-        Cell *cell = &feeder->recent[hash(key) % RECENT_CELLS];
-        if (cell->count == 0 || !same_key(cell->key, key)) {
-            ok = evict(grid, feeder, cell);
-            *cell = (Cell){.key = {key[0], key[1], key[2]}};
-        }
-        cell->count++;
-        for (int i = 0; i < 3; i++) {
-            cell->place[i] += fixed[i] & ((1 << FRACTION_BITS) - 1);
-            cell->color[i] += point.color[i];
-            if (cloud->layout.normals)
-                cell->normal[i] += (int64_t)(point.normal[i] * NORMAL_ONE);
-        }
-    }
-    for (size_t i = 0; ok && i < RECENT_CELLS; i++)
-        ok = evict(grid, feeder, &feeder->recent[i]);
-    for (size_t i = 0; ok && i < SHARDS; i++)
-        ok = flush_batch(grid, feeder, i);
-    return ok || fail_fatally(error, "out of memory for the occupied cells; raise --voxel");
-}
-
-static Point mean_of(const Cell *cell, double size)
-{
-    Point point;
-    const int64_t *n = cell->normal;
-    double length = hypot(hypot((double)n[0], (double)n[1]), (double)n[2]);
+    const Cell *cell = &shard->cells[index];
+    const int64_t count = cell->count, *n = shard->normals ? shard->normals[index] : NULL;
+    double length = n ? hypot(hypot((double)n[0], (double)n[1]), (double)n[2]) : 0;
+    /* Two sides of a thin sheet can cancel; then any direction is as good as another. */
+    Point point = {.normal = {0, 0, -1}};
     for (int i = 0; i < 3; i++) {
-        double place = ldexp((double)cell->place[i] / (double)cell->count + 0.5, -FRACTION_BITS);
-        point.position[i] = (float)(((double)cell->key[i] + place) * size);
-        point.color[i] = (uint8_t)((2 * cell->color[i] + cell->count) / (2 * cell->count));
-        /* Two sides of a thin sheet can cancel; then any direction is as good as another. */
-        point.normal[i] = length > 0 ? (float)((double)n[i] / length) : i == 2 ? -1.0F : 0.0F;
+        double place = ((double)cell->place[i] / (double)count + 0.5) / (1 << FRACTION_BITS);
+        point.position[i] = (float)(((int32_t)cell->key[i] + place) * size);
+        point.color[i] = (uint8_t)((2 * cell->color[i] + count) / (2 * count));
+        if (length > 0)
+            point.normal[i] = (float)((double)n[i] / length);
     }
     return point;
 }
 
-static int compare_cells(const void *first, const void *second, void *cells)
+static bool precedes(const Shard *shard, Slot a, Slot b)
 {
-    const int64_t *a = ((const Cell *)cells)[*(const uint32_t *)first].key;
-    const int64_t *b = ((const Cell *)cells)[*(const uint32_t *)second].key;
-    int i = a[2] != b[2] ? 2 : a[1] != b[1] ? 1 : 0;
-    return (a[i] > b[i]) - (a[i] < b[i]);
+    return a.hash != b.hash ? a.hash < b.hash
+                            : memcmp(shard->cells[a.cell - 1].key, shard->cells[b.cell - 1].key,
+                                     sizeof shard->cells->key) < 0;
+}
+
+/* Undoes the order of arrival. The slots are nearly sorted, which suits insertion. */
+static void sort_slots(Shard *shard)
+{
+    for (size_t i = 0, sorted = 0; i < shard->slot_count; i++) {
+        Slot slot = shard->slots[i];
+        if (slot.cell == 0)
+            continue;
+        size_t at = sorted++;
+        for (; at > 0 && precedes(shard, slot, shard->slots[at - 1]); at--)
+            shard->slots[at] = shard->slots[at - 1];
+        shard->slots[at] = slot;
+    }
 }
 
 bool voxel_collect(VoxelGrid *grid, RecordLayout layout, Bytes *records, Cloud *cloud, Error *error)
@@ -240,13 +205,9 @@ bool voxel_collect(VoxelGrid *grid, RecordLayout layout, Bytes *records, Cloud *
 
     uint8_t *record = records->data;
     for (Shard *shard = grid->shards; shard < grid->shards + SHARDS; shard++) {
-        /* Cells stand in the order they came; the slots, no longer needed, hold a sorted one. */
-        for (size_t i = 0; i < shard->count; i++)
-            shard->slots[i] = (uint32_t)i;
-        if (shard->count)
-            qsort_r(shard->slots, shard->count, sizeof *shard->slots, compare_cells, shard->cells);
+        sort_slots(shard);
         for (size_t i = 0; i < shard->count; i++, record += record_size(layout)) {
-            Point point = mean_of(&shard->cells[shard->slots[i]], grid->size);
+            Point point = mean_of(shard, shard->slots[i].cell - 1, grid->size);
             record_pack(&point, layout, record);
         }
         empty_shard(shard);
