@@ -90,19 +90,82 @@ INLINE bool unfilter_row(const uint8_t *restrict in, const uint8_t *restrict abo
     }
 }
 
+/*
+ * Paeth is slow because each pixel waits for the one before. Four grey rows fit in a vector, so
+ * they go together, each one pixel behind the row above, whose last two results it needs.
+ */
+enum { WAVE_ROWS = 4 };
+
+typedef uint32_t Pixels4 __attribute__((vector_size(16)));
+typedef uint16_t Pairs4 __attribute__((vector_size(8)));
+
+static bool is_paeth_wave(const uint8_t *in, size_t row_size)
+{
+    for (size_t row = 0; row < WAVE_ROWS; row++)
+        if (in[row * (row_size + 1)] != FILTER_PAETH)
+            return false;
+    return true;
+}
+
+typedef struct {
+    Shorts8 left, corner;
+} Wave;
+
+/* Row r does pixel x - r. At the ends some rows are outside the image, and hold zeros. */
+INLINE void advance_wave(Wave *wave, const uint8_t *in, const uint8_t *above, uint8_t *out,
+                         size_t width, size_t x, bool at_an_end)
+{
+    Pairs4 stored = {0};
+    Pixels4 inside = {0};
+#pragma GCC unroll 4
+    for (size_t row = 0; row < WAVE_ROWS; row++) {
+        uint16_t pair = 0;
+        inside[row] = !at_an_end || x - row < width ? 0xFF00FF : 0;
+        if (inside[row])
+            memcpy(&pair, in + row * (2 * width + 1) + 1 + 2 * (x - row), sizeof pair);
+        stored[row] = pair;
+    }
+    Pixels4 lower = __builtin_shufflevector((Pixels4)wave->left, (Pixels4){0}, 4, 0, 1, 2);
+    Pixels4 top = {x < width ? above[2 * x] | (uint32_t)above[2 * x + 1] << 16 : 0};
+    Shorts8 up = (Shorts8)(lower | top), change = __builtin_convertvector((Bytes8)stored, Shorts8);
+    *wave = (Wave){(change + paeth(wave->left, up, wave->corner)) & (Shorts8)inside, up};
+    Pairs4 pixels = (Pairs4) __builtin_convertvector(wave->left, Bytes8);
+#pragma GCC unroll 4
+    for (size_t row = 0; row < WAVE_ROWS; row++)
+        if (inside[row])
+            memcpy(out + 2 * (row * width + x - row), &(uint16_t){pixels[row]}, 2);
+}
+
+static void unfilter_wave(const uint8_t *in, const uint8_t *above, uint8_t *out, size_t width)
+{
+    Wave wave = {0};
+    size_t x = 0;
+    for (; x < WAVE_ROWS - 1; x++)
+        advance_wave(&wave, in, above, out, width, x, true);
+    for (; x < width; x++)
+        advance_wave(&wave, in, above, out, width, x, false);
+    for (; x < width + WAVE_ROWS - 1; x++)
+        advance_wave(&wave, in, above, out, width, x, true);
+}
+
 bool png_unfilter(uint8_t *filtered, Image *image)
 {
     static const uint8_t zeros[3 * IMAGE_SIDE_MAX + PNG_FILTERS_SLACK];
     size_t row_size = image->pixels.size / (size_t)image->height;
     const uint8_t *above = zeros;
     uint8_t *out = image->pixels.data;
-    for (int row = 0; row < image->height; row++) {
-        if (!(image->channels == 3 ? unfilter_row(filtered, above, out, row_size, 3)
-                                   : unfilter_row(filtered, above, out, row_size, 2)))
+    for (size_t left = (size_t)image->height, rows; left > 0; left -= rows) {
+        rows = image->channels == 1 && left >= WAVE_ROWS && is_paeth_wave(filtered, row_size)
+                   ? WAVE_ROWS
+                   : 1;
+        if (rows == WAVE_ROWS)
+            unfilter_wave(filtered, above, out, (size_t)image->width);
+        else if (!(image->channels == 3 ? unfilter_row(filtered, above, out, row_size, 3)
+                                        : unfilter_row(filtered, above, out, row_size, 2)))
             return false;
-        filtered += row_size + 1;
-        above = out;
-        out += row_size;
+        filtered += rows * (row_size + 1);
+        out += rows * row_size;
+        above = out - row_size;
     }
     if (image->type == SAMPLE_U16) {
         uint16_t *samples = (uint16_t *)image->pixels.data;
