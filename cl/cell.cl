@@ -5,7 +5,8 @@
  *   SOURCE_PARAMETERS, SOURCE  the kernels' first parameters, and those as arguments
  *   RECORD_BYTES, RECORD_WORDS a record's size
  *   source_verdict             a cell's verdict and its depth
- *   source_record              the record of a cell, given its place in the output
+ *   source_record              the record of a cell; a packer may ask this of any cell
+ *   source_note_rank           learns the place of a cell's record in the output
  *
  * countTiles fills a tally a tile, field by field; packTiles starts each tile where the tallies
  * before it add up to.

@@ -142,7 +142,8 @@ kernel PER_TILE void packTiles(SOURCE_PARAMETERS, Tiling tiling,
         for (int i = 0; i < CELLS_EACH; i++) {
             if (judged[i] >= 0 && gives_record(judged[i])) {
                 uint words[RECORD_WORDS];
-                source_record(SOURCE, cells[i], judged[i], z[i], written + rank, words);
+                source_record(SOURCE, cells[i], judged[i], z[i], words);
+                source_note_rank(SOURCE, cells[i], written + rank);
 #pragma unroll
                 for (int word = 0; word < RECORD_WORDS; word++)
                     staged[staged_at(rank * RECORD_WORDS + word)] = words[word];

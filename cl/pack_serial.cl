@@ -1,6 +1,7 @@
 /* Packing for CPUs (see cell.cl): one work-item walks a tile of whole rows, with no barriers. */
 
 #define PER_TILE __attribute__((reqd_work_group_size(1, 1, 1)))
+#define RUN_MAX 320
 
 typedef struct __attribute__((packed)) {
     uint words[RECORD_WORDS];
@@ -37,18 +38,42 @@ kernel PER_TILE void countTiles(SOURCE_PARAMETERS, Tiling tiling, global uint *r
         tallies[field * tiling.tiles + tile] = tally[field];
 }
 
-/* Whole words spill into the next record, which is written later, unless it is another tile's. */
-INLINE void store_record(const uint *words, bool is_last, global uchar *to)
+/* A run of cells, made in a loop that vectorises and then stored in one that hardly branches. */
+typedef struct {
+    uint (*words)[RECORD_WORDS];
+    uint *is_record;
+} Run;
+
+INLINE void make_run(SOURCE_PARAMETERS, Cell first, uint length, Run *run)
 {
-    if (is_last) {
-#pragma unroll
-        for (int i = 0; i < RECORD_BYTES; i++)
-            to[i] = words[i / 4] >> i % 4 * 8;
-    } else {
-#pragma unroll
-        for (int i = 0; i < RECORD_WORDS; i++)
-            ((global UnalignedRecord *)to)->words[i] = words[i];
+    for (uint i = 0; i < length; i++) {
+        Cell cell = {first.index + i, first.column + i, first.row};
+        float z;
+        int verdict = source_verdict(SOURCE, cell, &z);
+        run->is_record[i] = gives_record(verdict);
+        source_record(SOURCE, cell, verdict, z, run->words[i]);
     }
+}
+
+/*
+ * Every cell is stored as whole words, and the next overwrites what was padding or no record.
+ * Only the tile's last record must not spill, as another tile follows it.
+ */
+INLINE uint store_run(SOURCE_PARAMETERS, Cell first, uint length, const Run *run, uint rank,
+                      uint last, global uchar *records)
+{
+    uint i = 0;
+    for (; i < length && rank < last; rank += run->is_record[i++]) {
+        global UnalignedRecord *to = (global void *)(records + (size_t)rank * RECORD_BYTES);
+        *to = *(const UnalignedRecord *)run->words[i];
+        source_note_rank(SOURCE, (Cell){first.index + i, first.column + i, first.row}, rank);
+    }
+    for (; i < length && rank == last; rank += run->is_record[i++]) {
+        for (int byte = 0; byte < RECORD_BYTES; byte++)
+            records[(size_t)rank * RECORD_BYTES + byte] = run->words[i][byte / 4] >> byte % 4 * 8;
+        source_note_rank(SOURCE, (Cell){first.index + i, first.column + i, first.row}, rank);
+    }
+    return rank;
 }
 
 kernel PER_TILE void packTiles(SOURCE_PARAMETERS, Tiling tiling,
@@ -58,19 +83,16 @@ kernel PER_TILE void packTiles(SOURCE_PARAMETERS, Tiling tiling,
     uint tile = get_global_id(0), rank = 0;
     for (uint before = 0; before < tile; before++)
         rank += counts[before];
-    uint last = rank + counts[tile] - 1;
+    uint end = rank + counts[tile];
 
-    for (uint row = first_row(tile, tiling), end = first_row(tile + 1, tiling); row < end; row++) {
-        for (uint column = 0; column < tiling.columns; column++) {
-            Cell cell = {row * tiling.columns + column, column, row};
-            float z;
-            int verdict = source_verdict(SOURCE, cell, &z);
-            if (gives_record(verdict)) {
-                uint words[RECORD_WORDS];
-                source_record(SOURCE, cell, verdict, z, rank, words);
-                store_record(words, rank == last, records + (size_t)rank * RECORD_BYTES);
-                rank++;
-            }
+    uint words[RUN_MAX][RECORD_WORDS], is_record[RUN_MAX];
+    Run run = {words, is_record};
+    for (uint row = first_row(tile, tiling); rank < end; row++) {
+        for (uint column = 0; column < tiling.columns; column += RUN_MAX) {
+            Cell first = {row * tiling.columns + column, column, row};
+            uint length = min(tiling.columns - column, (uint)RUN_MAX);
+            make_run(SOURCE, first, length, &run);
+            rank = store_run(SOURCE, first, length, &run, rank, end - 1, records);
         }
     }
 }

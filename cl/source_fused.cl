@@ -19,8 +19,7 @@ INLINE int source_verdict(SOURCE_PARAMETERS, Cell cell, float *z)
     return verdict_of(*z, pixel, HAS_MASK ? mask : 0, HAS_RAYS ? rays : 0, frame);
 }
 
-INLINE void source_record(SOURCE_PARAMETERS, Cell cell, int verdict, float z, uint rank,
-                          uint *words)
+INLINE void source_record(SOURCE_PARAMETERS, Cell cell, int verdict, float z, uint *words)
 {
     int stride = STRIDED ? frame.stride : 1;
     float2 ray = ray_at(cell.column * stride, cell.row * stride, HAS_RAYS ? rays : 0, frame);
@@ -28,4 +27,8 @@ INLINE void source_record(SOURCE_PARAMETERS, Cell cell, int verdict, float z, ui
     if (RGB_NORM)
         color = bytes_from_color(normalized_color(color_from_bytes(color)));
     make_record(unproject(ray, z).xyz, (float3)0.0f, color, gives_point(verdict), frame, words);
+}
+
+INLINE void source_note_rank(SOURCE_PARAMETERS, Cell cell, uint rank)
+{
 }

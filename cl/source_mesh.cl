@@ -52,15 +52,20 @@ INLINE int source_verdict(SOURCE_PARAMETERS, Cell cell, float *z)
     return whole ? VERDICT_KEPT : VERDICT_EDGE;
 }
 
-INLINE void source_record(SOURCE_PARAMETERS, Cell cell, int verdict, float z, uint rank,
-                          uint *words)
+INLINE void source_record(SOURCE_PARAMETERS, Cell cell, int verdict, float z, uint *words)
 {
     int3 corner = corners_of(SOURCE, cell);
     corner = frame.flip_winding ? corner.xzy : corner;
-    uint3 vertex =
-        (uint3)(vertex_numbers[corner.x], vertex_numbers[corner.y], vertex_numbers[corner.z]);
+    uint3 vertex = 0;
+    if (verdict == VERDICT_KEPT)
+        vertex =
+            (uint3)(vertex_numbers[corner.x], vertex_numbers[corner.y], vertex_numbers[corner.z]);
     words[0] = 3 | vertex.x << 8;
     words[1] = vertex.x >> 24 | vertex.y << 8;
     words[2] = vertex.y >> 24 | vertex.z << 8;
     words[3] = vertex.z >> 24;
+}
+
+INLINE void source_note_rank(SOURCE_PARAMETERS, Cell cell, uint rank)
+{
 }

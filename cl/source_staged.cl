@@ -13,13 +13,16 @@ INLINE int source_verdict(SOURCE_PARAMETERS, Cell cell, float *z)
     return verdicts[pixel];
 }
 
-INLINE void source_record(SOURCE_PARAMETERS, Cell cell, int verdict, float z, uint rank,
-                          uint *words)
+INLINE void source_record(SOURCE_PARAMETERS, Cell cell, int verdict, float z, uint *words)
 {
     uint pixel = pixel_of(cell, frame);
     float3 normal = NORMALS ? normals[pixel].xyz : (float3)0.0f;
     uint3 color = COLOR_BYTES ? bytes_from_color(rgba[offset + pixel].xyz) : (uint3)0;
     make_record(geometry[offset + pixel].xyz, normal, color, gives_point(verdict), frame, words);
+}
+
+INLINE void source_note_rank(SOURCE_PARAMETERS, Cell cell, uint rank)
+{
     if (vertex_numbers)
-        vertex_numbers[pixel] = rank;
+        vertex_numbers[pixel_of(cell, frame)] = rank;
 }

@@ -1,4 +1,7 @@
-/* Each step's arithmetic, once. Every program starts with params.h and this file. */
+/*
+ * Each step's arithmetic, once. Every program starts with params.h and this file. What the fused
+ * pipeline uses is spelled out by component: PoCL cannot vectorise a loop of vector operations.
+ */
 
 /* The fused and staged pipelines give the same bytes only if neither is contracted. */
 #pragma OPENCL FP_CONTRACT OFF
@@ -64,19 +67,23 @@ INLINE bool gives_point(int verdict)
 
 INLINE float4 unproject(float2 ray, float z)
 {
-    return z > 0.0f ? (float4)(ray * z, z, 1.0f) : (float4)(0.0f, 0.0f, 0.0f, 1.0f);
+    return (float4)(z > 0.0f ? ray.x * z : 0.0f, z > 0.0f ? ray.y * z : 0.0f, z, 1.0f);
+}
+
+INLINE float along(const float *row, float3 p)
+{
+    return row[0] * p.x + row[1] * p.y + row[2] * p.z;
 }
 
 /* `m` is a 3x4 matrix by rows. */
 INLINE float3 rotated(const float *m, float3 p)
 {
-    return (float3)(m[0], m[4], m[8]) * p.x + (float3)(m[1], m[5], m[9]) * p.y +
-           (float3)(m[2], m[6], m[10]) * p.z;
+    return (float3)(along(m, p), along(m + 4, p), along(m + 8, p));
 }
 
 INLINE float3 moved(const float *m, float3 p)
 {
-    return rotated(m, p) + (float3)(m[3], m[7], m[11]);
+    return (float3)(along(m, p) + m[3], along(m + 4, p) + m[7], along(m + 8, p) + m[11]);
 }
 
 INLINE float3 unit_length(float3 direction)
