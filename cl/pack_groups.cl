@@ -1,6 +1,7 @@
 /*
- * Packing for GPUs (see cell.cl): a work-group takes a tile a chunk at a time, gathers the
- * chunk's records in local memory, and writes them out as aligned, coalesced words.
+ * Packing for GPUs (see cell.cl): a work-group takes a tile a chunk at a time, lays the chunk's
+ * records out in local memory, and copies them from there as aligned, coalesced vectors.
+ * Cells past the end stand in as the last one, so that no branch keeps loads from overlapping.
  */
 
 #define PER_TILE __attribute__((reqd_work_group_size(PACK_GROUP_SIZE, 1, 1)))
@@ -10,17 +11,20 @@
 #define CELLS_EACH (CHUNK / PACK_GROUP_SIZE)
 #define SEGMENT 16
 #define SEGMENTS (PACK_GROUP_SIZE / SEGMENT)
-#define PADDING (4 * RECORD_WORDS - RECORD_BYTES)
+/* A work-item meets at most 124 cells of a tile, so its counts fit side by side in a ulong. */
+#define COUNT_BITS 7
 
 INLINE Cell cell_at(uint index, Tiling tiling)
 {
+    index = min(index, tiling.cells - 1);
     return (Cell){index, index % tiling.columns, index / tiling.columns};
 }
 
 INLINE Cell cell_after(Cell cell, Tiling tiling)
 {
-    bool wraps = cell.column + 1 == tiling.columns;
-    return (Cell){cell.index + 1, wraps ? 0 : cell.column + 1, cell.row + wraps};
+    uint step = cell.index + 1 < tiling.cells;
+    bool wraps = cell.column + step == tiling.columns;
+    return (Cell){cell.index + step, wraps ? 0 : cell.column + step, cell.row + wraps};
 }
 
 kernel PER_TILE void countTiles(SOURCE_PARAMETERS, Tiling tiling, global uint *restrict tallies)
@@ -31,25 +35,27 @@ kernel PER_TILE void countTiles(SOURCE_PARAMETERS, Tiling tiling, global uint *r
         tally[item] = item == TALLY_NEAREST ? UINT_MAX : 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    uint counts[TALLY_RECORDS + 1] = {0}, nearest = UINT_MAX, farthest = 0;
-    uint end = min((tile + 1) * tiling.tile_cells, tiling.cells);
-#pragma unroll 8
-    for (uint index = tile * tiling.tile_cells + item; index < end; index += PACK_GROUP_SIZE) {
-        float z;
-        int verdict = source_verdict(SOURCE, cell_at(index, tiling), &z);
+    ulong counts = 0;
+    uint nearest = UINT_MAX, farthest = 0, records = 0;
+    for (uint chunk = 0; chunk < tiling.tile_cells; chunk += PACK_CHUNK_MAX) {
 #pragma unroll
-        for (int kind = 0; kind < VERDICT_COUNT; kind++)
-            counts[kind] += verdict == kind;
-        counts[TALLY_RECORDS] += gives_record(verdict);
-        if (gives_point(verdict)) {
-            nearest = min(nearest, as_uint(z));
-            farthest = max(farthest, as_uint(z));
+        for (uint offset = 0; offset < PACK_CHUNK_MAX; offset += PACK_GROUP_SIZE) {
+            uint index = tile * tiling.tile_cells + chunk + offset + item;
+            float z;
+            int verdict = source_verdict(SOURCE, cell_at(index, tiling), &z);
+            counts += (ulong)(index < tiling.cells) << COUNT_BITS * verdict;
+            nearest = min(nearest, gives_point(verdict) ? as_uint(z) : UINT_MAX);
+            farthest = max(farthest, gives_point(verdict) ? as_uint(z) : 0);
         }
     }
 #pragma unroll
-    for (int field = 0; field <= TALLY_RECORDS; field++)
-        if (counts[field])
-            atomic_add(&tally[field], counts[field]);
+    for (int verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+        uint count = counts >> COUNT_BITS * verdict & ((1 << COUNT_BITS) - 1);
+        records += gives_record(verdict) ? count : 0;
+        if (count)
+            atomic_add(&tally[verdict], count);
+    }
+    atomic_add(&tally[TALLY_RECORDS], records);
     atomic_min(&tally[TALLY_NEAREST], nearest);
     atomic_max(&tally[TALLY_FARTHEST], farthest);
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -81,44 +87,38 @@ INLINE uint sum_before(uint value, local uint *values, local uint *segment_sums,
     return before + values[item + item / SEGMENT];
 }
 
-/* Where a word of the staged records lies. The gaps keep work-items off each other's banks. */
-INLINE uint staged_at(uint word)
+/* Wherever a record starts, this many aligned words lie within it. The other bytes go singly. */
+#define WHOLE_WORDS (RECORD_BYTES % 4 ? (RECORD_BYTES - 3) / 4 : RECORD_WORDS)
+
+INLINE void stage_record(const uint *words, local uchar *staged, uint start)
 {
-    return word + word / 32;
+    uint head = RECORD_BYTES % 4 ? -start % 4 : 0;
+#pragma unroll
+    for (int i = 0; i < WHOLE_WORDS; i++)
+        ((local uint *)(staged + start + head))[i] =
+            upsample(words[(i + 1) % RECORD_WORDS], words[i]) >> 8 * head;
+#pragma unroll
+    for (uint i = 0; i < RECORD_BYTES - 4 * WHOLE_WORDS; i++)
+        staged[start + (i < head ? i : i + 4 * WHOLE_WORDS)] =
+            (i < head ? words[0] : words[(WHOLE_WORDS + i / 4) % RECORD_WORDS]) >> i % 4 * 8;
 }
 
-/* The four bytes at `offset` of the records, which are staged with padding after each. */
-INLINE uint staged_bytes(local const uint *staged, uint offset)
+/* Copies bytes `from` up to `to`: vectors where they are whole, and the two ends singly. */
+INLINE void write_chunk(local const uint4 *staged, uint from, uint to, global uint4 *out)
 {
-    uint record = offset / RECORD_BYTES, left = (record + 1) * RECORD_BYTES - offset;
-    uint padded = offset + record * PADDING;
-    uint low = staged[staged_at(padded / 4)], high = staged[staged_at(padded / 4 + 1)];
-    uint within = upsample(high, low) >> padded % 4 * 8;
-    if (PADDING == 0 || left >= 4)
-        return within;
-    /* The rest comes from the start of the next record. */
-    uint next = staged[staged_at((record + 1) * RECORD_WORDS)];
-    return (within & ((1u << left * 8) - 1)) | next << left * 8;
-}
-
-/* Bytes up to the first aligned word and after the last are written singly. */
-INLINE void write_chunk(local const uint *staged, uint size, global uchar *records, size_t start)
-{
-    uint item = get_local_id(0), head = min((uint)-start % 4, size);
-    uint words = (size - head) / 4, tail = head + 4 * words;
-    global uint *aligned = (global uint *)records + (start + head) / 4;
-    for (uint word = item; word < words; word += PACK_GROUP_SIZE)
-        aligned[word] = staged_bytes(staged, head + 4 * word);
-    uint single = item < head ? item : tail + item - head;
-    if (single < size)
-        records[start + single] = staged_bytes(staged, single);
+    uint item = get_local_id(0), first = (from + 15) / 16, end = max(to / 16, first);
+    for (uint i = first + item; i < end; i += PACK_GROUP_SIZE)
+        out[i] = staged[i];
+    uint single = from + item < 16 * first ? from + item : from + item + 16 * (end - first);
+    if (single < to)
+        ((global uchar *)out)[single] = ((local const uchar *)staged)[single];
 }
 
 kernel PER_TILE void packTiles(SOURCE_PARAMETERS, Tiling tiling,
-                               global const uint *restrict tallies, global uchar *restrict records)
+                               global const uint *restrict tallies, global uint4 *restrict records)
 {
     local uint values[PACK_GROUP_SIZE + SEGMENTS], segment_sums[SEGMENTS];
-    local uint staged[(CHUNK * RECORD_WORDS + 2) * 33 / 32 + 1];
+    local uint4 staged[CHUNK * RECORD_BYTES / 16 + 1];
     uint tile = get_group_id(0), item = get_local_id(0), share = 0, written;
     for (uint before = item; before < tile; before += PACK_GROUP_SIZE)
         share += tallies[TALLY_RECORDS * tiling.tiles + before];
@@ -127,34 +127,31 @@ kernel PER_TILE void packTiles(SOURCE_PARAMETERS, Tiling tiling,
     uint end = min((tile + 1) * tiling.tile_cells, tiling.cells);
     for (uint chunk = tile * tiling.tile_cells; chunk < end; chunk += CHUNK) {
         Cell cells[CELLS_EACH];
-        float z[CELLS_EACH];
-        int judged[CELLS_EACH];
-        uint count = 0, total;
+        bool is_record[CELLS_EACH];
+        uint words[CELLS_EACH][RECORD_WORDS], first = chunk + item * CELLS_EACH, count = 0, total;
 #pragma unroll
         for (int i = 0; i < CELLS_EACH; i++) {
-            cells[i] =
-                i ? cell_after(cells[i - 1], tiling) : cell_at(chunk + item * CELLS_EACH, tiling);
-            judged[i] = cells[i].index < end ? source_verdict(SOURCE, cells[i], &z[i]) : -1;
-            count += judged[i] >= 0 && gives_record(judged[i]);
+            float z;
+            cells[i] = i ? cell_after(cells[i - 1], tiling) : cell_at(first, tiling);
+            int verdict = source_verdict(SOURCE, cells[i], &z);
+            source_record(SOURCE, cells[i], verdict, z, words[i]);
+            is_record[i] = first + i < end && gives_record(verdict);
+            count += is_record[i];
         }
         uint rank = sum_before(count, values, segment_sums, &total);
+
+        /* The staged bytes are aligned as they will be in the output. */
+        size_t start = (size_t)written * RECORD_BYTES;
+        uint lead = start % 16;
 #pragma unroll
         for (int i = 0; i < CELLS_EACH; i++) {
-            if (judged[i] >= 0 && gives_record(judged[i])) {
-                uint words[RECORD_WORDS];
-                source_record(SOURCE, cells[i], judged[i], z[i], words);
-                source_note_rank(SOURCE, cells[i], written + rank);
-#pragma unroll
-                for (int word = 0; word < RECORD_WORDS; word++)
-                    staged[staged_at(rank * RECORD_WORDS + word)] = words[word];
-                rank++;
+            if (is_record[i]) {
+                stage_record(words[i], (local uchar *)staged, lead + rank * RECORD_BYTES);
+                source_note_rank(SOURCE, cells[i], written + rank++);
             }
         }
-        /* staged_bytes looks one word past the last record. */
-        if (item == 0)
-            staged[staged_at(total * RECORD_WORDS)] = 0;
         barrier(CLK_LOCAL_MEM_FENCE);
-        write_chunk(staged, total * RECORD_BYTES, records, (size_t)written * RECORD_BYTES);
+        write_chunk(staged, lead, lead + total * RECORD_BYTES, records + start / 16);
         written += total;
     }
 }

@@ -31,7 +31,7 @@ enum { STORED_LINEAR, STORED_ROTATED, STORED_DISPARITY, STORED_SWAPPED_DISPARITY
 
 typedef struct {
     int storage;
-    float units_per_metre, shift;
+    float units_per_metre, metres_per_unit, shift;
     /* Disparity v below `limit` is gain / ((limit - v) + margin) metres. */
     float gain, limit, margin;
 } DepthParams;

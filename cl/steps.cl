@@ -19,7 +19,10 @@ INLINE float checked_metres(float z)
 
 INLINE float metres_from_float(float stored, DepthParams depth)
 {
-    float z = stored / depth.units_per_metre + depth.shift;
+    /* A product, corrected by its remainder, rounds as a division does and costs a GPU far less. */
+    float rough = stored * depth.metres_per_unit;
+    float z =
+        fma(fma(-rough, depth.units_per_metre, stored), depth.metres_per_unit, rough) + depth.shift;
     return stored > 0.0f ? checked_metres(z) : 0.0f;
 }
 

@@ -251,3 +251,10 @@ def test_eight_bit_grey_needs_an_explicit_scale():
     save("d.png", np.full((3, 4), 200, np.uint8))
     refused("d.png", naming=["d.png", "8-bit", "--depth-scale"])
     assert (convert("d.png", "--depth-scale", 100).points[:, 2] == 2).all()
+
+
+@pytest.mark.parametrize("scale", [1000, 5000, 5208, 6553.5])
+def test_every_stored_value_rounds_as_a_division_does(scale):
+    stored = np.arange(65536, dtype=np.uint16).reshape(256, 256)
+    found = convert(save("d.png", stored), "--depth-scale", scale).points[:, 2]
+    assert (found == (np.arange(1, 65535) / scale).astype(np.float32)).all()

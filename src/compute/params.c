@@ -24,6 +24,7 @@ static DepthParams depth_params(const Rig *rig, const Image *depth)
                          351.3, 1092.5, 1058);
     return (DepthParams){.storage = rig->encoding == ENCODING_SUN ? STORED_ROTATED : STORED_LINEAR,
                          .units_per_metre = (float)rig->depth_scale,
+                         .metres_per_unit = 1 / (float)rig->depth_scale,
                          .shift = (float)rig->depth_shift};
 }
 

@@ -100,6 +100,7 @@ static void depth_to_float(const Case *c, bool in_fifths)
 {
     FrameParams frame = c->frame;
     frame.depth.units_per_metre = in_fifths ? 5000 : 1000;
+    frame.depth.metres_per_unit = 1 / frame.depth.units_per_metre;
     cl_mem in = input(c, shorts, 2), out = output(c, BUFFER_METRES, 1);
     lane_launch(c->lane, &depths, "depth_Ushort2Float", c->grid,
                 ARGS(ARG(in), ARG(out), ARG(frame)));
