@@ -21,8 +21,8 @@ INLINE float3 table_at(TABLE table, float3 at, int size)
 
 INLINE float3 table_at(TABLE table, float3 at, int size)
 {
-    at = clamp(at - 0.5f, 0.0f, size - 1.0f);
-    int3 low = min(convert_int3(at), size - 2);
+    at = clamp(at - 0.5f, (float3)0.0f, (float3)(size - 1.0f));
+    int3 low = min(convert_int3(at), (int3)(size - 2));
     float3 part = at - convert_float3(low);
     TABLE near = table + (low.z * size + low.y) * size + low.x;
     TABLE far = near + size * size;

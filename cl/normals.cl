@@ -94,11 +94,10 @@ kernel PER_PIXEL void fitNormals(global const float *depth, global const float4 
     }
 
     /* The surface is z * ray; these are its two tangents, over z. */
-    float3 ray = (float3)(ray_at(u, v, rays, frame), 1.0f);
-    float3 along_u =
-        quotient(across) / z * ray + (float3)(ray_change(rays, u, v, 1, 0, frame), 0.0f);
+    float3 ray = with_z(ray_at(u, v, rays, frame), 1.0f);
+    float3 along_u = quotient(across) / z * ray + with_z(ray_change(rays, u, v, 1, 0, frame), 0.0f);
     float3 along_v =
-        quotient(line_slope(down)) / z * ray + (float3)(ray_change(rays, u, v, 0, 1, frame), 0.0f);
+        quotient(line_slope(down)) / z * ray + with_z(ray_change(rays, u, v, 0, 1, frame), 0.0f);
     float3 normal = unit_length(cross(along_v, along_u));
     float facing = dot(normal, ray);
     normal = facing < 0.0f ? normal : facing > 0.0f ? -normal : (float3)(0.0f, 0.0f, -1.0f);

@@ -63,28 +63,44 @@ kernel PER_TILE void countTiles(SOURCE_PARAMETERS, Tiling tiling, global uint *r
         tallies[item * tiling.tiles + tile] = tally[item];
 }
 
-/* The sum of `value` over the work-items before this one; `total` gets the whole group's. */
-INLINE uint sum_before(uint value, local uint *values, local uint *segment_sums, uint *total)
+/* The sum of the first `count` of sixteen bytes, none above 127. */
+INLINE uint sum_of_bytes(uint4 bytes, int count)
 {
-    uint item = get_local_id(0), before = 0;
-    values[item + item / SEGMENT] = value; /* the gap puts each segment in other banks */
+    int4 kept = clamp(count - (int4)(0, 4, 8, 12), (int4)0, (int4)4);
+    bytes &= convert_uint4(((ulong4)1 << convert_ulong4(8 * kept)) - 1);
+    uint2 pairs = bytes.lo + bytes.hi;
+    pairs = (pairs & 0x00FF00FF) + (pairs >> 8 & 0x00FF00FF);
+    return (pairs.x + pairs.y) * 0x00010001 >> 16;
+}
+
+/*
+ * The sum of `count` over the work-items before this one; `total` gets the whole group's. Counts
+ * are bytes, so a vector holds a segment's, and one more vector holds the sums of all segments.
+ */
+INLINE uint sum_before(uint count, local uint4 *segments, uint *total)
+{
+    uint item = get_local_id(0), segment = item / SEGMENT;
+    ((local uchar *)segments)[item] = count;
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (item < SEGMENTS) {
-        uint sum = 0;
-        for (uint i = item * (SEGMENT + 1), end = i + SEGMENT; i < end; i++) {
-            uint next = values[i];
-            values[i] = sum;
-            sum += next;
-        }
-        segment_sums[item] = sum;
-    }
+    uint before = sum_of_bytes(segments[segment], item % SEGMENT);
+    if (item % SEGMENT == SEGMENT - 1)
+        ((local uchar *)&segments[SEGMENTS])[segment] = before + count;
     barrier(CLK_LOCAL_MEM_FENCE);
-    *total = 0;
-    for (uint segment = 0; segment < SEGMENTS; segment++) {
-        before = segment == item / SEGMENT ? *total : before;
-        *total += segment_sums[segment];
-    }
-    return before + values[item + item / SEGMENT];
+    *total = sum_of_bytes(segments[SEGMENTS], SEGMENTS);
+    return before + sum_of_bytes(segments[SEGMENTS], segment);
+}
+
+INLINE uint records_before(uint tile, global const uint *counts, local uint *sum)
+{
+    uint item = get_local_id(0), share = 0;
+    if (item == 0)
+        *sum = 0;
+    for (uint before = item; before < tile; before += PACK_GROUP_SIZE)
+        share += counts[before];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_add(sum, share);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return *sum;
 }
 
 /* Wherever a record starts, this many aligned words lie within it. The other bytes go singly. */
@@ -117,12 +133,10 @@ INLINE void write_chunk(local const uint4 *staged, uint from, uint to, global ui
 kernel PER_TILE void packTiles(SOURCE_PARAMETERS, Tiling tiling,
                                global const uint *restrict tallies, global uint4 *restrict records)
 {
-    local uint values[PACK_GROUP_SIZE + SEGMENTS], segment_sums[SEGMENTS];
-    local uint4 staged[CHUNK * RECORD_BYTES / 16 + 1];
-    uint tile = get_group_id(0), item = get_local_id(0), share = 0, written;
-    for (uint before = item; before < tile; before += PACK_GROUP_SIZE)
-        share += tallies[TALLY_RECORDS * tiling.tiles + before];
-    sum_before(share, values, segment_sums, &written);
+    local uint4 segments[SEGMENTS + 1], staged[CHUNK * RECORD_BYTES / 16 + 1];
+    local uint sum;
+    uint tile = get_group_id(0), item = get_local_id(0);
+    uint written = records_before(tile, tallies + TALLY_RECORDS * tiling.tiles, &sum);
 
     uint end = min((tile + 1) * tiling.tile_cells, tiling.cells);
     for (uint chunk = tile * tiling.tile_cells; chunk < end; chunk += CHUNK) {
@@ -138,7 +152,7 @@ kernel PER_TILE void packTiles(SOURCE_PARAMETERS, Tiling tiling,
             is_record[i] = first + i < end && gives_record(verdict);
             count += is_record[i];
         }
-        uint rank = sum_before(count, values, segment_sums, &total);
+        uint rank = sum_before(count, segments, &total);
 
         /* The staged bytes are aligned as they will be in the output. */
         size_t start = (size_t)written * RECORD_BYTES;

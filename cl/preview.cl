@@ -27,7 +27,7 @@ kernel PER_PIXEL void splatDots(global const Dot *dots, uint count, global uint 
     if (index >= count)
         return;
     float2 at = vload2(0, dots[index].position);
-    int2 first = max(convert_int2_sat(at - radius), 0);
+    int2 first = max(convert_int2_sat(at - radius), (int2)0);
     int2 last = min(convert_int2_sat(at + radius), (int2)(width - 1, height - 1));
     uint rank = depth_rank(dots + index);
     for (int y = first.y; y <= last.y; y++) {

@@ -21,7 +21,7 @@ INLINE float3 projected(float4 point, ColorParams color)
     if (!(point.z > 0.0f && p.z > 0.0f && lens_covers(ray, color.lens)))
         return (float3)0.0f;
     float2 at = distorted(ray, color.lens) * (float2)(color.fx, color.fy);
-    return (float3)(at + (float2)(color.cx, color.cy), p.z);
+    return with_z(at + (float2)(color.cx, color.cy), p.z);
 }
 
 /* The buffer has a border of one cell, for what stands just outside the picture. */

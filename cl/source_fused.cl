@@ -16,6 +16,10 @@ INLINE int source_verdict(SOURCE_PARAMETERS, Cell cell, float *z)
 {
     uint pixel = pixel_of(cell, frame);
     *z = metres_at(depth, pixel, frame.depth);
+    if (!HAS_RANGE) {
+        frame.min_depth = -INFINITY;
+        frame.max_depth = INFINITY;
+    }
     return verdict_of(*z, pixel, HAS_MASK ? mask : 0, HAS_RAYS ? rays : 0, frame);
 }
 

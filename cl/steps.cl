@@ -73,6 +73,11 @@ INLINE float4 unproject(float2 ray, float z)
     return (float4)(z > 0.0f ? ray.x * z : 0.0f, z > 0.0f ? ray.y * z : 0.0f, z, 1.0f);
 }
 
+INLINE float3 with_z(float2 xy, float z)
+{
+    return (float3)(xy.x, xy.y, z);
+}
+
 INLINE float along(const float *row, float3 p)
 {
     return row[0] * p.x + row[1] * p.y + row[2] * p.z;

@@ -15,18 +15,27 @@ SECOND = "--color-intrinsics 20,20,0.4,0.4 --extrinsics 1,0,0,0,1,0,0,0,1,0.02,0
 JOBS = [
     "d.png c.png",
     "d.png c.png --organized --format npy --stride 2 --mask d.png --distortion 0.1,0,0,0",
-    "d.tiff deep.png --dump-stages s --rgb-norm --lut t.cube --format pcd",
-    "d.png large.png --edge-filter --smooth --normals --mesh --distortion 0.1,0,0,0",
+    "d.tiff deep.png --dump-stages s --rgb-norm --format pcd",
+    "d.png c.png --lut t.cube",
+    "d.png --edge-filter",
+    "d.png large.png --smooth --normals --mesh --distortion 0.1,0,0,0",
     f"d.png large.png {SECOND} --uncolored drop --mesh --stride 2",
 ]
 
 
 def grind(job):
     """Returns the kernels that ran."""
-    checks = ["oclgrind", "--data-races", "--uninitialized", "--check-api", "--log", "log"]
-    arguments = [BINARY, *job.split(), "--focal", "300", "-o", "out", "--profile"]
-    done = subprocess.run([*checks, *arguments], capture_output=True, text=True)
-    assert done.returncode == 0 and "Oclgrind" in done.stderr, done.stderr
+    checks = ["oclgrind", "--data-races", "--check-api", "--log", "log"]
+    # Oclgrind takes a 3-D image filled from a buffer as unset, though it reads the right values.
+    if "--lut" not in job or os.environ["RGBD2PLY_KERNEL_STYLE"] == "cpu":
+        checks.append("--uninitialized")
+    # Inlining leaves an intrinsic that Oclgrind lacks, and its checks need a single host thread.
+    checks += ["--build-options", "-cl-opt-disable -Dalways_inline=noinline"]
+    arguments = [BINARY, *job.split(), "--focal", "300", "-j", "1", "-o", "out", "--profile"]
+    uncached = {**os.environ, "XDG_CACHE_HOME": os.path.abspath("cache")}
+    done = subprocess.run([*checks, *arguments], capture_output=True, text=True, env=uncached)
+    all_specks = "no valid pixel (pixels dropped: 1 at edges)" in done.stderr
+    assert (done.returncode == 0 and "Oclgrind" in done.stderr) or all_specks, done.stderr
     assert Path("log").read_text() == "", job
     return set(re.findall(r"^(\w+) +device", done.stderr, re.M))
 

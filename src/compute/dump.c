@@ -8,8 +8,8 @@
 typedef struct {
     const char *name;
     BufferId id;
-    size_t channels; /* 0 for a plain (h, w) array */
-    size_t offset;   /* in pixels */
+    unsigned channels; /* 0 for a plain (h, w) array */
+    unsigned offset;   /* in pixels */
     bool present;
 } Stage;
 

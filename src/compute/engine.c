@@ -33,7 +33,7 @@ static bool tune(Engine *engine, Error *error)
     /* Either style runs anywhere, which lets tests hold one against the other. */
     const char *style = getenv("RGBD2PLY_KERNEL_STYLE");
     bool as_gpu = strcmp(style && *style ? style : device_kind(&engine->device), "cpu") != 0;
-    engine->shares_host_memory = !as_gpu;
+    engine->shares_host_memory = !as_gpu && engine->device.type == CL_DEVICE_TYPE_CPU;
     engine->packs_in_groups = as_gpu && group_max >= PACK_GROUP_SIZE;
     if (as_gpu && has_images)
         engine->image_side_max = width_max < height_max ? width_max : height_max;

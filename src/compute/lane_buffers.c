@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compute/lane_state.h"
+#include "params.h"
 
 void buffer_unmap(Lane *lane, Buffer *buffer)
 {
@@ -120,12 +121,11 @@ const void *lane_download(Lane *lane, BufferId id, size_t size)
 
 cl_mem lane_fill(Lane *lane, BufferId id, size_t count, cl_uint value)
 {
+    static const ProgramSpec program = {.files = "fill"};
     cl_mem memory = lane_buffer(lane, id, count * sizeof value);
-    if (!lane->failed)
-        lane_check(lane,
-                   clEnqueueFillBuffer(lane->queue, memory, &value, sizeof value, 0,
-                                       count * sizeof value, 0, NULL, lane_event(lane, "fill")),
-                   "fill a buffer");
+    cl_uint words = (cl_uint)count;
+    lane_launch(lane, &program, "fillWords", (Grid){count, 1, PIXEL_GROUP_SIZE},
+                ARGS(ARG(memory), ARG(words), ARG(value)));
     return memory;
 }
 

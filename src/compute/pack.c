@@ -1,4 +1,5 @@
 /* Drops the cells that give no record and packs the rest in order; see cl/cell.cl. */
+#include <math.h>
 #include <stdio.h>
 
 #include "compute/pipeline.h"
@@ -57,7 +58,8 @@ static const uint8_t *pack(Lane *lane, const Packing *packing, Tally *tally, siz
     size_t group = in_groups ? PACK_GROUP_SIZE : 1;
     size_t tallies_size = (size_t)tiling.tiles * TALLY_FIELDS * sizeof(cl_uint);
     Grid grid = {tiling.tiles * group, 1, group};
-    cl_mem tallies = lane_buffer(lane, BUFFER_TALLIES, tallies_size);
+    cl_mem tallies =
+        lane_buffer(lane, BUFFER_TALLIES, sizeof(cl_uint[TALLY_FIELDS][GROUP_TILES_MAX]));
     cl_mem records = lane_buffer(lane, packing->output, tiling.cells * packing->record_size);
     lane_launch_with(lane, &packing->program, "countTiles", grid, packing->source,
                      ARGS(ARG(tiling), ARG(tallies)));
@@ -106,9 +108,10 @@ void pack_fused(const Pass *pass)
     const Conversion *conversion = pass->conversion;
     char options[128];
     snprintf(options, sizeof options,
-             "-DSTORED=%s -DSTORAGE=%d -DHAS_MASK=%d -DHAS_RAYS=%d -DRGB_NORM=%d",
+             "-DSTORED=%s -DSTORAGE=%d -DHAS_MASK=%d -DHAS_RAYS=%d -DRGB_NORM=%d -DHAS_RANGE=%d",
              conversion->depth->type == SAMPLE_F32 ? "float" : "ushort", pass->frame.depth.storage,
-             pass->mask != NULL, pass->rays != NULL, conversion->processing->rgb_norm);
+             pass->mask != NULL, pass->rays != NULL, conversion->processing->rgb_norm,
+             pass->frame.min_depth > 0 || isfinite(pass->frame.max_depth));
     pack_points(pass, PACK_FILES(pass->lane, "record source_fused"), options,
                 ARGS(ARG(pass->raw_depth), ARG(pass->raw_color), ARG(pass->mask), ARG(pass->rays),
                      ARG(pass->frame)));

@@ -33,7 +33,6 @@ static int start_workers(Workshop *workshop, Worker *workers, int count)
     if (!cause) {
         cause = pthread_attr_setstacksize(&attributes, WORKER_STACK);
         for (; !cause && started < count; started += !cause) {
-            workers[started].workshop = workshop;
             cause = pthread_create(&workers[started].thread, &attributes, worker_run,
                                    &workers[started]);
         }
@@ -51,14 +50,18 @@ static int start_workers(Workshop *workshop, Worker *workers, int count)
 static bool work(Workshop *workshop, Worker *workers, Summary *summary, Error *error)
 {
     const Settings *settings = workshop->settings;
-    int started = start_workers(workshop, workers, summary->workers);
+    /* With --jobs 1 this thread does it all, which suits debuggers and device simulators. */
+    int threads = settings->jobs > 1 ? summary->workers : 0;
+    int started = start_workers(workshop, workers, threads);
     double start = clock_seconds();
-    if (started == summary->workers && engine_open(&workshop->engine, settings->device,
-                                                   settings->profile, workshop->litter, error))
+    if (started == threads && engine_open(&workshop->engine, settings->device, settings->profile,
+                                          workshop->litter, error))
         conveyor_start(&workshop->conveyor);
     else
         conveyor_stop(&workshop->conveyor, error);
     profile_lap(&summary->profile, "open device", start);
+    if (threads == 0)
+        worker_run(workers);
     for (int i = 0; i < started; i++)
         pthread_join(workers[i].thread, NULL);
     summary->device = workshop->engine.device;
@@ -102,6 +105,8 @@ bool run_frames(const Run *run, Summary *summary, Error *error)
     Worker *workers = calloc((size_t)count, sizeof *workers);
     if (!workers)
         return fail_memory(error);
+    for (int i = 0; i < count; i++)
+        workers[i].workshop = &workshop;
 
     bool ok = conveyor_open(&workshop.conveyor, run->plan, count, run->listener, summary, error) &&
               open_outputs(&workshop, error) && work(&workshop, workers, summary, error) &&
