@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
 
 #include "cli/listings.h"
 #include "cli/messages.h"
@@ -147,6 +150,16 @@ static bool act(const Command *command, bool *all_well, Error *error)
     }
 }
 
+static int status_of(bool ok, bool all_well, const Error *error)
+{
+    if (ok)
+        return all_well ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (error->kind == ERROR_CLOSED_PIPE)
+        die_by(SIGPIPE);
+    say("%s", error->message);
+    return error->kind == ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
+}
+
 int main(int argc, char **argv)
 {
     Command command;
@@ -156,10 +169,10 @@ int main(int argc, char **argv)
     bool ok = command_parse(&command, argc, argv, &error) && act(&command, &all_well, &error) &&
               flush_standard_output(&error);
     command_free(&command);
-    if (ok)
-        return all_well ? EXIT_SUCCESS : EXIT_FAILURE;
-    if (error.kind == ERROR_CLOSED_PIPE)
-        die_by(SIGPIPE);
-    say("%s", error.message);
-    return error.kind == ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
+    int status = status_of(ok, all_well, &error);
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_do_leak_check();
+#endif
+    /* Exit handlers would tear LLVM down under a PoCL thread that may still be releasing it. */
+    _exit(status);
 }
