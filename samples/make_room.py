@@ -81,7 +81,9 @@ def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     random = np.random.default_rng(1)
     fx, fy, cx, cy = INTRINSICS
-    np.savetxt(folder / "camera-intrinsics.txt", [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], "%g")
+    np.savetxt(
+        folder / "camera-intrinsics.txt", np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]]), "%g"
+    )
     for number, pose in enumerate(POSES):
         view = cast(ROOM, pinhole_rays(640, 480, INTRINSICS), pose)
         Image.fromarray(sense(view, pose, random)).save(folder / f"frame-{number}.depth.png")

@@ -90,7 +90,7 @@ def cast(scene: Sequence[Shape], rays: Array, pose: Array | None = None) -> View
     return View(depth, origin + depth[..., None] * rays, normals, colors, shapes)
 
 
-def is_seen_from(scene: Sequence[Shape], points: Array, eye: Sequence[float]) -> NDArray[np.bool_]:
+def is_seen_from(scene: Sequence[Shape], points: Array, eye: Triple | Array) -> NDArray[np.bool_]:
     pose = np.eye(4)
     pose[:3, 3] = eye
     return np.abs(cast(scene, points - pose[:3, 3], pose).depth - 1) < 1e-6

@@ -49,7 +49,8 @@ CALIBRATIONS = {
     ),
     "opencv": (f"%YAML:1.0\n---\nK: !!opencv-matrix\n   dt: d\n   data: {MATRIX}\n", None, 1000),
     "orb-slam": (
-        f"%YAML:1.0\nCamera.fx: {FX}\nCamera.fy: {FY}\nCamera.cx: {CX}\nCamera.cy: {CY}\nDepthMapFactor: 5208.0\n",
+        f"%YAML:1.0\nCamera.fx: {FX}\nCamera.fy: {FY}\nCamera.cx: {CX}\nCamera.cy: {CY}\n"
+        "DepthMapFactor: 5208.0\n",
         None,
         5208,
     ),

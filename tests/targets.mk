@@ -3,7 +3,7 @@
 #   RGBD2PLY_DEVICE=gpu     the device under test (default auto)
 #   PYTEST_FLAGS='-k mesh'  passed on to pytest
 
-.PHONY: test test-programs unit-test lint check check-address check-thread check-kernels fuzz \
+.PHONY: test test-programs lint check check-address check-thread check-kernels fuzz \
 	slurm-test bench
 
 PACKAGES_suite := libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-opencv

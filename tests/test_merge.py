@@ -185,7 +185,10 @@ def test_a_merge_refuses_a_mix_of_colour_and_none():
 
 def peak_megabytes(*arguments):
     """Measured under a small parent, since a child starts with its parent's peak."""
-    probe = "import os,subprocess as s,sys;_,c,u=os.wait4(s.Popen(sys.argv[1:]).pid,0);print(u.ru_maxrss);sys.exit(c>0)"
+    probe = (
+        "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    )
     return (
         int(
             subprocess.check_output(

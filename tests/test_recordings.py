@@ -164,14 +164,23 @@ def test_a_broken_calibration_stops_the_run_unless_a_camera_is_given():
 @pytest.mark.parametrize(
     "name, frames, camera",
     [
-        ("7scenes", 40, "f 585, 1000"), ("tum-fr1-rpy", 8, "f 517.3, 5000"), ("redwood", 5, "f 525, 1000"),
-        ("replica", 4, "f 600, 6553.5"), ("replica/room0_test", 4, "f 600, 6553.5"),
-        ("replica/room0_test/results", 4, "f 600, 6553.5"), ("iphone-stray", 6, "f 180.3, 1000"),
-        ("bop", 1, "scene_camera.json"), ("pcl", 1, ".xml"), ("kinect2", 1, "colour camera"),
-        ("azure-kinect", 1, "colour camera"), ("realsense", 1, "colour camera"),
-        ("sun", 1, "warning"), ("nyu-raw", 1, "warning"), ("iphone-arkit", 1, "warning"),
+        ("7scenes", 40, "f 585, 1000"),
+        ("tum-fr1-rpy", 8, "f 517.3, 5000"),
+        ("redwood", 5, "f 525, 1000"),
+        ("replica", 4, "f 600, 6553.5"),
+        ("replica/room0_test", 4, "f 600, 6553.5"),
+        ("replica/room0_test/results", 4, "f 600, 6553.5"),
+        ("iphone-stray", 6, "f 180.3, 1000"),
+        ("bop", 1, "scene_camera.json"),
+        ("pcl", 1, ".xml"),
+        ("kinect2", 1, "colour camera"),
+        ("azure-kinect", 1, "colour camera"),
+        ("realsense", 1, "colour camera"),
+        ("sun", 1, "warning"),
+        ("nyu-raw", 1, "warning"),
+        ("iphone-arkit", 1, "warning"),
     ],
-)  # fmt: skip
+)
 def test_every_real_recording_converts(data, name, frames, camera):
     assert run(data / name, "-o", "o", "--stride", 4).said.count(camera) == 1
     assert [len(read_ply(file).points) > 1000 for file in Path("o").iterdir()] == [True] * frames

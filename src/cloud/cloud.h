@@ -1,6 +1,7 @@
 /* Points as packed records, laid out as a binary file holds them. */
 #pragma once
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -44,20 +45,37 @@ static inline size_t record_size(RecordLayout layout)
     return (layout.normals ? 24U : 12U) + layout.color;
 }
 
+static inline float float_at(const uint8_t *bytes, size_t index)
+{
+    float value;
+    memcpy(&value, bytes + index * sizeof value, sizeof value);
+    return value;
+}
+
+static inline uint8_t byte_of_level(float level)
+{
+    return level > 0 ? (uint8_t)lrintf(level * 255) : 0;
+}
+
+/* Field by field, with no loop, which lets a caller keep the point in registers. */
 static inline Point cloud_point(const Cloud *cloud, size_t index)
 {
     RecordLayout layout = cloud->layout;
     const uint8_t *record = cloud->records + index * record_size(layout);
     const uint8_t *color = record + record_size(layout) - layout.color;
     Point point = {0};
-    memcpy(point.position, record, sizeof point.position);
-    if (layout.normals)
-        memcpy(point.normal, record + sizeof point.position, sizeof point.normal);
+    point.position[0] = float_at(record, 0);
+    point.position[1] = float_at(record, 1);
+    point.position[2] = float_at(record, 2);
+    if (layout.normals) {
+        point.normal[0] = float_at(record, 3);
+        point.normal[1] = float_at(record, 4);
+        point.normal[2] = float_at(record, 5);
+    }
     if (layout.color == RECORD_FLOAT_COLOR) {
-        float levels[3];
-        memcpy(levels, color, sizeof levels);
-        for (int i = 0; i < 3; i++)
-            point.color[i] = levels[i] > 0 ? (uint8_t)(levels[i] * 255 + 0.5F) : 0;
+        point.color[0] = byte_of_level(float_at(color, 0));
+        point.color[1] = byte_of_level(float_at(color, 1));
+        point.color[2] = byte_of_level(float_at(color, 2));
     } else if (layout.color != RECORD_NO_COLOR) {
         bool reversed = layout.color == RECORD_PACKED_COLOR;
         point.color[0] = color[reversed ? 2 : 0];

@@ -30,7 +30,7 @@ static void halve(Sketch *sketch)
 bool sketch_add(Sketch *sketch, const Cloud *cloud, Error *error)
 {
     if (!sketch->points)
-        sketch->points = malloc(POINTS_MAX * sizeof *sketch->points);
+        sketch->points = calloc(POINTS_MAX, sizeof *sketch->points);
     if (!sketch->points)
         return fail_memory(error);
     for (size_t i = 0; i < cloud->point_count; i++) {

@@ -167,7 +167,7 @@ static Point mean_of(const Shard *shard, size_t index, double size)
         double place = ((double)cell->place[i] / (double)count + 0.5) / (1 << FRACTION_BITS);
         point.position[i] = (float)(((int32_t)cell->key[i] + place) * size);
         point.color[i] = (uint8_t)((2 * cell->color[i] + count) / (2 * count));
-        if (length > 0)
+        if (n && length > 0)
             point.normal[i] = (float)((double)n[i] / length);
     }
     return point;

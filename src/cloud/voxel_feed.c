@@ -36,6 +36,11 @@ static inline int64_t in_steps(double metres, double step, bool *in_range)
     return whole - ((double)whole > steps);
 }
 
+static inline uint32_t in_parts(float component)
+{
+    return (uint32_t)(int32_t)(component * NORMAL_ONE);
+}
+
 /* False if a point lies so far out that 32 bits cannot number its cell. */
 static bool quantize(const Cloud *cloud, size_t first, size_t count, const double origin[3],
                      double step, Partial *run)
@@ -52,9 +57,9 @@ static bool quantize(const Cloud *cloud, size_t first, size_t count, const doubl
         run[i].key = (Words){kx, ky, kz, cell_hash(kx, ky, kz)};
         run[i].place = (Words){(uint32_t)x & fraction, (uint32_t)y & fraction,
                                (uint32_t)z & fraction, 1 | (uint32_t)point.color[0] << 16};
-        run[i].normal = (Words){0, 0, 0, point.color[1] | (uint32_t)point.color[2] << 16};
-        for (int k = 0; k < 3 && cloud->layout.normals; k++)
-            run[i].normal[k] = (uint32_t)(int32_t)(point.normal[k] * NORMAL_ONE);
+        run[i].normal =
+            (Words){in_parts(point.normal[0]), in_parts(point.normal[1]), in_parts(point.normal[2]),
+                    point.color[1] | (uint32_t)point.color[2] << 16};
     }
     return in_range;
 }

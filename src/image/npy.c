@@ -93,7 +93,7 @@ static void copy_item(const uint8_t *from, const Layout *layout, uint8_t *to)
 
 bool npy_decode(ImageReader *reader, Image *image, Error *error)
 {
-    Layout layout;
+    Layout layout = {0};
     if (!read_layout(&reader->file, image, &layout, error) ||
         !image_allocate(image, layout.shape, error))
         return false;

@@ -28,7 +28,7 @@ INLINE Shorts8 larger(Shorts8 a, Shorts8 b)
 {
     Shorts8 result;
     for (int i = 0; i < 8; i++)
-        result[i] = a[i] > b[i] ? a[i] : b[i];
+        result[i] = (int16_t)(a[i] > b[i] ? a[i] : b[i]);
     return result;
 }
 
@@ -36,7 +36,7 @@ INLINE Shorts8 smaller(Shorts8 a, Shorts8 b)
 {
     Shorts8 result;
     for (int i = 0; i < 8; i++)
-        result[i] = a[i] < b[i] ? a[i] : b[i];
+        result[i] = (int16_t)(a[i] < b[i] ? a[i] : b[i]);
     return result;
 }
 

@@ -131,7 +131,7 @@ static bool read_blocks(TIFF *tiff, const Layout *layout, Bytes *block, Image *i
     size_t at[2];
     for (at[1] = 0; at[1] < layout->shape.height; at[1] += layout->block_height) {
         for (at[0] = 0; at[0] < layout->shape.width; at[0] += layout->block_width) {
-            for (uint16_t channel = 0; channel < image->channels; channel++) {
+            for (uint16_t channel = 0; channel < (uint16_t)image->channels; channel++) {
                 bool new_block = channel == 0 || layout->planar == PLANARCONFIG_SEPARATE;
                 if ((new_block && !read_block(tiff, at, channel, block)) ||
                     !copy_channel(block, layout, at, channel, image))

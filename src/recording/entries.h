@@ -19,8 +19,8 @@ typedef struct {
 } Entries;
 
 #define FOR_EACH_ENTRY(entry, entries)                                                             \
-    for (const Entry *entry = (entries)->items;                                                    \
-         entry && entry < (entries)->items + (entries)->count; entry++)
+    for (const Entry *entry /* NOLINT: a declaration */ = (entries)->items;                        \
+         (entry) && (entry) < (entries)->items + (entries)->count; (entry)++)
 
 #define IMAGE_SUFFIXES "png|jpg|jpeg|pgm|ppm|pnm|tif|tiff|npy"
 

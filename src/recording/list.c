@@ -107,7 +107,9 @@ static char separator_of(const char *line)
     Path first;
     snprintf(first.text, sizeof first.text, "%.*s", (int)strcspn(line, " "), line);
     const char *mark = strpbrk(line, ",;");
-    return mark && !path_is_file(first.text) ? *mark : ' ';
+    if (mark && !path_is_file(first.text))
+        return *mark;
+    return ' ';
 }
 
 static void trim_end(char *field)

@@ -78,7 +78,7 @@ static bool match_names(Matching *matching, Notes *notes, Error *error)
         if (color)
             join(matching, depth, (size_t)(color - colors->items));
     }
-    if (depths->count == 1 && colors->count == 1 && !matching->partners[0] &&
+    if (depths->count == 1 && colors->count == 1 && colors->items && !matching->partners[0] &&
         depths->items->number < 0 && colors->items->number < 0) {
         notes_add(notes, NOTE_INFO, "%s and %s are the only images: taken as one frame",
                   depths->items->path, colors->items->path);
@@ -106,11 +106,11 @@ static bool add_frames(Recording *recording, const Matching *matching, bool by_t
     for (size_t i = 0; i < colors->count && !lone_color; i++)
         lone_color = matching->taken[i] ? NULL : &colors->items[i];
 
-    if (recording->count == 0)
+    if (recording->count == 0 && lone_depth && lone_color)
         return fail(error,
                     "none of %zu depth images (%s...) pairs with any of %zu in colour (%s...)"
                     " by %s name the pairs with --list",
-                    depths->count, depths->items->path, colors->count, colors->items->path,
+                    depths->count, lone_depth->path, colors->count, lone_color->path,
                     by_time ? "time; raise --max-time-diff, or" : "name;");
     if (lone_depth)
         notes_add(notes, NOTE_WARNING, "unpaired depth images left out: %zu, the first %s",

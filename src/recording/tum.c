@@ -1,6 +1,7 @@
 #include "recording/tum.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -86,8 +87,8 @@ static bool add_row(Lists *lists, const Text *text, const Row *row, Entries *col
 
 static bool read_rows(Lists *lists, Text *text, Entries *columns, int column_count, Error *error)
 {
-    char header[512] = "";
-    strncat(header, text->rest, sizeof header - 1);
+    char header[512];
+    snprintf(header, sizeof header, "%.500s", text->rest);
     if (!lists->preset)
         lists->preset = preset_named_in(header);
     for (Row row; text_next_row(text, &row, error);) {

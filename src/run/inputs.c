@@ -32,17 +32,18 @@ bool inputs_load(Inputs *inputs, const Settings *settings, const Calibration *sh
                  FrameReport *report, Error *error)
 {
     const Frame *frame = &report->frame;
-    Image *color = frame->color ? &inputs->color : NULL;
     if (!image_read(&inputs->reader, frame->depth.path, &inputs->depth, error) ||
-        (color && !image_read(&inputs->reader, frame->color, color, error)))
+        (frame->color && !image_read(&inputs->reader, frame->color, &inputs->color, error)))
         return false;
-    if (color && image_looks_like_depth(&inputs->depth) && image_looks_like_depth(color))
+    if (frame->color && image_looks_like_depth(&inputs->depth) &&
+        image_looks_like_depth(&inputs->color))
         notes_add(&report->notes, NOTE_WARNING,
                   "the colour image is 16-bit grey, as depth is; check that it is the right file");
     if (!check_roles(inputs, frame, settings->cameras.depth_scale > 0, error) ||
         (frame->mask && !load_mask(inputs, frame->mask, error)))
         return false;
 
+    Image *color = frame->color ? &inputs->color : NULL;
     Image *images[] = {&inputs->depth, color, frame->mask ? &inputs->mask : NULL};
     for (size_t i = 0; i < COUNT_OF(images); i++) {
         if (images[i] && images[i]->doubt)

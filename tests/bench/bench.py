@@ -270,7 +270,8 @@ class Bench:
         copy = float(subprocess.check_output([self.build / "bench-device", "copy"]))
         rate = moved / sum(times) * 1e3
         print(
-            f"\nFused kernels on 7680x5760: {times} ms, {rate / 1e9:.0f} GB/s, {rate / copy:.0%} of a copy's {copy / 1e9:.0f} GB/s"
+            f"\nFused kernels on 7680x5760: {times} ms, {rate / 1e9:.0f} GB/s, "
+            f"{rate / copy:.0%} of a copy's {copy / 1e9:.0f} GB/s"
         )
 
 

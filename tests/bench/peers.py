@@ -1,6 +1,6 @@
 """The peers at their best: peers.py JOB LIST FX,FY,CX,CY,SCALE [MERGED_OUTPUT]
 
-LIST holds DEPTH, COLOR and OUTPUT a line. Each job imports only what it uses, and runs on all cores.
+LIST holds DEPTH, COLOR and OUTPUT a line. Each job imports only what it uses, and uses all cores.
 """
 
 import os

@@ -40,8 +40,10 @@ static cl_mem output(const Case *c, BufferId id, size_t floats_a_pixel)
 static const void *result(const Case *c, BufferId id, size_t floats_a_pixel)
 {
     const void *data = lane_download(c->lane, id, c->count * floats_a_pixel * sizeof(float));
-    if (!data)
+    if (!data) {
         rig_finish(c->lane);
+        abort(); /* that failed the test, and did not return */
+    }
     return data;
 }
 
