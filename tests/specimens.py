@@ -66,6 +66,7 @@ TRAJECTORIES = {
     "tum": "# timestamp tx ty tz qx qy qz qw\n" + rows(np.c_[range(3), SEVENS]),
     "qw first": "time x y z qw qx qy qz\n"
     + rows(np.c_[range(3), PLACES, np.roll(QUATERNIONS, 1, 1)]),
+    "loose comment": "# tx ty tz qx qy qz qw\n" + rows(np.c_[range(3), SEVENS]),
     "seven": rows(SEVENS),
     "twelve": rows(pose.ravel()[:12] for pose in POSES),
     "sixteen": rows(pose.ravel() for pose in POSES),

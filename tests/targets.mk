@@ -60,7 +60,7 @@ fuzz: | $(AFTER_SETUP)
 		CFLAGS='$(ADDRESS_FLAGS) -fsanitize=fuzzer-no-link'
 
 $(BUILD)/tests/fuzz/fuzz_%.run: $(BUILD)/tests/fuzz/fuzz_%
-	$(PYTHON) tests/specimens.py $* $(BUILD)/corpus/$*
+	PYTHONPATH=samples $(PYTHON) tests/specimens.py $* $(BUILD)/corpus/$*
 	$< -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=10 -verbosity=0 \
 		-print_final_stats=1 -artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$*
 

@@ -53,6 +53,7 @@ def test_each_style_of_calibration_however_it_was_saved(style):
     "text, naming",
     [
         ("60 0 30\n0 60 x\n0 0 1\n", ["line 2", "'x'"]),
+        ("60,5;0;30.5\n0;60,5;24.5\n0;0,0;1.0\n", ["line 1", "decimal comma"]),
         ("60 0 30\n0 60\n0 0 1\n", ["line 2", "expected 3"]),
         ("60,5 0 30\n0 60,5 24\n0 0 1\n", ["line 1", "decimal comma"]),
         ("60 0 30\n0 60 24\n0 0 1\n".encode("utf-16"), ["UTF-16"]),

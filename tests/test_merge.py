@@ -90,8 +90,10 @@ def test_bare_lines_go_by_order_if_counts_agree_and_else_by_number(names, used):
         (TRAJECTORIES["seven"] + "1 2 3\n", ["line 4", "expected 7"]),
         (rows([POSES[0].T.ravel()]), ["line 1", "transposed"]),
         (rows([(2 * POSES[0]).ravel()]), ["line 1", "rotation"]),
+        ("#N/A" + TRAJECTORIES["seven"][3:] * 2, ["line 1", "#N/A"]),
+        ("t,frame,x,y,z,qx,qy,qz\n1,0,0,0,0,0,0,1\n", ["line 2", "titles"]),
     ],
-    ids=["none", "count", "width", "ragged", "transposed", "scaled"],
+    ids=["none", "count", "width", "ragged", "transposed", "scaled", "lost cell", "no qw"],
 )
 def test_unusable_poses(text, naming):
     record([0, 25])

@@ -257,7 +257,10 @@ def test_a_dry_run_is_a_list_whatever_the_names():
 def test_a_list_however_it_was_saved():
     save_frame()
     expected = {"a.ply": run("d.png", "c.png").stdout, "b.ply": run("d.png").stdout}
-    others = {"commas": LIST.replace("\t", ","), "title": "Depth\tColor\tOutput\n" + LIST}
+    others = {
+        "commas": LIST.replace("\t", ","),
+        "title": "Lab frames\nDepth\tColor\tOutput\n" + LIST,
+    }
     others["spaces"] = LIST.replace("\t\t", " - ").replace("\t", "  ")
     for name, variant in {**as_people_save(LIST), **others}.items():
         Path("list").write_bytes(variant.encode())

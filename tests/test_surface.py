@@ -141,3 +141,24 @@ def test_a_preview_is_framed_on_the_bulk_and_repeatable():
     rug = (picture[..., 0] > 2 * picture[..., 1]) & (picture[..., 0] > 2 * picture[..., 2])
     sofa = picture[..., 2] > 2 * picture[..., 0]
     assert rug.nonzero()[0].mean() > sofa.nonzero()[0].mean()
+
+
+@pytest.mark.plain_build
+@pytest.mark.parametrize(
+    "depth, camera",
+    [
+        ("7scenes/frame-000000.depth.png", "7scenes"),
+        ("tum-fr1-rpy/depth/1305031233.731201.png", "tum-fr1"),
+    ],
+)
+def test_a_real_desk_is_at_least_as_even_as_with_open3d(data, depth, camera):
+    open3d = pytest.importorskip("open3d")
+    ours = convert(data / depth, "--camera", camera, "--normals")
+    theirs = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(ours.points.astype(float)))
+    theirs.estimate_normals(open3d.geometry.KDTreeSearchParamKNN(30))
+    plane, desk = theirs.segment_plane(0.01, 3, 500)
+    errors = [
+        np.median(np.degrees(np.arccos(np.minimum(abs(normals[desk] @ plane[:3]), 1))))
+        for normals in (ours.normals, np.asarray(theirs.normals))
+    ]
+    assert len(desk) > 30000 and errors[0] <= errors[1]

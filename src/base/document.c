@@ -93,8 +93,11 @@ bool node_number(Node node, double *value, Error *error)
     *value = json_number_value(node.value);
     if (json_is_number(node.value) || number_parse(node_string(node), value))
         return true;
+    if (!json_is_string(node.value))
+        return fail(error, "%s: key '%s' holds no number; expected one like -0.25", node.label,
+                    node.key);
     return fail(error, "%s: key '%s': '%.40s' is not a number; expected one like -0.25", node.label,
-                node.key, json_is_string(node.value) ? node_string(node) : "its value");
+                node.key, node_string(node));
 }
 
 bool node_optional_number(Node node, double *value, Error *error)

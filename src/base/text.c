@@ -47,11 +47,20 @@ void text_free(Text *text)
     bytes_free(&text->bytes);
 }
 
+/* A spreadsheet's #N/A or #DIV/0! is a lost number, which must not pass for a comment. */
+static bool starts_comment(const char *text)
+{
+    if (text[0] != '#')
+        return false;
+    size_t length = strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    return strncmp(text, "#N/A", 4) != 0 && !(length > 2 && strspn(text + 1 + length, "!?"));
+}
+
 /* Where the comment's words begin, or NULL if the line is no comment. */
 static const char *comment_in(const char *line)
 {
     line += strspn(line, " \t\"");
-    return line[0] == '#' ? line + 1 : strncmp(line, "//", 2) == 0 ? line + 2 : NULL;
+    return starts_comment(line) ? line + 1 : strncmp(line, "//", 2) == 0 ? line + 2 : NULL;
 }
 
 void text_blank_comments(Text *text)
@@ -98,10 +107,11 @@ bool text_split(const Text *text, char *line, Row *row, Error *error)
 {
     mend_decimal_commas(line);
     bool may_be_decimal = !strpbrk(line, ".;[") && has_comma_between_digits(line);
+    bool mixes_marks = strchr(line, ';') && !strchr(line, '[') && has_comma_between_digits(line);
     bool parted_by_blanks = false, has_gap = false;
     int separators = 0; /* since the last field */
     row->count = 0;
-    while (*(line += strspn(line, BLANKS)) && *line != '#') {
+    while (*(line += strspn(line, BLANKS)) && !starts_comment(line)) {
         if (*line == ',' || *line == ';') {
             separators++, line++;
             continue;
@@ -119,12 +129,12 @@ bool text_split(const Text *text, char *line, Row *row, Error *error)
     }
     if (row->count == 0 || row_is_title(row))
         return true;
-    if (*line && *line != '#')
+    if (*line && !starts_comment(line))
         return fail(error, "%s: line %d: more than %d values; write one record a line", text->label,
                     text->line, TEXT_FIELDS_MAX);
     if (has_gap)
         return fail(error, "%s: line %d: a cell is empty; fill it in", text->label, text->line);
-    if (may_be_decimal && parted_by_blanks)
+    if (mixes_marks || (may_be_decimal && parted_by_blanks))
         return fail(error, "%s: line %d: its commas may be decimal commas; write 0.5, not 0,5",
                     text->label, text->line);
     return true;

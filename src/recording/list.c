@@ -143,11 +143,11 @@ static const char *split(char *text, ListLine *line)
     return line->fields[LIST_DEPTH] ? NULL : "no depth image";
 }
 
-/* A first line in which nothing looks like a file. */
-static bool is_title(const char *text)
+/* Nothing in it looks like a file. A pipe's writer waits for answers, so less passes there. */
+static bool is_title(const ListReader *list, const char *text)
 {
     return !strchr(text, '/') && !strchr(text, '.') && !path_exists(text) &&
-           (strcasestr(text, "depth") || strcasestr(text, "frame"));
+           (!list->is_stream || strcasestr(text, "depth"));
 }
 
 bool list_next(ListReader *list, const atomic_bool *stop, ListLine *line, Error *error)
@@ -158,10 +158,9 @@ bool list_next(ListReader *list, const atomic_bool *stop, ListLine *line, Error 
             return true;
         if (text[strspn(text, " \t,;")] == '\0' || text[strspn(text, " \t")] == '#')
             continue;
-        bool is_first = !list->past_title;
-        list->past_title = true;
-        if (is_first && is_title(text))
+        if (!list->past_title && is_title(list, text))
             continue;
+        list->past_title = true;
         line->problem = split(text, line);
         if (!line->fields[LIST_DEPTH])
             line->fields[LIST_DEPTH] = text;

@@ -22,25 +22,16 @@ static int purpose_of(const Entry *entry)
     return entry->words & WORD_COLOR ? FOR_COLOR : FOR_DEPTH;
 }
 
-static bool overlay(Recording *recording, const char *path, Error *error)
+static bool overlay(Recording *recording, const char *path, int purpose, Error *error)
 {
     Calibration found;
-    if (!calibration_load(path, &found, error))
+    if (!(purpose == FOR_COLOR ? calibration_load_color : calibration_load)(path, &found, error))
         return false;
     calibration_overlay(&recording->calibration, &found);
     return true;
 }
 
-static bool overlay_color(Recording *recording, const char *path, Error *error)
-{
-    Calibration found;
-    if (!calibration_load_color(path, &found, error))
-        return false;
-    calibration_overlay(&recording->calibration, &found);
-    return true;
-}
-
-/* The folder's own name for the file, which outlives the search. NULL on failure. */
+/* A path that lasts as long as the recording. NULL on failure. */
 static const char *file_in(Recording *recording, const char *folder, const char *name, Error *error)
 {
     Entry entry;
@@ -54,8 +45,8 @@ static bool read_scannet(Recording *recording, const char *folder, Notes *notes,
     const char *depth = file_in(recording, folder, "intrinsic_depth.txt", error);
     const char *color = file_in(recording, folder, "intrinsic_color.txt", error);
     const char *between = file_in(recording, folder, "extrinsic_depth.txt", error);
-    if (!depth || !color || !between || !overlay(recording, depth, error) ||
-        (path_exists(color) && !overlay_color(recording, color, error)))
+    if (!depth || !color || !between || !overlay(recording, depth, FOR_DEPTH, error) ||
+        (path_exists(color) && !overlay(recording, color, FOR_COLOR, error)))
         return false;
     camera_assume_size(calibration->depth.modes, 640, 480);
     camera_assume_size(calibration->color.modes, 1296, 968);
@@ -85,11 +76,11 @@ static bool read_named_files(Recording *recording, const Place *place, bool *fou
     *found = files[FOR_DEPTH] || files[FOR_COLOR];
     /* With a colour camera alone, the depth was registered to it. */
     if (!files[FOR_DEPTH])
-        return !*found || overlay(recording, files[FOR_COLOR]->path, error);
+        return !*found || overlay(recording, files[FOR_COLOR]->path, FOR_DEPTH, error);
 
     Calibration *calibration = &recording->calibration;
-    if (!overlay(recording, files[FOR_DEPTH]->path, error) ||
-        (files[FOR_COLOR] && !overlay_color(recording, files[FOR_COLOR]->path, error)))
+    if (!overlay(recording, files[FOR_DEPTH]->path, FOR_DEPTH, error) ||
+        (files[FOR_COLOR] && !overlay(recording, files[FOR_COLOR]->path, FOR_COLOR, error)))
         return false;
     /* Stray Scanner's matrix is for its video. */
     if (name_is(path_name(files[FOR_DEPTH]->path), "camera_matrix.csv"))
@@ -131,7 +122,7 @@ static bool read_shared_file(Recording *recording, Error *error)
     Path above = path_folder(real.text);
     const char *path = file_in(recording, above.text,
                                is_replica ? "cam_params.json" : "camera-intrinsics.txt", error);
-    return path && (!path_exists(path) || overlay(recording, path, error));
+    return path && (!path_exists(path) || overlay(recording, path, FOR_DEPTH, error));
 }
 
 bool sidecars_find_calibration(Recording *recording, Notes *notes, Error *error)
@@ -147,7 +138,7 @@ bool sidecars_find_calibration(Recording *recording, Notes *notes, Error *error)
         if (scannet)
             return read_scannet(recording, scannet->path, notes, error);
         if (entries_named(&place->entries, "calib_ir.yaml"))
-            return overlay(recording, place->path, error);
+            return overlay(recording, place->path, FOR_DEPTH, error);
         bool found = false;
         if (!read_named_files(recording, place, &found, error))
             return false;

@@ -15,7 +15,8 @@ typedef struct {
     Trajectory *trajectory;
     Row row;
     int columns[COLUMN_KINDS];
-    bool columns_named;
+    int title_count; /* 0 unless a title line or a comment names the quaternion's columns */
+    bool titles_are_comment;
 } Reader;
 
 static int column_kind(const char *title)
@@ -36,8 +37,8 @@ static int column_kind(const char *title)
     return ABSENT;
 }
 
-/* Titles count only if they name a whole pose: some files put qw first. */
-static void take_titles(Reader *reader, const Row *titles)
+/* Titles matter because some files put qw first. */
+static void take_titles(Reader *reader, const Row *titles, bool from_comment)
 {
     int columns[COLUMN_KINDS], named = 0;
     for (int kind = 0; kind < COLUMN_KINDS; kind++)
@@ -46,12 +47,13 @@ static void take_titles(Reader *reader, const Row *titles)
         int kind = column_kind(titles->fields[i]);
         if (kind != ABSENT && columns[kind] == ABSENT) {
             columns[kind] = i;
-            named += kind <= QW;
+            named += kind >= QX && kind <= QW;
         }
     }
-    if (named == QW + 1) {
+    if (named >= 3) {
         memcpy(reader->columns, columns, sizeof columns);
-        reader->columns_named = true;
+        reader->title_count = titles->count;
+        reader->titles_are_comment = from_comment;
     }
 }
 
@@ -65,14 +67,32 @@ static void take_comment(Reader *reader)
     const char *colon = strrchr(reader->text->comment, ':');
     snprintf(line, sizeof line, "%s", colon ? colon + 1 : reader->text->comment);
     if (text_split(reader->text, line, &titles, &ignored))
-        take_titles(reader, &titles);
+        take_titles(reader, &titles, true);
+}
+
+/* A comment that does not fit the rows is only a remark, unless it puts qw first. */
+static bool check_titles(Reader *reader, int width, Error *error)
+{
+    const int *columns = reader->columns;
+    bool fit =
+        reader->titles_are_comment ? reader->title_count == width : reader->title_count >= width;
+    for (int kind = 0; kind < COLUMN_KINDS; kind++)
+        fit &= columns[kind] < width && (kind > QW || columns[kind] != ABSENT);
+    if (fit || reader->title_count == 0)
+        return true;
+    reader->title_count = 0;
+    return (reader->titles_are_comment && columns[QW] > columns[QX]) ||
+           fail(error,
+                "%s: line %d: its %d values do not fit the column titles; expected one under each "
+                "of x y z qx qy qz qw",
+                reader->text->label, reader->text->line, width);
 }
 
 /* Without titles the pose is the last seven columns. A time may lead, and then a frame's number. */
 static void settle_columns(Reader *reader, int width)
 {
     int *columns = reader->columns;
-    if (!reader->columns_named) {
+    if (!reader->title_count) {
         for (int kind = TX; kind <= QW; kind++)
             columns[kind] = width - 7 + kind;
         columns[TIME] = ABSENT;
@@ -162,20 +182,18 @@ bool trajectory_read_text(Text *text, Trajectory *trajectory, Error *error)
         if (!row_is_title(&reader.row))
             break;
         text->comment = NULL;
-        take_titles(&reader, &reader.row);
+        take_titles(&reader, &reader.row, false);
     }
 
     int width = reader.row.count;
-    bool fits_titles = reader.columns_named;
-    for (int kind = 0; kind < COLUMN_KINDS; kind++)
-        fits_titles &= reader.columns[kind] < width;
-    bool has_quaternions = fits_titles || (width >= 7 && width <= 9);
+    if (!check_titles(&reader, width, error))
+        return false;
+    bool has_quaternions = reader.title_count || (width >= 7 && width <= 9);
     if (!has_quaternions && width != 3 && width != 4 && width != 12 && width != 16)
         return fail(error,
                     "%s: line %d: %d values; expected [time] tx ty tz qx qy qz qw, 12 or 16 "
                     "numbers, or the rows of a 4x4 matrix",
                     text->label, text->line, width);
-    reader.columns_named = fits_titles;
     if (has_quaternions)
         settle_columns(&reader, width);
     while (reader.row.count > 0)
