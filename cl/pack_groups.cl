@@ -16,7 +16,6 @@
 
 INLINE Cell cell_at(uint index, Tiling tiling)
 {
-    index = min(index, tiling.cells - 1);
     return (Cell){index, index % tiling.columns, index / tiling.columns};
 }
 
@@ -27,6 +26,22 @@ INLINE Cell cell_after(Cell cell, Tiling tiling)
     return (Cell){cell.index + step, wraps ? 0 : cell.column + step, cell.row + wraps};
 }
 
+typedef struct {
+    ulong verdicts;
+    uint nearest, farthest;
+} Count;
+
+INLINE void count_cell(SOURCE_PARAMETERS, Cell cell, Count *count)
+{
+    float z;
+    int verdict = source_verdict(SOURCE, cell, &z);
+    count->verdicts += (ulong)1 << COUNT_BITS * verdict;
+    if (gives_point(verdict)) {
+        count->nearest = min(count->nearest, as_uint(z));
+        count->farthest = max(count->farthest, as_uint(z));
+    }
+}
+
 kernel PER_TILE void countTiles(SOURCE_PARAMETERS, Tiling tiling, global uint *restrict tallies)
 {
     local uint tally[TALLY_FIELDS];
@@ -35,29 +50,26 @@ kernel PER_TILE void countTiles(SOURCE_PARAMETERS, Tiling tiling, global uint *r
         tally[item] = item == TALLY_NEAREST ? UINT_MAX : 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    ulong counts = 0;
-    uint nearest = UINT_MAX, farthest = 0, records = 0;
-    for (uint chunk = 0; chunk < tiling.tile_cells; chunk += PACK_CHUNK_MAX) {
+    Count own = {0, UINT_MAX, 0};
+    uint index = tile * tiling.tile_cells + item, records = 0;
+    uint end = min((tile + 1) * tiling.tile_cells, tiling.cells);
+    for (; index + PACK_CHUNK_MAX - PACK_GROUP_SIZE < end; index += PACK_CHUNK_MAX) {
 #pragma unroll
-        for (uint offset = 0; offset < PACK_CHUNK_MAX; offset += PACK_GROUP_SIZE) {
-            uint index = tile * tiling.tile_cells + chunk + offset + item;
-            float z;
-            int verdict = source_verdict(SOURCE, cell_at(index, tiling), &z);
-            counts += (ulong)(index < tiling.cells) << COUNT_BITS * verdict;
-            nearest = min(nearest, gives_point(verdict) ? as_uint(z) : UINT_MAX);
-            farthest = max(farthest, gives_point(verdict) ? as_uint(z) : 0);
-        }
+        for (uint offset = 0; offset < PACK_CHUNK_MAX; offset += PACK_GROUP_SIZE)
+            count_cell(SOURCE, cell_at(index + offset, tiling), &own);
     }
+    for (; index < end; index += PACK_GROUP_SIZE)
+        count_cell(SOURCE, cell_at(index, tiling), &own);
 #pragma unroll
     for (int verdict = 0; verdict < VERDICT_COUNT; verdict++) {
-        uint count = counts >> COUNT_BITS * verdict & ((1 << COUNT_BITS) - 1);
+        uint count = own.verdicts >> COUNT_BITS * verdict & ((1 << COUNT_BITS) - 1);
         records += gives_record(verdict) ? count : 0;
         if (count)
             atomic_add(&tally[verdict], count);
     }
     atomic_add(&tally[TALLY_RECORDS], records);
-    atomic_min(&tally[TALLY_NEAREST], nearest);
-    atomic_max(&tally[TALLY_FARTHEST], farthest);
+    atomic_min(&tally[TALLY_NEAREST], own.nearest);
+    atomic_max(&tally[TALLY_FARTHEST], own.farthest);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (item < TALLY_FIELDS)
         tallies[item * tiling.tiles + tile] = tally[item];
@@ -146,7 +158,7 @@ kernel PER_TILE void packTiles(SOURCE_PARAMETERS, Tiling tiling,
 #pragma unroll
         for (int i = 0; i < CELLS_EACH; i++) {
             float z;
-            cells[i] = i ? cell_after(cells[i - 1], tiling) : cell_at(first, tiling);
+            cells[i] = i ? cell_after(cells[i - 1], tiling) : cell_at(min(first, end - 1), tiling);
             int verdict = source_verdict(SOURCE, cells[i], &z);
             source_record(SOURCE, cells[i], verdict, z, words[i]);
             is_record[i] = first + i < end && gives_record(verdict);

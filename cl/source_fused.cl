@@ -30,7 +30,7 @@ INLINE void source_record(SOURCE_PARAMETERS, Cell cell, int verdict, float z, ui
     uint3 color = COLOR_BYTES ? load_bytes(rgb, pixel_of(cell, frame)) : (uint3)0;
     if (RGB_NORM)
         color = bytes_from_color(normalized_color(color_from_bytes(color)));
-    make_record(unproject(ray, z).xyz, (float3)0.0f, color, gives_point(verdict), frame, words);
+    make_record(point_on(ray, z), (float3)0.0f, color, gives_point(verdict), frame, words);
 }
 
 INLINE void source_note_rank(SOURCE_PARAMETERS, Cell cell, uint rank)

@@ -17,13 +17,16 @@ INLINE float checked_metres(float z)
     return z > 0.0f && z < INFINITY ? z : 0.0f;
 }
 
+/* A product, corrected by its remainder, rounds as a division does and costs a GPU far less. */
+INLINE float scaled(float stored, DepthParams depth)
+{
+    float rough = stored * depth.metres_per_unit, rest = fma(-rough, depth.units_per_metre, stored);
+    return fma(rest, depth.metres_per_unit, rough) + depth.shift;
+}
+
 INLINE float metres_from_float(float stored, DepthParams depth)
 {
-    /* A product, corrected by its remainder, rounds as a division does and costs a GPU far less. */
-    float rough = stored * depth.metres_per_unit;
-    float z =
-        fma(fma(-rough, depth.units_per_metre, stored), depth.metres_per_unit, rough) + depth.shift;
-    return stored > 0.0f ? checked_metres(z) : 0.0f;
+    return stored > 0.0f ? checked_metres(scaled(stored, depth)) : 0.0f;
 }
 
 INLINE float metres_from_ushort(uint stored, DepthParams depth)
@@ -32,9 +35,11 @@ INLINE float metres_from_ushort(uint stored, DepthParams depth)
         stored = (stored >> 3 | stored << 13) & 0xFFFF;
     if (depth.storage == STORED_SWAPPED_DISPARITY)
         stored = (stored >> 8 | stored << 8) & 0xFFFF;
-    float value = stored == 0xFFFF ? 0 : (int)stored;
-    if (depth.storage < STORED_DISPARITY)
-        return metres_from_float(value, depth);
+    float value = (int)stored;
+    if (depth.storage < STORED_DISPARITY) {
+        float z = scaled(value, depth);
+        return (stored - 1 < 0xFFFE) & (z > 0.0f) ? z : 0.0f;
+    }
     float z = depth.gain / ((depth.limit - value) + depth.margin);
     return value > 0.0f && value < depth.limit ? z : 0.0f;
 }
@@ -68,9 +73,14 @@ INLINE bool gives_point(int verdict)
     return verdict <= VERDICT_UNCOLORED;
 }
 
+INLINE float3 point_on(float2 ray, float z)
+{
+    return (float3)(ray.x * z, ray.y * z, z);
+}
+
 INLINE float4 unproject(float2 ray, float z)
 {
-    return (float4)(z > 0.0f ? ray.x * z : 0.0f, z > 0.0f ? ray.y * z : 0.0f, z, 1.0f);
+    return (float4)(z > 0.0f ? point_on(ray, z) : (float3)0.0f, 1.0f);
 }
 
 INLINE float3 with_z(float2 xy, float z)
