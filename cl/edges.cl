@@ -58,9 +58,9 @@ kernel PER_PIXEL void filterEdges(global const float *depth, global float *filte
         return;
     float z = depth[pixel];
     /* Nearly every pixel lies well inside a surface, and needs no closer look. */
-    bool inside = joined(z, depth_at(depth, u - 1, v, frame), 0.7f, jump) &
-                  joined(z, depth_at(depth, u + 1, v, frame), 0.7f, jump) &
-                  joined(z, depth_at(depth, u, v - 1, frame), 0.7f, jump) &
+    bool inside = joined(z, depth_at(depth, u - 1, v, frame), 0.7f, jump) &&
+                  joined(z, depth_at(depth, u + 1, v, frame), 0.7f, jump) &&
+                  joined(z, depth_at(depth, u, v - 1, frame), 0.7f, jump) &&
                   joined(z, depth_at(depth, u, v + 1, frame), 0.7f, jump);
     if (z > 0.0f && !inside &&
         (flies(depth, u, v, 1, 0, jump, frame) || flies(depth, u, v, 0, 1, jump, frame) ||

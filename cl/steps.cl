@@ -38,7 +38,7 @@ INLINE float metres_from_ushort(uint stored, DepthParams depth)
     float value = (int)stored;
     if (depth.storage < STORED_DISPARITY) {
         float z = scaled(value, depth);
-        return (stored - 1 < 0xFFFE) & (z > 0.0f) ? z : 0.0f;
+        return ((stored - 1 < 0xFFFE) & (z > 0.0f)) ? z : 0.0f;
     }
     float z = depth.gain / ((depth.limit - value) + depth.margin);
     return value > 0.0f && value < depth.limit ? z : 0.0f;

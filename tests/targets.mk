@@ -3,7 +3,7 @@
 #   RGBD2PLY_DEVICE=gpu     the device under test (default auto)
 #   PYTEST_FLAGS='-k mesh'  passed on to pytest
 
-.PHONY: test test-programs lint check check-address check-thread check-kernels fuzz \
+.PHONY: test test-programs lint lint-kernels check check-address check-thread check-kernels fuzz \
 	slurm-test bench
 
 PACKAGES_suite := libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-opencv
@@ -84,7 +84,20 @@ C_FILES = $(wildcard src/*.c src/*/*.c tests/*.c tests/*/*.c)
 $(RUFF): | $(AFTER_SETUP)
 	$(PYTHON) -m venv $(BUILD)/ruff && $(BUILD)/ruff/bin/pip install -q ruff==0.6.9
 
-lint: $(RUFF)
+# Kernels are checked as they are built: joined after params.h and steps.cl, with their options.
+PACK_KERNELS := $(wildcard cl/cell.cl cl/record.cl cl/source_*.cl cl/pack_*.cl)
+LINT_KERNELS = clang -x cl -cl-std=CL1.2 -Wall -Wno-unused-function -Werror -fsyntax-only \
+	-include cl/params.h -include cl/steps.cl -DSAMPLE=uchar -DWHITE=255.0f -DSTORED=ushort \
+	$(patsubst %,-D%=1,NORMALS ORGANIZED STRIDED STORAGE HAS_MASK HAS_RAYS HAS_RANGE RGB_NORM) \
+	-DCOLOR_BYTES=3 -
+
+lint-kernels: | $(AFTER_SETUP)
+	for images in 0 1; do cat $(filter-out cl/steps.cl $(PACK_KERNELS),$(sort $(wildcard cl/*.cl))) | \
+		$(LINT_KERNELS) -DUSE_IMAGES=$$images || exit; done
+	for source in 'cl/record.cl cl/source_fused.cl' 'cl/record.cl cl/source_staged.cl' cl/source_mesh.cl; do \
+		for packer in cl/pack_*.cl; do cat cl/cell.cl $$source $$packer | $(LINT_KERNELS) || exit; done; done
+
+lint: $(RUFF) lint-kernels
 	clang-format --dry-run -Werror $(C_FILES) $(wildcard src/*/*.h tests/*/*.h cl/*)
 	$(CC) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only $(C_FILES)
 	$(MAKE) -s $(BUILD)/strict/rgbd2ply BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror'
