@@ -203,6 +203,15 @@ def test_a_folder_equals_one_frame_calls_at_any_jobs_and_sizes(options):
 
 
 @pytest.mark.threaded
+def test_frames_may_keep_growing_while_many_are_under_way():
+    """Each is wider than any before, which PoCL cannot take while a narrower one runs."""
+    for i in range(40):
+        save(f"r/depth/{i}.png", np.full((30, 64 * (i + 1)), 1000, np.uint16))
+    lines = reports("r", "-o", "o", "-j", 16, "--focal", 600, "--normals", "--stride", 2)
+    assert [line["points"] for line in lines] == [15 * 32 * (i + 1) for i in range(40)]
+
+
+@pytest.mark.threaded
 def test_bad_and_empty_frames_are_reported_in_order_and_the_rest_go_on():
     frames = record(5)
     Path("r/depth/1.png").write_text("junk")

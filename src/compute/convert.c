@@ -18,6 +18,11 @@ static cl_mem upload(Lane *lane, BufferId id, const Image *image)
     return image ? lane_upload(lane, id, image->pixels.data, image->pixels.size) : NULL;
 }
 
+static uint64_t shape_of(const Image *image)
+{
+    return image ? (uint64_t)image->width << 16 | (uint64_t)image->height : 0;
+}
+
 /* Built on the first frame, and again only when the camera changes. */
 static cl_mem ray_table(const Pass *pass)
 {
@@ -50,7 +55,7 @@ bool convert_frame(Lane *lane, const Conversion *conversion, Cloud *cloud, Tally
                  .grid = {(size_t)depth->width, (size_t)depth->height, PIXEL_GROUP_SIZE},
                  .cloud = cloud,
                  .tally = tally};
-    lane_begin(lane, error);
+    lane_begin(lane, shape_of(depth) << 32 | shape_of(conversion->color), error);
     pass.raw_depth = upload(lane, BUFFER_RAW_DEPTH, depth);
     pass.raw_color = upload(lane, BUFFER_RAW_COLOR, conversion->color);
     pass.mask = upload(lane, BUFFER_MASK, conversion->mask);

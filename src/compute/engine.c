@@ -43,7 +43,10 @@ static bool tune(Engine *engine, Error *error)
 
 bool engine_open(Engine *engine, int choice, bool profiling, Litter *litter, Error *error)
 {
-    *engine = (Engine){.profiling = profiling, .litter = litter, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *engine = (Engine){.profiling = profiling,
+                       .litter = litter,
+                       .lock = PTHREAD_MUTEX_INITIALIZER,
+                       .gate = PTHREAD_RWLOCK_INITIALIZER};
     DeviceList list;
     int index = devices_list(&list, error) ? devices_choose(&list, choice, error) : -1;
     if (index < 0)
@@ -97,4 +100,21 @@ cl_program engine_program(Engine *engine, const ProgramSpec *spec, Error *error)
     cl_program program = find_or_build(engine, spec, error);
     pthread_mutex_unlock(&engine->lock);
     return program;
+}
+
+void engine_enter(Engine *engine, uint64_t shape)
+{
+    pthread_rwlock_rdlock(&engine->gate);
+    while (engine->admitted_shape != shape) {
+        pthread_rwlock_unlock(&engine->gate);
+        pthread_rwlock_wrlock(&engine->gate);
+        engine->admitted_shape = shape;
+        pthread_rwlock_unlock(&engine->gate);
+        pthread_rwlock_rdlock(&engine->gate);
+    }
+}
+
+void engine_leave(Engine *engine)
+{
+    pthread_rwlock_unlock(&engine->gate);
 }

@@ -11,18 +11,19 @@ typedef struct {
 
 typedef struct BuiltProgram BuiltProgram;
 
-/* Closed when zeroed. Once it is open, only engine_program changes it. */
+/* Closed when zeroed. Once it is open, only the functions below change it. */
 typedef struct {
     Device device;
     cl_context context;
-    /* A GPU gets copies through pinned memory, work-groups that cooperate, and its texture units.
-     */
+    /* A GPU gets copies through pinned memory, cooperating work-groups and its texture units. */
     bool shares_host_memory, packs_in_groups;
     size_t image_side_max; /* 0: sample from buffers */
     bool exact_division, profiling;
     Litter *litter;
     pthread_mutex_t lock;
     BuiltProgram *programs;
+    pthread_rwlock_t gate;
+    uint64_t admitted_shape;
 } Engine;
 
 /* `choice` is as for devices_choose. Call engine_close whatever the result. */
@@ -31,3 +32,10 @@ void engine_close(Engine *engine);
 
 /* Loads or builds a program on its first use. The engine owns it. NULL on failure. */
 cl_program engine_program(Engine *engine, const ProgramSpec *spec, Error *error);
+
+/*
+ * Only work of one shape is on the device at a time, because PoCL aborts if a kernel is launched
+ * wider than ever before while it still runs for another thread. Equal shapes mean equal grids.
+ */
+void engine_enter(Engine *engine, uint64_t shape);
+void engine_leave(Engine *engine);

@@ -84,8 +84,9 @@ static void collect_events(Lane *lane)
     lane->event_count = 0;
 }
 
-void lane_begin(Lane *lane, Error *error)
+void lane_begin(Lane *lane, uint64_t shape, Error *error)
 {
+    engine_enter(lane->engine, shape);
     lane->error = error;
     lane->failed = false;
     for (Buffer *buffer = lane->buffers; buffer < lane->buffers + BUFFER_COUNT; buffer++)
@@ -95,6 +96,7 @@ void lane_begin(Lane *lane, Error *error)
 bool lane_end(Lane *lane)
 {
     lane_check(lane, clFinish(lane->queue), "finish a frame");
+    engine_leave(lane->engine);
     collect_events(lane);
     for (Buffer *buffer = lane->buffers; buffer < lane->buffers + BUFFER_COUNT; buffer++)
         if (buffer->wraps_host || lane->failed)

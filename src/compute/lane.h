@@ -64,8 +64,8 @@ Lane *lane_create(Engine *engine, Profile *profile, Error *error);
 void lane_destroy(Lane *lane);
 const Engine *lane_engine(const Lane *lane);
 
-/* Ends the life of all that was downloaded. A failure will be described in `error`. */
-void lane_begin(Lane *lane, Error *error);
+/* Voids all downloads. `shape` is as for engine_enter. A failure will be described in `error`. */
+void lane_begin(Lane *lane, uint64_t shape, Error *error);
 /* Waits for the device and lets go of what was uploaded. False if anything failed. */
 bool lane_end(Lane *lane);
 

@@ -124,7 +124,8 @@ cl_mem lane_fill(Lane *lane, BufferId id, size_t count, cl_uint value)
     static const ProgramSpec program = {.files = "fill"};
     cl_mem memory = lane_buffer(lane, id, count * sizeof value);
     cl_uint words = (cl_uint)count;
-    lane_launch(lane, &program, "fillWords", (Grid){count, 1, PIXEL_GROUP_SIZE},
+    const size_t row = 4096; /* the grid is no wider for another count; see engine_enter */
+    lane_launch(lane, &program, "fillWords", (Grid){row, count / row + 1, PIXEL_GROUP_SIZE},
                 ARGS(ARG(memory), ARG(words), ARG(value)));
     return memory;
 }

@@ -21,7 +21,7 @@ bool preview_draw(Lane *lane, Sketch *sketch, const Transform *upright, Bytes *p
     cl_float radius = fmaxf(0.9F * spacing, 0.9F);
     cl_uint count = (cl_uint)sketch->count;
 
-    lane_begin(lane, error);
+    lane_begin(lane, count, error);
     cl_mem dots = lane_upload(lane, BUFFER_DOTS, sketch->points, count * sizeof(SketchPoint));
     cl_mem nearest = lane_fill(lane, BUFFER_NEAREST, pixels, CL_UINT_MAX);
     cl_mem winners = lane_fill(lane, BUFFER_WINNERS, pixels, CL_UINT_MAX);

@@ -23,7 +23,7 @@ int rig_open(void **state)
         return -1;
     }
     print_message("device: %s\n", engine.device.name);
-    lane_begin(*state, &error);
+    lane_begin(*state, 0, &error);
     return 0;
 }
 
@@ -31,13 +31,14 @@ void rig_finish(Lane *lane)
 {
     if (!lane_end(lane))
         fail_msg("%s", error.message);
-    lane_begin(lane, &error);
+    lane_begin(lane, 0, &error);
 }
 
 int rig_close(void **state)
 {
+    bool ok = lane_end(*state);
     lane_destroy(*state);
     engine_close(&engine);
     litter_discard(&litter, &scratch);
-    return 0;
+    return ok ? 0 : -1;
 }
