@@ -179,7 +179,7 @@ bool read_uncolored(const Option *option, const char *value, Command *command, E
     bool ok = split_numbers(value, levels) == 3;
     for (int i = 0; ok && i < 3; i++) {
         ok = number_is_integer(levels[i], 0, UINT8_MAX);
-        processing->uncolored[i] = ok ? (uint8_t)levels[i] : 0;
+        processing->uncolored[i] = (uint8_t)(ok ? levels[i] : 0);
     }
     return ok || fail_value(option, value, "drop, or R,G,B from 0 to 255", error);
 }

@@ -167,7 +167,8 @@ class Bench:
 
     def one_call(self, recording: Recording) -> None:
         """With the camera that pcl_png2pcd assumes: 57 by 43 degrees, and millimetres."""
-        recording = Recording(recording.name, recording.folder, "589.366687,609.275506,320,239,1000")
+        camera = "589.366687,609.275506,320,239,1000"
+        recording = Recording(recording.name, recording.folder, camera)
         folder = self.repeat(recording, 1)
         depth, color, output = folder.with_suffix(".list").read_text().split()
         pcl = [
