@@ -27,6 +27,13 @@ def test_the_default_header_holds_nothing_else():
     ]
 
 
+def test_the_suffix_of_another_format_does_not_get_a_ply_unasked():
+    save_frame(2, 1, holes=0)
+    refused("d.png", "-o", "cloud.OBJ", naming=".ply, .pcd or .npy", status=2)
+    run("d.png", "-o", "cloud.OBJ", "--format", "ply")
+    assert Path("cloud.OBJ").read_bytes().startswith(b"ply\n")
+
+
 def test_ascii_round_trips_in_any_locale():
     binary, text = (
         convert(*EVERYTHING),
