@@ -178,10 +178,6 @@ static bool settle_output(Command *command, Error *error)
         name_has_suffix(plan->output, "ply|pcd|npy"))
         return fail_usage(error, "%s: a recording gives many files; name a folder, or add --merge",
                           plan->output);
-    if (!batch && plan->output && !settings->format_given &&
-        name_has_suffix(plan->output, "obj|stl|off|glb|gltf|xyz|pts|csv|las|laz|e57|npz"))
-        return fail_usage(error, "%s: that format is not written; name a .ply, .pcd or .npy",
-                          plan->output);
     if (plan->output && settings->preview && strcmp(plan->output, settings->preview) == 0)
         return fail_usage(error, "%s: the cloud and the preview need a file each", plan->output);
 
