@@ -15,6 +15,7 @@ typedef enum {
 /* The message reads "FILE: cause; way out". */
 typedef struct {
     ErrorKind kind;
+    bool lacks_memory; /* then fewer jobs may help */
     char message[5120];
 } Error;
 
@@ -24,4 +25,9 @@ void error_set(Error *error, ErrorKind kind, const char *format, ...) PRINTF_LIK
 #define fail(error, ...) (error_set(error, ERROR_INPUT, __VA_ARGS__), false)
 #define fail_fatally(error, ...) (error_set(error, ERROR_FATAL, __VA_ARGS__), false)
 #define fail_usage(error, ...) (error_set(error, ERROR_USAGE, __VA_ARGS__), false)
-#define fail_memory(error) fail_fatally(error, "out of memory; free some, or lower --jobs")
+#define fail_memory(error)                                                                         \
+    (error_set(error, ERROR_FATAL, "out of memory; free some"), (error)->lacks_memory = true, false)
+
+/* These put more words before or after the message, and are false too. */
+bool error_prefix(Error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+bool error_append(Error *error, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -23,6 +24,14 @@ bool file_open(const char *path, int *descriptor, Error *error)
         return fail(error, "%s: cannot open it: %s; check the %s", file_label(path),
                     strerror(errno), errno == EACCES ? "permissions" : "path");
     return true;
+}
+
+/* After a read or write that failed: true if it is worth another try, once the pipe is ready. */
+static bool wait_to_retry(int descriptor, short event)
+{
+    if (errno == EAGAIN && poll(&(struct pollfd){descriptor, event, 0}, 1, -1) >= 0)
+        return true;
+    return errno == EINTR;
 }
 
 static bool too_large(const char *label, size_t limit, Error *error)
@@ -48,15 +57,15 @@ static bool read_to_end(int descriptor, const char *label, size_t limit, Bytes *
     for (bytes->size = 0; bytes->size <= limit;) {
         if (!bytes_reserve(bytes, bytes->size + READ_STEP, error))
             return false;
-        ssize_t got = read(descriptor, bytes->data + bytes->size, bytes->capacity - bytes->size);
+        ssize_t got =
+            file_read_some(descriptor, bytes->data + bytes->size, bytes->capacity - bytes->size);
         if (got == 0) {
             bytes->data[bytes->size] = '\0';
             return true;
         }
-        if (got > 0)
-            bytes->size += (size_t)got;
-        else if (errno != EINTR)
+        if (got < 0)
             return fail(error, "%s: cannot read it: %s; check the disk", label, strerror(errno));
+        bytes->size += (size_t)got;
     }
     return too_large(label, limit, error);
 }
@@ -71,11 +80,31 @@ bool file_read(const char *path, size_t limit, Bytes *bytes, Error *error)
     return ok;
 }
 
+ssize_t file_read_some(int descriptor, void *data, size_t size)
+{
+    ssize_t got;
+    do
+        got = read(descriptor, data, size);
+    while (got < 0 && wait_to_retry(descriptor, POLLIN));
+    return got;
+}
+
+size_t file_peek(const char *path, char *start, size_t capacity)
+{
+    int descriptor = path_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    ssize_t got = descriptor < 0 ? 0 : file_read_some(descriptor, start, capacity - 1);
+    if (descriptor >= 0)
+        close(descriptor);
+    size_t size = got > 0 ? (size_t)got : 0;
+    start[size] = '\0';
+    return size;
+}
+
 bool file_write_all(int descriptor, const void *data, size_t size)
 {
     for (const uint8_t *next = data; size > 0;) {
         ssize_t put = write(descriptor, next, size);
-        if (put < 0 && errno != EINTR)
+        if (put < 0 && !wait_to_retry(descriptor, POLLOUT))
             return false;
         if (put > 0) {
             next += put;

@@ -1,6 +1,8 @@
 /* Whole-file reads and complete writes. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "base/memory.h"
 
 /* What a message calls an input: its path, or "standard input" for "-". */
@@ -11,6 +13,12 @@ bool file_open(const char *path, int *descriptor, Error *error);
 
 /* Replaces `bytes` with the file, followed by a NUL that the size does not count. */
 bool file_read(const char *path, size_t limit, Bytes *bytes, Error *error);
+
+/* As read(2), but it waits for a pipe that is set not to block. */
+ssize_t file_read_some(int descriptor, void *data, size_t size);
+
+/* Copies the start of a regular file, and a NUL. Returns the size: 0 if nothing can be read. */
+size_t file_peek(const char *path, char *start, size_t capacity);
 
 /* Writes everything, or returns false with errno set. */
 bool file_write_all(int descriptor, const void *data, size_t size);

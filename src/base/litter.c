@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
+
 typedef enum { MAKE_FILE, MAKE_LINK, MAKE_FOLDER } Making;
 
 enum { RANDOM_LETTERS = 6, ATTEMPTS = 100 };
@@ -29,6 +31,29 @@ static int make_once(char *path, Making making, const char *existing)
     return mkdir(path, 0700);
 }
 
+static void write_journal(const Litter *litter, char sign, const LitterItem *item)
+{
+    if (litter->journal && file_write_all(litter->journal, &sign, 1))
+        file_write_all(litter->journal, item->path.text, strlen(item->path.text) + 1);
+}
+
+static void add_item(Litter *litter, LitterItem *item)
+{
+    item->next = litter->first;
+    litter->first = item;
+    write_journal(litter, '+', item);
+}
+
+static void remove_item(const LitterItem *item)
+{
+    struct stat status;
+    if (item->is_shared)
+        rmdir(item->path.text);
+    else if (!item->modified ||
+             (lstat(item->path.text, &status) == 0 && status.st_mtime == item->modified))
+        path_remove_tree(item->path.text);
+}
+
 static int make(Litter *litter, LitterItem *item, Making making, const char *existing)
 {
     int result, attempts = 0;
@@ -36,10 +61,8 @@ static int make(Litter *litter, LitterItem *item, Making making, const char *exi
     do
         result = make_once(item->path.text, making, existing);
     while (result < 0 && errno == EEXIST && ++attempts < ATTEMPTS);
-    if (result >= 0) {
-        item->next = litter->first;
-        litter->first = item;
-    }
+    if (result >= 0)
+        add_item(litter, item);
     pthread_mutex_unlock(&litter->lock);
     return result;
 }
@@ -59,12 +82,20 @@ int litter_make_folder(Litter *litter, LitterItem *item)
     return make(litter, item, MAKE_FOLDER, NULL);
 }
 
+void litter_track(Litter *litter, LitterItem *item)
+{
+    pthread_mutex_lock(&litter->lock);
+    add_item(litter, item);
+    pthread_mutex_unlock(&litter->lock);
+}
+
 void litter_discard(Litter *litter, LitterItem *item)
 {
     pthread_mutex_lock(&litter->lock);
     for (LitterItem **link = &litter->first; *link; link = &(*link)->next) {
         if (*link == item) {
-            path_remove_tree(item->path.text);
+            remove_item(item);
+            write_journal(litter, '-', item);
             *link = item->next;
             break;
         }
@@ -76,5 +107,5 @@ void litter_sweep(Litter *litter)
 {
     pthread_mutex_lock(&litter->lock);
     for (const LitterItem *item = litter->first; item; item = item->next)
-        path_remove_tree(item->path.text);
+        remove_item(item);
 }

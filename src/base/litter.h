@@ -9,11 +9,14 @@
 typedef struct LitterItem {
     struct LitterItem *next;
     Path path;
+    bool is_shared;  /* a folder in which the user may save things: it is removed only if empty */
+    time_t modified; /* if not 0, the file is removed only while this is its time */
 } LitterItem;
 
 typedef struct {
     pthread_mutex_t lock;
     LitterItem *first;
+    int journal; /* if not 0, a pipe that is told of each item, as "+PATH" or "-PATH" and a NUL */
 } Litter;
 
 #define LITTER_INITIALIZER                                                                         \
@@ -28,6 +31,9 @@ typedef struct {
 int litter_make_file(Litter *litter, LitterItem *item); /* returns a descriptor */
 int litter_make_link(Litter *litter, LitterItem *item, const char *existing);
 int litter_make_folder(Litter *litter, LitterItem *item);
+
+/* Tracks a file that is at item->path already, or soon will be. */
+void litter_track(Litter *litter, LitterItem *item);
 
 /* Stops tracking the item and removes whatever is still at its path. */
 void litter_discard(Litter *litter, LitterItem *item);

@@ -9,7 +9,7 @@
 
 #include "base/file.h"
 
-enum { LINKS_MAX = 40 };
+static const char standard_output[] = "standard output";
 
 static const char *way_out(int cause)
 {
@@ -24,6 +24,8 @@ static const char *way_out(int cause)
     case EACCES:
     case EPERM:
         return "check the permissions or write elsewhere";
+    case EFBIG:
+        return "raise the limit on a file's size (ulimit -f) or write elsewhere";
     default:
         return "write elsewhere";
     }
@@ -32,31 +34,14 @@ static const char *way_out(int cause)
 static bool fail_writing(const Output *output, Error *error)
 {
     int cause = errno;
-    /* These belong to one name; the rest would befall every later frame too. */
-    bool one_file = cause == EISDIR || cause == ENAMETOOLONG;
-    ErrorKind kind = cause == EPIPE ? ERROR_CLOSED_PIPE : one_file ? ERROR_INPUT : ERROR_FATAL;
-    error_set(error, kind, "%s: cannot write it: %s; %s", output->label, strerror(cause),
-              way_out(cause));
+    /* A failing disk or standard output would befall every later frame too. */
+    bool is_disk = cause == ENOSPC || cause == EDQUOT || cause == EIO;
+    ErrorKind kind = is_disk && output->state != OUTPUT_STREAM ? ERROR_FATAL : ERROR_INPUT;
+    if (output->label == standard_output)
+        kind = ERROR_FATAL;
+    error_set(error, cause == EPIPE ? ERROR_CLOSED_PIPE : kind, "%s: cannot write it: %s; %s",
+              output->label, strerror(cause), way_out(cause));
     return false;
-}
-
-/* The rename must replace the file that a link leads to, not the link. */
-static bool follow_links(Output *output, const char *path, Error *error)
-{
-    if (!path_format(&output->target, error, "%s", path))
-        return false;
-    for (int hops = 0; hops < LINKS_MAX; hops++) {
-        Path link;
-        ssize_t length = readlink(output->target.text, link.text, sizeof link.text - 1);
-        if (length < 0)
-            return true;
-        link.text[length] = '\0';
-        Path folder = path_folder(output->target.text);
-        if (!path_join(&output->target, folder.text, link.text, error))
-            return false;
-    }
-    errno = ELOOP;
-    return fail_writing(output, error);
 }
 
 static bool open_temporary(Output *output, const char *folder, Error *error)
@@ -86,32 +71,50 @@ static bool adopt_stream(Output *output, int descriptor, Error *error)
     return true;
 }
 
+/* Only root may give a file away, and some file systems (FAT) have no owners or modes to keep. */
+static bool take_owner_and_mode(int descriptor, const struct stat *old)
+{
+    if (fchown(descriptor, old->st_uid, old->st_gid) != 0)
+        (void)!fchown(descriptor, (uid_t)-1, old->st_gid);
+    return fchmod(descriptor, old->st_mode & 07777) == 0 || errno == EPERM;
+}
+
 bool output_open(Output *output, const char *path, Litter *litter, Error *error)
 {
     *output = (Output){.label = path, .litter = litter};
-    if (path_is_standard(path) || strcmp(path, "/dev/stdout") == 0) {
-        output->label = "standard output";
-        return adopt_stream(output, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), error);
-    }
+    /* The rename must replace the file that a link leads to, not the link. */
+    int inherited = STDOUT_FILENO;
+    if (!path_is_standard(path) && !path_follow_links(path, &output->target, &inherited))
+        return fail_writing(output, error);
+    if (inherited == STDOUT_FILENO)
+        output->label = standard_output;
+    if (inherited >= 0)
+        return adopt_stream(output, fcntl(inherited, F_DUPFD_CLOEXEC, 0), error);
+
     struct stat old;
     bool exists = stat(path, &old) == 0;
     if (exists && !S_ISREG(old.st_mode))
         return adopt_stream(output, open(path, O_WRONLY | O_CLOEXEC), error);
     if (exists ? access(path, W_OK) != 0 : errno != ENOENT)
         return fail_writing(output, error);
-
-    if (!follow_links(output, path, error))
-        return false;
     Path folder = path_folder(output->target.text);
     if (!open_temporary(output, folder.text, error))
         return false;
-    /* Some file systems (FAT) have no modes to keep. */
-    if (exists && fchmod(output->descriptor, old.st_mode & 0777) != 0 && errno != EPERM) {
+    if (exists && !take_owner_and_mode(output->descriptor, &old)) {
         fail_writing(output, error);
         output_close(output);
         return false;
     }
     return true;
+}
+
+void output_abandon(const char *path)
+{
+    struct stat status;
+    bool is_fifo = path && stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
+    int descriptor = is_fifo ? open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+    if (descriptor >= 0)
+        close(descriptor);
 }
 
 bool output_open_spool(Output *output, Litter *litter, Error *error)

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 bool path_format(Path *path, Error *error, const char *format, ...)
 {
@@ -77,7 +78,29 @@ bool path_is_same_file(const char *first, const char *second)
            a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-bool path_make_folders(const char *folder, Error *error)
+bool path_follow_links(const char *path, Path *target, int *descriptor)
+{
+    enum { LINKS_MAX = 40 }; /* as in Linux */
+    Error ignored;
+    Path link, real, own;
+    *descriptor = -1;
+    bool fits = path_format(target, &ignored, "%s", path);
+    for (int hops = 0; fits && hops < LINKS_MAX; hops++) {
+        ssize_t length = readlink(target->text, link.text, sizeof link.text - 1);
+        if (length < 0)
+            return true;
+        link.text[length] = '\0';
+        Path folder = path_folder(target->text);
+        if (realpath(folder.text, real.text) && realpath("/proc/self/fd", own.text) &&
+            strcmp(real.text, own.text) == 0)
+            *descriptor = (int)strtol(path_name(target->text), NULL, 10);
+        fits = path_join(target, folder.text, link.text, &ignored);
+    }
+    errno = fits ? ELOOP : ENAMETOOLONG;
+    return false;
+}
+
+bool path_make_folders(const char *folder, mode_t mode, Error *error)
 {
     if (path_is_folder(folder))
         return true;
@@ -86,10 +109,10 @@ bool path_make_folders(const char *folder, Error *error)
         return false;
     for (char *slash = strchr(partial.text + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        int cause = mkdir(partial.text, 0777) == 0 ? 0 : errno;
+        int cause = mkdir(partial.text, mode) == 0 ? 0 : errno;
         if (cause && !path_is_folder(partial.text))
-            return fail_fatally(error, "%s: cannot make this folder: %s; choose another place",
-                                partial.text, strerror(cause));
+            return fail(error, "%s: cannot make the folder %s: %s; choose another place", folder,
+                        partial.text, cause == EEXIST ? "it is a file" : strerror(cause));
         *slash = '/';
     }
     return true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits.h>
+#include <sys/types.h>
 
 #include "base/error.h"
 
@@ -26,8 +27,14 @@ bool path_is_file(const char *path);
 /* True if both name one existing regular file, by whatever route. */
 bool path_is_same_file(const char *first, const char *second);
 
+/*
+ * Where symbolic links lead, whether or not a file is there. `descriptor` gets the open descriptor
+ * that the way goes through, as /dev/stdout goes through 1, or else -1. Failure sets errno.
+ */
+bool path_follow_links(const char *path, Path *target, int *descriptor);
+
 /* Like mkdir -p. */
-bool path_make_folders(const char *folder, Error *error);
+bool path_make_folders(const char *folder, mode_t mode, Error *error);
 /* Like rm -rf, as far as it can. */
 void path_remove_tree(const char *path);
 /* $TMPDIR, or else `fallback`. */

@@ -1,34 +1,6 @@
 #include "compute/devices.h"
 
-#include <stdlib.h>
-
-#include "compute/program_cache.h"
-
 enum { PLATFORMS_MAX = 16 };
-
-static bool make_scratch_in(const char *folder, Litter *litter, LitterItem *scratch)
-{
-    Error ignored;
-    return path_join(&scratch->path, folder, "rgbd2ply-pocl-XXXXXX", &ignored) &&
-           litter_make_folder(litter, scratch) == 0;
-}
-
-void devices_prepare(Litter *litter, LitterItem *scratch)
-{
-    /* Else PoCL compiles a kernel again on its first launch, which no saved binary can spare. */
-    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
-
-    /*
-     * PoCL trusts its own cache, so a damaged file there crashes it, and it offers no device if it
-     * cannot write one. It gets a fresh folder, and our checked cache is the only lasting one.
-     */
-    Path cache;
-    if (!getenv("POCL_CACHE_DIR") &&
-        ((program_cache_folder(&cache) && make_scratch_in(cache.text, litter, scratch)) ||
-         make_scratch_in(path_temporary_folder("/tmp"), litter, scratch) ||
-         make_scratch_in("/tmp", litter, scratch)))
-        setenv("POCL_CACHE_DIR", scratch->path.text, 1);
-}
 
 static bool describe(Device *device)
 {

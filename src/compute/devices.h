@@ -1,7 +1,6 @@
 /* The OpenCL devices of all platforms, and the choice among them. */
 #pragma once
 
-#include "base/litter.h"
 #include "compute/opencl.h"
 
 enum { DEVICES_MAX = 64 };
@@ -20,12 +19,6 @@ typedef struct {
     Device items[DEVICES_MAX];
     int count;
 } DeviceList;
-
-/*
- * Sets the drivers' environment: call it before any other thread runs and before OpenCL does.
- * The caller discards `scratch` when it is done with OpenCL.
- */
-void devices_prepare(Litter *litter, LitterItem *scratch);
 
 /* Fails, naming what to install, if there is none. */
 bool devices_list(DeviceList *list, Error *error);

@@ -79,7 +79,7 @@ bool dump_stages(const Pass *pass, const Stages *stages, Error *error)
     bool ok = spares_inputs(pass->conversion, DUMP_PICTURE_NAME, error);
     for (size_t i = 0; ok && i < COUNT_OF(arrays); i++)
         ok = spares_inputs(pass->conversion, arrays[i].name, error);
-    ok = ok && path_make_folders(pass->conversion->dump_folder, error);
+    ok = ok && path_make_folders(pass->conversion->dump_folder, 0777, error);
     for (size_t i = 0; ok && i < COUNT_OF(arrays); i++)
         ok = !arrays[i].present || dump_array(pass, &arrays[i], error);
     return ok && (!color || dump_picture(pass, stages, error));

@@ -1,6 +1,7 @@
 /* One OpenCL context and its programs, shared by all threads. Work goes through a Lane. */
 #pragma once
 
+#include "base/litter.h"
 #include "compute/devices.h"
 
 /* A program: files of cl/ without their suffix, such as "lens rays", and its -D options. */

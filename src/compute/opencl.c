@@ -46,6 +46,8 @@ bool cl_check(cl_int status, const char *action, Error *error)
         return true;
     bool memory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES ||
                   status == CL_OUT_OF_HOST_MEMORY || status == CL_INVALID_BUFFER_SIZE;
-    return fail_fatally(error, "OpenCL failed to %s: %s (%d); %stry another --device", action,
-                        error_name(status), status, memory ? "lower --jobs or " : "");
+    error_set(error, ERROR_FATAL, "OpenCL failed to %s: %s (%d); try another --device", action,
+              error_name(status), status);
+    error->lacks_memory = memory;
+    return false;
 }

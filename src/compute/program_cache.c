@@ -25,10 +25,10 @@ bool program_cache_folder(Path *folder)
 {
     Error ignored;
     const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    bool named = cache && *cache
+    bool named = cache && *cache == '/' /* XDG has relative paths ignored */
                      ? path_join(folder, cache, "rgbd2ply", &ignored)
                      : home && *home && path_join(folder, home, ".cache/rgbd2ply", &ignored);
-    return named && path_make_folders(folder->text, &ignored);
+    return named && path_make_folders(folder->text, 0700, &ignored);
 }
 
 static bool entry_path(uint64_t key, Path *path)

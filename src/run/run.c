@@ -14,7 +14,7 @@ static bool open_outputs(Workshop *workshop, Error *error)
     const Settings *settings = workshop->settings;
     const char *output = settings->plan.output;
     if (plan_is_batch(&settings->plan))
-        return !output || path_make_folders(output, error);
+        return !output || path_make_folders(output, 0777, error);
     if (!settings->plan.merge)
         return true;
     if (settings->voxel > 0 && !(workshop->voxels = voxel_grid_create(settings->voxel)))

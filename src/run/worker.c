@@ -1,5 +1,7 @@
 #include "run/worker.h"
 
+#include <unistd.h>
+
 #include "base/clock.h"
 
 /* Beyond this many metres from the origin, a float no longer resolves a millimetre. */
@@ -102,6 +104,15 @@ static bool thin_to_voxels(Task *task, Error *error)
     return ok;
 }
 
+/* One of many outputs fails alone, unless the folder that is to hold them all has failed. */
+static void judge_output_failure(const Task *task, Error *error)
+{
+    if (error->kind == ERROR_CLOSED_PIPE)
+        error->kind = ERROR_INPUT;
+    if (!task->report->frame.names_output && access(task->settings->plan.output, W_OK) != 0)
+        error->kind = ERROR_FATAL;
+}
+
 static bool deliver_alone(Task *task, Error *error)
 {
     Workshop *workshop = task->worker->workshop;
@@ -111,7 +122,7 @@ static bool deliver_alone(Task *task, Error *error)
         return false;
     /* A list's third column may lead into folders that are yet to be made. */
     Path folder = path_folder(to.file ? to.file : "");
-    if (task->report->frame.names_output && !path_make_folders(folder.text, error))
+    if (task->report->frame.names_output && !path_make_folders(folder.text, 0777, error))
         return false;
     Delivery delivery;
     bool ok = delivery_open(&delivery, to, &task->style, workshop->litter, error);
@@ -119,6 +130,8 @@ static bool deliver_alone(Task *task, Error *error)
     ok = ok && delivery_add(&delivery, &task->cloud, true, error) &&
          delivery_commit(&delivery, task->worker->lane, error);
     delivery_close(&delivery);
+    if (!ok && plan_is_batch(&task->settings->plan))
+        judge_output_failure(task, error);
     return ok;
 }
 
@@ -134,7 +147,11 @@ static bool deliver_to_merge(Task *task, Error *error)
         return false;
     end_stage(task, "wait for turn");
     delivery_orient(&workshop->merged, &task->to_output, task->report->rig.depth.fy < 0);
-    return workshop->voxels || delivery_add(&workshop->merged, &task->cloud, false, error);
+    if (workshop->voxels || delivery_add(&workshop->merged, &task->cloud, false, error))
+        return true;
+    /* The file may hold part of this frame, so no other can follow. */
+    error->kind = error->kind == ERROR_INPUT ? ERROR_FATAL : error->kind;
+    return false;
 }
 
 /* What can be told from the frame's names alone. */
@@ -206,6 +223,8 @@ void *worker_run(void *argument)
                      .report = &job->report,
                      .lap = clock_seconds()};
         job->report.status = process(&task, &job->report.error);
+        if (job->report.status != FRAME_CONVERTED && plan_is_batch(&workshop->settings->plan))
+            output_abandon(job->report.frame.output);
         conveyor_finish(&workshop->conveyor, job);
     }
     return NULL;

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compute/drivers.h"
+
 static Litter litter = LITTER_INITIALIZER;
 static LitterItem scratch;
 static Engine engine;
@@ -16,7 +18,7 @@ int rig_open(void **state)
                  : strcmp(name, "gpu") == 0 ? DEVICE_GPU
                  : strcmp(name, "cpu") == 0 ? DEVICE_CPU
                                             : DEVICE_AUTO;
-    devices_prepare(&litter, &scratch);
+    drivers_prepare(&litter, &scratch);
     if (!engine_open(&engine, choice, false, &litter, &error) ||
         !(*state = lane_create(&engine, &profile, &error))) {
         print_error("%s\n", error.message);

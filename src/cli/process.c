@@ -1,0 +1,80 @@
+#include "cli/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+bool process_reserve_descriptors(Error *error)
+{
+    /* Opened the wrong way round, so that output is not lost in silence. */
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0 &&
+            open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0)
+            return fail_fatally(error, "/dev/null: cannot open it: %s; leave descriptor %d open",
+                                strerror(errno), descriptor);
+    return true;
+}
+
+sigset_t process_ending_signals(void)
+{
+    /* LLVM, inside a driver, would swallow the last four. */
+    static const int ending[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU, SIGUSR1, SIGUSR2};
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < COUNT_OF(ending); i++) {
+        struct sigaction inherited;
+        if (sigaction(ending[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+            sigaddset(&signals, ending[i]);
+    }
+    return signals;
+}
+
+void process_die_by(int number)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    signal(number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+    _exit(128 + number);
+}
+
+typedef struct {
+    sigset_t signals;
+    Litter *litter;
+} Watch;
+
+static void *await_signal(void *argument)
+{
+    const Watch *watch = argument;
+    int number;
+    if (sigwait(&watch->signals, &number) != 0)
+        return NULL;
+    litter_sweep(watch->litter);
+    /* Not by stdio, whose lock a thread may hold while it waits for a full pipe. */
+    static const char message[] = "\nrgbd2ply: stopped by a signal; the files written are whole\n";
+    alarm(1);
+    (void)!write(STDERR_FILENO, message + !isatty(STDERR_FILENO),
+                 sizeof message - 1 - !isatty(STDERR_FILENO));
+    process_die_by(number);
+}
+
+bool process_watch_signals(Litter *litter, Error *error)
+{
+    static Watch watch; /* the thread outlives this function */
+    watch = (Watch){process_ending_signals(), litter};
+    sigset_t blocked = watch.signals;
+    sigaddset(&blocked, SIGPIPE);
+    sigaddset(&blocked, SIGXFSZ);
+    signal(SIGCHLD, SIG_DFL); /* if it were ignored, no one could wait for a viewer or a linker */
+    pthread_t thread;
+    int cause = pthread_sigmask(SIG_BLOCK, &blocked, NULL);
+    cause = cause ? cause : pthread_create(&thread, NULL, await_signal, &watch);
+    cause = cause ? cause : pthread_detach(thread);
+    return !cause || fail_fatally(error, "cannot start a thread: %s; raise the limit (ulimit -u)",
+                                  strerror(cause));
+}

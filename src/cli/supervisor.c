@@ -1,0 +1,129 @@
+#include "cli/supervisor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cli/process.h"
+
+#define FINISHED "." /* the journal's last entry */
+
+static const struct {
+    int resource;
+    const char *name;
+} limits[] = {{RLIMIT_AS, "memory (ulimit -v)"},
+              {RLIMIT_DATA, "data memory (ulimit -d)"},
+              {RLIMIT_FSIZE, "file size (ulimit -f)"}};
+
+static rlim_t limit_at(size_t index)
+{
+    struct rlimit limit;
+    return getrlimit(limits[index].resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
+}
+
+void supervisor_name_limits(Error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(limits); i++)
+        if (limit_at(i) != RLIM_INFINITY)
+            error_append(error, "; the limit on %s is %llu KiB: try raising it", limits[i].name,
+                         (unsigned long long)limit_at(i) / 1024);
+}
+
+static volatile sig_atomic_t child;
+
+static void pass_on(int number)
+{
+    kill(child, number);
+}
+
+/* Reads until the child ends. `leftovers` gets the temporary files that it did not remove. */
+static bool read_journal(FILE *journal, StringPool *leftovers)
+{
+    Error ignored; /* at worst a file stays */
+    char *entry = NULL;
+    bool finished = false;
+    for (size_t capacity = 0; getdelim(&entry, &capacity, '\0', journal) > 0;) {
+        finished |= strcmp(entry, FINISHED) == 0;
+        if (*entry == '+')
+            pool_format(leftovers, &ignored, "%s", entry + 1);
+        for (size_t i = 0; *entry == '-' && i < leftovers->count; i++) {
+            if (strcmp(leftovers->strings[i], entry + 1) == 0) {
+                free(leftovers->strings[i]);
+                leftovers->strings[i] = leftovers->strings[--leftovers->count];
+            }
+        }
+    }
+    free(entry);
+    return finished;
+}
+
+static bool supervise(FILE *journal, Litter *litter, const sigset_t *ending, Error *error)
+{
+    for (int number = 1; number < NSIG; number++)
+        if (sigismember(ending, number) == 1)
+            signal(number, pass_on);
+    signal(SIGXFSZ, SIG_IGN);
+    pthread_sigmask(SIG_UNBLOCK, ending, NULL);
+
+    StringPool leftovers = {0};
+    int status = 0;
+    bool finished = read_journal(journal, &leftovers);
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
+    bool was_asked = WIFSIGNALED(status) && sigismember(ending, WTERMSIG(status)) == 1;
+    while (!finished && !was_asked && leftovers.count > 0) {
+        remove(leftovers.strings[--leftovers.count]);
+        free(leftovers.strings[leftovers.count]);
+    }
+    pool_free(&leftovers);
+    while (litter->first)
+        litter_discard(litter, litter->first);
+    if (WIFSIGNALED(status) && (finished || was_asked))
+        process_die_by(WTERMSIG(status));
+    if (finished)
+        _exit(WEXITSTATUS(status));
+    return fail_fatally(error, "the OpenCL driver aborted (%s); the files written are whole",
+                        WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it called exit");
+}
+
+bool supervisor_start(Litter *litter, Error *error)
+{
+    bool is_limited = false;
+    for (size_t i = 0; i < COUNT_OF(limits); i++)
+        is_limited |= limit_at(i) != RLIM_INFINITY;
+    if (!is_limited)
+        return true;
+
+    int ends[2];
+    sigset_t ending = process_ending_signals();
+    signal(SIGCHLD, SIG_DFL);
+    pthread_sigmask(SIG_BLOCK, &ending, NULL);
+    FILE *journal = pipe2(ends, O_CLOEXEC) == 0 ? fdopen(ends[0], "r") : NULL;
+    child = journal ? fork() : -1;
+    if (child < 0)
+        return fail_fatally(error, "cannot start a process: %s; free some memory or processes",
+                            strerror(errno));
+    if (child > 0) {
+        close(ends[1]);
+        return supervise(journal, litter, &ending, error);
+    }
+    fclose(journal);
+    litter->journal = ends[1];
+    /* If either fails, no more than a core file or an orphan comes of it. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    return true;
+}
+
+void supervisor_finish(const Litter *litter)
+{
+    if (litter->journal)
+        file_write_all(litter->journal, FINISHED, sizeof FINISHED);
+}
