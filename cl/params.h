@@ -24,8 +24,11 @@ enum { TALLY_RECORDS = VERDICT_COUNT, TALLY_NEAREST, TALLY_FARTHEST, TALLY_FIELD
 
 enum { STORED_LINEAR, STORED_ROTATED, STORED_DISPARITY, STORED_SWAPPED_DISPARITY };
 
-/* Work-group sizes are fixed, because PoCL compiles a kernel again for each new one. */
-#define PIXEL_GROUP_SIZE 64
+/*
+ * Work-group sizes are fixed, because PoCL compiles a kernel again for each new one. The host
+ * defines PIXEL_GROUP_SIZE for each build: PIXEL_GROUP_MAX, unless the device allows less.
+ */
+#define PIXEL_GROUP_MAX 64
 #define PACK_GROUP_SIZE 256
 #define PACK_CHUNK_MAX 1024
 

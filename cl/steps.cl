@@ -11,10 +11,13 @@
 /* A kernel with a work-item a pixel. The grid is rounded up, so each checks its bounds. */
 #define PER_PIXEL __attribute__((reqd_work_group_size(PIXEL_GROUP_SIZE, 1, 1)))
 
+/* No scene is this deep. Below it, a depth times any ray is still a finite float. */
+#define METRES_MAX 1e18f
+
 /* 0 stands for no reading, here and in every depth image. */
 INLINE float checked_metres(float z)
 {
-    return z > 0.0f && z < INFINITY ? z : 0.0f;
+    return z > 0.0f && z < METRES_MAX ? z : 0.0f;
 }
 
 /* A product, corrected by its remainder, rounds as a division does and costs a GPU far less. */

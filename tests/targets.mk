@@ -89,7 +89,7 @@ PACK_KERNELS := $(wildcard cl/cell.cl cl/record.cl cl/source_*.cl cl/pack_*.cl)
 LINT_KERNELS = clang -x cl -cl-std=CL1.2 -Wall -Wno-unused-function -Werror -fsyntax-only \
 	-include cl/params.h -include cl/steps.cl -DSAMPLE=uchar -DWHITE=255.0f -DSTORED=ushort \
 	$(patsubst %,-D%=1,NORMALS ORGANIZED STRIDED STORAGE HAS_MASK HAS_RAYS HAS_RANGE RGB_NORM) \
-	-DCOLOR_BYTES=3 -
+	-DCOLOR_BYTES=3 -DPIXEL_GROUP_SIZE=64 -
 
 lint-kernels: | $(AFTER_SETUP)
 	for images in 0 1; do cat $(filter-out cl/steps.cl $(PACK_KERNELS),$(sort $(wildcard cl/*.cl))) | \

@@ -90,6 +90,14 @@ bool camera_centre_is_inside(const Camera *camera)
            camera->cy <= camera->height - 0.5;
 }
 
+double camera_longest_ray(const Camera *camera)
+{
+    double across = (camera->width + fabs(camera->cx)) / camera->fx;
+    double down = (camera->height + fabs(camera->cy)) / fabs(camera->fy);
+    return 2 *
+           (1 + across + down + RADIUS_MAX + hypot(camera->lens.centre[0], camera->lens.centre[1]));
+}
+
 bool same_aspect(int width, int height, int other_width, int other_height)
 {
     return fabs((double)width * other_height / ((double)other_width * height) - 1) <= 0.01;

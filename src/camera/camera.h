@@ -34,6 +34,8 @@ Camera camera_resized(const Camera *camera, int width, int height);
 /* Gives a camera of unstated size this one, if a principal point near its middle confirms it. */
 void camera_assume_size(Camera *camera, int width, int height);
 bool camera_centre_is_inside(const Camera *camera);
+/* A bound, with room to spare, on a point's distance over its depth. */
+double camera_longest_ray(const Camera *camera);
 
 /* True if the two sizes have one aspect ratio, within 1%. */
 bool same_aspect(int width, int height, int other_width, int other_height);

@@ -97,7 +97,7 @@ bool print_devices(Error *error)
     DeviceList list;
     if (!devices_list(&list, error))
         return false;
-    int chosen = devices_choose(&list, DEVICE_AUTO, error);
+    int order[DEVICES_MAX], chosen = devices_rank(&list, DEVICE_AUTO, order, error) ? order[0] : -1;
     for (int i = 0; i < list.count; i++)
         printf("%d\t%s\t%s\t%s%s\n", i, device_kind(&list.items[i]), list.items[i].name,
                list.items[i].platform_name, i == chosen ? "\t(default)" : "");

@@ -146,6 +146,7 @@ bool reporter_end(Reporter *reporter, const Summary *summary, bool finished)
     const PlanChoices *plan = &command->settings.plan;
     const size_t *frames = summary->frames;
     progress_erase(&reporter->progress);
+    reporter_notes(reporter, &summary->notes);
     if (!finished)
         return false;
     bool has_result = frames[FRAME_CONVERTED] + frames[FRAME_EXISTS] > 0 ||

@@ -17,7 +17,13 @@ VoxelFeeder *voxel_feeder_create(void);
 void voxel_grid_destroy(VoxelGrid *grid);
 void voxel_feeder_destroy(VoxelFeeder *feeder);
 
-/* Adds each point plus `origin`, which keeps far places exact. Threads may share the grid. */
+/*
+ * False if a point plus `origin` lies so far out that 32 bits cannot number its cell. No coordinate
+ * of the cloud is above `reach`, which spares nearly every cloud a closer look.
+ */
+bool voxel_can_hold(double size, const Cloud *cloud, const double origin[3], double reach);
+
+/* Adds such a cloud plus `origin`, which keeps far places exact. Threads may share the grid. */
 bool voxel_add(VoxelGrid *grid, VoxelFeeder *feeder, const Cloud *cloud, const double origin[3],
                Error *error);
 

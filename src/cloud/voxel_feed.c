@@ -9,8 +9,6 @@
 
 enum { RECENT_BITS = 11, RECENT_SIZE = 1 << RECENT_BITS, RUN_SIZE = 256 };
 
-#define STEPS_MAX ((int64_t)1 << (31 + FRACTION_BITS))
-
 struct VoxelFeeder {
     Partial recent[RECENT_SIZE];
     Partial batches[SHARDS][BATCH_SIZE];
@@ -27,11 +25,23 @@ void voxel_feeder_destroy(VoxelFeeder *feeder)
     free(feeder);
 }
 
-static inline int64_t in_steps(double metres, double step, bool *in_range)
+bool voxel_can_hold(double size, const Cloud *cloud, const double origin[3], double reach)
+{
+    double limit = size * INT32_MAX;
+    if (reach + fabs(origin[0]) + fabs(origin[1]) + fabs(origin[2]) < limit)
+        return true;
+    for (size_t i = 0; i < cloud->point_count; i++) {
+        Point point = cloud_point(cloud, i);
+        for (int axis = 0; axis < 3; axis++)
+            if (!(fabs(point.position[axis] + origin[axis]) < limit))
+                return false;
+    }
+    return true;
+}
+
+static inline int64_t in_steps(double metres, double step)
 {
     double steps = metres / step;
-    *in_range &= fabs(steps) < (double)STEPS_MAX;
-    steps = *in_range ? steps : 0;
     int64_t whole = (int64_t)steps;
     return whole - ((double)whole > steps);
 }
@@ -41,17 +51,15 @@ static inline uint32_t in_parts(float component)
     return (uint32_t)(int32_t)(component * NORMAL_ONE);
 }
 
-/* False if a point lies so far out that 32 bits cannot number its cell. */
-static bool quantize(const Cloud *cloud, size_t first, size_t count, const double origin[3],
+static void quantize(const Cloud *cloud, size_t first, size_t count, const double origin[3],
                      double step, Partial *run)
 {
     const uint32_t fraction = (1 << FRACTION_BITS) - 1;
-    bool in_range = true;
     for (size_t i = 0; i < count; i++) {
         Point point = cloud_point(cloud, first + i);
-        int64_t x = in_steps(point.position[0] + origin[0], step, &in_range);
-        int64_t y = in_steps(point.position[1] + origin[1], step, &in_range);
-        int64_t z = in_steps(point.position[2] + origin[2], step, &in_range);
+        int64_t x = in_steps(point.position[0] + origin[0], step);
+        int64_t y = in_steps(point.position[1] + origin[1], step);
+        int64_t z = in_steps(point.position[2] + origin[2], step);
         uint32_t kx = (uint32_t)(x >> FRACTION_BITS), ky = (uint32_t)(y >> FRACTION_BITS),
                  kz = (uint32_t)(z >> FRACTION_BITS);
         run[i].key = (Words){kx, ky, kz, cell_hash(kx, ky, kz)};
@@ -61,7 +69,6 @@ static bool quantize(const Cloud *cloud, size_t first, size_t count, const doubl
             (Words){in_parts(point.normal[0]), in_parts(point.normal[1]), in_parts(point.normal[2]),
                     point.color[1] | (uint32_t)point.color[2] << 16};
     }
-    return in_range;
 }
 
 /* Leaves in `run` what it evicts. Hits are unpredictable, so masks stand in for branches. */
@@ -107,9 +114,8 @@ bool voxel_add(VoxelGrid *grid, VoxelFeeder *feeder, const Cloud *cloud, const d
     for (size_t first = 0; ok && first < cloud->point_count; first += RUN_SIZE) {
         Partial run[RUN_SIZE];
         size_t left = cloud->point_count - first, count = left < RUN_SIZE ? left : RUN_SIZE;
-        ok = (quantize(cloud, first, count, origin, step, run) ||
-              fail_fatally(error, "a point lies 2^31 cells from the origin; raise --voxel")) &&
-             pass_on(grid, feeder, run, sum_recent(feeder->recent, run, count), normals, error);
+        quantize(cloud, first, count, origin, step, run);
+        ok = pass_on(grid, feeder, run, sum_recent(feeder->recent, run, count), normals, error);
     }
     ok = ok && pass_on(grid, feeder, feeder->recent, RECENT_SIZE, normals, error);
     for (size_t shard = 0; ok && shard < SHARDS; shard++)

@@ -12,7 +12,7 @@ enum { FILES_MAX = 8 };
 typedef struct {
     const char *texts[FILES_MAX];
     cl_uint count;
-    char options[sizeof((ProgramSpec *)0)->options + 64];
+    char options[sizeof((ProgramSpec *)0)->options + 96];
     uint64_t key;
 } Recipe;
 
@@ -34,7 +34,8 @@ static bool add_files(Recipe *recipe, const char *names, Error *error)
 static bool make_recipe(const Engine *engine, const ProgramSpec *spec, Recipe *recipe, Error *error)
 {
     *recipe = (Recipe){0};
-    snprintf(recipe->options, sizeof recipe->options, "-cl-std=CL1.2 %s%s",
+    snprintf(recipe->options, sizeof recipe->options, "-cl-std=CL1.2 -DPIXEL_GROUP_SIZE=%zu %s%s",
+             spec->pixel_group ? spec->pixel_group : engine->pixel_group,
              engine->exact_division ? "-cl-fp32-correctly-rounded-divide-sqrt " : "",
              spec->options);
     const Device *device = &engine->device;
@@ -76,11 +77,25 @@ static void explain_failure(const Engine *engine, const ProgramSpec *spec, cl_pr
                             Error *error)
 {
     char log[1 << 16];
-    if (!clGetProgramBuildInfo(program, engine->device.id, CL_PROGRAM_BUILD_LOG, sizeof log, log,
-                               NULL))
+    if (engine->device.drawback)
+        error_set(error, ERROR_FATAL, "%s cannot compile the kernels: %s; try another --device",
+                  engine->device.name, engine->device.drawback);
+    else if (!clGetProgramBuildInfo(program, engine->device.id, CL_PROGRAM_BUILD_LOG, sizeof log,
+                                    log, NULL))
         error_set(error, ERROR_FATAL,
                   "%s cannot compile the kernels '%s' (%.1000s); try another --device",
                   engine->device.name, spec->files, log);
+}
+
+bool build_is_cached(const Engine *engine, const ProgramSpec *spec)
+{
+    Error ignored;
+    Recipe recipe;
+    Bytes binary = {0};
+    bool found =
+        make_recipe(engine, spec, &recipe, &ignored) && program_cache_load(recipe.key, &binary);
+    bytes_free(&binary);
+    return found;
 }
 
 cl_program build_program(const Engine *engine, const ProgramSpec *spec, Error *error)

@@ -52,7 +52,7 @@ bool convert_frame(Lane *lane, const Conversion *conversion, Cloud *cloud, Tally
                  .conversion = conversion,
                  .frame = frame_params(conversion),
                  .pixels = image_pixel_count(depth),
-                 .grid = {(size_t)depth->width, (size_t)depth->height, PIXEL_GROUP_SIZE},
+                 .grid = {(size_t)depth->width, (size_t)depth->height, PER_PIXEL},
                  .cloud = cloud,
                  .tally = tally};
     lane_begin(lane, shape_of(depth) << 32 | shape_of(conversion->color), error);

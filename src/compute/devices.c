@@ -1,6 +1,31 @@
 #include "compute/devices.h"
 
+#include <string.h>
+
 enum { PLATFORMS_MAX = 16 };
+
+static bool has_text(cl_device_id id, cl_device_info what, const char *start)
+{
+    char text[256] = "";
+    return !clGetDeviceInfo(id, what, sizeof text, text, NULL) &&
+           strncmp(text, start, strlen(start)) == 0;
+}
+
+static const char *drawback_of(cl_device_id id)
+{
+    cl_bool has_compiler = CL_FALSE;
+    if (clGetDeviceInfo(id, CL_DEVICE_COMPILER_AVAILABLE, sizeof has_compiler, &has_compiler,
+                        NULL) ||
+        !has_compiler)
+        return "it has no compiler";
+    if (!has_text(id, CL_DEVICE_OPENCL_C_VERSION, "OpenCL C ") ||
+        has_text(id, CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 1.0") ||
+        has_text(id, CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 1.1"))
+        return "its OpenCL C is older than 1.2";
+    if (has_text(id, CL_DEVICE_PROFILE, "EMBEDDED"))
+        return "it has only the embedded profile";
+    return NULL;
+}
 
 static bool describe(Device *device)
 {
@@ -25,7 +50,8 @@ static void add_devices(DeviceList *list, cl_platform_id platform)
     if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, DEVICES_MAX, ids, &count) != CL_SUCCESS)
         return;
     for (cl_uint i = 0; i < count && i < DEVICES_MAX && list->count < DEVICES_MAX; i++) {
-        list->items[list->count] = (Device){.platform = platform, .id = ids[i]};
+        list->items[list->count] =
+            (Device){.platform = platform, .id = ids[i], .drawback = drawback_of(ids[i])};
         list->count += describe(&list->items[list->count]);
     }
 }
@@ -44,31 +70,40 @@ bool devices_list(DeviceList *list, Error *error)
                                "your GPU's driver (such as nvidia-opencl-icd)");
 }
 
-static int first_of_type(const DeviceList *list, cl_device_type type)
+enum { RANKS = 6 };
+
+/* GPUs, CPUs and others; then the same again for those with a drawback. */
+static int rank_of(const Device *device)
 {
-    for (int i = 0; i < list->count; i++)
-        if (list->items[i].type & type)
-            return i;
-    return -1;
+    int kind = device->type & CL_DEVICE_TYPE_GPU ? 0 : device->type & CL_DEVICE_TYPE_CPU ? 1 : 2;
+    return kind + (device->drawback ? RANKS / 2 : 0);
 }
 
-int devices_choose(const DeviceList *list, int choice, Error *error)
+static bool suits(const Device *device, int index, int choice)
 {
-    int gpu = first_of_type(list, CL_DEVICE_TYPE_GPU),
-        cpu = first_of_type(list, CL_DEVICE_TYPE_CPU);
-    if (choice == DEVICE_AUTO)
-        return gpu >= 0 ? gpu : cpu >= 0 ? cpu : 0;
-    if (choice == DEVICE_GPU && gpu < 0)
+    return choice == DEVICE_AUTO || choice == index ||
+           (choice == DEVICE_GPU && device->type & CL_DEVICE_TYPE_GPU) ||
+           (choice == DEVICE_CPU && device->type & CL_DEVICE_TYPE_CPU);
+}
+
+int devices_rank(const DeviceList *list, int choice, int order[DEVICES_MAX], Error *error)
+{
+    int count = 0;
+    for (int rank = 0; rank < RANKS; rank++)
+        for (int i = 0; i < list->count; i++)
+            if (rank_of(&list->items[i]) == rank && suits(&list->items[i], i, choice))
+                order[count++] = i;
+    if (count > 0)
+        return count;
+    if (choice == DEVICE_GPU)
         error_set(error, ERROR_FATAL,
                   "no OpenCL GPU found; install its driver (such as nvidia-opencl-icd), or use "
                   "--device cpu (see --list-devices)");
-    if (choice == DEVICE_CPU && cpu < 0)
+    else if (choice == DEVICE_CPU)
         error_set(error, ERROR_FATAL, "no OpenCL CPU device found; install pocl-opencl-icd");
-    if (choice >= list->count) {
+    else
         error_set(error, ERROR_FATAL, "there is no device %d; see --list-devices", choice);
-        return -1;
-    }
-    return choice == DEVICE_GPU ? gpu : choice == DEVICE_CPU ? cpu : choice;
+    return 0;
 }
 
 const char *device_kind(const Device *device)

@@ -13,6 +13,7 @@ typedef struct {
     cl_device_id id;
     cl_device_type type;
     char name[256], platform_name[256], driver[256];
+    const char *drawback; /* static: why other devices are tried first, or NULL */
 } Device;
 
 typedef struct {
@@ -22,6 +23,6 @@ typedef struct {
 
 /* Fails, naming what to install, if there is none. */
 bool devices_list(DeviceList *list, Error *error);
-/* The device's place in the list, or -1. */
-int devices_choose(const DeviceList *list, int choice, Error *error);
+/* Leaves in `order` the places of those that suit `choice`, best first. Returns 0 if none does. */
+int devices_rank(const DeviceList *list, int choice, int order[DEVICES_MAX], Error *error);
 const char *device_kind(const Device *device);

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "base/litter.h"
+#include "base/notes.h"
 #include "compute/devices.h"
 
 /* A program: files of cl/ without their suffix, such as "lens rays", and its -D options. */
 typedef struct {
     const char *files; /* static */
     char options[256];
+    size_t pixel_group; /* the size of its per-pixel work-groups; 0: the engine's */
 } ProgramSpec;
 
 typedef struct BuiltProgram BuiltProgram;
@@ -19,6 +21,9 @@ typedef struct {
     /* A GPU gets copies through pinned memory, cooperating work-groups and its texture units. */
     bool shares_host_memory, packs_in_groups;
     size_t image_side_max; /* 0: sample from buffers */
+    size_t pixel_group;    /* PIXEL_GROUP_MAX, or less if the device asks it */
+    size_t buffer_size_max;
+    bool limits_loops; /* it ends a work-item's loops, unannounced, after 65535 rounds in all */
     bool exact_division, profiling;
     Litter *litter;
     pthread_mutex_t lock;
@@ -27,11 +32,12 @@ typedef struct {
     uint64_t admitted_shape;
 } Engine;
 
-/* `choice` is as for devices_choose. Call engine_close whatever the result. */
-bool engine_open(Engine *engine, int choice, bool profiling, Litter *litter, Error *error);
+/* Opens the best device for `choice` that works. Call engine_close whatever the result. */
+bool engine_open(Engine *engine, int choice, bool profiling, Litter *litter, Notes *notes,
+                 Error *error);
 void engine_close(Engine *engine);
 
-/* Loads or builds a program on its first use. The engine owns it. NULL on failure. */
+/* Loads or builds a program on its first use. The engine owns it. A failure (NULL) lasts. */
 cl_program engine_program(Engine *engine, const ProgramSpec *spec, Error *error);
 
 /*

@@ -104,34 +104,69 @@ bool lane_end(Lane *lane)
     return !lane->failed;
 }
 
-static cl_kernel find_kernel(Lane *lane, const ProgramSpec *spec, const char *name)
+void lane_refuse(Lane *lane, const char *cause)
+{
+    if (!lane->failed)
+        error_set(lane->error, ERROR_INPUT, "device %s %s, or try another --device",
+                  lane->engine->device.name, cause);
+    lane->failed = true;
+}
+
+/* NULL on failure. The result lasts until the next call. */
+static const Kernel *find_kernel(Lane *lane, const ProgramSpec *spec, const char *name,
+                                 Error *error)
 {
     double start = clock_seconds();
-    cl_program program = engine_program(lane->engine, spec, lane->error);
+    cl_program program = engine_program(lane->engine, spec, error);
     for (size_t i = 0; i < lane->kernel_count; i++)
         if (lane->kernels[i].program == program && strcmp(lane->kernels[i].name, name) == 0)
-            return lane->kernels[i].kernel;
+            return &lane->kernels[i];
 
     Kernel *kernels =
-        program ? array_grow(lane->kernels, lane->kernel_count, sizeof *kernels, lane->error)
-                : NULL;
-    if (!kernels) {
-        lane->failed = true;
+        program ? array_grow(lane->kernels, lane->kernel_count, sizeof *kernels, error) : NULL;
+    if (!kernels)
         return NULL;
-    }
     lane->kernels = kernels;
     cl_int status;
-    cl_kernel kernel = clCreateKernel(program, name, &status);
-    if (lane_check(lane, status, "make a kernel"))
-        kernels[lane->kernel_count++] = (Kernel){program, name, kernel};
+    Kernel *made = &kernels[lane->kernel_count];
+    *made = (Kernel){program, name, clCreateKernel(program, name, &status)};
+    if (!cl_check(status, "make a kernel", error))
+        return NULL;
+    lane->kernel_count++;
+    status =
+        clGetKernelWorkGroupInfo(made->kernel, lane->engine->device.id, CL_KERNEL_WORK_GROUP_SIZE,
+                                 sizeof made->group_max, &made->group_max, NULL);
     profile_lap(lane->profile, "load kernels", start);
-    return kernel;
+    return cl_check(status, "describe a kernel", error) ? made : NULL;
+}
+
+bool lane_can_launch(Lane *lane, const ProgramSpec *program, const char *name, size_t group)
+{
+    Error ignored;
+    const Kernel *kernel = lane->failed ? NULL : find_kernel(lane, program, name, &ignored);
+    return kernel && kernel->group_max >= group;
+}
+
+/* Settles the group of a per-pixel kernel, and builds it again if it cannot have the usual one. */
+static cl_kernel kernel_for(Lane *lane, const ProgramSpec *program, const char *name, Grid *grid)
+{
+    const Kernel *kernel = lane->failed ? NULL : find_kernel(lane, program, name, lane->error);
+    if (kernel && grid->group == PER_PIXEL) {
+        grid->group = lane->engine->pixel_group;
+        if (kernel->group_max > 0 && kernel->group_max < grid->group) {
+            ProgramSpec narrower = *program;
+            grid->group = narrower.pixel_group = kernel->group_max;
+            kernel = find_kernel(lane, &narrower, name, lane->error);
+        }
+    }
+    lane->failed |= !kernel;
+    return kernel ? kernel->kernel : NULL;
 }
 
 void lane_launch_with(Lane *lane, const ProgramSpec *program, const char *name, Grid grid,
                       const KernelArg *first, const KernelArg *second)
 {
-    cl_kernel kernel = lane->failed ? NULL : find_kernel(lane, program, name);
+    cl_kernel kernel = kernel_for(lane, program, name, &grid);
     if (!kernel)
         return;
     cl_int status = CL_SUCCESS;

@@ -58,6 +58,9 @@ typedef struct {
     size_t width, height, group;
 } Grid;
 
+/* The group of a kernel that is marked PER_PIXEL: as many work-items as it can have. */
+enum { PER_PIXEL = 0 };
+
 /* The lane borrows the engine, and the profile, to which it adds each command's time. */
 Lane *lane_create(Engine *engine, Profile *profile, Error *error);
 /* Accepts NULL. */
@@ -83,6 +86,11 @@ cl_mem lane_image(Lane *lane, BufferId id, cl_channel_type type, const size_t si
 
 /* True if the buffer was last made for these same `size` bytes of `inputs`. It remembers them. */
 bool lane_holds(Lane *lane, BufferId id, const void *inputs, size_t size);
+
+/* True if the kernel compiles and can run in such groups. Where it cannot, nothing has failed. */
+bool lane_can_launch(Lane *lane, const ProgramSpec *program, const char *name, size_t group);
+/* Fails this frame alone, for a cause that completes "the device ...". */
+void lane_refuse(Lane *lane, const char *cause);
 
 /* `name` is a static string. The second list of arguments may be NULL. */
 void lane_launch_with(Lane *lane, const ProgramSpec *program, const char *name, Grid grid,

@@ -1,9 +1,10 @@
 /* A CPU device works in the host's memory; a GPU gets copies by way of pinned memory. */
 #include <assert.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "compute/lane_state.h"
-#include "params.h"
 
 void buffer_unmap(Lane *lane, Buffer *buffer)
 {
@@ -41,6 +42,13 @@ void buffer_unpin(Lane *lane, Buffer *buffer)
 
 static cl_mem create(Lane *lane, cl_mem_flags flags, size_t size, const void *host)
 {
+    if (size > lane->engine->buffer_size_max) {
+        char cause[160];
+        snprintf(cause, sizeof cause,
+                 "has a limit of %zu MiB a buffer, and this needs %zu; crop or shrink the image",
+                 lane->engine->buffer_size_max / MEBIBYTE, (size + MEBIBYTE - 1) / MEBIBYTE);
+        lane_refuse(lane, cause);
+    }
     if (lane->failed)
         return NULL;
     cl_int status;
@@ -125,7 +133,7 @@ cl_mem lane_fill(Lane *lane, BufferId id, size_t count, cl_uint value)
     cl_mem memory = lane_buffer(lane, id, count * sizeof value);
     cl_uint words = (cl_uint)count;
     const size_t row = 4096; /* the grid is no wider for another count; see engine_enter */
-    lane_launch(lane, &program, "fillWords", (Grid){row, count / row + 1, PIXEL_GROUP_SIZE},
+    lane_launch(lane, &program, "fillWords", (Grid){row, count / row + 1, PER_PIXEL},
                 ARGS(ARG(memory), ARG(words), ARG(value)));
     return memory;
 }

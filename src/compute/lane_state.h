@@ -22,6 +22,7 @@ typedef struct {
     cl_program program;
     const char *name;
     cl_kernel kernel;
+    size_t group_max; /* its own limit, which may lie below the device's */
 } Kernel;
 
 struct Lane {

@@ -8,6 +8,7 @@
 enum { GROUP_TILES_MAX = 4096, SERIAL_TILES_MAX = 1024, SERIAL_TILE_CELLS = 16384 };
 
 typedef struct {
+    const char *serial_files, *group_files; /* the source with each packer */
     ProgramSpec program;
     const KernelArg *source;
     size_t columns, rows, record_size;
@@ -51,9 +52,23 @@ static size_t add_up(const cl_uint *tallies, size_t tiles, Tally *tally)
     return records;
 }
 
-static const uint8_t *pack(Lane *lane, const Packing *packing, Tally *tally, size_t *count)
+/* Names the program's files. True for the packer with work-groups, which not every GPU can run. */
+static bool choose_packer(Lane *lane, Packing *packing)
 {
-    bool in_groups = lane_engine(lane)->packs_in_groups;
+    packing->program.files = packing->group_files;
+    /* llvmpipe runs larger groups than its kernels claim, and would cut the serial loops short. */
+    if (lane_engine(lane)->limits_loops ||
+        (lane_engine(lane)->packs_in_groups &&
+         lane_can_launch(lane, &packing->program, "countTiles", PACK_GROUP_SIZE) &&
+         lane_can_launch(lane, &packing->program, "packTiles", PACK_GROUP_SIZE)))
+        return true;
+    packing->program.files = packing->serial_files;
+    return false;
+}
+
+static const uint8_t *pack(Lane *lane, Packing *packing, Tally *tally, size_t *count)
+{
+    bool in_groups = choose_packer(lane, packing);
     Tiling tiling = tiling_of(packing, in_groups);
     size_t group = in_groups ? PACK_GROUP_SIZE : 1;
     size_t tallies_size = (size_t)tiling.tiles * TALLY_FIELDS * sizeof(cl_uint);
@@ -71,9 +86,7 @@ static const uint8_t *pack(Lane *lane, const Packing *packing, Tally *tally, siz
     return *count ? lane_download(lane, packing->output, *count * packing->record_size) : NULL;
 }
 
-#define PACK_FILES(lane, source)                                                                   \
-    (lane_engine(lane)->packs_in_groups ? "cell " source " pack_groups"                            \
-                                        : "cell " source " pack_serial")
+#define PACK_FILES(source) "cell " source " pack_serial", "cell " source " pack_groups"
 
 static size_t strided(const Pass *pass, int side)
 {
@@ -81,12 +94,13 @@ static size_t strided(const Pass *pass, int side)
 }
 
 /* Options choose a kernel's shape only: the user's numbers are arguments. */
-static void pack_points(const Pass *pass, const char *files, const char *options,
-                        const KernelArg *source)
+static void pack_points(const Pass *pass, const char *serial_files, const char *group_files,
+                        const char *options, const KernelArg *source)
 {
     RecordLayout layout = pass->conversion->layout;
     bool organized = pass->conversion->processing->organized;
-    Packing packing = {.program.files = files,
+    Packing packing = {serial_files,
+                       group_files,
                        .source = source,
                        .columns = strided(pass, pass->frame.width),
                        .rows = strided(pass, pass->frame.height),
@@ -112,14 +126,19 @@ void pack_fused(const Pass *pass)
              conversion->depth->type == SAMPLE_F32 ? "float" : "ushort", pass->frame.depth.storage,
              pass->mask != NULL, pass->rays != NULL, conversion->processing->rgb_norm,
              pass->frame.min_depth > 0 || isfinite(pass->frame.max_depth));
-    pack_points(pass, PACK_FILES(pass->lane, "record source_fused"), options,
+    pack_points(pass, PACK_FILES("record source_fused"), options,
                 ARGS(ARG(pass->raw_depth), ARG(pass->raw_color), ARG(pass->mask), ARG(pass->rays),
                      ARG(pass->frame)));
 }
 
 static void pack_faces(const Pass *pass, const Stages *stages, cl_mem vertex_numbers)
 {
-    Packing packing = {.program = {PACK_FILES(pass->lane, "source_mesh"), "-DORGANIZED=0"},
+    /* A work-item walks some twenty edges, each of `stride` pixels: keep well below 65535 rounds.
+     */
+    if (lane_engine(pass->lane)->limits_loops && pass->frame.stride > 1024)
+        lane_refuse(pass->lane, "cannot mesh with a stride above 1024; lower --stride");
+    Packing packing = {PACK_FILES("source_mesh"),
+                       .program.options = "-DORGANIZED=0",
                        .source = ARGS(ARG(stages->depth), ARG(stages->verdicts),
                                       ARG(vertex_numbers), ARG(pass->frame)),
                        .columns = 2 * (strided(pass, pass->frame.width) - 1),
@@ -136,7 +155,7 @@ void pack_staged(const Pass *pass, const Stages *stages)
     cl_mem vertex_numbers =
         mesh ? lane_buffer(pass->lane, BUFFER_VERTEX_NUMBERS, pass->pixels * sizeof(cl_uint))
              : NULL;
-    pack_points(pass, PACK_FILES(pass->lane, "record source_staged"), "",
+    pack_points(pass, PACK_FILES("record source_staged"), "",
                 ARGS(ARG(stages->depth), ARG(stages->verdicts), ARG(stages->geometry),
                      ARG(stages->rgba), ARG(stages->normals), ARG(vertex_numbers),
                      ARG(stages->offset), ARG(pass->frame)));

@@ -28,12 +28,11 @@ bool preview_draw(Lane *lane, Sketch *sketch, const Transform *upright, Bytes *p
     cl_mem rgb = lane_buffer(lane, BUFFER_BYTE_COLOR, 3 * pixels);
     for (int round = 0; round < 2; round++) {
         cl_mem named = round ? winners : NULL;
-        lane_launch(lane, &program, "splatDots", (Grid){count, 1, PIXEL_GROUP_SIZE},
+        lane_launch(lane, &program, "splatDots", (Grid){count, 1, PER_PIXEL},
                     ARGS(ARG(dots), ARG(count), ARG(nearest), ARG(named), ARG(radius), ARG(width),
                          ARG(height)));
     }
-    lane_launch(lane, &program, "shadeDots",
-                (Grid){(size_t)width, (size_t)height, PIXEL_GROUP_SIZE},
+    lane_launch(lane, &program, "shadeDots", (Grid){(size_t)width, (size_t)height, PER_PIXEL},
                 ARGS(ARG(dots), ARG(winners), ARG(rgb), ARG(width), ARG(height)));
     const uint8_t *picture = lane_download(lane, BUFFER_BYTE_COLOR, 3 * pixels);
     return lane_end(lane) && image_encode_png(picture, width, height, png, error);

@@ -25,12 +25,13 @@ static cl_mem prepare_picture(const Pass *pass, const ProgramSpec **program)
     size_t sides[3] = {(size_t)color->width, (size_t)color->height, 1};
     size_t side_max = lane_engine(pass->lane)->image_side_max;
     *program = color->type == SAMPLE_U8 ? &bytes : &shorts;
-    if (color->type != SAMPLE_U8 || sides[0] > side_max || sides[1] > side_max)
+    if (color->type != SAMPLE_U8 || sides[0] > side_max || sides[1] > side_max ||
+        !lane_can_launch(pass->lane, &texture, "sampleColor", 1))
         return pass->raw_color;
 
     *program = &texture;
     cl_mem padded = lane_buffer(pass->lane, BUFFER_PADDED_COLOR, image_pixel_count(color) * 4);
-    lane_launch(pass->lane, *program, "padToRGBA", (Grid){sides[0], sides[1], PIXEL_GROUP_SIZE},
+    lane_launch(pass->lane, *program, "padToRGBA", (Grid){sides[0], sides[1], PER_PIXEL},
                 ARGS(ARG(pass->raw_color), ARG(padded), ARG(color->width)));
     return lane_image(pass->lane, BUFFER_PICTURE, CL_UNORM_INT8, sides, padded);
 }
@@ -62,7 +63,9 @@ static void apply_lut(const Pass *pass, const Stages *stages, const ColorCube *c
     static const ProgramSpec texture = {"lut", "-DUSE_IMAGES=1"}, buffer = {.files = "lut"};
     Lane *lane = pass->lane;
     size_t side = (size_t)cube->size, size = side * side * side * sizeof(cl_float4);
-    bool as_image = lane_engine(lane)->image_side_max > 0;
+    /* PoCL 7.1 offers images, but does not declare read_imagef for OpenCL C 1.2. */
+    bool as_image =
+        lane_engine(lane)->image_side_max > 0 && lane_can_launch(lane, &texture, "applyLut", 1);
     cl_mem table = NULL;
     if (as_image) /* it is filled once, and stays on the device */
         table = lane_image(lane, BUFFER_TABLE_IMAGE, CL_FLOAT, (size_t[]){side, side, side}, NULL);

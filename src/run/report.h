@@ -28,6 +28,7 @@ typedef struct {
     size_t points, faces; /* as written */
     int workers;
     Device device;
+    Notes notes; /* on the run as a whole */
     Profile profile;
 } Summary;
 

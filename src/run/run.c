@@ -55,7 +55,7 @@ static bool work(Workshop *workshop, Worker *workers, Summary *summary, Error *e
     int started = start_workers(workshop, workers, threads);
     double start = clock_seconds();
     if (started == threads && engine_open(&workshop->engine, settings->device, settings->profile,
-                                          workshop->litter, error))
+                                          workshop->litter, &summary->notes, error))
         conveyor_start(&workshop->conveyor);
     else
         conveyor_stop(&workshop->conveyor, error);

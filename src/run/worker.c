@@ -71,8 +71,10 @@ static bool convert(Task *task, Error *error)
                   "the poses lie over 16 km from the origin, where floats round coordinates by a "
                   "millimetre or more; subtract an offset from them");
     Lane *lane = worker_lane(task->worker, error);
-    return lane && (!settings->dump_folder || name_dump_folder(task, &dump_folder, error)) &&
-           convert_frame(lane, &conversion, &task->cloud, &task->report->tally, error);
+    if (lane && (!settings->dump_folder || name_dump_folder(task, &dump_folder, error)) &&
+        convert_frame(lane, &conversion, &task->cloud, &task->report->tally, error))
+        return true;
+    return error->kind == ERROR_INPUT && error_prefix(error, "%s: ", inputs->depth.label);
 }
 
 static bool add_to_voxels(Task *task, VoxelGrid *grid, Error *error)
@@ -84,6 +86,12 @@ static bool add_to_voxels(Task *task, VoxelGrid *grid, Error *error)
         worker->feeder = voxel_feeder_create();
     if (!grid || !worker->feeder)
         return fail_memory(error);
+    double reach = task->report->tally.farthest * camera_longest_ray(&task->report->rig.depth);
+    if (!voxel_can_hold(task->settings->voxel, &task->cloud, origin, reach))
+        return fail(error,
+                    "%s: a point lies 2^31 cells from the origin; cut it off with --max-depth, or "
+                    "raise --voxel",
+                    worker->inputs.depth.label);
     bool ok = voxel_add(grid, worker->feeder, &task->cloud, origin, error);
     end_stage(task, "voxels");
     return ok;

@@ -19,7 +19,7 @@ int rig_open(void **state)
                  : strcmp(name, "cpu") == 0 ? DEVICE_CPU
                                             : DEVICE_AUTO;
     drivers_prepare(&litter, &scratch);
-    if (!engine_open(&engine, choice, false, &litter, &error) ||
+    if (!engine_open(&engine, choice, false, &litter, &(Notes){0}, &error) ||
         !(*state = lane_create(&engine, &profile, &error))) {
         print_error("%s\n", error.message);
         return -1;

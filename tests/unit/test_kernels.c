@@ -182,7 +182,7 @@ static void at_every_size(Lane *lane, void (*check)(const Case *, bool))
         check(&(Case){lane,
                       width,
                       (size_t)width * (size_t)height,
-                      {(size_t)width, (size_t)height, PIXEL_GROUP_SIZE},
+                      {(size_t)width, (size_t)height, PER_PIXEL},
                       {.width = width, .height = height, .pinhole = pinhole}},
               i % 2);
         rig_finish(lane);

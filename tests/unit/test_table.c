@@ -25,7 +25,7 @@ static void look_up(Lane *lane, bool as_image, TableParams params, double found[
     cl_mem ramp = lane_upload(lane, BUFFER_RAW_COLOR, ramps, sizeof ramps);
     for (int k = 0; k < 3; k++)
         rgb[k] = lane_buffer(lane, ids[k], STEPS * sizeof(float));
-    Grid grid = {STEPS, 1, PIXEL_GROUP_SIZE};
+    Grid grid = {STEPS, 1, PER_PIXEL};
     lane_launch(lane, &(ProgramSpec){.files = "channels"}, "separateRGBChannels_Float2Float", grid,
                 ARGS(ARG(ramp), ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(width)));
     lane_launch(lane, as_image ? &texture : &buffer, "applyLut", grid,
