@@ -22,7 +22,7 @@ enum {
 /* A tile's tally: a count for each verdict, then these. Depths are the bits of floats. */
 enum { TALLY_RECORDS = VERDICT_COUNT, TALLY_NEAREST, TALLY_FARTHEST, TALLY_FIELDS };
 
-enum { STORED_LINEAR, STORED_ROTATED, STORED_DISPARITY, STORED_SWAPPED_DISPARITY };
+enum { STORED_LINEAR, STORED_ROTATED, STORED_DISPARITY };
 
 /*
  * Work-group sizes are fixed, because PoCL compiles a kernel again for each new one. The host

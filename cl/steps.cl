@@ -36,10 +36,8 @@ INLINE float metres_from_ushort(uint stored, DepthParams depth)
 {
     if (depth.storage == STORED_ROTATED)
         stored = (stored >> 3 | stored << 13) & 0xFFFF;
-    if (depth.storage == STORED_SWAPPED_DISPARITY)
-        stored = (stored >> 8 | stored << 8) & 0xFFFF;
     float value = (int)stored;
-    if (depth.storage < STORED_DISPARITY) {
+    if (depth.storage != STORED_DISPARITY) {
         float z = scaled(value, depth);
         return ((stored - 1 < 0xFFFE) & (z > 0.0f)) ? z : 0.0f;
     }

@@ -6,22 +6,20 @@
 #define PIXEL_ANGLE_MIN (1.0 / 800)
 
 /* Depth is gain / (pole - v) for disparities v below `limit`. */
-static DepthParams disparity(int storage, double gain, double pole, double limit)
+static DepthParams disparity(double gain, double pole, double limit)
 {
-    return (DepthParams){.storage = storage,
+    return (DepthParams){.storage = STORED_DISPARITY,
                          .gain = (float)gain,
                          .limit = (float)limit,
                          .margin = (float)(pole - limit)};
 }
 
-static DepthParams depth_params(const Rig *rig, const Image *depth)
+static DepthParams depth_params(const Rig *rig)
 {
     if (rig->encoding == ENCODING_DISPARITY)
-        return disparity(STORED_DISPARITY, 1 / 0.0030711, 3.3309495 / 0.0030711, 1084);
-    /* NYU's PGMs are little-endian, against the format. From 1058 on, it is past 10 m. */
-    if (rig->encoding == ENCODING_NYU)
-        return disparity(depth->format == IMAGE_PNM ? STORED_SWAPPED_DISPARITY : STORED_DISPARITY,
-                         351.3, 1092.5, 1058);
+        return disparity(1 / 0.0030711, 3.3309495 / 0.0030711, 1084);
+    if (rig->encoding == ENCODING_NYU) /* from 1058 on, it is past 10 m */
+        return disparity(351.3, 1092.5, 1058);
     return (DepthParams){.storage = rig->encoding == ENCODING_SUN ? STORED_ROTATED : STORED_LINEAR,
                          .units_per_metre = (float)rig->depth_scale,
                          .metres_per_unit = 1 / (float)rig->depth_scale,
@@ -51,7 +49,7 @@ FrameParams frame_params(const Conversion *conversion)
     FrameParams frame = {
         .width = camera->width,
         .height = camera->height,
-        .depth = depth_params(conversion->rig, conversion->depth),
+        .depth = depth_params(conversion->rig),
         .pinhole = {(float)whole_cx, (float)whole_cy, (float)(camera->cx - whole_cx),
                     (float)(camera->cy - whole_cy), (float)(1 / camera->fx),
                     (float)(1 / camera->fy)},

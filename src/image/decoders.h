@@ -21,4 +21,7 @@ bool png_decode_general(ImageReader *reader, Image *image, Error *error);
 
 /* Holds the shape to the limits, and only then allocates. */
 bool image_allocate(Image *image, ImageShape shape, Error *error);
+/* Notes what the last of 2 or 4 channels holds, and drops it. */
+void image_drop_alpha(Image *image);
+bool image_fail_several(const Image *image, const char *kind, Error *error);
 bool image_fail_damaged(const Image *image, const char *format, const char *cause, Error *error);

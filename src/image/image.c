@@ -59,6 +59,32 @@ bool image_allocate(Image *image, ImageShape shape, Error *error)
                        image_pixel_count(image) * (size_t)shape.channels * shape.type, error);
 }
 
+void image_drop_alpha(Image *image)
+{
+    size_t count = image_pixel_count(image), channels = (size_t)image->channels, clear = 0;
+    size_t opaque = image->type == SAMPLE_F32 ? count : 0, kept = (channels - 1) * image->type;
+    for (size_t i = 0; i < count && image->type != SAMPLE_F32; i++) {
+        unsigned alpha = image_sample(image, (i + 1) * channels - 1);
+        clear += alpha == 0;
+        opaque += alpha == image->white;
+    }
+    image->alpha = opaque == count                         ? ALPHA_OPAQUE
+                   : opaque > 0 && opaque + clear == count ? ALPHA_CUT_OUT
+                                                           : ALPHA_GRADED;
+    uint8_t *to = image->pixels.data;
+    for (const uint8_t *from = to; count-- > 0; from += kept + image->type)
+        for (size_t byte = 0; byte < kept; byte++)
+            *to++ = from[byte];
+    image->pixels.size = (size_t)(to - image->pixels.data);
+    image->channels--;
+}
+
+bool image_fail_several(const Image *image, const char *kind, Error *error)
+{
+    return fail(error, "%s: %s holds several images; save each as a file of its own", image->label,
+                kind);
+}
+
 bool image_fail_damaged(const Image *image, const char *format, const char *cause, Error *error)
 {
     return fail(error, "%s: damaged or truncated %s (%s); copy or export it again", image->label,

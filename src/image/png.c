@@ -1,8 +1,18 @@
 /* PNG through libpng's classic API: the simplified one would apply gamma and tRNS to depth. */
+#include <endian.h>
+#include <libdeflate.h>
 #include <png.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "image/decoders.h"
+
+/* The signature and the IHDR chunk, which every PNG starts with. */
+enum { HEADER_END = 33 };
+
+/* A chunk's type and data. Its length stands before them and its checksum after. */
+#define MARK "tEXtSoftware\0rgbd2ply"
+enum { MARK_SIZE = sizeof MARK - 1 };
 
 typedef struct {
     const Bytes *file;
@@ -34,6 +44,16 @@ static void read_bytes(png_structp png, png_bytep data, size_t size)
     source->offset += size;
 }
 
+static void read_palette(png_structp png, png_infop info, Image *image)
+{
+    png_colorp colors;
+    if (!png_get_PLTE(png, info, &colors, &image->palette_size) || image->palette_size < 1)
+        png_error(png, "no palette");
+    for (int i = 0; i < image->palette_size; i++)
+        memcpy(image->palette[i], (uint8_t[]){colors[i].red, colors[i].green, colors[i].blue}, 3);
+    image->white = (unsigned)image->palette_size - 1;
+}
+
 static bool read_image(png_structp png, png_infop info, Image *image, Error *error)
 {
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); /* ours give the better message */
@@ -42,14 +62,15 @@ static bool read_image(png_structp png, png_infop info, Image *image, Error *err
 
     int bits = png_get_bit_depth(png, info), color_type = png_get_color_type(png, info);
     ImageShape shape = {png_get_image_width(png, info), png_get_image_height(png, info),
-                        color_type & PNG_COLOR_MASK_COLOR ? 3 : 1,
-                        bits == 16 ? SAMPLE_U16 : SAMPLE_U8};
+                        png_get_channels(png, info), bits == 16 ? SAMPLE_U16 : SAMPLE_U8};
     if (!image_allocate(image, shape, error))
         return false;
-    image->stretched = bits < 8;
+    image->has_few_bits = bits < 8;
+    image->white = (1U << bits) - 1;
+    if (color_type == PNG_COLOR_TYPE_PALETTE)
+        read_palette(png, info, image);
 
-    png_set_expand(png);
-    png_set_strip_alpha(png);
+    png_set_packing(png);
     png_set_swap(png);
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
@@ -60,6 +81,8 @@ static bool read_image(png_structp png, png_infop info, Image *image, Error *err
         for (size_t row = 0; row < shape.height; row++)
             png_read_row(png, image->pixels.data + row * row_size, NULL);
     png_read_end(png, NULL);
+    if (color_type & PNG_COLOR_MASK_ALPHA)
+        image_drop_alpha(image);
     return true;
 }
 
@@ -81,8 +104,29 @@ bool png_decode_general(ImageReader *reader, Image *image, Error *error)
     return ok;
 }
 
+static uint32_t word_at(const Bytes *file, size_t offset)
+{
+    uint32_t word;
+    memcpy(&word, file->data + offset, sizeof word);
+    return be32toh(word);
+}
+
+/* An acTL chunk, which must come before the pixels, starts with the number of frames. */
+static bool is_animated(const Bytes *file)
+{
+    for (size_t at = HEADER_END; at + 12 <= file->size; at += 12 + (size_t)word_at(file, at)) {
+        if (memcmp(file->data + at + 4, "IDAT", 4) == 0)
+            break;
+        if (memcmp(file->data + at + 4, "acTL", 4) == 0)
+            return word_at(file, at + 8) > 1;
+    }
+    return false;
+}
+
 bool png_decode(ImageReader *reader, Image *image, Error *error)
 {
+    if (is_animated(&reader->file))
+        return image_fail_several(image, "this animated PNG", error);
     return png_decode_fast(reader, image) || png_decode_general(reader, image, error);
 }
 
@@ -93,10 +137,24 @@ bool image_encode_png(const uint8_t *rgb, int width, int height, Bytes *file, Er
                      .height = (png_uint_32)height,
                      .format = PNG_FORMAT_RGB};
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
-    if (!bytes_reserve(file, size, error))
+    if (!bytes_reserve(file, size + MARK_SIZE + 8, error))
         return false;
     if (!png_image_write_to_memory(&png, file->data, &size, 0, rgb, 0, NULL))
         return fail_fatally(error, "cannot encode a PNG: %s; free some memory", png.message);
-    file->size = size;
+
+    uint8_t *chunk = file->data + HEADER_END;
+    uint32_t length = htobe32(MARK_SIZE - 4), sum = htobe32(libdeflate_crc32(0, MARK, MARK_SIZE));
+    memmove(chunk + MARK_SIZE + 8, chunk, size - HEADER_END);
+    memcpy(chunk, &length, 4);
+    memcpy(chunk + 4, MARK, MARK_SIZE);
+    memcpy(chunk + 4 + MARK_SIZE, &sum, 4);
+    file->size = size + MARK_SIZE + 8;
     return true;
+}
+
+bool image_is_our_own(const char *path)
+{
+    char start[HEADER_END + 4 + MARK_SIZE + 1];
+    return file_peek(path, start, sizeof start) == sizeof start - 1 &&
+           memcmp(start + HEADER_END + 4, MARK, MARK_SIZE) == 0;
 }

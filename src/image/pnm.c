@@ -41,6 +41,9 @@ static bool read_binary(const char *cursor, const Bytes *file, Image *image, Err
     if (!isspace((unsigned char)*cursor) || left - blanks < image->pixels.size)
         return image_fail_damaged(image, "PGM or PPM", "the file ends early", error);
     const uint8_t *samples = (const uint8_t *)cursor + blanks;
+    const uint8_t *after = samples + image->pixels.size;
+    if (left - blanks > 2 * image->pixels.size && memchr(after, 'P', 2))
+        return image_fail_several(image, "this PGM or PPM", error);
     if (image->type == SAMPLE_U8)
         memcpy(image->pixels.data, samples, image->pixels.size);
     else

@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-static unsigned sample_at(const uint8_t *pixels, SampleType type, size_t index)
-{
-    return type == SAMPLE_U8 ? pixels[index] : ((const uint16_t *)pixels)[index];
-}
-
 static void set_sample(uint8_t *pixels, SampleType type, size_t index, unsigned value)
 {
     if (type == SAMPLE_U8)
@@ -15,8 +10,8 @@ static void set_sample(uint8_t *pixels, SampleType type, size_t index, unsigned 
         ((uint16_t *)pixels)[index] = (uint16_t)value;
 }
 
-/* Repeats each sample of a grey image. Working backwards lets it happen in place. */
-static bool widen(Image *image, int channels, SampleType type, Error *error)
+/* Repeats each sample, or looks it up in `palette`. Working backwards lets it happen in place. */
+static bool widen(Image *image, int channels, SampleType type, uint8_t (*palette)[3], Error *error)
 {
     size_t count = image_pixel_count(image), size = count * (size_t)channels * type;
     if (size > image->pixels.capacity) {
@@ -28,13 +23,30 @@ static bool widen(Image *image, int channels, SampleType type, Error *error)
         image->pixels = wider;
     }
     for (size_t i = count; i-- > 0;) {
-        unsigned value = sample_at(image->pixels.data, image->type, i);
+        unsigned value = image_sample(image, i);
         for (int channel = 0; channel < channels; channel++)
-            set_sample(image->pixels.data, type, i * (size_t)channels + (size_t)channel, value);
+            set_sample(image->pixels.data, type, i * (size_t)channels + (size_t)channel,
+                       palette ? palette[value][channel] : value);
     }
     image->pixels.size = size;
     image->channels = channels;
     image->type = type;
+    return true;
+}
+
+/* Renderers save one value three times. False, with the image as it was, if the bands differ. */
+static bool reduce_equal_bands(Image *image)
+{
+    uint8_t *data = image->pixels.data;
+    size_t count = image_pixel_count(image), size = image->type;
+    for (size_t i = 0; i < count; i++)
+        if (memcmp(data + 3 * i * size, data + (3 * i + 1) * size, 2 * size) != 0)
+            return false;
+    for (size_t i = 1; i < count; i++)
+        memcpy(data + i * size, data + 3 * i * size, size);
+    image->pixels.size = count * size;
+    image->channels = 1;
+    image->has_bands = false;
     return true;
 }
 
@@ -45,22 +57,32 @@ bool image_looks_like_depth(const Image *image)
 
 bool image_as_depth(Image *image, bool allow_8_bits, Error *error)
 {
+    if (image->has_bands && !reduce_equal_bands(image))
+        return fail(error,
+                    "%s: a TIFF with several different bands, such as X, Y and Z; save the depth "
+                    "band alone",
+                    image->label);
     if (image_looks_like_depth(image))
         return true;
-    if (image->channels != 1)
+    if (image->channels != 1 || image->palette_size)
         return fail(error,
                     "%s: this is a colour or colourised picture, not depth; give the camera's "
                     "16-bit grey depth image",
                     image->label);
-    if (image->stretched)
+    if (image->has_few_bits)
         return fail(error, "%s: fewer than 8 bits a pixel cannot be depth; give the 16-bit image",
+                    image->label);
+    if (image->alpha == ALPHA_GRADED)
+        return fail(error,
+                    "%s: its grey and alpha may be the two bytes of one value; save the depth as "
+                    "16-bit grey",
                     image->label);
     if (!allow_8_bits)
         return fail(error,
                     "%s: 8-bit grey is usually a picture of depth, not depth; give the 16-bit "
                     "image, or state its units a metre with --depth-scale",
                     image->label);
-    return widen(image, 1, SAMPLE_U16, error);
+    return widen(image, 1, SAMPLE_U16, NULL, error);
 }
 
 bool image_as_color(Image *image, Error *error)
@@ -68,30 +90,96 @@ bool image_as_color(Image *image, Error *error)
     if (image->type == SAMPLE_F32)
         return fail(error, "%s: floats cannot be colour; give an 8-bit or 16-bit picture",
                     image->label);
+    if (image->has_bands && !reduce_equal_bands(image))
+        image->doubt = "the TIFF does not say what its bands are: the first three are taken as RGB";
     unsigned full = image->type == SAMPLE_U8 ? UINT8_MAX : UINT16_MAX;
-    for (size_t i = 0; image->white != full && i < image->pixels.size / image->type; i++) {
-        unsigned value = sample_at(image->pixels.data, image->type, i);
+    bool is_dim = image->white != full && !image->palette_size;
+    for (size_t i = 0; is_dim && i < image->pixels.size / image->type; i++) {
+        unsigned value = image_sample(image, i);
         value = value < image->white ? (value * full + image->white / 2) / image->white : full;
         set_sample(image->pixels.data, image->type, i, value);
     }
+    uint8_t(*palette)[3] = image->palette_size ? image->palette : NULL;
     image->white = full;
-    return image->channels == 3 || widen(image, 3, image->type, error);
+    image->palette_size = 0;
+    return image->channels == 3 || widen(image, 3, image->type, palette, error);
 }
 
-bool image_as_mask(Image *image, Error *error)
+/* True where a black and white picture would keep just the pixels that its indices drop. */
+static bool palette_misleads(const Image *image)
+{
+    static const uint8_t black[3] = {0};
+    if (!image->palette_size || memcmp(image->palette[0], black, 3) == 0)
+        return false;
+    for (size_t i = 0; i < image_pixel_count(image); i++)
+        if (memcmp(image->palette[image_sample(image, i)], black, 3) == 0)
+            return true;
+    return false;
+}
+
+bool image_as_mask(Image *image, unsigned least_kept, Error *error)
 {
     if (image->type == SAMPLE_F32)
         return fail(error, "%s: floats cannot be a mask; give an 8-bit or 16-bit PNG",
                     image->label);
+    if (image->alpha != ALPHA_OPAQUE)
+        image->doubt = "the mask's transparency plays no part; only its grey or colour counts";
+    if ((image->has_few_bits || image->palette_size) && least_kept > image->white) {
+        image->doubt = "the mask stores no value as high as --mask-min, so its brightness from 0 "
+                       "to 255 counts instead";
+        if (!image_as_color(image, error))
+            return false;
+    } else if (palette_misleads(image)) {
+        image->doubt = "the mask's palette index counts, and index 0 is not its black; if the "
+                       "colours are meant, save it as grey";
+    }
     for (size_t i = 0; image->channels == 3 && i < image_pixel_count(image); i++) {
         unsigned largest = 0;
         for (size_t channel = 0; channel < 3; channel++) {
-            unsigned value = sample_at(image->pixels.data, image->type, 3 * i + channel);
+            unsigned value = image_sample(image, 3 * i + channel);
             largest = value > largest ? value : largest;
         }
         set_sample(image->pixels.data, image->type, i, largest);
     }
-    return widen(image, 1, SAMPLE_U16, error);
+    return widen(image, 1, SAMPLE_U16, NULL, error);
+}
+
+static bool swap_bytes(Image *image)
+{
+    uint16_t *samples = (uint16_t *)image->pixels.data;
+    for (size_t i = 0, count = image_pixel_count(image); i < count; i++)
+        samples[i] = __builtin_bswap16(samples[i]);
+    return true;
+}
+
+/* Disparity has 11 bits, so the high byte is below 8. */
+bool image_mend_disparity_order(Image *image, bool swap_if_both_fit)
+{
+    if (image->format != IMAGE_PNM)
+        return false;
+    const uint16_t *samples = (const uint16_t *)image->pixels.data;
+    size_t fit_as_read = 0, fit_swapped = 0;
+    for (size_t i = 0, count = image_pixel_count(image); i < count; i++) {
+        fit_as_read += samples[i] >> 8 < 8;
+        fit_swapped += (samples[i] & 0xFF) < 8;
+    }
+    return fit_swapped + swap_if_both_fit > fit_as_read && swap_bytes(image);
+}
+
+/* From pixel to pixel, the low byte of a real depth image changes far more often than the high. */
+bool image_mend_byte_order(Image *image)
+{
+    if (image->format != IMAGE_PNM)
+        return false;
+    const uint16_t *samples = (const uint16_t *)image->pixels.data;
+    size_t count = image_pixel_count(image), high_alone = 0, low = 0;
+    for (size_t i = 1; i < count; i++) {
+        unsigned change = samples[i] ^ samples[i - 1];
+        high_alone += change && !(change & 0xFF);
+        low += (change & 0xFF) != 0;
+    }
+    /* A low byte that never changes is padding, and a few steps in a flat image prove nothing. */
+    return low > 0 && high_alone > 2 * low && high_alone > count / 50 && swap_bytes(image);
 }
 
 void image_mirror(Image *image)

@@ -10,8 +10,15 @@ bool image_looks_like_depth(const Image *image);
 bool image_as_depth(Image *image, bool allow_8_bits, Error *error);
 /* Leaves three channels of SAMPLE_U8 or SAMPLE_U16, at full range. */
 bool image_as_color(Image *image, Error *error);
-/* Leaves one channel of SAMPLE_U16: the largest of each pixel's samples. */
-bool image_as_mask(Image *image, Error *error);
+/* Leaves one channel of SAMPLE_U16: a palette's index, or the largest of a pixel's samples. */
+bool image_as_mask(Image *image, unsigned least_kept, Error *error);
+
+/*
+ * libfreenect and NYU write 16-bit PGMs with the low byte first, against the format. Both of these
+ * take a depth image, mend a PGM that is such, and are then true.
+ */
+bool image_mend_disparity_order(Image *image, bool swap_if_both_fit);
+bool image_mend_byte_order(Image *image);
 
 /* Swaps left and right. */
 void image_mirror(Image *image);

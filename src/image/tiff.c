@@ -1,4 +1,4 @@
-/* TIFF in strips or tiles, interleaved or planar, with its samples as stored. */
+/* TIFF in strips or tiles, interleaved or planar, set upright, with its samples as stored. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,14 +11,15 @@
 typedef struct {
     const Bytes *file;
     uint64_t offset;
-    char problem[200];
+    char problem[200]; /* libtiff's first complaint */
 } Source;
 
 /* A block is a tile, or a strip seen as a tile as wide as the image. */
 typedef struct {
     uint32_t block_width, block_height;
-    uint16_t samples, bits, planar;
-    ImageShape shape;
+    uint16_t samples, bits, planar, orientation;
+    bool is_grey, has_alpha;
+    ImageShape shape; /* as stored, before any turn */
 } Layout;
 
 static tmsize_t read_bytes(thandle_t handle, void *data, tmsize_t size)
@@ -51,15 +52,43 @@ static int close_nothing(thandle_t handle)
     return 0;
 }
 
-/* Keeps the first message in `problem`, if there is such a place, and prints none. */
+/* Keeps the first message in `problem`, and prints none. */
 PRINTF_LIKE(4, 0)
-static int on_message(TIFF *tiff, void *problem, const char *module, const char *format,
-                      va_list arguments)
+static int on_error(TIFF *tiff, void *problem, const char *module, const char *format,
+                    va_list arguments)
 {
     (void)tiff, (void)module;
-    if (problem && !*(char *)problem)
+    if (!*(char *)problem)
         vsnprintf(problem, sizeof((Source *)0)->problem, format, arguments);
     return 1;
+}
+
+/* Most warnings are of tags. Those of the JPEG codec mean that it has made pixels up. */
+PRINTF_LIKE(4, 0)
+static int on_warning(TIFF *tiff, void *problem, const char *module, const char *format,
+                      va_list arguments)
+{
+    char message[sizeof((Source *)0)->problem];
+    vsnprintf(message, sizeof message, format, arguments);
+    bool is_loss = (module && strcmp(module, "JPEGLib") == 0 && !strstr(message, "extraneous")) ||
+                   strstr(message, "Improper JPEG strip");
+    if (is_loss && !*(char *)problem)
+        memcpy(problem, message, sizeof message);
+    (void)tiff;
+    return 1;
+}
+
+/* Grey or RGB, with alpha if it comes next. Grey with more bands than that gives up to three. */
+static int channels_of(TIFF *tiff, Layout *layout)
+{
+    uint16_t count = 0, *kinds = NULL;
+    int colors = layout->is_grey ? 1 : 3;
+    TIFFGetFieldDefaulted(tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds);
+    layout->has_alpha = layout->samples == colors + 1 && count == 1 &&
+                        (kinds[0] == EXTRASAMPLE_ASSOCALPHA || kinds[0] == EXTRASAMPLE_UNASSALPHA);
+    return layout->has_alpha                        ? colors + 1
+           : layout->is_grey && layout->samples < 3 ? layout->samples
+                                                    : 3;
 }
 
 static bool read_layout(TIFF *tiff, Layout *layout)
@@ -74,6 +103,7 @@ static bool read_layout(TIFF *tiff, Layout *layout)
     TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLESPERPIXEL, &layout->samples);
     TIFFGetFieldDefaulted(tiff, TIFFTAG_BITSPERSAMPLE, &layout->bits);
     TIFFGetFieldDefaulted(tiff, TIFFTAG_PLANARCONFIG, &layout->planar);
+    TIFFGetFieldDefaulted(tiff, TIFFTAG_ORIENTATION, &layout->orientation);
     if (photometric == PHOTOMETRIC_YCBCR && compression == COMPRESSION_JPEG &&
         TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB))
         photometric = PHOTOMETRIC_RGB;
@@ -86,11 +116,28 @@ static bool read_layout(TIFF *tiff, Layout *layout)
     }
     bool floats = format == SAMPLEFORMAT_IEEEFP && (layout->bits == 32 || layout->bits == 64);
     bool integers = format == SAMPLEFORMAT_UINT && (layout->bits == 8 || layout->bits == 16);
-    layout->shape = (ImageShape){width, height, photometric == PHOTOMETRIC_RGB ? 3 : 1,
+    layout->is_grey = photometric == PHOTOMETRIC_MINISBLACK;
+    layout->shape = (ImageShape){width, height, channels_of(tiff, layout),
                                  floats ? SAMPLE_F32 : (SampleType)(layout->bits / 8)};
     return (floats || integers) && layout->samples >= layout->shape.channels &&
            (photometric == PHOTOMETRIC_RGB || photometric == PHOTOMETRIC_MINISBLACK) &&
            layout->block_width > 0 && layout->block_height > 0;
+}
+
+/* From orientation 5 on, the stored rows are the picture's columns. */
+static bool is_transposed(const Layout *layout)
+{
+    return layout->orientation >= ORIENTATION_LEFTTOP;
+}
+
+/* The place in the picture, by rows from its top left, of the pixel stored at (x, y). */
+static size_t pixel_at(const Layout *layout, size_t x, size_t y, const Image *image)
+{
+    size_t width = (size_t)image->width, height = (size_t)image->height;
+    size_t column = is_transposed(layout) ? y : x, row = is_transposed(layout) ? x : y;
+    int corner = (layout->orientation - 1) % 4; /* of the first pixel, clockwise from top left */
+    return (corner >= 2 ? height - 1 - row : row) * width +
+           (corner == 1 || corner == 2 ? width - 1 - column : column);
 }
 
 /* Copies one channel of the block whose corner is (x, y). False if the block is short. */
@@ -106,7 +153,7 @@ static bool copy_channel(const Bytes *block, const Layout *layout, const size_t 
         const uint8_t *from =
             block->data + row * layout->block_width * step + (planar ? 0 : channel * item);
         for (size_t i = 0; i < layout->block_width && x + i < width; i++, from += step) {
-            size_t to = ((y + row) * width + x + i) * (size_t)image->channels + channel;
+            size_t to = pixel_at(layout, x + i, y + row, image) * (size_t)image->channels + channel;
             if (item == sizeof(double))
                 ((float *)image->pixels.data)[to] = (float)*(const double *)from;
             else
@@ -142,7 +189,48 @@ static bool read_blocks(TIFF *tiff, const Layout *layout, Bytes *block, Image *i
     return true;
 }
 
-static bool read_image(TIFF *tiff, const Source *source, Bytes *block, Image *image, Error *error)
+/* libtiff stretches a lone uncompressed strip that is too short, even over the tags that follow. */
+static bool strip_covers_tags(TIFF *tiff)
+{
+    uint64_t start = TIFFGetStrileOffset(tiff, 0), tags = TIFFCurrentDirOffset(tiff);
+    uint16_t compression = 0;
+    TIFFGetFieldDefaulted(tiff, TIFFTAG_COMPRESSION, &compression);
+    return compression == COMPRESSION_NONE && !TIFFIsTiled(tiff) && start < tags &&
+           tags - start < TIFFStripSize64(tiff);
+}
+
+/* Thumbnails and transparency masks are no pages. It leaves the first page behind. */
+static bool has_more_pages(TIFF *tiff)
+{
+    enum { DIRECTORIES_MAX = 64 };
+    uint32_t slices = 1;
+    TIFFGetFieldDefaulted(tiff, TIFFTAG_IMAGEDEPTH, &slices);
+    for (int i = 0; slices == 1 && i < DIRECTORIES_MAX; i++) {
+        uint32_t kind = 0;
+        if (TIFFLastDirectory(tiff))
+            return false;
+        if (!TIFFReadDirectory(tiff))
+            break;
+        TIFFGetFieldDefaulted(tiff, TIFFTAG_SUBFILETYPE, &kind);
+        slices += !(kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK));
+    }
+    return slices > 1;
+}
+
+/* Of two bands that are not grey and alpha, either could be the one that is meant. */
+static bool drop_twin_band(Image *image, Error *error)
+{
+    for (size_t at = 0; at < image->pixels.size; at += 2 * (size_t)image->type)
+        if (memcmp(image->pixels.data + at, image->pixels.data + at + image->type, image->type) !=
+            0)
+            return fail(error, "%s: a TIFF with two different bands; save the one you mean alone",
+                        image->label);
+    image_drop_alpha(image);
+    image->alpha = ALPHA_OPAQUE;
+    return true;
+}
+
+static bool read_image(TIFF *tiff, Source *source, Bytes *block, Image *image, Error *error)
 {
     Layout layout = {0};
     if (!read_layout(tiff, &layout))
@@ -150,16 +238,26 @@ static bool read_image(TIFF *tiff, const Source *source, Bytes *block, Image *im
                     "%s: an unsupported kind of TIFF; save it as grey or RGB, with unsigned 8-bit "
                     "or 16-bit samples or floats",
                     image->label);
-    if (!image_allocate(image, layout.shape, error))
+    ImageShape shape = layout.shape;
+    if (is_transposed(&layout))
+        shape = (ImageShape){shape.height, shape.width, shape.channels, shape.type};
+    if (!image_allocate(image, shape, error))
         return false;
     uint64_t block_size = TIFFIsTiled(tiff) ? TIFFTileSize64(tiff) : TIFFStripSize64(tiff);
     if (block_size == 0 || block_size > BLOCK_SIZE_MAX)
         return image_fail_damaged(image, "TIFF", "a bad strip or tile size", error);
     if (!bytes_reserve(block, block_size, error))
         return false;
-    return read_blocks(tiff, &layout, block, image) ||
-           image_fail_damaged(image, "TIFF", *source->problem ? source->problem : "short data",
-                              error);
+    *source->problem = '\0'; /* what was wrong with a tag did not stop libtiff */
+    if (strip_covers_tags(tiff) || !read_blocks(tiff, &layout, block, image) || *source->problem)
+        return image_fail_damaged(image, "TIFF", *source->problem ? source->problem : "short data",
+                                  error);
+    if (has_more_pages(tiff))
+        return image_fail_several(image, "this TIFF with more than one page", error);
+    if (layout.has_alpha)
+        image_drop_alpha(image);
+    image->has_bands = layout.is_grey && image->channels == 3;
+    return image->channels != 2 || drop_twin_band(image, error);
 }
 
 bool tiff_decode(ImageReader *reader, Image *image, Error *error)
@@ -168,8 +266,8 @@ bool tiff_decode(ImageReader *reader, Image *image, Error *error)
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
     if (!options)
         return fail_memory(error);
-    TIFFOpenOptionsSetErrorHandlerExtR(options, on_message, source.problem);
-    TIFFOpenOptionsSetWarningHandlerExtR(options, on_message, NULL);
+    TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, source.problem);
+    TIFFOpenOptionsSetWarningHandlerExtR(options, on_warning, source.problem);
     TIFFOpenOptionsSetMaxSingleMemAlloc(options, BLOCK_SIZE_MAX);
     TIFF *tiff = TIFFClientOpenExt("image", "rm", &source, read_bytes, read_bytes, seek,
                                    close_nothing, file_size, NULL, NULL, options);

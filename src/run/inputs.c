@@ -14,7 +14,7 @@ static bool check_roles(Inputs *inputs, const Frame *frame, bool scale_given, Er
            (!frame->color || image_as_color(&inputs->color, error));
 }
 
-static bool load_mask(Inputs *inputs, const char *path, Error *error)
+static bool load_mask(Inputs *inputs, const char *path, int least_kept, Error *error)
 {
     const Image *depth = &inputs->depth, *mask = &inputs->mask;
     if (!image_read(&inputs->reader, path, &inputs->mask, error))
@@ -25,7 +25,17 @@ static bool load_mask(Inputs *inputs, const char *path, Error *error)
                     "image's size",
                     depth->label, depth->width, depth->height, mask->label, mask->width,
                     mask->height);
-    return image_as_mask(&inputs->mask, error);
+    return image_as_mask(&inputs->mask, (unsigned)least_kept, error);
+}
+
+static void settle_byte_order(Image *depth, DepthEncoding encoding, Notes *notes)
+{
+    if (encoding >= ENCODING_DISPARITY)
+        image_mend_disparity_order(depth, encoding == ENCODING_NYU);
+    else if (encoding == ENCODING_LINEAR && image_mend_byte_order(depth))
+        notes_add(notes, NOTE_WARNING,
+                  "the PGM has its low bytes first, as libfreenect writes them, and is read so; if "
+                  "it holds raw values and not millimetres, give --depth-encoding disparity");
 }
 
 bool inputs_load(Inputs *inputs, const Settings *settings, const Calibration *shared,
@@ -40,7 +50,7 @@ bool inputs_load(Inputs *inputs, const Settings *settings, const Calibration *sh
         notes_add(&report->notes, NOTE_WARNING,
                   "the colour image is 16-bit grey, as depth is; check that it is the right file");
     if (!check_roles(inputs, frame, settings->cameras.depth_scale > 0, error) ||
-        (frame->mask && !load_mask(inputs, frame->mask, error)))
+        (frame->mask && !load_mask(inputs, frame->mask, settings->processing.mask_min, error)))
         return false;
 
     Image *color = frame->color ? &inputs->color : NULL;
@@ -52,9 +62,12 @@ bool inputs_load(Inputs *inputs, const Settings *settings, const Calibration *sh
             image_mirror(images[i]);
     }
     Calibration found;
-    return frame_calibration(frame, shared, &found, error) &&
-           rig_resolve(&report->rig, &found, &settings->cameras, &inputs->depth, color,
-                       &report->notes, error);
+    if (!frame_calibration(frame, shared, &found, error) ||
+        !rig_resolve(&report->rig, &found, &settings->cameras, &inputs->depth, color,
+                     &report->notes, error))
+        return false;
+    settle_byte_order(&inputs->depth, report->rig.encoding, &report->notes);
+    return true;
 }
 
 void inputs_free(Inputs *inputs)

@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Image image = {0};
     Error error;
     if (image_read(&reader, input_as_file(data, size), &image, &error) &&
-        (size % 2 ? image_as_color(&image, &error) : image_as_mask(&image, &error)))
+        (size % 2 ? image_as_color(&image, &error) : image_as_mask(&image, 1, &error)))
         image_mirror(&image);
     image_free(&image);
     image_reader_free(&reader);
