@@ -10,6 +10,7 @@ void notes_add(Notes *notes, NoteLevel level, const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     notes->items[notes->count].level = level;
+    notes->items[notes->count].format = format;
     vsnprintf(notes->items[notes->count].text, sizeof notes->items[0].text, format, arguments);
     notes->count++;
     va_end(arguments);

@@ -3,14 +3,20 @@
 
 #include "base/error.h"
 
-typedef enum { NOTE_INFO, NOTE_WARNING } NoteLevel;
+typedef enum {
+    NOTE_DETAIL, /* only for those who ask */
+    NOTE_INFO,
+    NOTE_WARNING,
+    NOTE_FIRST_WARNING /* of those with one format, a run shows only the first */
+} NoteLevel;
 
-enum { NOTES_MAX = 12 };
+enum { NOTES_MAX = 16 };
 
 typedef struct {
     int count;
     struct {
         NoteLevel level;
+        const char *format;
         char text[1024];
     } items[NOTES_MAX];
 } Notes;

@@ -30,3 +30,31 @@ bool number_is_integer(double value, double least, double most)
 {
     return value >= least && value <= most && value == floor(value);
 }
+
+double number_epoch_unit(double value)
+{
+    /* From 2001 to 2033. A longer span would take in dates such as 2024010112. */
+    for (int digits = 0; digits <= 9; digits += 3)
+        if (value >= pow(10, 9 + digits) && value < 2 * pow(10, 9 + digits))
+            return pow(10, -digits);
+    return 0;
+}
+
+int numbers_compare(const void *first, const void *second)
+{
+    double a = *(const double *)first, b = *(const double *)second;
+    return (a > b) - (a < b);
+}
+
+double numbers_usual_step(double *values, size_t count)
+{
+    size_t steps = 0;
+    qsort(values, count, sizeof *values, numbers_compare);
+    for (size_t i = 1; i < count; i++) {
+        double step = values[i] - values[i - 1];
+        if (step > 0)
+            values[steps++] = step;
+    }
+    qsort(values, steps, sizeof *values, numbers_compare);
+    return steps ? values[(steps - 1) / 2] : 0;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* Accepts "inf" and "nan" too. */
 bool number_parse_any(const char *text, double *value);
@@ -10,3 +11,10 @@ bool number_parse_integer(const char *text, long least, long most, long *value);
 
 /* True for a whole number within the bounds. */
 bool number_is_integer(double value, double least, double most);
+
+/* Seconds a unit if the value is a time since 1970, in seconds down to nanoseconds; else 0. */
+double number_epoch_unit(double value);
+/* The median step between neighbours in size, or 0 if all are equal. It spoils `values`. */
+double numbers_usual_step(double *values, size_t count);
+/* For qsort. */
+int numbers_compare(const void *first, const void *second);

@@ -32,7 +32,8 @@ bool text_load(Text *text, const char *path, size_t limit, Error *error)
     *text = (Text){.label = file_label(path)};
     if (!file_read(path, limit, &text->bytes, error))
         return false;
-    if (memchr(text->bytes.data, '\0', text->bytes.size))
+    /* The Azure Kinect SDK hands its calibration over with a C string's closing NUL. */
+    if (strlen((const char *)text->bytes.data) + 1 < text->bytes.size)
         return fail(error, "%s: not UTF-8 text (it is binary or UTF-16); save it as UTF-8",
                     text->label);
     text->rest = text_skip_mark((char *)text->bytes.data);
@@ -56,18 +57,17 @@ static bool starts_comment(const char *text)
     return strncmp(text, "#N/A", 4) != 0 && !(length > 2 && strspn(text + 1 + length, "!?"));
 }
 
-/* Where the comment's words begin, or NULL if the line is no comment. */
-static const char *comment_in(const char *line)
+static bool is_comment(const char *line)
 {
     line += strspn(line, " \t\"");
-    return starts_comment(line) ? line + 1 : strncmp(line, "//", 2) == 0 ? line + 2 : NULL;
+    return starts_comment(line) || strncmp(line, "//", 2) == 0;
 }
 
 void text_blank_comments(Text *text)
 {
     for (char *line = text->rest; *line;) {
         size_t length = strcspn(line, "\n");
-        if (line[strspn(line, " \t")] != '"' && comment_in(line))
+        if (line[strspn(line, " \t")] != '"' && is_comment(line))
             memset(line, ' ', length);
         line += length + (line[length] == '\n');
     }
@@ -103,7 +103,7 @@ static char *cut_field(char **start, char *ending)
     return *ending ? end + 1 : end;
 }
 
-bool text_split(const Text *text, char *line, Row *row, Error *error)
+static bool split_row(const Text *text, char *line, Row *row, Error *error)
 {
     mend_decimal_commas(line);
     bool may_be_decimal = !strpbrk(line, ".;[") && has_comma_between_digits(line);
@@ -151,10 +151,7 @@ bool text_next_row(Text *text, Row *row, Error *error)
         if (length > TEXT_LINE_MAX)
             return fail(error, "%s: line %d: longer than the limit of %d bytes; check the file",
                         text->label, text->line, TEXT_LINE_MAX);
-        const char *comment = comment_in(line);
-        if (comment)
-            text->comment = comment;
-        else if (!text_split(text, line, row, error))
+        if (!is_comment(line) && !split_row(text, line, row, error))
             return false;
     }
     return true;

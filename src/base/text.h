@@ -8,9 +8,8 @@ enum { TEXT_LINE_MAX = 1 << 16, TEXT_FIELDS_MAX = 32 };
 typedef struct {
     const char *label; /* borrowed from the path */
     Bytes bytes;
-    char *rest;          /* what text_next_row has not read; lines end in \n */
-    int line;            /* the number of the last line read, from 1 */
-    const char *comment; /* the last whole-line comment passed, or NULL */
+    char *rest; /* what text_next_row has not read; lines end in \n */
+    int line;   /* the number of the last line read, from 1 */
 } Text;
 
 /* The fields of a line. They point into the Text. */
@@ -30,8 +29,6 @@ void text_blank_comments(Text *text);
 
 /* Reads the next line that holds anything. Blanks, commas, semicolons and brackets part fields. */
 bool text_next_row(Text *text, Row *row, Error *error);
-/* Parts one line in place, by the same rules. `text` only says where the line came from. */
-bool text_split(const Text *text, char *line, Row *row, Error *error);
 
 /* True if words outnumber or match numbers in the row and one of them leads it. */
 bool row_is_title(const Row *row);

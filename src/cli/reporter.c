@@ -9,24 +9,36 @@
 
 enum { REMEMBERED_MAX = 64 };
 
-static void say_once(Reporter *reporter, NoteLevel level, const char *text)
+/* True the first time that it is asked about `topic`. */
+static bool is_news(Reporter *reporter, const char *topic)
 {
     Error ignored; /* at worst it is said twice */
-    if (reporter->command->quiet)
-        return;
     for (size_t i = 0; i < reporter->said.count; i++)
-        if (strcmp(reporter->said.strings[i], text) == 0)
-            return;
+        if (strcmp(reporter->said.strings[i], topic) == 0)
+            return false;
     if (reporter->said.count < REMEMBERED_MAX)
-        pool_format(&reporter->said, &ignored, "%s", text);
+        pool_format(&reporter->said, &ignored, "%s", topic);
+    return true;
+}
+
+static void say_once(Reporter *reporter, NoteLevel level, const char *topic, const char *text)
+{
+    const Command *command = reporter->command;
+    if (command->quiet || (level == NOTE_DETAIL && !command->verbose && !command->dry_run) ||
+        !is_news(reporter, topic))
+        return;
     progress_erase(&reporter->progress);
-    say("%s%s", level == NOTE_WARNING ? "warning: " : "", text);
+    say("%s%s", level >= NOTE_WARNING ? "warning: " : "", text);
 }
 
 void reporter_notes(Reporter *reporter, const Notes *notes)
 {
-    for (int i = 0; i < notes->count; i++)
-        say_once(reporter, notes->items[i].level, notes->items[i].text);
+    for (int i = 0; i < notes->count; i++) {
+        NoteLevel level = notes->items[i].level;
+        const char *text = notes->items[i].text;
+        say_once(reporter, level, level == NOTE_FIRST_WARNING ? notes->items[i].format : text,
+                 text);
+    }
 }
 
 static void tell_converted(Reporter *reporter, const FrameReport *report)
@@ -47,7 +59,7 @@ static void tell_converted(Reporter *reporter, const FrameReport *report)
     }
     if (frame->camera_file && report->rig.source == frame->camera_file && !command->verbose)
         rig = (Phrase){"a camera for each frame, from the .xml beside it"};
-    say_once(reporter, NOTE_INFO, rig.text);
+    say_once(reporter, NOTE_INFO, rig.text, rig.text);
     if (command->verbose && !command->quiet) {
         progress_erase(&reporter->progress);
         say("%s: %s; %s", frame->depth.path, describe_counts(report->points, report->faces).text,

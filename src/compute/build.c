@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "compute/kernel_sources.h"
 #include "compute/program_cache.h"
 
@@ -26,7 +27,7 @@ static bool add_files(Recipe *recipe, const char *names, Error *error)
             return fail_fatally(error, "the kernels '%s' are not in this build; build again",
                                 names);
         recipe->texts[recipe->count++] = source->text;
-        recipe->key = program_cache_key(recipe->key, source->text);
+        recipe->key = hash_text(recipe->key, source->text);
     }
     return true;
 }
@@ -41,7 +42,7 @@ static bool make_recipe(const Engine *engine, const ProgramSpec *spec, Recipe *r
     const Device *device = &engine->device;
     const char *facts[] = {recipe->options, device->platform_name, device->name, device->driver};
     for (size_t i = 0; i < COUNT_OF(facts); i++)
-        recipe->key = program_cache_key(recipe->key, facts[i]);
+        recipe->key = hash_text(recipe->key, facts[i]);
     return add_files(recipe, "params steps", error) && add_files(recipe, spec->files, error);
 }
 

@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "compute/program_cache.h"
 
 #define SCRATCH_PREFIX "rgbd2ply-pocl-"
@@ -50,7 +51,7 @@ static bool make_scratch_in(const char *folder, bool is_cache, Litter *litter, L
 {
     char host[HOST_NAME_MAX + 1] = "", prefix[sizeof SCRATCH_PREFIX + 17];
     gethostname(host, sizeof host - 1); /* without a name, all machines count as one */
-    snprintf(prefix, sizeof prefix, SCRATCH_PREFIX "%08x-", (unsigned)program_cache_key(0, host));
+    snprintf(prefix, sizeof prefix, SCRATCH_PREFIX "%08x-", (unsigned)hash_text(0, host));
 
     /* The cache stays locked until the new folder is, so that no other run takes it for dead. */
     DIR *listing = is_cache ? opendir(folder) : NULL;

@@ -39,16 +39,6 @@ static bool entry_path(uint64_t key, Path *path)
            path_format(path, &ignored, "%s/%016" PRIx64 ".bin", folder.text, key);
 }
 
-uint64_t program_cache_key(uint64_t key, const char *text)
-{
-    /* FNV-1a, with the closing NUL, so that texts cannot run together. */
-    key ^= 0xCBF29CE484222325U;
-    do
-        key = (key ^ (uint8_t)*text) * 0x100000001B3U;
-    while (*text++);
-    return key;
-}
-
 bool program_cache_load(uint64_t key, Bytes *binary)
 {
     Error ignored;

@@ -7,9 +7,6 @@
 /* $XDG_CACHE_HOME/rgbd2ply, or ~/.cache/rgbd2ply, made if need be. False if there is none. */
 bool program_cache_folder(Path *folder);
 
-/* Mixes `text` into a key. Start from 0. */
-uint64_t program_cache_key(uint64_t key, const char *text);
-
 /* False unless a whole, undamaged binary is stored under the key. */
 bool program_cache_load(uint64_t key, Bytes *binary);
 void program_cache_save(uint64_t key, const uint8_t *binary, size_t size, Litter *litter);

@@ -27,10 +27,12 @@ static bool read_camera(Node entry, Frame *frame, Error *error)
 
 static bool read_cameras(Recording *recording, Node root, Error *error)
 {
+    const Column *counter = series_counter(&recording->names);
     for (Frame *frame = recording->frames; frame < recording->frames + recording->count; frame++) {
-        char key[24], padded[24];
-        snprintf(key, sizeof key, "%ld", frame->depth.number);
-        snprintf(padded, sizeof padded, "%06ld", frame->depth.number);
+        char key[32], padded[32];
+        double number = counter ? counter->values[frame->position] : -1;
+        snprintf(key, sizeof key, "%.17g", number);
+        snprintf(padded, sizeof padded, "%06.17g", number);
         Node entry = {root.label, key, json_object_get(root.value, key)};
         if (!entry.value)
             entry.value = json_object_get(root.value, padded);
@@ -49,7 +51,8 @@ bool bop_read_cameras(Recording *recording, const char *path, Error *error)
     Text text;
     Node root = {0};
     bool ok = text_load(&text, path, TRAJECTORY_SIZE_MAX, error) &&
-              document_parse(&text, &root, error) && read_cameras(recording, root, error);
+              recording_read_names(recording, error) && document_parse(&text, &root, error) &&
+              read_cameras(recording, root, error);
     json_decref(root.value);
     text_free(&text);
     return ok;
@@ -57,7 +60,7 @@ bool bop_read_cameras(Recording *recording, const char *path, Error *error)
 
 bool bop_read_poses(Node root, Trajectory *trajectory, Error *error)
 {
-    trajectory->world_to_camera = true;
+    trajectory->world_to_camera = trajectory->is_labelled = true;
     for (void *at = json_object_iter(root.value); at; at = json_object_iter_next(root.value, at)) {
         Node entry = {root.label, json_object_iter_key(at), json_object_iter_value(at)};
         Node rotation = node_member(entry, "cam_R_w2c");

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,8 +17,8 @@ bool entry_make(Entry *entry, const char *folder, const char *name, StringPool *
     *entry = (Entry){.path = pool_format(pool, error, "%s", path.text),
                      .key = pool_format(pool, error, "%s", parsed.key),
                      .words = parsed.words,
-                     .number = parsed.number,
-                     .time = parsed.time};
+                     .has_number = parsed.number_count > 0,
+                     .time = NAN};
     return entry->path && entry->key;
 }
 
@@ -63,7 +64,7 @@ bool entries_read_folder(Entries *entries, const char *folder, StringPool *pool,
         return fail_listing(folder, error);
     bool ok = add_listed(entries, listing, folder, pool, error);
     closedir(listing);
-    entries_sort_by_key(entries);
+    entries_sort(entries);
     return ok;
 }
 
@@ -73,51 +74,19 @@ void entries_free(Entries *entries)
     *entries = (Entries){0};
 }
 
-static int compare_keys(const void *first, const void *second)
+static int compare_entries(const void *first, const void *second)
 {
-    return strverscmp(((const Entry *)first)->key, ((const Entry *)second)->key);
+    const Entry *a = first, *b = second;
+    if (a->order != b->order)
+        return a->order > b->order ? 1 : -1;
+    int by_key = strverscmp(a->key, b->key);
+    return by_key ? by_key : strcmp(a->path, b->path);
 }
 
-static int compare_keys_then_paths(const void *first, const void *second)
-{
-    int order = compare_keys(first, second);
-    return order ? order : strcmp(((const Entry *)first)->path, ((const Entry *)second)->path);
-}
-
-static int compare_times(const void *first, const void *second)
-{
-    double a = ((const Entry *)first)->time, b = ((const Entry *)second)->time;
-    return a != b ? (a > b) - (a < b) : compare_keys_then_paths(first, second);
-}
-
-void entries_sort_by_key(Entries *entries)
+void entries_sort(Entries *entries)
 {
     if (entries->count)
-        qsort(entries->items, entries->count, sizeof(Entry), compare_keys_then_paths);
-}
-
-void entries_sort_by_time(Entries *entries)
-{
-    if (entries->count)
-        qsort(entries->items, entries->count, sizeof(Entry), compare_times);
-}
-
-bool entries_check_keys(const Entries *entries, Error *error)
-{
-    for (size_t i = 1; i < entries->count; i++)
-        if (compare_keys(&entries->items[i - 1], &entries->items[i]) == 0)
-            return fail(error,
-                        "%s and %s: both stand for one frame; move one away, or name the frames "
-                        "with --list",
-                        entries->items[i - 1].path, entries->items[i].path);
-    return true;
-}
-
-const Entry *entries_with_key(const Entries *entries, const char *key)
-{
-    return entries->count ? bsearch(&(Entry){.key = key}, entries->items, entries->count,
-                                    sizeof(Entry), compare_keys)
-                          : NULL;
+        qsort(entries->items, entries->count, sizeof(Entry), compare_entries);
 }
 
 const Entry *entries_named(const Entries *entries, const char *choices)

@@ -7,8 +7,9 @@
 typedef struct {
     const char *path, *key; /* in the pool that the entry was added with */
     unsigned words;
-    long number;
-    double time;
+    bool has_number;
+    double time;  /* seconds, where a list states it; else NaN */
+    double order; /* for entries_sort */
     bool is_folder;
 } Entry;
 
@@ -31,12 +32,7 @@ bool entries_add(Entries *entries, Entry entry, Error *error);
 bool entries_read_folder(Entries *entries, const char *folder, StringPool *pool, Error *error);
 void entries_free(Entries *entries);
 
-/* By key, with numbers by value: 9 comes before 10. */
-void entries_sort_by_key(Entries *entries);
-void entries_sort_by_time(Entries *entries);
-/* Of entries sorted by key: fails if two stand for one frame. */
-bool entries_check_keys(const Entries *entries, Error *error);
-/* Of entries sorted by key. NULL if there is none. */
-const Entry *entries_with_key(const Entries *entries, const char *key);
+/* By their order, and then by key, with numbers by value: 9 comes before 10. */
+void entries_sort(Entries *entries);
 /* The first whose whole name is one of `choices`, as for name_is, or NULL. */
 const Entry *entries_named(const Entries *entries, const char *choices);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "image/image.h"
 #include "recording/pairing.h"
 #include "recording/tum.h"
 
@@ -12,18 +13,37 @@
 
 typedef struct {
     Recording *recording;
-    Entries depths, colors;
-    size_t strays;
+    Entries colors;
+    /* Images that are no frame's, and the first of them. */
+    size_t ignored;
+    const char *first_ignored;
+    bool may_have_lost_frames;
 } Search;
+
+#define UNREAD_SUFFIXES "bmp|exr|gif|heic|pfm|webp"
 
 static bool is_image(const Entry *entry)
 {
-    return !entry->is_folder && name_has_suffix(entry->path, IMAGE_SUFFIXES);
+    return !entry->is_folder && name_has_suffix(entry->path, IMAGE_SUFFIXES "|" UNREAD_SUFFIXES);
 }
 
-static bool is_frame_image(const Entry *entry)
+/* A name that gives both a kind and a number is a camera's, which spares opening thousands. */
+static bool is_frame_image(const Entry *entry, bool in_own_folder)
 {
-    return is_image(entry) && !(entry->words & WORD_STRAY);
+    bool is_named =
+        entry->has_number && (in_own_folder || entry->words & (WORD_DEPTH | WORD_COLOR));
+    return !entry->is_folder && name_has_suffix(entry->path, IMAGE_SUFFIXES) &&
+           !(entry->words & WORD_STRAY) &&
+           (is_named || !name_has_suffix(entry->path, "png") || !image_is_our_own(entry->path));
+}
+
+static void ignore(Search *search, const Entry *entry, bool may_be_frame)
+{
+    if (!is_image(entry))
+        return;
+    if (search->ignored++ == 0 || (may_be_frame && !search->may_have_lost_frames))
+        search->first_ignored = entry->path;
+    search->may_have_lost_frames |= may_be_frame;
 }
 
 static bool find_subfolder(const Place *place, const char *names, const Entry **found, Error *error)
@@ -47,11 +67,12 @@ static bool gather_subfolder(Search *search, const Entry *folder, Entries *image
     Entries all = {0};
     bool ok = entries_read_folder(&all, folder->path, &search->recording->strings, error);
     FOR_EACH_ENTRY (entry, &all) {
-        search->strays += is_image(entry) && !is_frame_image(entry);
         /* A JPEG among depth images is a picture of one. */
-        if (is_frame_image(entry) &&
+        if (is_frame_image(entry, true) &&
             (images == &search->colors || !name_has_suffix(entry->path, "jpg|jpeg")))
             ok = ok && entries_add(images, *entry, error);
+        else
+            ignore(search, entry, true);
     }
     entries_free(&all);
     return ok;
@@ -60,23 +81,55 @@ static bool gather_subfolder(Search *search, const Entry *folder, Entries *image
 /* Words tell the two kinds apart. Where no name has one, the suffix does. */
 static bool gather_flat(Search *search, const Place *place, Error *error)
 {
+    Entries images = {0};
     unsigned words = 0;
-    FOR_EACH_ENTRY (entry, &place->entries)
-        words |= is_frame_image(entry) ? entry->words : 0;
+    bool ok = true;
     FOR_EACH_ENTRY (entry, &place->entries) {
-        search->strays += is_image(entry) && !is_frame_image(entry);
-        if (!is_frame_image(entry))
-            continue;
+        if (is_frame_image(entry, false)) {
+            words |= entry->words;
+            ok = ok && entries_add(&images, *entry, error);
+        } else {
+            ignore(search, entry, name_has_suffix(entry->path, UNREAD_SUFFIXES));
+        }
+    }
+    FOR_EACH_ENTRY (entry, &images) {
         bool can_be_depth = !name_has_suffix(entry->path, "jpg|jpeg|ppm");
         bool is_depth = can_be_depth && (words & WORD_DEPTH ? entry->words & WORD_DEPTH
                                                             : !(entry->words & WORD_COLOR));
         bool is_color = !is_depth && !(entry->words & WORD_DEPTH) &&
                         (entry->words & WORD_COLOR || !(words & WORD_COLOR));
-        if ((is_depth || is_color) &&
-            !entries_add(is_depth ? &search->depths : &search->colors, *entry, error))
-            return false;
+        if (is_depth || is_color)
+            ok = ok && entries_add(is_depth ? &search->recording->depths : &search->colors, *entry,
+                                   error);
+        else
+            ignore(search, entry, false);
     }
-    return true;
+    entries_free(&images);
+    return ok;
+}
+
+/* A cloud without colour must not come as a surprise to someone who has pictures beside it. */
+static bool warn_of_unused_pictures(Search *search, const Place *place, const Entry *depth,
+                                    Notes *notes, Error *error)
+{
+    bool ok = true;
+    FOR_EACH_ENTRY (folder, &place->entries) {
+        if (!folder->is_folder || folder == depth || folder->words & (WORD_STRAY | WORD_DEPTH))
+            continue;
+        Entries all = {0};
+        size_t pictures = 0;
+        ok = ok && (entries_read_folder(&all, folder->path, &search->recording->strings, error) ||
+                    error->kind == ERROR_INPUT);
+        FOR_EACH_ENTRY (entry, &all)
+            pictures += is_image(entry) && !name_has_suffix(entry->path, "npy");
+        entries_free(&all);
+        if (pictures)
+            notes_add(notes, NOTE_FIRST_WARNING,
+                      "no colour is used, and images are ignored: %zu in %s; if they are the "
+                      "colour, call that folder rgb, or name the frames with --list",
+                      pictures, folder->path);
+    }
+    return ok;
 }
 
 /* The subfolder in which the frames must lie, if the place has no other. */
@@ -103,7 +156,8 @@ static bool fail_no_frames(const Search *search, const Place *place, Error *erro
     return fail(error,
                 "%s: no depth images found%s (it holds %s%s); name one recording's folder, or the "
                 "frames with --list",
-                place->path, search->strays ? " but infrared, masks or thumbnails" : "",
+                place->path,
+                search->ignored ? " but infrared, masks, thumbnails or other formats" : "",
                 *seen ? seen : "nothing", place->entries.count > 5 ? ", ..." : "");
 }
 
@@ -131,16 +185,24 @@ static bool search_folder(Search *search, const char *folder, double max_time_di
         !find_subfolder(place, COLOR_FOLDERS, &color, error))
         return false;
     recording->layout = depth ? "a folder for each kind of image" : "one flat folder";
+    FOR_EACH_ENTRY (entry, &search->colors) /* of the folder above, which had no depth */
+        ignore(search, entry, false);
     search->colors.count = 0;
-    if (depth ? !gather_subfolder(search, depth, &search->depths, error)
+    if (depth ? !gather_subfolder(search, depth, &recording->depths, error)
               : !gather_flat(search, place, error))
         return false;
-    if (color && search->colors.count == 0 &&
-        !gather_subfolder(search, color, &search->colors, error))
+    for (size_t i = 0; depth && i < place->entries.count; i++)
+        ignore(search, &place->entries.items[i], false);
+    if (color && search->colors.count > 0)
+        notes_add(notes, NOTE_WARNING,
+                  "the images in %s are ignored for those beside it, such as %s", color->path,
+                  search->colors.items->path);
+    else if (color && !gather_subfolder(search, color, &search->colors, error))
         return false;
-    if (search->depths.count)
-        return pair_images(recording, &search->depths, &search->colors, max_time_diff, notes,
-                           error);
+    if (recording->depths.count)
+        return (search->colors.count ||
+                warn_of_unused_pictures(search, place, depth, notes, error)) &&
+               pair_images(recording, &search->colors, max_time_diff, notes, error);
 
     const Entry *inner = color ? NULL : only_way_down(place);
     return inner && recording->place_count < PLACES_MAX
@@ -164,7 +226,10 @@ bool layout_find_frames(Recording *recording, const char *folder, double max_tim
     Search search = {.recording = recording};
     bool ok = add_enclosing_place(recording, folder, error) &&
               search_folder(&search, folder, max_time_diff, notes, error);
-    entries_free(&search.depths);
+    if (ok && search.ignored)
+        notes_add(notes, search.may_have_lost_frames ? NOTE_WARNING : NOTE_INFO,
+                  "images ignored for their name or format: %zu, such as %s", search.ignored,
+                  search.first_ignored);
     entries_free(&search.colors);
     return ok;
 }

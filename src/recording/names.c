@@ -5,7 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/path.h"
 
@@ -60,49 +62,67 @@ static size_t token_length(const char *text)
     return length;
 }
 
-/* Seconds since 1970 have ten digits; then come milliseconds, microseconds and nanoseconds. */
-static double epoch_seconds(const char *number)
+static NameNumber read_number(const char *text, const char *token, bool is_camera)
 {
-    size_t digits = strspn(number, DIGITS);
-    bool is_epoch = digits >= 10 && digits <= 19 && digits % 3 == 1 && number[0] == '1';
-    return is_epoch ? strtod(number, NULL) / pow(10, (double)digits - 10) : NAN;
-}
-
-static void read_number(Name *name, const char *number, bool is_first)
-{
-    bool has_fraction = strchr(number, '.') != NULL;
-    name->number = has_fraction || strlen(number) > 18 ? -1 : strtol(number, NULL, 10);
-    if (is_first)
-        name->time = has_fraction ? strtod(number, NULL) : epoch_seconds(number);
-    else if (!(name->time >= 1e9))
-        name->time = NAN;
+    const char *point = strchr(token, '.');
+    return (NameNumber){text, (int)strspn(token, DIGITS), point ? (int)strlen(point + 1) : 0,
+                        strtod(token, NULL), is_camera};
 }
 
 Name name_parse(const char *path)
 {
-    Name name = {.number = -1, .time = NAN};
+    Name name = {0};
     char stem[NAME_MAX + 1], token[NAME_MAX + 1];
     snprintf(stem, sizeof stem, "%.*s", (int)(path_suffix(path) - path_name(path)),
              path_name(path));
     char *end = name.key;
-    int numbers = 0;
-    for (const char *at = stem; *at;) {
-        while (at[0] == '0' && isdigit((unsigned char)at[1]))
-            at++;
-        size_t length = token_length(at);
+    unsigned kind = 0; /* of the word just before */
+    for (size_t at = 0, length; stem[at]; at += length ? length : 1) {
+        length = token_length(stem + at);
         for (size_t i = 0; i < length; i++)
-            token[i] = (char)tolower((unsigned char)at[i]);
+            token[i] = (char)tolower((unsigned char)stem[at + i]);
         token[length] = '\0';
-        at += length ? length : 1;
 
-        unsigned kind = 0;
-        for (size_t i = 0; i < COUNT_OF(vocabulary); i++)
+        bool is_number = isdigit((unsigned char)token[0]);
+        if (is_number && name.number_count < NAME_NUMBERS_MAX)
+            name.numbers[name.number_count++] =
+                read_number(path_name(path) + at, token, kind & WORD_CAMERA);
+        kind = 0;
+        for (size_t i = 0; length && !is_number && i < COUNT_OF(vocabulary); i++)
             kind |= name_is(token, vocabulary[i].words) ? vocabulary[i].kind : 0;
         name.words |= kind;
-        if (isdigit((unsigned char)token[0]))
-            read_number(&name, token, numbers++ == 0);
-        if (length && !kind)
-            end += sprintf(end, "%s%s", end == name.key ? "" : " ", token);
+        if (!length || kind)
+            continue;
+        const char *plain = token;
+        while (plain[0] == '0' && isdigit((unsigned char)plain[1]))
+            plain++;
+        end += sprintf(end, "%s%s", end == name.key ? "" : " ", plain);
+        name.pattern = hash_text(name.pattern, is_number ? "#" : token);
     }
     return name;
+}
+
+double name_date(const Name *name, int first)
+{
+    enum { DATE_DIGITS = 14 }; /* YYYYMMDDhhmmss; what follows is a fraction of a second */
+    char digits[DATE_DIGITS + NAME_MAX + 1] = "";
+    size_t length = 0;
+    for (int i = first; i < name->number_count && length <= DATE_DIGITS; i++) {
+        const NameNumber *number = &name->numbers[i];
+        bool is_fraction = length == DATE_DIGITS;
+        if (is_fraction && number->digits % 3 != 0)
+            break;
+        for (int at = 0; at <= number->digits + number->fraction_digits; at++)
+            if (isdigit((unsigned char)number->text[at]))
+                digits[length++] = number->text[at];
+    }
+    digits[length] = '\0';
+    char whole[DATE_DIGITS + 1], fraction[16];
+    snprintf(whole, sizeof whole, "%.14s", digits);
+    struct tm date = {0};
+    const char *end = length >= DATE_DIGITS ? strptime(whole, "%Y%m%d%H%M%S", &date) : NULL;
+    if (!end || *end || date.tm_year < 100 || date.tm_year >= 200)
+        return NAN;
+    snprintf(fraction, sizeof fraction, "0.%.9s", digits + DATE_DIGITS);
+    return (double)timegm(&date) + strtod(fraction, NULL);
 }

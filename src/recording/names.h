@@ -3,6 +3,7 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* A name may hold words of several kinds, so these are bits. */
 enum {
@@ -15,16 +16,29 @@ enum {
     WORD_FILLER = 1 << 6
 };
 
+enum { NAME_NUMBERS_MAX = 12 };
+
+typedef struct {
+    const char *text;            /* inside the path */
+    int digits, fraction_digits; /* before and after the point, zeros included */
+    double value;
+    bool is_camera; /* as the 0 of "cam0" */
+} NameNumber;
+
 typedef struct {
     /* The other words and numbers, plainly spelled: Frame-007.depth.png and rgb7.jpg give "7". */
     char key[2 * NAME_MAX + 2];
     unsigned words;
-    long number; /* the last whole number, or -1 */
-    double time; /* seconds, or NaN if the name is no timestamp */
+    uint64_t pattern; /* a hash of the key's words without its numbers */
+    NameNumber numbers[NAME_NUMBERS_MAX];
+    int number_count;
 } Name;
 
 /* Folders and the suffix play no part. */
 Name name_parse(const char *path);
+
+/* Seconds since 1970 if a date and a time of day start at this number, else NaN. */
+double name_date(const Name *name, int first);
 
 /* `choices` is like "png|jpg". Letter case plays no part. */
 bool name_is(const char *name, const char *choices);

@@ -51,15 +51,25 @@ static bool name_output(Plan *plan, Frame *frame, Error *error)
                 frame->depth.path, frame->output);
 }
 
-static bool find_mask(const Plan *plan, Frame *frame, Error *error)
+static bool check_mask(const Plan *plan, Frame *frame, Error *error)
 {
-    frame->mask = plan->choices->mask;
     if (plan->masks.count == 0)
-        return true;
-    const Entry *mask = entries_with_key(&plan->masks, frame->depth.key);
-    frame->mask = mask ? mask->path : NULL;
-    return mask || fail(error, "%s: %s has no mask of this name or number; add one",
-                        frame->depth.path, plan->choices->mask);
+        frame->mask = plan->choices->mask;
+    return frame->mask || !plan->choices->mask ||
+           fail(error, "%s: %s has no mask of this name, number or time; add one",
+                frame->depth.path, plan->choices->mask);
+}
+
+/* For the frames that the recording now holds: all of them, or the latest from a pipe. */
+static bool join_masks_and_poses(Plan *plan, Notes *notes, Error *error)
+{
+    const PlanChoices *choices = plan->choices;
+    return plan->recording.count == 0 ||
+           ((plan->masks.count == 0 ||
+             recording_join(&plan->recording, &plan->mask_names, choices->mask,
+                            choices->max_time_diff, offsetof(Frame, mask), notes, error)) &&
+            (!plan->poses.source ||
+             poses_join(&plan->poses, &plan->recording, choices->max_time_diff, notes, error)));
 }
 
 static bool read_masks(Plan *plan, const char *folder, Error *error)
@@ -70,7 +80,8 @@ static bool read_masks(Plan *plan, const char *folder, Error *error)
         if (name_has_suffix(entry->path, IMAGE_SUFFIXES))
             ok = ok && entries_add(&plan->masks, *entry, error);
     entries_free(&all);
-    return ok && entries_check_keys(&plan->masks, error) &&
+    return ok && series_read(&plan->mask_names, &plan->masks, error) &&
+           series_check_keys(&plan->mask_names, error) &&
            (plan->masks.count || fail(error, "%s: no masks in it; expected a PNG a frame", folder));
 }
 
@@ -80,7 +91,7 @@ static bool add_frame(Plan *plan, const char *const names[LIST_FIELDS], Error *e
     Entry depth;
     if (!entry_make(&depth, "", names[LIST_DEPTH], &recording->strings, error))
         return false;
-    Frame *frame = recording_add(recording, &depth, recording->depth_count, error);
+    Frame *frame = recording_add(recording, &depth, error);
     const char *color = names[LIST_COLOR], *output = names[LIST_OUTPUT];
     return frame &&
            (!color || (frame->color = pool_format(&recording->strings, error, "%s", color))) &&
@@ -113,7 +124,7 @@ static bool open_folder(Plan *plan, Notes *notes, Error *error)
     Recording *recording = &plan->recording;
     if (!layout_find_frames(recording, choices->folder, choices->max_time_diff, notes, error))
         return false;
-    notes_add(notes, NOTE_INFO, "%s: %zu frame%s%s, from %s", choices->folder, recording->count,
+    notes_add(notes, NOTE_DETAIL, "%s: %zu frame%s%s, from %s", choices->folder, recording->count,
               recording->count == 1 ? "" : "s",
               recording->frames->color ? " with colour" : " of depth alone", recording->layout);
     if (sidecars_find_calibration(recording, notes, error))
@@ -135,21 +146,21 @@ static bool gather_frames(Plan *plan, Notes *notes, Error *error)
                   : add_frame(plan, (const char *[]){choices->depth, choices->color, NULL}, error);
     ok =
         ok && (!posed || poses_open(&plan->poses, &choices->poses, &plan->recording, notes, error));
-    if (ok && posed)
-        notes_add(notes, NOTE_INFO, "poses from %s", plan->poses.source);
 
     const atomic_bool never = false;
     if (!plan->list.is_stream || poses_need_every_frame(&plan->poses))
         while (ok && plan->list.is_open)
             ok = add_listed_frame(plan, &never, error);
-    return ok && poses_fit(&plan->poses, &plan->recording, notes, error);
+    return ok;
 }
 
 bool plan_open(Plan *plan, const PlanChoices *choices, Notes *notes, Error *error)
 {
     plan->choices = choices;
     if (!gather_frames(plan, notes, error) ||
-        (choices->mask && path_is_folder(choices->mask) && !read_masks(plan, choices->mask, error)))
+        (choices->mask && path_is_folder(choices->mask) &&
+         !read_masks(plan, choices->mask, error)) ||
+        !join_masks_and_poses(plan, notes, error))
         return false;
     const Recording *recording = &plan->recording;
     /* Every frame is named, chosen or not, so that no two shards can share a file. */
@@ -179,36 +190,49 @@ static bool fits_merge(Plan *plan, const Frame *frame, Error *error)
 }
 
 /* A fault here is that frame's alone. */
-static bool complete(Plan *plan, Frame *frame, bool is_named, Error *error)
+static bool blame(Plan *plan, Frame *frame, Error *error)
 {
-    frame->pose = transform_identity();
-    if (frame->problem || ((is_named || name_output(plan, frame, error)) &&
-                           fits_merge(plan, frame, error) && find_mask(plan, frame, error) &&
-                           (!plan->poses.source || poses_assign(&plan->poses, frame, error))))
-        return true;
     if (error->kind == ERROR_INPUT)
         frame->problem = pool_format(&plan->recording.strings, error, "%s", error->message);
     return frame->problem != NULL;
 }
 
-bool plan_next(Plan *plan, const atomic_bool *stop, Frame *frame, Error *error)
+static bool complete(Plan *plan, Frame *frame, Error *error)
+{
+    return frame->problem ||
+           (fits_merge(plan, frame, error) && check_mask(plan, frame, error) &&
+            (!plan->poses.source || poses_assign(&plan->poses, frame, error))) ||
+           blame(plan, frame, error);
+}
+
+/* What plan_open does for all frames at once. */
+static bool admit_from_pipe(Plan *plan, Frame *frame, Notes *notes, Error *error)
+{
+    return frame->problem ||
+           (name_output(plan, frame, error) && join_masks_and_poses(plan, notes, error)) ||
+           blame(plan, frame, error);
+}
+
+bool plan_next(Plan *plan, const atomic_bool *stop, Frame *frame, Notes *notes, Error *error)
 {
     Recording *recording = &plan->recording;
     *frame = (Frame){0};
     while ((long)plan->passed < plan->choices->end) {
         bool from_pipe = plan->list.is_open;
         if (from_pipe) {
-            recording->count = 0; /* a pipe's frames are not kept */
+            recording->count = recording->depths.count = 0; /* a pipe's frames are not kept */
             if (!add_listed_frame(plan, stop, error))
                 return false;
         }
         size_t at = from_pipe ? 0 : plan->passed;
         if (at >= recording->count)
             return true;
-        if (is_chosen(plan->choices, plan->passed++)) {
-            *frame = recording->frames[at];
-            return complete(plan, frame, !from_pipe, error);
-        }
+        if (!is_chosen(plan->choices, plan->passed++))
+            continue;
+        if (from_pipe && !admit_from_pipe(plan, recording->frames, notes, error))
+            return false;
+        *frame = recording->frames[at];
+        return complete(plan, frame, error);
     }
     return true;
 }
@@ -221,6 +245,7 @@ static void keep_name(void *name)
 void plan_close(Plan *plan)
 {
     tdestroy(plan->outputs, keep_name);
+    series_free(&plan->mask_names);
     entries_free(&plan->masks);
     poses_free(&plan->poses);
     list_close(&plan->list);

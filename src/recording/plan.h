@@ -27,6 +27,7 @@ typedef struct {
     ListReader list; /* stays open while lines are still to come from a pipe */
     Poses poses;
     Entries masks;
+    Series mask_names;
     void *outputs; /* a search tree of the names given out */
     size_t passed; /* frames, chosen or not */
     size_t total;  /* of those chosen; 0 while unknown */
@@ -36,7 +37,7 @@ typedef struct {
 /* Call plan_close whatever the result. */
 bool plan_open(Plan *plan, const PlanChoices *choices, Notes *notes, Error *error);
 /* May wait for a pipe, until `stop`. At the end frame->depth.path is NULL. */
-bool plan_next(Plan *plan, const atomic_bool *stop, Frame *frame, Error *error);
+bool plan_next(Plan *plan, const atomic_bool *stop, Frame *frame, Notes *notes, Error *error);
 void plan_close(Plan *plan);
 
 /* True if each frame gets a file of its own in a folder. */

@@ -1,16 +1,13 @@
 #include "recording/poses.h"
 
-#include <math.h>
-
-#include "base/number.h"
 #include "recording/bop.h"
+#include "recording/join_poses.h"
 
 #define POSE_SUFFIXES "txt|log|csv|json|tum|freiburg"
 
 static bool is_frame_pose(const Entry *entry)
 {
-    return entry->words & WORD_POSE && name_has_suffix(entry->path, "txt") &&
-           (entry->number >= 0 || !isnan(entry->time));
+    return entry->words & WORD_POSE && name_has_suffix(entry->path, "txt") && entry->has_number;
 }
 
 static bool is_trajectory(const Entry *entry)
@@ -92,16 +89,19 @@ bool poses_open(Poses *poses, const PoseChoices *choices, Recording *recording, 
     if (!poses->source)
         return fail(error, "%s: no poses found, and --merge needs them; give them with --poses",
                     recording->place_count ? recording->places->path : "the frames");
-    if (poses->files.count)
-        return entries_check_keys(&poses->files, error);
+    if (poses->files.count) {
+        notes_add(notes, NOTE_DETAIL, "poses from %s, a file a frame", poses->source);
+        return series_read(&poses->names, &poses->files, error) &&
+               series_check_keys(&poses->names, error);
+    }
     if (!load(poses, poses->source, &poses->trajectory, error))
         return false;
-    poses->labels_are_whole = true;
-    for (size_t i = 0; i < poses->trajectory.count; i++)
-        poses->labels_are_whole &= number_is_integer(poses->trajectory.poses[i].label, 0, INT_MAX);
-    if (poses->trajectory.long_quaternions)
+    if (poses->trajectory.doubt)
+        notes_add(notes, NOTE_WARNING, "%s: %s", poses->source, poses->trajectory.doubt);
+    if (poses->trajectory.mentions_inverse && choices->direction == DIRECTION_UNSTATED)
         notes_add(notes, NOTE_WARNING,
-                  "%s: some quaternions are far from unit length; expected tx ty tz qx qy qz qw",
+                  "%s speaks of world to camera, but is read as camera to world; state "
+                  "--pose-direction",
                   poses->source);
     return true;
 }
@@ -111,63 +111,34 @@ bool poses_need_every_frame(const Poses *poses)
     return poses->trajectory.count && trajectory_is_sequential(&poses->trajectory);
 }
 
-/* Bare lines belong to the frames in order if the counts agree, else to the frames' numbers. */
-bool poses_fit(Poses *poses, const Recording *recording, Notes *notes, Error *error)
+bool poses_join(const Poses *poses, Recording *recording, double max_time_diff, Notes *notes,
+                Error *error)
 {
-    size_t count = poses->trajectory.count, frames = recording->depth_count;
-    if (!poses_need_every_frame(poses) || recording->count == 0)
-        return true;
-    long lowest = LONG_MAX, highest = -1;
-    for (size_t i = 0; i < recording->count; i++) {
-        long number = recording->frames[i].depth.number;
-        lowest = number < lowest ? number : lowest;
-        highest = number > highest ? number : highest;
-    }
-    bool numbers_fit = lowest >= 0 && (size_t)highest < count;
-    poses->by_position = count == frames && !numbers_fit;
-    if (poses->by_position && count > 1)
-        notes_add(notes, NOTE_INFO, "%s has a pose for each frame: matched in order",
-                  poses->source);
-    else if (count != frames && !numbers_fit &&
-             (lowest < 0 || (size_t)(highest - lowest) >= frames))
-        return fail(error,
-                    "%s: %zu poses for %zu frames, and the frames' names do not number them; give "
-                    "a pose for each frame",
-                    poses->source, count, frames);
-    else if (count != frames && lowest == 1)
-        notes_add(notes, NOTE_WARNING,
-                  "%s: %zu poses for %zu frames; its first pose is taken as frame 0's, not 1's",
-                  poses->source, count, frames);
-    return true;
+    if (poses->files.count)
+        return recording_join(recording, &poses->names, poses->source, max_time_diff,
+                              offsetof(Frame, pose_file), notes, error);
+    return recording_read_names(recording, error) &&
+           join_poses(recording, &poses->trajectory, notes, error);
 }
 
 static bool read_frame_pose(const Poses *poses, Frame *frame, Error *error)
 {
-    const Entry *file = entries_with_key(&poses->files, frame->depth.key);
-    if (!file)
+    const char *path = frame->pose_file;
+    frame->lacks_pose = true;
+    if (!path)
         return true;
     Trajectory one;
-    bool ok = load(poses, file->path, &one, error) &&
-              (one.count == 1 || fail(error, "%s: %zu poses; expected one", file->path, one.count));
-    frame->lacks_pose = !ok || !trajectory_find(&one, one.poses->label, &frame->pose);
+    bool ok = load(poses, path, &one, error) &&
+              (one.count == 1 || fail(error, "%s: %zu poses; expected one", path, one.count));
+    frame->lacks_pose = !ok || !trajectory_at(&one, one.poses->label, 0, &frame->pose);
     trajectory_free(&one);
     return ok;
 }
 
 bool poses_assign(const Poses *poses, Frame *frame, Error *error)
 {
-    const Trajectory *trajectory = &poses->trajectory;
-    frame->lacks_pose = true;
-    if (poses->files.count) {
-        if (!read_frame_pose(poses, frame, error))
-            return false;
-    } else if (poses->by_position) {
-        frame->lacks_pose = !trajectory_find(trajectory, (double)frame->position, &frame->pose);
-    } else if (trajectory->timed && !isnan(frame->depth.time)) {
-        frame->lacks_pose = !trajectory_at_time(trajectory, frame->depth.time, &frame->pose);
-    } else if (frame->depth.number >= 0 && poses->labels_are_whole) {
-        frame->lacks_pose = !trajectory_find(trajectory, (double)frame->depth.number, &frame->pose);
-    }
+    if (poses->files.count && !read_frame_pose(poses, frame, error))
+        return false;
     if (poses->choices.opengl_axes) {
         Transform to_opengl = transform_scaling(1, -1, -1);
         frame->pose = transform_compose(&frame->pose, &to_opengl);
@@ -177,6 +148,7 @@ bool poses_assign(const Poses *poses, Frame *frame, Error *error)
 
 void poses_free(Poses *poses)
 {
+    series_free(&poses->names);
     entries_free(&poses->files);
     trajectory_free(&poses->trajectory);
 }

@@ -17,9 +17,8 @@ typedef struct {
     PoseChoices choices;
     const char *source;
     Entries files; /* a file a frame; if there are none, the trajectory serves */
+    Series names;  /* of those files */
     Trajectory trajectory;
-    bool labels_are_whole; /* so they can be frame numbers */
-    bool by_position;
 } Poses;
 
 /* Call poses_free whatever the result. */
@@ -27,8 +26,9 @@ bool poses_open(Poses *poses, const PoseChoices *choices, Recording *recording, 
                 Error *error);
 /* True if the poses are bare lines, so that matching them takes all the frames' names. */
 bool poses_need_every_frame(const Poses *poses);
-/* Decides how the frames that the recording now holds find their poses. */
-bool poses_fit(Poses *poses, const Recording *recording, Notes *notes, Error *error);
-/* Sets frame->pose, from camera to world, or frame->lacks_pose. */
+/* Gives the frames that the recording now holds their poses, or their files with one. */
+bool poses_join(const Poses *poses, Recording *recording, double max_time_diff, Notes *notes,
+                Error *error);
+/* Completes frame->pose, from camera to world, unless frame->lacks_pose. */
 bool poses_assign(const Poses *poses, Frame *frame, Error *error);
 void poses_free(Poses *poses);

@@ -2,22 +2,53 @@
 
 #include <stdlib.h>
 
-Frame *recording_add(Recording *recording, const Entry *depth, size_t position, Error *error)
+#include "recording/join.h"
+
+Frame *recording_add_at(Recording *recording, size_t position, Error *error)
 {
     Frame *frames = array_grow(recording->frames, recording->count, sizeof *frames, error);
     if (!frames)
         return NULL;
     recording->frames = frames;
-    frames[recording->count] = (Frame){.depth = *depth, .position = position};
-    if (position >= recording->depth_count)
-        recording->depth_count = position + 1;
+    frames[recording->count] = (Frame){recording->depths.items[position], position, position,
+                                       .pose = transform_identity()};
     return &frames[recording->count++];
+}
+
+Frame *recording_add(Recording *recording, const Entry *depth, Error *error)
+{
+    series_free(&recording->names);
+    if (!entries_add(&recording->depths, *depth, error))
+        return NULL;
+    recording->moment_count = recording->depths.count;
+    return recording_add_at(recording, recording->depths.count - 1, error);
+}
+
+bool recording_read_names(Recording *recording, Error *error)
+{
+    return recording->names.count || series_read(&recording->names, &recording->depths, error);
+}
+
+bool recording_join(Recording *recording, const Series *files, const char *source,
+                    double max_time_diff, size_t field, Notes *notes, Error *error)
+{
+    const Entry **partners = calloc(recording->depths.count + 1, sizeof(const Entry *));
+    bool ok = (partners || fail_memory(error)) && recording_read_names(recording, error) &&
+              join_files(&recording->names, files, source, max_time_diff, partners, notes, error);
+    for (size_t i = 0; ok && i < recording->count; i++) {
+        const Entry *partner = partners[recording->frames[i].position];
+        *(const char **)((char *)&recording->frames[i] + field) = partner ? partner->path : NULL;
+    }
+    free(partners);
+    return ok;
 }
 
 void recording_free(Recording *recording)
 {
     for (int i = 0; i < PLACES_MAX; i++)
         entries_free(&recording->places[i].entries);
+    series_free(&recording->names);
+    entries_free(&recording->depths);
     free(recording->frames);
     pool_free(&recording->strings);
 }

@@ -4,14 +4,16 @@
 #include "base/notes.h"
 #include "base/path.h"
 #include "camera/calibration.h"
-#include "recording/entries.h"
+#include "recording/series.h"
 
 /* Its strings lie in the recording's pool. */
 typedef struct {
     Entry depth;
     size_t position; /* among the depth images, unpaired ones included */
+    size_t moment;   /* the same, counting too the frames of which only colour is left */
     /* Each of these may be NULL. */
     const char *color, *mask, *output;
+    const char *pose_file;   /* a matrix of this frame alone */
     const char *camera_file; /* a calibration of this frame alone */
     const char *problem;     /* why it cannot be converted */
     struct {
@@ -35,15 +37,24 @@ typedef struct {
 typedef struct {
     StringPool strings;
     Frame *frames;
-    size_t count, depth_count;
+    size_t count, moment_count;
+    Entries depths;           /* by position */
+    Series names;             /* of those, once recording_read_names is called */
     Place places[PLACES_MAX]; /* the outermost first */
     int place_count;
     const char *layout; /* in words */
     Calibration calibration;
 } Recording;
 
-/* A frame of this depth image, with no colour yet. NULL on failure. */
-Frame *recording_add(Recording *recording, const Entry *depth, size_t position, Error *error);
+/* Adds the frame of the depth image at `position`, with no colour yet. NULL on failure. */
+Frame *recording_add_at(Recording *recording, size_t position, Error *error);
+/* The same, for a further depth image. */
+Frame *recording_add(Recording *recording, const Entry *depth, Error *error);
+/* Looks at the depth images' names, unless that has been done since the last was added. */
+bool recording_read_names(Recording *recording, Error *error);
+/* Sets one path of each Frame, the one at offset `field`, to its partner among `files`, or NULL. */
+bool recording_join(Recording *recording, const Series *files, const char *source,
+                    double max_time_diff, size_t field, Notes *notes, Error *error);
 void recording_free(Recording *recording);
 
 /* What the recording says about one frame's cameras. */

@@ -16,7 +16,7 @@ static int purpose_of(const Entry *entry)
         entry->words & WORD_POSE)
         return -1;
     if (entry->words & WORD_EXTRINSICS)
-        return entry->number < 0 ? FOR_EXTRINSICS : -1;
+        return !entry->has_number ? FOR_EXTRINSICS : -1;
     if (!(entry->words & WORD_CAMERA) && !name_is(path_name(entry->path), "K.txt"))
         return -1;
     return entry->words & WORD_COLOR ? FOR_COLOR : FOR_DEPTH;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/number.h"
 #include "recording/bop.h"
 
 #define GAP_MAX 0.1
@@ -82,13 +83,16 @@ static int compare_labels(const void *first, const void *second)
 bool trajectory_load(const char *path, Trajectory *trajectory, Error *error)
 {
     Text text;
-    *trajectory = (Trajectory){.path = path};
+    *trajectory = (Trajectory){.path = path, .per_second = 1};
     bool ok = text_load(&text, path, TRAJECTORY_SIZE_MAX, error);
     ok = ok &&
          (document_is_json(&text) ? read_json : trajectory_read_text)(&text, trajectory, error);
     text_free(&text);
-    if (trajectory->count)
+    if (trajectory->count) {
         qsort(trajectory->poses, trajectory->count, sizeof(Pose), compare_labels);
+        double unit = number_epoch_unit(trajectory->poses[trajectory->count / 2].label);
+        trajectory->per_second = unit ? round(1 / unit) : trajectory->per_second;
+    }
     for (size_t i = 1; ok && !trajectory->timed && i < trajectory->count; i++)
         if (trajectory->poses[i].label == trajectory->poses[i - 1].label)
             return fail(error, "%s: frame %.0f has two poses; remove one", path,
@@ -124,28 +128,28 @@ static size_t first_from(const Trajectory *trajectory, double label)
     return low;
 }
 
-bool trajectory_find(const Trajectory *trajectory, double label, Transform *pose)
+static bool find(const Trajectory *trajectory, double label, double slack, Transform *pose)
 {
-    size_t at = first_from(trajectory, label - SAME_TIME);
-    if (at == trajectory->count || !(trajectory->poses[at].label <= label + SAME_TIME))
+    size_t at = first_from(trajectory, label - slack);
+    if (at == trajectory->count || !(trajectory->poses[at].label <= label + slack))
         return false;
     *pose = trajectory->poses[at].transform;
     return transform_is_finite(pose);
 }
 
-bool trajectory_at_time(const Trajectory *trajectory, double time, Transform *pose)
+bool trajectory_at(const Trajectory *trajectory, double label, double per_second, Transform *pose)
 {
-    size_t at = first_from(trajectory, time);
-    if (at == 0 || at == trajectory->count)
-        return trajectory_find(trajectory, time, pose);
+    size_t at = first_from(trajectory, label);
+    if (per_second == 0 || at == 0 || at == trajectory->count)
+        return find(trajectory, label, SAME_TIME * per_second, pose);
     const Pose *before = &trajectory->poses[at - 1], *after = before + 1;
-    double gap = after->label - before->label, share = (time - before->label) / gap, place[3];
+    double gap = after->label - before->label, share = (label - before->label) / gap, place[3];
     for (int i = 0; i < 3; i++)
         place[i] = (1 - share) * before->transform.m[i][3] + share * after->transform.m[i][3];
     *pose = transform_from_quaternion(quaternion_slerp(before->rotation, after->rotation, share),
                                       place);
-    return (gap <= GAP_MAX + 1e-6 && transform_is_finite(pose)) ||
-           trajectory_find(trajectory, time, pose);
+    return (gap <= (GAP_MAX + 1e-6) * per_second && transform_is_finite(pose)) ||
+           find(trajectory, label, SAME_TIME * per_second, pose);
 }
 
 void trajectory_invert(Trajectory *trajectory)

@@ -7,7 +7,7 @@
 #define TRAJECTORY_SIZE_MAX (32 * MEBIBYTE)
 
 typedef struct {
-    double label;        /* a time in seconds, a frame's number, or its place in the file */
+    double label;        /* a time, a frame's number, or its place in the file */
     Transform transform; /* not finite where tracking was lost */
     Quaternion rotation; /* the same rotation, if the trajectory is timed */
 } Pose;
@@ -18,8 +18,11 @@ typedef struct {
     Pose *poses;      /* by label */
     size_t count;
     bool timed;
+    bool is_labelled;      /* the file gives each pose a time or a number */
+    double per_second;     /* how many of a time's units make one */
     bool world_to_camera;  /* what the format says of its matrices */
-    bool long_quaternions; /* some are far from unit length */
+    bool mentions_inverse; /* a remark in it speaks of world to camera */
+    const char *doubt;     /* static: something odd that did not stop the reader, or NULL */
 } Trajectory;
 
 /* Call trajectory_free whatever the result. It may hold no pose. */
@@ -28,10 +31,11 @@ void trajectory_free(Trajectory *trajectory);
 
 /* True if the labels are 0, 1, 2 and so on, which may be no more than places in the file. */
 bool trajectory_is_sequential(const Trajectory *trajectory);
-/* False if there is no finite pose with this label. */
-bool trajectory_find(const Trajectory *trajectory, double label, Transform *pose);
-/* Interpolates, but never across a gap of over 0.1 s. */
-bool trajectory_at_time(const Trajectory *trajectory, double time, Transform *pose);
+/*
+ * False if there is no finite pose at this label. If labels are times, of which `per_second` make
+ * a second, it interpolates, but never across a gap of over 0.1 s. With 0 it takes the label alone.
+ */
+bool trajectory_at(const Trajectory *trajectory, double label, double per_second, Transform *pose);
 void trajectory_invert(Trajectory *trajectory);
 
 /* For the readers. `unit` and `place` say where the pose stands: "line", 7. */

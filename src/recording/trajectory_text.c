@@ -1,109 +1,94 @@
 /* Poses as text. The length of the first row tells the format. */
-#include <ctype.h>
+#include <limits.h>
 #include <math.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/number.h"
-#include "recording/names.h"
+#include "recording/pose_titles.h"
 #include "recording/trajectory.h"
-
-enum { TX, TY, TZ, QX, QY, QZ, QW, TIME, FRAME, COLUMN_KINDS, ABSENT = -1 };
 
 typedef struct {
     Text *text;
     Trajectory *trajectory;
     Row row;
-    int columns[COLUMN_KINDS];
-    int title_count; /* 0 unless a title line or a comment names the quaternion's columns */
+    PoseTitles titles; /* their count is 0 unless they name the quaternion's columns */
     bool titles_are_comment;
 } Reader;
 
-static int column_kind(const char *title)
+static int quaternion_columns(const PoseTitles *titles)
 {
-    static const char *const titles[COLUMN_KINDS] = {
-        "x|tx|px|posx|positionx", "y|ty|py|posy|positiony", "z|tz|pz|posz|positionz",
-        "qx|quatx|orientationx",  "qy|quaty|orientationy",  "qz|quatz|orientationz",
-        "qw|quatw|orientationw",  "time|timestamp|t|stamp", "frame|index|id"};
-    char letters[16];
-    size_t length = 0;
-    for (; *title && *title != '(' && length + 1 < sizeof letters; title++)
-        if (isalpha((unsigned char)*title))
-            letters[length++] = *title;
-    letters[length] = '\0';
-    for (int kind = 0; kind < COLUMN_KINDS; kind++)
-        if (name_is(letters, titles[kind]))
-            return kind;
-    return ABSENT;
+    int count = 0;
+    for (int kind = QX; kind <= QW; kind++)
+        count += titles->columns[kind] != ABSENT;
+    return count;
 }
 
-/* Titles matter because some files put qw first. */
-static void take_titles(Reader *reader, const Row *titles, bool from_comment)
+/* Of the lines before the first pose, the last that names columns. They matter: some put qw first.
+ */
+static void find_titles(Reader *reader, char *head)
 {
-    int columns[COLUMN_KINDS], named = 0;
-    for (int kind = 0; kind < COLUMN_KINDS; kind++)
-        columns[kind] = ABSENT;
-    for (int i = 0; i < titles->count; i++) {
-        int kind = column_kind(titles->fields[i]);
-        if (kind != ABSENT && columns[kind] == ABSENT) {
-            columns[kind] = i;
-            named += kind >= QX && kind <= QW;
+    int width = reader->row.count;
+    for (int line = 1; head && line < reader->text->line; line++) {
+        char *text = strsep(&head, "\n");
+        bool is_comment = strspn(text + strspn(text, " \t\""), "#/") > 0;
+        if (strcasestr(text, "w2c") || strcasestr(text, "world to cam") ||
+            strcasestr(text, "world-to-cam") || strcasestr(text, "world_to_cam"))
+            reader->trajectory->mentions_inverse = true;
+        PoseTitles titles = pose_titles_read(text);
+        if (quaternion_columns(&titles) >= 3 || (titles.has_angles && titles.count == width)) {
+            reader->titles = titles;
+            reader->titles_are_comment = is_comment;
+        } else if (titles.known >= 3 && titles.count == width && width >= 7 && width <= 9) {
+            reader->trajectory->doubt = "its column titles are not understood; the last seven are "
+                                        "read as x y z qx qy qz qw";
         }
     }
-    if (named >= 3) {
-        memcpy(reader->columns, columns, sizeof columns);
-        reader->title_count = titles->count;
-        reader->titles_are_comment = from_comment;
-    }
 }
 
-static void take_comment(Reader *reader)
-{
-    if (!reader->text->comment)
-        return;
-    char line[512];
-    Row titles;
-    Error ignored;
-    const char *colon = strrchr(reader->text->comment, ':');
-    snprintf(line, sizeof line, "%s", colon ? colon + 1 : reader->text->comment);
-    if (text_split(reader->text, line, &titles, &ignored))
-        take_titles(reader, &titles, true);
-}
-
-/* A comment that does not fit the rows is only a remark, unless it puts qw first. */
+/* Titles that do not fit the rows are only a remark if they say no more than is assumed anyway. */
 static bool check_titles(Reader *reader, int width, Error *error)
 {
-    const int *columns = reader->columns;
-    bool fit =
-        reader->titles_are_comment ? reader->title_count == width : reader->title_count >= width;
+    PoseTitles *titles = &reader->titles;
+    const int *columns = titles->columns;
+    bool fit = reader->titles_are_comment ? titles->count == width : titles->count >= width;
     for (int kind = 0; kind < COLUMN_KINDS; kind++)
         fit &= columns[kind] < width && (kind > QW || columns[kind] != ABSENT);
-    if (fit || reader->title_count == 0)
+    if (fit || titles->count == 0)
         return true;
-    reader->title_count = 0;
-    return (reader->titles_are_comment && columns[QW] > columns[QX]) ||
+    bool is_usual = titles->known == 7 && columns[TX] < columns[QX] && columns[QX] < columns[QW];
+    bool is_remark =
+        is_usual || (reader->titles_are_comment && titles->count != width && titles->has_angles);
+    titles->count = 0;
+    return is_remark ||
            fail(error,
-                "%s: line %d: its %d values do not fit the column titles; expected one under each "
-                "of x y z qx qy qz qw",
-                reader->text->label, reader->text->line, width);
+                "%s: line %d: its %d values do not fit the column titles%s; expected one under "
+                "each of x y z qx qy qz qw",
+                reader->text->label, reader->text->line, width,
+                titles->has_angles ? ", and angles are not read" : "");
 }
 
 /* Without titles the pose is the last seven columns. A time may lead, and then a frame's number. */
 static void settle_columns(Reader *reader, int width)
 {
-    int *columns = reader->columns;
-    if (!reader->title_count) {
+    Trajectory *trajectory = reader->trajectory;
+    int *columns = reader->titles.columns;
+    if (!reader->titles.count) {
         for (int kind = TX; kind <= QW; kind++)
             columns[kind] = width - 7 + kind;
-        columns[TIME] = ABSENT;
+        columns[TIME] = columns[NANOSECONDS] = ABSENT;
         columns[FRAME] = width == 9 ? 1 : ABSENT;
+    } else {
+        trajectory->doubt = reader->titles.is_numbered ? "q0 is read as the scalar part, qw" : NULL;
     }
     bool first_is_free = true;
     for (int kind = 0; kind < COLUMN_KINDS; kind++)
         first_is_free &= columns[kind] != 0;
     if (columns[TIME] == ABSENT && first_is_free)
         columns[TIME] = 0;
-    reader->trajectory->timed = columns[TIME] != ABSENT && columns[FRAME] == ABSENT;
+    trajectory->timed = columns[TIME] != ABSENT && columns[FRAME] == ABSENT;
+    trajectory->is_labelled = columns[TIME] != ABSENT || columns[FRAME] != ABSENT;
+    trajectory->per_second = reader->titles.per_second;
 }
 
 static bool check_width(const Reader *reader, int width, Error *error)
@@ -117,15 +102,20 @@ static bool read_quaternion_pose(Reader *reader, Error *error)
 {
     Trajectory *trajectory = reader->trajectory;
     double v[COLUMN_KINDS] = {[TIME] = (double)trajectory->count};
+    const int *columns = reader->titles.columns;
     for (int kind = 0; kind < COLUMN_KINDS; kind++)
-        if (reader->columns[kind] != ABSENT &&
-            !row_numbers(reader->text, &reader->row, reader->columns[kind], 1, &v[kind], error))
+        if (columns[kind] != ABSENT &&
+            !row_numbers(reader->text, &reader->row, columns[kind], 1, &v[kind], error))
             return false;
-    Pose pose = {.label = v[reader->columns[FRAME] != ABSENT ? FRAME : TIME],
+    for (int kind = TX; kind <= TZ; kind++)
+        v[kind] /= reader->titles.per_metre;
+    Pose pose = {.label = columns[FRAME] != ABSENT ? v[FRAME] : v[TIME] + v[NANOSECONDS] * 1e-9,
                  .rotation = {v[QX], v[QY], v[QZ], v[QW]}};
     pose.transform = transform_from_quaternion(pose.rotation, v + TX);
     double length = hypot(hypot(v[QX], v[QY]), hypot(v[QZ], v[QW]));
-    trajectory->long_quaternions |= transform_is_finite(&pose.transform) && fabs(length - 1) > 0.05;
+    if (transform_is_finite(&pose.transform) && fabs(length - 1) > 0.05)
+        trajectory->doubt =
+            "some quaternions are far from unit length; expected tx ty tz qx qy qz qw";
     return trajectory_add(trajectory, pose, "line", reader->text->line, error);
 }
 
@@ -150,6 +140,7 @@ static bool read_matrix(Reader *reader, double label, int rows, int width, Error
 static bool read_log_entry(Reader *reader, Error *error)
 {
     long frame;
+    reader->trajectory->is_labelled = true;
     if (!number_parse_integer(reader->row.fields[0], 0, INT_MAX, &frame))
         return fail(error,
                     "%s: line %d: '%.40s' is no frame number; expected a 4x4 pose, or a "
@@ -170,25 +161,31 @@ static bool read_pose(Reader *reader, int width, bool has_quaternions, Error *er
     return read_matrix(reader, (double)reader->trajectory->count, width == 4 ? 4 : 1, width, error);
 }
 
+static bool find_first_pose(Reader *reader, Error *error)
+{
+    char *head = strndup(reader->text->rest, TEXT_LINE_MAX); /* reading rows spoils the text */
+    bool ok = head || fail_memory(error);
+    do
+        ok = ok && text_next_row(reader->text, &reader->row, error);
+    while (ok && reader->row.count > 0 && row_is_title(&reader->row));
+    if (ok)
+        find_titles(reader, head);
+    free(head);
+    return ok;
+}
+
 bool trajectory_read_text(Text *text, Trajectory *trajectory, Error *error)
 {
-    Reader reader = {.text = text, .trajectory = trajectory};
-    for (;;) {
-        if (!text_next_row(text, &reader.row, error))
-            return false;
-        take_comment(&reader);
-        if (reader.row.count == 0)
-            return true;
-        if (!row_is_title(&reader.row))
-            break;
-        text->comment = NULL;
-        take_titles(&reader, &reader.row, false);
-    }
+    Reader reader = {text, trajectory, .titles = {.per_metre = 1, .per_second = 1}};
+    if (!find_first_pose(&reader, error))
+        return false;
+    if (reader.row.count == 0)
+        return true;
 
     int width = reader.row.count;
     if (!check_titles(&reader, width, error))
         return false;
-    bool has_quaternions = reader.title_count || (width >= 7 && width <= 9);
+    bool has_quaternions = reader.titles.count || (width >= 7 && width <= 9);
     if (!has_quaternions && width != 3 && width != 4 && width != 12 && width != 16)
         return fail(error,
                     "%s: line %d: %d values; expected [time] tx ty tz qx qy qz qw, 12 or 16 "

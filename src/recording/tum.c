@@ -16,7 +16,7 @@ typedef struct {
     Recording *recording;
     const Place *place;
     const char *preset; /* NULL until something names the sequence */
-    Entries columns[2]; /* of an association file; else depth and colour */
+    Entries columns[2]; /* of an association file; else the second is colour */
 } Lists;
 
 static const char *preset_named_in(const char *text)
@@ -128,7 +128,7 @@ static bool read_associations(Lists *lists, const Entry *file, Error *error)
                     file->path);
     int depth = names_depth(lists, 1);
     for (size_t i = 0; i < lists->columns[depth].count; i++) {
-        Frame *frame = recording_add(lists->recording, &lists->columns[depth].items[i], i, error);
+        Frame *frame = recording_add(lists->recording, &lists->columns[depth].items[i], error);
         if (!frame)
             return false;
         frame->color = lists->columns[!depth].items[i].path;
@@ -156,10 +156,9 @@ static bool read_any(Lists *lists, double max_time_diff, Notes *notes, Error *er
         notes_add(notes, NOTE_WARNING, "%s has no rgb.txt beside it: colour is left out",
                   depth->path);
     lists->recording->layout = "timestamped lists";
-    return read_list(lists, depth, &lists->columns[0], 1, error) &&
+    return read_list(lists, depth, &lists->recording->depths, 1, error) &&
            (!color || read_list(lists, color, &lists->columns[1], 1, error)) &&
-           pair_images(lists->recording, &lists->columns[0], &lists->columns[1], max_time_diff,
-                       notes, error);
+           pair_images(lists->recording, &lists->columns[1], max_time_diff, notes, error);
 }
 
 bool tum_read_lists(Recording *recording, const Place *place, double max_time_diff, Notes *notes,

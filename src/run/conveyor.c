@@ -79,15 +79,15 @@ static Job *take_next(Conveyor *conveyor)
     size_t sequence = conveyor->taken, size = conveyor->ring_size;
     if (!await(conveyor, false, sequence < size ? 0 : sequence - size + 1, &error))
         return NULL;
-    Frame frame;
-    if (!plan_next(conveyor->plan, &conveyor->is_stopped, &frame, &error)) {
+    Job *job = &conveyor->ring[sequence % size];
+    FrameReport *report = &job->report;
+    *report = (FrameReport){0};
+    if (!plan_next(conveyor->plan, &conveyor->is_stopped, &report->frame, &report->notes, &error)) {
         conveyor_stop(conveyor, &error);
         return NULL;
     }
-    if (!frame.depth.path)
+    if (!report->frame.depth.path)
         return NULL;
-    Job *job = &conveyor->ring[sequence % size];
-    job->report = (FrameReport){.frame = frame};
     job->sequence = conveyor->taken++;
     return job;
 }

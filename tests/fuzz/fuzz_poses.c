@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Error error;
     if (trajectory_load(input_as_file(data, size), &trajectory, &error)) {
         trajectory_invert(&trajectory);
-        trajectory_at_time(&trajectory, 1.05, &pose);
+        trajectory_at(&trajectory, 1.05, 1, &pose);
     }
     trajectory_free(&trajectory);
     return 0;

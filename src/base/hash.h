@@ -1,0 +1,28 @@
+/* FNV-1a, for telling things apart. It is no defence against someone who wants them to collide. */
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+/* Mixes the bytes into `hash`. Start from 0. */
+static inline uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
+{
+    hash ^= 0xCBF29CE484222325U;
+    for (const uint8_t *byte = data; size-- > 0; byte++)
+        hash = (hash ^ *byte) * 0x100000001B3U;
+    return hash;
+}
+
+/* With the closing NUL, so that texts cannot run together. */
+static inline uint64_t hash_text(uint64_t hash, const char *text)
+{
+    return hash_bytes(hash, text, strlen(text) + 1);
+}
+
+/* At the precision that the kernels get, and with -0 as 0. */
+static inline uint64_t hash_numbers(uint64_t hash, const double *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        hash = hash_bytes(hash, &(float){(float)values[i] + 0.0F}, sizeof(float));
+    return hash;
+}

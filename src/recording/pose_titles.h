@@ -1,0 +1,18 @@
+/* The column titles of a pose file, as people and programs spell them. */
+#pragma once
+
+#include <stdbool.h>
+
+enum { TX, TY, TZ, QX, QY, QZ, QW, TIME, NANOSECONDS, FRAME, COLUMN_KINDS, ABSENT = -1 };
+
+typedef struct {
+    int count;                 /* of all titles */
+    int columns[COLUMN_KINDS]; /* where each kind stands, or ABSENT */
+    int known;                 /* how many of the pose's seven are there */
+    double per_metre, per_second;
+    bool has_angles;  /* roll, pitch and yaw, or a rotation vector */
+    bool is_numbered; /* the quaternion is q0 to q3 */
+} PoseTitles;
+
+/* Reads one line, which may be a comment, and spoils it. */
+PoseTitles pose_titles_read(char *line);

@@ -1,0 +1,302 @@
+#include "recording/series.h"
+
+#include <dirent.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/number.h"
+#include "base/path.h"
+
+enum { LAST = -1, SIBLINGS_MAX = 200 };
+
+/* One way to read a number of every name. It gives NaN for a name that cannot be read so. */
+typedef double Reader(const Name *name, int place);
+
+static const NameNumber *number_at(const Name *name, int place)
+{
+    place = place == LAST ? name->number_count - 1 : place;
+    return place >= 0 && place < name->number_count ? &name->numbers[place] : NULL;
+}
+
+/* 1700000000.033 and 12.5 are seconds; a time since 1970 tells its own unit by its size. */
+static double read_time(const Name *name, int place)
+{
+    const NameNumber *number = number_at(name, place);
+    double unit = number ? number_epoch_unit(number->value) : 0;
+    return unit ? number->value * unit : number && number->fraction_digits ? number->value : NAN;
+}
+
+/* 1700000000_033000000, as ROS keeps time; or with milliseconds or microseconds. */
+static double read_split_time(const Name *name, int place)
+{
+    const NameNumber *whole = number_at(name, place), *rest = number_at(name, place + 1);
+    if (!rest || number_epoch_unit(whole->value) != 1 || whole->fraction_digits ||
+        rest->fraction_digits || rest->digits > 9)
+        return NAN;
+    return whole->value + rest->value / pow(10, rest->digits == 3 ? 3 : rest->digits == 6 ? 6 : 9);
+}
+
+static double read_count(const Name *name, int place)
+{
+    const NameNumber *number = number_at(name, place);
+    return number && !number->fraction_digits ? number->value : NAN;
+}
+
+/* take1.0007 holds two whole numbers, though it reads as one. */
+static double read_count_after_point(const Name *name, int place)
+{
+    const NameNumber *number = number_at(name, place);
+    return number && number->fraction_digits >= 3 && number->value < 100
+               ? (double)strtoull(number->text + number->digits + 1, NULL, 10)
+               : NAN;
+}
+
+/* The numbers of all names, without their keys. */
+typedef struct {
+    Series *series;
+    NameNumber *numbers; /* `width` a name */
+    int *counts, width;
+    double *scratch;
+} Table;
+
+static void describe(Column *column, size_t count, double *scratch)
+{
+    size_t known = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(column->values[i]))
+            scratch[known++] = column->values[i];
+    qsort(scratch, known, sizeof *scratch, numbers_compare);
+    column->is_coarse = column->is_time;
+    for (size_t i = 0; i < known; i++) {
+        column->distinct += i == 0 || scratch[i] != scratch[i - 1];
+        column->is_coarse &= number_is_integer(scratch[i], 1e9, 1e10);
+    }
+    if (2 * known <= count) { /* then it is some odd names' own */
+        column->distinct = 0;
+        return;
+    }
+    column->is_unique = column->distinct == known;
+    column->least = scratch[0];
+    column->most = scratch[known - 1];
+    column->step = numbers_usual_step(scratch, known);
+}
+
+/* Reads a column into the series' next free place, where keep_column may leave it. */
+static Column *try_column(const Table *table, Reader *read, int place, bool is_time)
+{
+    Series *series = table->series;
+    Column *column = &series->columns[series->column_count];
+    double *values = column->values ? column->values : calloc(series->count, sizeof *values);
+    *column = (Column){.values = values, .place = place, .is_time = is_time};
+    Name name;
+    for (size_t i = 0; values && i < series->count; i++) {
+        name.number_count = table->counts[i];
+        memcpy(name.numbers, table->numbers + i * (size_t)table->width,
+               (size_t)name.number_count * sizeof *name.numbers);
+        values[i] = read ? read(&name, place) : series->items[i].time;
+    }
+    if (values)
+        describe(column, series->count, table->scratch);
+    return values ? column : NULL;
+}
+
+/* What all names share tells no frame from another. */
+static bool keep_column(Series *series, const Column *column)
+{
+    bool tells = column->distinct > 1 || (column->distinct == 1 && series->count == 1);
+    bool is_kept = tells && series->column_count + 1 < COLUMNS_MAX;
+    series->column_count += is_kept;
+    return is_kept;
+}
+
+/* Digits after a whole second are no fraction if they go up by one, or by less than a frame could.
+ */
+static bool is_frame_rate(const Column *column, const Table *table, int place)
+{
+    if (table->series->count == 1)
+        return table->numbers[place + 1].digits == 9;
+    return column->step > 0.002 && !number_is_integer(column->step, 1, 1e9);
+}
+
+static bool add_times(const Table *table)
+{
+    Series *series = table->series;
+    const Column *column = try_column(table, NULL, LAST, true);
+    if (column && column->distinct) {
+        series->column_count++;
+        return true;
+    }
+    for (int place = 0; column && place < table->width; place++) {
+        column = try_column(table, name_date, place, true);
+        if (column && column->distinct) {
+            keep_column(series, column);
+            break;
+        }
+        column = column ? try_column(table, read_split_time, place, true) : NULL;
+        if (column && column->distinct && is_frame_rate(column, table, place) &&
+            keep_column(series, column)) {
+            place++;
+            continue;
+        }
+        column = column ? try_column(table, read_time, place, true) : NULL;
+        if (column)
+            keep_column(series, column);
+    }
+    return column != NULL;
+}
+
+/* One name cannot show which of its numbers changes, so the names beside it are asked. */
+static int place_of_count(const char *path)
+{
+    Name name = name_parse(path);
+    int changes[NAME_NUMBERS_MAX] = {0}, best = LAST, siblings = 0;
+    Path folder = path_folder(path);
+    DIR *listing = name.number_count > 1 ? opendir(folder.text) : NULL;
+    for (const struct dirent *item;
+         listing && siblings < SIBLINGS_MAX && (item = readdir(listing));) {
+        Name other = name_parse(item->d_name);
+        bool is_sibling = other.pattern == name.pattern && other.words == name.words;
+        siblings += is_sibling;
+        for (int i = 0; is_sibling && i < name.number_count; i++)
+            changes[i] += other.numbers[i].value != name.numbers[i].value;
+    }
+    if (listing)
+        closedir(listing);
+    for (int i = 0; i < name.number_count; i++)
+        if (!name.numbers[i].fraction_digits && !name.numbers[i].is_camera &&
+            (best == LAST || changes[i] >= changes[best]))
+            best = i;
+    return best;
+}
+
+static bool add_counts(const Table *table, bool widths_differ)
+{
+    Series *series = table->series;
+    int first = widths_differ ? LAST : 0, last = table->width - 1;
+    if (series->count == 1)
+        first = last = place_of_count(series->items->path);
+    for (int place = first; place <= last; place++) {
+        const Column *column = try_column(table, read_count, place, false);
+        if (column && column->distinct == 0) {
+            column = try_column(table, read_count_after_point, place, false);
+            if (column && (column->step != 1 || !column->is_unique))
+                continue;
+        }
+        if (!column)
+            return false;
+        keep_column(series, column);
+    }
+    return true;
+}
+
+static bool read_columns(Series *series)
+{
+    Table table = {series, .counts = calloc(series->count, sizeof(int)),
+                   .scratch = calloc(series->count, sizeof(double))};
+    bool ok = table.counts && table.scratch, widths_differ = false;
+    for (size_t i = 0; ok && i < series->count; i++) {
+        Name name = name_parse(series->items[i].path);
+        series->pattern = i == 0 || name.pattern == series->pattern ? name.pattern : 0;
+        widths_differ |= i > 0 && name.number_count != table.width;
+        table.counts[i] = name.number_count;
+        table.width = name.number_count > table.width ? name.number_count : table.width;
+    }
+    table.numbers = calloc(series->count * (size_t)table.width + 1, sizeof *table.numbers);
+    ok = ok && table.numbers;
+    for (size_t i = 0; ok && i < series->count; i++)
+        memcpy(table.numbers + i * (size_t)table.width, name_parse(series->items[i].path).numbers,
+               (size_t)table.counts[i] * sizeof *table.numbers);
+    ok = ok && add_times(&table) && add_counts(&table, widths_differ);
+    free(table.numbers);
+    free(table.counts);
+    free(table.scratch);
+    return ok;
+}
+
+static int compare_keys(const void *first, const void *second)
+{
+    return strcmp((*(const Entry *const *)first)->key, (*(const Entry *const *)second)->key);
+}
+
+bool series_read(Series *series, const Entries *entries, Error *error)
+{
+    *series = (Series){.items = entries->items, .count = entries->count};
+    if (series->count == 0)
+        return true;
+    series->by_key = calloc(series->count, sizeof(const Entry *));
+    if (!series->by_key || !read_columns(series))
+        return fail_memory(error);
+    for (size_t i = 0; i < series->count; i++)
+        series->by_key[i] = &series->items[i];
+    qsort(series->by_key, series->count, sizeof(const Entry *), compare_keys);
+    return true;
+}
+
+bool series_read_sorted(Series *series, Entries *entries, Error *error)
+{
+    entries_sort(entries);
+    if (!series_read(series, entries, error))
+        return false;
+    const Column *first = series->columns;
+    if (series->column_count == 0 || !first->is_time || first->place > 0)
+        return true;
+    bool is_sorted = true;
+    for (size_t i = 0; i < entries->count; i++) {
+        entries->items[i].order = isnan(first->values[i]) ? INFINITY : first->values[i];
+        is_sorted &= i == 0 || entries->items[i].order >= entries->items[i - 1].order;
+    }
+    if (is_sorted)
+        return true;
+    series_free(series);
+    entries_sort(entries);
+    return series_read(series, entries, error);
+}
+
+void series_free(Series *series)
+{
+    for (int i = 0; i < COLUMNS_MAX; i++)
+        free(series->columns[i].values);
+    free(series->by_key);
+    *series = (Series){0};
+}
+
+bool series_check_keys(const Series *series, Error *error)
+{
+    if (series->count > 0 && !isnan(series->items->time))
+        return true; /* the times in their list tell them apart */
+    for (size_t i = 1; i < series->count; i++)
+        if (compare_keys(&series->by_key[i - 1], &series->by_key[i]) == 0)
+            return fail(error,
+                        "%s and %s: both stand for one frame; move one away, or name the frames "
+                        "with --list",
+                        series->by_key[i - 1]->path, series->by_key[i]->path);
+    return true;
+}
+
+const Entry *series_with_key(const Series *series, const char *key)
+{
+    const Entry *wanted = &(Entry){.key = key};
+    const Entry **found = series->count ? bsearch(&wanted, series->by_key, series->count,
+                                                  sizeof(const Entry *), compare_keys)
+                                        : NULL;
+    return found ? *found : NULL;
+}
+
+const Column *series_counter(const Series *series)
+{
+    const Column *best = NULL;
+    for (const Column *column = series->columns; column < series->columns + series->column_count;
+         column++)
+        if (!column->is_time && (!best || column->distinct >= best->distinct))
+            best = column;
+    return best;
+}
+
+bool column_may_be_clock(const Column *column)
+{
+    /* No camera is faster than 100 frames a second, and milliseconds are the coarsest such unit. */
+    return column->is_unique &&
+           (column->distinct > 1 ? column->step >= 10 : column->least >= 1e6) &&
+           !(column->is_time && number_epoch_unit(column->least));
+}
