@@ -51,6 +51,7 @@ static bool plan_and_convert(const Command *command, Litter *litter, bool *all_w
     Notes notes = {0};
     Reporter reporter = {.command = command};
     bool ok = plan_open(&plan, &command->settings.plan, &notes, error);
+    reporter_notes(&reporter, &command->notes);
     if (ok)
         reporter_notes(&reporter, &notes);
     if (ok && command->dry_run) {

@@ -74,8 +74,8 @@ bool path_is_file(const char *path)
 bool path_is_same_file(const char *first, const char *second)
 {
     struct stat a, b;
-    return stat(first, &a) == 0 && S_ISREG(a.st_mode) && stat(second, &b) == 0 &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
 }
 
 bool path_follow_links(const char *path, Path *target, int *descriptor)

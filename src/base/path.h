@@ -24,7 +24,7 @@ bool path_is_standard(const char *path);
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);
 bool path_is_file(const char *path);
-/* True if both name one existing regular file, by whatever route. */
+/* True if both name one existing file or folder, by whatever route. */
 bool path_is_same_file(const char *first, const char *second);
 
 /*

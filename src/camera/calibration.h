@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "base/notes.h"
 #include "base/transform.h"
 #include "camera/camera.h"
 
@@ -22,7 +23,16 @@ typedef struct {
     const char *source; /* borrowed: the preset's name or the file's path */
     Camera modes[CAMERA_MODES_MAX];
     int count;
+    bool is_realsense;
 } Sensor;
+
+/* What stated a depth scale, which decides how far it is trusted. */
+typedef enum {
+    SCALE_OF_PRESET,
+    SCALE_OF_FILE,  /* like a preset's, it is for integers */
+    SCALE_OF_BOP,   /* it is for floats too */
+    SCALE_OF_LAYOUT /* nothing did, but the folder looks like TUM's */
+} ScaleOrigin;
 
 typedef struct {
     Sensor depth, color;
@@ -30,7 +40,9 @@ typedef struct {
     Transform depth_to_color;
     DepthEncoding encoding;
     double depth_scale; /* stored units a metre; 0 if unstated */
+    ScaleOrigin scale_origin;
     double depth_shift; /* metres added to every reading */
+    bool is_fisheye;    /* why it could not be loaded */
 } Calibration;
 
 typedef struct {
@@ -46,10 +58,12 @@ const Preset *preset_named(const char *name);
 Calibration preset_calibration(const Preset *preset);
 
 /* Takes a preset's name, a file told by its content, or an iai_kinect2 folder. Borrows the name. */
-bool calibration_load(const char *name, Calibration *calibration, Error *error);
+bool calibration_load(const char *name, Calibration *calibration, Notes *notes, Error *error);
 /* The same, for the colour camera alone: the file's second camera, or else its only one. */
-bool calibration_load_color(const char *name, Calibration *calibration, Error *error);
+bool calibration_load_color(const char *name, Calibration *calibration, Notes *notes, Error *error);
 /* Reads a depth-to-colour motion from a matrix in text, from JSON or from YAML. */
 bool calibration_load_extrinsics(const char *path, Transform *depth_to_color, Error *error);
+/* What a message calls a file that may hold a camera in a form that is not read, or else NULL. */
+const char *calibration_unread_format(const char *path);
 /* Lets what `later` states replace what `calibration` does. */
 void calibration_overlay(Calibration *calibration, const Calibration *later);

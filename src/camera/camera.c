@@ -75,6 +75,17 @@ Camera camera_resized(const Camera *camera, int width, int height)
     return resized;
 }
 
+Camera camera_cropped(const Camera *camera, int left, int top, int width, int height)
+{
+    Camera cropped = *camera;
+    cropped.width = width;
+    cropped.height = height;
+    cropped.cx -= left;
+    cropped.cy -= top;
+    cropped.is_crop = true;
+    return cropped;
+}
+
 void camera_assume_size(Camera *camera, int width, int height)
 {
     if (camera->width == 0 && fabs(camera->cx / width - 0.5) < 0.06 &&
@@ -88,6 +99,12 @@ bool camera_centre_is_inside(const Camera *camera)
 {
     return camera->cx >= -0.5 && camera->cx <= camera->width - 0.5 && camera->cy >= -0.5 &&
            camera->cy <= camera->height - 0.5;
+}
+
+bool camera_is_centred(const Camera *camera, int width, int height)
+{
+    return fabs((camera->cx + 0.5) / width - 0.5) <= 0.15 &&
+           fabs((camera->cy + 0.5) / height - 0.5) <= 0.15;
 }
 
 double camera_longest_ray(const Camera *camera)

@@ -19,6 +19,7 @@ typedef struct {
     int width, height; /* 0 where the calibration does not say */
     double fx, fy, cx, cy;
     Lens lens;
+    bool is_crop; /* of a larger image, so its principal point may lie anywhere */
 } Camera;
 
 /* Takes 4, 5 or 8 coefficients in OpenCV's order, or more if the rest are zero. */
@@ -31,9 +32,13 @@ double lens_valid_radius(const Lens *lens);
 const char *camera_from_matrix(const double matrix[9], Camera *camera);
 /* The same camera for an image of another size, pixel centres kept. */
 Camera camera_resized(const Camera *camera, int width, int height);
+/* The same camera for the part of its image that starts at this column and row. */
+Camera camera_cropped(const Camera *camera, int left, int top, int width, int height);
 /* Gives a camera of unstated size this one, if a principal point near its middle confirms it. */
 void camera_assume_size(Camera *camera, int width, int height);
 bool camera_centre_is_inside(const Camera *camera);
+/* True if the principal point lies within 15% of the middle of such an image, as real ones do. */
+bool camera_is_centred(const Camera *camera, int width, int height);
 /* A bound, with room to spare, on a point's distance over its depth. */
 double camera_longest_ray(const Camera *camera);
 

@@ -56,15 +56,22 @@ static bool read_sensor(Node camera, const Mode *modes, Sensor *sensor, Error *e
                     "BrownConrady or Rational6KT",
                     camera.label, model);
 
-    double p[PARAMETERS_MAX], radius = 0;
+    double p[PARAMETERS_MAX], radius = 0, width = 0, height = 0;
     size_t count;
     if (!node_numbers(node_member(intrinsics, "ModelParameters"), p, COUNT_OF(p), &count, error) ||
-        !node_optional_number(node_member(camera, "MetricRadius"), &radius, error))
+        !node_optional_number(node_member(camera, "MetricRadius"), &radius, error) ||
+        !node_optional_number(node_member(camera, "SensorWidth"), &width, error) ||
+        !node_optional_number(node_member(camera, "SensorHeight"), &height, error))
         return false;
     if (count < PARAMETERS)
         return fail(error, "%s: key 'ModelParameters': %zu numbers; expected 14 or 15",
                     camera.label, count);
 
+    /* Older devices were calibrated on the middle three quarters of the 4:3 sensor's rows. */
+    if (width > 0 && 9 * width == 16 * height) {
+        p[FY] *= 0.75;
+        p[CY] = 0.125 + 0.75 * p[CY];
+    }
     Lens lens = {.terms = {p[K1], p[K2], p[P1], p[P2], p[K3], p[K4], p[K5], p[K6]},
                  .centre = {p[CODX], p[CODY]},
                  .half_cross = half_cross,
@@ -95,6 +102,7 @@ bool calibration_from_azure(Node information, Calibration *calibration, Error *e
         !node_matrix(node_member(motion, "Translation"), translation, 3, error))
         return false;
     calibration->depth_scale = 1000;
+    calibration->scale_origin = SCALE_OF_PRESET;
     calibration->has_extrinsics = true;
     calibration->depth_to_color = transform_from_parts(rotation, translation);
     return extrinsics_check(&calibration->depth_to_color, information.label, error);

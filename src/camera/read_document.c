@@ -1,30 +1,45 @@
 /* Calibration in JSON or YAML: Open3D, RealSense, Replica, BOP, ROS, OpenCV and ORB-SLAM. */
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/number.h"
+#include "base/words.h"
 #include "camera/readers.h"
+#include "camera/spare_keys.h"
 
-#define MATRIX_KEYS "intrinsic_matrix|camera_matrix|cameraMatrix|K|cam_K"
 #define COEFFICIENT_KEYS                                                                           \
     "distortion_coefficients|distortionCoefficients|dist_coeffs|distCoeffs|dist_coeff|dist_coefs|" \
     "distortion|coeffs|dist|D"
+#define EXTRINSICS_KEYS "extrinsics|depth_to_color|depth_to_color_extrinsics"
 
 enum { COEFFICIENTS_MAX = 14 };
 
+typedef struct {
+    Calibration *calibration;
+    UsedKeys used;
+    Notes *notes;
+} Reader;
+
 /* Flat files lead a camera's keys with "Camera." or the like. */
 typedef struct {
+    Reader *reader;
     Node object;
     const char *prefix;
     char keys[128]; /* what the last absent Node names */
 } Group;
 
+static Node use(Reader *reader, Node object, const char *keys)
+{
+    return keys_use(&reader->used, node_member(object, keys));
+}
+
 static Node member(Group *group, const char *key, const char *other_key)
 {
     snprintf(group->keys, sizeof group->keys, "%s%s%s%s%s", group->prefix, key,
              other_key ? "|" : "", other_key ? group->prefix : "", other_key ? other_key : "");
-    return node_member(group->object, group->keys);
+    return use(group->reader, group->object, group->keys);
 }
 
 static bool read_size(Group *group, Camera *camera, Error *error)
@@ -83,17 +98,60 @@ static bool check_model(Group *group, const Lens *lens, Error *error)
                 node.label, node.key, model);
 }
 
+/* A known key, or else any list of numbers under a name such as "distortion_params". */
+static Node find_coefficients(Group *group)
+{
+    Node object = group->object, list = use(group->reader, object, COEFFICIENT_KEYS);
+    for (void *at = json_object_iter(object.value); at && !list.value;
+         at = json_object_iter_next(object.value, at)) {
+        Node node = {object.label, json_object_iter_key(at), json_object_iter_value(at)};
+        double values[COEFFICIENTS_MAX];
+        size_t count;
+        Error ignored;
+        if (strncasecmp(node.key, "dist", 4) == 0 && words_within(node.key, "coef|param|vec") &&
+            node_numbers(node, values, COEFFICIENTS_MAX, &count, &ignored) &&
+            lens_from_coefficients(values, count, &(Lens){0}))
+            list = keys_use(&group->reader->used, node);
+    }
+    return list;
+}
+
+static bool fail_fisheye(Reader *reader, Node node, Error *error)
+{
+    reader->calibration->is_fisheye = true;
+    return fail(
+        error, "%s: key '%s': a fisheye lens%s%.40s%s is not supported; undistort the images first",
+        node.label, node.key, json_is_string(node.value) ? " (" : "", node_string(node),
+        json_is_string(node.value) ? ")" : "");
+}
+
+static bool check_fisheye(Reader *reader, Node root, Error *error)
+{
+    Node node = keys_find_fisheye(root, &reader->used);
+    return !node.value || fail_fisheye(reader, node, error);
+}
+
 static bool read_lens(Group *group, Lens *lens, Error *error)
 {
     static const char *const names[LENS_TERMS] = {"k1", "k2", "p1", "p2", "k3", "k4", "k5", "k6"};
     double values[COEFFICIENTS_MAX] = {0};
     size_t count = LENS_TERMS;
-    Node list = node_member(group->object, COEFFICIENT_KEYS);
+    Node list = find_coefficients(group);
     if (list.value && !node_numbers(list, values, COEFFICIENTS_MAX, &count, error))
         return false;
     for (int i = 0; !list.value && i < LENS_TERMS; i++)
         if (!node_optional_number(member(group, names[i], NULL), &values[i], error))
             return false;
+    /* Of all models, only a fisheye's ends at k4 and has no tangential terms. */
+    if (!list.value && values[LENS_K4] != 0 && !member(group, "p1", "k5").value)
+        return fail_fisheye(group->reader, member(group, "k4", NULL), error);
+    /* Tangential terms stay far below this; a fisheye's third and fourth often do not. */
+    if (count == 4 && fmax(fabs(values[LENS_P1]), fabs(values[LENS_P2])) > 0.02 &&
+        !member(group, "distortion_model", "model").value)
+        notes_add(group->reader->notes, NOTE_WARNING,
+                  "%s: key '%s' is read as k1, k2, p1, p2, but looks like a fisheye's k1 to k4, "
+                  "which is not supported",
+                  list.label, list.key);
     bool known = lens_from_coefficients(values, count, lens);
     if (!check_model(group, lens, error))
         return false;
@@ -104,19 +162,64 @@ static bool read_lens(Group *group, Lens *lens, Error *error)
                 list.label, list.key, count, count > LENS_TERMS ? " (thin prism or tilted)" : "");
 }
 
+static bool read_pixels(Reader *reader, Node object, const char *key, int *pixels, Error *error)
+{
+    double value = 0;
+    Node node = use(reader, object, key);
+    if (!node_optional_number(node, &value, error))
+        return false;
+    if (!number_is_integer(value, 0, 1e6))
+        return fail(error, "%s: key '%s' is %g; expected whole pixels", node.label, key, value);
+    *pixels = (int)value;
+    return true;
+}
+
+/* ROS calibrates the whole sensor, and says beside that how the image was cropped and binned. */
+static bool read_crop_and_binning(Group *group, Sensor *sensor, Error *error)
+{
+    Reader *reader = group->reader;
+    Node roi = node_member(group->object, "roi");
+    roi.value = node_member(roi, "x_offset").value ? keys_use(&reader->used, roi).value : NULL;
+    int left, top, width, height, across, down;
+    if (!read_pixels(reader, roi, "x_offset", &left, error) ||
+        !read_pixels(reader, roi, "y_offset", &top, error) ||
+        !read_pixels(reader, roi, "width", &width, error) ||
+        !read_pixels(reader, roi, "height", &height, error) ||
+        !read_pixels(reader, group->object, "binning_x", &across, error) ||
+        !read_pixels(reader, group->object, "binning_y", &down, error))
+        return false;
+    const Camera whole = sensor->modes[0];
+    if (width && height && (left || top || width != whole.width || height != whole.height)) {
+        sensor->modes[0] = camera_cropped(&whole, left, top, width, height);
+        sensor->modes[sensor->count++] = whole;
+    }
+    const Camera *seen = sensor->modes;
+    width = seen->width / (across ? across : 1);
+    height = seen->height / (down ? down : 1);
+    if ((across > 1 || down > 1) && width && height)
+        sensor->modes[sensor->count++] = camera_resized(seen, width, height);
+    return true;
+}
+
 static bool read_sensor(Group *group, Sensor *sensor, Error *error)
 {
     Camera *camera = &sensor->modes[sensor->count++];
+    sensor->is_realsense = member(group, "ppx", NULL).value != NULL;
     return read_size(group, camera, error) && read_pinhole(group, camera, error) &&
-           read_lens(group, &camera->lens, error);
+           read_lens(group, &camera->lens, error) && read_crop_and_binning(group, sensor, error);
 }
 
-static bool read_depth_scale(Node object, Calibration *calibration, Error *error)
+/*
+ * One key, three conventions, told apart by size: a unit is never above 2 cm, so a smaller value is
+ * metres a unit (RealSense) and one up to 5 is millimetres a unit (BOP). The rest is units a metre.
+ */
+static bool read_depth_scale(Reader *reader, Node object, Error *error)
 {
-    Node either = node_member(object, "depth_scale|depth_units");
-    Node per_metre =
-        node_member(object, "DepthMapFactor|RGBD.DepthMapFactor|png_depth_scale|scale");
-    Node node = either.value ? either : per_metre;
+    Calibration *calibration = reader->calibration;
+    Node either = use(reader, object, "depth_scale|depth_units");
+    Node node = either.value ? either
+                             : use(reader, object,
+                                   "DepthMapFactor|RGBD.DepthMapFactor|png_depth_scale|scale");
     double value;
     if (!node.value)
         return true;
@@ -125,28 +228,48 @@ static bool read_depth_scale(Node object, Calibration *calibration, Error *error
     if (value < 1e-9 || value > 1e9)
         return fail(error, "%s: key '%s' is %g; expected a positive depth scale", node.label,
                     node.key, value);
-    if (either.value && node_member(object, "cam_K").value)
-        value = 1000 / value; /* BOP: millimetres a unit */
-    else if (either.value && value < 1)
-        value = 1 / value; /* RealSense: metres a unit */
-    calibration->depth_scale = value;
+    bool is_bop = either.value && node_member(object, "cam_K").value;
+    bool is_millimetres = is_bop || (either.value && value > 0.02 && value <= 5);
+    calibration->depth_scale = is_millimetres ? 1000 / value : value <= 0.02 ? 1 / value : value;
+    calibration->scale_origin = is_bop ? SCALE_OF_BOP : SCALE_OF_FILE;
+    if (is_millimetres && !is_bop)
+        notes_add(reader->notes, NOTE_INFO,
+                  "%s: key '%s' is read as BOP has it: %g mm a unit of an integer image",
+                  node.label, node.key, value);
+    if (strcasecmp(node.key, "depth_units") == 0 && value > 5 && value != 1000)
+        notes_add(reader->notes, NOTE_WARNING,
+                  "%s: key '%s' is read as units a metre; if it is micrometres a unit, give "
+                  "--depth-scale %g",
+                  node.label, node.key, 1e6 / value);
     return true;
 }
 
 /* The RealSense Viewer exports a group for each resolution, and fills spare groups with junk. */
-static bool read_viewer_export(Node root, Sensor *sensor, Error *error)
+static bool read_viewer_export(Reader *reader, Node root, Error *error)
 {
-    for (int i = 0; i < CAMERA_MODES_MAX; i++) {
+    enum { GROUPS = 16 };
+    Sensor *sensor = &reader->calibration->depth;
+    sensor->is_realsense = true;
+    for (int i = 0; i < GROUPS; i++) {
         char prefix[32];
         snprintf(prefix, sizeof prefix, "rectified.%d.", i);
-        Group group = {.object = root, .prefix = prefix};
+        Group group = {reader, root, prefix};
         Camera camera = {0};
         if (!member(&group, "fx", NULL).value)
             continue;
         if (!read_size(&group, &camera, error) || !read_pinhole(&group, &camera, error))
             return false;
-        if (camera.fx > 2 && camera.fy > 2 && camera_centre_is_inside(&camera))
+        if (camera.fx > 2 && camera.fy > 2 && camera.width &&
+            camera_is_centred(&camera, camera.width, camera.height))
             sensor->modes[sensor->count++] = camera;
+    }
+    /* Two of a D400's modes are the middle of a larger one. */
+    for (int i = 0, count = sensor->count; i < count && sensor->count < CAMERA_MODES_MAX; i++) {
+        const Camera *mode = &sensor->modes[i];
+        if (mode->width == 1920 && mode->height == 1080)
+            sensor->modes[sensor->count++] = camera_cropped(mode, 832, 468, 256, 144);
+        if (mode->width == 848 && mode->height == 480)
+            sensor->modes[sensor->count++] = camera_cropped(mode, 0, 190, 848, 100);
     }
     return sensor->count > 0 ||
            fail(error, "%s: no 'rectified' group is a usable camera; export it again", root.label);
@@ -154,7 +277,7 @@ static bool read_viewer_export(Node root, Sensor *sensor, Error *error)
 
 bool extrinsics_from_document(Node root, Transform *depth_to_color, Error *error)
 {
-    Node nested = node_member(root, "extrinsics|depth_to_color|depth_to_color_extrinsics");
+    Node nested = node_member(root, EXTRINSICS_KEYS);
     if (nested.value)
         root = nested;
     double rotation[9], translation[3];
@@ -169,49 +292,59 @@ bool extrinsics_from_document(Node root, Transform *depth_to_color, Error *error
     return extrinsics_check(depth_to_color, root.label, error);
 }
 
-static bool read_second_camera(Node root, Calibration *calibration, Error *error)
+static bool read_second_camera(Group *color, Node root, Error *error)
 {
-    Group color = {.object = node_member(root, "color_intrinsics|rgb_intrinsics"), .prefix = ""};
-    if (!color.object.value)
+    Calibration *calibration = color->reader->calibration;
+    if (!color->object.value)
         return true;
-    calibration->has_extrinsics =
-        node_member(root, "extrinsics|depth_to_color|depth_to_color_extrinsics|rotation").value;
-    if (calibration->depth_scale == 0)
+    calibration->has_extrinsics = node_member(root, EXTRINSICS_KEYS "|rotation").value;
+    if (calibration->depth_scale == 0) {
         calibration->depth_scale = 1000;
-    return read_sensor(&color, &calibration->color, error) &&
+        calibration->scale_origin = SCALE_OF_PRESET;
+    }
+    return read_sensor(color, &calibration->color, error) &&
            (!calibration->has_extrinsics ||
             extrinsics_from_document(root, &calibration->depth_to_color, error));
 }
 
-bool calibration_from_document(Node root, Calibration *calibration, Error *error)
+static bool read_cameras(Reader *reader, Node root, Error *error)
 {
-    Node azure = node_member(root, "CalibrationInformation");
-    if (azure.value)
-        return calibration_from_azure(azure, calibration, error);
-    if (node_member(root, "rectified.0.fx").value)
-        return read_viewer_export(root, &calibration->depth, error);
-
-    Node nested = node_member(root, "depth_intrinsics|intrinsic|intrinsics|camera|cam");
-    Group group = {.object = json_is_object(nested.value) ? nested : root, .prefix = ""};
+    Node nested = use(reader, root, "depth_intrinsics|intrinsic|intrinsics|camera|cam");
+    Group group = {reader, json_is_object(nested.value) ? nested : root, ""};
+    Group color = {reader, use(reader, root, "color_intrinsics|rgb_intrinsics"), ""};
     if (node_member(root, "Camera.fx|Camera.fy").value)
         group.prefix = "Camera.";
     if (node_member(root, "Camera1.fx|Camera1.fy").value)
         group.prefix = "Camera1.";
-    if (!node_member(group.object, MATRIX_KEYS).value && !member(&group, "fx", "fy").value)
+    if (!keys_hold_camera(group.object) && !member(&group, "fx", "fy").value)
         return fail(
             error, "%s: it holds no camera; expected the key 'camera_matrix', 'K' or 'fx'%s",
             root.label,
             node_member(root, "depthShift|essential").value ? " (for iai_kinect2, name the folder)"
                                                             : "");
-    if (!read_sensor(&group, &calibration->depth, error))
+    if (!check_fisheye(reader, root, error) ||
+        !read_sensor(&group, &reader->calibration->depth, error))
         return false;
     /* ORB-SLAM3 keeps the size and the model under the older prefix. */
-    Group shared = {.object = root, .prefix = "Camera."};
-    Camera *camera = calibration->depth.modes;
+    Group shared = {reader, root, "Camera."};
+    Camera *camera = reader->calibration->depth.modes;
     if (*group.prefix &&
         (!read_size(&shared, camera, error) || !check_model(&shared, &camera->lens, error)))
         return false;
-    return read_depth_scale(root, calibration, error) &&
-           read_depth_scale(group.object, calibration, error) &&
-           read_second_camera(root, calibration, error);
+    return read_depth_scale(reader, root, error) &&
+           (group.object.value == root.value || read_depth_scale(reader, group.object, error)) &&
+           read_second_camera(&color, root, error);
+}
+
+bool calibration_from_document(Node root, Calibration *calibration, Notes *notes, Error *error)
+{
+    Reader reader = {.calibration = calibration, .notes = notes};
+    Node azure = node_member(root, "CalibrationInformation");
+    if (azure.value)
+        return calibration_from_azure(azure, calibration, error);
+    if (!(node_member(root, "rectified.0.fx").value ? read_viewer_export
+                                                    : read_cameras)(&reader, root, error))
+        return false;
+    keys_warn_of_unused(root, &reader.used, notes);
+    return true;
 }

@@ -5,7 +5,7 @@
 #include "camera/calibration.h"
 
 /* Any JSON or YAML calibration. */
-bool calibration_from_document(Node root, Calibration *calibration, Error *error);
+bool calibration_from_document(Node root, Calibration *calibration, Notes *notes, Error *error);
 /* A rotation and a translation, at the top level or under "extrinsics". */
 bool extrinsics_from_document(Node root, Transform *depth_to_color, Error *error);
 /* The "CalibrationInformation" of an Azure Kinect. */

@@ -3,6 +3,10 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/words.h"
+
 static bool fail_size(const Sensor *sensor, const Image *image, Error *error)
 {
     char sizes[CAMERA_MODES_MAX * 20] = "";
@@ -15,29 +19,42 @@ static bool fail_size(const Sensor *sensor, const Image *image, Error *error)
                 image->label, image->width, image->height, sensor->source, sizes);
 }
 
-static bool fit_sensor(const Sensor *sensor, const Image *image, Camera *camera, Notes *notes,
-                       Error *error)
+/* The mode of the image's size, else the first of its shape, else NULL. */
+static const Camera *find_mode(const Sensor *sensor, const Image *image)
 {
     const Camera *similar = NULL;
     for (const Camera *mode = sensor->modes; mode < sensor->modes + sensor->count; mode++) {
-        if (mode->width == 0 || (mode->width == image->width && mode->height == image->height)) {
-            *camera = *mode;
-            if (mode->width == 0 && (fabs((mode->cx + 0.5) / image->width - 0.5) > 0.15 ||
-                                     fabs((mode->cy + 0.5) / image->height - 0.5) > 0.15))
-                notes_add(notes, NOTE_WARNING,
-                          "%s: the principal point is far from the middle of a %dx%d image; is the "
-                          "calibration for another size?",
-                          sensor->source, image->width, image->height);
-            return true;
-        }
+        if (mode->width == 0 || (mode->width == image->width && mode->height == image->height))
+            return mode;
         if (!similar && same_aspect(mode->width, mode->height, image->width, image->height))
             similar = mode;
     }
-    if (!similar)
+    return similar;
+}
+
+static bool fit_sensor(const Sensor *sensor, const Image *image, Camera *camera, Notes *notes,
+                       Error *error)
+{
+    const Camera *mode = find_mode(sensor, image);
+    if (!mode)
         return fail_size(sensor, image, error);
-    *camera = camera_resized(similar, image->width, image->height);
+    *camera = *mode;
+    if (mode->width == 0 && !camera_is_centred(mode, image->width, image->height))
+        notes_add(notes, NOTE_WARNING,
+                  "%s: the principal point is far from the middle of a %dx%d image; is the "
+                  "calibration for another size?",
+                  sensor->source, image->width, image->height);
+    if (sensor->is_realsense && image->width == 256 && image->height == 144 &&
+        (mode->is_crop || mode->width > 256))
+        notes_add(notes, NOTE_WARNING,
+                  "a RealSense's 256x144 image is a crop of 1920x1080 in one mode, and a whole "
+                  "view after decimation: it is taken as %s; if that is wrong, give --intrinsics",
+                  mode->is_crop ? "the crop" : "a whole view");
+    if (mode->width == 0 || (mode->width == image->width && mode->height == image->height))
+        return true;
+    *camera = camera_resized(mode, image->width, image->height);
     notes_add(notes, NOTE_INFO, "camera %s is for %dx%d: scaled to %dx%d", sensor->source,
-              similar->width, similar->height, image->width, image->height);
+              mode->width, mode->height, image->width, image->height);
     return true;
 }
 
@@ -45,13 +62,26 @@ static Camera assume_kinect(const Image *image, bool focal_given, Notes *notes)
 {
     const Camera *kinect = &preset_at(0)->camera;
     double focal = kinect->fx * image->width / kinect->width;
-    if (!focal_given && image->width != kinect->width)
+    if (!focal_given && (image->width != kinect->width || image->height != kinect->height))
         notes_add(notes, NOTE_WARNING,
-                  "no camera given, and a Kinect frame is 640 wide, not %d: its focal length was "
-                  "scaled to %g; give --camera, --intrinsics or --focal",
-                  image->width, focal);
+                  "no camera given, and a Kinect frame is 640 wide and 480 high, not %dx%d: the "
+                  "focal length of %g is a guess; give --camera, --intrinsics or --focal",
+                  image->width, image->height, focal);
     return (Camera){
         .fx = focal, .fy = focal, .cx = (image->width - 1) / 2.0, .cy = (image->height - 1) / 2.0};
+}
+
+static void apply_flags(const CameraFlags *flags, Camera *camera)
+{
+    const double *k = flags->intrinsics;
+    if (flags->has_intrinsics)
+        *camera = (Camera){.fx = k[0], .fy = k[1], .cx = k[2], .cy = k[3], .lens = camera->lens};
+    if (flags->focal > 0) {
+        camera->fx = flags->focal;
+        camera->fy = copysign(flags->focal, camera->fy);
+    }
+    if (flags->has_lens)
+        camera->lens = flags->lens;
 }
 
 /* `camera` comes in as the default, for where there is no sensor. */
@@ -59,22 +89,20 @@ static bool settle_camera(const Sensor *sensor, const CameraFlags *flags, const 
                           Camera *camera, Notes *notes, Error *error)
 {
     if (flags->has_intrinsics) {
-        const double *k = flags->intrinsics;
-        *camera = (Camera){.fx = k[0], .fy = k[1], .cx = k[2], .cy = k[3]};
         camera->lens = sensor->modes[0].lens;
+        if (lens_distorts(&camera->lens) && !flags->has_lens)
+            notes_add(notes, NOTE_WARNING,
+                      "the lens of %s applies beside the intrinsics given; for rectified images, "
+                      "add --distortion 0,0,0,0 or --color-distortion 0,0,0,0",
+                      sensor->source);
     } else if (sensor->count && !fit_sensor(sensor, image, camera, notes, error)) {
         return false;
     }
-    if (flags->focal > 0) {
-        camera->fx = flags->focal;
-        camera->fy = copysign(flags->focal, camera->fy);
-    }
-    if (flags->has_lens)
-        camera->lens = flags->lens;
+    apply_flags(flags, camera);
     camera->width = image->width;
     camera->height = image->height;
 
-    if (!camera_centre_is_inside(camera))
+    if (!camera_centre_is_inside(camera) && !camera->is_crop)
         return fail(error,
                     "%s: the principal point (%g, %g) of %s lies outside this %dx%d image; give "
                     "the calibration of this image size",
@@ -125,13 +153,30 @@ static bool settle_color(Rig *rig, const Calibration *stated, const CameraFlags 
     return settle_camera(&stated->color, flags, color, &rig->color, notes, error);
 }
 
+static void doubt_scale(const Calibration *stated, bool floats, Notes *notes)
+{
+    if (stated->scale_origin == SCALE_OF_LAYOUT && !floats)
+        notes_add(notes, NOTE_WARNING,
+                  "nothing states the depth's unit: %g a metre is assumed, as the folder has TUM's "
+                  "lists; give --depth-scale 5000 if that is right, or 1000 for millimetres",
+                  stated->depth_scale);
+    if (stated->scale_origin == SCALE_OF_FILE && stated->depth_scale > 1 && floats)
+        notes_add(notes, NOTE_INFO,
+                  "floats are taken as metres, and the calibration's depth scale is not used; give "
+                  "--depth-scale %g if it applies",
+                  stated->depth_scale);
+}
+
 static bool settle_depth_model(Rig *rig, const Calibration *stated, double flag, const Image *depth,
-                               Error *error)
+                               Notes *notes, Error *error)
 {
     bool floats = depth->type == SAMPLE_F32;
+    bool in_metres = floats && stated->scale_origin != SCALE_OF_BOP;
     rig->encoding = stated->encoding ? stated->encoding : ENCODING_LINEAR;
     rig->depth_shift = stated->depth_shift;
-    rig->depth_scale = flag > 0 ? flag : floats ? 1 : stated->depth_scale;
+    rig->depth_scale = flag > 0 ? flag : in_metres ? 1 : stated->depth_scale;
+    if (flag == 0 && rig->encoding < ENCODING_DISPARITY)
+        doubt_scale(stated, floats, notes);
     rig->scale_assumed = rig->depth_scale == 0;
     if (rig->scale_assumed)
         rig->depth_scale = preset_at(0)->depth_scale;
@@ -143,11 +188,48 @@ static bool settle_depth_model(Rig *rig, const Calibration *stated, double flag,
     return true;
 }
 
+/* By its own name, or by that of a folder such as aligned_depth_to_color. */
+static bool is_called_aligned(const char *path)
+{
+    Path folder = path_folder(path);
+    const char *names[] = {path_name(path), path_name(folder.text)};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (words_within(names[i], "aligned|align_|_align.|registered|transformed") &&
+            !words_within(names[i], "unalign|unregist|untransf|misalign|not_|non_|no_align") &&
+            (i == 0 || words_within(names[i], "depth|color|colour|rgb")))
+            return true;
+    return false;
+}
+
+/* An image that was moved into the other camera's view leaves only that camera. */
+static void obey_alignment(Calibration *stated, const CameraChoices *choices, const Image *depth,
+                           const Image *color, Notes *notes)
+{
+    if (!stated->color.count || choices->depth.has_intrinsics || choices->color.has_intrinsics)
+        return;
+    if (is_called_aligned(depth->label) && find_mode(&stated->color, depth) &&
+        !words_within(path_name(depth->label), "to_depth")) {
+        notes_add(notes, NOTE_INFO, "the depth's name says aligned, so the colour camera applies");
+        stated->depth = stated->color;
+        stated->depth_shift = 0;
+    } else if (color && is_called_aligned(color->label) && color->width == depth->width &&
+               color->height == depth->height) {
+        notes_add(notes, NOTE_WARNING,
+                  "the colour's name says aligned, so the depth camera applies to both; if it was "
+                  "the depth that was aligned, put that word in its name");
+    } else {
+        return;
+    }
+    stated->color = (Sensor){0};
+    stated->has_extrinsics = false;
+}
+
 bool rig_resolve(Rig *rig, const Calibration *found, const CameraChoices *choices,
                  const Image *depth, const Image *color, Notes *notes, Error *error)
 {
     Calibration stated = *found;
     calibration_overlay(&stated, &choices->calibration);
+    obey_alignment(&stated, choices, depth, color, notes);
     const CameraFlags *flags = &choices->depth;
     bool focal_given = flags->has_intrinsics || flags->focal > 0;
     *rig = (Rig){.source = flags->has_intrinsics ? "--intrinsics"
@@ -158,22 +240,36 @@ bool rig_resolve(Rig *rig, const Calibration *found, const CameraChoices *choice
     if (!stated.depth.count)
         rig->depth = assume_kinect(depth, focal_given, notes);
     return settle_camera(&stated.depth, flags, depth, &rig->depth, notes, error) &&
-           settle_depth_model(rig, &stated, choices->depth_scale, depth, error) &&
+           settle_depth_model(rig, &stated, choices->depth_scale, depth, notes, error) &&
            (!color || settle_color(rig, &stated, &choices->color, depth, color, notes, error));
 }
 
-void rig_check_range(const Rig *rig, double nearest, double farthest, Notes *notes)
+static uint64_t hash_sensor(uint64_t hash, const Sensor *sensor, const CameraFlags *flags)
 {
-    /* A Kinect sees to 10 m, and nearly every indoor frame has something within 3 m. */
-    bool far_for_a_kinect = farthest > 10 || (nearest > 3 && farthest > 6);
-    if (rig->encoding >= ENCODING_DISPARITY)
-        return;
-    if (rig->scale_assumed && far_for_a_kinect)
-        notes_add(notes, NOTE_WARNING,
-                  "the depth is far for a Kinect at the assumed 1000 units a metre; state "
-                  "--depth-scale (5000 for TUM and ICL-NUIM) or --camera (see --list-cameras)");
-    else if (nearest > 20 || farthest < 0.1)
-        notes_add(notes, NOTE_WARNING,
-                  "all depth is %s at %g units a metre; check --depth-scale (1000 for millimetres)",
-                  nearest > 20 ? "beyond 20 m" : "within 0.1 m", rig->depth_scale);
+    int count = sensor->count && !flags->has_intrinsics ? sensor->count : 1;
+    for (int i = 0; i < count; i++) {
+        Camera camera = sensor->count ? sensor->modes[i] : preset_at(0)->camera;
+        apply_flags(flags, &camera);
+        hash = hash_numbers(hash, (double[]){camera.fx, camera.fy, camera.cx, camera.cy}, 4);
+        hash = hash_numbers(hash, camera.lens.terms, LENS_TERMS);
+    }
+    return hash;
+}
+
+uint64_t rig_hash(const Calibration *found, const CameraChoices *choices, bool has_color)
+{
+    Calibration stated = *found;
+    calibration_overlay(&stated, &choices->calibration);
+    double scale = choices->depth_scale > 0 ? choices->depth_scale
+                   : stated.depth_scale > 0 ? stated.depth_scale
+                                            : preset_at(0)->depth_scale;
+    double encoding = stated.encoding ? stated.encoding : ENCODING_LINEAR;
+    uint64_t hash = hash_numbers(0, (double[]){scale, encoding, stated.depth_shift}, 3);
+    hash = hash_sensor(hash, &stated.depth, &choices->depth);
+    if (has_color &&
+        (stated.color.count || choices->color.has_intrinsics || choices->color.has_lens))
+        hash = hash_sensor(hash, &stated.color, &choices->color);
+    for (int row = 0; row < 3 && has_color && stated.has_extrinsics; row++)
+        hash = hash_numbers(hash, stated.depth_to_color.m[row], 4);
+    return hash;
 }

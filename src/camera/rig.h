@@ -40,5 +40,5 @@ typedef struct {
 bool rig_resolve(Rig *rig, const Calibration *found, const CameraChoices *choices,
                  const Image *depth, const Image *color, Notes *notes, Error *error);
 
-/* Warns if readings from `nearest` to `farthest` metres suggest the wrong depth scale. */
-void rig_check_range(const Rig *rig, double nearest, double farthest, Notes *notes);
+/* Equal for calibrations and flags that come to the same cameras, however they were stated. */
+uint64_t rig_hash(const Calibration *found, const CameraChoices *choices, bool has_color);

@@ -103,7 +103,7 @@ static bool read_operands(PlanChoices *plan, int count, char **operands, Error *
     plan->folder = is_folder ? operands[0] : NULL;
     plan->depth = is_folder ? NULL : operands[0];
     plan->color = count == 2 ? operands[1] : NULL;
-    if (plan->color && name_has_suffix(plan->color, "ply|pcd") && !path_exists(plan->color))
+    if (plan->color && words_match_suffix(plan->color, "ply|pcd") && !path_exists(plan->color))
         return fail_usage(error,
                           "%s: the second argument is the colour image; put -o before the "
                           "output",
@@ -175,7 +175,7 @@ static bool settle_output(Command *command, Error *error)
     if (terminal && by_default)
         return fail_usage(error, "no output is named; use -o cloud.ply, or -o - for this terminal");
     if (batch && plan->output && !path_is_folder(plan->output) &&
-        name_has_suffix(plan->output, "ply|pcd|npy"))
+        words_match_suffix(plan->output, "ply|pcd|npy"))
         return fail_usage(error, "%s: a recording gives many files; name a folder, or add --merge",
                           plan->output);
     if (plan->output && settings->preview && strcmp(plan->output, settings->preview) == 0)
@@ -211,14 +211,16 @@ static bool load_files(Command *command, Error *error)
     *chosen = (Calibration){0};
     flags.encoding = command->encoding;
     flags.has_extrinsics |= command->extrinsics != NULL;
-    if ((command->camera && !calibration_load(command->camera, chosen, error)) ||
-        (command->color_camera && !calibration_load_color(command->color_camera, &color, error)) ||
+    if ((command->camera && !calibration_load(command->camera, chosen, &command->notes, error)) ||
+        (command->color_camera &&
+         !calibration_load_color(command->color_camera, &color, &command->notes, error)) ||
         (command->extrinsics &&
          !calibration_load_extrinsics(command->extrinsics, &flags.depth_to_color, error)))
         return false;
     calibration_overlay(chosen, &color);
     calibration_overlay(chosen, &flags);
     settings->plan.camera_given = command->camera || settings->cameras.depth.has_intrinsics;
+    settings->plan.focal_given = settings->cameras.depth.focal > 0;
     return !command->lut || cube_load(command->lut, &settings->processing.lut, error);
 }
 

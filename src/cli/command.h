@@ -21,6 +21,7 @@ typedef struct {
     const char *camera, *color_camera, *extrinsics, *lut;
     DepthEncoding encoding;
     bool mask_min_given;
+    Notes notes; /* on the line and on those files */
 } Command;
 
 /* Call command_free whatever the result. */

@@ -46,7 +46,7 @@ static bool add_listed(Entries *entries, DIR *listing, const char *folder, Strin
         const struct dirent *item = readdir(listing);
         if (!item)
             return errno == 0 || fail_listing(folder, error);
-        if (item->d_name[0] == '.' || name_is(item->d_name, "__MACOSX|@eaDir"))
+        if (item->d_name[0] == '.' || words_match(item->d_name, "__MACOSX|@eaDir"))
             continue;
         Entry entry;
         if (!entry_make(&entry, folder, item->d_name, pool, error))
@@ -92,7 +92,7 @@ void entries_sort(Entries *entries)
 const Entry *entries_named(const Entries *entries, const char *choices)
 {
     FOR_EACH_ENTRY (entry, entries)
-        if (name_is(path_name(entry->path), choices))
+        if (words_match(path_name(entry->path), choices))
             return entry;
     return NULL;
 }

@@ -34,5 +34,5 @@ void entries_free(Entries *entries);
 
 /* By their order, and then by key, with numbers by value: 9 comes before 10. */
 void entries_sort(Entries *entries);
-/* The first whose whole name is one of `choices`, as for name_is, or NULL. */
+/* The first whose whole name is one of `choices`, as for words_match, or NULL. */
 const Entry *entries_named(const Entries *entries, const char *choices);

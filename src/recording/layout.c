@@ -24,7 +24,7 @@ typedef struct {
 
 static bool is_image(const Entry *entry)
 {
-    return !entry->is_folder && name_has_suffix(entry->path, IMAGE_SUFFIXES "|" UNREAD_SUFFIXES);
+    return !entry->is_folder && words_match_suffix(entry->path, IMAGE_SUFFIXES "|" UNREAD_SUFFIXES);
 }
 
 /* A name that gives both a kind and a number is a camera's, which spares opening thousands. */
@@ -32,9 +32,9 @@ static bool is_frame_image(const Entry *entry, bool in_own_folder)
 {
     bool is_named =
         entry->has_number && (in_own_folder || entry->words & (WORD_DEPTH | WORD_COLOR));
-    return !entry->is_folder && name_has_suffix(entry->path, IMAGE_SUFFIXES) &&
+    return !entry->is_folder && words_match_suffix(entry->path, IMAGE_SUFFIXES) &&
            !(entry->words & WORD_STRAY) &&
-           (is_named || !name_has_suffix(entry->path, "png") || !image_is_our_own(entry->path));
+           (is_named || !words_match_suffix(entry->path, "png") || !image_is_our_own(entry->path));
 }
 
 static void ignore(Search *search, const Entry *entry, bool may_be_frame)
@@ -50,7 +50,7 @@ static bool find_subfolder(const Place *place, const char *names, const Entry **
 {
     *found = NULL;
     FOR_EACH_ENTRY (entry, &place->entries) {
-        if (!entry->is_folder || !name_is(path_name(entry->path), names))
+        if (!entry->is_folder || !words_match(path_name(entry->path), names))
             continue;
         if (*found)
             return fail(error,
@@ -69,7 +69,7 @@ static bool gather_subfolder(Search *search, const Entry *folder, Entries *image
     FOR_EACH_ENTRY (entry, &all) {
         /* A JPEG among depth images is a picture of one. */
         if (is_frame_image(entry, true) &&
-            (images == &search->colors || !name_has_suffix(entry->path, "jpg|jpeg")))
+            (images == &search->colors || !words_match_suffix(entry->path, "jpg|jpeg")))
             ok = ok && entries_add(images, *entry, error);
         else
             ignore(search, entry, true);
@@ -89,11 +89,11 @@ static bool gather_flat(Search *search, const Place *place, Error *error)
             words |= entry->words;
             ok = ok && entries_add(&images, *entry, error);
         } else {
-            ignore(search, entry, name_has_suffix(entry->path, UNREAD_SUFFIXES));
+            ignore(search, entry, words_match_suffix(entry->path, UNREAD_SUFFIXES));
         }
     }
     FOR_EACH_ENTRY (entry, &images) {
-        bool can_be_depth = !name_has_suffix(entry->path, "jpg|jpeg|ppm");
+        bool can_be_depth = !words_match_suffix(entry->path, "jpg|jpeg|ppm");
         bool is_depth = can_be_depth && (words & WORD_DEPTH ? entry->words & WORD_DEPTH
                                                             : !(entry->words & WORD_COLOR));
         bool is_color = !is_depth && !(entry->words & WORD_DEPTH) &&
@@ -121,7 +121,7 @@ static bool warn_of_unused_pictures(Search *search, const Place *place, const En
         ok = ok && (entries_read_folder(&all, folder->path, &search->recording->strings, error) ||
                     error->kind == ERROR_INPUT);
         FOR_EACH_ENTRY (entry, &all)
-            pictures += is_image(entry) && !name_has_suffix(entry->path, "npy");
+            pictures += is_image(entry) && !words_match_suffix(entry->path, "npy");
         entries_free(&all);
         if (pictures)
             notes_add(notes, NOTE_FIRST_WARNING,
@@ -138,7 +138,7 @@ static const Entry *only_way_down(const Place *place)
     const Entry *only = NULL;
     size_t folders = 0;
     FOR_EACH_ENTRY (entry, &place->entries) {
-        if (entry->is_folder && name_is(path_name(entry->path), "results"))
+        if (entry->is_folder && words_match(path_name(entry->path), "results"))
             return entry;
         only = entry->is_folder ? entry : only;
         folders += entry->is_folder;
@@ -210,11 +210,15 @@ static bool search_folder(Search *search, const char *folder, double max_time_di
                : fail_no_frames(search, place, error);
 }
 
-/* Replica's results/ and a depth/ named by itself are parts of the folder above. */
+bool layout_is_part_of_recording(const char *folder)
+{
+    return words_match(path_name(folder), "results|" DEPTH_FOLDERS);
+}
+
 static bool add_enclosing_place(Recording *recording, const char *folder, Error *error)
 {
     Path real;
-    if (!realpath(folder, real.text) || !name_is(path_name(real.text), "results|" DEPTH_FOLDERS))
+    if (!realpath(folder, real.text) || !layout_is_part_of_recording(real.text))
         return true;
     Path above = path_folder(real.text);
     return add_place(recording, above.text, error) != NULL;

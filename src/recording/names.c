@@ -27,22 +27,6 @@ static const struct {
     {WORD_FILLER, "frame|image|img"},
 };
 
-bool name_is(const char *name, const char *choices)
-{
-    for (size_t length; (length = strcspn(choices, "|")); choices += *choices == '|') {
-        if (strncasecmp(name, choices, length) == 0 && name[length] == '\0')
-            return true;
-        choices += length;
-    }
-    return false;
-}
-
-bool name_has_suffix(const char *path, const char *choices)
-{
-    const char *suffix = path_suffix(path);
-    return *suffix && name_is(suffix + 1, choices);
-}
-
 static bool is_letter(char c)
 {
     return isalpha((unsigned char)c) || (unsigned char)c > 127;
@@ -89,7 +73,7 @@ Name name_parse(const char *path)
                 read_number(path_name(path) + at, token, kind & WORD_CAMERA);
         kind = 0;
         for (size_t i = 0; length && !is_number && i < COUNT_OF(vocabulary); i++)
-            kind |= name_is(token, vocabulary[i].words) ? vocabulary[i].kind : 0;
+            kind |= words_match(token, vocabulary[i].words) ? vocabulary[i].kind : 0;
         name.words |= kind;
         if (!length || kind)
             continue;

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/words.h"
+
 /* A name may hold words of several kinds, so these are bits. */
 enum {
     WORD_DEPTH = 1 << 0,
@@ -39,7 +41,3 @@ Name name_parse(const char *path);
 
 /* Seconds since 1970 if a date and a time of day start at this number, else NaN. */
 double name_date(const Name *name, int first);
-
-/* `choices` is like "png|jpg". Letter case plays no part. */
-bool name_is(const char *name, const char *choices);
-bool name_has_suffix(const char *path, const char *choices);

@@ -77,7 +77,7 @@ static bool read_masks(Plan *plan, const char *folder, Error *error)
     Entries all = {0};
     bool ok = entries_read_folder(&all, folder, &plan->recording.strings, error);
     FOR_EACH_ENTRY (entry, &all)
-        if (name_has_suffix(entry->path, IMAGE_SUFFIXES))
+        if (words_match_suffix(entry->path, IMAGE_SUFFIXES))
             ok = ok && entries_add(&plan->masks, *entry, error);
     entries_free(&all);
     return ok && series_read(&plan->mask_names, &plan->masks, error) &&
@@ -127,13 +127,7 @@ static bool open_folder(Plan *plan, Notes *notes, Error *error)
     notes_add(notes, NOTE_DETAIL, "%s: %zu frame%s%s, from %s", choices->folder, recording->count,
               recording->count == 1 ? "" : "s",
               recording->frames->color ? " with colour" : " of depth alone", recording->layout);
-    if (sidecars_find_calibration(recording, notes, error))
-        return true;
-    if (!choices->camera_given || error->kind == ERROR_FATAL)
-        return false;
-    notes_add(notes, NOTE_WARNING, "the recording's own calibration is not used: %s",
-              error->message);
-    return true;
+    return sidecars_find_calibration(recording, choices->camera_given, notes, error);
 }
 
 static bool gather_frames(Plan *plan, Notes *notes, Error *error)
@@ -197,10 +191,27 @@ static bool blame(Plan *plan, Frame *frame, Error *error)
     return frame->problem != NULL;
 }
 
-static bool complete(Plan *plan, Frame *frame, Error *error)
+/* Each folder is looked at once in a row, and only until there has been a warning. */
+static bool check_for_calibration(Plan *plan, const Frame *frame, Notes *notes, Error *error)
+{
+    const PlanChoices *choices = plan->choices;
+    Path folder = path_folder(frame->depth.path);
+    if (choices->folder || choices->camera_given || choices->focal_given ||
+        plan->has_warned_of_camera || path_is_standard(frame->depth.path) ||
+        strcmp(folder.text, plan->last_surveyed.text) == 0)
+        return true;
+    int said = notes->count;
+    plan->last_surveyed = folder;
+    bool ok = sidecars_warn_of_unused(frame->depth.path, notes, error);
+    plan->has_warned_of_camera = notes->count > said;
+    return ok;
+}
+
+static bool complete(Plan *plan, Frame *frame, Notes *notes, Error *error)
 {
     return frame->problem ||
            (fits_merge(plan, frame, error) && check_mask(plan, frame, error) &&
+            check_for_calibration(plan, frame, notes, error) &&
             (!plan->poses.source || poses_assign(&plan->poses, frame, error))) ||
            blame(plan, frame, error);
 }
@@ -232,7 +243,7 @@ bool plan_next(Plan *plan, const atomic_bool *stop, Frame *frame, Notes *notes, 
         if (from_pipe && !admit_from_pipe(plan, recording->frames, notes, error))
             return false;
         *frame = recording->frames[at];
-        return complete(plan, frame, error);
+        return complete(plan, frame, notes, error);
     }
     return true;
 }

@@ -13,7 +13,7 @@ typedef struct {
     const char *suffix;        /* of the outputs in that folder */
     const char *mask;          /* a file or a folder; may be NULL */
     bool merge;
-    bool camera_given; /* then a fault in the recording's own calibration is only a warning */
+    bool camera_given, focal_given;
     PoseChoices poses;
     double max_time_diff;
     long first, end, step;
@@ -32,6 +32,8 @@ typedef struct {
     size_t passed; /* frames, chosen or not */
     size_t total;  /* of those chosen; 0 while unknown */
     bool has_given_frame, merges_color;
+    Path last_surveyed; /* the folder in which a calibration was last looked for */
+    bool has_warned_of_camera;
 } Plan;
 
 /* Call plan_close whatever the result. */

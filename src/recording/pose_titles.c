@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "recording/names.h"
+#include "base/words.h"
 
 static const struct {
     const char *names;
@@ -42,7 +42,7 @@ static Title read_title(char *text)
         snprintf(token, sizeof token, "%.*s", (int)(end - word), word);
         bool is_last = in_brackets || end[strspn(end, " \"')]")] == '\0', is_unit = false;
         for (size_t i = 0; is_last && i < COUNT_OF(units); i++) {
-            if (name_is(token, units[i].names)) {
+            if (words_match(token, units[i].names)) {
                 title.unit = (int)i;
                 is_unit = true;
             }
@@ -67,23 +67,23 @@ static int kind_of(Title title, const PoseTitles *so_far)
     const char *letters = title.letters;
     int axis = axis_of(letters);
     bool is_clock = title.unit != ABSENT && units[title.unit].is_time;
-    if (name_is(letters, "frame|index|id|frameid|frameindex|idx"))
+    if (words_match(letters, "frame|index|id|frameid|frameindex|idx"))
         return FRAME;
-    if (name_is(letters, "t|ts") || strstr(letters, "time") || strstr(letters, "stamp") ||
+    if (words_match(letters, "t|ts") || strstr(letters, "time") || strstr(letters, "stamp") ||
         (is_clock && !*letters)) {
         bool is_rest = is_clock && units[title.unit].per_base_unit == 1e9 &&
                        so_far->per_second == 1 && so_far->columns[TIME] != ABSENT &&
                        so_far->columns[TIME] == so_far->count - 1;
         return is_rest ? NANOSECONDS : TIME;
     }
-    if (name_is(letters, "q0|q1|q2|q3") && (letters[1] == '0' || so_far->is_numbered))
+    if (words_match(letters, "q0|q1|q2|q3") && (letters[1] == '0' || so_far->is_numbered))
         return letters[1] == '0' ? QW : QX + letters[1] - '1';
     if (axis == ABSENT)
         return ABSENT;
     /* In "x y z w x y z", what follows the position is the quaternion. */
     bool is_bare = !letters[1];
     if (*letters == 'q' || strstr(letters, "quat") || strstr(letters, "ori") ||
-        strstr(letters, "rot") || name_is(letters, "rx|ry|rz|rw|ox|oy|oz|ow|w") ||
+        strstr(letters, "rot") || words_match(letters, "rx|ry|rz|rw|ox|oy|oz|ow|w") ||
         (is_bare && so_far->columns[TX + axis] != ABSENT))
         return QX + axis;
     bool is_place = is_bare || strchr("pt", *letters) || strstr(letters, "pos") ||

@@ -7,19 +7,19 @@
 
 static bool is_frame_pose(const Entry *entry)
 {
-    return entry->words & WORD_POSE && name_has_suffix(entry->path, "txt") && entry->has_number;
+    return entry->words & WORD_POSE && words_match_suffix(entry->path, "txt") && entry->has_number;
 }
 
 static bool is_trajectory(const Entry *entry)
 {
-    return !entry->is_folder && name_has_suffix(entry->path, POSE_SUFFIXES) &&
-           (entry->words & WORD_POSE || name_has_suffix(entry->path, "log|freiburg"));
+    return !entry->is_folder && words_match_suffix(entry->path, POSE_SUFFIXES) &&
+           (entry->words & WORD_POSE || words_match_suffix(entry->path, "log|freiburg"));
 }
 
 static bool gather_frame_poses(Poses *poses, const Entries *entries, bool named_only, Error *error)
 {
     FOR_EACH_ENTRY (entry, entries)
-        if ((named_only ? is_frame_pose(entry) : name_has_suffix(entry->path, "txt|csv")) &&
+        if ((named_only ? is_frame_pose(entry) : words_match_suffix(entry->path, "txt|csv")) &&
             !entries_add(&poses->files, *entry, error))
             return false;
     return true;
@@ -97,7 +97,7 @@ bool poses_open(Poses *poses, const PoseChoices *choices, Recording *recording, 
     if (!load(poses, poses->source, &poses->trajectory, error))
         return false;
     if (poses->trajectory.doubt)
-        notes_add(notes, NOTE_WARNING, "%s: %s", poses->source, poses->trajectory.doubt);
+        notes_add_about(notes, poses->trajectory.doubt, poses->source);
     if (poses->trajectory.mentions_inverse && choices->direction == DIRECTION_UNSTATED)
         notes_add(notes, NOTE_WARNING,
                   "%s speaks of world to camera, but is read as camera to world; state "

@@ -43,21 +43,32 @@ bool recording_join(Recording *recording, const Series *files, const char *sourc
     return ok;
 }
 
+const char *recording_note_file(Recording *recording, const char *folder, const char *name,
+                                Error *error)
+{
+    Entry entry;
+    return entry_make(&entry, folder, name, &recording->strings, error) &&
+                   entries_add(&recording->side_files, entry, error)
+               ? entry.path
+               : NULL;
+}
+
 void recording_free(Recording *recording)
 {
     for (int i = 0; i < PLACES_MAX; i++)
         entries_free(&recording->places[i].entries);
     series_free(&recording->names);
     entries_free(&recording->depths);
+    entries_free(&recording->side_files);
     free(recording->frames);
     pool_free(&recording->strings);
 }
 
 bool frame_calibration(const Frame *frame, const Calibration *shared, Calibration *calibration,
-                       Error *error)
+                       Notes *notes, Error *error)
 {
     if (frame->camera_file)
-        return calibration_load(frame->camera_file, calibration, error);
+        return calibration_load(frame->camera_file, calibration, notes, error);
     *calibration = *shared;
     if (frame->camera.source) {
         Camera camera = {.fx = frame->camera.fx,
@@ -66,6 +77,7 @@ bool frame_calibration(const Frame *frame, const Calibration *shared, Calibratio
                          .cy = frame->camera.cy};
         calibration->depth = (Sensor){frame->camera.source, {camera}, 1};
         calibration->depth_scale = frame->camera.depth_scale;
+        calibration->scale_origin = SCALE_OF_BOP;
     }
     return true;
 }

@@ -44,6 +44,9 @@ typedef struct {
     int place_count;
     const char *layout; /* in words */
     Calibration calibration;
+    Calibration layout_calibration;  /* what the layout alone implies */
+    bool calibration_may_be_foreign; /* neither its name nor its place ties it to these frames */
+    Entries side_files;              /* the lists and calibration files that were read */
 } Recording;
 
 /* Adds the frame of the depth image at `position`, with no colour yet. NULL on failure. */
@@ -55,8 +58,11 @@ bool recording_read_names(Recording *recording, Error *error);
 /* Sets one path of each Frame, the one at offset `field`, to its partner among `files`, or NULL. */
 bool recording_join(Recording *recording, const Series *files, const char *source,
                     double max_time_diff, size_t field, Notes *notes, Error *error);
+/* Notes a file, or a folder of them, as read. Returns a path that lasts, or NULL on failure. */
+const char *recording_note_file(Recording *recording, const char *folder, const char *name,
+                                Error *error);
 void recording_free(Recording *recording);
 
 /* What the recording says about one frame's cameras. */
 bool frame_calibration(const Frame *frame, const Calibration *shared, Calibration *calibration,
-                       Error *error);
+                       Notes *notes, Error *error);

@@ -3,50 +3,31 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "camera/rig.h"
 #include "recording/bop.h"
+#include "recording/layout.h"
+#include "recording/survey.h"
+#include "recording/tum.h"
 
-#define CALIBRATION_SUFFIXES "json|yaml|yml|txt|csv"
-
-/* At most one file each: for the depth camera or the whole rig, for colour, and between them. */
-enum { FOR_DEPTH, FOR_COLOR, FOR_EXTRINSICS, PURPOSES };
-
-static int purpose_of(const Entry *entry)
-{
-    if (entry->is_folder || !name_has_suffix(entry->path, CALIBRATION_SUFFIXES) ||
-        entry->words & WORD_POSE)
-        return -1;
-    if (entry->words & WORD_EXTRINSICS)
-        return !entry->has_number ? FOR_EXTRINSICS : -1;
-    if (!(entry->words & WORD_CAMERA) && !name_is(path_name(entry->path), "K.txt"))
-        return -1;
-    return entry->words & WORD_COLOR ? FOR_COLOR : FOR_DEPTH;
-}
-
-static bool overlay(Recording *recording, const char *path, int purpose, Error *error)
+static bool overlay(Recording *recording, const char *path, int purpose, Notes *notes, Error *error)
 {
     Calibration found;
-    if (!(purpose == FOR_COLOR ? calibration_load_color : calibration_load)(path, &found, error))
+    if (!(purpose == FOR_COLOR ? calibration_load_color : calibration_load)(path, &found, notes,
+                                                                            error))
         return false;
     calibration_overlay(&recording->calibration, &found);
-    return true;
-}
-
-/* A path that lasts as long as the recording. NULL on failure. */
-static const char *file_in(Recording *recording, const char *folder, const char *name, Error *error)
-{
-    Entry entry;
-    return entry_make(&entry, folder, name, &recording->strings, error) ? entry.path : NULL;
+    return recording_note_file(recording, "", path, error) != NULL;
 }
 
 /* ScanNet's two images share one viewpoint; its matrices state no image size. */
 static bool read_scannet(Recording *recording, const char *folder, Notes *notes, Error *error)
 {
     Calibration *calibration = &recording->calibration;
-    const char *depth = file_in(recording, folder, "intrinsic_depth.txt", error);
-    const char *color = file_in(recording, folder, "intrinsic_color.txt", error);
-    const char *between = file_in(recording, folder, "extrinsic_depth.txt", error);
-    if (!depth || !color || !between || !overlay(recording, depth, FOR_DEPTH, error) ||
-        (path_exists(color) && !overlay(recording, color, FOR_COLOR, error)))
+    const char *depth = recording_note_file(recording, folder, "intrinsic_depth.txt", error);
+    const char *color = recording_note_file(recording, folder, "intrinsic_color.txt", error);
+    const char *between = recording_note_file(recording, folder, "extrinsic_depth.txt", error);
+    if (!depth || !color || !between || !overlay(recording, depth, FOR_DEPTH, notes, error) ||
+        (path_exists(color) && !overlay(recording, color, FOR_COLOR, notes, error)))
         return false;
     camera_assume_size(calibration->depth.modes, 640, 480);
     camera_assume_size(calibration->color.modes, 1296, 968);
@@ -62,34 +43,57 @@ static bool read_scannet(Recording *recording, const char *folder, Notes *notes,
     return true;
 }
 
-static bool read_named_files(Recording *recording, const Place *place, bool *found, Error *error)
+static void warn_of_passed_over(const char *path, const char *used, Notes *notes)
 {
-    const Entry *files[PURPOSES] = {0};
-    FOR_EACH_ENTRY (entry, &place->entries) {
-        int purpose = purpose_of(entry);
-        if (purpose >= 0 && files[purpose])
-            return fail(error, "%s and %s: either could be the calibration; choose with --camera",
-                        files[purpose]->path, entry->path);
-        if (purpose >= 0)
-            files[purpose] = entry;
+    if (path)
+        notes_add(notes, NOTE_WARNING,
+                  "%s holds a camera too, and is passed over for %s; choose with --camera", path,
+                  used);
+}
+
+static void warn_of_unread(const Survey *survey, Notes *notes)
+{
+    if (survey->unread)
+        notes_add(notes, NOTE_FIRST_WARNING, "%s may hold the camera, but is not used: %s",
+                  survey->unread, survey->cause.message);
+}
+
+static bool fail_between(const char *first, const char *second, Error *error)
+{
+    return fail(error, "%s and %s: either could be the calibration; choose with --camera", first,
+                second);
+}
+
+/* With a colour camera alone, the depth was registered to it. */
+static bool use_survey(Recording *recording, const Survey *survey, Notes *notes, Error *error)
+{
+    const Finding *camera = survey_camera(survey), *color = &survey->found[FOR_COLOR];
+    const Finding *between = &survey->found[FOR_EXTRINSICS];
+    bool has_both = color->path && color != camera && color->is_named == camera->is_named;
+    const Finding *used[] = {camera, color, between};
+    for (int i = 0; i < (has_both ? PURPOSES : 1); i++) {
+        if (used[i]->rival)
+            return fail_between(used[i]->path, used[i]->rival, error);
+        warn_of_passed_over(used[i]->lesser, used[i]->path, notes);
     }
-    *found = files[FOR_DEPTH] || files[FOR_COLOR];
-    /* With a colour camera alone, the depth was registered to it. */
-    if (!files[FOR_DEPTH])
-        return !*found || overlay(recording, files[FOR_COLOR]->path, FOR_DEPTH, error);
+    if (!has_both)
+        warn_of_passed_over(survey->found[camera == color ? FOR_DEPTH : FOR_COLOR].path,
+                            camera->path, notes);
+    if (survey->unread_is_named)
+        warn_of_unread(survey, notes);
 
     Calibration *calibration = &recording->calibration;
-    if (!overlay(recording, files[FOR_DEPTH]->path, FOR_DEPTH, error) ||
-        (files[FOR_COLOR] && !overlay(recording, files[FOR_COLOR]->path, FOR_COLOR, error)))
+    if (!overlay(recording, camera->path, FOR_DEPTH, notes, error) ||
+        (has_both && !overlay(recording, color->path, FOR_COLOR, notes, error)))
         return false;
     /* Stray Scanner's matrix is for its video. */
-    if (name_is(path_name(files[FOR_DEPTH]->path), "camera_matrix.csv"))
+    if (words_match(path_name(camera->path), "camera_matrix.csv"))
         camera_assume_size(calibration->depth.modes, 1920, 1440);
-    if (!files[FOR_COLOR] || !files[FOR_EXTRINSICS])
+    if (!has_both || !between->path)
         return true;
     calibration->has_extrinsics = true;
-    return calibration_load_extrinsics(files[FOR_EXTRINSICS]->path, &calibration->depth_to_color,
-                                       error);
+    return recording_note_file(recording, "", between->path, error) &&
+           calibration_load_extrinsics(between->path, &calibration->depth_to_color, error);
 }
 
 /* PCL's grabber writes frame_TIME.xml beside each frame_TIME_depth image. */
@@ -109,41 +113,196 @@ static bool find_pcl_cameras(Recording *recording)
     return found;
 }
 
-/* Replica and 7-Scenes keep one calibration above several sequences. */
-static bool read_shared_file(Recording *recording, Error *error)
+typedef struct {
+    Recording *recording;
+    /* False where the user or the dataset has named the camera, and only such names count. */
+    bool by_content;
+    bool camera_given, is_found;
+    Notes *notes;
+} Search;
+
+static bool read_own_folder(Search *search, const Place *place, Error *error)
 {
-    const Place *outer = recording->places;
-    Path real;
-    if (!realpath(outer->path, real.text))
-        return true;
-    bool is_replica = entries_named(&outer->entries, "results|traj.txt") != NULL;
-    if (!is_replica && strncmp(path_name(real.text), "seq-", 4) != 0)
-        return true;
-    Path above = path_folder(real.text);
-    const char *path = file_in(recording, above.text,
-                               is_replica ? "cam_params.json" : "camera-intrinsics.txt", error);
-    return path && (!path_exists(path) || overlay(recording, path, FOR_DEPTH, error));
+    Recording *recording = search->recording;
+    const Entry *bop = entries_named(&place->entries, BOP_CAMERA_FILE);
+    const Entry *scannet = entries_named(&place->entries, "intrinsic");
+    search->is_found = true;
+    if (bop)
+        return recording_note_file(recording, "", bop->path, error) &&
+               bop_read_cameras(recording, bop->path, error);
+    if (scannet)
+        return read_scannet(recording, scannet->path, search->notes, error);
+    if (entries_named(&place->entries, "calib_ir.yaml"))
+        return overlay(recording, place->path, FOR_DEPTH, search->notes, error);
+
+    Survey survey;
+    if (!survey_folder(&survey, place->path, false, &recording->strings, error))
+        return false;
+    const Finding *camera = survey_camera(&survey);
+    if (survey.unread_is_named && !survey.found[survey.unread_purpose].path) {
+        *error = survey.cause;
+        return survey.other_unread && fail_between(survey.unread, survey.other_unread, error);
+    }
+    search->is_found = camera && (camera->is_named || search->by_content);
+    if (search->is_found) {
+        recording->calibration_may_be_foreign = !camera->is_named;
+        return use_survey(recording, &survey, search->notes, error);
+    }
+    if (camera && !search->camera_given)
+        warn_of_passed_over(camera->path, recording->calibration.depth.source, search->notes);
+    if (search->by_content)
+        warn_of_unread(&survey, search->notes);
+    return true;
 }
 
-bool sidecars_find_calibration(Recording *recording, Notes *notes, Error *error)
+static void forget_calibration(Recording *recording)
 {
-    if (find_pcl_cameras(recording))
-        return true;
-    for (int i = recording->place_count - 1; i >= 0; i--) {
-        const Place *place = &recording->places[i];
-        const Entry *bop = entries_named(&place->entries, BOP_CAMERA_FILE);
-        const Entry *scannet = entries_named(&place->entries, "intrinsic");
-        if (bop)
-            return bop_read_cameras(recording, bop->path, error);
-        if (scannet)
-            return read_scannet(recording, scannet->path, notes, error);
-        if (entries_named(&place->entries, "calib_ir.yaml"))
-            return overlay(recording, place->path, FOR_DEPTH, error);
-        bool found = false;
-        if (!read_named_files(recording, place, &found, error))
-            return false;
-        if (found)
-            return true;
+    recording->calibration = recording->layout_calibration;
+    recording->calibration_may_be_foreign = false;
+    for (Frame *frame = recording->frames; frame < recording->frames + recording->count; frame++) {
+        frame->camera.source = NULL;
+        frame->problem = NULL;
     }
-    return read_shared_file(recording, error);
+}
+
+/* What lies there may belong to something else, so a fault in it stops nothing. */
+static bool read_nearby_folder(Search *search, const char *folder, Error *error)
+{
+    Recording *recording = search->recording;
+    Survey survey;
+    if (!survey_folder(&survey, folder, search->is_found, &recording->strings, error))
+        return false;
+    const Finding *camera = survey_camera(&survey);
+    if (search->is_found) {
+        if (camera && camera->hash != rig_hash(&recording->calibration, &(CameraChoices){0}, true))
+            warn_of_passed_over(camera->path, recording->calibration.depth.source, search->notes);
+    } else if (!camera) {
+        warn_of_unread(&survey, search->notes);
+    } else if (use_survey(recording, &survey, search->notes, error)) {
+        notes_add(search->notes, NOTE_INFO, "the camera is taken from %s", camera->path);
+        search->is_found = recording->calibration_may_be_foreign = true;
+    } else if (error->kind == ERROR_INPUT) {
+        forget_calibration(recording);
+        notes_add(search->notes, NOTE_WARNING, "a calibration nearby is not used: %s",
+                  error->message);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool is_own_folder(const Recording *recording, const char *folder)
+{
+    for (int i = 0; i < recording->place_count; i++)
+        if (path_is_same_file(recording->places[i].path, folder))
+            return true;
+    return false;
+}
+
+/* Among the depth images, in a folder such as calib, or among the colour images. */
+static bool read_subfolders(Search *search, Error *error)
+{
+    const Recording *recording = search->recording;
+    const Frame *first = recording->frames;
+    Path depth = path_folder(first->depth.path);
+    Path color = path_folder(first->color ? first->color : first->depth.path);
+    bool ok = is_own_folder(recording, depth.text) || read_nearby_folder(search, depth.text, error);
+    FOR_EACH_ENTRY (entry, &recording->places[recording->place_count - 1].entries)
+        if (entry->is_folder && entry->words & WORD_CAMERA && !entry->has_number)
+            ok = ok && read_nearby_folder(search, entry->path, error);
+    return ok && (strcmp(color.text, depth.text) == 0 || is_own_folder(recording, color.text) ||
+                  read_nearby_folder(search, color.text, error));
+}
+
+static bool read_folder_above(Search *search, Error *error)
+{
+    Recording *recording = search->recording;
+    const Place *outer = recording->places;
+    Path real, shared;
+    if (!realpath(outer->path, real.text))
+        return true;
+    /* Replica and 7-Scenes keep one calibration above several sequences. */
+    Path above = path_folder(real.text);
+    bool is_replica = entries_named(&outer->entries, "results|traj.txt") != NULL;
+    if (!path_join(&shared, above.text, is_replica ? "cam_params.json" : "camera-intrinsics.txt",
+                   error))
+        return false;
+    if ((is_replica || strncmp(path_name(real.text), "seq-", 4) == 0) && path_exists(shared.text)) {
+        const char *path = pool_format(&recording->strings, error, "%s", shared.text);
+        return path && overlay(recording, path, FOR_DEPTH, search->notes, error);
+    }
+    return !search->by_content || read_nearby_folder(search, above.text, error);
+}
+
+static bool search_everywhere(Search *search, Error *error)
+{
+    Recording *recording = search->recording;
+    search->is_found = find_pcl_cameras(recording);
+    for (int i = recording->place_count - 1; i >= 0 && !search->is_found; i--)
+        if (!read_own_folder(search, &recording->places[i], error))
+            return false;
+    return (search->is_found || !search->by_content || read_subfolders(search, error)) &&
+           (search->is_found || read_folder_above(search, error));
+}
+
+bool sidecars_find_calibration(Recording *recording, bool camera_given, Notes *notes, Error *error)
+{
+    const Calibration *implied = &recording->layout_calibration;
+    bool is_known = implied->depth.count && implied->scale_origin != SCALE_OF_LAYOUT;
+    Search search = {recording, !camera_given && !is_known, camera_given, .notes = notes};
+    recording->calibration = *implied;
+    if (search_everywhere(&search, error))
+        return true;
+    if (!camera_given || error->kind == ERROR_FATAL)
+        return false;
+    forget_calibration(recording);
+    notes_add(notes, NOTE_WARNING, "the recording's own calibration is not used: %s",
+              error->message);
+    return true;
+}
+
+/* True, with a warning if one is due, once the folder is found to say what the camera is. */
+static bool tells_camera(const char *folder, const Survey *survey, const char *depth, Notes *notes)
+{
+    const Finding *camera = survey_camera(survey);
+    const char *name = camera ? camera->path : tum_preset_beside(folder);
+    Error ignored;
+    Path scannet;
+    if (!name && path_join(&scannet, folder, "intrinsic/intrinsic_depth.txt", &ignored) &&
+        path_is_file(scannet.text))
+        name = scannet.text;
+    if (name && words_match(path_name(name), "calib_ir.yaml|calib_color.yaml"))
+        name = folder; /* iai_kinect2's files are read together */
+    bool is_default = camera && !survey->found[FOR_COLOR].path &&
+                      camera->hash == rig_hash(&(Calibration){0}, &(CameraChoices){0}, true);
+    if (name && !is_default)
+        notes_add(notes, NOTE_FIRST_WARNING,
+                  "%s is taken as a Kinect's, though a calibration lies beside it; to use that, "
+                  "give --camera %s",
+                  depth, name);
+    else if (!name && survey->unread && words_match(path_name(survey->unread), BOP_CAMERA_FILE))
+        notes_add(
+            notes, NOTE_FIRST_WARNING,
+            "%s is taken as a Kinect's, though %s holds its camera; convert that folder instead",
+            depth, survey->unread);
+    else if (!name)
+        warn_of_unread(survey, notes);
+    return name || survey->unread;
+}
+
+bool sidecars_warn_of_unused(const char *depth, Notes *notes, Error *error)
+{
+    /* The image's folder and the one above; and one more from a folder such as depth. */
+    StringPool pool = {0};
+    Path folder = path_folder(depth), real;
+    bool ok = true, is_told = !realpath(folder.text, real.text);
+    for (int left = !is_told && layout_is_part_of_recording(real.text) ? 3 : 2;
+         ok && !is_told && left > 0; left--) {
+        Survey survey;
+        ok = survey_folder(&survey, folder.text, true, &pool, error);
+        is_told = ok && tells_camera(folder.text, &survey, depth, notes);
+        folder = real = path_folder(real.text);
+    }
+    pool_free(&pool);
+    return ok;
 }

@@ -3,5 +3,11 @@
 
 #include "recording/recording.h"
 
-/* Lays what it finds over recording->calibration, or gives each frame its own. */
-bool sidecars_find_calibration(Recording *recording, Notes *notes, Error *error);
+/*
+ * Sets recording->calibration, or gives each frame its own. Where the user has named a camera, only
+ * files that are named as calibrations count, and a fault in one is no more than a warning.
+ */
+bool sidecars_find_calibration(Recording *recording, bool camera_given, Notes *notes, Error *error);
+
+/* For a frame that was given alone or in a list: warns if a calibration lies beside it, unused. */
+bool sidecars_warn_of_unused(const char *depth, Notes *notes, Error *error);

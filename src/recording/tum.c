@@ -5,12 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "recording/pairing.h"
 
 #define LIST_SIZE_MAX (64 * MEBIBYTE)
 #define DEPTH_LIST "depth.txt"
 #define COLOR_LIST "rgb.txt|color.txt"
+
+enum { HEADER_SIZE = 501 }; /* of the list's start, where a comment may name the sequence */
 
 typedef struct {
     Recording *recording;
@@ -46,12 +49,22 @@ static const char *preset_of_place(const Place *place)
     FOR_EACH_ENTRY (entry, &place->entries)
         if (!preset && strcasestr(path_name(entry->path), ".gt.freiburg"))
             preset = "icl-nuim";
-    return preset ? preset : "tum";
+    return preset;
+}
+
+const char *tum_preset_beside(const char *folder)
+{
+    char header[HEADER_SIZE];
+    Error ignored;
+    Path list;
+    bool has_list = path_join(&list, folder, DEPTH_LIST, &ignored) &&
+                    file_peek(list.text, header, sizeof header) > 0;
+    return has_list ? preset_named_in(header) : NULL;
 }
 
 static bool is_association_file(const Entry *entry)
 {
-    return strcasestr(path_name(entry->path), "assoc") && name_has_suffix(entry->path, "txt");
+    return strcasestr(path_name(entry->path), "assoc") && words_match_suffix(entry->path, "txt");
 }
 
 bool tum_has_lists(const Place *place)
@@ -87,8 +100,8 @@ static bool add_row(Lists *lists, const Text *text, const Row *row, Entries *col
 
 static bool read_rows(Lists *lists, Text *text, Entries *columns, int column_count, Error *error)
 {
-    char header[512];
-    snprintf(header, sizeof header, "%.500s", text->rest);
+    char header[HEADER_SIZE];
+    snprintf(header, sizeof header, "%.*s", HEADER_SIZE - 1, text->rest);
     if (!lists->preset)
         lists->preset = preset_named_in(header);
     for (Row row; text_next_row(text, &row, error);) {
@@ -107,6 +120,7 @@ static bool read_list(Lists *lists, const Entry *file, Entries *columns, int col
 {
     Text text;
     bool ok = text_load(&text, file->path, LIST_SIZE_MAX, error) &&
+              recording_note_file(lists->recording, "", file->path, error) &&
               read_rows(lists, &text, columns, column_count, error);
     text_free(&text);
     return ok;
@@ -166,8 +180,10 @@ bool tum_read_lists(Recording *recording, const Place *place, double max_time_di
 {
     Lists lists = {.recording = recording, .place = place};
     bool ok = read_any(&lists, max_time_diff, notes, error);
-    recording->calibration =
-        preset_calibration(preset_named(lists.preset ? lists.preset : preset_of_place(place)));
+    const char *preset = lists.preset ? lists.preset : preset_of_place(place);
+    recording->layout_calibration = preset_calibration(preset_named(preset ? preset : "tum"));
+    if (!preset)
+        recording->layout_calibration.scale_origin = SCALE_OF_LAYOUT;
     entries_free(&lists.columns[0]);
     entries_free(&lists.columns[1]);
     return ok;

@@ -38,7 +38,27 @@ static void settle_byte_order(Image *depth, DepthEncoding encoding, Notes *notes
                   "it holds raw values and not millimetres, give --depth-encoding disparity");
 }
 
-bool inputs_load(Inputs *inputs, const Settings *settings, const Calibration *shared,
+static bool settle_rig(const Inputs *inputs, const Settings *settings, const Recording *recording,
+                       FrameReport *report, Error *error)
+{
+    const Image *color = report->frame.color ? &inputs->color : NULL;
+    Notes *notes = &report->notes;
+    Calibration found;
+    if (!frame_calibration(&report->frame, &recording->calibration, &found, notes, error))
+        return false;
+    int said = notes->count;
+    if (rig_resolve(&report->rig, &found, &settings->cameras, &inputs->depth, color, notes, error))
+        return true;
+    if (!recording->calibration_may_be_foreign)
+        return false;
+    notes->count = said;
+    notes_add(notes, NOTE_FIRST_WARNING, "%s is not used, as it does not fit: %s",
+              found.depth.source, error->message);
+    return rig_resolve(&report->rig, &recording->layout_calibration, &settings->cameras,
+                       &inputs->depth, color, notes, error);
+}
+
+bool inputs_load(Inputs *inputs, const Settings *settings, const Recording *recording,
                  FrameReport *report, Error *error)
 {
     const Frame *frame = &report->frame;
@@ -57,14 +77,11 @@ bool inputs_load(Inputs *inputs, const Settings *settings, const Calibration *sh
     Image *images[] = {&inputs->depth, color, frame->mask ? &inputs->mask : NULL};
     for (size_t i = 0; i < COUNT_OF(images); i++) {
         if (images[i] && images[i]->doubt)
-            notes_add(&report->notes, NOTE_WARNING, "%s: %s", images[i]->label, images[i]->doubt);
+            notes_add_about(&report->notes, images[i]->doubt, images[i]->label);
         if (images[i] && settings->mirror)
             image_mirror(images[i]);
     }
-    Calibration found;
-    if (!frame_calibration(frame, shared, &found, error) ||
-        !rig_resolve(&report->rig, &found, &settings->cameras, &inputs->depth, color,
-                     &report->notes, error))
+    if (!settle_rig(inputs, settings, recording, report, error))
         return false;
     settle_byte_order(&inputs->depth, report->rig.encoding, &report->notes);
     return true;

@@ -10,8 +10,8 @@ typedef struct {
     Image depth, color, mask;
 } Inputs;
 
-/* Reads report->frame and settles report->rig. `shared` is the recording's calibration. */
-bool inputs_load(Inputs *inputs, const Settings *settings, const Calibration *shared,
+/* Reads report->frame and settles report->rig. */
+bool inputs_load(Inputs *inputs, const Settings *settings, const Recording *recording,
                  FrameReport *report, Error *error);
 void inputs_free(Inputs *inputs);
 

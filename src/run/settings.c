@@ -1,12 +1,12 @@
 #include "run/settings.h"
 
-#include "recording/names.h"
+#include "base/words.h"
 
 bool settings_style(const Settings *settings, const char *path, CloudStyle *style, Error *error)
 {
     *style = settings->style;
     if (!settings->format_given && path) {
-        if (name_has_suffix(path, "obj|stl|off|glb|gltf|xyz|pts|csv|las|laz|e57|npz"))
+        if (words_match_suffix(path, "obj|stl|off|glb|gltf|xyz|pts|csv|las|laz|e57|npz"))
             return fail_usage(error, "%s: that format is not written; name a .ply, .pcd or .npy",
                               path);
         style->format = format_of_path(path);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "run/scale_check.h"
 
 /* Beyond this many metres from the origin, a float no longer resolves a millimetre. */
 #define FAR_FROM_ORIGIN 16384
@@ -196,8 +197,8 @@ static FrameStatus process(Task *task, Error *error)
         return FRAME_UNPOSED;
     }
 
-    if (!inputs_load(&task->worker->inputs, settings,
-                     &workshop->conveyor.plan->recording.calibration, report, error))
+    if (!inputs_load(&task->worker->inputs, settings, &workshop->conveyor.plan->recording, report,
+                     error))
         return FRAME_FAILED;
     end_stage(task, "read and decode");
     if (!conveyor_await_start(&workshop->conveyor, error))
@@ -209,7 +210,8 @@ static FrameStatus process(Task *task, Error *error)
     end_stage(task, "convert");
     if (tally_points(&report->tally) == 0)
         return FRAME_EMPTY;
-    rig_check_range(&report->rig, report->tally.nearest, report->tally.farthest, &report->notes);
+    const Inputs *inputs = &task->worker->inputs;
+    scale_check(&inputs->depth, frame->mask ? &inputs->mask : NULL, &settings->processing, report);
 
     if (!(settings->plan.merge ? deliver_to_merge : deliver_alone)(task, error))
         return FRAME_FAILED;

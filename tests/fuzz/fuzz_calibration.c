@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Calibration calibration;
     Error error;
     Rig rig;
-    if (calibration_load(path, &calibration, &error) &&
+    if (calibration_load(path, &calibration, &(Notes){0}, &error) &&
         rig_resolve(&rig, &calibration, &(CameraChoices){0}, &depth, &depth, &(Notes){0}, &error))
         lens_valid_radius(&rig.depth.lens);
     calibration_load_extrinsics(path, &calibration.depth_to_color, &error);

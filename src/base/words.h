@@ -1,0 +1,11 @@
+/* Text against choices such as "png|jpg". Letter case plays no part. */
+#pragma once
+
+#include <stdbool.h>
+
+/* True if the text is one of the choices. */
+bool words_match(const char *text, const char *choices);
+/* True if the text holds one of them. */
+bool words_within(const char *text, const char *choices);
+/* True if the path's suffix, less its dot, is one of them. */
+bool words_match_suffix(const char *path, const char *choices);
