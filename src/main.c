@@ -13,6 +13,7 @@
 #include "cli/supervisor.h"
 #include "cloud/viewer.h"
 #include "compute/drivers.h"
+#include "run/resume.h"
 #include "run/run.h"
 
 enum { EXIT_USAGE = 2 };
@@ -22,9 +23,11 @@ static bool convert(const Command *command, Plan *plan, Reporter *reporter, Litt
                     bool *all_well, Error *error)
 {
     const Settings *settings = &command->settings;
-    if (settings->plan.merge && settings_skip(settings, settings->plan.output)) {
-        if (!command->quiet)
-            say("%s: already there", settings->plan.output);
+    Notes notes = {0};
+    bool is_done = settings->plan.merge && resume_merge_is_done(settings, plan, &notes);
+    reporter_notes(reporter, &notes);
+    if (is_done) {
+        reporter_already_there(reporter);
         return true;
     }
     Viewer viewer = {0};
@@ -51,9 +54,10 @@ static bool plan_and_convert(const Command *command, Litter *litter, bool *all_w
     Notes notes = {0};
     Reporter reporter = {.command = command};
     bool ok = plan_open(&plan, &command->settings.plan, &notes, error);
-    reporter_notes(&reporter, &command->notes);
-    if (ok)
+    if (ok) {
+        reporter_notes(&reporter, &command->notes);
         reporter_notes(&reporter, &notes);
+    }
     if (ok && command->dry_run) {
         size_t problems = 0;
         ok = print_plan(&plan, &problems, error);
@@ -126,7 +130,7 @@ int main(int argc, char **argv)
     int status = !ok ? report_failure(&command, &error) : all_well ? EXIT_SUCCESS : EXIT_FAILURE;
     if (status != EXIT_SUCCESS) {
         output_abandon(command.settings.plan.output);
-        output_abandon(command.settings.preview);
+        output_abandon(command.settings.plan.preview);
     }
     command_free(&command);
 #ifdef __SANITIZE_ADDRESS__

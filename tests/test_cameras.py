@@ -12,7 +12,7 @@ import images
 import reference
 from images import has_reading, save, save_frame
 from specimens import CALIBRATIONS, FLAT, PINHOLE, as_people_save
-from tool import convert, grid, listed, read_ply, refused, run
+from tool import convert, grid, listed, read_ply, records, refused, run
 
 CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 500, 1e-13)
 AZURE_LENS = (0.547940, -0.020971, 2.0558e-5, -7.2104e-5, -0.002652, 0.889679, 0.086130, -0.013910)
@@ -90,7 +90,8 @@ def test_mirror_undoes_mirrored_frames():
     depth, color = save_frame()
     camera = ("--intrinsics", listed(PINHOLE), "--normals")
     mirrored = (save("md.png", depth[:, ::-1]), save("mc.png", color[:, ::-1]))
-    assert run(*mirrored, "--mirror", *camera).stdout == run("d.png", "c.png", *camera).stdout
+    plain = run("d.png", "c.png", *camera).stdout
+    assert records(run(*mirrored, "--mirror", *camera).stdout) == records(plain)
 
 
 @pytest.mark.parametrize(

@@ -222,22 +222,19 @@ def test_either_input_may_be_standard_input():
     assert run("d.png", "-", input=Path("c.png").read_bytes()).stdout == expected
 
 
-def test_the_summary_is_one_line_that_accounts_for_every_pixel():
-    save("d.png", np.resize(np.array([0, 300, 1000, 2000, 4000], np.uint16), (5, 640)))
-    said = run("d.png", "--min-depth", 0.5, "--max-depth", 3).said
-    assert said.count("\n") == 1
-    for part in [
-        "1280 points",
-        "1.000 to 2.000 m",
-        "640 with no reading",
-        "640 too near",
-        "640 too far",
-        "kinect, assumed",
-        "device ",
-    ]:
+def test_a_success_is_one_short_line_and_verbose_accounts_for_every_pixel():
+    save("depth.png", np.resize(np.array([0, 300, 1000, 2000, 4000], np.uint16), (480, 640)))
+    said = run("depth.png").said
+    assert said.count("\n") == 1 and len(said) <= 100
+    for part in ["depth.png: 245760 points", "0.300 to 4.000 m", "kinect, assumed"]:
         assert part in said
-    assert run("d.png", "-q").said == ""
-    assert "packTiles" in run("d.png", "--profile").said
+    cut = "depth.png", "--min-depth", 0.5, "--max-depth", 3
+    assert "61440 too near, 61440 too far" in run(*cut).said
+    said = run(*cut, "-v").said
+    for part in ["122880 points", "1.000 to 2.000 m", "61440 with no reading", "device "]:
+        assert part in said
+    assert run("depth.png", "-q").said == ""
+    assert "packTiles" in run("depth.png", "--profile").said
 
 
 def test_a_suspicious_scale_or_width_is_warned_of():

@@ -163,7 +163,7 @@ def test_input_past_a_limit_is_refused_within_a_gigabyte(arguments, naming):
 )
 def test_odd_names_work_and_stay_text(name):
     save_frame()
-    expected = run("d.png").stdout
+    expected = run("d.png", "--focal", 59.5).stdout
     os.rename(b"d.png", name)
     done = run("--focal", 59.5, "-o", name + b".ply", "--", name)
     assert Path(os.fsdecode(name + b".ply")).read_bytes() == expected

@@ -57,7 +57,9 @@ def refused(*arguments, naming, status=1, **how):
 
 
 def device_name():
-    listing = subprocess.run(command(*SAMPLE, "-o", os.devnull), capture_output=True, text=True)
+    listing = subprocess.run(
+        command(*SAMPLE, "-v", "-o", os.devnull), capture_output=True, text=True
+    )
     return listing.stderr.rpartition("device ")[2].strip()
 
 
@@ -104,6 +106,11 @@ def read_ply(source):
         columns("nx", "ny", "nz"),
         faces if "face" in counts else None,
     )
+
+
+def records(content):
+    """A PLY less its comment line, which tells the options."""
+    return re.sub(rb"comment .*\n", b"", content, count=1)
 
 
 def convert(*arguments, **how):

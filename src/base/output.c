@@ -108,6 +108,14 @@ bool output_open(Output *output, const char *path, Litter *litter, Error *error)
     return true;
 }
 
+bool output_replaces_file(const char *path)
+{
+    Path target;
+    int inherited;
+    return path && !path_is_standard(path) && path_is_file(path) &&
+           path_follow_links(path, &target, &inherited) && inherited < 0;
+}
+
 void output_abandon(const char *path)
 {
     struct stat status;

@@ -24,6 +24,8 @@ typedef struct {
 
 /* "-" is standard output. `path` is borrowed until the output is closed. */
 bool output_open(Output *output, const char *path, Litter *litter, Error *error);
+/* True if writing to `path`, which may be NULL, would put a new file in an old one's place. */
+bool output_replaces_file(const char *path);
 /* For a path, or NULL, to which nothing will be written: a FIFO's reader gets its end of file. */
 void output_abandon(const char *path);
 /* Opens scratch space on disk, to be copied into a real output and then closed. */

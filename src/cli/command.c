@@ -118,7 +118,7 @@ static const char *conflict_in(const Command *command)
     const PlanChoices *plan = &settings->plan;
     const Processing *processing = &settings->processing;
     bool batch = plan_is_batch(plan), to_stdout = path_is_standard(plan->output);
-    bool preview_to_stdout = path_is_standard(settings->preview);
+    bool preview_to_stdout = path_is_standard(settings->plan.preview);
     const struct {
         bool broken;
         const char *rule;
@@ -154,6 +154,23 @@ static const char *conflict_in(const Command *command)
     return NULL;
 }
 
+static void warn_of_names(Command *command)
+{
+    const PlanChoices *plan = &command->settings.plan;
+    if (plan->output && !plan_is_batch(plan) &&
+        words_match_suffix(plan->output, "png|jpg|jpeg|tif|tiff"))
+        notes_add(&command->notes, NOTE_WARNING,
+                  "%s gets a cloud, whatever it is called; --preview draws a picture",
+                  plan->output);
+    if (plan->preview && *path_suffix(plan->preview) && !words_match_suffix(plan->preview, "png"))
+        notes_add(&command->notes, NOTE_WARNING, "%s gets a PNG, whatever it is called",
+                  plan->preview);
+    if (plan->merge && plan->shard_count > 1 && !command->dry_run)
+        notes_add(&command->notes, NOTE_WARNING,
+                  "the merge holds only the frames of shard %ld/%ld; give each shard its own file",
+                  plan->shard, plan->shard_count);
+}
+
 static bool settle_output(Command *command, Error *error)
 {
     Settings *settings = &command->settings;
@@ -169,7 +186,7 @@ static bool settle_output(Command *command, Error *error)
     if (conflict)
         return fail_usage(error, "%s", conflict);
     if (terminal && ((path_is_standard(plan->output) && !settings->style.ascii) ||
-                     path_is_standard(settings->preview)))
+                     path_is_standard(settings->plan.preview)))
         return fail_usage(error, "standard output: binary data would garble this terminal; use -o "
                                  "cloud.ply, --view or a pipe");
     if (terminal && by_default)
@@ -178,28 +195,15 @@ static bool settle_output(Command *command, Error *error)
         words_match_suffix(plan->output, "ply|pcd|npy"))
         return fail_usage(error, "%s: a recording gives many files; name a folder, or add --merge",
                           plan->output);
-    if (plan->output && settings->preview && strcmp(plan->output, settings->preview) == 0)
-        return fail_usage(error, "%s: the cloud and the preview need a file each", plan->output);
+    warn_of_names(command);
 
     CloudStyle style;
     if (!settings_style(settings, batch ? NULL : plan->output, &style, error))
         return false;
     plan->suffix = format_name(style.format);
+    plan->prints_json = command->json;
+    plan->reads_list_first = plan->merge && settings->skip_existing; /* to count its frames */
     settings->processing.mesh = style.mesh;
-    return true;
-}
-
-static bool spare_files(const Command *command, Error *error)
-{
-    const Settings *settings = &command->settings;
-    const char *outputs[] = {settings->plan.output, settings->preview};
-    const char *inputs[] = {command->camera, command->color_camera,     command->extrinsics,
-                            command->lut,    settings->plan.poses.path, settings->plan.list};
-    for (size_t i = 0; i < COUNT_OF(outputs); i++)
-        for (size_t k = 0; outputs[i] && k < COUNT_OF(inputs); k++)
-            if (inputs[k] && path_is_same_file(outputs[i], inputs[k]))
-                return fail(error, "%s: the output is also an input; write to another file",
-                            outputs[i]);
     return true;
 }
 
@@ -221,6 +225,10 @@ static bool load_files(Command *command, Error *error)
     calibration_overlay(chosen, &flags);
     settings->plan.camera_given = command->camera || settings->cameras.depth.has_intrinsics;
     settings->plan.focal_given = settings->cameras.depth.focal > 0;
+    const char *files[] = {command->camera, command->color_camera, command->extrinsics,
+                           command->lut};
+    _Static_assert(sizeof files == sizeof settings->plan.other_inputs, "the guard needs them all");
+    memcpy(settings->plan.other_inputs, files, sizeof files);
     return !command->lut || cube_load(command->lut, &settings->processing.lut, error);
 }
 
@@ -231,8 +239,7 @@ bool command_parse(Command *command, int argc, char **argv, Error *error)
         return false;
     return command->action != ACTION_CONVERT ||
            (read_operands(&command->settings.plan, argc - optind, argv + optind, error) &&
-            settle_output(command, error) && spare_files(command, error) &&
-            load_files(command, error));
+            settle_output(command, error) && load_files(command, error));
 }
 
 void command_free(Command *command)

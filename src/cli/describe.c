@@ -22,7 +22,7 @@ Phrase describe_counts(size_t points, size_t faces)
     return phrase;
 }
 
-Phrase describe_tally(const Tally *tally)
+Phrase describe_losses(const Tally *tally, bool in_full)
 {
     static const char *const reasons[VERDICT_COUNT] = {[VERDICT_NO_READING] = "with no reading",
                                                        [VERDICT_TOO_NEAR] = "too near",
@@ -33,19 +33,24 @@ Phrase describe_tally(const Tally *tally)
                                                        [VERDICT_UNSEEN] =
                                                            "unseen by the colour camera"};
     Phrase phrase = {""};
-    if (tally_points(tally))
-        phrase_add(&phrase, "depth %.3f to %.3f m; ", tally->nearest, tally->farthest);
     if (tally->pixels[VERDICT_UNCOLORED])
-        phrase_add(&phrase, "%zu uncoloured; ", tally->pixels[VERDICT_UNCOLORED]);
-    const char *lead = "pixels dropped:";
-    for (int verdict = VERDICT_NO_READING; verdict < VERDICT_COUNT; verdict++) {
+        phrase_add(&phrase, "; %zu uncoloured", tally->pixels[VERDICT_UNCOLORED]);
+    const char *lead = "; pixels dropped:";
+    for (int verdict = VERDICT_NO_READING + !in_full; verdict < VERDICT_COUNT; verdict++) {
         if (tally->pixels[verdict]) {
             phrase_add(&phrase, "%s %zu %s", lead, tally->pixels[verdict], reasons[verdict]);
             lead = ",";
         }
     }
-    if (*lead != ',')
-        phrase_add(&phrase, "no pixel dropped");
+    return phrase;
+}
+
+Phrase describe_frame(const FrameReport *report, bool in_full)
+{
+    const Tally *tally = &report->tally;
+    Phrase phrase = describe_counts(report->points, report->faces);
+    phrase_add(&phrase, ", %.3f to %.3f m%s", tally->nearest, tally->farthest,
+               describe_losses(tally, in_full).text);
     return phrase;
 }
 
@@ -60,7 +65,8 @@ static void add_camera(Phrase *phrase, const Camera *camera)
 Phrase describe_rig(const Rig *rig, bool in_full)
 {
     Phrase phrase = {""};
-    phrase_add(&phrase, "camera %s (", rig->source);
+    phrase_add(&phrase, "camera %s (",
+               in_full || !*path_name(rig->source) ? rig->source : path_name(rig->source));
     if (in_full)
         add_camera(&phrase, &rig->depth);
     else
@@ -69,7 +75,8 @@ Phrase describe_rig(const Rig *rig, bool in_full)
     if (rig->encoding >= ENCODING_DISPARITY)
         phrase_add(&phrase, ", disparity)");
     else
-        phrase_add(&phrase, ", %g units a metre%s)", rig->depth_scale,
+        phrase_add(&phrase, ", %g units/m%s%s)", rig->depth_scale,
+                   rig->scale_assumed && !strstr(rig->source, "assumed") ? " assumed" : "",
                    rig->encoding == ENCODING_SUN ? ", bits rotated" : "");
     if (rig->color_source != COLOR_SECOND_CAMERA)
         return phrase;

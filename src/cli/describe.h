@@ -11,7 +11,9 @@ void phrase_add(Phrase *phrase, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* "300 points, 100 faces" */
 Phrase describe_counts(size_t points, size_t faces);
-/* The depth range, and the pixels that were dropped and why. */
-Phrase describe_tally(const Tally *tally);
-/* `in_full` adds every number of both cameras. */
+/* "; dropped: 3 too far", or nothing. Pixels that never had a reading count only `in_full`. */
+Phrase describe_losses(const Tally *tally, bool in_full);
+/* "300 points, 0.500 to 2.000 m", and the losses. */
+Phrase describe_frame(const FrameReport *report, bool in_full);
+/* `in_full` adds the calibration's folder, and every number of both cameras. */
 Phrase describe_rig(const Rig *rig, bool in_full);

@@ -48,8 +48,10 @@ void say(const char *format, ...)
 
 bool flush_standard_output(Error *error)
 {
+    static int first_cause; /* stdio remembers only that a write has failed */
     if (fflush(stdout) == 0 && !ferror(stdout))
         return true;
+    errno = first_cause = first_cause ? first_cause : errno;
     error_set(error, errno == EPIPE ? ERROR_CLOSED_PIPE : ERROR_FATAL,
               "standard output: cannot write it: %s; send it elsewhere", strerror(errno));
     return false;

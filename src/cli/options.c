@@ -27,7 +27,7 @@ const Option options[] = {
     {"view", 0, NULL, "open the cloud in MeshLab (or $RGBD2PLY_VIEWER)",
      read_flag, SETTING(view)},
     {"preview", 0, "FILE.png", "draw the cloud; needs no display",
-     read_path, SETTING(preview)},
+     read_path, SETTING(plan.preview)},
 
     GROUP("Depth"),
     {"depth-scale", 0, "N", "stored units a metre (default 1000; 1 for floats)",
@@ -119,7 +119,7 @@ const Option options[] = {
     {"pipeline", 0, "auto|staged", "staged runs a kernel a step; the bytes are the same",
      read_switch, SETTING(processing.force_staged)},
     {"dump-stages", 0, "DIR", "save each stage as .npy or .png",
-     read_path, SETTING(dump_folder)},
+     read_path, SETTING(plan.dump_folder)},
     {"profile", 0, NULL, "show the time of each stage",
      read_flag, SETTING(profile)},
 

@@ -1,11 +1,13 @@
 #include "cli/reporter.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "cli/json_line.h"
 #include "cli/messages.h"
+#include "run/resume.h"
 
 enum { REMEMBERED_MAX = 64 };
 
@@ -41,58 +43,80 @@ void reporter_notes(Reporter *reporter, const Notes *notes)
     }
 }
 
+static Phrase describe_camera(const FrameReport *report, bool in_full)
+{
+    const Frame *frame = &report->frame;
+    Phrase phrase = {""};
+    if (!in_full && report->rig.source == frame->camera.source)
+        phrase_add(&phrase, "a camera for each frame, from %s", path_name(frame->camera.source));
+    else if (!in_full && report->rig.source == frame->camera_file)
+        phrase_add(&phrase, "a camera for each frame, from the .xml beside it");
+    return *phrase.text ? phrase : describe_rig(&report->rig, in_full);
+}
+
+/* The first frame's camera is in the summary, and any other is told when it comes. */
 static void tell_converted(Reporter *reporter, const FrameReport *report)
 {
     const Command *command = reporter->command;
-    const Frame *frame = &report->frame;
-    reporter_notes(reporter, &report->notes);
-    Phrase rig = describe_rig(&report->rig, command->verbose);
-    if (command->settings.plan.depth) {
-        phrase_add(&reporter->only_frame, "%s; %s", describe_tally(&report->tally).text, rig.text);
+    Phrase camera = describe_camera(report, command->verbose);
+    if (!*reporter->first_camera.text) {
+        reporter->first_camera = camera;
+        reporter->only_frame = describe_frame(report, command->verbose);
         if (command->verbose)
             phrase_add(&reporter->only_frame, "; %s", report->tally.staged ? "staged" : "fused");
-        return;
+    } else if (strcmp(camera.text, reporter->first_camera.text) != 0) {
+        Phrase line = {""};
+        phrase_add(&line, "%s: %s", report->frame.depth.path, camera.text);
+        say_once(reporter, NOTE_INFO, camera.text, line.text);
     }
-    if (frame->camera.source && !command->verbose && report->rig.source == frame->camera.source) {
-        rig = (Phrase){""};
-        phrase_add(&rig, "a camera for each frame, from %s", frame->camera.source);
-    }
-    if (frame->camera_file && report->rig.source == frame->camera_file && !command->verbose)
-        rig = (Phrase){"a camera for each frame, from the .xml beside it"};
-    say_once(reporter, NOTE_INFO, rig.text, rig.text);
-    if (command->verbose && !command->quiet) {
+    if (command->verbose && !command->quiet && !command->settings.plan.depth) {
         progress_erase(&reporter->progress);
-        say("%s: %s; %s", frame->depth.path, describe_counts(report->points, report->faces).text,
-            describe_tally(&report->tally).text);
+        say("%s: %s", report->frame.depth.path, describe_frame(report, true).text);
+    }
+}
+
+static void tell_unconverted(Reporter *reporter, const FrameReport *report, const char *reason)
+{
+    const Command *command = reporter->command;
+    const char *output = report->frame.output;
+    if (report->leaves_stale_file && reporter->stale_files++ == 0)
+        phrase_add(&reporter->first_stale, "%s", output);
+    /* What stops the run is told once, at its end. */
+    bool is_error = report->status == FRAME_FAILED ? report->error.kind == ERROR_INPUT
+                                                   : command->settings.plan.depth != NULL;
+    if (is_error || (report->status == FRAME_EMPTY && !command->quiet)) {
+        progress_erase(&reporter->progress);
+        if (report->leaves_stale_file)
+            say("%s%s; the old %s still stands", is_error ? "" : "warning: ", reason, output);
+        else
+            say("%s%s", is_error ? "" : "warning: ", reason);
+    } else if (report->status == FRAME_UNPOSED && !*reporter->first_unposed.text) {
+        phrase_add(&reporter->first_unposed, "%s", reason);
     }
 }
 
 static bool hear(void *context, const FrameReport *report, Error *error)
 {
     Reporter *reporter = context;
-    const Command *command = reporter->command;
-    bool alone = command->settings.plan.depth != NULL;
     Phrase empty = {""};
     const char *reason = NULL;
     if (report->status == FRAME_EMPTY)
         phrase_add(&empty, "%s: no valid pixel (%s); check the image and the depth options",
-                   file_label(report->frame.depth.path), describe_tally(&report->tally).text);
+                   file_label(report->frame.depth.path),
+                   describe_losses(&report->tally, true).text + strlen("; "));
     if (report->status != FRAME_CONVERTED && report->status != FRAME_EXISTS)
         reason = report->status == FRAME_EMPTY ? empty.text : report->error.message;
 
-    /* What stops the run is told once, at its end. */
-    bool is_error = report->status == FRAME_FAILED ? report->error.kind == ERROR_INPUT : alone;
-    if (report->status == FRAME_CONVERTED) {
+    if (report->status != FRAME_FAILED)
+        reporter_notes(reporter, &report->notes);
+    if (report->status == FRAME_CONVERTED)
         tell_converted(reporter, report);
-    } else if (reason && (is_error || (report->status == FRAME_EMPTY && !command->quiet))) {
+    else if (reason)
+        tell_unconverted(reporter, report, reason);
+    if (reporter->command->json) {
         progress_erase(&reporter->progress);
-        say("%s%s", is_error ? "" : "warning: ", reason);
-    } else if (report->status == FRAME_UNPOSED && !*reporter->first_unposed.text) {
-        phrase_add(&reporter->first_unposed, "%s", reason);
-    }
-    if (command->json) {
-        progress_erase(&reporter->progress);
-        if (!json_line_print(report, reason, error))
+        /* A standard output that was closed from the start is no reason to lose the clouds too. */
+        if (!json_line_print(report, reason, error) && errno != EBADF)
             return false;
     }
     progress_advance(&reporter->progress);
@@ -107,13 +131,24 @@ Listener reporter_begin(Reporter *reporter, size_t total)
     return (Listener){hear, reporter};
 }
 
-static const char *destination_of(const Settings *settings)
+/* The output, or where that has no name, the input. */
+static const char *subject_of(const PlanChoices *plan)
 {
-    const char *output = settings->plan.output ? settings->plan.output : settings->preview;
-    return path_is_standard(output) ? "standard output"
-           : output                 ? output
-           : settings->view         ? "to view"
-                                    : "done";
+    const char *names[] = {plan->output, plan->preview, plan->depth, plan->folder, plan->list};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (names[i] && !path_is_standard(names[i]))
+            return names[i];
+    return "standard input";
+}
+
+void reporter_already_there(const Reporter *reporter)
+{
+    const Settings *settings = &reporter->command->settings;
+    if (!reporter->command->quiet)
+        say("%s: already there%s", settings->plan.output,
+            settings_want_picture(settings)
+                ? ", so nothing is done for --preview or --view; leave out --skip-existing"
+                : "");
 }
 
 static void tell_summary(const Reporter *reporter, const Summary *summary)
@@ -122,24 +157,48 @@ static void tell_summary(const Reporter *reporter, const Summary *summary)
                                                           [FRAME_EXISTS] = "already there",
                                                           [FRAME_UNPOSED] = "without a pose",
                                                           [FRAME_FAILED] = "failed"};
-    const Settings *settings = &reporter->command->settings;
+    const Command *command = reporter->command;
+    const PlanChoices *plan = &command->settings.plan;
     size_t converted = summary->frames[FRAME_CONVERTED];
-    Phrase line = describe_counts(summary->points, summary->faces);
-    if (settings->plan.depth && converted) {
-        phrase_add(&line, "; %s", reporter->only_frame.text);
-    } else if (settings->plan.depth) {
-        if (summary->frames[FRAME_EXISTS])
-            say("%s: already there", settings->plan.output);
+    if (plan->depth && summary->frames[FRAME_EXISTS])
+        reporter_already_there(reporter);
+    if (plan->depth && !converted)
         return;
-    } else {
+    Phrase line = reporter->only_frame;
+    if (!plan->depth || (plan->merge && command->settings.voxel > 0)) {
         double seconds = clock_seconds() - reporter->start;
+        line = describe_counts(summary->points, summary->faces);
         phrase_add(&line, " from %zu frame%s", converted, converted == 1 ? "" : "s");
         for (int status = FRAME_EMPTY; status < FRAME_STATUS_COUNT; status++)
             if (summary->frames[status])
                 phrase_add(&line, ", %zu %s", summary->frames[status], words[status]);
-        phrase_add(&line, "; %.2f s, %.1f frames/s", seconds, (double)converted / seconds);
+        phrase_add(&line, "%s", describe_losses(&summary->tally, command->verbose).text);
+        if (command->verbose)
+            phrase_add(&line, "; %.2f s, %.1f frames/s", seconds, (double)converted / seconds);
     }
-    say("%s: %s; device %s", destination_of(settings), line.text, summary->device.name);
+    if (converted)
+        phrase_add(&line, "; %s", reporter->first_camera.text);
+    if (command->verbose || command->settings.profile)
+        phrase_add(&line, "; device %s", summary->device.name);
+    say("%s: %s", subject_of(plan), line.text);
+}
+
+static void warn_of_inaction(const Reporter *reporter, const Summary *summary)
+{
+    const PlanChoices *plan = &reporter->command->settings.plan;
+    size_t frames = 0;
+    for (int status = 0; status < FRAME_STATUS_COUNT; status++)
+        frames += summary->frames[status];
+    if (frames == 0)
+        say("warning: nothing was done: %s%s",
+            plan->shard_count > 1 || plan->first > 0 ? "--shard and --frames leave no frame"
+                                                     : "the list named no frame",
+            !plan->merge && plan->depth && resume_has_cloud(plan->output)
+                ? "; the old cloud still stands"
+                : "");
+    if (reporter->stale_files && !plan->depth)
+        say("warning: old clouds still stand for frames that gave none now: %zu, the first %s",
+            reporter->stale_files, reporter->first_stale.text);
 }
 
 static void tell_profile(const Profile *profile)
@@ -166,11 +225,15 @@ bool reporter_end(Reporter *reporter, const Summary *summary, bool finished)
     if (*reporter->first_unposed.text && (!command->quiet || !has_result))
         say("%sframes skipped for want of a pose: %zu, the first %s", has_result ? "warning: " : "",
             frames[FRAME_UNPOSED], reporter->first_unposed.text);
-    if (!command->quiet)
+    if (!command->quiet) {
+        warn_of_inaction(reporter, summary);
         tell_summary(reporter, summary);
+    }
     if (!has_result && !plan->depth)
         say("%s: no frame gave any point; check the images, the depth options and the poses",
             plan->folder ? plan->folder : file_label(plan->list));
+    if (!has_result && plan->merge && resume_has_cloud(plan->output))
+        say("the old %s still stands", plan->output);
     if (command->settings.profile)
         tell_profile(&summary->profile);
     return has_result && frames[FRAME_FAILED] == 0;

@@ -9,13 +9,16 @@
 typedef struct {
     const Command *command;
     Progress progress;
-    StringPool said;   /* so that what holds for every frame is said once */
-    Phrase only_frame; /* its summary, which waits for the device's name */
-    Phrase first_unposed;
+    StringPool said; /* so that what holds for every frame is said once */
+    /* These wait for the summary. */
+    Phrase only_frame, first_camera, first_unposed, first_stale;
+    size_t stale_files;
     double start;
 } Reporter;
 
 void reporter_notes(Reporter *reporter, const Notes *notes);
+/* For the one cloud that --skip-existing found done. */
+void reporter_already_there(const Reporter *reporter);
 /* `total` is 0 if unknown. */
 Listener reporter_begin(Reporter *reporter, size_t total);
 /* Prints the summary. `finished` is false if the run had to stop. True if all went well. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cloud/cloud.h"
+#include "cloud/stamp.h"
 
 typedef enum { FORMAT_PLY, FORMAT_PCD, FORMAT_NPY, FORMAT_COUNT } CloudFormat;
 
@@ -10,7 +11,12 @@ typedef struct {
     bool ascii, normals, mesh;
 } CloudStyle;
 
-enum { HEADER_MAX = 640, TEXT_ROW_MAX = 160 };
+/* How the comment lines start. An NPY header has none, so its stamp is an extended attribute. */
+#define PLY_COMMENT "comment rgbd2ply"
+#define PCD_COMMENT "# .PCD v0.7 from rgbd2ply"
+#define NPY_ATTRIBUTE "user.rgbd2ply"
+
+enum { HEADER_MAX = 1024, TEXT_ROW_MAX = 160 };
 
 typedef struct {
     char text[HEADER_MAX];
@@ -24,9 +30,9 @@ RecordLayout format_layout(const CloudStyle *style, bool has_color);
 
 /*
  * Describes `cloud`, whose records it does not read. The size of a `padded` header does not depend
- * on the counts, so that it can be written before they are known.
+ * on the counts or the stamp's words, so that it can be written before they are known.
  */
-Header format_header(const CloudStyle *style, const Cloud *cloud, bool padded);
+Header format_header(const CloudStyle *style, const Cloud *cloud, const Stamp *stamp, bool padded);
 /* The header of a float32 NumPy array. A `third` side of 0 is left out. */
 Header format_array_header(size_t first, size_t second, size_t third);
 

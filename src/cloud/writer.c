@@ -1,6 +1,7 @@
 #include "cloud/writer.h"
 
 #include <math.h>
+#include <sys/xattr.h>
 
 /* Collects converted rows, to write them in large blocks. */
 typedef struct {
@@ -33,7 +34,8 @@ bool writer_open(CloudWriter *writer, const char *path, const CloudStyle *style,
     return output_open(&writer->file, path, litter, error);
 }
 
-bool writer_begin(CloudWriter *writer, const Cloud *whole, bool counts_known, Error *error)
+bool writer_begin(CloudWriter *writer, const Cloud *whole, bool counts_known, const Stamp *stamp,
+                  Error *error)
 {
     Cloud shape = *whole;
     shape.layout = format_layout(&writer->style, whole->layout.color != RECORD_NO_COLOR);
@@ -47,8 +49,23 @@ bool writer_begin(CloudWriter *writer, const Cloud *whole, bool counts_known, Er
         if (writer->file.state == OUTPUT_STREAM)
             return output_open_spool(&writer->point_spool, litter, error);
     }
-    Header header = format_header(&writer->style, &shape, !counts_known);
+    Header header = format_header(&writer->style, &shape, stamp, !counts_known);
     return output_write(&writer->file, header.text, header.size, error);
+}
+
+/* Such a copy stands upright already, should it be saved and come back through a pipe. */
+static Stamp viewer_stamp(void)
+{
+    return (Stamp){.is_known = true, .upright = transform_identity()};
+}
+
+bool writer_begin_for_viewer(CloudWriter *writer, const Cloud *whole, const Transform *upright,
+                             Error *error)
+{
+    Stamp stamp = viewer_stamp();
+    writer->for_viewer = true;
+    writer->turn = *upright;
+    return writer_begin(writer, whole, false, &stamp, error);
 }
 
 static bool add_points(CloudWriter *writer, const Cloud *part, Error *error)
@@ -125,16 +142,21 @@ static bool drain(CloudWriter *writer, const Output *spool, Error *error)
     return spool->state == OUTPUT_CLOSED || output_append_spool(&writer->file, spool, error);
 }
 
-bool writer_commit(CloudWriter *writer, Error *error)
+bool writer_commit(CloudWriter *writer, const Stamp *stamp, Error *error)
 {
     if (!writer->counts_known) {
-        Header header = format_header(&writer->style, &writer->written, true);
+        Stamp last = writer->for_viewer ? viewer_stamp() : *stamp;
+        Header header = format_header(&writer->style, &writer->written, &last, true);
         bool stream = writer->file.state == OUTPUT_STREAM;
         if ((stream && !output_write(&writer->file, header.text, header.size, error)) ||
             !drain(writer, &writer->point_spool, error) ||
             !drain(writer, &writer->face_spool, error) ||
             (!stream && !output_rewrite_start(&writer->file, header.text, header.size, error)))
             return false;
+    }
+    if (writer->style.format == FORMAT_NPY && writer->file.state != OUTPUT_STREAM) {
+        StampText words = stamp_words(stamp); /* where it cannot be kept, the file is as good */
+        fsetxattr(writer->file.descriptor, NPY_ATTRIBUTE, words.text, strlen(words.text), 0);
     }
     return output_commit(&writer->file, error);
 }

@@ -2,11 +2,14 @@
 #include "base/output.h"
 #include "cloud/formats.h"
 #include "compute/pipeline.h"
+#include "compute/stage_files.h"
 
-#define DUMP_PICTURE_NAME "color.png"
+const char *const stage_files[STAGE_FILE_COUNT] = {"metres.npy", "depth.npy",    "rays.npy",
+                                                   "xyzw.npy",   "points8d.npy", "geometry.npy",
+                                                   "rgba.npy",   "normals.npy",  "color.png"};
 
 typedef struct {
-    const char *name;
+    StageFile file;
     BufferId id;
     unsigned channels; /* 0 for a plain (h, w) array */
     unsigned offset;   /* in pixels */
@@ -19,7 +22,7 @@ static bool dump_array(const Pass *pass, const Stage *stage, Error *error)
     const uint8_t *data =
         lane_download(pass->lane, stage->id, (stage->offset + pass->pixels) * pixel_size);
     Path path;
-    if (!data || !path_join(&path, pass->conversion->dump_folder, stage->name, error))
+    if (!data || !path_join(&path, pass->conversion->dump_folder, stage_files[stage->file], error))
         return false;
     Header header = format_array_header(pass->grid.height, pass->grid.width, stage->channels);
     Output output;
@@ -42,44 +45,28 @@ static bool dump_picture(const Pass *pass, const Stages *stages, Error *error)
     const uint8_t *pixels = lane_download(pass->lane, BUFFER_BYTE_COLOR, pass->pixels * 3);
     Path path;
     Bytes file = {0};
-    bool ok = pixels && path_join(&path, pass->conversion->dump_folder, DUMP_PICTURE_NAME, error) &&
+    bool ok = pixels &&
+              path_join(&path, pass->conversion->dump_folder, stage_files[STAGE_COLOR], error) &&
               image_encode_png(pixels, pass->frame.width, pass->frame.height, &file, error) &&
               output_save(path.text, file.data, file.size, lane_engine(pass->lane)->litter, error);
     bytes_free(&file);
     return ok;
 }
 
-/* DIR/color.png and DIR/depth.npy are likely names for the inputs, too. */
-static bool spares_inputs(const Conversion *conversion, const char *name, Error *error)
-{
-    Path path;
-    if (!path_join(&path, conversion->dump_folder, name, error))
-        return false;
-    const Image *inputs[] = {conversion->depth, conversion->color, conversion->mask};
-    for (size_t i = 0; i < COUNT_OF(inputs); i++)
-        if (inputs[i] && path_is_same_file(path.text, inputs[i]->label))
-            return fail(error, "%s: --dump-stages would overwrite this input; name another folder",
-                        path.text);
-    return true;
-}
-
 bool dump_stages(const Pass *pass, const Stages *stages, Error *error)
 {
     bool color = pass->conversion->color != NULL;
     const Stage arrays[] = {
-        {"metres.npy", BUFFER_METRES, 0, 0, true},
-        {"depth.npy", stages->depth_id, 0, 0, true},
-        {"rays.npy", BUFFER_RAYS, 2, 0, pass->rays != NULL},
-        {"xyzw.npy", BUFFER_XYZW, 4, 0, true},
-        {"points8d.npy", BUFFER_POINTS_8D, 8, 0, color},
-        {"geometry.npy", color ? BUFFER_GEOMETRY : BUFFER_XYZW, 4, stages->offset, true},
-        {"rgba.npy", BUFFER_RGBA, 4, stages->offset, color},
-        {"normals.npy", BUFFER_NORMALS, 4, 0, stages->normals != NULL},
+        {STAGE_METRES, BUFFER_METRES, 0, 0, true},
+        {STAGE_DEPTH, stages->depth_id, 0, 0, true},
+        {STAGE_RAYS, BUFFER_RAYS, 2, 0, pass->rays != NULL},
+        {STAGE_XYZW, BUFFER_XYZW, 4, 0, true},
+        {STAGE_POINTS_8D, BUFFER_POINTS_8D, 8, 0, color},
+        {STAGE_GEOMETRY, color ? BUFFER_GEOMETRY : BUFFER_XYZW, 4, stages->offset, true},
+        {STAGE_RGBA, BUFFER_RGBA, 4, stages->offset, color},
+        {STAGE_NORMALS, BUFFER_NORMALS, 4, 0, stages->normals != NULL},
     };
-    bool ok = spares_inputs(pass->conversion, DUMP_PICTURE_NAME, error);
-    for (size_t i = 0; ok && i < COUNT_OF(arrays); i++)
-        ok = spares_inputs(pass->conversion, arrays[i].name, error);
-    ok = ok && path_make_folders(pass->conversion->dump_folder, 0777, error);
+    bool ok = path_make_folders(pass->conversion->dump_folder, 0777, error);
     for (size_t i = 0; ok && i < COUNT_OF(arrays); i++)
         ok = !arrays[i].present || dump_array(pass, &arrays[i], error);
     return ok && (!color || dump_picture(pass, stages, error));

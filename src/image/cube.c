@@ -1,9 +1,11 @@
 #include "image/cube.h"
 
+#include <libdeflate.h>
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/hash.h"
 #include "base/number.h"
 #include "base/text.h"
 
@@ -115,6 +117,8 @@ static bool read_table(Text *text, ColorCube *cube, Error *error)
             return fail(error, "%s: an empty domain; expected DOMAIN_MIN below DOMAIN_MAX",
                         text->label);
     }
+    cube->hash = hash_numbers(hash_numbers(0, cube->domain_min, 3), cube->domain_max, 3) +
+                 libdeflate_crc32(0, cube->entries, count * 4 * sizeof(float));
     return true;
 }
 

@@ -1,6 +1,8 @@
 /* 3-D colour tables in the .cube format. */
 #pragma once
 
+#include <stdint.h>
+
 #include "base/error.h"
 
 enum { CUBE_SIZE_MAX = 129 };
@@ -10,6 +12,7 @@ typedef struct {
     int size;
     double domain_min[3], domain_max[3];
     float *entries; /* size^3 of r, g, b, 0; red changes fastest */
+    uint64_t hash;  /* of all the above */
 } ColorCube;
 
 /* Call cube_free whatever the result. */

@@ -6,9 +6,6 @@
 #include "base/file.h"
 #include "image/decoders.h"
 
-/* Room for the largest image as float64. */
-#define FILE_SIZE_MAX (500 * MEBIBYTE)
-
 static const struct {
     const char *magic;
     ImageFormat format;
@@ -24,7 +21,7 @@ static const struct {
 bool image_read(ImageReader *reader, const char *path, Image *image, Error *error)
 {
     *image = (Image){.label = file_label(path), .pixels = image->pixels};
-    if (!file_read(path, FILE_SIZE_MAX, &reader->file, error))
+    if (!file_read(path, IMAGE_FILE_SIZE_MAX, &reader->file, error))
         return false;
     if (reader->file.size == 0)
         return fail(error, "%s: the file is empty; copy or export it again", image->label);

@@ -4,6 +4,8 @@
 #include "base/memory.h"
 
 enum { IMAGE_SIDE_MAX = 16384, IMAGE_PIXELS_MAX = 64000000 };
+/* Room for the largest image as float64. */
+#define IMAGE_FILE_SIZE_MAX (500 * MEBIBYTE)
 
 typedef enum { SAMPLE_U8 = 1, SAMPLE_U16 = 2, SAMPLE_F32 = 4 } SampleType; /* bytes a sample */
 typedef enum { IMAGE_PNG, IMAGE_JPEG, IMAGE_PNM, IMAGE_TIFF, IMAGE_NPY } ImageFormat;

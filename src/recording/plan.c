@@ -1,9 +1,9 @@
 #include "recording/plan.h"
 
-#include <search.h>
 #include <string.h>
 
 #include "recording/layout.h"
+#include "recording/outputs.h"
 #include "recording/sidecars.h"
 
 static bool is_chosen(const PlanChoices *choices, size_t index)
@@ -11,44 +11,6 @@ static bool is_chosen(const PlanChoices *choices, size_t index)
     long from_first = (long)index - choices->first;
     return from_first >= 0 && (long)index < choices->end && from_first % choices->step == 0 &&
            from_first / choices->step % choices->shard_count == choices->shard;
-}
-
-static const char *derived_output(Plan *plan, const char *depth, Error *error)
-{
-    const char *folder = plan->choices->output, *name = path_name(depth);
-    int length = (int)(path_suffix(depth) - name), tail = (int)strlen("_depth");
-    if (length > tail && strchr("._", name[length - tail]) &&
-        strncasecmp(name + length - tail + 1, "depth", (size_t)tail - 1) == 0)
-        length -= tail;
-    return pool_format(&plan->recording.strings, error, "%s%s%.*s.%s", folder,
-                       *path_name(folder) ? "/" : "", length, name, plan->choices->suffix);
-}
-
-static int compare_outputs(const void *first, const void *second)
-{
-    const char *a = first, *b = second;
-    return strcmp(a + (strncmp(a, "./", 2) ? 0 : 2), b + (strncmp(b, "./", 2) ? 0 : 2));
-}
-
-static bool name_output(Plan *plan, Frame *frame, Error *error)
-{
-    if (!plan_is_batch(plan->choices)) {
-        frame->output = plan->choices->output;
-        return true;
-    }
-    frame->names_output = frame->output != NULL;
-    if (frame->problem || (!frame->output && !plan->choices->output))
-        return true;
-    if (!frame->output && !(frame->output = derived_output(plan, frame->depth.path, error)))
-        return false;
-    const char *const *holder = tsearch(frame->output, &plan->outputs, compare_outputs);
-    if (!holder)
-        return fail_memory(error);
-    return *holder == frame->output || strcmp(frame->output, "/dev/null") == 0 ||
-           fail(error,
-                "%s: an earlier frame is also written to %s; give each its own name in the third "
-                "column of a --list",
-                frame->depth.path, frame->output);
 }
 
 static bool check_mask(const Plan *plan, Frame *frame, Error *error)
@@ -142,7 +104,7 @@ static bool gather_frames(Plan *plan, Notes *notes, Error *error)
         ok && (!posed || poses_open(&plan->poses, &choices->poses, &plan->recording, notes, error));
 
     const atomic_bool never = false;
-    if (!plan->list.is_stream || poses_need_every_frame(&plan->poses))
+    if (!plan->list.is_stream || poses_need_every_frame(&plan->poses) || choices->reads_list_first)
         while (ok && plan->list.is_open)
             ok = add_listed_frame(plan, &never, error);
     return ok;
@@ -154,15 +116,17 @@ bool plan_open(Plan *plan, const PlanChoices *choices, Notes *notes, Error *erro
     if (!gather_frames(plan, notes, error) ||
         (choices->mask && path_is_folder(choices->mask) &&
          !read_masks(plan, choices->mask, error)) ||
-        !join_masks_and_poses(plan, notes, error))
+        !join_masks_and_poses(plan, notes, error) || !outputs_open(plan, error))
         return false;
     const Recording *recording = &plan->recording;
     /* Every frame is named, chosen or not, so that no two shards can share a file. */
     for (size_t i = 0; i < recording->count; i++) {
-        if (!name_output(plan, &recording->frames[i], error))
+        if (!outputs_admit(plan, &recording->frames[i], notes, error))
             return false;
         plan->total += is_chosen(choices, i);
     }
+    if (!outputs_check_run(plan, error))
+        return false;
     if (plan->list.is_open || (size_t)choices->first < recording->count)
         return true;
     if (recording->count == 0)
@@ -210,8 +174,8 @@ static bool check_for_calibration(Plan *plan, const Frame *frame, Notes *notes, 
 static bool complete(Plan *plan, Frame *frame, Notes *notes, Error *error)
 {
     return frame->problem ||
-           (fits_merge(plan, frame, error) && check_mask(plan, frame, error) &&
-            check_for_calibration(plan, frame, notes, error) &&
+           (outputs_check_frame(plan, frame, error) && fits_merge(plan, frame, error) &&
+            check_mask(plan, frame, error) && check_for_calibration(plan, frame, notes, error) &&
             (!plan->poses.source || poses_assign(&plan->poses, frame, error))) ||
            blame(plan, frame, error);
 }
@@ -220,7 +184,7 @@ static bool complete(Plan *plan, Frame *frame, Notes *notes, Error *error)
 static bool admit_from_pipe(Plan *plan, Frame *frame, Notes *notes, Error *error)
 {
     return frame->problem ||
-           (name_output(plan, frame, error) && join_masks_and_poses(plan, notes, error)) ||
+           (outputs_admit(plan, frame, notes, error) && join_masks_and_poses(plan, notes, error)) ||
            blame(plan, frame, error);
 }
 
@@ -240,7 +204,9 @@ bool plan_next(Plan *plan, const atomic_bool *stop, Frame *frame, Notes *notes, 
             return true;
         if (!is_chosen(plan->choices, plan->passed++))
             continue;
-        if (from_pipe && !admit_from_pipe(plan, recording->frames, notes, error))
+        /* If this frame's image is the preview, it is the whole run that must stop. */
+        if (from_pipe && (!admit_from_pipe(plan, recording->frames, notes, error) ||
+                          !outputs_check_run(plan, error)))
             return false;
         *frame = recording->frames[at];
         return complete(plan, frame, notes, error);
@@ -248,14 +214,17 @@ bool plan_next(Plan *plan, const atomic_bool *stop, Frame *frame, Notes *notes, 
     return true;
 }
 
-static void keep_name(void *name)
+void plan_rewind(Plan *plan)
 {
-    (void)name; /* the pool owns it */
+    plan->passed = 0;
+    plan->has_given_frame = false;
+    plan->last_surveyed = (Path){""};
+    plan->has_warned_of_camera = false;
 }
 
 void plan_close(Plan *plan)
 {
-    tdestroy(plan->outputs, keep_name);
+    guard_free(&plan->guard);
     series_free(&plan->mask_names);
     entries_free(&plan->masks);
     poses_free(&plan->poses);

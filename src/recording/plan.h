@@ -1,6 +1,7 @@
 /* The frames that a run will convert, one at a time, each with its output, mask and pose. */
 #pragma once
 
+#include "recording/guard.h"
 #include "recording/list.h"
 #include "recording/poses.h"
 
@@ -12,7 +13,10 @@ typedef struct {
     const char *output;        /* a file for one frame or a merge, else a folder; may be NULL */
     const char *suffix;        /* of the outputs in that folder */
     const char *mask;          /* a file or a folder; may be NULL */
-    bool merge;
+    const char *preview, *dump_folder; /* may be NULL */
+    const char *other_inputs[4];       /* calibration files and the colour table, or NULL */
+    bool merge, prints_json;
+    bool reads_list_first; /* even from a pipe */
     bool camera_given, focal_given;
     PoseChoices poses;
     double max_time_diff;
@@ -28,7 +32,7 @@ typedef struct {
     Poses poses;
     Entries masks;
     Series mask_names;
-    void *outputs; /* a search tree of the names given out */
+    Guard guard;
     size_t passed; /* frames, chosen or not */
     size_t total;  /* of those chosen; 0 while unknown */
     bool has_given_frame, merges_color;
@@ -40,6 +44,8 @@ typedef struct {
 bool plan_open(Plan *plan, const PlanChoices *choices, Notes *notes, Error *error);
 /* May wait for a pipe, until `stop`. At the end frame->depth.path is NULL. */
 bool plan_next(Plan *plan, const atomic_bool *stop, Frame *frame, Notes *notes, Error *error);
+/* Starts again from the first frame. Not while a list is open. */
+void plan_rewind(Plan *plan);
 void plan_close(Plan *plan);
 
 /* True if each frame gets a file of its own in a folder. */

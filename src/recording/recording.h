@@ -12,7 +12,7 @@ typedef struct {
     size_t position; /* among the depth images, unpaired ones included */
     size_t moment;   /* the same, counting too the frames of which only colour is left */
     /* Each of these may be NULL. */
-    const char *color, *mask, *output;
+    const char *color, *mask, *output, *dump_folder;
     const char *pose_file;   /* a matrix of this frame alone */
     const char *camera_file; /* a calibration of this frame alone */
     const char *problem;     /* why it cannot be converted */

@@ -100,13 +100,29 @@ Job *conveyor_take(Conveyor *conveyor)
     return job;
 }
 
-static void report(Conveyor *conveyor, const FrameReport *report)
+static void add_to_summary(Summary *summary, const FrameReport *report)
 {
-    Error error;
-    Summary *summary = conveyor->summary;
+    Stamp *stamp = &summary->stamp;
+    bool is_converted = report->status == FRAME_CONVERTED;
+    if (is_converted && summary->frames[FRAME_CONVERTED] == 0)
+        stamp->upright = report->stamp.upright;
+    if (is_converted || report->status == FRAME_EMPTY) {
+        stamp->is_known = true;
+        stamp->frames++;
+        stamp->options += report->stamp.options;
+    }
+    stamp->is_partial |= report->status == FRAME_FAILED;
+    for (int verdict = 0; is_converted && verdict < VERDICT_COUNT; verdict++)
+        summary->tally.pixels[verdict] += report->tally.pixels[verdict];
     summary->frames[report->status]++;
     summary->points += report->points;
     summary->faces += report->faces;
+}
+
+static void report(Conveyor *conveyor, const FrameReport *report)
+{
+    Error error;
+    add_to_summary(conveyor->summary, report);
     if (!conveyor->listener.hear(conveyor->listener.context, report, &error))
         stop_locked(conveyor, &error);
 }

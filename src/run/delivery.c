@@ -14,50 +14,41 @@ bool delivery_open(Delivery *delivery, Destinations to, const CloudStyle *style,
            (!to.preview || output_open(&delivery->picture, to.preview, litter, error));
 }
 
-void delivery_orient(Delivery *delivery, const Transform *camera_to_output, bool y_is_up)
-{
-    if (delivery->is_oriented)
-        return;
-    Transform to_camera = transform_inverse(camera_to_output);
-    Transform to_viewer = y_is_up ? transform_scaling(-1, 1, -1) : transform_scaling(1, -1, -1);
-    delivery->upright = transform_compose(&to_viewer, &to_camera);
-    delivery->is_oriented = true;
-}
-
-static bool begin(Delivery *delivery, const Cloud *cloud, bool whole, Error *error)
+static bool begin(Delivery *delivery, const Cloud *cloud, bool whole, const Stamp *stamp,
+                  Error *error)
 {
     delivery->has_begun = true;
-    delivery->copy.for_viewer = true;
-    delivery->copy.turn = delivery->upright;
-    return (!delivery->to.file || writer_begin(&delivery->file, cloud, whole, error)) &&
-           (!delivery->to.viewer_copy || writer_begin(&delivery->copy, cloud, false, error));
+    return (!delivery->to.file || writer_begin(&delivery->file, cloud, whole, stamp, error)) &&
+           (!delivery->to.viewer_copy ||
+            writer_begin_for_viewer(&delivery->copy, cloud, &stamp->upright, error));
 }
 
-bool delivery_add(Delivery *delivery, const Cloud *cloud, bool whole, Error *error)
+bool delivery_add(Delivery *delivery, const Cloud *cloud, bool whole, const Stamp *stamp,
+                  Error *error)
 {
     const Destinations *to = &delivery->to;
-    return (delivery->has_begun || begin(delivery, cloud, whole, error)) &&
+    return (delivery->has_begun || begin(delivery, cloud, whole, stamp, error)) &&
            (!to->file || writer_add(&delivery->file, cloud, error)) &&
            (!to->viewer_copy || writer_add(&delivery->copy, cloud, error)) &&
            (!to->preview || sketch_add(&delivery->sketch, cloud, error));
 }
 
-static bool commit_preview(Delivery *delivery, Lane *lane, Error *error)
+static bool commit_preview(Delivery *delivery, const Transform *upright, Lane *lane, Error *error)
 {
     Bytes png = {0};
-    bool ok = preview_draw(lane, &delivery->sketch, &delivery->upright, &png, error) &&
+    bool ok = preview_draw(lane, &delivery->sketch, upright, &png, error) &&
               output_write(&delivery->picture, png.data, png.size, error) &&
               output_commit(&delivery->picture, error);
     bytes_free(&png);
     return ok;
 }
 
-bool delivery_commit(Delivery *delivery, Lane *lane, Error *error)
+bool delivery_commit(Delivery *delivery, const Stamp *stamp, Lane *lane, Error *error)
 {
     const Destinations *to = &delivery->to;
-    return (!to->file || writer_commit(&delivery->file, error)) &&
-           (!to->viewer_copy || writer_commit(&delivery->copy, error)) &&
-           (!to->preview || commit_preview(delivery, lane, error));
+    return (!to->file || writer_commit(&delivery->file, stamp, error)) &&
+           (!to->viewer_copy || writer_commit(&delivery->copy, stamp, error)) &&
+           (!to->preview || commit_preview(delivery, &stamp->upright, lane, error));
 }
 
 void delivery_close(Delivery *delivery)

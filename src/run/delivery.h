@@ -16,17 +16,15 @@ typedef struct {
     CloudWriter file, copy;
     Output picture;
     Sketch sketch;
-    bool has_begun, is_oriented;
-    Transform upright;
+    bool has_begun;
 } Delivery;
 
 /* Opens every file, so that a bad path fails early. Call delivery_close whatever the result. */
 bool delivery_open(Delivery *delivery, Destinations to, const CloudStyle *style, Litter *litter,
                    Error *error);
-/* Pictures stand upright as the first camera given here does. Call it before delivery_add. */
-void delivery_orient(Delivery *delivery, const Transform *camera_to_output, bool y_is_up);
-/* Takes the `whole` cloud, or the next of many parts. */
-bool delivery_add(Delivery *delivery, const Cloud *cloud, bool whole, Error *error);
+/* Takes the `whole` cloud, or the next of many parts. Only the first call's stamp counts. */
+bool delivery_add(Delivery *delivery, const Cloud *cloud, bool whole, const Stamp *stamp,
+                  Error *error);
 /* The lane draws the preview, which ends the life of any cloud that lies in it. */
-bool delivery_commit(Delivery *delivery, Lane *lane, Error *error);
+bool delivery_commit(Delivery *delivery, const Stamp *stamp, Lane *lane, Error *error);
 void delivery_close(Delivery *delivery);

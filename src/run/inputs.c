@@ -33,9 +33,8 @@ static void settle_byte_order(Image *depth, DepthEncoding encoding, Notes *notes
     if (encoding >= ENCODING_DISPARITY)
         image_mend_disparity_order(depth, encoding == ENCODING_NYU);
     else if (encoding == ENCODING_LINEAR && image_mend_byte_order(depth))
-        notes_add(notes, NOTE_WARNING,
-                  "the PGM has its low bytes first, as libfreenect writes them, and is read so; if "
-                  "it holds raw values and not millimetres, give --depth-encoding disparity");
+        notes_add(notes, NOTE_INFO,
+                  "the PGM has its low bytes first, as libfreenect writes them, and is read so");
 }
 
 static bool settle_rig(const Inputs *inputs, const Settings *settings, const Recording *recording,
@@ -93,14 +92,4 @@ void inputs_free(Inputs *inputs)
     image_free(&inputs->depth);
     image_free(&inputs->color);
     image_free(&inputs->mask);
-}
-
-bool inputs_are_spared(const Frame *frame, const char *path, Error *error)
-{
-    const char *files[] = {frame->depth.path, frame->color, frame->mask, frame->camera_file};
-    for (size_t i = 0; path && !path_is_standard(path) && i < COUNT_OF(files); i++)
-        if (files[i] &&
-            path_is_same_file(path, path_is_standard(files[i]) ? "/dev/stdin" : files[i]))
-            return fail(error, "%s: the output is also an input; write to another file", path);
-    return true;
 }

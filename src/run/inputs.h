@@ -14,6 +14,3 @@ typedef struct {
 bool inputs_load(Inputs *inputs, const Settings *settings, const Recording *recording,
                  FrameReport *report, Error *error);
 void inputs_free(Inputs *inputs);
-
-/* Fails if writing to `path`, which may be NULL, would destroy one of the frame's files. */
-bool inputs_are_spared(const Frame *frame, const char *path, Error *error);

@@ -1,6 +1,7 @@
 /* What a run tells whoever started it. */
 #pragma once
 
+#include "cloud/stamp.h"
 #include "compute/convert.h"
 #include "recording/recording.h"
 
@@ -16,9 +17,11 @@ typedef enum {
 typedef struct {
     Frame frame;
     FrameStatus status;
-    Rig rig; /* this and the tally are known once the frame is converted or empty */
+    Rig rig; /* this, the tally and the stamp are known once the frame is converted or empty */
     Tally tally;
+    Stamp stamp;
     size_t points, faces;
+    bool leaves_stale_file; /* it gave no cloud, and an older one stands under its output's name */
     Notes notes;
     Error error; /* why it failed, or why it is empty or unposed */
 } FrameReport;
@@ -26,6 +29,8 @@ typedef struct {
 typedef struct {
     size_t frames[FRAME_STATUS_COUNT];
     size_t points, faces; /* as written */
+    Tally tally;          /* of the frames that were converted */
+    Stamp stamp;          /* as a merge of the frames gets it */
     int workers;
     Device device;
     Notes notes; /* on the run as a whole */

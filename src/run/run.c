@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "run/resume.h"
 #include "run/worker.h"
 
 /* A worker's frames hold several paths and a block of text; the default may be far smaller. */
@@ -75,6 +76,11 @@ static bool finish_merge(Workshop *workshop, Worker *worker, Summary *summary, E
     const Settings *settings = workshop->settings;
     Delivery *merged = &workshop->merged;
     double start = clock_seconds();
+    if (summary->stamp.is_partial && resume_old_is_better(settings->plan.output))
+        return fail(error,
+                    "%s: the old file is kept, as the merge lacks frames that failed (%zu); mend "
+                    "them, or write to a new file",
+                    settings->plan.output, summary->frames[FRAME_FAILED]);
     if (workshop->voxels) {
         Cloud cloud;
         CloudStyle style;
@@ -82,12 +88,12 @@ static bool finish_merge(Workshop *workshop, Worker *worker, Summary *summary, E
         if (!settings_style(settings, settings->plan.output, &style, error) ||
             !voxel_collect(workshop->voxels, worker_layout(settings, &style, has_color),
                            &worker->means, &cloud, error) ||
-            !delivery_add(merged, &cloud, true, error))
+            !delivery_add(merged, &cloud, true, &summary->stamp, error))
             return false;
         summary->points = cloud.point_count;
     }
     Lane *lane = worker_lane(worker, error);
-    bool ok = lane && delivery_commit(merged, lane, error);
+    bool ok = lane && delivery_commit(merged, &summary->stamp, lane, error);
     profile_lap(&summary->profile, "finish merge", start);
     return ok;
 }
@@ -101,7 +107,7 @@ bool run_frames(const Run *run, Summary *summary, Error *error)
     Workshop workshop = {
         .settings = settings,
         .litter = run->litter,
-        .destinations = {settings->plan.output, run->viewer_copy, settings->preview}};
+        .destinations = {settings->plan.output, run->viewer_copy, settings->plan.preview}};
     Worker *workers = calloc((size_t)count, sizeof *workers);
     if (!workers)
         return fail_memory(error);

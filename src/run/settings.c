@@ -19,11 +19,6 @@ bool settings_style(const Settings *settings, const char *path, CloudStyle *styl
     return true;
 }
 
-bool settings_skip(const Settings *settings, const char *path)
-{
-    return settings->skip_existing && path && !path_is_standard(path) && path_is_file(path);
-}
-
 Transform settings_to_output(const Settings *settings, const Transform *pose)
 {
     static const Transform axes[] = {

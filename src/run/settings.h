@@ -20,19 +20,16 @@ typedef struct {
     bool mirror;
     double voxel; /* 0: off */
     bool view;
-    const char *preview, *dump_folder; /* may be NULL */
     bool skip_existing, profile;
     int jobs, device;
 } Settings;
 
 /* The style of the file at `path`, which may be NULL. Fails if its format cannot hold the cloud. */
 bool settings_style(const Settings *settings, const char *path, CloudStyle *style, Error *error);
-/* True if --skip-existing spares this output, which may be NULL. */
-bool settings_skip(const Settings *settings, const char *path);
 /* From a camera with this pose to the output's coordinates. */
 Transform settings_to_output(const Settings *settings, const Transform *pose);
 
 static inline bool settings_want_picture(const Settings *settings)
 {
-    return settings->view || settings->preview;
+    return settings->view || settings->plan.preview;
 }

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "run/resume.h"
 #include "run/scale_check.h"
 
 /* Beyond this many metres from the origin, a float no longer resolves a millimetre. */
@@ -39,22 +40,11 @@ static void end_stage(Task *task, const char *name)
     task->lap = profile_lap(&task->worker->profile, name, task->lap);
 }
 
-/* Each frame of many gets a folder of its own, named as its depth file. */
-static bool name_dump_folder(const Task *task, Path *folder, Error *error)
-{
-    const char *depth = task->report->frame.depth.path, *name = path_name(depth);
-    return task->settings->plan.depth
-               ? path_format(folder, error, "%s", task->settings->dump_folder)
-               : path_format(folder, error, "%s/%.*s", task->settings->dump_folder,
-                             (int)(path_suffix(depth) - name), name);
-}
-
 static bool convert(Task *task, Error *error)
 {
     const Settings *settings = task->settings;
     const Frame *frame = &task->report->frame;
     const Inputs *inputs = &task->worker->inputs;
-    Path dump_folder;
     Conversion conversion = {.depth = &inputs->depth,
                              .color = frame->color ? &inputs->color : NULL,
                              .mask = frame->mask ? &inputs->mask : NULL,
@@ -63,7 +53,7 @@ static bool convert(Task *task, Error *error)
                              .to_output = task->to_output,
                              .layout = worker_layout(settings, &task->style, frame->color),
                              .slot = settings->plan.merge ? (int)(task->job->sequence % 2) : 0,
-                             .dump_folder = settings->dump_folder ? dump_folder.text : NULL};
+                             .dump_folder = frame->dump_folder};
     /* Voxels take the translation in double precision. */
     for (int row = 0; row < 3 && settings->voxel > 0; row++)
         conversion.to_output.m[row][3] = 0;
@@ -72,8 +62,7 @@ static bool convert(Task *task, Error *error)
                   "the poses lie over 16 km from the origin, where floats round coordinates by a "
                   "millimetre or more; subtract an offset from them");
     Lane *lane = worker_lane(task->worker, error);
-    if (lane && (!settings->dump_folder || name_dump_folder(task, &dump_folder, error)) &&
-        convert_frame(lane, &conversion, &task->cloud, &task->report->tally, error))
+    if (lane && convert_frame(lane, &conversion, &task->cloud, &task->report->tally, error))
         return true;
     return error->kind == ERROR_INPUT && error_prefix(error, "%s: ", inputs->depth.label);
 }
@@ -135,9 +124,9 @@ static bool deliver_alone(Task *task, Error *error)
         return false;
     Delivery delivery;
     bool ok = delivery_open(&delivery, to, &task->style, workshop->litter, error);
-    delivery_orient(&delivery, &task->to_output, task->report->rig.depth.fy < 0);
-    ok = ok && delivery_add(&delivery, &task->cloud, true, error) &&
-         delivery_commit(&delivery, task->worker->lane, error);
+    const Stamp *stamp = &task->report->stamp;
+    ok = ok && delivery_add(&delivery, &task->cloud, true, stamp, error) &&
+         delivery_commit(&delivery, stamp, task->worker->lane, error);
     delivery_close(&delivery);
     if (!ok && plan_is_batch(&task->settings->plan))
         judge_output_failure(task, error);
@@ -148,15 +137,12 @@ static bool deliver_to_merge(Task *task, Error *error)
 {
     Workshop *workshop = task->worker->workshop;
     /* Voxels are summed in any order; all else goes frame by frame. */
-    if (workshop->voxels && !add_to_voxels(task, workshop->voxels, error))
-        return false;
-    if (workshop->voxels && !settings_want_picture(task->settings))
-        return true;
+    if (workshop->voxels)
+        return add_to_voxels(task, workshop->voxels, error);
     if (!conveyor_await_turn(&workshop->conveyor, task->job, error))
         return false;
     end_stage(task, "wait for turn");
-    delivery_orient(&workshop->merged, &task->to_output, task->report->rig.depth.fy < 0);
-    if (workshop->voxels || delivery_add(&workshop->merged, &task->cloud, false, error))
+    if (delivery_add(&workshop->merged, &task->cloud, false, &task->report->stamp, error))
         return true;
     /* The file may hold part of this frame, so no other can follow. */
     error->kind = error->kind == ERROR_INPUT ? ERROR_FATAL : error->kind;
@@ -177,8 +163,7 @@ static bool check_frame(Task *task, Error *error)
         error->kind = ERROR_INPUT; /* a list's third column chose the format */
         return false;
     }
-    return inputs_are_spared(frame, frame->output, error) &&
-           inputs_are_spared(frame, settings->preview, error);
+    return true;
 }
 
 static FrameStatus process(Task *task, Error *error)
@@ -189,7 +174,9 @@ static FrameStatus process(Task *task, Error *error)
     const Frame *frame = &report->frame;
     if (!check_frame(task, error))
         return FRAME_FAILED;
-    if (!settings->plan.merge && settings_skip(settings, frame->output))
+    const Recording *recording = &workshop->conveyor.plan->recording;
+    if (!settings->plan.merge &&
+        resume_frame_is_done(settings, recording, frame, &task->style, &report->notes))
         return FRAME_EXISTS;
     if (frame->lacks_pose) {
         error_set(error, ERROR_INPUT, "%s: %s has no finite pose for its time, number or name",
@@ -197,14 +184,16 @@ static FrameStatus process(Task *task, Error *error)
         return FRAME_UNPOSED;
     }
 
-    if (!inputs_load(&task->worker->inputs, settings, &workshop->conveyor.plan->recording, report,
-                     error))
+    if (!inputs_load(&task->worker->inputs, settings, recording, report, error))
         return FRAME_FAILED;
     end_stage(task, "read and decode");
     if (!conveyor_await_start(&workshop->conveyor, error))
         return FRAME_FAILED;
     task->lap = clock_seconds();
     task->to_output = settings_to_output(settings, &frame->pose);
+    report->stamp = (Stamp){.is_known = true,
+                            .options = resume_hash(settings, recording, frame),
+                            .upright = stamp_upright(&task->to_output, report->rig.depth.fy < 0)};
     if (!convert(task, error))
         return FRAME_FAILED;
     end_stage(task, "convert");
@@ -233,8 +222,11 @@ void *worker_run(void *argument)
                      .report = &job->report,
                      .lap = clock_seconds()};
         job->report.status = process(&task, &job->report.error);
-        if (job->report.status != FRAME_CONVERTED && plan_is_batch(&workshop->settings->plan))
+        if (job->report.status != FRAME_CONVERTED && job->report.status != FRAME_EXISTS &&
+            !workshop->settings->plan.merge) {
             output_abandon(job->report.frame.output);
+            job->report.leaves_stale_file = resume_has_cloud(job->report.frame.output);
+        }
         conveyor_finish(&workshop->conveyor, job);
     }
     return NULL;

@@ -1,0 +1,57 @@
+#include "cloud/stamp.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+Transform stamp_upright(const Transform *camera_to_output, bool y_is_up)
+{
+    Transform to_camera = transform_inverse(camera_to_output);
+    Transform to_viewer = y_is_up ? transform_scaling(-1, 1, -1) : transform_scaling(1, -1, -1);
+    return transform_compose(&to_viewer, &to_camera);
+}
+
+StampText stamp_words(const Stamp *stamp)
+{
+    StampText words = {""};
+    int length = stamp->is_known ? sprintf(words.text, " options=%08x", stamp->options) : 0;
+    if (stamp->frames)
+        sprintf(words.text + length, " frames=%zu%s", stamp->frames,
+                stamp->is_partial ? " partial" : "");
+    return words;
+}
+
+StampText stamp_view(const Stamp *stamp)
+{
+    const Transform plain = transform_scaling(1, -1, -1);
+    StampText words = {""};
+    bool is_plain = true;
+    for (int i = 0, length = 0; stamp->is_known && i < 12; i++) {
+        double value = round(stamp->upright.m[i / 4][i % 4] * 1e6) / 1e6 + 0.0;
+        length += sprintf(words.text + length, "%s%.12g", i ? "," : " view=", value);
+        is_plain &= value == plain.m[i / 4][i % 4];
+    }
+    return is_plain ? (StampText){""} : words;
+}
+
+Stamp stamp_parse(const char *line)
+{
+    char words[2 * sizeof(StampText)];
+    snprintf(words, sizeof words, "%.*s", (int)strcspn(line, "\n"), line);
+    char *options = strstr(words, " options="), *frames = strstr(words, " frames=");
+    char *view = strstr(words, " view=");
+    Stamp stamp = {.is_known = options != NULL,
+                   .options = options ? (uint32_t)strtoul(strchr(options, '=') + 1, NULL, 16) : 0,
+                   .frames = frames ? strtoul(strchr(frames, '=') + 1, NULL, 10) : 0,
+                   .is_partial = strstr(words, " partial") != NULL,
+                   .upright = transform_scaling(1, -1, -1)};
+    double values[12] = {0};
+    char *at = view ? strchr(view, '=') : NULL;
+    for (int i = 0; at && *at && i < 12; i++)
+        values[i] = strtod(at + 1, &at);
+    Transform stated = transform_from_rows(values);
+    if (transform_is_rigid(&stated))
+        stamp.upright = stated;
+    return stamp;
+}

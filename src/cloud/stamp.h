@@ -1,0 +1,36 @@
+/*
+ * What a cloud file says of how it was made, as words in its header's comment line:
+ *
+ *     options=1a2b3c4d frames=40 partial view=1,0,0,0,0,1,0,0,0,0,1,0
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/transform.h"
+
+/* A zeroed one says nothing, as in the files of release 1.0.0. */
+typedef struct {
+    bool is_known;
+    uint32_t options;  /* a hash of the cameras, the poses and the options */
+    size_t frames;     /* that went into a merge; else 0 */
+    bool is_partial;   /* other frames of that merge failed */
+    Transform upright; /* to a viewer's axes: y up, and z toward the first camera at the origin */
+} Stamp;
+
+typedef struct {
+    char text[320];
+} StampText;
+
+/* The longest that stamp_words can be. */
+enum { STAMP_WORDS_MAX = 53 };
+
+/* Each word is led by a space. The view is left out for a cloud in the camera's own axes. */
+StampText stamp_words(const Stamp *stamp);
+StampText stamp_view(const Stamp *stamp);
+/* Reads up to the end of the line. */
+Stamp stamp_parse(const char *line);
+
+/* The `upright` for a camera that stands so in the output. With `y_is_up`, its fy is negative. */
+Transform stamp_upright(const Transform *camera_to_output, bool y_is_up);

@@ -1,0 +1,228 @@
+#include "recording/guard.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/output.h"
+#include "base/words.h"
+#include "cloud/inspect.h"
+#include "compute/stage_files.h"
+#include "image/image.h"
+#include "recording/entries.h"
+
+typedef struct {
+    dev_t device;
+    ino_t inode;
+    char path[];
+} Identity;
+
+bool guard_add_input(Guard *guard, const char *path, Error *error)
+{
+    if (!path)
+        return true;
+    const char **inputs = array_grow(guard->inputs, guard->input_count, sizeof *inputs, error);
+    if (!inputs)
+        return false;
+    guard->inputs = inputs;
+    inputs[guard->input_count++] = path_is_standard(path) ? "/dev/stdin" : path;
+    return true;
+}
+
+static int compare_identities(const void *first, const void *second)
+{
+    const Identity *a = first, *b = second;
+    if (a->device != b->device)
+        return a->device > b->device ? 1 : -1;
+    return (a->inode > b->inode) - (a->inode < b->inode);
+}
+
+static bool identify(Guard *guard, const char *path, bool may_be_folder, Error *error);
+
+static bool identify_calibrations_in(Guard *guard, const char *folder, Error *error)
+{
+    StringPool pool = {0};
+    Entries all = {0};
+    bool ok = entries_read_folder(&all, folder, &pool, error) || error->kind == ERROR_INPUT;
+    FOR_EACH_ENTRY (entry, &all)
+        if (words_match_suffix(entry->path, "yaml"))
+            ok = ok && identify(guard, entry->path, false, error);
+    entries_free(&all);
+    pool_free(&pool);
+    return ok;
+}
+
+static bool identify(Guard *guard, const char *path, bool may_be_folder, Error *error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return true; /* whoever reads it will say so */
+    if (S_ISDIR(status.st_mode))
+        return !may_be_folder || identify_calibrations_in(guard, path, error);
+    size_t size = strlen(path) + 1;
+    Identity *identity = malloc(sizeof *identity + size);
+    if (!identity)
+        return fail_memory(error);
+    *identity = (Identity){status.st_dev, status.st_ino};
+    memcpy(identity->path, path, size);
+    Identity **held = tsearch(identity, &guard->identities, compare_identities);
+    if (held && *held != identity) { /* the newer name is the likelier to be still there */
+        free(*held);
+        *held = identity;
+    }
+    if (!held)
+        free(identity);
+    return held || fail_memory(error);
+}
+
+static bool check_inputs(Guard *guard, const char *path, const char *label, const struct stat *old,
+                         Error *error)
+{
+    for (; guard->identified_count < guard->input_count; guard->identified_count++)
+        if (!identify(guard, guard->inputs[guard->identified_count], true, error))
+            return false;
+    const Identity *const *input =
+        tfind(&(Identity){old->st_dev, old->st_ino}, &guard->identities, compare_identities);
+    /* While a list stays open, a deleted input's number may be given to a new file. */
+    return !input || !path_is_same_file(path, (*input)->path) ||
+           fail(error, "%s: the output is also an input (%s); write to another file", label,
+                (*input)->path);
+}
+
+static bool is_image(const char *path)
+{
+    static const char *const magics[] = {"\x89PNG", "\xFF\xD8\xFF", "\x93NUMPY", "II*", "II+",
+                                         "GIF8",    "RIFF",         "v/1\x01",   "BM"};
+    char start[16];
+    size_t size = file_peek(path, start, sizeof start);
+    for (size_t i = 0; i < COUNT_OF(magics); i++)
+        if (strncmp(start, magics[i], strlen(magics[i])) == 0)
+            return true;
+    bool is_netpbm = size > 3 && start[0] == 'P' && memchr("1234567Ff", start[1], 9) &&
+                     memchr(" \t\r\n#", start[2], 5);
+    bool is_tiff = size > 3 && memcmp(start, "MM", 3) == 0;
+    return is_netpbm || is_tiff ||
+           words_match_suffix(path, "png|jpg|jpeg|tif|tiff|pgm|ppm|exr|heic|raw|dng");
+}
+
+static bool is_color_png(const char *path)
+{
+    ImageReader reader = {0};
+    Image image = {0};
+    Error ignored;
+    bool is_color = image_read(&reader, path, &image, &ignored) && image.format == IMAGE_PNG &&
+                    image.channels == 3;
+    image_free(&image);
+    image_reader_free(&reader);
+    return is_color;
+}
+
+static bool holds_stages(const char *path)
+{
+    Error ignored;
+    Path folder = path_folder(path), first;
+    return path_join(&first, folder.text, stage_files[STAGE_METRES], &ignored) &&
+           path_is_file(first.text);
+}
+
+/* Why a file that is not empty may not be replaced, or NULL. */
+static const char *objection(const char *path, OutputRole role, bool is_cloud)
+{
+    if (role == ROLE_STAGE)
+        return holds_stages(path) ? NULL : "it is there already, and is no part of an earlier dump";
+    if (role == ROLE_PREVIEW)
+        return is_cloud ? "it is a cloud, and a preview would replace it"
+               : is_image(path) && !is_color_png(path)
+                   ? "it is a depth image or some other that is no preview, and --preview names "
+                     "the picture to write"
+                   : NULL;
+    if (is_cloud)
+        return NULL;
+    return is_image(path)              ? "it is an image, and a cloud would replace it"
+           : role == ROLE_LISTED_CLOUD ? "it is no cloud, and a list's third column may replace "
+                                         "only a cloud or an empty file"
+                                       : NULL;
+}
+
+bool guard_check(Guard *guard, const char *path, OutputRole role, Error *error)
+{
+    const char *label = path_is_standard(path) ? "standard output" : path;
+    path = path_is_standard(path) ? "/dev/stdout" : path;
+    struct stat old;
+    if (!path || stat(path, &old) != 0 || !S_ISREG(old.st_mode))
+        return true;
+    CloudFile file;
+    bool is_cloud = cloud_inspect(path, &file);
+    /* No PLY or PCD can be an input, which spares a resumed job a look at thousands of files. */
+    bool may_be_input = !is_cloud || file.style.format == FORMAT_NPY || file.header_size == 0;
+    if (may_be_input && !check_inputs(guard, path, label, &old, error))
+        return false;
+    const char *why =
+        old.st_size && output_replaces_file(path) ? objection(path, role, is_cloud) : NULL;
+    return !why || fail(error, "%s: %s; write to another file, or remove it first", label, why);
+}
+
+/* As realpath, but the last parts of the path need not exist yet. */
+static bool resolve_folder(const char *folder, Path *real, Error *error)
+{
+    if (realpath(folder, real->text))
+        return true;
+    Path parts, longer;
+    if (!path_format(&parts, error, "%s", folder))
+        return false;
+    if (!realpath(*folder == '/' ? "/" : ".", real->text))
+        *real = (Path){"."};
+    for (char *rest = parts.text, *name; (name = strsep(&rest, "/"));) {
+        if (!*name || strcmp(name, ".") == 0)
+            continue;
+        if (strcmp(name, "..") == 0)
+            longer = path_folder(real->text);
+        else if (!path_join(&longer, real->text, name, error))
+            return false;
+        if (!realpath(longer.text, real->text))
+            *real = longer;
+    }
+    return true;
+}
+
+static int compare_paths(const void *first, const void *second)
+{
+    return strcmp(first, second);
+}
+
+/* Hard links need no care here: a file is replaced by name, which parts it from its other names. */
+bool guard_claim(Guard *guard, const char *path, bool *is_taken, Error *error)
+{
+    Path target, real;
+    int descriptor;
+    struct stat old;
+    *is_taken = false;
+    if (!path_follow_links(path_is_standard(path) ? "/dev/stdout" : path, &target, &descriptor) ||
+        (strncmp(target.text, "/dev/", 5) == 0 && stat(target.text, &old) == 0 &&
+         S_ISCHR(old.st_mode)))
+        return true; /* it cannot be written at all, or it is a device that all may share */
+    Path folder = path_folder(target.text);
+    if (strcmp(folder.text, guard->last_folder.text) != 0) {
+        if (!resolve_folder(folder.text, &real, error))
+            return false;
+        guard->last_folder = folder;
+        guard->last_real_folder = real;
+    }
+    if (!path_join(&real, guard->last_real_folder.text, path_name(target.text), error))
+        return false;
+    char *claim = strdup(real.text);
+    char **held = claim ? tsearch(claim, &guard->claims, compare_paths) : NULL;
+    *is_taken = held && *held != claim;
+    if (!held || *is_taken)
+        free(claim);
+    return held || fail_memory(error);
+}
+
+void guard_free(Guard *guard)
+{
+    tdestroy(guard->identities, free);
+    tdestroy(guard->claims, free);
+    free(guard->inputs);
+}

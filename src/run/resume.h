@@ -1,0 +1,20 @@
+/* What a cloud's stamp holds, and whether a file that is there already counts as done. */
+#pragma once
+
+#include "run/report.h"
+#include "run/settings.h"
+
+/* A hash of all that decides this frame's points but its images. A merge's is the sum of these. */
+uint32_t resume_hash(const Settings *settings, const Recording *recording, const Frame *frame);
+
+/* True if --skip-existing spares this frame's own file. It notes why not, or what is odd about it.
+ */
+bool resume_frame_is_done(const Settings *settings, const Recording *recording, const Frame *frame,
+                          const CloudStyle *style, Notes *notes);
+/* The same for a merge. It goes through the plan, and rewinds it. */
+bool resume_merge_is_done(const Settings *settings, Plan *plan, Notes *notes);
+
+/* True if there is a file that a merge with failed frames must not replace. `path` may be NULL. */
+bool resume_old_is_better(const char *path);
+/* True if there is a cloud, which someone could take for this run's. `path` may be NULL. */
+bool resume_has_cloud(const char *path);
