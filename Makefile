@@ -3,7 +3,8 @@
 # Other targets: lint, check, fuzz, slurm-test, bench, install, uninstall, dist, clean.
 
 VERSION := 1.0.0
-PREFIX ?= /usr/local
+prefix ?= /usr/local
+PREFIX ?= $(prefix)
 BUILD ?= build
 CFLAGS ?= -O2 -g
 # Debian's Python packages belong to this interpreter, whichever python3 comes first on PATH.

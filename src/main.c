@@ -11,12 +11,20 @@
 #include "cli/process.h"
 #include "cli/reporter.h"
 #include "cli/supervisor.h"
+#include "cloud/piped.h"
 #include "cloud/viewer.h"
 #include "compute/drivers.h"
 #include "run/resume.h"
 #include "run/run.h"
 
 enum { EXIT_USAGE = 2 };
+
+static void close_viewer(Viewer *viewer, Litter *litter)
+{
+    if (viewer_discard(viewer, litter))
+        say("what the viewer saved is kept in %s; move it somewhere lasting",
+            viewer->folder.path.text);
+}
 
 /* `all_well` comes out false if frames failed, which has then been said. */
 static bool convert(const Command *command, Plan *plan, Reporter *reporter, Litter *litter,
@@ -36,15 +44,26 @@ static bool convert(const Command *command, Plan *plan, Reporter *reporter, Litt
     Summary summary;
     Run run = {.settings = settings,
                .plan = plan,
-               .viewer_copy = settings->view ? viewer.file.text : NULL,
+               .viewer_copy = settings->view ? viewer.copy.path.text : NULL,
                .listener = reporter_begin(reporter, plan->total),
                .litter = litter};
     bool ok = run_frames(&run, &summary, error);
     *all_well = reporter_end(reporter, &summary, ok);
     drivers_restore_path();
     if (ok && settings->view && summary.frames[FRAME_CONVERTED])
-        ok = viewer_show(&viewer, command->json || path_is_standard(settings->plan.output), error);
-    viewer_discard(&viewer, litter);
+        ok = viewer_show(&viewer, litter, command->json || path_is_standard(settings->plan.output),
+                         error);
+    close_viewer(&viewer, litter);
+    return ok;
+}
+
+static bool view_standard_input(Litter *litter, Error *error)
+{
+    Viewer viewer = {0};
+    bool ok = process_watch_signals(litter, error) && viewer_prepare(&viewer, litter, error) &&
+              piped_copy_for_viewer(viewer.copy.path.text, litter, error) &&
+              viewer_show(&viewer, litter, false, error);
+    close_viewer(&viewer, litter);
     return ok;
 }
 
@@ -91,6 +110,11 @@ static bool act(const Command *command, Litter *litter, bool *all_well, Error *e
     case ACTION_HELP:
         print_help();
         return true;
+    case ACTION_BRIEF_HELP:
+        print_brief_help();
+        return true;
+    case ACTION_VIEW_INPUT:
+        return view_standard_input(litter, error);
     case ACTION_VERSION:
         puts("rgbd2ply " RGBD2PLY_VERSION);
         return true;

@@ -89,6 +89,17 @@ void litter_track(Litter *litter, LitterItem *item)
     pthread_mutex_unlock(&litter->lock);
 }
 
+bool litter_spare_if_changed(Litter *litter, LitterItem *item)
+{
+    /* Dated back to an even second, which every file system holds and no later write can give. */
+    struct timespec past = {.tv_sec = (time(NULL) - 4) & ~1};
+    pthread_mutex_lock(&litter->lock);
+    bool ok = utimensat(AT_FDCWD, item->path.text, (struct timespec[]){past, past}, 0) == 0;
+    item->modified = ok ? past.tv_sec : 0;
+    pthread_mutex_unlock(&litter->lock);
+    return ok;
+}
+
 void litter_discard(Litter *litter, LitterItem *item)
 {
     pthread_mutex_lock(&litter->lock);

@@ -34,6 +34,8 @@ int litter_make_folder(Litter *litter, LitterItem *item);
 
 /* Tracks a file that is at item->path already, or soon will be. */
 void litter_track(Litter *litter, LitterItem *item);
+/* From now on the file is the user's if it is written to. False, with errno set, on failure. */
+bool litter_spare_if_changed(Litter *litter, LitterItem *item);
 
 /* Stops tracking the item and removes whatever is still at its path. */
 void litter_discard(Litter *litter, LitterItem *item);

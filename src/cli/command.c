@@ -4,13 +4,14 @@
 #include <math.h>
 #include <sched.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/number.h"
 #include "cli/options.h"
 #include "recording/pairing.h"
 
-/* getopt_long returns an option's letter, or this plus its row. */
+/* getopt_long returns a short option's letter, and this plus its row for a long one. */
 enum { FIRST_ROW_CODE = 256, OPTIONS_MAX = 96 };
 
 static int usable_cores(void)
@@ -36,13 +37,13 @@ static Settings default_settings(void)
 
 static int code_of(const Option *option)
 {
-    return option->letter ? option->letter : FIRST_ROW_CODE + (int)(option - options);
+    return FIRST_ROW_CODE + (int)(option - options);
 }
 
 static const Option *option_with_code(int code)
 {
     for (const Option *option = options; option < options + option_count; option++)
-        if (option->name && code_of(option) == code)
+        if (option->name && (code_of(option) == code || (code && option->letter == code)))
             return option;
     return NULL;
 }
@@ -77,6 +78,10 @@ static bool read_options(Command *command, int argc, char **argv, Error *error)
             return fail_option(code, argv[optind - 1], error);
         if (!option->read(option, option->argument ? optarg : NULL, command, error))
             return false;
+        if (code == 'h')
+            command->action = ACTION_BRIEF_HELP;
+        if (words_match(option->name, "help|version"))
+            break; /* the rest of the line may be the very thing that needs help */
     }
     return true;
 }
@@ -95,6 +100,11 @@ static bool read_operands(PlanChoices *plan, int count, char **operands, Error *
     if (count == 0)
         return fail_usage(error, "no input; try rgbd2ply DEPTH [COLOR] -o cloud.ply, or --help");
     bool is_folder = !path_is_standard(operands[0]) && path_is_folder(operands[0]);
+    if (is_folder && count == 2 && path_is_folder(operands[1]))
+        return fail_usage(error,
+                          "%s: a recording is one folder; name the one that holds both, and the "
+                          "output after -o",
+                          operands[1]);
     if (count > (is_folder ? 1 : 2))
         return fail_usage(error,
                           "%s: one argument too many; give DEPTH [COLOR] or one folder, and "
@@ -232,11 +242,23 @@ static bool load_files(Command *command, Error *error)
     return !command->lut || cube_load(command->lut, &settings->processing.lut, error);
 }
 
+/* Neither a terminal nor /dev/null. */
+static bool has_piped_input(void)
+{
+    struct stat status;
+    return fstat(STDIN_FILENO, &status) == 0 && !S_ISCHR(status.st_mode);
+}
+
 bool command_parse(Command *command, int argc, char **argv, Error *error)
 {
     *command = (Command){.settings = default_settings()};
     if (!read_options(command, argc, argv, error))
         return false;
+    const Settings *settings = &command->settings;
+    if (command->action == ACTION_CONVERT && settings->view && optind == argc &&
+        !settings->plan.list && !settings->plan.output && !settings->plan.preview &&
+        has_piped_input())
+        command->action = ACTION_VIEW_INPUT;
     return command->action != ACTION_CONVERT ||
            (read_operands(&command->settings.plan, argc - optind, argv + optind, error) &&
             settle_output(command, error) && load_files(command, error));

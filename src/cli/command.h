@@ -5,7 +5,9 @@
 
 typedef enum {
     ACTION_CONVERT,
+    ACTION_VIEW_INPUT, /* --view with no frame, and a cloud on standard input */
     ACTION_HELP,
+    ACTION_BRIEF_HELP,
     ACTION_VERSION,
     ACTION_LIST_CAMERAS,
     ACTION_LIST_DEVICES,

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/words.h"
 #include "cli/messages.h"
 #include "cli/options.h"
 #include "cli/values.h"
@@ -21,18 +22,33 @@ static void print_option(const Option *option)
     printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
 }
 
-void print_help(void)
+static void print_usage(void)
 {
     puts("Usage: rgbd2ply [OPTION]... DEPTH [COLOR]    one frame; either may be -\n"
          "       rgbd2ply [OPTION]... DIR              a recording\n"
          "       rgbd2ply [OPTION]... --list FILE      DEPTH<tab>COLOR<tab>OUTPUT lines\n"
          "Turn depth and colour images into point clouds, in metres.\n\n"
-         "Examples:\n"
          "  rgbd2ply depth.png color.png -o cloud.ply\n"
-         "  rgbd2ply depth.png color.png --camera tum --view\n"
-         "  rgbd2ply depth.png color.jpg --camera calibration.json --mesh -o mesh.ply\n"
-         "  rgbd2ply recording/ --edge-filter --normals -o clouds/\n"
+         "  rgbd2ply depth.png color.png --view\n"
+         "  rgbd2ply depth.png color.png | meshlab-stdin\n"
+         "  rgbd2ply recording/ -o clouds/\n"
          "  rgbd2ply recording/ --merge --voxel 0.01 -o room.ply --preview room.png");
+}
+
+void print_brief_help(void)
+{
+    print_usage();
+    putchar('\n');
+    for (const Option *option = options; option < options + option_count; option++)
+        if (option->name && words_match(option->name, "output|view|depth-scale|max-depth|camera|"
+                                                      "edge-filter|normals|mesh|merge|voxel"))
+            print_option(option);
+    puts("\nAll options: rgbd2ply --help. The manual: man rgbd2ply.");
+}
+
+void print_help(void)
+{
+    print_usage();
     for (const Option *option = options; option < options + option_count; option++) {
         if (option->name)
             print_option(option);

@@ -3,6 +3,7 @@
 
 #include "recording/plan.h"
 
+void print_brief_help(void);
 void print_help(void);
 void print_completion(void);
 void print_cameras(void);

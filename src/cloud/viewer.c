@@ -13,10 +13,14 @@ bool viewer_prepare(Viewer *viewer, Litter *litter, Error *error)
     const char *temporary = path_temporary_folder("/tmp");
     if (!path_join(&viewer->folder.path, temporary, "rgbd2ply-XXXXXX", error))
         return false;
+    viewer->folder.is_shared = true;
     if (litter_make_folder(litter, &viewer->folder) != 0)
         return fail_fatally(error, "%s: cannot hold the viewer's copy: %s; set TMPDIR", temporary,
                             strerror(errno));
-    return path_join(&viewer->file, viewer->folder.path.text, "cloud.ply", error);
+    if (!path_join(&viewer->copy.path, viewer->folder.path.text, "cloud.ply", error))
+        return false;
+    litter_track(litter, &viewer->copy);
+    return true;
 }
 
 /* Returns 0 or an errno value. */
@@ -44,12 +48,15 @@ static int spawn(char *const arguments[], bool stdout_is_taken, pid_t *child)
     return cause;
 }
 
-bool viewer_show(const Viewer *viewer, bool stdout_is_taken, Error *error)
+bool viewer_show(Viewer *viewer, Litter *litter, bool stdout_is_taken, Error *error)
 {
+    if (!litter_spare_if_changed(litter, &viewer->copy))
+        return fail_fatally(error, "%s: cannot set its time: %s; set TMPDIR",
+                            viewer->copy.path.text, strerror(errno));
     char meshlab[] = "meshlab", *program = getenv("RGBD2PLY_VIEWER");
     if (!program || !*program)
         program = meshlab;
-    Path file = viewer->file;
+    Path file = viewer->copy.path;
     pid_t child;
     int status, cause = spawn((char *[]){program, file.text, NULL}, stdout_is_taken, &child);
     if (cause)
@@ -68,7 +75,9 @@ bool viewer_show(const Viewer *viewer, bool stdout_is_taken, Error *error)
                         WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
 }
 
-void viewer_discard(Viewer *viewer, Litter *litter)
+bool viewer_discard(Viewer *viewer, Litter *litter)
 {
+    litter_discard(litter, &viewer->copy);
     litter_discard(litter, &viewer->folder);
+    return viewer->copy.modified && path_exists(viewer->folder.path.text);
 }

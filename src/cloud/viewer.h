@@ -6,10 +6,12 @@
 /* Empty when zeroed. It must not move between viewer_prepare and viewer_discard. */
 typedef struct {
     LitterItem folder;
-    Path file; /* where the caller writes the copy */
+    LitterItem copy; /* the caller writes the cloud to its path */
 } Viewer;
 
 bool viewer_prepare(Viewer *viewer, Litter *litter, Error *error);
-/* Runs $RGBD2PLY_VIEWER or meshlab on the file, with no shell, and waits for it. */
-bool viewer_show(const Viewer *viewer, bool stdout_is_taken, Error *error);
-void viewer_discard(Viewer *viewer, Litter *litter);
+/* Runs $RGBD2PLY_VIEWER or meshlab on the copy, with no shell, and waits for it. */
+bool viewer_show(Viewer *viewer, Litter *litter, bool stdout_is_taken, Error *error);
+/* Removes the copy unless it was saved over. True if the folder stays, for what the user put there.
+ */
+bool viewer_discard(Viewer *viewer, Litter *litter);

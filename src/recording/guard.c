@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/output.h"
 #include "base/words.h"
 #include "cloud/inspect.h"
@@ -29,6 +30,12 @@ bool guard_add_input(Guard *guard, const char *path, Error *error)
     guard->inputs = inputs;
     inputs[guard->input_count++] = path_is_standard(path) ? "/dev/stdin" : path;
     return true;
+}
+
+void guard_forget_inputs(Guard *guard, size_t kept)
+{
+    guard->input_count = kept;
+    guard->identified_count = guard->identified_count < kept ? guard->identified_count : kept;
 }
 
 static int compare_identities(const void *first, const void *second)
@@ -187,9 +194,29 @@ static bool resolve_folder(const char *folder, Path *real, Error *error)
     return true;
 }
 
-static int compare_paths(const void *first, const void *second)
+static uint64_t *find_claim(uint64_t *claims, size_t capacity, uint64_t hash)
 {
-    return strcmp(first, second);
+    size_t at = (hash ^ hash >> 32) % capacity;
+    while (claims[at] && claims[at] != hash)
+        at = (at + 1) % capacity;
+    return &claims[at];
+}
+
+static bool make_room_for_claim(Guard *guard, Error *error)
+{
+    if (2 * guard->claim_count < guard->claim_capacity)
+        return true;
+    size_t capacity = 2 * guard->claim_capacity + 1023;
+    uint64_t *claims = calloc(capacity, sizeof *claims);
+    if (!claims)
+        return fail_memory(error);
+    for (size_t i = 0; i < guard->claim_capacity; i++)
+        if (guard->claims[i])
+            *find_claim(claims, capacity, guard->claims[i]) = guard->claims[i];
+    free(guard->claims);
+    guard->claims = claims;
+    guard->claim_capacity = capacity;
+    return true;
 }
 
 /* Hard links need no care here: a file is replaced by name, which parts it from its other names. */
@@ -212,17 +239,19 @@ bool guard_claim(Guard *guard, const char *path, bool *is_taken, Error *error)
     }
     if (!path_join(&real, guard->last_real_folder.text, path_name(target.text), error))
         return false;
-    char *claim = strdup(real.text);
-    char **held = claim ? tsearch(claim, &guard->claims, compare_paths) : NULL;
-    *is_taken = held && *held != claim;
-    if (!held || *is_taken)
-        free(claim);
-    return held || fail_memory(error);
+    if (!make_room_for_claim(guard, error))
+        return false;
+    uint64_t hash = hash_text(0, real.text) | 1;
+    uint64_t *claim = find_claim(guard->claims, guard->claim_capacity, hash);
+    *is_taken = *claim != 0;
+    guard->claim_count += !*is_taken;
+    *claim = hash;
+    return true;
 }
 
 void guard_free(Guard *guard)
 {
     tdestroy(guard->identities, free);
-    tdestroy(guard->claims, free);
+    free(guard->claims);
     free(guard->inputs);
 }

@@ -14,12 +14,15 @@ typedef struct {
     const char **inputs; /* borrowed */
     size_t input_count, identified_count;
     void *identities; /* a search tree, made only once an output is found to exist */
-    void *claims;     /* a search tree of the outputs' real paths */
+    uint64_t *claims; /* an open table of the hashes of the outputs' real paths */
+    size_t claim_count, claim_capacity;
     Path last_folder, last_real_folder;
 } Guard;
 
 /* `path` may be NULL. A folder stands for the calibration files in it. */
 bool guard_add_input(Guard *guard, const char *path, Error *error);
+/* Gives back the paths of all inputs but the first `kept`. */
+void guard_forget_inputs(Guard *guard, size_t kept);
 /* Claims a file for one output. `is_taken` comes out true if another has it already. */
 bool guard_claim(Guard *guard, const char *path, bool *is_taken, Error *error);
 /* Fails if writing to `path`, which may be NULL, would destroy an input or what it may not replace.

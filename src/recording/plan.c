@@ -127,6 +127,11 @@ bool plan_open(Plan *plan, const PlanChoices *choices, Notes *notes, Error *erro
     }
     if (!outputs_check_run(plan, error))
         return false;
+    if (plan->list.is_open) {
+        plan->lasting_inputs = plan->guard.input_count;
+        plan->lasting_strings = plan->recording.strings;
+        plan->recording.strings = (StringPool){0};
+    }
     if (plan->list.is_open || (size_t)choices->first < recording->count)
         return true;
     if (recording->count == 0)
@@ -188,6 +193,22 @@ static bool admit_from_pipe(Plan *plan, Frame *frame, Notes *notes, Error *error
            blame(plan, frame, error);
 }
 
+/* Its images need no guarding once it is gone: only a dump could replace an image unchecked. */
+static void forget_piped_frame(Plan *plan)
+{
+    Recording *recording = &plan->recording;
+    recording->count = recording->depths.count = 0;
+    if (plan->choices->dump_folder)
+        return;
+    guard_forget_inputs(&plan->guard, plan->lasting_inputs);
+    if (plan->given_from_pipe == PLAN_FRAMES_KEPT) {
+        pool_free(&plan->older_strings);
+        plan->older_strings = recording->strings;
+        recording->strings = (StringPool){0};
+        plan->given_from_pipe = 0;
+    }
+}
+
 bool plan_next(Plan *plan, const atomic_bool *stop, Frame *frame, Notes *notes, Error *error)
 {
     Recording *recording = &plan->recording;
@@ -195,7 +216,7 @@ bool plan_next(Plan *plan, const atomic_bool *stop, Frame *frame, Notes *notes, 
     while ((long)plan->passed < plan->choices->end) {
         bool from_pipe = plan->list.is_open;
         if (from_pipe) {
-            recording->count = recording->depths.count = 0; /* a pipe's frames are not kept */
+            forget_piped_frame(plan);
             if (!add_listed_frame(plan, stop, error))
                 return false;
         }
@@ -208,6 +229,7 @@ bool plan_next(Plan *plan, const atomic_bool *stop, Frame *frame, Notes *notes, 
         if (from_pipe && (!admit_from_pipe(plan, recording->frames, notes, error) ||
                           !outputs_check_run(plan, error)))
             return false;
+        plan->given_from_pipe += from_pipe;
         *frame = recording->frames[at];
         return complete(plan, frame, notes, error);
     }
@@ -225,6 +247,8 @@ void plan_rewind(Plan *plan)
 void plan_close(Plan *plan)
 {
     guard_free(&plan->guard);
+    pool_free(&plan->lasting_strings);
+    pool_free(&plan->older_strings);
     series_free(&plan->mask_names);
     entries_free(&plan->masks);
     poses_free(&plan->poses);

@@ -24,6 +24,8 @@ typedef struct {
     long shard, shard_count;
 } PlanChoices;
 
+enum { PLAN_FRAMES_KEPT = 2048 };
+
 /* Closed when zeroed. */
 typedef struct {
     const PlanChoices *choices;
@@ -33,6 +35,10 @@ typedef struct {
     Entries masks;
     Series mask_names;
     Guard guard;
+    /* While a pipe is read: what was there before its frames, and the strings of earlier frames. */
+    size_t lasting_inputs;
+    StringPool lasting_strings, older_strings;
+    size_t given_from_pipe;
     size_t passed; /* frames, chosen or not */
     size_t total;  /* of those chosen; 0 while unknown */
     bool has_given_frame, merges_color;
@@ -42,7 +48,10 @@ typedef struct {
 
 /* Call plan_close whatever the result. */
 bool plan_open(Plan *plan, const PlanChoices *choices, Notes *notes, Error *error);
-/* May wait for a pipe, until `stop`. At the end frame->depth.path is NULL. */
+/*
+ * May wait for a pipe, until `stop`. At the end frame->depth.path is NULL. A frame's strings last
+ * until PLAN_FRAMES_KEPT more have been given.
+ */
 bool plan_next(Plan *plan, const atomic_bool *stop, Frame *frame, Notes *notes, Error *error);
 /* Starts again from the first frame. Not while a list is open. */
 void plan_rewind(Plan *plan);

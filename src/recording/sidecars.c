@@ -51,11 +51,14 @@ static void warn_of_passed_over(const char *path, const char *used, Notes *notes
                   used);
 }
 
-static void warn_of_unread(const Survey *survey, Notes *notes)
+/* The folder above may hold anything, so there a name must speak of a camera too. */
+static bool warn_of_unread(const Survey *survey, bool is_above, Notes *notes)
 {
-    if (survey->unread)
+    bool is_due = survey->unread && (!is_above || name_parse(survey->unread).words & WORD_CAMERA);
+    if (is_due)
         notes_add(notes, NOTE_FIRST_WARNING, "%s may hold the camera, but is not used: %s",
                   survey->unread, survey->cause.message);
+    return is_due;
 }
 
 static bool fail_between(const char *first, const char *second, Error *error)
@@ -80,7 +83,7 @@ static bool use_survey(Recording *recording, const Survey *survey, Notes *notes,
         warn_of_passed_over(survey->found[camera == color ? FOR_DEPTH : FOR_COLOR].path,
                             camera->path, notes);
     if (survey->unread_is_named)
-        warn_of_unread(survey, notes);
+        warn_of_unread(survey, false, notes);
 
     Calibration *calibration = &recording->calibration;
     if (!overlay(recording, camera->path, FOR_DEPTH, notes, error) ||
@@ -151,7 +154,7 @@ static bool read_own_folder(Search *search, const Place *place, Error *error)
     if (camera && !search->camera_given)
         warn_of_passed_over(camera->path, recording->calibration.depth.source, search->notes);
     if (search->by_content)
-        warn_of_unread(&survey, search->notes);
+        warn_of_unread(&survey, false, search->notes);
     return true;
 }
 
@@ -166,7 +169,7 @@ static void forget_calibration(Recording *recording)
 }
 
 /* What lies there may belong to something else, so a fault in it stops nothing. */
-static bool read_nearby_folder(Search *search, const char *folder, Error *error)
+static bool read_nearby_folder(Search *search, const char *folder, bool is_above, Error *error)
 {
     Recording *recording = search->recording;
     Survey survey;
@@ -177,7 +180,7 @@ static bool read_nearby_folder(Search *search, const char *folder, Error *error)
         if (camera && camera->hash != rig_hash(&recording->calibration, &(CameraChoices){0}, true))
             warn_of_passed_over(camera->path, recording->calibration.depth.source, search->notes);
     } else if (!camera) {
-        warn_of_unread(&survey, search->notes);
+        warn_of_unread(&survey, is_above, search->notes);
     } else if (use_survey(recording, &survey, search->notes, error)) {
         notes_add(search->notes, NOTE_INFO, "the camera is taken from %s", camera->path);
         search->is_found = recording->calibration_may_be_foreign = true;
@@ -206,12 +209,13 @@ static bool read_subfolders(Search *search, Error *error)
     const Frame *first = recording->frames;
     Path depth = path_folder(first->depth.path);
     Path color = path_folder(first->color ? first->color : first->depth.path);
-    bool ok = is_own_folder(recording, depth.text) || read_nearby_folder(search, depth.text, error);
+    bool ok = is_own_folder(recording, depth.text) ||
+              read_nearby_folder(search, depth.text, false, error);
     FOR_EACH_ENTRY (entry, &recording->places[recording->place_count - 1].entries)
         if (entry->is_folder && entry->words & WORD_CAMERA && !entry->has_number)
-            ok = ok && read_nearby_folder(search, entry->path, error);
+            ok = ok && read_nearby_folder(search, entry->path, false, error);
     return ok && (strcmp(color.text, depth.text) == 0 || is_own_folder(recording, color.text) ||
-                  read_nearby_folder(search, color.text, error));
+                  read_nearby_folder(search, color.text, false, error));
 }
 
 static bool read_folder_above(Search *search, Error *error)
@@ -231,7 +235,7 @@ static bool read_folder_above(Search *search, Error *error)
         const char *path = pool_format(&recording->strings, error, "%s", shared.text);
         return path && overlay(recording, path, FOR_DEPTH, search->notes, error);
     }
-    return !search->by_content || read_nearby_folder(search, above.text, error);
+    return !search->by_content || read_nearby_folder(search, above.text, true, error);
 }
 
 static bool search_everywhere(Search *search, Error *error)
@@ -262,7 +266,8 @@ bool sidecars_find_calibration(Recording *recording, bool camera_given, Notes *n
 }
 
 /* True, with a warning if one is due, once the folder is found to say what the camera is. */
-static bool tells_camera(const char *folder, const Survey *survey, const char *depth, Notes *notes)
+static bool tells_camera(const char *folder, const Survey *survey, bool is_above, const char *depth,
+                         Notes *notes)
 {
     const Finding *camera = survey_camera(survey);
     const char *name = camera ? camera->path : tum_preset_beside(folder);
@@ -286,8 +291,8 @@ static bool tells_camera(const char *folder, const Survey *survey, const char *d
             "%s is taken as a Kinect's, though %s holds its camera; convert that folder instead",
             depth, survey->unread);
     else if (!name)
-        warn_of_unread(survey, notes);
-    return name || survey->unread;
+        return warn_of_unread(survey, is_above, notes);
+    return true;
 }
 
 bool sidecars_warn_of_unused(const char *depth, Notes *notes, Error *error)
@@ -300,7 +305,7 @@ bool sidecars_warn_of_unused(const char *depth, Notes *notes, Error *error)
          ok && !is_told && left > 0; left--) {
         Survey survey;
         ok = survey_folder(&survey, folder.text, true, &pool, error);
-        is_told = ok && tells_camera(folder.text, &survey, depth, notes);
+        is_told = ok && tells_camera(folder.text, &survey, left == 1, depth, notes);
         folder = real = path_folder(real.text);
     }
     pool_free(&pool);

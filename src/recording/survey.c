@@ -1,5 +1,6 @@
 #include "recording/survey.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,14 +41,24 @@ static bool is_worth_opening(const Search *search, uint64_t pattern)
     return alike < MISSES_A_PATTERN && search->misses < MISSES_MAX;
 }
 
+/* One of a camera's usual keys, with a number soon after it. Our own messages do not count. */
 static bool speaks_of_camera(const char *text)
 {
-    static const char *const signs[] = {"intrinsic", "camera_matrix", "cameramatrix",   "cam_K",
-                                        "focal",     "fl_x",          "ModelParameters"};
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (strcasestr(text, signs[i]))
-            return true;
-    return strcasestr(text, "fx") && strcasestr(text, "fy");
+    enum { REACH = 64 };
+    static const char *const keys[] = {"fx",    "fl_x",          "focal",        "intrinsic",
+                                       "cam_K", "camera_matrix", "cameramatrix", "ModelParameters"};
+    for (size_t i = 0; i < COUNT_OF(keys) && !strstr(text, "rgbd2ply"); i++) {
+        for (const char *at = text; (at = strcasestr(at, keys[i])); at++) {
+            const char *after = at + strlen(keys[i]);
+            size_t gap = strcspn(after, "0123456789");
+            bool is_word =
+                strlen(keys[i]) > 2 || ((at == text || !isalnum((unsigned char)at[-1])) &&
+                                        !isalnum((unsigned char)*after));
+            if (is_word && after[gap] && gap < REACH)
+                return true;
+        }
+    }
+    return false;
 }
 
 static void add_finding(Finding *best, Finding next)

@@ -2,8 +2,11 @@
 
 #include <stdlib.h>
 
+#include "run/settings.h"
+
 /* How far the quick threads may run ahead of a slow frame. */
 enum { JOBS_A_THREAD = 4 };
+_Static_assert(JOBS_MAX *JOBS_A_THREAD < PLAN_FRAMES_KEPT, "a frame under way needs its strings");
 
 bool conveyor_open(Conveyor *conveyor, Plan *plan, int threads, Listener listener, Summary *summary,
                    Error *error)
