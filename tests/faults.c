@@ -1,6 +1,7 @@
 /*
  * Preloaded by tests to make one call fail. FAULT names the call, and FAULT_AFTER says how many
- * succeed first. FAULT=tmpfile stands for a file system without O_TMPFILE, such as NFS.
+ * succeed first. FAULT=tmpfile stands for a file system without O_TMPFILE, such as NFS. With
+ * FAULT=gpu the first device poses as a GPU, and a second word says what is wrong with it.
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -8,6 +9,7 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -29,6 +31,61 @@ static bool strikes(const char *call)
     return is_named(call) && calls++ >= (after ? strtol(after, NULL, 10) : 0);
 }
 
+static bool is_false_gpu(cl_device_id device)
+{
+    static _Atomic(cl_device_id) first;
+    atomic_compare_exchange_strong(&first, &(cl_device_id){NULL}, device);
+    return is_named("gpu") && device == first;
+}
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t size, void *value,
+                       size_t *used)
+{
+    cl_int status = REAL(clGetDeviceInfo)(device, what, size, value, used);
+    if (status != CL_SUCCESS || !value)
+        return status;
+    if (what == CL_DEVICE_MAX_MEM_ALLOC_SIZE && is_named("small"))
+        *(cl_ulong *)value = 1 << 20;
+    if (!is_false_gpu(device))
+        return status;
+    if (what == CL_DEVICE_TYPE)
+        *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
+    if (what == CL_DEVICE_NAME)
+        snprintf(value, size, "False");
+    if (what == CL_DEVICE_COMPILER_AVAILABLE && is_named("compiler"))
+        *(cl_bool *)value = CL_FALSE;
+    if (what == CL_DEVICE_OPENCL_C_VERSION && is_named("old"))
+        snprintf(value, size, "OpenCL C 1.1 ");
+    if (what == CL_DEVICE_PROFILE && is_named("embedded"))
+        snprintf(value, size, "EMBEDDED_PROFILE");
+    return status;
+}
+
+cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices,
+                      const char *options, void (*notify)(cl_program, void *), void *data)
+{
+    if (is_named("abort"))
+        abort();
+    if (is_named("exit"))
+        exit(0);
+    if ((is_named("build") && is_false_gpu(*devices)) ||
+        (is_named("images") && strstr(options, "USE_IMAGES=1")))
+        return CL_BUILD_PROGRAM_FAILURE;
+    return REAL(clBuildProgram)(program, count, devices, options, notify, data);
+}
+
+enum { NARROW_GROUP = 16 };
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
+                                cl_kernel_work_group_info what, size_t size, void *value,
+                                size_t *used)
+{
+    cl_int status = REAL(clGetKernelWorkGroupInfo)(kernel, device, what, size, value, used);
+    if (what == CL_KERNEL_WORK_GROUP_SIZE && is_named("narrow"))
+        *(size_t *)value = NARROW_GROUP;
+    return status;
+}
+
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
                       cl_int *status)
 {
@@ -42,6 +99,8 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               const size_t *offset, const size_t *global, const size_t *local,
                               cl_uint wait_count, const cl_event *waits, cl_event *event)
 {
+    if (is_named("narrow") && *local > NARROW_GROUP)
+        return CL_INVALID_WORK_GROUP_SIZE;
     return strikes("launch")
                ? CL_OUT_OF_RESOURCES
                : REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local,

@@ -89,6 +89,35 @@ def png(pixels, filters=(0,), extra=b"", interlaced=False, size=None):
     return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + extra + pieces + chunk(b"IEND", b"")
 
 
+def indexed_png(values, bits, kind, palette=None):
+    """Of colour type `kind`, from rows of samples of up to 8 bits."""
+    packed = np.packbits(
+        np.unpackbits(values[..., None], axis=-1)[..., 8 - bits :].reshape(len(values), -1), axis=-1
+    )
+    header = struct.pack(">IIBBBBB", values.shape[1], len(values), bits, kind, 0, 0, 0)
+    colors = chunk(b"PLTE", bytes(np.ravel(palette).tolist())) if palette else b""
+    stream = zlib.compress(np.pad(packed, ((0, 0), (1, 0))).tobytes())
+    ending = chunk(b"IDAT", stream) + chunk(b"IEND", b"")
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + colors + ending
+
+
+def tiff(*pages):
+    """Each page is (pixels, its tags by number, the strip or None): one grey strip, then its tags."""
+    content, link = bytearray(b"II*\0\0\0\0\0"), 4
+    for pixels, own, strip in pages:
+        strip = pixels.tobytes() if strip is None else strip
+        tags = {256: pixels.shape[1], 257: len(pixels), 258: 8 * pixels.itemsize, 259: 1, 262: 1}
+        tags |= {273: len(content), 277: pixels[0, 0].size, 278: len(pixels), 279: len(strip)}
+        tags |= {339: 3 if pixels.dtype.kind == "f" else 1, **own}
+        content += strip + bytes(len(strip) % 2)
+        content[link : link + 4] = struct.pack("<I", len(content))
+        content += struct.pack("<H", len(tags))
+        content += b"".join(struct.pack("<HHII", tag, 4, 1, tags[tag]) for tag in sorted(tags))
+        link = len(content)
+        content += bytes(4)
+    return bytes(content)
+
+
 def cube(table):
     """A .cube file from a table indexed [blue][green][red]."""
     rows = "".join(f"{r:.7f} {g:.7f} {b:.7f}\n" for r, g, b in table.reshape(-1, 3))

@@ -9,7 +9,7 @@
 PACKAGES_suite := libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-opencv
 PACKAGES_peers := python3-open3d pcl-tools
 PACKAGES_test := $(PACKAGES_suite) $(PACKAGES_peers) python3-pil meshlab xvfb xauth \
-	libgl1-mesa-dri parallel groff-base git
+	libgl1-mesa-dri mesa-opencl-icd parallel groff-base git
 PACKAGES_lint := clang clang-format clang-tidy shellcheck mypy python3-venv python3-numpy \
 	libcmocka-dev groff-base
 PACKAGES_check := $(PACKAGES_suite) oclgrind

@@ -13,13 +13,9 @@ from pathlib import Path
 import pytest
 
 from images import save_frame
-from tool import BUILD, ROOM, SAMPLE, command, read_ply, refused, run
+from tool import ROOM, SAMPLE, command, fault, read_ply, refused, run
 
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-
-
-def fault(name, after=0):
-    return {"LD_PRELOAD": str(BUILD / "faults.so"), "FAULT": name, "FAULT_AFTER": str(after)}
 
 
 def long_recording(count=300):
@@ -105,7 +101,7 @@ def test_a_vanishing_folder_stops_the_run_while_its_list_stays_open():
 
 
 @pytest.mark.plain_build
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGUSR2, signal.SIGKILL])
 def test_after_a_signal_every_file_is_whole_and_the_job_can_be_finished(number):
     job = long_recording()
     expected = run(SAMPLE[0], "--stride", 2).stdout
@@ -166,7 +162,7 @@ def test_two_runs_share_a_cold_cache_and_an_output_folder():
     assert [process.wait(120) for process in runs] == [0, 0]
     expected = run(SAMPLE[0], "--stride", 2).stdout
     assert [file.read_bytes() == expected for file in Path("o").iterdir()] == [True] * 20
-    assert len(os.listdir("cache/rgbd2ply")) == 1
+    assert {file.suffix for file in Path("cache/rgbd2ply").iterdir()} == {".bin"}
 
 
 @pytest.mark.plain_build
@@ -174,7 +170,7 @@ def test_a_damaged_cache_is_replaced():
     save_frame()
     cache = {"XDG_CACHE_HOME": os.path.abspath("cache")}
     expected = run("d.png", env=cache).stdout
-    (file,) = Path("cache/rgbd2ply").iterdir()
+    file = max(Path("cache/rgbd2ply").iterdir(), key=lambda file: file.stat().st_size)
     whole = file.read_bytes()
     for damaged in [whole[: len(whole) // 2], whole[:-99] + bytes(99 * [7])]:
         file.write_bytes(damaged)

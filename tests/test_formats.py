@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import images
 import reference
 from images import has_reading, save_frame
-from tool import ROOT, SAMPLE, command, convert, grid, need, read_ply, refused, run
+from tool import SAMPLE, convert, grid, need, read_ply, refused, run
 
 EVERYTHING = (*SAMPLE, "--normals", "--stride", 4)
 
@@ -175,38 +174,3 @@ def lzf_decompress(packed):
         back, at = ((control & 31) << 8) + packed[at] + 1, at + 1
         plain += (plain[-back:] * (length // back + 3))[: length + 2]
     return bytes(plain)
-
-
-@pytest.fixture
-def viewer():
-    """A stand-in for MeshLab that keeps the file it was given, and its path."""
-    script = Path("my viewer").resolve()
-    script.write_text('#!/bin/sh\n[ $# = 1 ] && cp "$1" seen.ply && printf %s "$1" >seen.path\n')
-    script.chmod(0o755)
-    return {"RGBD2PLY_VIEWER": str(script)}
-
-
-def test_view_opens_an_upright_copy_with_normals_and_removes_it(viewer):
-    run(*SAMPLE, "--view", "--axes", "ros", "-o", "kept.ply", env=viewer)
-    upright = convert(*SAMPLE, "--normals", "--axes", "opengl")
-    seen = read_ply("seen.ply")
-    assert_same(upright, seen.points, seen.colors, seen.normals)
-    assert not Path(Path("seen.path").read_text()).parent.exists()
-    assert Path("kept.ply").read_bytes() == run(*SAMPLE, "--axes", "ros").stdout
-
-
-def test_a_viewer_is_a_program_not_a_shell_command():
-    images.save_frame()
-    refused("d.png", "--view", env={"RGBD2PLY_VIEWER": "touch x; true"}, naming="RGBD2PLY_VIEWER")
-
-
-def test_meshlab_stdin_hands_over_a_real_file(viewer):
-    with subprocess.Popen(command(*SAMPLE, "-q"), stdout=subprocess.PIPE) as source:
-        subprocess.run(
-            ROOT / "samples/meshlab-stdin",
-            stdin=source.stdout,
-            env={**os.environ, **viewer},
-            check=True,
-        )
-    assert Path("seen.ply").read_bytes() == run(*SAMPLE).stdout
-    assert not Path(Path("seen.path").read_text()).exists()

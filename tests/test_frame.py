@@ -17,11 +17,18 @@ from tool import SAMPLE, convert, grid, listed, read_ply, refused, run
 SIZES = [(1, 1), (7, 5), (641, 479)]
 
 
+def both_pipelines(*arguments):
+    """The bytes that the two agree on, having seen by the kernels that each did run."""
+    fused, staged = (run(*arguments, "--profile", "--pipeline", how) for how in ("auto", "staged"))
+    assert "selectDepth" in staged.said and "selectDepth" not in fused.said
+    assert fused.stdout == staged.stdout
+    return fused.stdout
+
+
 @pytest.mark.parametrize("size", SIZES)
 def test_fused_and_staged_give_the_pinhole_cloud(size, kernel_style):
     depth, color = save_frame(*size)
-    fused = run("d.png", "c.png").stdout
-    assert fused == run("d.png", "c.png", "--pipeline", "staged").stdout
+    fused = both_pipelines("d.png", "c.png")
     reference.assert_close(read_ply(fused).points, reference.points(depth))
     assert (read_ply(fused).colors == color[has_reading(depth)]).all()
 
@@ -69,8 +76,7 @@ def test_random_frames_and_options_agree_in_both_pipelines(seed, monkeypatch):
         arguments += ["--min-depth", 0.7, "--max-depth", 2.5, "--stride", stride]
         arguments += ["--mask", save("m.png", mask), "--mask-min", 2] * bool(masked)
         arguments += ["--rgb-norm"] * bool(normalize)
-        fused = run(*arguments).stdout
-        assert fused == run(*arguments, "--pipeline", "staged").stdout
+        fused = both_pipelines(*arguments)
 
         z = reference.metres(depth, scale)
         kept = np.zeros(depth.shape, bool)

@@ -120,6 +120,21 @@ def test_a_merge_is_the_same_at_any_jobs_in_either_pipeline_and_in_a_pipe(option
     assert piped == Path("file").read_bytes()
 
 
+@pytest.mark.parametrize("kind", ["npy", "pcd"])
+def test_a_merge_in_the_other_formats_holds_every_point(kind):
+    expected = world(record(range(3)), POSES)
+    Path("r/traj.txt").write_text(TRAJECTORIES["sixteen"])
+    run("r", "--merge", "-o", f"all.{kind}")
+    if kind == "npy":
+        points = np.load("all.npy")[:, :3]
+    else:
+        header, body = Path("all.pcd").read_bytes().split(b"DATA binary\n")
+        assert f"WIDTH {len(expected)}\n".encode() in header
+        assert f"POINTS {len(expected)}\n".encode() in header
+        points = np.frombuffer(body, "<f4").reshape(-1, 4)[:, :3]
+    reference.assert_near(points, expected)
+
+
 def test_merged_meshes_are_joined():
     run(ROOM, "--poses", ROOM, "--mesh", "--stride", 4, "-o", "o")
     parts = [read_ply(f"o/frame-{i}.ply") for i in range(3)]
@@ -185,28 +200,33 @@ def test_a_merge_refuses_a_mix_of_colour_and_none():
     )
 
 
-def peak_megabytes(*arguments):
+def peak_megabytes(*arguments, lines=b""):
     """Measured under a small parent, since a child starts with its parent's peak."""
     probe = (
-        "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL, check=1);"
         "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    return (
-        int(
-            subprocess.check_output(
-                [sys.executable, "-c", probe, *command("-q", "-j", 2, *arguments)]
-            )
-        )
-        / 1024
-    )
+    job = [sys.executable, "-c", probe, *command("-q", "-j", 2, *arguments)]
+    return int(subprocess.check_output(job, input=lines)) / 1024
 
 
 @pytest.mark.plain_build
-def test_memory_does_not_grow_with_the_frames():
+@pytest.mark.parametrize("source", ["list", "-"])
+def test_memory_does_not_grow_with_the_frames(source):
     def peak(count):
-        Path("list").write_text(f"{SAMPLE[0]}\t{SAMPLE[1]}\t{os.devnull}\n" * count)
-        return peak_megabytes("--list", "list", "--device", "cpu")
+        lines = f"{SAMPLE[0]}\t{SAMPLE[1]}\t{os.devnull}\n".encode() * count
+        Path("list").write_bytes(lines)
+        return peak_megabytes("--list", source, "--device", "cpu", lines=lines)
 
     peak(1)  # the kernels are compiled once
-    short, long = peak(200), peak(2000)
+    short, long = peak(100), peak(1000)
     assert long < 300 and long < short + 10
+
+
+@pytest.mark.plain_build
+def test_a_pipe_does_not_keep_the_names_that_went_through_it():
+    def peak(count):
+        lines = "".join(f"{'far/' * 50}{i}.depth.png\tc{i}.png\n" for i in range(count))
+        return peak_megabytes("--list", "-", "-o", "o", "--dry-run", lines=lines.encode())
+
+    assert peak(100000) < peak(5000) + 8

@@ -7,10 +7,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import images
-from tool import BINARY, BUILD, ROOM, ROOT, SAMPLE, need, read_ply, run
+import reference
+from tool import BINARY, BUILD, ROOM, ROOT, SAMPLE, need, read_ply, run, write
 
 MANUAL = (ROOT / "man/rgbd2ply.1").read_text().replace("\\-", "-")
 
@@ -38,23 +40,54 @@ def test_the_manual_lists_the_presets():
     assert len(presets) == 14 and all(re.search(rf"\b{name}\b", formats) for name in presets)
 
 
+def examples():
+    """Each command of the README, --help and the manual."""
+    manual = "".join(re.findall(r"^\.EX\n(.*?)^\.EE", MANUAL, re.M | re.S))
+    manual = re.sub(r"\\e\n|(?<=\|)\n", "", manual)
+    text = manual + (ROOT / "README.md").read_text() + run("--help").stdout.decode()
+    found = re.findall(
+        r"^(?: {0,4})(?:ssh lab )?(rgbd2ply (?:depth|recording|samples).*)", text, re.M
+    )
+    return sorted({re.sub(r" +#.*", "", line) for line in found})
+
+
 @pytest.mark.plain_build
-@pytest.mark.parametrize(
-    "example", re.findall(r"^\.EX\n(.*?)^\.EE", MANUAL.partition(".SH EXAMPLES")[2], re.M | re.S)
-)
-def test_the_manuals_examples_run(example):
-    shutil.copytree(ROOM, "recording")
-    shutil.copy(SAMPLE[0], "depth.png")
-    shutil.copy(SAMPLE[1], "color.png")
-    shutil.copy(ROOM / "camera-intrinsics.txt", "calibration.json")
-    Path("viewer").write_text('#!/bin/sh\ncp "$1" viewed.ply\n')
-    Path("viewer").chmod(0o755)
+def test_every_example_is_right_for_a_kinect_frame_in_millimetres():
+    """A wall 2 m away. The recording's own camera differs from the default, so losing it shows."""
+    wall, own = np.full((480, 640), 2000, np.uint16), (500, 500, 319.5, 239.5)
+    matrix = "500 0 319.5\n0 500 239.5\n0 0 1\n"
     path = f"{BINARY.parent}:{ROOT / 'samples'}:{os.environ['PATH']}"
     environment = {**os.environ, "PATH": path, "RGBD2PLY_VIEWER": "./viewer"}
-    subprocess.run(
-        ["bash", "-eo", "pipefail", "-c", example.replace("\\e", "\\")], env=environment, check=True
-    )
-    assert min(len(read_ply(file).points) for file in Path().rglob("*.ply")) > 1000
+    assert len(examples()) >= 10
+    for number, example in enumerate(examples()):
+        folder = Path(str(number))
+        for start in ["", "recording/0.", "recording/1."]:
+            images.save(folder / f"{start}depth.png", wall)
+            images.save(folder / f"{start}color.png", np.full((480, 640, 3), 200, np.uint8))
+        write(folder / "recording/traj.txt", "0 0 0 0 0 0 1\n" * 2)
+        write(folder / "recording/intrinsics.txt", matrix)
+        write(folder / "viewer", '#!/bin/sh\ncp "$1" viewed.ply\n').chmod(0o755)
+        if "calibration.json" in example:
+            write(folder / "calibration.json", matrix)
+        (folder / "samples").mkdir()
+        (folder / "samples/room").symlink_to("../recording")
+        shell = ["bash", "-eo", "pipefail", "-c", example]
+        done = subprocess.run(shell, env=environment, cwd=folder, capture_output=True, text=True)
+        assert done.returncode == 0 and "warning" not in done.stderr, (example, done.stderr)
+
+        is_own = re.search("recording|samples|calibration", example)
+        corner = abs(reference.points(wall, own if is_own else None)).max(0)
+        clouds = [read_ply(file) for file in folder.rglob("*.ply")]
+        assert clouds or (folder / "room.png").exists(), example
+        for cloud in clouds:
+            assert abs(cloud.points).max(0) == pytest.approx(corner, abs=0.01), example
+            assert abs(abs(cloud.points[:, 2]) - 2).max() < 1e-5 and (cloud.colors == 200).all()
+
+
+def test_short_help_fits_one_screen_and_long_help_has_it_all():
+    brief = run("-h").stdout.decode().splitlines()
+    assert len(brief) < 24 and max(map(len, brief)) <= 80 and "--help" in brief[-1]
+    assert b"meshlab-stdin" in run("--help", "--bogus").stdout
 
 
 def test_completion_offers_options_choices_and_presets():

@@ -14,7 +14,7 @@ import images
 import reference
 from images import save, save_frame
 from specimens import LIST, PINHOLE, as_people_save, rows
-from tool import BINARY, ROOT, command, convert, need, read_ply, refused, run
+from tool import BINARY, ROOT, command, convert, need, read_ply, refused, reports, run
 
 
 def touch(names):
@@ -35,10 +35,6 @@ def record(count, **how):
         save_frame(names=(f"r/depth/{i}.png", f"r/rgb/{i}.png"), seed=i, **how)
         for i in range(count)
     ]
-
-
-def reports(*arguments, **how):
-    return [json.loads(line) for line in run(*arguments, "--json", **how).stdout.splitlines()]
 
 
 def contents(folder):
@@ -161,29 +157,60 @@ def test_a_broken_calibration_stops_the_run_unless_a_camera_is_given():
     reference.assert_close(read_ply("o/0.ply").points, reference.points(depth, PINHOLE))
 
 
+REPLICA = (600, 600, 599.5, 339.5), 6553.5
+STRAY_F, STRAY_CX, STRAY_CY = np.array([1352.0168, 962.04865 + 0.5, 722.88153 + 0.5]) / 7.5
+
+
 @pytest.mark.parametrize(
-    "name, frames, camera",
+    "name, frames, intrinsics, scale",
     [
-        ("7scenes", 40, "f 585, 1000"),
-        ("tum-fr1-rpy", 8, "f 517.3, 5000"),
-        ("redwood", 5, "f 525, 1000"),
-        ("replica", 4, "f 600, 6553.5"),
-        ("replica/room0_test", 4, "f 600, 6553.5"),
-        ("replica/room0_test/results", 4, "f 600, 6553.5"),
-        ("iphone-stray", 6, "f 180.3, 1000"),
-        ("bop", 1, "scene_camera.json"),
-        ("pcl", 1, ".xml"),
-        ("kinect2", 1, "colour camera"),
-        ("azure-kinect", 1, "colour camera"),
-        ("realsense", 1, "colour camera"),
-        ("sun", 1, "warning"),
-        ("nyu-raw", 1, "warning"),
-        ("iphone-arkit", 1, "warning"),
+        ("7scenes", 40, (585, 585, 320, 240), 1000),
+        ("tum-fr1-rpy", 8, (517.3, 516.5, 318.6, 255.3), 5000),
+        ("redwood", 5, (525, 525, 319.5, 239.5), 1000),
+        ("replica", 4, *REPLICA),
+        ("replica/room0_test", 4, *REPLICA),
+        ("replica/room0_test/results", 4, *REPLICA),
+        ("iphone-stray", 6, (STRAY_F, STRAY_F, STRAY_CX - 0.5, STRAY_CY - 0.5), 1000),
+        ("pcl", 1, (525, 525, 320, 240), 1000),
+        ("realsense", 1, (383.26013184, 383.26013184, 325.90032959, 237.86862183), 1000),
+        ("bop", 1, None, None),
     ],
 )
-def test_every_real_recording_converts(data, name, frames, camera):
-    assert run(data / name, "-o", "o", "--stride", 4).said.count(camera) == 1
-    assert [len(read_ply(file).points) > 1000 for file in Path("o").iterdir()] == [True] * frames
+def test_real_recordings_give_their_published_geometry(data, name, frames, intrinsics, scale):
+    if name == "bop":
+        camera = json.loads((data / "bop/scene_camera.json").read_text())["10"]
+        intrinsics, scale = np.array(camera["cam_K"])[[0, 4, 2, 5]], 1000 / camera["depth_scale"]
+    done = run(data / name, "-o", "o", "--json")
+    lines = [json.loads(line) for line in done.stdout.splitlines()]
+    assert len(lines) == frames and "warning" not in done.said
+    for line in lines:
+        depth, cloud = images.load(line["inputs"][0]), read_ply(line["output"])
+        reference.assert_near(cloud.points, reference.points(depth, tuple(intrinsics), scale))
+        if len(line["inputs"]) == 2 and name != "realsense":
+            color = images.load(line["inputs"][1])[images.has_reading(depth)]
+            assert abs(cloud.colors - color.astype(int)).max() <= 1
+
+
+@pytest.mark.parametrize("name", ["kinect2", "azure-kinect"])
+def test_real_recordings_with_lenses_take_their_whole_calibration(data, name):
+    ((line,), folder) = reports(data / name, "-o", "o"), data / name
+    camera = folder / "calibration.json" if name == "azure-kinect" else folder
+    assert Path(line["output"]).read_bytes() == run(*line["inputs"], "--camera", camera).stdout
+
+
+@pytest.mark.parametrize(
+    "name, cure",
+    [
+        ("sun", "--depth-encoding sun"),
+        ("nyu-raw", "--depth-encoding disparity or nyu"),
+        ("iphone-arkit", "--camera"),
+    ],
+)
+def test_real_recordings_without_a_camera_are_told_the_cure(data, name, cure):
+    (warning,) = [
+        line for line in run(data / name, "-o", "o").said.splitlines() if "warning" in line
+    ]
+    assert cure in warning
 
 
 @pytest.mark.threaded

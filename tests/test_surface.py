@@ -79,7 +79,11 @@ def test_normals_are_true_unit_and_face_the_camera(shape, fy):
     intrinsics = (595, fy, 319.5, 239.5)
     view = cast([shape], pinhole_rays(640, 480, intrinsics))
     cloud = convert(photograph(view.depth), "--normals", "--intrinsics", listed(intrinsics))
-    assert np.median(reference.degrees_between(cloud.normals, view.normals[view.depth > 0])) < 2
+    errors = reference.degrees_between(cloud.normals, view.normals[view.depth > 0])
+    # Where a surface turns away from the camera, a fit sees only one side of a pixel.
+    rays = cloud.points / np.linalg.norm(cloud.points, axis=-1, keepdims=True)
+    slant = reference.degrees_between(-rays, view.normals[view.depth > 0])
+    assert errors[slant < 65].max() < 5 and errors[slant < 80].max() < 10
     assert abs(np.linalg.norm(cloud.normals, axis=-1) - 1).max() < 1e-5
     assert ((cloud.normals * cloud.points).sum(-1) < 0).all()
 

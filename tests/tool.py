@@ -1,5 +1,6 @@
 """Runs the binary as a user would, and reads what it writes."""
 
+import json
 import os
 import re
 import shutil
@@ -61,6 +62,25 @@ def device_name():
         command(*SAMPLE, "-v", "-o", os.devnull), capture_output=True, text=True
     )
     return listing.stderr.rpartition("device ")[2].strip()
+
+
+def fault(name, after=0):
+    """The environment in which faults.c makes a call fail."""
+    return {"LD_PRELOAD": str(BUILD / "faults.so"), "FAULT": name, "FAULT_AFTER": str(after)}
+
+
+def reports(*arguments, **how):
+    return [json.loads(line) for line in run(*arguments, "--json", **how).stdout.splitlines()]
+
+
+def statuses(*arguments, **how):
+    return [line["status"] for line in reports(*arguments, **how)]
+
+
+def write(path, text):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(text)
+    return path
 
 
 def need(program):

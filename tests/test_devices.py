@@ -1,0 +1,173 @@
+"""Any OpenCL device gives the right cloud or a clear error."""
+
+import os
+import resource
+import signal
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import images
+import reference
+from images import save, save_frame
+from specimens import CUBE
+from tool import ROOM, SAMPLE, command, convert, fault, read_ply, refused, run, statuses, write
+
+pytestmark = pytest.mark.plain_build
+
+# Two of PoCL's devices and no real GPU, so that faults.c can have the first pose as one.
+TWO_DEVICES = {"POCL_DEVICES": "pthread pthread", "CUDA_VISIBLE_DEVICES": ""}
+
+
+@pytest.fixture
+def rusticl(monkeypatch):
+    """The options that choose Mesa's driver for the CPU."""
+    monkeypatch.setenv("RUSTICL_ENABLE", "llvmpipe")
+    for line in run("--list-devices").stdout.decode().splitlines():
+        if "llvmpipe" in line:
+            return "--device", line.split()[0]
+    pytest.skip("mesa-opencl-icd is not installed")
+
+
+def assert_flat_mesh(*options, **how):
+    wall = np.full((150, 200), 2000, np.uint16)
+    mesh = convert(save("d.png", wall), "--mesh", "--normals", *options, **how)
+    reference.assert_close(mesh.points, reference.points(wall))
+    a = np.arange(wall.size).reshape(wall.shape)[:-1, :-1].ravel()
+    b, c, d = a + 1, a + 200, a + 201
+    assert (mesh.faces == np.stack([a, c, b, d, b, c], -1).reshape(-1, 3)).all()
+    assert (mesh.normals == (0, 0, -1)).all()
+
+
+def test_rusticl_meshes(rusticl, kernel_style):
+    assert_flat_mesh(*rusticl)
+    job = *SAMPLE, "--mesh", "--edge-filter", "--smooth", "--stride", 2
+    ours, theirs = convert(*job), convert(*job, *rusticl)
+    assert (ours.faces == theirs.faces).all() and (ours.colors == theirs.colors).all()
+    reference.assert_near(theirs.points, ours.points)
+    refused(*job, *rusticl, "--stride", 2000, naming="--stride")
+
+
+def test_rusticl_large_clouds(rusticl):
+    depth = (1000 + np.arange(8000 * 5000, dtype=np.uint32) % 999).astype(np.uint16)
+    np.save("d.npy", depth.reshape(5000, 8000))
+    run("d.npy", "--focal", 5000, "-o", "b.npy", *rusticl)
+    assert abs(np.load("b.npy", mmap_mode="r")[:, 2] - depth / np.float32(1000)).max() < 1e-6
+    os.remove("d.npy")
+    os.remove("b.npy")
+
+
+@pytest.mark.parametrize(
+    "limit", [{"POCL_MAX_WORK_GROUP_SIZE": 12}, fault("narrow")], ids=["device", "kernel"]
+)
+def test_small_work_groups(limit, kernel_style):
+    assert_flat_mesh("--device", "cpu", env=limit)
+
+
+def test_a_frame_too_large_for_the_device_fails_alone():
+    for i, side in enumerate([50, 400, 50]):
+        save(f"r/{i}.png", np.full((side, side), 2000, np.uint16))
+    assert statuses("r", "-o", "o", env=fault("small"), status=1) == ["ok", "error", "ok"]
+    refused("r/1.png", env=fault("small"), naming=["r/1.png", "1 MiB a buffer"])
+
+
+def test_a_point_too_far_for_its_voxel_fails_its_frame_alone():
+    for i in range(3):
+        wall = np.full((48, 64), 1.0 + i)
+        wall[40, 40] = 1e10 if i == 1 else wall[40, 40]
+        np.save(write(f"r/{i}.npy", ""), wall)
+    write("r/traj.txt", "0 0 0 0 0 0 1\n" * 3)
+    assert statuses("r", "-o", "o", "--voxel", 0.01, status=1) == ["ok", "error", "ok"]
+    done = run("r", "--merge", "--voxel", 0.01, status=1)
+    assert "r/1.npy" in done.said and set(read_ply(done.stdout).points[:, 2].round(3)) == {1, 3}
+
+
+@pytest.mark.parametrize("flaw", ["", "compiler", "old", "embedded", "build"])
+def test_auto_passes_over_a_gpu_that_cannot_run_the_kernels(flaw):
+    depth, _ = save_frame()
+    cache = {"XDG_CACHE_HOME": os.path.abspath("cache")} if flaw == "build" else {}
+    done = run("d.png", "--device", "auto", "-v", env=TWO_DEVICES | fault(f"gpu {flaw}") | cache)
+    reference.assert_close(read_ply(done.stdout).points, reference.points(depth))
+    assert ("False is passed over" in done.said) == bool(flaw)
+    assert done.said.endswith("device False\n") != bool(flaw)
+
+
+def test_buffers_stand_in_where_the_image_kernels_do_not_compile():
+    save_frame()
+    save("c.png", images.random_frame(128, 96)[1])
+    job = "d.png", "c.png", "--lut", write("t.cube", CUBE)
+    found = run(*job, env=fault("images") | {"RGBD2PLY_KERNEL_STYLE": "gpu"}).stdout
+    assert found == run(*job, env={"RGBD2PLY_KERNEL_STYLE": "cpu"}).stdout
+
+
+def limited(kind, size):
+    return {"preexec_fn": lambda: resource.setrlimit(kind, (size, size))}
+
+
+@pytest.mark.parametrize(
+    "kind, size, name",
+    [(resource.RLIMIT_AS, megabytes << 20, "ulimit -v") for megabytes in (250, 400, 500, 600)]
+    + [(resource.RLIMIT_FSIZE, 10 << 10, "ulimit -f")],
+)
+def test_under_too_low_a_limit_the_last_line_names_it(kind, size, name):
+    cold = {"XDG_CACHE_HOME": os.path.abspath("cache")}
+    said = run(
+        *SAMPLE, "-o", "x.ply", "--device", "cpu", env=cold, status=1, **limited(kind, size)
+    ).said
+    assert name in said.splitlines()[-1] and f"{size >> 10} KiB" in said
+    assert os.listdir() == ["cache"] and not list(Path().glob("cache/*/*pocl*"))
+
+
+@pytest.mark.parametrize("ending", ["abort", "exit"])
+def test_a_driver_that_ends_the_process_leaves_no_stray_file(ending):
+    Path("tmp").mkdir()
+    write("old.ply", "precious")
+    places = {"XDG_CACHE_HOME": os.path.abspath("cache"), "TMPDIR": os.path.abspath("tmp")}
+    job = ROOM, "--merge", "--view", "-o", "old.ply"
+    limit = limited(resource.RLIMIT_FSIZE, 1 << 30)
+    said = run(*job, env=places | fault(f"tmpfile {ending}"), status=1, **limit).said
+    assert "driver aborted" in said and "ulimit -f" in said
+    assert sorted(map(str, Path().rglob("*"))) == ["cache", "cache/rgbd2ply", "old.ply", "tmp"]
+    assert Path("old.ply").read_text() == "precious"
+
+
+def serve(cache, **how):
+    """A process that has converted a frame and waits for the next."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    server = subprocess.Popen(
+        command("--list", "-", "--json", "-q"), env=os.environ | cache, **pipes, **how
+    )
+    print(f"{SAMPLE[0]}\t\t{os.devnull}", file=server.stdin, flush=True)
+    assert '"ok"' in server.stdout.readline()
+    return server
+
+
+def test_under_an_ample_limit_all_is_as_usual():
+    limit = limited(resource.RLIMIT_FSIZE, 1 << 30)
+    assert run(*SAMPLE, **limit).stdout == run(*SAMPLE).stdout
+    refused("missing.png", naming="missing.png", **limit)
+    with serve({}, **limit) as server:
+        server.terminate()
+        assert server.wait(60) == -signal.SIGTERM and server.stdout.read() == ""
+
+
+def test_a_killed_runs_scratch_folder_is_swept_and_a_live_ones_is_not():
+    cache = {"XDG_CACHE_HOME": os.path.abspath("cache")}
+    with serve(cache) as server:
+        (scratch,) = Path("cache/rgbd2ply").glob("*pocl*")
+        run(SAMPLE[0], env=cache)
+        assert scratch.exists() and Path("cache/rgbd2ply").stat().st_mode & 0o777 == 0o700
+        server.kill()
+    run(SAMPLE[0], env=cache)
+    assert not scratch.exists()
+
+
+def test_kernels_compile_without_a_linker_on_the_path_and_a_relative_cache_is_ignored():
+    depth, _ = save_frame()
+    bare = {"PATH": "/nowhere", "XDG_CACHE_HOME": "relative", "HOME": os.path.abspath("home")}
+    reference.assert_close(
+        convert("d.png", "--device", "cpu", env=bare).points, reference.points(depth)
+    )
+    assert not Path("relative").exists() and Path("home/.cache/rgbd2ply").is_dir()

@@ -1,0 +1,243 @@
+"""Each frame gets its own colour, mask and pose, however the files are named or go missing."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import reference
+from images import save
+from specimens import PLACES, POSES, QUATERNIONS, rows
+from tool import convert, read_ply, refused, run, write
+
+COUNT = 6
+EPOCH = 1700000000
+
+
+def shoot(depth_name, color_name=None, mask_name=None, frames=range(COUNT)):
+    """Frame i lies 1000 + 10 i mm away and has colour 10 i. Its mask keeps i + 1 pixels."""
+    for i in frames:
+        save(f"r/depth/{depth_name(i)}.png", np.full((3, 4), 1000 + 10 * i, np.uint16))
+        if color_name:
+            save(f"r/rgb/{color_name(i)}.png", np.full((3, 4, 3), 10 * i, np.uint8))
+        if mask_name:
+            save(f"m/{mask_name(i)}.png", (np.arange(12).reshape(3, 4) <= i).astype(np.uint8))
+
+
+def pose_lines(label=None, frames=range(COUNT)):
+    """Frame i stands at x = 100 i."""
+    return "".join(f"{label(i) if label else ''} {100 * i} 0 0 0 0 0 1\n" for i in frames)
+
+
+def merged(*arguments, source=("r",), **how):
+    """The frames in the merge, each seen to have its own colour, mask and pose; and what was said."""
+    done = run(*source, "--merge", "--focal", 4, *arguments, **how)
+    cloud = read_ply(done.stdout)
+    owner = np.round((cloud.points[:, 2] - 1) * 100).astype(int)
+    assert (np.round(cloud.points[:, 0] / 100) == owner).all()
+    assert cloud.colors is None or (cloud.colors[:, 0] == 10 * owner).all()
+    frames = list(dict.fromkeys(owner))
+    if "--mask" in arguments:
+        assert [(owner == i).sum() for i in frames] == [i + 1 for i in frames]
+    return frames, done.said
+
+
+NUMBERED = {
+    "plain": lambda i: f"{i}",
+    "from one": lambda i: f"{i + 1}",
+    "from a hundred, by fives": lambda i: f"{100 + 5 * i}",
+    "camera last": lambda i: f"{i:04}_cam0",
+    "camera first": lambda i: f"cam1_{i:04}",
+    "size last": lambda i: f"f{i:04}_640x480",
+    "take first": lambda i: f"{EPOCH}_{i:04}",
+    "take last": lambda i: f"{i:04}_{EPOCH}",
+    "six digits after a take": lambda i: f"{EPOCH}_{i:06}",
+    "date first": lambda i: f"2024-03-01_12-00-00_{i:04}",
+    "version first": lambda i: f"v1.5_{i:04}",
+    "after a point": lambda i: f"take1.{i:04}",
+}
+
+
+@pytest.mark.parametrize("missing", [[], ["rgb"], ["depth"], ["depth", "rgb"]], ids=str)
+@pytest.mark.parametrize("style", NUMBERED)
+def test_numbered_frames_with_one_missing(style, missing):
+    name = NUMBERED[style]
+    shoot(name, name, name)
+    write("r/traj.txt", pose_lines())
+    for folder in missing:
+        os.remove(f"r/{folder}/{name(2)}.png")
+    assert merged("--mask", "m")[0] == [i for i in range(COUNT) if i != 2 or not missing]
+
+
+@pytest.mark.parametrize("folder", ["depth", "rgb"])
+@pytest.mark.parametrize("lost", [0, COUNT - 1])
+def test_frames_from_one_with_an_end_missing(folder, lost):
+    shoot(NUMBERED["from one"], NUMBERED["from one"])
+    write("r/traj.txt", pose_lines())
+    os.remove(f"r/{folder}/{lost + 1}.png")
+    assert merged()[0] == [i for i in range(COUNT) if i != lost]
+
+
+def test_names_that_agree_only_in_the_frame_number():
+    shoot(lambda i: f"sync_d435_{i:05}", lambda i: f"left_{i}_v2", lambda i: f"obj7_{i:03}_seg")
+    for i in range(COUNT):
+        write(f"p/T_world_{i}_opt.txt", f"1 0 0 {100 * i}\n0 1 0 0\n0 0 1 0\n")
+    os.remove("r/rgb/left_1_v2.png")
+    os.remove("p/T_world_3_opt.txt")
+    frames, said = merged("--mask", "m", "--poses", "p")
+    assert frames == [0, 2, 4, 5] and "frame numbers agree" in said
+
+
+def clock(i, late=0):
+    """Nanoseconds, at 25 frames a second across the turn of a second."""
+    return 900_000_000 + 40_000_000 * i + late
+
+
+TIMED = {
+    "seconds": lambda t: f"{EPOCH + t // 10**9}.{t % 10**9 // 1000:06}",
+    "after a camera": lambda t: f"cam0_{EPOCH + t // 10**9}.{t % 10**9 // 1000:06}",
+    "before a camera": lambda t: f"{EPOCH * 1000 + t // 10**6}_cam0",
+    "milliseconds with a fraction": lambda t: f"shot_{EPOCH * 1000 + t // 10**6}.12345",
+    "microseconds": lambda t: f"{EPOCH * 10**6 + t // 1000}",
+    "nanoseconds": lambda t: f"d435_{EPOCH * 10**9 + t}",
+    "seconds and nanoseconds": lambda t: f"{EPOCH + t // 10**9}_{t % 10**9:09}",
+    "a date": lambda t: f"20231114T2213{20 + t // 10**9}.{t % 10**9 // 1000:06}",
+    "a date in parts": lambda t: f"2023-11-14-22-13-{20 + t // 10**9}-{t % 10**9 // 10**6:03}",
+}
+
+
+@pytest.mark.parametrize("poses", ["seconds", "microseconds"])
+@pytest.mark.parametrize("style", TIMED)
+def test_timed_frames_in_any_unit(style, poses):
+    def late(by):
+        return lambda i: TIMED[style](clock(i, by))
+
+    shoot(late(0), late(3_000_000), late(-2_000_000))
+    write("r/groundtruth.txt", pose_lines(lambda i: TIMED[poses](clock(i)), range(-1, COUNT + 1)))
+    os.remove(f"r/rgb/{late(3_000_000)(1)}.png")
+    os.remove(f"r/depth/{late(0)(4)}.png")
+    assert merged("--mask", "m")[0] == [0, 2, 3, 5]
+
+
+@pytest.mark.parametrize("nanoseconds", [1, 1000, 10**6])
+def test_a_clock_that_does_not_tell_its_unit_is_warned_of(nanoseconds):
+    def late(by):
+        return lambda i: f"{(5 * 10**12 + clock(i, by)) // nanoseconds}"
+
+    shoot(late(0), late(3_000_000))
+    write("r/groundtruth.txt", pose_lines(lambda i: 5000 + clock(i) / 1e9, range(-1, COUNT + 1)))
+    os.remove(f"r/rgb/{late(3_000_000)(1)}.png")
+    frames, said = merged()
+    assert frames == [0, 2, 3, 4, 5] and "unit that no file states" in said
+
+
+def test_at_sixty_frames_a_second_a_neighbour_does_not_stand_in():
+    def name(i):
+        return f"{10 + i / 60:.4f}"
+
+    shoot(name, name)
+    write("r/groundtruth.txt", pose_lines(name))
+    os.remove(f"r/rgb/{name(2)}.png")
+    os.remove(f"r/depth/{name(3)}.png")
+    assert merged()[0] == [0, 1, 4, 5]
+
+
+def test_frame_numbers_are_not_taken_for_a_trajectorys_milliseconds():
+    shoot(lambda i: 25 * i + 25)
+    write("r/groundtruth.txt", pose_lines(lambda i: i / 30, range(300)))
+    run("r", "--merge", status=1)
+
+
+@pytest.mark.parametrize("style", ["camera last", "camera first", "size last"])
+@pytest.mark.parametrize("piped", [False, True])
+def test_one_frame_alone_finds_its_number(style, piped):
+    name = NUMBERED[style]
+    shoot(name, mask_name=name)
+    write("poses", pose_lines(lambda i: i, range(1, 500)))
+    frame = f"r/depth/{name(3)}.png"
+    how = {"source": ("--list", "-"), "input": frame.encode()} if piped else {"source": (frame,)}
+    assert merged("--poses", "poses", "--mask", "m", **how)[0] == [3]
+    os.remove(f"m/{name(3)}.png")
+    refused(frame, "--mask", "m", naming="no mask")
+
+
+def test_two_readings_are_refused_and_both_shown():
+    shoot(lambda i: f"{i}_{COUNT - 1 - i}", lambda i: f"x{i}")
+    refused("r", "-o", "o", naming=["two readings", "0_5.png", "rgb/x0.png", "rgb/x5.png"])
+    write("poses", pose_lines(frames=range(20)))
+    refused("r/depth", "--merge", "--poses", "poses", naming=["two readings", "pose 0", "pose 5"])
+
+
+def test_a_list_out_of_order_needs_labelled_poses():
+    shoot(str, frames=range(3))
+    write("list", "r/depth/2.png\nr/depth/1.png\nr/depth/0.png\n")
+    write("poses", pose_lines(frames=[2, 1, 0]))
+    both = ["pose 0 in order", "pose 2 by frame number"]
+    refused("--list", "list", "--merge", "--poses", "poses", naming=both)
+    write("poses", pose_lines(str, [2, 1, 0]))
+    assert merged("--poses", "poses", source=("--list", "list"))[0] == [2, 1, 0]
+
+
+def test_a_second_take_does_not_get_the_poses_of_the_first():
+    shoot(lambda i: f"take{i // 3}_{i % 3}")
+    write("r/traj.txt", pose_lines())
+    assert merged()[0] == list(range(COUNT))
+
+
+def test_a_spare_first_pose_is_warned_of():
+    shoot(str, frames=range(1, COUNT))
+    write("r/traj.txt", pose_lines())
+    frames, said = merged()
+    assert frames == [1, 2, 3, 4, 5] and "warning" in said and "count from 1" in said
+
+
+def test_ignored_images_are_counted():
+    shoot(lambda i: ["slow_0", "normal_0", "fast_0"][i], frames=range(3))
+    save("r/gray/slow_0.png", np.zeros((3, 4), np.uint8))
+    said = run("r", "-o", "o").said
+    assert "format: 1, such as r/depth/normal_0.png" in said and "1 in r/gray" in said
+
+
+W_FIRST = np.roll(QUATERNIONS, 1, 1)
+TIMES = np.array([0, 0.04, 0.08])
+TITLED = {
+    "#timestamp [ns],p_RS_R_x [m],p_RS_R_y [m],p_RS_R_z [m],q_RS_w [],q_RS_x [],q_RS_y [],q_RS_z []": [
+        (EPOCH + TIMES) * 1e9,
+        PLACES,
+        W_FIRST,
+    ],
+    "Time (ms);Position X (mm);Position Y (mm);Position Z (mm);Rot W;Rot X;Rot Y;Rot Z": [
+        (EPOCH + TIMES) * 1e3,
+        1000 * PLACES,
+        W_FIRST,
+    ],
+    "%time,field.pose.orientation.w,field.pose.orientation.x,field.pose.orientation.y,"
+    "field.pose.orientation.z,field.pose.position.x,field.pose.position.y,field.pose.position.z": [
+        (EPOCH + TIMES) * 1e9,
+        W_FIRST,
+        PLACES,
+    ],
+    "# t x y z w x y z": [EPOCH + TIMES, PLACES, W_FIRST],
+    "# t [s] x [cm] y [cm] z [cm] q0 q1 q2 q3": [EPOCH + TIMES, 100 * PLACES, W_FIRST],
+    "sec,nsec,tx,ty,tz,qx,qy,qz,qw": [EPOCH + 0 * TIMES, TIMES * 1e9, PLACES, QUATERNIONS],
+    "# qx qy qz qw tx ty tz time\n# recorded in the lab": [QUATERNIONS, PLACES, EPOCH + TIMES],
+}
+
+
+@pytest.mark.parametrize("titles", TITLED)
+def test_titles_are_obeyed(titles):
+    shoot(lambda i: f"{EPOCH + TIMES[i]:.6f}", frames=range(3))
+    separator = "," if "," in titles else ";" if ";" in titles else " "
+    write("poses", f"{titles}\n" + rows(np.column_stack(TITLED[titles])).replace(" ", separator))
+    clouds = [reference.points(np.full((3, 4), 1000 + 10 * i), (4, 4, 1.5, 1)) for i in range(3)]
+    expected = np.vstack([reference.moved(*pair) for pair in zip(clouds, POSES, strict=True)])
+    found = convert("r", "--merge", "--focal", 4, "--poses", "poses").points
+    reference.assert_near(found, expected, 1e-4)
+
+
+@pytest.mark.parametrize("angles", ["roll pitch yaw", "rx ry rz"])
+def test_angles_are_not_taken_for_a_quaternion(angles):
+    shoot(str, frames=[0])
+    Path("poses").write_text(f"# t x y z {angles}\n0 0 0 0 0 0 1\n")
+    refused("r", "--merge", "--poses", "poses", naming="angles")
