@@ -111,7 +111,7 @@ bool path_make_folders(const char *folder, mode_t mode, Error *error)
         *slash = '\0';
         int cause = mkdir(partial.text, mode) == 0 ? 0 : errno;
         if (cause && !path_is_folder(partial.text))
-            return fail(error, "%s: cannot make the folder %s: %s; choose another place", folder,
+            return fail(error, "%s: cannot make this folder: %s; choose another place",
                         partial.text, cause == EEXIST ? "it is a file" : strerror(cause));
         *slash = '/';
     }

@@ -121,7 +121,7 @@ Header format_header(const CloudStyle *style, const Cloud *cloud, const Stamp *s
     static const char remark[] = "# partial\n";
     header = format_array_header(cloud->point_count, columns, 0);
     if (stamp->is_partial)
-        memcpy(header.text + header.size - strlen(remark), remark, strlen(remark));
+        memcpy(header.text + header.size - (sizeof remark - 1), remark, sizeof remark);
     return header;
 }
 

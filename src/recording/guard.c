@@ -107,8 +107,8 @@ static bool is_image(const char *path)
     for (size_t i = 0; i < COUNT_OF(magics); i++)
         if (strncmp(start, magics[i], strlen(magics[i])) == 0)
             return true;
-    bool is_netpbm = size > 3 && start[0] == 'P' && memchr("1234567Ff", start[1], 9) &&
-                     memchr(" \t\r\n#", start[2], 5);
+    bool is_netpbm =
+        start[0] == 'P' && strspn(start + 1, "1234567Ff") == 1 && strspn(start + 2, " \t\r\n#") > 0;
     bool is_tiff = size > 3 && memcmp(start, "MM", 3) == 0;
     return is_netpbm || is_tiff ||
            words_match_suffix(path, "png|jpg|jpeg|tif|tiff|pgm|ppm|exr|heic|raw|dng");

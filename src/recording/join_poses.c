@@ -156,19 +156,20 @@ static bool read_numbered(PoseJoin *poses, const Column *column, bool only_if_sp
     const char *source = poses->join.source;
     size_t frames = poses->join.frames->count;
     double count = (double)poses->trajectory->count, first = 0, step = 1;
-    if (column->most >= count && unbroken_count(column, frames) == count) {
+    bool is_spanned = column->most >= count && unbroken_count(column, frames) == count;
+    bool ends_as_from_one = column->most == count && column->least >= 1;
+    bool overruns = column->most >= count && column->most - column->least >= (double)frames;
+    if (!is_spanned && (only_if_spanned || (overruns && !ends_as_from_one)))
+        return true;
+    if (is_spanned) {
         first = column->least;
         step = common_step(column, frames);
-    } else if (only_if_spanned) {
-        return true;
-    } else if (column->most == count && column->least >= 1) {
+    } else if (ends_as_from_one) {
         first = 1;
         notes_add(poses->notes, NOTE_WARNING,
                   "%s: its first pose is taken as frame 1's; as frame 0's, it would leave frame "
                   "%.0f without one",
                   source, count);
-    } else if (column->most >= count && column->most - column->least >= (double)frames) {
-        return true;
     } else if (column->least >= 1 && column->least < count) {
         notes_add(poses->notes, column->least == 1 ? NOTE_WARNING : NOTE_INFO,
                   "%s: %.0f poses for %zu frames; its first pose is taken as frame 0's, so frame "

@@ -121,7 +121,7 @@ static bool deliver_alone(Task *task, Error *error)
     /* A list's third column may lead into folders that are yet to be made. */
     Path folder = path_folder(to.file ? to.file : "");
     if (task->report->frame.names_output && !path_make_folders(folder.text, 0777, error))
-        return false;
+        return error_prefix(error, "%s: ", to.file);
     Delivery delivery;
     bool ok = delivery_open(&delivery, to, &task->style, workshop->litter, error);
     const Stamp *stamp = &task->report->stamp;
