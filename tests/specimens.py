@@ -112,7 +112,16 @@ def corpus(kind):
     texts = {
         "calibration": [text for text, _, _ in CALIBRATIONS.values()],
         "poses": list(TRAJECTORIES.values()),
-        "list": [LIST, '"a\\x0ab" c,d\n'],
+        "list": [
+            LIST,
+            '"a\\x0ab" c,d\n',
+            "1700000000_033.png\t2024-01-02T030405.5.jpg\n1.5_c0.png\t7.jpg\n",
+        ],
+        "cloud": [
+            "ply\nformat ascii 1.0\ncomment rgbd2ply options=1 frames=2 view=1,0\nelement vertex 1\n"
+            "property float x\nelement face 1\nproperty list uchar int a\nend_header\n1\n",
+            "# .PCD v0.7 from rgbd2ply\nFIELDS x rgb\nSIZE 4 4\nPOINTS 1\nDATA binary\n",
+        ],
         "cube": [CUBE],
     }
     pictures = {
@@ -123,7 +132,8 @@ def corpus(kind):
             for width in (3, 19)
         ],
     }
-    return pictures.get(kind) or [text.encode() for text in texts[kind]]
+    specimens = pictures.get(kind) or [text.encode() for text in texts[kind]]
+    return specimens + [array.getvalue()] * (kind == "cloud")
 
 
 if __name__ == "__main__":

@@ -45,8 +45,11 @@ static bool is_worth_opening(const Search *search, uint64_t pattern)
 static bool speaks_of_camera(const char *text)
 {
     enum { REACH = 64 };
-    static const char *const keys[] = {"fx",    "fl_x",          "focal",        "intrinsic",
-                                       "cam_K", "camera_matrix", "cameramatrix", "ModelParameters"};
+    static const char *const keys[] = {"fx",           "fl_x",
+                                       "focal",        "intrinsic",
+                                       "cam_K",        "camera_matrix",
+                                       "cameramatrix", "ModelParameters",
+                                       "\"K\"",        "K:"};
     for (size_t i = 0; i < COUNT_OF(keys) && !strstr(text, "rgbd2ply"); i++) {
         for (const char *at = text; (at = strcasestr(at, keys[i])); at++) {
             const char *after = at + strlen(keys[i]);
