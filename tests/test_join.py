@@ -56,6 +56,7 @@ NUMBERED = {
     "date first": lambda i: f"2024-03-01_12-00-00_{i:04}",
     "version first": lambda i: f"v1.5_{i:04}",
     "after a point": lambda i: f"take1.{i:04}",
+    "six digits after a date": lambda i: f"20240101_120000_{i:06}",
 }
 
 
@@ -102,6 +103,7 @@ TIMED = {
     "microseconds": lambda t: f"{EPOCH * 10**6 + t // 1000}",
     "nanoseconds": lambda t: f"d435_{EPOCH * 10**9 + t}",
     "seconds and nanoseconds": lambda t: f"{EPOCH + t // 10**9}_{t % 10**9:09}",
+    "nanoseconds without their zeros": lambda t: f"{EPOCH + t // 10**9}.{t % 10**9}",
     "a date": lambda t: f"20231114T2213{20 + t // 10**9}.{t % 10**9 // 1000:06}",
     "a date in parts": lambda t: f"2023-11-14-22-13-{20 + t // 10**9}-{t % 10**9 // 10**6:03}",
 }
@@ -169,6 +171,19 @@ def test_two_readings_are_refused_and_both_shown():
     refused("r/depth", "--merge", "--poses", "poses", naming=["two readings", "pose 0", "pose 5"])
 
 
+def test_a_counter_that_runs_on_past_a_dropped_frame_is_a_second_reading():
+    shoot(lambda i: f"{i}_{5000 + 33 * i}")
+    for count, i in enumerate([0, 1, 3, 4, 5, 6]):
+        save(f"r/rgb/{count}_{5002 + 33 * i}.png", np.zeros((3, 4, 3), np.uint8))
+    refused("r", "-o", "o", naming=["two readings", "by frame number", "by nearest value"])
+
+
+def test_a_count_after_a_point_is_no_fraction():
+    shoot(lambda i: f"scan1.{i + 1}", frames=range(12))
+    write("r/traj.txt", pose_lines(frames=range(12)))
+    assert merged()[0] == list(range(12))
+
+
 def test_a_list_out_of_order_needs_labelled_poses():
     shoot(str, frames=range(3))
     write("list", "r/depth/2.png\nr/depth/1.png\nr/depth/0.png\n")
@@ -218,6 +233,16 @@ TITLED = {
         W_FIRST,
         PLACES,
     ],
+    "# time\tx y z qw qx qy qz (frame: world)\t": [EPOCH + TIMES, PLACES, W_FIRST],
+    "# time, position (x y z), quaternion (w x y z)": [EPOCH + TIMES, PLACES, W_FIRST],
+    "# Format: t cam_x cam_y cam_z cam_qw cam_qx cam_qy cam_qz Units: m": [
+        EPOCH + TIMES,
+        PLACES,
+        W_FIRST,
+    ],
+    "# quaternion order: qx qy qz qw": [EPOCH + TIMES, PLACES, QUATERNIONS],
+    "# pan tilt pitch roll motors were not used": [EPOCH + TIMES, PLACES, QUATERNIONS],
+    "index time x y z qx qy qz qw": [[7, 8, 9], EPOCH + TIMES, PLACES, QUATERNIONS],
     "# t x y z w x y z": [EPOCH + TIMES, PLACES, W_FIRST],
     "# t [s] x [cm] y [cm] z [cm] q0 q1 q2 q3": [EPOCH + TIMES, 100 * PLACES, W_FIRST],
     "sec,nsec,tx,ty,tz,qx,qy,qz,qw": [EPOCH + 0 * TIMES, TIMES * 1e9, PLACES, QUATERNIONS],
@@ -234,6 +259,13 @@ def test_titles_are_obeyed(titles):
     expected = np.vstack([reference.moved(*pair) for pair in zip(clouds, POSES, strict=True)])
     found = convert("r", "--merge", "--focal", 4, "--poses", "poses").points
     reference.assert_near(found, expected, 1e-4)
+
+
+@pytest.mark.parametrize("titles", ["t x[um] y[um] z[um] qx qy qz qw", "# positions in mm"])
+def test_a_unit_that_is_not_obeyed_is_warned_of(titles):
+    shoot(str, frames=[0])
+    write("poses", f"{titles}\n0 0 0 0 0 0 0 1\n")
+    assert "read as metres" in merged("--poses", "poses")[1]
 
 
 @pytest.mark.parametrize("angles", ["roll pitch yaw", "rx ry rz"])

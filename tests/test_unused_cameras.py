@@ -34,9 +34,9 @@ def with_camera(document, image=WALL):
     return read_ply(done.stdout).points, done.said
 
 
-@pytest.mark.parametrize("folder", ["top/r", "top", "top/r/depth", "top/r/calib"])
+@pytest.mark.parametrize("folder", ["top/r", "top", "top/r/depth", "top/r/config", "top/calib"])
 @pytest.mark.parametrize(
-    "name, style", [("mine.yaml", "opencv"), ("m.txt", "3x3"), ("s", "open3d")]
+    "name, style", [("mine.yaml", "opencv"), ("transposed.txt", "3x3"), ("s", "open3d")]
 )
 def test_a_calibration_is_found_by_content(folder, name, style):
     write(f"{folder}/{name}", CALIBRATIONS[style][0])
@@ -83,7 +83,12 @@ def test_what_lies_one_folder_up_never_stops_a_recording(files):
 
 
 @pytest.mark.parametrize(
-    "name, content", [("meta.mat", b"MATLAB\0\0"), ("x.ini", b"fx=50\nfy=50\n")]
+    "name, content",
+    [
+        ("meta.mat", b"MATLAB\0\0"),
+        ("cameras.txt", b"1 PINHOLE 64 48 50 50 32 24"),
+        ("x.ini", b"fx=50\nfy=50\n"),
+    ],
 )
 def test_a_file_that_may_hold_the_camera_is_named(name, content):
     Path(write(f"top/r/{name}", "")).write_bytes(content)
@@ -105,6 +110,12 @@ def test_a_frame_alone_keeps_the_default_and_is_told_of_the_calibration(folder):
     for said in (done.said, run("--list", "-", input=lines).said):
         assert said.count("warning") == 1 and f"{folder}/sensor.txt" in said
     assert "warning" not in run(frame, "--camera", "kinect").said
+
+
+def test_a_lens_in_a_file_of_its_own_is_named():
+    write("top/r/camera_matrix.txt", CALIBRATIONS["3x3"][0])
+    write("top/r/distortion_coefficients.txt", "0.1 0 0 0 0\n")
+    assert "distortion_coefficients.txt is not read" in recording(intrinsics=PINHOLE)
 
 
 def test_what_is_reported_as_not_used_is_not_used():
@@ -137,6 +148,8 @@ def test_a_lens_under_another_key_is_used(key):
         ("lens", {"a": 0.2}, {"a": 0}),
         ("kc", [0.1], []),
         ("skew", 2, 0),
+        ("distortion.k1", 0.1, 0),
+        ("camera_model", "SIMPLE_RADIAL", "PINHOLE"),
         ("crop_edge", 10, 0),
         ("roi", [1, 2, 30, 40], None),
         ("depth_factor", 4000, 0),
@@ -171,7 +184,11 @@ def test_a_fisheye_is_refused_however_it_is_spelt(keys):
 
 
 def test_what_is_no_fisheye_is_not_refused():
-    for keys in [{"fisheye_model": 0}, {"fisheye": FLAT | {"model": "equidistant"}}]:
+    for keys in [
+        {"fisheye_model": 0},
+        {"fisheye_fps": 30, "sensor_model": "OmniVision"},
+        {"fisheye": FLAT | {"model": "equidistant"}},
+    ]:
         reference.assert_close(with_camera(FLAT | keys)[0], reference.points(WALL, PINHOLE))
     assert "fisheye" in with_camera({"K": MATRIX, "D": [0.1, 0.1, 0.05, 0]})[1]
 

@@ -73,9 +73,7 @@ static void walk(Node parent, const UsedKeys *used, Visit *visit, void *context)
     for (void *at = json_object_iter(parent.value); at;
          at = json_object_iter_next(parent.value, at)) {
         Node node = {parent.label, json_object_iter_key(at), json_object_iter_value(at)};
-        char owner[40];
-        snprintf(owner, sizeof owner, "%.*s", (int)strcspn(node.key, "."), node.key);
-        if (strchr(node.key, '.') && !words_match(owner, "camera|camera1|cam|depth|rgbd"))
+        if (strchr(node.key, '.') && !words_within(node.key, "cam|depth|rgbd|distort|lens|sensor"))
             continue;
         bool is_read = is_used(used, node);
         if (!visit(node, is_read, context) && (is_read || !keys_hold_camera(node)))
@@ -87,12 +85,15 @@ static bool visit_for_fisheye(Node node, bool is_used, void *found)
 {
     Plain key = plain(node.key), value = plain(node_string(node));
     bool names_model = words_within(key.text, "model|type|lens|proj|distort");
-    bool is_switch = strstr(key.text, "fisheye") && !words_within(key.text, "topic|path|file") &&
-                     (is_used || !keys_hold_camera(node));
-    if (((is_switch || words_match(key.text, "xi|omega")) && !says_nothing(node.value, 0)) ||
+    bool is_switch =
+        words_match(key.text, "fisheye|isfisheye|usefisheye|xi") ||
+        (strstr(key.text, "fisheye") && words_within(key.text, "coef|dist|param|model|lens|cam"));
+    bool is_other_camera = !is_used && keys_hold_camera(node);
+    if ((is_switch && !is_other_camera && !says_nothing(node.value, 0)) ||
         (names_model &&
-         (words_within(value.text, "fisheye|equidist|equisolid|kannala|ftheta|omni|doublesphere") ||
-          words_match(value.text, "equi|kb|kb4|kb8|fov|mei|ds|ucm|eucm"))))
+         (words_within(value.text,
+                       "fisheye|equidist|equisolid|kannala|ftheta|omnidir|doublesphere") ||
+          words_match(value.text, "equi|kb|kb4|kb8|fov|mei|omni|ds|ucm|eucm"))))
         *(Node *)found = node;
     return false;
 }
@@ -118,12 +119,19 @@ static bool visit_for_unused(Node node, bool is_used, void *context)
 {
     Unused *unused = context;
     Plain key = plain(node.key);
-    bool is_lens = is_lens_term(key.text) ||
+    bool is_odd_model =
+        words_match(key.text,
+                    "cameramodel|distortionmodel|distortiontype|lensmodel|projectiontype") &&
+        !words_match(plain(node_string(node)).text,
+                     "pinhole|perspective|opencv|plumbbob|radtan|brownconrady|rationalpolynomial");
+    bool is_lens = is_odd_model || is_lens_term(key.text) ||
                    words_within(key.text, "distort|distco|coef|radial|tangential|skew|lens");
     bool is_crop = words_within(key.text, "crop|offset|shift") || strncmp(key.text, "roi", 3) == 0;
-    bool is_scale = words_within(key.text, "scale|factor|unit|binning|decimat|downsampl|multipl|"
-                                           "divisor|tometer|permeter|tometre|permetre");
-    bool is_remark = words_within(key.text, "time|model|type|name");
+    bool is_scale = words_within(
+        key.text, "scale|factor|unit|zoom|resize|depthres|binning|decimat|downsampl|multipl|"
+                  "divisor|tometer|permeter|tometre|permetre");
+    bool is_remark = !is_odd_model && words_within(key.text, "time|model|type|name") &&
+                     !strstr(key.text, "coef");
     bool is_camera = keys_hold_camera(node);
     if (is_used || is_remark || !(is_lens || is_crop || is_scale || is_camera))
         return false;

@@ -20,9 +20,10 @@ typedef struct {
     int width, height;
     int channels; /* 1 or 3, interleaved */
     SampleType type;
-    unsigned white;    /* the integer sample that means full brightness */
-    bool has_few_bits; /* 1, 2 or 4 bits a sample, each kept as stored in a byte of its own */
-    bool has_bands;    /* the file does not say what its three channels are */
+    unsigned white;          /* the integer sample that means full brightness */
+    bool has_few_bits;       /* 1, 2 or 4 bits a sample, each kept as stored in a byte of its own */
+    bool has_bands;          /* the file does not say what its three channels are */
+    bool had_low_byte_first; /* against its format; that has been mended */
     Alpha alpha;
     int palette_size; /* if not 0, the one channel holds indices */
     uint8_t palette[256][3];

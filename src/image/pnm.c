@@ -30,7 +30,8 @@ static bool read_plain(const char *cursor, Image *image, Error *error)
         else
             ((uint16_t *)image->pixels.data)[i] = (uint16_t)value;
     }
-    return true;
+    return cursor[strspn(cursor, " \t\r\n")] != 'P' ||
+           image_fail_several(image, "this PGM or PPM", error);
 }
 
 static bool read_binary(const char *cursor, const Bytes *file, Image *image, Error *error)

@@ -117,6 +117,18 @@ static bool palette_misleads(const Image *image)
     return false;
 }
 
+/* True if the threshold is past all that the mask can store, or is a mid grey that no index
+ * reaches. */
+static bool is_meant_as_brightness(const Image *image, unsigned least_kept)
+{
+    if (!image->has_few_bits && !image->palette_size)
+        return false;
+    bool is_reached = least_kept < 100;
+    for (size_t i = 0; !is_reached && i < image_pixel_count(image); i++)
+        is_reached = image_sample(image, i) >= least_kept;
+    return least_kept > image->white || !is_reached;
+}
+
 bool image_as_mask(Image *image, unsigned least_kept, Error *error)
 {
     if (image->type == SAMPLE_F32)
@@ -124,7 +136,7 @@ bool image_as_mask(Image *image, unsigned least_kept, Error *error)
                     image->label);
     if (image->alpha != ALPHA_OPAQUE)
         image->doubt = "the mask's transparency plays no part; only its grey or colour counts";
-    if ((image->has_few_bits || image->palette_size) && least_kept > image->white) {
+    if (is_meant_as_brightness(image, least_kept)) {
         image->doubt = "the mask stores no value as high as --mask-min, so its brightness from 0 "
                        "to 255 counts instead";
         if (!image_as_color(image, error))
@@ -149,7 +161,7 @@ static bool swap_bytes(Image *image)
     uint16_t *samples = (uint16_t *)image->pixels.data;
     for (size_t i = 0, count = image_pixel_count(image); i < count; i++)
         samples[i] = __builtin_bswap16(samples[i]);
-    return true;
+    return image->had_low_byte_first = true;
 }
 
 /* Disparity has 11 bits, so the high byte is below 8. */
@@ -174,7 +186,8 @@ bool image_mend_byte_order(Image *image)
     const uint16_t *samples = (const uint16_t *)image->pixels.data;
     size_t count = image_pixel_count(image), high_alone = 0, low = 0;
     for (size_t i = 1; i < count; i++) {
-        unsigned change = samples[i] ^ samples[i - 1];
+        bool has_hole = samples[i] == UINT16_MAX || samples[i - 1] == UINT16_MAX;
+        unsigned change = has_hole ? 0 : samples[i] ^ samples[i - 1];
         high_alone += change && !(change & 0xFF);
         low += (change & 0xFF) != 0;
     }

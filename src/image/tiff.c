@@ -252,6 +252,11 @@ static bool read_image(TIFF *tiff, Source *source, Bytes *block, Image *image, E
     if (strip_covers_tags(tiff) || !read_blocks(tiff, &layout, block, image) || *source->problem)
         return image_fail_damaged(image, "TIFF", *source->problem ? source->problem : "short data",
                                   error);
+    uint32_t kind = 0;
+    TIFFGetFieldDefaulted(tiff, TIFFTAG_SUBFILETYPE, &kind);
+    if (kind & FILETYPE_REDUCEDIMAGE)
+        image->doubt =
+            "the TIFF calls this image a reduced copy; the full one may lie elsewhere in it";
     if (has_more_pages(tiff))
         return image_fail_several(image, "this TIFF with more than one page", error);
     if (layout.has_alpha)

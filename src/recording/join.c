@@ -64,11 +64,6 @@ static size_t first_dispute(const Join *join, const Reading *a, const Reading *b
     return frame;
 }
 
-static bool nearly_as_many(const Reading *rival, const Reading *best)
-{
-    return rival->is_guess == best->is_guess && 4 * rival->served >= 3 * best->served;
-}
-
 bool join_choose(const Join *join, const Reading **best, Notes *notes, Error *error)
 {
     *best = NULL;
@@ -82,7 +77,7 @@ bool join_choose(const Join *join, const Reading **best, Notes *notes, Error *er
     for (size_t i = 0; *best && i < join->count; i++) {
         const Reading *rival = &join->readings[i];
         size_t frame = first_dispute(join, *best, rival);
-        if (frame == join->frames->count || !nearly_as_many(rival, *best))
+        if (frame == join->frames->count || 4 * rival->served < 3 * (*best)->served)
             continue;
         error_set(error, ERROR_INPUT, "%s: two readings fit: %s goes with %s, or with %s",
                   join->source, join->frames->items[frame].path,

@@ -86,7 +86,7 @@ Name name_parse(const char *path)
     return name;
 }
 
-double name_date(const Name *name, int first)
+double name_date(const Name *name, int first, bool may_fraction_follow)
 {
     enum { DATE_DIGITS = 14 }; /* YYYYMMDDhhmmss; what follows is a fraction of a second */
     char digits[DATE_DIGITS + NAME_MAX + 1] = "";
@@ -94,7 +94,7 @@ double name_date(const Name *name, int first)
     for (int i = first; i < name->number_count && length <= DATE_DIGITS; i++) {
         const NameNumber *number = &name->numbers[i];
         bool is_fraction = length == DATE_DIGITS;
-        if (is_fraction && number->digits % 3 != 0)
+        if (is_fraction && (!may_fraction_follow || number->digits % 3 != 0))
             break;
         for (int at = 0; at <= number->digits + number->fraction_digits; at++)
             if (isdigit((unsigned char)number->text[at]))

@@ -89,7 +89,8 @@ static bool open_folder(Plan *plan, Notes *notes, Error *error)
     notes_add(notes, NOTE_DETAIL, "%s: %zu frame%s%s, from %s", choices->folder, recording->count,
               recording->count == 1 ? "" : "s",
               recording->frames->color ? " with colour" : " of depth alone", recording->layout);
-    return sidecars_find_calibration(recording, choices->camera_given, notes, error);
+    return sidecars_find_calibration(recording, choices->camera_given, choices->focal_given, notes,
+                                     error);
 }
 
 static bool gather_frames(Plan *plan, Notes *notes, Error *error)

@@ -10,9 +10,12 @@ typedef struct {
     int columns[COLUMN_KINDS]; /* where each kind stands, or ABSENT */
     int known;                 /* how many of the pose's seven are there */
     double per_metre, per_second;
-    bool has_angles;  /* roll, pitch and yaw, or a rotation vector */
-    bool is_numbered; /* the quaternion is q0 to q3 */
+    bool has_odd_unit; /* a length that is not known, or that no title owns */
+    bool has_angles;   /* roll, pitch and yaw, or a rotation vector */
+    bool is_numbered;  /* the quaternion is q0 to q3 */
 } PoseTitles;
 
-/* Reads one line, which may be a comment, and spoils it. */
-PoseTitles pose_titles_read(char *line);
+/* Reads one line, which may be a comment, in the way that best fits rows of `width` values. */
+PoseTitles pose_titles_read(const char *line, int width);
+/* True if there is a title for each of the pose's seven values, within such a row. */
+bool pose_titles_fit(const PoseTitles *titles, int width);

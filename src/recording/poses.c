@@ -111,14 +111,18 @@ bool poses_need_every_frame(const Poses *poses)
     return poses->trajectory.count && trajectory_is_sequential(&poses->trajectory);
 }
 
-bool poses_join(const Poses *poses, Recording *recording, double max_time_diff, Notes *notes,
+bool poses_join(Poses *poses, Recording *recording, double max_time_diff, Notes *notes,
                 Error *error)
 {
     if (poses->files.count)
         return recording_join(recording, &poses->names, poses->source, max_time_diff,
                               offsetof(Frame, pose_file), notes, error);
-    return recording_read_names(recording, error) &&
-           join_poses(recording, &poses->trajectory, notes, error);
+    if (!recording_read_names(recording, error))
+        return false;
+    const Series *names = &recording->names;
+    if (names->column_count > 0 && names->columns->is_time)
+        trajectory_prefer_times(&poses->trajectory, names->columns->values[names->count / 2]);
+    return join_poses(recording, &poses->trajectory, notes, error);
 }
 
 static bool read_frame_pose(const Poses *poses, Frame *frame, Error *error)

@@ -27,7 +27,7 @@ bool poses_open(Poses *poses, const PoseChoices *choices, Recording *recording, 
 /* True if the poses are bare lines, so that matching them takes all the frames' names. */
 bool poses_need_every_frame(const Poses *poses);
 /* Gives the frames that the recording now holds their poses, or their files with one. */
-bool poses_join(const Poses *poses, Recording *recording, double max_time_diff, Notes *notes,
+bool poses_join(Poses *poses, Recording *recording, double max_time_diff, Notes *notes,
                 Error *error);
 /* Completes frame->pose, from camera to world, unless frame->lacks_pose. */
 bool poses_assign(const Poses *poses, Frame *frame, Error *error);

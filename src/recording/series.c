@@ -19,6 +19,11 @@ static const NameNumber *number_at(const Name *name, int place)
     return place >= 0 && place < name->number_count ? &name->numbers[place] : NULL;
 }
 
+static double digits_after_point(const NameNumber *number)
+{
+    return (double)strtoull(number->text + number->digits + 1, NULL, 10);
+}
+
 /* 1700000000.033 and 12.5 are seconds; a time since 1970 tells its own unit by its size. */
 static double read_time(const Name *name, int place)
 {
@@ -37,6 +42,25 @@ static double read_split_time(const Name *name, int place)
     return whole->value + rest->value / pow(10, rest->digits == 3 ? 3 : rest->digits == 6 ? 6 : 9);
 }
 
+/* The same with a point between, from a program that left out the fraction's leading zeros. */
+static double read_unpadded_time(const Name *name, int place)
+{
+    const NameNumber *number = number_at(name, place);
+    return number && number->fraction_digits
+               ? floor(number->value) + digits_after_point(number) * 1e-9
+               : NAN;
+}
+
+static double read_date(const Name *name, int place)
+{
+    return name_date(name, place, false);
+}
+
+static double read_split_date(const Name *name, int place)
+{
+    return name_date(name, place, true);
+}
+
 static double read_count(const Name *name, int place)
 {
     const NameNumber *number = number_at(name, place);
@@ -47,9 +71,8 @@ static double read_count(const Name *name, int place)
 static double read_count_after_point(const Name *name, int place)
 {
     const NameNumber *number = number_at(name, place);
-    return number && number->fraction_digits >= 3 && number->value < 100
-               ? (double)strtoull(number->text + number->digits + 1, NULL, 10)
-               : NAN;
+    return number && number->fraction_digits && number->value < 100 ? digits_after_point(number)
+                                                                    : NAN;
 }
 
 /* The numbers of all names, without their keys. */
@@ -110,40 +133,68 @@ static bool keep_column(Series *series, const Column *column)
     return is_kept;
 }
 
-/* Digits after a whole second are no fraction if they go up by one, or by less than a frame could.
- */
-static bool is_frame_rate(const Column *column, const Table *table, int place)
+/* Digits after a whole second are no fraction if they go up by less than a frame could. */
+static bool is_frame_rate(const Column *column)
 {
-    if (table->series->count == 1)
-        return table->numbers[place + 1].digits == 9;
     return column->step > 0.002 && !number_is_integer(column->step, 1, 1e9);
+}
+
+/* The fewest and the most digits that the names have after the point of this number. */
+static void count_fraction_digits(const Table *table, int place, int *fewest, int *most)
+{
+    *fewest = NAME_MAX, *most = 0;
+    for (size_t i = 0; i < table->series->count; i++) {
+        int digits = table->numbers[i * (size_t)table->width + (size_t)place].fraction_digits;
+        *fewest = digits < *fewest ? digits : *fewest;
+        *most = digits > *most ? digits : *most;
+    }
+}
+
+/* A number with a fraction, or a time since 1970; or else a count that follows a point. */
+static bool add_plain_time(const Table *table, int place)
+{
+    int fewest, most;
+    count_fraction_digits(table, place, &fewest, &most);
+    bool is_unpadded = most == 9 && fewest > 0 && fewest < 9 && table->numbers[place].value >= 1e9;
+    const Column *column =
+        try_column(table, is_unpadded ? read_unpadded_time : read_time, place, true);
+    if (!column)
+        return false;
+    /* scan1.1 and scan1.10 would be one time. */
+    if (column->is_unique || fewest == most || column->most >= 100)
+        keep_column(table->series, column);
+    return true;
 }
 
 static bool add_times(const Table *table)
 {
     Series *series = table->series;
+    bool is_alone = series->count == 1;
     const Column *column = try_column(table, NULL, LAST, true);
-    if (column && column->distinct) {
-        series->column_count++;
-        return true;
+    if (!column || column->distinct) {
+        series->column_count += column != NULL;
+        return column != NULL;
     }
-    for (int place = 0; column && place < table->width; place++) {
-        column = try_column(table, name_date, place, true);
-        if (column && column->distinct) {
+    for (int place = 0; place < table->width; place++) {
+        column = try_column(table, read_split_date, place, true);
+        if (column && column->distinct && !is_alone && !is_frame_rate(column))
+            column = try_column(table, read_date, place, true);
+        if (!column)
+            return false;
+        if (column->distinct) {
             keep_column(series, column);
             break;
         }
-        column = column ? try_column(table, read_split_time, place, true) : NULL;
-        if (column && column->distinct && is_frame_rate(column, table, place) &&
-            keep_column(series, column)) {
+        if (!(column = try_column(table, read_split_time, place, true)))
+            return false;
+        if (column->distinct &&
+            (is_alone ? table->numbers[place + 1].digits == 9 : is_frame_rate(column)) &&
+            keep_column(series, column))
             place++;
-            continue;
-        }
-        column = column ? try_column(table, read_time, place, true) : NULL;
-        if (column)
-            keep_column(series, column);
+        else if (!add_plain_time(table, place))
+            return false;
     }
-    return column != NULL;
+    return true;
 }
 
 /* One name cannot show which of its numbers changes, so the names beside it are asked. */
@@ -180,7 +231,11 @@ static bool add_counts(const Table *table, bool widths_differ)
         const Column *column = try_column(table, read_count, place, false);
         if (column && column->distinct == 0) {
             column = try_column(table, read_count_after_point, place, false);
-            if (column && (column->step != 1 || !column->is_unique))
+            /* Tenths or hundredths of a second may go up by one too. */
+            int fewest = 0, most = 0;
+            if (place != LAST)
+                count_fraction_digits(table, place, &fewest, &most);
+            if (column && (column->step != 1 || !column->is_unique || (most < 3 && fewest == most)))
                 continue;
         }
         if (!column)

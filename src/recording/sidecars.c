@@ -142,6 +142,11 @@ static bool read_own_folder(Search *search, const Place *place, Error *error)
     if (!survey_folder(&survey, place->path, false, &recording->strings, error))
         return false;
     const Finding *camera = survey_camera(&survey);
+    if (survey.loose_part && !search->camera_given)
+        notes_add(
+            search->notes, NOTE_WARNING,
+            "%s is not read; if it applies, give its numbers as --distortion or --depth-scale",
+            survey.loose_part);
     if (survey.unread_is_named && !survey.found[survey.unread_purpose].path) {
         *error = survey.cause;
         return survey.other_unread && fail_between(survey.unread, survey.other_unread, error);
@@ -152,7 +157,10 @@ static bool read_own_folder(Search *search, const Place *place, Error *error)
         return use_survey(recording, &survey, search->notes, error);
     }
     if (camera && !search->camera_given)
-        warn_of_passed_over(camera->path, recording->calibration.depth.source, search->notes);
+        warn_of_passed_over(camera->path,
+                            recording->calibration.depth.count ? recording->calibration.depth.source
+                                                               : "--focal",
+                            search->notes);
     if (search->by_content)
         warn_of_unread(&survey, false, search->notes);
     return true;
@@ -212,7 +220,9 @@ static bool read_subfolders(Search *search, Error *error)
     bool ok = is_own_folder(recording, depth.text) ||
               read_nearby_folder(search, depth.text, false, error);
     FOR_EACH_ENTRY (entry, &recording->places[recording->place_count - 1].entries)
-        if (entry->is_folder && entry->words & WORD_CAMERA && !entry->has_number)
+        if (entry->is_folder &&
+            (entry->words & WORD_CAMERA ||
+             words_within(path_name(entry->path), "camera|calib|config|meta|param")))
             ok = ok && read_nearby_folder(search, entry->path, false, error);
     return ok && (strcmp(color.text, depth.text) == 0 || is_own_folder(recording, color.text) ||
                   read_nearby_folder(search, color.text, false, error));
@@ -235,7 +245,14 @@ static bool read_folder_above(Search *search, Error *error)
         const char *path = pool_format(&recording->strings, error, "%s", shared.text);
         return path && overlay(recording, path, FOR_DEPTH, search->notes, error);
     }
-    return !search->by_content || read_nearby_folder(search, above.text, true, error);
+    if (!search->by_content)
+        return true;
+    static const char *const subfolders[] = {"", "calib", "calibration", "intrinsic", "intrinsics"};
+    for (size_t i = 0; i < COUNT_OF(subfolders) && !search->is_found; i++)
+        if (!path_join(&shared, above.text, subfolders[i], error) ||
+            !read_nearby_folder(search, shared.text, true, error))
+            return false;
+    return true;
 }
 
 static bool search_everywhere(Search *search, Error *error)
@@ -249,11 +266,13 @@ static bool search_everywhere(Search *search, Error *error)
            (search->is_found || read_folder_above(search, error));
 }
 
-bool sidecars_find_calibration(Recording *recording, bool camera_given, Notes *notes, Error *error)
+bool sidecars_find_calibration(Recording *recording, bool camera_given, bool focal_given,
+                               Notes *notes, Error *error)
 {
     const Calibration *implied = &recording->layout_calibration;
     bool is_known = implied->depth.count && implied->scale_origin != SCALE_OF_LAYOUT;
-    Search search = {recording, !camera_given && !is_known, camera_given, .notes = notes};
+    Search search = {recording, !camera_given && !focal_given && !is_known, camera_given,
+                     .notes = notes};
     recording->calibration = *implied;
     if (search_everywhere(&search, error))
         return true;

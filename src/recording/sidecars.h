@@ -4,10 +4,12 @@
 #include "recording/recording.h"
 
 /*
- * Sets recording->calibration, or gives each frame its own. Where the user has named a camera, only
- * files that are named as calibrations count, and a fault in one is no more than a warning.
+ * Sets recording->calibration, or gives each frame its own. Where the user has given a camera or a
+ * focal length, only files that are named as calibrations count; with a camera, a fault in one is
+ * no more than a warning.
  */
-bool sidecars_find_calibration(Recording *recording, bool camera_given, Notes *notes, Error *error);
+bool sidecars_find_calibration(Recording *recording, bool camera_given, bool focal_given,
+                               Notes *notes, Error *error);
 
 /* For a frame that was given alone or in a list: warns if a calibration lies beside it, unused. */
 bool sidecars_warn_of_unused(const char *depth, Notes *notes, Error *error);

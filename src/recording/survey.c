@@ -30,7 +30,8 @@ typedef struct {
 static int may_hold_camera(const struct dirent *item)
 {
     return item->d_name[0] != '.' && item->d_type != DT_DIR &&
-           !words_match_suffix(item->d_name, OTHER_SUFFIXES) && !strcasestr(item->d_name, "pose");
+           !words_match_suffix(item->d_name, OTHER_SUFFIXES) &&
+           !words_within(item->d_name, ".pose.|_pose.");
 }
 
 static bool is_worth_opening(const Search *search, uint64_t pattern)
@@ -49,7 +50,8 @@ static bool speaks_of_camera(const char *text)
                                        "focal",        "intrinsic",
                                        "cam_K",        "camera_matrix",
                                        "cameramatrix", "ModelParameters",
-                                       "\"K\"",        "K:"};
+                                       "\"K\"",        "K:",
+                                       "camera_angle"};
     for (size_t i = 0; i < COUNT_OF(keys) && !strstr(text, "rgbd2ply"); i++) {
         for (const char *at = text; (at = strcasestr(at, keys[i])); at++) {
             const char *after = at + strlen(keys[i]);
@@ -95,7 +97,7 @@ static bool examine(Search *search, const char *path, Error *error)
     Finding file = {.is_named = is_plain && (has_word || is_extrinsics)};
     uint64_t pattern = name.pattern + name.words + hash_text(0, path_suffix(path));
     if (name.words & WORD_POSE || (is_extrinsics && (name.number_count > 0 || !is_plain)) ||
-        (words_match_suffix(path, "npy") && !has_word) ||
+        (words_match_suffix(path, "npy") && !has_word && !strcasestr(path_name(path), "distort")) ||
         ((!file.is_named || name.number_count > 0) && !is_worth_opening(search, pattern)) ||
         !path_is_file(path))
         return true;
@@ -109,8 +111,10 @@ static bool examine(Search *search, const char *path, Error *error)
 
     char start[PEEK_SIZE];
     bool is_short = file_peek(path, start, sizeof start) < sizeof start - 1;
+    bool is_settings = words_match_suffix(path, SETTINGS_SUFFIXES);
     bool is_suspect = file.is_named || calibration_unread_format(path) ||
-                      (speaks_of_camera(start) && words_match_suffix(path, SETTINGS_SUFFIXES));
+                      (is_settings && words_within(path_name(path), "camera|calib|intrinsic")) ||
+                      (is_settings && speaks_of_camera(start));
     int purpose = name.words & WORD_COLOR ? FOR_COLOR : FOR_DEPTH;
     Calibration calibration = {0};
     Error cause = {0};
@@ -121,7 +125,10 @@ static bool examine(Search *search, const char *path, Error *error)
         add_finding(&search->survey->found[purpose], file);
         return true;
     }
-    if (is_suspect)
+    if (words_within(path_name(path),
+                     "distort|dist_coef|distcoef|depth_scale|depthscale|depth_unit"))
+        search->survey->loose_part = file.path;
+    else if (is_suspect)
         add_unread(search->survey, file, purpose, &cause);
     if (search->misses < MISSES_MAX)
         search->missed[search->misses++] = pattern;

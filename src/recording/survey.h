@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     Finding found[PURPOSES];
+    const char *loose_part; /* a file whose name speaks of a lens or a depth scale alone */
     /* The likeliest file that looks as if it held a camera, but cannot be read. */
     const char *unread, *other_unread;
     bool unread_is_named;

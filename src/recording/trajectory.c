@@ -80,6 +80,38 @@ static int compare_labels(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
+static double per_second_of(const Trajectory *trajectory, double time)
+{
+    double unit = number_epoch_unit(time);
+    return unit ? round(1 / unit) : trajectory->per_second;
+}
+
+static void sort_by_label(Trajectory *trajectory)
+{
+    qsort(trajectory->poses, trajectory->count, sizeof(Pose), compare_labels);
+    trajectory->per_second =
+        per_second_of(trajectory, trajectory->poses[trajectory->count / 2].label);
+}
+
+void trajectory_prefer_times(Trajectory *trajectory, double seconds)
+{
+    if (!trajectory->has_spare_times)
+        return;
+    double first = trajectory->poses[0].time, last = trajectory->poses[trajectory->count - 1].time;
+    double per_second = per_second_of(trajectory, first);
+    bool is_within =
+        seconds >= first / per_second - GAP_MAX && seconds <= last / per_second + GAP_MAX;
+    for (size_t i = 0; i < trajectory->count; i++)
+        is_within &= isfinite(trajectory->poses[i].time);
+    if (!is_within)
+        return;
+    for (size_t i = 0; i < trajectory->count; i++)
+        trajectory->poses[i].label = trajectory->poses[i].time;
+    trajectory->has_spare_times = false;
+    trajectory->timed = true;
+    sort_by_label(trajectory);
+}
+
 bool trajectory_load(const char *path, Trajectory *trajectory, Error *error)
 {
     Text text;
@@ -88,11 +120,8 @@ bool trajectory_load(const char *path, Trajectory *trajectory, Error *error)
     ok = ok &&
          (document_is_json(&text) ? read_json : trajectory_read_text)(&text, trajectory, error);
     text_free(&text);
-    if (trajectory->count) {
-        qsort(trajectory->poses, trajectory->count, sizeof(Pose), compare_labels);
-        double unit = number_epoch_unit(trajectory->poses[trajectory->count / 2].label);
-        trajectory->per_second = unit ? round(1 / unit) : trajectory->per_second;
-    }
+    if (trajectory->count)
+        sort_by_label(trajectory);
     for (size_t i = 1; ok && !trajectory->timed && i < trajectory->count; i++)
         if (trajectory->poses[i].label == trajectory->poses[i - 1].label)
             return fail(error, "%s: frame %.0f has two poses; remove one", path,

@@ -8,6 +8,7 @@
 
 typedef struct {
     double label;        /* a time, a frame's number, or its place in the file */
+    double time;         /* if the trajectory has spare times */
     Transform transform; /* not finite where tracking was lost */
     Quaternion rotation; /* the same rotation, if the trajectory is timed */
 } Pose;
@@ -18,6 +19,7 @@ typedef struct {
     Pose *poses;      /* by label */
     size_t count;
     bool timed;
+    bool has_spare_times;  /* its labels are frame numbers, and it states times too */
     bool is_labelled;      /* the file gives each pose a time or a number */
     double per_second;     /* how many of a time's units make one */
     bool world_to_camera;  /* what the format says of its matrices */
@@ -36,6 +38,8 @@ bool trajectory_is_sequential(const Trajectory *trajectory);
  * a second, it interpolates, but never across a gap of over 0.1 s. With 0 it takes the label alone.
  */
 bool trajectory_at(const Trajectory *trajectory, double label, double per_second, Transform *pose);
+/* Makes spare times the labels, if this many seconds lie among them. */
+void trajectory_prefer_times(Trajectory *trajectory, double seconds);
 void trajectory_invert(Trajectory *trajectory);
 
 /* For the readers. `unit` and `place` say where the pose stands: "line", 7. */

@@ -8,12 +8,15 @@
 #include "recording/pose_titles.h"
 #include "recording/trajectory.h"
 
+#define NOT_UNDERSTOOD                                                                             \
+    "its column titles are not understood; the last seven are read as x y z qx qy qz qw"
+
 typedef struct {
     Text *text;
     Trajectory *trajectory;
     Row row;
     PoseTitles titles; /* their count is 0 unless they name the quaternion's columns */
-    bool titles_are_comment;
+    bool titles_are_comment, has_odd_unit;
 } Reader;
 
 static int quaternion_columns(const PoseTitles *titles)
@@ -35,30 +38,33 @@ static void find_titles(Reader *reader, char *head)
         if (strcasestr(text, "w2c") || strcasestr(text, "world to cam") ||
             strcasestr(text, "world-to-cam") || strcasestr(text, "world_to_cam"))
             reader->trajectory->mentions_inverse = true;
-        PoseTitles titles = pose_titles_read(text);
+        PoseTitles titles = pose_titles_read(text, width);
+        reader->has_odd_unit |= titles.has_odd_unit;
+        if (pose_titles_fit(&reader->titles, width) && !pose_titles_fit(&titles, width))
+            continue;
         if (quaternion_columns(&titles) >= 3 || (titles.has_angles && titles.count == width)) {
             reader->titles = titles;
             reader->titles_are_comment = is_comment;
         } else if (titles.known >= 3 && titles.count == width && width >= 7 && width <= 9) {
-            reader->trajectory->doubt = "its column titles are not understood; the last seven are "
-                                        "read as x y z qx qy qz qw";
+            reader->trajectory->doubt = NOT_UNDERSTOOD;
         }
     }
 }
 
-/* Titles that do not fit the rows are only a remark if they say no more than is assumed anyway. */
+/* Titles that do not fit the rows are only a remark if they leave the quaternion as it is assumed.
+ */
 static bool check_titles(Reader *reader, int width, Error *error)
 {
     PoseTitles *titles = &reader->titles;
     const int *columns = titles->columns;
-    bool fit = reader->titles_are_comment ? titles->count == width : titles->count >= width;
-    for (int kind = 0; kind < COLUMN_KINDS; kind++)
-        fit &= columns[kind] < width && (kind > QW || columns[kind] != ABSENT);
-    if (fit || titles->count == 0)
+    if (titles->count == 0 || pose_titles_fit(titles, width))
         return true;
-    bool is_usual = titles->known == 7 && columns[TX] < columns[QX] && columns[QX] < columns[QW];
-    bool is_remark =
-        is_usual || (reader->titles_are_comment && titles->count != width && titles->has_angles);
+    bool ends_in_w = columns[QW] > columns[QX];
+    bool is_remark = reader->titles_are_comment
+                         ? ends_in_w || (titles->has_angles && titles->count != width)
+                         : ends_in_w && titles->known == 7;
+    if (is_remark && columns[TX] > columns[QX])
+        reader->trajectory->doubt = NOT_UNDERSTOOD;
     titles->count = 0;
     return is_remark ||
            fail(error,
@@ -87,6 +93,7 @@ static void settle_columns(Reader *reader, int width)
     if (columns[TIME] == ABSENT && first_is_free)
         columns[TIME] = 0;
     trajectory->timed = columns[TIME] != ABSENT && columns[FRAME] == ABSENT;
+    trajectory->has_spare_times = columns[TIME] != ABSENT && columns[FRAME] != ABSENT;
     trajectory->is_labelled = columns[TIME] != ABSENT || columns[FRAME] != ABSENT;
     trajectory->per_second = reader->titles.per_second;
 }
@@ -109,7 +116,9 @@ static bool read_quaternion_pose(Reader *reader, Error *error)
             return false;
     for (int kind = TX; kind <= TZ; kind++)
         v[kind] /= reader->titles.per_metre;
-    Pose pose = {.label = columns[FRAME] != ABSENT ? v[FRAME] : v[TIME] + v[NANOSECONDS] * 1e-9,
+    double time = v[TIME] + v[NANOSECONDS] * 1e-9;
+    Pose pose = {.label = columns[FRAME] != ABSENT ? v[FRAME] : time,
+                 .time = time,
                  .rotation = {v[QX], v[QY], v[QZ], v[QW]}};
     pose.transform = transform_from_quaternion(pose.rotation, v + TX);
     double length = hypot(hypot(v[QX], v[QY]), hypot(v[QZ], v[QW]));
@@ -193,6 +202,10 @@ bool trajectory_read_text(Text *text, Trajectory *trajectory, Error *error)
                     text->label, text->line, width);
     if (has_quaternions)
         settle_columns(&reader, width);
+    if (reader.has_odd_unit && reader.titles.per_metre == 1)
+        trajectory->doubt =
+            "it names a unit, but its positions are read as metres; put mm or cm in "
+            "each title, as in x [mm]";
     while (reader.row.count > 0)
         if (!read_pose(&reader, width, has_quaternions, error) ||
             !text_next_row(text, &reader.row, error))

@@ -108,9 +108,10 @@ void scale_check(const Image *depth, const Image *mask, const Processing *proces
     size_t taken = sample.count;
     if (taken == 0)
         return;
-    /* Raw disparity lies below 1100, but for 2047, which is no reading, and mostly comes as PGM. */
+    /* Raw disparity lies below 1100, but for 2047, which is no reading, and libfreenect writes it.
+     */
     if (rig->scale_assumed && sample.below_1100 > 0 &&
-        (100 * sample.at_2047 > taken || depth->format == IMAGE_PNM) &&
+        (100 * sample.at_2047 > taken || depth->had_low_byte_first) &&
         sample.below_1100 + sample.at_2047 == taken) {
         notes_add(&report->notes, NOTE_FIRST_WARNING,
                   "%s: the values look like a Kinect's raw disparity, not millimetres; try "
