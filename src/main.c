@@ -57,12 +57,16 @@ static bool convert(const Command *command, Plan *plan, Reporter *reporter, Litt
     return ok;
 }
 
-static bool view_standard_input(Litter *litter, Error *error)
+static bool view_standard_input(const Command *command, Litter *litter, Error *error)
 {
+    Reporter reporter = {.command = command};
+    Notes notes = {0};
     Viewer viewer = {0};
     bool ok = process_watch_signals(litter, error) && viewer_prepare(&viewer, litter, error) &&
-              piped_copy_for_viewer(viewer.copy.path.text, litter, error) &&
-              viewer_show(&viewer, litter, false, error);
+              piped_copy_for_viewer(viewer.copy.path.text, litter, &notes, error);
+    reporter_notes(&reporter, &notes);
+    reporter_free(&reporter);
+    ok = ok && viewer_show(&viewer, litter, false, error);
     close_viewer(&viewer, litter);
     return ok;
 }
@@ -114,7 +118,7 @@ static bool act(const Command *command, Litter *litter, bool *all_well, Error *e
         print_brief_help();
         return true;
     case ACTION_VIEW_INPUT:
-        return view_standard_input(litter, error);
+        return view_standard_input(command, litter, error);
     case ACTION_VERSION:
         puts("rgbd2ply " RGBD2PLY_VERSION);
         return true;
@@ -133,7 +137,8 @@ static int report_failure(const Command *command, Error *error)
 {
     if (error->kind == ERROR_CLOSED_PIPE)
         process_die_by(SIGPIPE);
-    if (error->lacks_memory && command->settings.jobs > 1 && !command->settings.plan.depth)
+    if (error->lacks_memory && command->settings.jobs > 1 &&
+        (command->settings.plan.folder || command->settings.plan.list))
         error_append(error, ", or lower --jobs");
     if (error->kind == ERROR_FATAL)
         supervisor_name_limits(error);

@@ -69,8 +69,9 @@ def test_standard_streams_are_files_too():
 
 
 def test_a_piped_frame_stops_a_merge_whose_preview_is_its_image(room):
-    lines = "".join(f"r/frame-{i}.depth.png\tr/frame-{i}.color.png\n" for i in range(3))
-    job = "--list", "-", "--merge", "--poses", "r", "--preview", "r/frame-2.color.png"
+    shutil.copy("r/frame-1.color.png", "photo.png")
+    lines = "r/frame-0.depth.png\tr/frame-0.color.png\nr/frame-1.depth.png\tphoto.png\n"
+    job = "--list", "-", "--merge", "--poses", "r", "--preview", "photo.png"
     harmless(*job, input=lines.encode(), naming="also an input")
 
 
@@ -92,7 +93,13 @@ def test_a_preview_replaces_a_picture_but_no_depth_image_or_cloud():
     depth, _ = save_frame()
     run("d.png", "-o", "a.ply")
     np.save("other.npy", depth)
-    for victim in [save("other.png", depth), save("other.tiff", depth), "other.npy", "a.ply"]:
+    for victim in [
+        save("other.png", depth),
+        save("other.tiff", depth),
+        "other.npy",
+        "a.ply",
+        shutil.copy("c.png", "color.png"),
+    ]:
         harmless("--preview", victim, "d.png", naming="another file")
     run("d.png", "--preview", "c.png")
     assert images.load("c.png").shape == (768, 1024, 3)
@@ -128,12 +135,19 @@ def test_a_list_replaces_only_clouds_and_empty_files(source):
     for name in ("a.ply", "a.pcd", "a.npy"):
         run("d.png", "--stride", 2, "-o", name)
     write("empty.ply", "")
-    spared = [write("notes.txt", "precious"), write("notes.ply", "precious"), "c.png", "list"]
+    spared = [
+        write("notes.txt", "precious"),
+        write("notes.ply", "precious"),
+        "c.png",
+        "list",
+        "K.npy",
+    ]
+    np.save("K.npy", np.eye(3))
     outputs = ["a.ply", "a.pcd", "a.npy", "empty.ply", *spared]
     write("list", "".join(f"d.png\t\t{name}\n" for name in outputs))
     before = [Path(name).read_bytes() for name in spared]
     found = statuses("--list", source, input=Path("list").read_bytes(), status=1)
-    assert found == ["ok"] * 4 + ["error"] * 4
+    assert found == ["ok"] * 4 + ["error"] * 5
     assert [Path(name).read_bytes() for name in spared] == before
     assert len(np.load("a.npy")) == images.has_reading(depth).sum()
 
@@ -141,14 +155,15 @@ def test_a_list_replaces_only_clouds_and_empty_files(source):
 def test_dumps_replace_only_dumps_and_never_each_other():
     first, _ = save_frame(names=("a/d.png", "a/color.png"))
     second, _ = save_frame(names=("b/d.png", "b/c.png"), seed=1)
-    harmless("b/d.png", "--dump-stages", "a", "-o", "x.ply", naming="a/color.png")
+    harmless("b/d.png", "b/c.png", "--dump-stages", "a", "-o", "x.ply", naming="a/color.png")
+    run("b/d.png", "--dump-stages", "a")  # without colour it writes no picture
     harmless("b/d.png", "--dump-stages", "s", "-o", "s/depth.npy", naming="another output")
     lines = b"a/d.png\ta/color.png\ta.ply\nb/d.png\t\tb.ply\n"
     for _ in range(2):
         assert "s/d-2" in run("--list", "-", "--dump-stages", "s", input=lines).said
     for folder, depth in [("d", first), ("d-2", second)]:
         assert (np.round(1000 * np.load(f"s/{folder}/depth.npy")) == depth % 65535).all()
-    write("list", "a/d.png\t\ta.ply\nb/d.png\ts/d/color.png\tb.ply\n")
+    write("list", "a/d.png\ta/color.png\ta.ply\nb/d.png\ts/d/color.png\tb.ply\n")
     picture = Path("s/d/color.png").read_bytes()
     assert statuses("--list", "list", "--dump-stages", "s", status=1) == ["error", "ok"]
     assert Path("s/d/color.png").read_bytes() == picture

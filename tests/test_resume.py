@@ -139,6 +139,22 @@ def test_a_merge_is_made_again_once_there_are_more_frames_for_it(frames, lack):
     assert len(read_ply("all.ply").points) == has_reading(np.array(frames)).sum()
 
 
+def test_what_is_whole_in_its_own_right_is_not_made_again(frames):
+    run("r", "--merge", "--frames", ":2", "--voxel", 0.1, "-o", "part.ply")
+    run("r", "--merge", "--shard", "1/3", "-o", "shard.ply")
+    write("notes.txt", "precious")
+    write("other.ply", "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nend_header\n1")
+    for name, *more in [
+        ["part.ply"],
+        ["shard.ply", "--shard", "0/3"],
+        ["notes.txt"],
+        ["other.ply"],
+    ]:
+        before = Path(name).read_bytes()
+        assert "is kept" in run("r", "--merge", "-o", name, "--skip-existing", *more).said
+        assert Path(name).read_bytes() == before
+
+
 def test_a_run_that_does_nothing_says_so(frames):
     assert "nothing was done" in run("--list", "-", "-o", "o", input=b"").said
     assert "nothing was done" in run("r/depth/0.png", "--shard", "1/2", "-o", "x.ply").said
@@ -151,8 +167,10 @@ def test_a_stale_cloud_is_named(frames):
     run("r", "-o", "o", "--poses", "r/pose")
     save("r/depth/1.png", np.zeros((48, 64), np.uint16))
     os.remove("r/pose/2.txt")
+    os.remove("r/rgb/3.png")
     said = run("r", "-o", "o", "--poses", "r/pose").said
     assert "the old o/1.ply still stands" in said and "gave none now: 2" in said
+    assert "unpaired now, the first o/3.ply" in said
     assert "the old o/1.ply still stands" in run("r/depth/1.png", "-o", "o/1.ply", status=1).said
     merge = "r", "--merge", "--max-depth", 0.1, "-o", "o/1.ply"
     assert "the old o/1.ply still stands" in run(*merge, status=1).said

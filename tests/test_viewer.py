@@ -95,6 +95,7 @@ def test_another_programs_cloud_opens_as_it_is_and_a_bad_one_not_at_all():
     assert "cut short" in pipe(whole[:-7], status=1) and "no cloud" in pipe(b"", status=1)
     assert "not a PLY" in pipe(run(*SAMPLE, "--format", "pcd").stdout, status=1)
     assert not Path("seen.ply").exists()
+    assert "only the first" in pipe(whole + whole)
     pipe(records(whole))
     assert Path("seen.ply").read_bytes() == records(whole) and os.listdir("tmp") == []
 

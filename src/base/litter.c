@@ -96,6 +96,7 @@ bool litter_spare_if_changed(Litter *litter, LitterItem *item)
     pthread_mutex_lock(&litter->lock);
     bool ok = utimensat(AT_FDCWD, item->path.text, (struct timespec[]){past, past}, 0) == 0;
     item->modified = ok ? past.tv_sec : 0;
+    write_journal(litter, '-', item); /* its reader could not tell the user's work from ours */
     pthread_mutex_unlock(&litter->lock);
     return ok;
 }

@@ -9,7 +9,8 @@
 
 #include "base/number.h"
 #include "cli/options.h"
-#include "recording/pairing.h"
+#include "cloud/inspect.h"
+#include "recording/join.h"
 
 /* getopt_long returns a short option's letter, and this plus its row for a long one. */
 enum { FIRST_ROW_CODE = 256, OPTIONS_MAX = 96 };
@@ -110,6 +111,12 @@ static bool read_operands(PlanChoices *plan, int count, char **operands, Error *
                           "%s: one argument too many; give DEPTH [COLOR] or one folder, and "
                           "the output after -o",
                           operands[is_folder ? 1 : 2]);
+    CloudFile cloud;
+    if (count == 1 && words_match_suffix(operands[0], "ply") && cloud_inspect(operands[0], &cloud))
+        return fail(
+            error,
+            "%s: this is a cloud, not a depth image; to look at it, use meshlab-stdin < FILE",
+            operands[0]);
     plan->folder = is_folder ? operands[0] : NULL;
     plan->depth = is_folder ? NULL : operands[0];
     plan->color = count == 2 ? operands[1] : NULL;
@@ -254,10 +261,7 @@ bool command_parse(Command *command, int argc, char **argv, Error *error)
     *command = (Command){.settings = default_settings()};
     if (!read_options(command, argc, argv, error))
         return false;
-    const Settings *settings = &command->settings;
-    if (command->action == ACTION_CONVERT && settings->view && optind == argc &&
-        !settings->plan.list && !settings->plan.output && !settings->plan.preview &&
-        has_piped_input())
+    if (argc == 2 && command->settings.view && has_piped_input())
         command->action = ACTION_VIEW_INPUT;
     return command->action != ACTION_CONVERT ||
            (read_operands(&command->settings.plan, argc - optind, argv + optind, error) &&

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/output.h"
 #include "cli/json_line.h"
 #include "cli/messages.h"
 #include "run/resume.h"
@@ -146,8 +147,9 @@ void reporter_already_there(const Reporter *reporter)
     const Settings *settings = &reporter->command->settings;
     if (!reporter->command->quiet)
         say("%s: already there%s", settings->plan.output,
-            settings_want_picture(settings)
-                ? ", so nothing is done for --preview or --view; leave out --skip-existing"
+            settings_want_picture(settings) || settings->plan.dump_folder
+                ? ", so nothing is done for --preview, --view or --dump-stages; leave out "
+                  "--skip-existing"
                 : "");
 }
 
@@ -196,6 +198,8 @@ static void warn_of_inaction(const Reporter *reporter, const Summary *summary)
             !plan->merge && plan->depth && resume_has_cloud(plan->output)
                 ? "; the old cloud still stands"
                 : "");
+    if (summary->frames[FRAME_CONVERTED] == 0 && output_replaces_file(plan->preview))
+        say("warning: the old %s still stands", plan->preview);
     if (reporter->stale_files && !plan->depth)
         say("warning: old clouds still stand for frames that gave none now: %zu, the first %s",
             reporter->stale_files, reporter->first_stale.text);

@@ -127,7 +127,9 @@ static bool parse_npy(const char *start, size_t size, CloudFile *file)
     file->is_ours = true; /* or as good as: NumPy writes the same header */
     file->stamp = stamp_parse(header);
     file->columns = last == 9 ? 9 : last == 6 ? 6 : 3;
-    return type && (sides == 2 || sides == 3) && (last == 3 || last == 6 || last == 9);
+    /* We write float32. Another program's doubles are points too, unless they are a matrix. */
+    return type && (type[3] == '4' || items > 16) && (sides == 2 || sides == 3) &&
+           (last == 3 || last == 6 || last == 9);
 }
 
 /* Also where the file ends inside the magic. */
@@ -167,13 +169,15 @@ bool cloud_inspect(const char *path, CloudFile *file)
     return true;
 }
 
-static double count_lines(const char *path, size_t offset)
+static double count_lines(const char *path, const CloudFile *file)
 {
     FILE *stream = fopen(path, "re");
     double lines = 0;
-    if (stream && fseek(stream, (long)offset, SEEK_SET) == 0)
-        for (int byte; (byte = getc_unlocked(stream)) != EOF;)
+    int last = '\n';
+    if (stream && fseek(stream, (long)file->header_size, SEEK_SET) == 0)
+        for (int byte; (byte = getc_unlocked(stream)) != EOF; last = byte)
             lines += byte == '\n';
+    lines += last != '\n' && !file->is_ours; /* we end every line, but others may not */
     if (stream)
         fclose(stream);
     return lines;
@@ -183,6 +187,6 @@ bool cloud_is_whole(const char *path, const CloudFile *file)
 {
     struct stat status;
     return file->header_size > 0 && stat(path, &status) == 0 &&
-           (file->style.ascii ? count_lines(path, file->header_size) : (double)status.st_size) >=
+           (file->style.ascii ? count_lines(path, file) : (double)status.st_size) >=
                file->least_size;
 }

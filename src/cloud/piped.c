@@ -119,7 +119,7 @@ static bool write_upright(const CloudFile *file, const char *path, Litter *litte
 }
 
 static bool copy_content(const char *content, size_t size, const char *path, Litter *litter,
-                         Error *error)
+                         Notes *notes, Error *error)
 {
     CloudFile file;
     if (!cloud_parse_header(content, size, &file) || file.style.format != FORMAT_PLY)
@@ -134,6 +134,10 @@ static bool copy_content(const char *content, size_t size, const char *path, Lit
     bool is_as_written =
         file.style.ascii ? (double)cloud->point_count + (double)cloud->face_count == file.least_size
                          : our_size == file.least_size;
+    size_t end = file.style.ascii ? file.header_size : (size_t)file.least_size;
+    if (memmem(content + end, size - end, "end_header", strlen("end_header")))
+        notes_add(notes, NOTE_WARNING,
+                  "more than one cloud came, and only the first is shown; --merge joins frames");
     if (!file.is_ours || !is_as_written)
         return output_save(path, content, size, litter, error);
 
@@ -149,7 +153,7 @@ static bool copy_content(const char *content, size_t size, const char *path, Lit
     return ok;
 }
 
-bool piped_copy_for_viewer(const char *path, Litter *litter, Error *error)
+bool piped_copy_for_viewer(const char *path, Litter *litter, Notes *notes, Error *error)
 {
     Output spool;
     size_t size = 0;
@@ -157,7 +161,7 @@ bool piped_copy_for_viewer(const char *path, Litter *litter, Error *error)
     char *content =
         ok ? mmap(NULL, size + 1, PROT_READ, MAP_PRIVATE, spool.descriptor, 0) : MAP_FAILED;
     ok = ok && (content != MAP_FAILED || fail_memory(error)) &&
-         copy_content(content, size, path, litter, error);
+         copy_content(content, size, path, litter, notes, error);
     if (content != MAP_FAILED)
         munmap(content, size + 1);
     output_close(&spool);

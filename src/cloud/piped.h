@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/litter.h"
+#include "base/notes.h"
 
 /* Writes it to `path` upright and with normals. Another program's PLY is saved as it is. */
-bool piped_copy_for_viewer(const char *path, Litter *litter, Error *error);
+bool piped_copy_for_viewer(const char *path, Litter *litter, Notes *notes, Error *error);

@@ -5,6 +5,8 @@
 #include "base/transform.h"
 #include "cloud/cloud.h"
 
+enum { PREVIEW_WIDTH = 1024, PREVIEW_HEIGHT = 768 };
+
 typedef struct {
     float position[3], normal[3];
     uint8_t color[3];

@@ -12,10 +12,20 @@ Transform stamp_upright(const Transform *camera_to_output, bool y_is_up)
     return transform_compose(&to_viewer, &to_camera);
 }
 
+void stamp_add_frame(Stamp *merge, const Stamp *frame)
+{
+    merge->is_known = true;
+    merge->options = frame->options;
+    merge->cameras += frame->cameras;
+    merge->frames++;
+}
+
 StampText stamp_words(const Stamp *stamp)
 {
     StampText words = {""};
-    int length = stamp->is_known ? sprintf(words.text, " options=%08x", stamp->options) : 0;
+    int length = stamp->is_known ? sprintf(words.text, " options=%08x cameras=%08x", stamp->options,
+                                           stamp->cameras)
+                                 : 0;
     if (stamp->frames)
         sprintf(words.text + length, " frames=%zu%s", stamp->frames,
                 stamp->is_partial ? " partial" : "");
@@ -35,15 +45,21 @@ StampText stamp_view(const Stamp *stamp)
     return is_plain ? (StampText){""} : words;
 }
 
+static size_t number_after(const char *words, const char *key, int base)
+{
+    const char *at = strstr(words, key);
+    return at ? strtoul(at + strlen(key), NULL, base) : 0;
+}
+
 Stamp stamp_parse(const char *line)
 {
     char words[2 * sizeof(StampText)];
     snprintf(words, sizeof words, "%.*s", (int)strcspn(line, "\n"), line);
-    char *options = strstr(words, " options="), *frames = strstr(words, " frames=");
     char *view = strstr(words, " view=");
-    Stamp stamp = {.is_known = options != NULL,
-                   .options = options ? (uint32_t)strtoul(strchr(options, '=') + 1, NULL, 16) : 0,
-                   .frames = frames ? strtoul(strchr(frames, '=') + 1, NULL, 10) : 0,
+    Stamp stamp = {.is_known = strstr(words, " options=") != NULL,
+                   .options = (uint32_t)number_after(words, " options=", 16),
+                   .cameras = (uint32_t)number_after(words, " cameras=", 16),
+                   .frames = number_after(words, " frames=", 10),
                    .is_partial = strstr(words, " partial") != NULL,
                    .upright = transform_scaling(1, -1, -1)};
     double values[12] = {0};

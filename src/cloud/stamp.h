@@ -1,7 +1,7 @@
 /*
  * What a cloud file says of how it was made, as words in its header's comment line:
  *
- *     options=1a2b3c4d frames=40 partial view=1,0,0,0,0,1,0,0,0,0,1,0
+ *     options=1a2b3c4d cameras=5e6f7a8b frames=40 partial view=1,0,0,0,0,1,0,0,0,0,1,0
  */
 #pragma once
 
@@ -13,7 +13,8 @@
 /* A zeroed one says nothing, as in the files of release 1.0.0. */
 typedef struct {
     bool is_known;
-    uint32_t options;  /* a hash of the cameras, the poses and the options */
+    uint32_t options;  /* a hash of what was done to every frame */
+    uint32_t cameras;  /* the sum of a hash of each frame's cameras, pose and mask */
     size_t frames;     /* that went into a merge; else 0 */
     bool is_partial;   /* other frames of that merge failed */
     Transform upright; /* to a viewer's axes: y up, and z toward the first camera at the origin */
@@ -24,7 +25,10 @@ typedef struct {
 } StampText;
 
 /* The longest that stamp_words can be. */
-enum { STAMP_WORDS_MAX = 53 };
+enum { STAMP_WORDS_MAX = 70 };
+
+/* Adds a frame to a merge's stamp. */
+void stamp_add_frame(Stamp *merge, const Stamp *frame);
 
 /* Each word is led by a space. The view is left out for a cloud in the camera's own axes. */
 StampText stamp_words(const Stamp *stamp);

@@ -10,7 +10,7 @@ _Static_assert(sizeof(SketchPoint) == 28, "cl/preview.cl reads it as a Dot");
 bool preview_draw(Lane *lane, Sketch *sketch, const Transform *upright, Bytes *png, Error *error)
 {
     static const ProgramSpec program = {.files = "preview"};
-    const cl_int width = 1024, height = 768;
+    const cl_int width = PREVIEW_WIDTH, height = PREVIEW_HEIGHT;
     const size_t pixels = (size_t)width * (size_t)height;
     float spacing;
     if (sketch->count == 0)

@@ -10,6 +10,7 @@
 #include "base/output.h"
 #include "base/words.h"
 #include "cloud/inspect.h"
+#include "cloud/sketch.h"
 #include "compute/stage_files.h"
 #include "image/image.h"
 #include "recording/entries.h"
@@ -114,36 +115,45 @@ static bool is_image(const char *path)
            words_match_suffix(path, "png|jpg|jpeg|tif|tiff|pgm|ppm|exr|heic|raw|dng");
 }
 
-static bool is_color_png(const char *path)
+/* A colour PNG, unless its name or its folder's says that a camera took it. */
+static bool may_be_old_picture(const char *path)
 {
+    if (image_is_our_own(path))
+        return true;
     ImageReader reader = {0};
     Image image = {0};
     Error ignored;
+    Path folder = path_folder(path);
     bool is_color = image_read(&reader, path, &image, &ignored) && image.format == IMAGE_PNG &&
-                    image.channels == 3;
+                    image.channels == 3 && image.type == SAMPLE_U8;
+    bool is_preview_size = image.width == PREVIEW_WIDTH && image.height == PREVIEW_HEIGHT;
     image_free(&image);
     image_reader_free(&reader);
-    return is_color;
+    unsigned words = name_parse(path).words | name_parse(folder.text).words;
+    return is_color && (is_preview_size || !(words & (WORD_COLOR | WORD_DEPTH)));
 }
 
-static bool holds_stages(const char *path)
+/* Every dump has its first file, and one with a picture has that picture's floats. */
+static bool is_dumped_stage(const char *path)
 {
     Error ignored;
-    Path folder = path_folder(path), first;
-    return path_join(&first, folder.text, stage_files[STAGE_METRES], &ignored) &&
-           path_is_file(first.text);
+    Path folder = path_folder(path), witness;
+    bool is_picture = strcmp(path_name(path), stage_files[STAGE_COLOR]) == 0;
+    return path_join(&witness, folder.text, stage_files[is_picture ? STAGE_RGBA : STAGE_METRES],
+                     &ignored) &&
+           path_is_file(witness.text);
 }
 
 /* Why a file that is not empty may not be replaced, or NULL. */
 static const char *objection(const char *path, OutputRole role, bool is_cloud)
 {
     if (role == ROLE_STAGE)
-        return holds_stages(path) ? NULL : "it is there already, and is no part of an earlier dump";
+        return is_dumped_stage(path) ? NULL
+                                     : "it is there already, and is no part of an earlier dump";
     if (role == ROLE_PREVIEW)
         return is_cloud ? "it is a cloud, and a preview would replace it"
-               : is_image(path) && !is_color_png(path)
-                   ? "it is a depth image or some other that is no preview, and --preview names "
-                     "the picture to write"
+               : is_image(path) && !may_be_old_picture(path)
+                   ? "it is a camera's image, and --preview names the picture to write"
                    : NULL;
     if (is_cloud)
         return NULL;

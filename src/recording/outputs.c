@@ -88,7 +88,31 @@ static bool add_inputs(Guard *guard, const Entries *files, Error *error)
     return true;
 }
 
-bool outputs_open(Plan *plan, Error *error)
+/* A depth image that has lost its colour is no frame now, but it may have been one before. */
+static bool warn_of_unpaired_clouds(Plan *plan, Notes *notes, Error *error)
+{
+    const Recording *recording = &plan->recording;
+    if (!plan_is_batch(plan->choices) || !plan->choices->output)
+        return true;
+    for (size_t position = 0, next = 0; position < recording->depths.count; position++) {
+        if (next < recording->count && recording->frames[next].position == position) {
+            next++;
+            continue;
+        }
+        const char *old = derived_output(plan, recording->depths.items[position].path, error);
+        if (!old)
+            return false;
+        if (path_is_file(old)) {
+            notes_add(notes, NOTE_WARNING,
+                      "old clouds still stand for depth images that are unpaired now, the first %s",
+                      old);
+            break;
+        }
+    }
+    return true;
+}
+
+bool outputs_open(Plan *plan, Notes *notes, Error *error)
 {
     const PlanChoices *choices = plan->choices;
     Guard *guard = &plan->guard;
@@ -110,7 +134,7 @@ bool outputs_open(Plan *plan, Error *error)
             return fail_usage(error, "%s: the cloud, the preview and --json need a file each",
                               outputs[i]);
     }
-    return ok;
+    return ok && warn_of_unpaired_clouds(plan, notes, error);
 }
 
 bool outputs_check_frame(Plan *plan, const Frame *frame, Error *error)
@@ -120,8 +144,9 @@ bool outputs_check_frame(Plan *plan, const Frame *frame, Error *error)
         !plan_is_batch(plan->choices) || guard_check(&plan->guard, frame->output, role, error);
     for (StageFile stage = 0; ok && frame->dump_folder && stage < STAGE_FILE_COUNT; stage++) {
         Path path;
-        ok = path_join(&path, frame->dump_folder, stage_files[stage], error) &&
-             guard_check(&plan->guard, path.text, ROLE_STAGE, error);
+        ok = (stage == STAGE_COLOR && !frame->color) ||
+             (path_join(&path, frame->dump_folder, stage_files[stage], error) &&
+              guard_check(&plan->guard, path.text, ROLE_STAGE, error));
     }
     return ok;
 }

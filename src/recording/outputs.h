@@ -4,7 +4,7 @@
 #include "recording/plan.h"
 
 /* Takes in all that the plan holds so far, and checks the outputs that belong to the whole run. */
-bool outputs_open(Plan *plan, Error *error);
+bool outputs_open(Plan *plan, Notes *notes, Error *error);
 /* Adds a frame's files to the inputs, and names and claims its outputs. */
 bool outputs_admit(Plan *plan, Frame *frame, Notes *notes, Error *error);
 /* Fails if the frame's own outputs would destroy a file. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "recording/layout.h"
+#include "recording/lone_frame.h"
 #include "recording/outputs.h"
 #include "recording/sidecars.h"
 
@@ -117,7 +118,7 @@ bool plan_open(Plan *plan, const PlanChoices *choices, Notes *notes, Error *erro
     if (!gather_frames(plan, notes, error) ||
         (choices->mask && path_is_folder(choices->mask) &&
          !read_masks(plan, choices->mask, error)) ||
-        !join_masks_and_poses(plan, notes, error) || !outputs_open(plan, error))
+        !join_masks_and_poses(plan, notes, error) || !outputs_open(plan, notes, error))
         return false;
     const Recording *recording = &plan->recording;
     /* Every frame is named, chosen or not, so that no two shards can share a file. */
@@ -172,7 +173,7 @@ static bool check_for_calibration(Plan *plan, const Frame *frame, Notes *notes, 
         return true;
     int said = notes->count;
     plan->last_surveyed = folder;
-    bool ok = sidecars_warn_of_unused(frame->depth.path, notes, error);
+    bool ok = lone_frame_check_camera(frame->depth.path, notes, error);
     plan->has_warned_of_camera = notes->count > said;
     return ok;
 }

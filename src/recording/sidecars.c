@@ -5,9 +5,7 @@
 
 #include "camera/rig.h"
 #include "recording/bop.h"
-#include "recording/layout.h"
 #include "recording/survey.h"
-#include "recording/tum.h"
 
 static bool overlay(Recording *recording, const char *path, int purpose, Notes *notes, Error *error)
 {
@@ -51,16 +49,6 @@ static void warn_of_passed_over(const char *path, const char *used, Notes *notes
                   used);
 }
 
-/* The folder above may hold anything, so there a name must speak of a camera too. */
-static bool warn_of_unread(const Survey *survey, bool is_above, Notes *notes)
-{
-    bool is_due = survey->unread && (!is_above || name_parse(survey->unread).words & WORD_CAMERA);
-    if (is_due)
-        notes_add(notes, NOTE_FIRST_WARNING, "%s may hold the camera, but is not used: %s",
-                  survey->unread, survey->cause.message);
-    return is_due;
-}
-
 static bool fail_between(const char *first, const char *second, Error *error)
 {
     return fail(error, "%s and %s: either could be the calibration; choose with --camera", first,
@@ -83,7 +71,7 @@ static bool use_survey(Recording *recording, const Survey *survey, Notes *notes,
         warn_of_passed_over(survey->found[camera == color ? FOR_DEPTH : FOR_COLOR].path,
                             camera->path, notes);
     if (survey->unread_is_named)
-        warn_of_unread(survey, false, notes);
+        survey_warn_of_unread(survey, false, notes);
 
     Calibration *calibration = &recording->calibration;
     if (!overlay(recording, camera->path, FOR_DEPTH, notes, error) ||
@@ -162,7 +150,7 @@ static bool read_own_folder(Search *search, const Place *place, Error *error)
                                                                : "--focal",
                             search->notes);
     if (search->by_content)
-        warn_of_unread(&survey, false, search->notes);
+        survey_warn_of_unread(&survey, false, search->notes);
     return true;
 }
 
@@ -188,7 +176,7 @@ static bool read_nearby_folder(Search *search, const char *folder, bool is_above
         if (camera && camera->hash != rig_hash(&recording->calibration, &(CameraChoices){0}, true))
             warn_of_passed_over(camera->path, recording->calibration.depth.source, search->notes);
     } else if (!camera) {
-        warn_of_unread(&survey, is_above, search->notes);
+        survey_warn_of_unread(&survey, is_above, search->notes);
     } else if (use_survey(recording, &survey, search->notes, error)) {
         notes_add(search->notes, NOTE_INFO, "the camera is taken from %s", camera->path);
         search->is_found = recording->calibration_may_be_foreign = true;
@@ -282,51 +270,4 @@ bool sidecars_find_calibration(Recording *recording, bool camera_given, bool foc
     notes_add(notes, NOTE_WARNING, "the recording's own calibration is not used: %s",
               error->message);
     return true;
-}
-
-/* True, with a warning if one is due, once the folder is found to say what the camera is. */
-static bool tells_camera(const char *folder, const Survey *survey, bool is_above, const char *depth,
-                         Notes *notes)
-{
-    const Finding *camera = survey_camera(survey);
-    const char *name = camera ? camera->path : tum_preset_beside(folder);
-    Error ignored;
-    Path scannet;
-    if (!name && path_join(&scannet, folder, "intrinsic/intrinsic_depth.txt", &ignored) &&
-        path_is_file(scannet.text))
-        name = scannet.text;
-    if (name && words_match(path_name(name), "calib_ir.yaml|calib_color.yaml"))
-        name = folder; /* iai_kinect2's files are read together */
-    bool is_default = camera && !survey->found[FOR_COLOR].path &&
-                      camera->hash == rig_hash(&(Calibration){0}, &(CameraChoices){0}, true);
-    if (name && !is_default)
-        notes_add(notes, NOTE_FIRST_WARNING,
-                  "%s is taken as a Kinect's, though a calibration lies beside it; to use that, "
-                  "give --camera %s",
-                  depth, name);
-    else if (!name && survey->unread && words_match(path_name(survey->unread), BOP_CAMERA_FILE))
-        notes_add(
-            notes, NOTE_FIRST_WARNING,
-            "%s is taken as a Kinect's, though %s holds its camera; convert that folder instead",
-            depth, survey->unread);
-    else if (!name)
-        return warn_of_unread(survey, is_above, notes);
-    return true;
-}
-
-bool sidecars_warn_of_unused(const char *depth, Notes *notes, Error *error)
-{
-    /* The image's folder and the one above; and one more from a folder such as depth. */
-    StringPool pool = {0};
-    Path folder = path_folder(depth), real;
-    bool ok = true, is_told = !realpath(folder.text, real.text);
-    for (int left = !is_told && layout_is_part_of_recording(real.text) ? 3 : 2;
-         ok && !is_told && left > 0; left--) {
-        Survey survey;
-        ok = survey_folder(&survey, folder.text, true, &pool, error);
-        is_told = ok && tells_camera(folder.text, &survey, left == 1, depth, notes);
-        folder = real = path_folder(real.text);
-    }
-    pool_free(&pool);
-    return ok;
 }

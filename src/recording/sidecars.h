@@ -10,6 +10,3 @@
  */
 bool sidecars_find_calibration(Recording *recording, bool camera_given, bool focal_given,
                                Notes *notes, Error *error);
-
-/* For a frame that was given alone or in a list: warns if a calibration lies beside it, unused. */
-bool sidecars_warn_of_unused(const char *depth, Notes *notes, Error *error);

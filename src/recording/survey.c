@@ -164,3 +164,12 @@ const Finding *survey_camera(const Survey *survey)
            : depth->path                                                          ? depth
                                                                                   : NULL;
 }
+
+bool survey_warn_of_unread(const Survey *survey, bool is_above, Notes *notes)
+{
+    bool is_due = survey->unread && (!is_above || name_parse(survey->unread).words & WORD_CAMERA);
+    if (is_due)
+        notes_add(notes, NOTE_FIRST_WARNING, "%s may hold the camera, but is not used: %s",
+                  survey->unread, survey->cause.message);
+    return is_due;
+}

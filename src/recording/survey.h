@@ -1,6 +1,7 @@
 /* Which files of a folder hold a camera. Content tells that; a name only ranks them. */
 #pragma once
 
+#include "base/notes.h"
 #include "recording/entries.h"
 
 /* For the depth camera or the whole rig, for colour, and between them. */
@@ -30,3 +31,5 @@ bool survey_folder(Survey *survey, const char *folder, bool first_is_enough, Str
                    Error *error);
 /* The file of the depth camera, else that of the colour camera, else NULL. */
 const Finding *survey_camera(const Survey *survey);
+/* True if it warned. The folder above may hold anything, so there a name must say camera too. */
+bool survey_warn_of_unread(const Survey *survey, bool is_above, Notes *notes);

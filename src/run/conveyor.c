@@ -109,11 +109,8 @@ static void add_to_summary(Summary *summary, const FrameReport *report)
     bool is_converted = report->status == FRAME_CONVERTED;
     if (is_converted && summary->frames[FRAME_CONVERTED] == 0)
         stamp->upright = report->stamp.upright;
-    if (is_converted || report->status == FRAME_EMPTY) {
-        stamp->is_known = true;
-        stamp->frames++;
-        stamp->options += report->stamp.options;
-    }
+    if (is_converted || report->status == FRAME_EMPTY)
+        stamp_add_frame(stamp, &report->stamp);
     stamp->is_partial |= report->status == FRAME_FAILED;
     for (int verdict = 0; is_converted && verdict < VERDICT_COUNT; verdict++)
         summary->tally.pixels[verdict] += report->tally.pixels[verdict];

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/output.h"
+#include "base/words.h"
 #include "cloud/inspect.h"
 
 /* Not a pipe's, which can be read only once. */
@@ -18,58 +19,72 @@ static uint32_t checksum_of(const char *path)
     return sum;
 }
 
-/* What a header shows anyway, such as normals, is left out. */
-uint32_t resume_hash(const Settings *settings, const Recording *recording, const Frame *frame)
+static uint32_t folded(uint64_t hash)
 {
-    const PlanChoices *plan = &settings->plan;
-    const Processing *p = &settings->processing;
-    Error ignored;
-    Calibration found;
-    if (!frame_calibration(frame, &recording->calibration, &found, &(Notes){0}, &ignored))
-        return 0;
-    uint64_t hash = rig_hash(&found, &settings->cameras, frame->color != NULL);
-
-    const double geometry[] = {p->min_depth,     p->max_depth, p->stride,        p->edge_filter,
-                               p->smooth_radius, p->organized, settings->mirror, settings->voxel};
-    const double color[] = {p->rgb_norm, p->drop_uncolored, p->uncolored[0], p->uncolored[1],
-                            p->uncolored[2]};
-    const double selection[] = {(double)plan->first, (double)plan->step, (double)plan->shard,
-                                (double)plan->shard_count};
-    Transform to_output = settings_to_output(settings, &frame->pose);
-    hash = hash_numbers(hash, geometry, COUNT_OF(geometry));
-    for (int row = 0; row < 3; row++)
-        hash = hash_numbers(hash, to_output.m[row], 4);
-    if (frame->color)
-        hash = hash_numbers(hash + p->lut.hash, color, COUNT_OF(color));
-    if (frame->mask)
-        hash = hash_bytes(hash, (uint32_t[]){checksum_of(frame->mask), (uint32_t)p->mask_min}, 8);
-    if (plan->merge)
-        hash = hash_numbers(hash, selection, COUNT_OF(selection));
     return (uint32_t)(hash >> 32 ^ hash);
 }
 
-static bool find_whole_cloud(const Settings *settings, const char *path, CloudFile *file,
-                             Notes *notes)
+/* What a header shows anyway, such as normals, is left out. */
+static uint32_t hash_options(const Settings *settings, bool has_color)
+{
+    const Processing *p = &settings->processing;
+    const double geometry[] = {p->min_depth,     p->max_depth,  p->stride,   p->edge_filter,
+                               p->smooth_radius, p->organized,  p->mask_min, settings->mirror,
+                               settings->voxel,  settings->axes};
+    const double color[] = {p->rgb_norm, p->drop_uncolored, p->uncolored[0], p->uncolored[1],
+                            p->uncolored[2]};
+    uint64_t hash = hash_numbers(0, geometry, COUNT_OF(geometry));
+    return folded(has_color ? hash_numbers(hash + p->lut.hash, color, COUNT_OF(color)) : hash);
+}
+
+Stamp resume_stamp(const Settings *settings, const Recording *recording, const Frame *frame)
+{
+    const PlanChoices *plan = &settings->plan;
+    Error ignored; /* whoever converts the frame meets it again */
+    Calibration found;
+    uint64_t hash = frame_calibration(frame, &recording->calibration, &found, &(Notes){0}, &ignored)
+                        ? rig_hash(&found, &settings->cameras, frame->color != NULL)
+                        : 0;
+    for (int row = 0; row < 3; row++)
+        hash = hash_numbers(hash, frame->pose.m[row], 4);
+    if (frame->mask)
+        hash = hash_bytes(hash, &(uint32_t){checksum_of(frame->mask)}, sizeof(uint32_t));
+    const long selection[] = {plan->first, plan->step, plan->shard, plan->shard_count};
+    if (plan->merge)
+        hash = hash_bytes(hash, selection, sizeof selection);
+    return (Stamp){true, hash_options(settings, frame->color != NULL), folded(hash)};
+}
+
+/* True if the file is to be kept. One that is neither a cloud nor named as one is someone's own. */
+static bool find_old_file(const Settings *settings, const char *path, CloudFile *file, Notes *notes)
 {
     if (!settings->skip_existing || !output_replaces_file(path))
         return false;
-    if (cloud_inspect(path, file) && cloud_is_whole(path, file))
+    char start[2];
+    if (cloud_inspect(path, file)
+            ? cloud_is_whole(path, file)
+            : file_peek(path, start, sizeof start) && !words_match_suffix(path, "ply|pcd|npy"))
         return true;
     notes_add(notes, NOTE_FIRST_WARNING, "%s is empty, cut short or no cloud, so it is made again",
               path);
     return false;
 }
 
-static void compare_options(const CloudFile *file, const char *path, const CloudStyle *style,
-                            bool has_color, uint32_t options, Notes *notes)
+static bool has_same_options(const CloudFile *file, const CloudStyle *style, bool has_color,
+                             const Stamp *wanted)
 {
     const CloudStyle *old = &file->style;
-    bool looks_same = old->format == style->format && old->ascii == style->ascii &&
-                      old->mesh == style->mesh &&
-                      file->columns == 3U + 3 * style->normals + 3 * has_color;
+    return old->format == style->format && old->ascii == style->ascii && old->mesh == style->mesh &&
+           file->columns == 3U + 3 * style->normals + 3 * has_color &&
+           (!file->stamp.is_known || file->stamp.options == wanted->options);
+}
+
+static void warn_of_differences(const CloudFile *file, const char *path, bool same_options,
+                                const Stamp *wanted, Notes *notes)
+{
     if (!file->is_ours)
         notes_add(notes, NOTE_FIRST_WARNING, "%s is kept, though another program wrote it", path);
-    else if (!looks_same || (file->stamp.is_known && file->stamp.options != options))
+    else if (!same_options || (file->stamp.is_known && file->stamp.cameras != wanted->cameras))
         notes_add(notes, NOTE_FIRST_WARNING,
                   "%s is kept, though it was made with other options, cameras or poses; leave out "
                   "--skip-existing to make it again",
@@ -80,36 +95,42 @@ bool resume_frame_is_done(const Settings *settings, const Recording *recording, 
                           const CloudStyle *style, Notes *notes)
 {
     CloudFile file;
-    if (!find_whole_cloud(settings, frame->output, &file, notes))
+    if (!find_old_file(settings, frame->output, &file, notes))
         return false;
-    compare_options(&file, frame->output, style, frame->color != NULL,
-                    resume_hash(settings, recording, frame), notes);
+    Stamp wanted = resume_stamp(settings, recording, frame);
+    warn_of_differences(&file, frame->output,
+                        has_same_options(&file, style, frame->color != NULL, &wanted), &wanted,
+                        notes);
     return true;
 }
 
 bool resume_merge_is_done(const Settings *settings, Plan *plan, Notes *notes)
 {
     const char *path = settings->plan.output;
-    CloudFile file;
-    if (!find_whole_cloud(settings, path, &file, notes))
-        return false;
     const atomic_bool never = false;
     Error ignored; /* the run will meet it again */
+    CloudFile file;
+    CloudStyle style;
+    if (!find_old_file(settings, path, &file, notes) ||
+        !settings_style(settings, path, &style, &ignored))
+        return false;
     Stamp wanted = {0};
     for (Frame frame; plan_next(plan, &never, &frame, &(Notes){0}, &ignored) && frame.depth.path;) {
         if (frame.problem || !frame.lacks_pose) {
-            wanted.frames++;
-            wanted.options += resume_hash(settings, &plan->recording, &frame);
+            Stamp own = resume_stamp(settings, &plan->recording, &frame);
+            stamp_add_frame(&wanted, &own);
         }
     }
+    bool same_options = has_same_options(&file, &style, plan->merges_color, &wanted);
     plan_rewind(plan);
-    if (file.stamp.is_partial || (file.stamp.frames > 0 && file.stamp.frames < wanted.frames)) {
+    /* A smaller merge with other options, or another shard's, is a result in its own right. */
+    bool is_outgrown = same_options && settings->plan.shard_count == 1 && file.stamp.frames > 0 &&
+                       file.stamp.frames < wanted.frames;
+    if (file.stamp.is_partial || is_outgrown) {
         notes_add(notes, NOTE_WARNING, "%s lacks frames, so it is made again", path);
         return false;
     }
-    CloudStyle style;
-    if (settings_style(settings, path, &style, &ignored))
-        compare_options(&file, path, &style, plan->merges_color, wanted.options, notes);
+    warn_of_differences(&file, path, same_options, &wanted, notes);
     return true;
 }
 

@@ -4,8 +4,8 @@
 #include "run/report.h"
 #include "run/settings.h"
 
-/* A hash of all that decides this frame's points but its images. A merge's is the sum of these. */
-uint32_t resume_hash(const Settings *settings, const Recording *recording, const Frame *frame);
+/* The hashes of all that decides this frame's points but its images. */
+Stamp resume_stamp(const Settings *settings, const Recording *recording, const Frame *frame);
 
 /* True if --skip-existing spares this frame's own file. It notes why not, or what is odd about it.
  */

@@ -191,9 +191,8 @@ static FrameStatus process(Task *task, Error *error)
         return FRAME_FAILED;
     task->lap = clock_seconds();
     task->to_output = settings_to_output(settings, &frame->pose);
-    report->stamp = (Stamp){.is_known = true,
-                            .options = resume_hash(settings, recording, frame),
-                            .upright = stamp_upright(&task->to_output, report->rig.depth.fy < 0)};
+    report->stamp = resume_stamp(settings, recording, frame);
+    report->stamp.upright = stamp_upright(&task->to_output, report->rig.depth.fy < 0);
     if (!convert(task, error))
         return FRAME_FAILED;
     end_stage(task, "convert");

@@ -1,0 +1,7 @@
+/* A frame that is given alone or in a list keeps the default camera, but never in silence. */
+#pragma once
+
+#include "base/notes.h"
+
+/* Warns if a calibration lies beside the depth image, unused. */
+bool lone_frame_check_camera(const char *depth, Notes *notes, Error *error);
