@@ -104,6 +104,7 @@ TIMED = {
     "nanoseconds": lambda t: f"d435_{EPOCH * 10**9 + t}",
     "seconds and nanoseconds": lambda t: f"{EPOCH + t // 10**9}_{t % 10**9:09}",
     "nanoseconds without their zeros": lambda t: f"{EPOCH + t // 10**9}.{t % 10**9}",
+    "milliseconds without their zeros": lambda t: f"{EPOCH + t // 10**9}_{t % 10**9 // 10**6}",
     "a date": lambda t: f"20231114T2213{20 + t // 10**9}.{t % 10**9 // 1000:06}",
     "a date in parts": lambda t: f"2023-11-14-22-13-{20 + t // 10**9}-{t % 10**9 // 10**6:03}",
 }
@@ -240,6 +241,7 @@ TITLED = {
         PLACES,
         W_FIRST,
     ],
+    "time x y z q1 q2 q3 q4": [EPOCH + TIMES, PLACES, QUATERNIONS],
     "# quaternion order: qx qy qz qw": [EPOCH + TIMES, PLACES, QUATERNIONS],
     "# pan tilt pitch roll motors were not used": [EPOCH + TIMES, PLACES, QUATERNIONS],
     "index time x y z qx qy qz qw": [[7, 8, 9], EPOCH + TIMES, PLACES, QUATERNIONS],

@@ -199,20 +199,21 @@ static bool strip_covers_tags(TIFF *tiff)
            tags - start < TIFFStripSize64(tiff);
 }
 
-/* Thumbnails and transparency masks are no pages. It leaves the first page behind. */
-static bool has_more_pages(TIFF *tiff)
+/* Smaller copies and transparency masks are no pages. It leaves the first page behind. */
+static bool has_more_pages(TIFF *tiff, size_t first_width)
 {
     enum { DIRECTORIES_MAX = 64 };
     uint32_t slices = 1;
     TIFFGetFieldDefaulted(tiff, TIFFTAG_IMAGEDEPTH, &slices);
     for (int i = 0; slices == 1 && i < DIRECTORIES_MAX; i++) {
-        uint32_t kind = 0;
+        uint32_t kind = 0, width = 0;
         if (TIFFLastDirectory(tiff))
             return false;
         if (!TIFFReadDirectory(tiff))
             break;
         TIFFGetFieldDefaulted(tiff, TIFFTAG_SUBFILETYPE, &kind);
-        slices += !(kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK));
+        TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &width);
+        slices += width >= first_width && !(kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK));
     }
     return slices > 1;
 }
@@ -257,7 +258,7 @@ static bool read_image(TIFF *tiff, Source *source, Bytes *block, Image *image, E
     if (kind & FILETYPE_REDUCEDIMAGE)
         image->doubt =
             "the TIFF calls this image a reduced copy; the full one may lie elsewhere in it";
-    if (has_more_pages(tiff))
+    if (has_more_pages(tiff, layout.shape.width))
         return image_fail_several(image, "this TIFF with more than one page", error);
     if (layout.has_alpha)
         image_drop_alpha(image);

@@ -117,7 +117,9 @@ static bool add_readings(Join *join, const Column *frames, const Column *files, 
     if (frames->is_time && files->is_time && !(names_agree && frames->is_coarse)) {
         /* Unless the user allows more, what lies a whole frame away belongs to that frame. */
         bool is_default = max_time_diff == MAX_TIME_DIFF_DEFAULT;
-        double tolerance = is_default ? fmin(max_time_diff, 0.75 * step) : max_time_diff;
+        double period = fmax(frames->step, files->step);
+        double tolerance =
+            is_default && period > 0 ? fmin(max_time_diff, 0.75 * period) : max_time_diff;
         if (!(reading = match_columns(join, "by time", (Columns){frames, files, tolerance}, error)))
             return false;
         reading->is_clock = frames->place <= 0 && files->place <= 0 && !frames->is_coarse;

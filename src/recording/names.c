@@ -1,11 +1,9 @@
 #include "recording/names.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "base/hash.h"
 #include "base/memory.h"
@@ -84,29 +82,4 @@ Name name_parse(const char *path)
         name.pattern = hash_text(name.pattern, is_number ? "#" : token);
     }
     return name;
-}
-
-double name_date(const Name *name, int first, bool may_fraction_follow)
-{
-    enum { DATE_DIGITS = 14 }; /* YYYYMMDDhhmmss; what follows is a fraction of a second */
-    char digits[DATE_DIGITS + NAME_MAX + 1] = "";
-    size_t length = 0;
-    for (int i = first; i < name->number_count && length <= DATE_DIGITS; i++) {
-        const NameNumber *number = &name->numbers[i];
-        bool is_fraction = length == DATE_DIGITS;
-        if (is_fraction && (!may_fraction_follow || number->digits % 3 != 0))
-            break;
-        for (int at = 0; at <= number->digits + number->fraction_digits; at++)
-            if (isdigit((unsigned char)number->text[at]))
-                digits[length++] = number->text[at];
-    }
-    digits[length] = '\0';
-    char whole[DATE_DIGITS + 1], fraction[16];
-    snprintf(whole, sizeof whole, "%.14s", digits);
-    struct tm date = {0};
-    const char *end = length >= DATE_DIGITS ? strptime(whole, "%Y%m%d%H%M%S", &date) : NULL;
-    if (!end || *end || date.tm_year < 100 || date.tm_year >= 200)
-        return NAN;
-    snprintf(fraction, sizeof fraction, "0.%.9s", digits + DATE_DIGITS);
-    return (double)timegm(&date) + strtod(fraction, NULL);
 }

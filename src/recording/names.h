@@ -38,6 +38,3 @@ typedef struct {
 
 /* Folders and the suffix play no part. */
 Name name_parse(const char *path);
-
-/* Seconds since 1970 if a date and a time of day start at this number, else NaN. */
-double name_date(const Name *name, int first, bool may_fraction_follow);

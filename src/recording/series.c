@@ -7,73 +7,9 @@
 
 #include "base/number.h"
 #include "base/path.h"
+#include "recording/name_values.h"
 
-enum { LAST = -1, SIBLINGS_MAX = 200 };
-
-/* One way to read a number of every name. It gives NaN for a name that cannot be read so. */
-typedef double Reader(const Name *name, int place);
-
-static const NameNumber *number_at(const Name *name, int place)
-{
-    place = place == LAST ? name->number_count - 1 : place;
-    return place >= 0 && place < name->number_count ? &name->numbers[place] : NULL;
-}
-
-static double digits_after_point(const NameNumber *number)
-{
-    return (double)strtoull(number->text + number->digits + 1, NULL, 10);
-}
-
-/* 1700000000.033 and 12.5 are seconds; a time since 1970 tells its own unit by its size. */
-static double read_time(const Name *name, int place)
-{
-    const NameNumber *number = number_at(name, place);
-    double unit = number ? number_epoch_unit(number->value) : 0;
-    return unit ? number->value * unit : number && number->fraction_digits ? number->value : NAN;
-}
-
-/* 1700000000_033000000, as ROS keeps time; or with milliseconds or microseconds. */
-static double read_split_time(const Name *name, int place)
-{
-    const NameNumber *whole = number_at(name, place), *rest = number_at(name, place + 1);
-    if (!rest || number_epoch_unit(whole->value) != 1 || whole->fraction_digits ||
-        rest->fraction_digits || rest->digits > 9)
-        return NAN;
-    return whole->value + rest->value / pow(10, rest->digits == 3 ? 3 : rest->digits == 6 ? 6 : 9);
-}
-
-/* The same with a point between, from a program that left out the fraction's leading zeros. */
-static double read_unpadded_time(const Name *name, int place)
-{
-    const NameNumber *number = number_at(name, place);
-    return number && number->fraction_digits
-               ? floor(number->value) + digits_after_point(number) * 1e-9
-               : NAN;
-}
-
-static double read_date(const Name *name, int place)
-{
-    return name_date(name, place, false);
-}
-
-static double read_split_date(const Name *name, int place)
-{
-    return name_date(name, place, true);
-}
-
-static double read_count(const Name *name, int place)
-{
-    const NameNumber *number = number_at(name, place);
-    return number && !number->fraction_digits ? number->value : NAN;
-}
-
-/* take1.0007 holds two whole numbers, though it reads as one. */
-static double read_count_after_point(const Name *name, int place)
-{
-    const NameNumber *number = number_at(name, place);
-    return number && number->fraction_digits && number->value < 100 ? digits_after_point(number)
-                                                                    : NAN;
-}
+enum { SIBLINGS_MAX = 200 };
 
 /* The numbers of all names, without their keys. */
 typedef struct {
@@ -106,7 +42,7 @@ static void describe(Column *column, size_t count, double *scratch)
 }
 
 /* Reads a column into the series' next free place, where keep_column may leave it. */
-static Column *try_column(const Table *table, Reader *read, int place, bool is_time)
+static Column *try_column(const Table *table, NameReader *read, int place, bool is_time)
 {
     Series *series = table->series;
     Column *column = &series->columns[series->column_count];
@@ -166,6 +102,19 @@ static bool add_plain_time(const Table *table, int place)
     return true;
 }
 
+/* The longest fraction tells the unit, as the others may have lost their leading zeros. */
+static NameReader *reader_of_split_time(const Table *table, int place)
+{
+    int most = 0;
+    for (size_t i = 0; place + 1 < table->width && i < table->series->count; i++) {
+        int digits = table->numbers[i * (size_t)table->width + (size_t)place + 1].digits;
+        most = digits > most ? digits : most;
+    }
+    return most == 3   ? read_with_milliseconds
+           : most == 6 ? read_with_microseconds
+                       : read_with_nanoseconds;
+}
+
 static bool add_times(const Table *table)
 {
     Series *series = table->series;
@@ -185,7 +134,7 @@ static bool add_times(const Table *table)
             keep_column(series, column);
             break;
         }
-        if (!(column = try_column(table, read_split_time, place, true)))
+        if (!(column = try_column(table, reader_of_split_time(table, place), place, true)))
             return false;
         if (column->distinct &&
             (is_alone ? table->numbers[place + 1].digits == 9 : is_frame_rate(column)) &&
