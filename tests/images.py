@@ -102,7 +102,7 @@ def indexed_png(values, bits, kind, palette=None):
 
 
 def tiff(*pages):
-    """Each page is (pixels, its tags by number, the strip or None): one grey strip, then its tags."""
+    """Each page is (pixels, its tags by number, the strip or None): a grey strip, then tags."""
     content, link = bytearray(b"II*\0\0\0\0\0"), 4
     for pixels, own, strip in pages:
         strip = pixels.tobytes() if strip is None else strip

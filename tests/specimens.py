@@ -118,8 +118,9 @@ def corpus(kind):
             "1700000000_033.png\t2024-01-02T030405.5.jpg\n1.5_c0.png\t7.jpg\n",
         ],
         "cloud": [
-            "ply\nformat ascii 1.0\ncomment rgbd2ply options=1 frames=2 view=1,0\nelement vertex 1\n"
-            "property float x\nelement face 1\nproperty list uchar int a\nend_header\n1\n",
+            "ply\nformat ascii 1.0\ncomment rgbd2ply options=1 frames=2 view=1,0\n"
+            "element vertex 1\nproperty float x\n"
+            "element face 1\nproperty list uchar int a\nend_header\n1\n",
             "# .PCD v0.7 from rgbd2ply\nFIELDS x rgb\nSIZE 4 4\nPOINTS 1\nDATA binary\n",
         ],
         "cube": [CUBE],

@@ -39,8 +39,12 @@ ADDRESS_FLAGS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sa
 
 check: check-address check-thread check-kernels
 
+# Mesa's drivers leak as they load, in a module that is gone before a suppression could name it.
 check-address: | $(AFTER_SETUP)
-	$(MAKE) test BUILD=$(BUILD)/address CFLAGS='$(ADDRESS_FLAGS)' \
+	mkdir -p $(BUILD)/vendors && cp /etc/OpenCL/vendors/*.icd $(BUILD)/vendors
+	rm -f $(BUILD)/vendors/mesa.icd $(BUILD)/vendors/rusticl.icd
+	OCL_ICD_VENDORS=$${OCL_ICD_VENDORS:-$(abspath $(BUILD)/vendors)} \
+		$(MAKE) test BUILD=$(BUILD)/address CFLAGS='$(ADDRESS_FLAGS)' \
 		PYTEST_FLAGS='-m "not plain_build"'
 
 check-thread: | $(AFTER_SETUP)

@@ -12,10 +12,11 @@ from specimens import PLACES, POSES, QUATERNIONS, rows
 from tool import convert, read_ply, refused, run, write
 
 COUNT = 6
+ALL = range(COUNT)
 EPOCH = 1700000000
 
 
-def shoot(depth_name, color_name=None, mask_name=None, frames=range(COUNT)):
+def shoot(depth_name, color_name=None, mask_name=None, frames=ALL):
     """Frame i lies 1000 + 10 i mm away and has colour 10 i. Its mask keeps i + 1 pixels."""
     for i in frames:
         save(f"r/depth/{depth_name(i)}.png", np.full((3, 4), 1000 + 10 * i, np.uint16))
@@ -25,13 +26,13 @@ def shoot(depth_name, color_name=None, mask_name=None, frames=range(COUNT)):
             save(f"m/{mask_name(i)}.png", (np.arange(12).reshape(3, 4) <= i).astype(np.uint8))
 
 
-def pose_lines(label=None, frames=range(COUNT)):
+def pose_lines(label=None, frames=ALL):
     """Frame i stands at x = 100 i."""
     return "".join(f"{label(i) if label else ''} {100 * i} 0 0 0 0 0 1\n" for i in frames)
 
 
 def merged(*arguments, source=("r",), **how):
-    """The frames in the merge, each seen to have its own colour, mask and pose; and what was said."""
+    """The frames in the merge, checked for their own colour, mask and pose; and what was said."""
     done = run(*source, "--merge", "--focal", 4, *arguments, **how)
     cloud = read_ply(done.stdout)
     owner = np.round((cloud.points[:, 2] - 1) * 100).astype(int)
@@ -218,7 +219,8 @@ def test_ignored_images_are_counted():
 W_FIRST = np.roll(QUATERNIONS, 1, 1)
 TIMES = np.array([0, 0.04, 0.08])
 TITLED = {
-    "#timestamp [ns],p_RS_R_x [m],p_RS_R_y [m],p_RS_R_z [m],q_RS_w [],q_RS_x [],q_RS_y [],q_RS_z []": [
+    "#timestamp [ns],p_RS_R_x [m],p_RS_R_y [m],p_RS_R_z [m],"
+    "q_RS_w [],q_RS_x [],q_RS_y [],q_RS_z []": [
         (EPOCH + TIMES) * 1e9,
         PLACES,
         W_FIRST,

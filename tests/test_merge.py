@@ -203,7 +203,8 @@ def test_a_merge_refuses_a_mix_of_colour_and_none():
 def peak_megabytes(*arguments, lines=b""):
     """Measured under a small parent, since a child starts with its parent's peak."""
     probe = (
-        "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL, check=1);"
+        "import resource as r, subprocess as s, sys;"
+        "s.run(sys.argv[1:], stdout=s.DEVNULL, check=1);"
         "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
     )
     job = [sys.executable, "-c", probe, *command("-q", "-j", 2, *arguments)]

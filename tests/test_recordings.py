@@ -207,9 +207,8 @@ def test_real_recordings_with_lenses_take_their_whole_calibration(data, name):
     ],
 )
 def test_real_recordings_without_a_camera_are_told_the_cure(data, name, cure):
-    (warning,) = [
-        line for line in run(data / name, "-o", "o").said.splitlines() if "warning" in line
-    ]
+    said = run(data / name, "-o", "o").said
+    (warning,) = (line for line in said.splitlines() if "warning" in line)
     assert cure in warning
 
 
