@@ -6,10 +6,21 @@
 
 enum { STEPS = 11 };
 
+static const ProgramSpec texture = {"lut", "-DUSE_IMAGES=1"}, buffer = {.files = "lut"};
+
+/* PoCL 7.1 cannot compile image reads, and the product uses the buffer there. A GPU must. */
+static int way_count(Lane *lane)
+{
+    bool is_gpu = lane_engine(lane)->device.type & CL_DEVICE_TYPE_GPU;
+    if (is_gpu || lane_can_launch(lane, &texture, "applyLut", 1))
+        return 2;
+    print_message("this driver cannot read images: only the buffer is tested\n");
+    return 1;
+}
+
 /* Colour is held from 0 to 1, so the table's 100 is stored as 1. */
 static void look_up(Lane *lane, bool as_image, TableParams params, double found[STEPS])
 {
-    static const ProgramSpec texture = {"lut", "-DUSE_IMAGES=1"}, buffer = {.files = "lut"};
     static const BufferId ids[3] = {BUFFER_RED, BUFFER_GREEN, BUFFER_BLUE};
     static _Alignas(4096) float entries[8][4], ramps[3 * STEPS];
     const cl_int width = STEPS;
@@ -42,7 +53,7 @@ static void look_up(Lane *lane, bool as_image, TableParams params, double found[
 static void test_raw_coordinates_give_flat_ends(void **state)
 {
     const double expected[STEPS] = {0, 0, 0, 10, 30, 50, 70, 90, 100, 100, 100};
-    for (int as_image = 0; as_image < 2; as_image++) {
+    for (int as_image = 0; as_image < way_count(*state); as_image++) {
         double found[STEPS];
         look_up(*state, as_image, (TableParams){2, {2, 2, 2}, {0, 0, 0}}, found);
         for (int i = 0; i < STEPS; i++)
@@ -52,7 +63,7 @@ static void test_raw_coordinates_give_flat_ends(void **state)
 
 static void test_texel_centres_span_the_table(void **state)
 {
-    for (int as_image = 0; as_image < 2; as_image++) {
+    for (int as_image = 0; as_image < way_count(*state); as_image++) {
         double found[STEPS];
         look_up(*state, as_image, table_params(&(ColorCube){2, {0, 0, 0}, {1, 1, 1}}), found);
         for (int i = 0; i < STEPS; i++)
