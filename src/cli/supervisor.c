@@ -16,7 +16,7 @@
 #define FINISHED "." /* the journal's last entry */
 
 static const struct {
-    int resource;
+    unsigned char resource; /* fits the int of POSIX and the enum of glibc */
     const char *name;
 } limits[] = {{RLIMIT_AS, "memory (ulimit -v)"},
               {RLIMIT_DATA, "data memory (ulimit -d)"},

@@ -26,7 +26,7 @@ static Reading *read_column(PoseJoin *poses, const char *how, const Column *colu
     for (size_t i = 0; reading && i < poses->join.frames->count; i++) {
         Transform pose;
         double label = (column->values[i] - offset) * factor;
-        label = per_second ? label : round(label);
+        label = per_second > 0 ? label : round(label);
         if (!isnan(label) && trajectory_at(poses->trajectory, label, per_second, &pose))
             reading_serve(reading, i, label);
     }
@@ -57,7 +57,7 @@ static bool read_stated_labels(PoseJoin *poses)
         }
         /* A time since 1970 is a whole number too, and has been read as what it is. */
         if (are_whole && may_count(poses->join.frames, column) &&
-            !(trajectory->timed && number_epoch_unit(column->least)) &&
+            !(trajectory->timed && number_epoch_unit(column->least) > 0) &&
             !read_column(poses, "by frame number", column, 0, 1, 0))
             return false;
     }

@@ -24,7 +24,9 @@ double read_time(const Name *name, int place)
 {
     const NameNumber *number = number_at(name, place);
     double unit = number ? number_epoch_unit(number->value) : 0;
-    return unit ? number->value * unit : number && number->fraction_digits ? number->value : NAN;
+    if (unit > 0)
+        return number->value * unit;
+    return number && number->fraction_digits ? number->value : NAN;
 }
 
 /* 1700000000_033000000, as ROS keeps time; or with milliseconds or microseconds. */

@@ -302,5 +302,5 @@ bool column_may_be_clock(const Column *column)
     /* No camera is faster than 100 frames a second, and milliseconds are the coarsest such unit. */
     return column->is_unique &&
            (column->distinct > 1 ? column->step >= 10 : column->least >= 1e6) &&
-           !(column->is_time && number_epoch_unit(column->least));
+           !(column->is_time && number_epoch_unit(column->least) > 0);
 }

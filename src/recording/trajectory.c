@@ -83,7 +83,7 @@ static int compare_labels(const void *first, const void *second)
 static double per_second_of(const Trajectory *trajectory, double time)
 {
     double unit = number_epoch_unit(time);
-    return unit ? round(1 / unit) : trajectory->per_second;
+    return unit > 0 ? round(1 / unit) : trajectory->per_second;
 }
 
 static void sort_by_label(Trajectory *trajectory)
