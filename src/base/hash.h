@@ -1,10 +1,10 @@
-/* FNV-1a, for telling things apart. It is no defence against someone who wants them to collide. */
+/* Hashes that tell things apart. They are no defence against someone who wants a collision. */
 #pragma once
 
 #include <stdint.h>
 #include <string.h>
 
-/* Mixes the bytes into `hash`. Start from 0. */
+/* Mixes the bytes into `hash`, by FNV-1a. Start from 0. */
 static inline uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
 {
     hash ^= 0xCBF29CE484222325U;
@@ -25,4 +25,11 @@ static inline uint64_t hash_numbers(uint64_t hash, const double *values, size_t 
     for (size_t i = 0; i < count; i++)
         hash = hash_bytes(hash, &(float){(float)values[i] + 0.0F}, sizeof(float));
     return hash;
+}
+
+/* For a table of the cells of a grid, by their three numbers. */
+static inline uint32_t hash_cell(uint32_t x, uint32_t y, uint32_t z)
+{
+    uint64_t mixed = x * 0x9E3779B97F4A7C15U + y * 0xC2B2AE3D27D4EB4FU + z * 0x165667B19E3779F9U;
+    return (uint32_t)(mixed >> 32);
 }

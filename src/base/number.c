@@ -31,6 +31,16 @@ bool number_is_integer(double value, double least, double most)
     return value >= least && value <= most && value == floor(value);
 }
 
+double number_common_divisor(double a, double b)
+{
+    while (b > 0) {
+        double rest = fmod(a, b);
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
 double number_epoch_unit(double value)
 {
     /* From 2001 to 2033. A longer span would take in dates such as 2024010112. */

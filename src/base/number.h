@@ -12,6 +12,9 @@ bool number_parse_integer(const char *text, long least, long most, long *value);
 /* True for a whole number within the bounds. */
 bool number_is_integer(double value, double least, double most);
 
+/* The greatest common divisor of two whole numbers; with 0 or NaN for `b`, it is `a`. */
+double number_common_divisor(double a, double b);
+
 /* Seconds a unit if the value is a time since 1970, in seconds down to nanoseconds; else 0. */
 double number_epoch_unit(double value);
 /* The median step between neighbours in size, or 0 if all are equal. It spoils `values`. */

@@ -19,12 +19,17 @@ static bool fail_size(const Sensor *sensor, const Image *image, Error *error)
                 image->label, image->width, image->height, sensor->source, sizes);
 }
 
+static bool fits_unscaled(const Camera *mode, const Image *image)
+{
+    return mode->width == 0 || (mode->width == image->width && mode->height == image->height);
+}
+
 /* The mode of the image's size, else the first of its shape, else NULL. */
 static const Camera *find_mode(const Sensor *sensor, const Image *image)
 {
     const Camera *similar = NULL;
     for (const Camera *mode = sensor->modes; mode < sensor->modes + sensor->count; mode++) {
-        if (mode->width == 0 || (mode->width == image->width && mode->height == image->height))
+        if (fits_unscaled(mode, image))
             return mode;
         if (!similar && same_aspect(mode->width, mode->height, image->width, image->height))
             similar = mode;
@@ -50,7 +55,7 @@ static bool fit_sensor(const Sensor *sensor, const Image *image, Camera *camera,
                   "a RealSense's 256x144 image is a crop of 1920x1080 in one mode, and a whole "
                   "view after decimation: it is taken as %s; if that is wrong, give --intrinsics",
                   mode->is_crop ? "the crop" : "a whole view");
-    if (mode->width == 0 || (mode->width == image->width && mode->height == image->height))
+    if (fits_unscaled(mode, image))
         return true;
     *camera = camera_resized(mode, image->width, image->height);
     notes_add(notes, NOTE_INFO, "camera %s is for %dx%d: scaled to %dx%d", sensor->source,

@@ -149,7 +149,6 @@ void keys_warn_of_unused(Node root, const UsedKeys *used, Notes *notes)
     if (*unused.names)
         notes_add(notes, NOTE_WARNING,
                   "%s: not used, though it may be a camera, a lens, a crop or a scale: %s; if it "
-                  "applies, "
-                  "give --distortion, --intrinsics or --depth-scale",
+                  "applies, give --distortion, --intrinsics or --depth-scale",
                   root.label, unused.names);
 }

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/hash.h"
+
 /* With three cells a side, a fit then spans about the 9x9 pixels that --normals uses. */
 enum { POINTS_A_CELL = 12, ROUNDS_MAX = 48 };
 
@@ -27,9 +29,7 @@ static bool key_of(const Shading *shading, const Point *point, int32_t key[3])
 /* The cell with this key, or the unused one where it belongs. */
 static ShadingCell *find_cell(const Shading *shading, const int32_t key[3])
 {
-    size_t at =
-        (uint32_t)key[0] * 73856093U ^ (uint32_t)key[1] * 19349663U ^ (uint32_t)key[2] * 83492791U;
-    for (;; at++) {
+    for (size_t at = hash_cell((uint32_t)key[0], (uint32_t)key[1], (uint32_t)key[2]);; at++) {
         ShadingCell *cell = &shading->cells[at % shading->capacity];
         if (cell->count == 0 || memcmp(cell->key, key, sizeof cell->key) == 0)
             return cell;

@@ -12,6 +12,5 @@ typedef struct {
 bool viewer_prepare(Viewer *viewer, Litter *litter, Error *error);
 /* Runs $RGBD2PLY_VIEWER or meshlab on the copy, with no shell, and waits for it. */
 bool viewer_show(Viewer *viewer, Litter *litter, bool stdout_is_taken, Error *error);
-/* Removes the copy unless it was saved over. True if the folder stays, for what the user put there.
- */
+/* Removes the copy unless it was saved over. True if the folder stays for the user's files. */
 bool viewer_discard(Viewer *viewer, Litter *litter);

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "base/hash.h"
 #include "cloud/voxel.h"
 
 /* A coordinate is a cell number above FRACTION_BITS and a place in that cell below them. */
@@ -17,16 +18,10 @@ typedef struct {
     Words normal; /* signed x, y, z, and green with blue above it */
 } Partial;
 
-static inline uint32_t cell_hash(uint32_t x, uint32_t y, uint32_t z)
-{
-    uint64_t mixed = x * 0x9E3779B97F4A7C15U + y * 0xC2B2AE3D27D4EB4FU + z * 0x165667B19E3779F9U;
-    return (uint32_t)(mixed >> 32);
-}
-
 /* Nearby cells share a shard, and so lie close together in memory. */
 static inline size_t shard_of(Words key)
 {
-    return cell_hash(key[0] >> 3, key[1] >> 3, key[2] >> 3) >> (32 - SHARD_BITS);
+    return hash_cell(key[0] >> 3, key[1] >> 3, key[2] >> 3) >> (32 - SHARD_BITS);
 }
 
 double voxel_size(const VoxelGrid *grid);

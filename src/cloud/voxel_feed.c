@@ -62,7 +62,7 @@ static void quantize(const Cloud *cloud, size_t first, size_t count, const doubl
         int64_t z = in_steps(point.position[2] + origin[2], step);
         uint32_t kx = (uint32_t)(x >> FRACTION_BITS), ky = (uint32_t)(y >> FRACTION_BITS),
                  kz = (uint32_t)(z >> FRACTION_BITS);
-        run[i].key = (Words){kx, ky, kz, cell_hash(kx, ky, kz)};
+        run[i].key = (Words){kx, ky, kz, hash_cell(kx, ky, kz)};
         run[i].place = (Words){(uint32_t)x & fraction, (uint32_t)y & fraction,
                                (uint32_t)z & fraction, 1 | (uint32_t)point.color[0] << 16};
         run[i].normal =

@@ -133,8 +133,7 @@ void pack_fused(const Pass *pass)
 
 static void pack_faces(const Pass *pass, const Stages *stages, cl_mem vertex_numbers)
 {
-    /* A work-item walks some twenty edges, each of `stride` pixels: keep well below 65535 rounds.
-     */
+    /* A work-item walks some twenty edges of `stride` pixels: stay well below 65535 rounds. */
     if (lane_engine(pass->lane)->limits_loops && pass->frame.stride > 1024)
         lane_refuse(pass->lane, "cannot mesh with a stride above 1024; lower --stride");
     Packing packing = {PACK_FILES("source_mesh"),

@@ -19,6 +19,12 @@ bool npy_decode(ImageReader *reader, Image *image, Error *error);
 bool png_decode_fast(ImageReader *reader, Image *image);
 bool png_decode_general(ImageReader *reader, Image *image, Error *error);
 
+/* PNG stores its lengths and counts with the high byte first. */
+static inline uint32_t png_word(const uint8_t *bytes)
+{
+    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
+}
+
 /* Holds the shape to the limits, and only then allocates. */
 bool image_allocate(Image *image, ImageShape shape, Error *error);
 /* Notes what the last of 2 or 4 channels holds, and drops it. */

@@ -104,21 +104,15 @@ bool png_decode_general(ImageReader *reader, Image *image, Error *error)
     return ok;
 }
 
-static uint32_t word_at(const Bytes *file, size_t offset)
-{
-    uint32_t word;
-    memcpy(&word, file->data + offset, sizeof word);
-    return be32toh(word);
-}
-
 /* An acTL chunk, which must come before the pixels, starts with the number of frames. */
 static bool is_animated(const Bytes *file)
 {
-    for (size_t at = HEADER_END; at + 12 <= file->size; at += 12 + (size_t)word_at(file, at)) {
+    for (size_t at = HEADER_END; at + 12 <= file->size;
+         at += 12 + (size_t)png_word(file->data + at)) {
         if (memcmp(file->data + at + 4, "IDAT", 4) == 0)
             break;
         if (memcmp(file->data + at + 4, "acTL", 4) == 0)
-            return word_at(file, at + 8) > 1;
+            return png_word(file->data + at + 8) > 1;
     }
     return false;
 }

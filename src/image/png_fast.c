@@ -16,11 +16,6 @@ typedef struct {
     size_t size;
 } Chunk;
 
-static uint32_t big_endian(const uint8_t *bytes)
-{
-    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
-}
-
 static bool is_type(const Chunk *chunk, const char *type)
 {
     return memcmp(chunk->type, type, 4) == 0;
@@ -31,12 +26,11 @@ static bool next_chunk(const Bytes *file, size_t *offset, Chunk *chunk)
     if (file->size - *offset < CHUNK_OVERHEAD)
         return false;
     const uint8_t *start = file->data + *offset;
-    *chunk = (Chunk){.size = big_endian(start), .type = start + 4, .data = start + 8};
+    *chunk = (Chunk){.size = png_word(start), .type = start + 4, .data = start + 8};
     if (chunk->size > file->size - *offset - CHUNK_OVERHEAD)
         return false;
     *offset += chunk->size + CHUNK_OVERHEAD;
-    return libdeflate_crc32(0, chunk->type, chunk->size + 4) ==
-           big_endian(chunk->data + chunk->size);
+    return libdeflate_crc32(0, chunk->type, chunk->size + 4) == png_word(chunk->data + chunk->size);
 }
 
 static bool is_ignorable(const Chunk *chunk)
@@ -56,7 +50,7 @@ static bool read_header(const Bytes *file, size_t *offset, ImageShape *shape)
     /* Bit depth, colour type, then compression, filter and interlace methods. */
     bool grey = memcmp(header.data + 8, "\x10\0\0\0\0", 5) == 0;
     bool rgb = memcmp(header.data + 8, "\x08\x02\0\0\0", 5) == 0;
-    *shape = (ImageShape){big_endian(header.data), big_endian(header.data + 4), rgb ? 3 : 1,
+    *shape = (ImageShape){png_word(header.data), png_word(header.data + 4), rgb ? 3 : 1,
                           rgb ? SAMPLE_U8 : SAMPLE_U16};
     return grey || rgb;
 }

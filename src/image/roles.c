@@ -117,8 +117,7 @@ static bool palette_misleads(const Image *image)
     return false;
 }
 
-/* True if the threshold is past all that the mask can store, or is a mid grey that no index
- * reaches. */
+/* True if the threshold is more than the mask can store, or a mid grey that no index reaches. */
 static bool is_meant_as_brightness(const Image *image, unsigned least_kept)
 {
     if (!image->has_few_bits && !image->palette_size)

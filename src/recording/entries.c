@@ -17,7 +17,7 @@ bool entry_make(Entry *entry, const char *folder, const char *name, StringPool *
     *entry = (Entry){.path = pool_format(pool, error, "%s", path.text),
                      .key = pool_format(pool, error, "%s", parsed.key),
                      .words = parsed.words,
-                     .has_number = parsed.number_count > 0,
+                     .number_count = parsed.number_count,
                      .time = NAN};
     return entry->path && entry->key;
 }

@@ -7,9 +7,9 @@
 typedef struct {
     const char *path, *key; /* in the pool that the entry was added with */
     unsigned words;
-    bool has_number;
-    double time;  /* seconds, where a list states it; else NaN */
-    double order; /* for entries_sort */
+    int number_count; /* in its name */
+    double time;      /* seconds, where a list states it; else NaN */
+    double order;     /* for entries_sort */
     bool is_folder;
 } Entry;
 

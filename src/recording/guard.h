@@ -25,7 +25,6 @@ bool guard_add_input(Guard *guard, const char *path, Error *error);
 void guard_forget_inputs(Guard *guard, size_t kept);
 /* Claims a file for one output. `is_taken` comes out true if another has it already. */
 bool guard_claim(Guard *guard, const char *path, bool *is_taken, Error *error);
-/* Fails if writing to `path`, which may be NULL, would destroy an input or what it may not replace.
- */
+/* Fails if writing to `path` (or NULL) would destroy an input or what it may not replace. */
 bool guard_check(Guard *guard, const char *path, OutputRole role, Error *error);
 void guard_free(Guard *guard);

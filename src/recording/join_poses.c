@@ -100,13 +100,8 @@ static bool guess_units(PoseJoin *poses)
 static double common_step(const Column *column, size_t count)
 {
     double step = 0;
-    for (size_t i = 0; i < count; i++) {
-        for (double other = column->values[i] - column->least; other > 0;) {
-            double rest = fmod(step, other);
-            step = other;
-            other = rest;
-        }
-    }
+    for (size_t i = 0; i < count; i++)
+        step = number_common_divisor(step, column->values[i] - column->least);
     return step;
 }
 

@@ -31,7 +31,7 @@ static bool is_image(const Entry *entry)
 static bool is_frame_image(const Entry *entry, bool in_own_folder)
 {
     bool is_named =
-        entry->has_number && (in_own_folder || entry->words & (WORD_DEPTH | WORD_COLOR));
+        entry->number_count > 0 && (in_own_folder || entry->words & (WORD_DEPTH | WORD_COLOR));
     return !entry->is_folder && words_match_suffix(entry->path, IMAGE_SUFFIXES) &&
            !(entry->words & WORD_STRAY) &&
            (is_named || !words_match_suffix(entry->path, "png") || !image_is_our_own(entry->path));

@@ -18,7 +18,7 @@ static bool find_partners(const Recording *recording, Pairs *pairs, double max_t
                     error))
         return false;
     if (depths->count == 1 && colors->count == 1 && !pairs->partners[0] &&
-        !depths->items->has_number && !colors->items->has_number) {
+        depths->items->number_count == 0 && colors->items->number_count == 0) {
         notes_add(notes, NOTE_INFO, "%s and %s are the only images: taken as one frame",
                   depths->items->path, colors->items->path);
         pairs->partners[0] = colors->items;
@@ -36,7 +36,7 @@ static bool add_frames(Recording *recording, const Pairs *pairs, Notes *notes, E
     for (size_t i = 0; i < colors->count; i++) {
         bool is_lone = !pairs->is_taken[i];
         pairs->lone_before[i + 1] =
-            pairs->lone_before[i] + (is_lone && colors->items[i].has_number);
+            pairs->lone_before[i] + (is_lone && colors->items[i].number_count > 0);
         lone_color = is_lone && !lone_color ? &colors->items[i] : lone_color;
     }
     recording->moment_count = depths->count + pairs->lone_before[colors->count];

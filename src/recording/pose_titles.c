@@ -74,7 +74,7 @@ static int kind_of(Title title, const PoseTitles *so_far)
     bool is_clock = title.unit != ABSENT && units[title.unit].is_time;
     if (words_match(letters, "frame|index|id|frameid|frameindex|idx"))
         return FRAME;
-    if (words_match(letters, "t|ts") || strstr(letters, "time") || strstr(letters, "stamp") ||
+    if (words_match(letters, "t|ts") || words_within(letters, "time|stamp") ||
         (is_clock && !*letters)) {
         bool is_rest = is_clock && units[title.unit].per_base_unit == 1e9 &&
                        so_far->per_second == 1 && so_far->columns[TIME] != ABSENT &&
@@ -87,14 +87,13 @@ static int kind_of(Title title, const PoseTitles *so_far)
         return ABSENT;
     /* In "x y z w x y z", what follows the position is the quaternion. */
     bool is_bare = !letters[1];
-    if (*letters == 'q' || words_match(title.last_word, "qx|qy|qz|qw") || strstr(letters, "quat") ||
-        strstr(letters, "ori") || strstr(letters, "rot") ||
+    if (*letters == 'q' || words_match(title.last_word, "qx|qy|qz|qw") ||
+        words_within(letters, "quat|ori|rot") ||
         words_match(letters, "rx|ry|rz|rw|ox|oy|oz|ow|w") ||
         (is_bare && so_far->columns[TX + axis] != ABSENT))
         return QX + axis;
     bool is_place = words_match(title.last_word, "x|y|z|tx|ty|tz|px|py|pz") ||
-                    strchr("pt", *letters) || strstr(letters, "pos") || strstr(letters, "trans") ||
-                    strstr(letters, "loc");
+                    strchr("pt", *letters) || words_within(letters, "pos|trans|loc");
     return is_place && axis < 3 ? TX + axis : ABSENT;
 }
 

@@ -7,7 +7,8 @@
 
 static bool is_frame_pose(const Entry *entry)
 {
-    return entry->words & WORD_POSE && words_match_suffix(entry->path, "txt") && entry->has_number;
+    return entry->words & WORD_POSE && words_match_suffix(entry->path, "txt") &&
+           entry->number_count > 0;
 }
 
 static bool is_trajectory(const Entry *entry)

@@ -15,7 +15,7 @@ enum { SIBLINGS_MAX = 200 };
 typedef struct {
     Series *series;
     NameNumber *numbers; /* `width` a name */
-    int *counts, width;
+    int width;
     double *scratch;
 } Table;
 
@@ -50,7 +50,7 @@ static Column *try_column(const Table *table, NameReader *read, int place, bool 
     *column = (Column){.values = values, .place = place, .is_time = is_time};
     Name name;
     for (size_t i = 0; values && i < series->count; i++) {
-        name.number_count = table->counts[i];
+        name.number_count = series->items[i].number_count;
         memcpy(name.numbers, table->numbers + i * (size_t)table->width,
                (size_t)name.number_count * sizeof *name.numbers);
         values[i] = read ? read(&name, place) : series->items[i].time;
@@ -196,24 +196,24 @@ static bool add_counts(const Table *table, bool widths_differ)
 
 static bool read_columns(Series *series)
 {
-    Table table = {series, .counts = calloc(series->count, sizeof(int)),
-                   .scratch = calloc(series->count, sizeof(double))};
-    bool ok = table.counts && table.scratch, widths_differ = false;
+    Table table = {.series = series};
+    bool widths_differ = false;
+    for (size_t i = 0; i < series->count; i++) {
+        int count = series->items[i].number_count;
+        widths_differ |= count != series->items->number_count;
+        table.width = count > table.width ? count : table.width;
+    }
+    table.numbers = calloc(series->count * (size_t)table.width + 1, sizeof *table.numbers);
+    table.scratch = calloc(series->count, sizeof *table.scratch);
+    bool ok = table.numbers && table.scratch;
     for (size_t i = 0; ok && i < series->count; i++) {
         Name name = name_parse(series->items[i].path);
         series->pattern = i == 0 || name.pattern == series->pattern ? name.pattern : 0;
-        widths_differ |= i > 0 && name.number_count != table.width;
-        table.counts[i] = name.number_count;
-        table.width = name.number_count > table.width ? name.number_count : table.width;
+        memcpy(table.numbers + i * (size_t)table.width, name.numbers,
+               (size_t)series->items[i].number_count * sizeof *table.numbers);
     }
-    table.numbers = calloc(series->count * (size_t)table.width + 1, sizeof *table.numbers);
-    ok = ok && table.numbers;
-    for (size_t i = 0; ok && i < series->count; i++)
-        memcpy(table.numbers + i * (size_t)table.width, name_parse(series->items[i].path).numbers,
-               (size_t)table.counts[i] * sizeof *table.numbers);
     ok = ok && add_times(&table) && add_counts(&table, widths_differ);
     free(table.numbers);
-    free(table.counts);
     free(table.scratch);
     return ok;
 }

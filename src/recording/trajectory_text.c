@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "base/words.h"
 #include "recording/pose_titles.h"
 #include "recording/trajectory.h"
 
@@ -27,16 +28,14 @@ static int quaternion_columns(const PoseTitles *titles)
     return count;
 }
 
-/* Of the lines before the first pose, the last that names columns. They matter: some put qw first.
- */
+/* The last line before the first pose that names columns counts: some files put qw first. */
 static void find_titles(Reader *reader, char *head)
 {
     int width = reader->row.count;
     for (int line = 1; head && line < reader->text->line; line++) {
         char *text = strsep(&head, "\n");
         bool is_comment = strspn(text + strspn(text, " \t\""), "#/") > 0;
-        if (strcasestr(text, "w2c") || strcasestr(text, "world to cam") ||
-            strcasestr(text, "world-to-cam") || strcasestr(text, "world_to_cam"))
+        if (words_within(text, "w2c|world to cam|world-to-cam|world_to_cam"))
             reader->trajectory->mentions_inverse = true;
         PoseTitles titles = pose_titles_read(text, width);
         reader->has_odd_unit |= titles.has_odd_unit;
@@ -51,8 +50,7 @@ static void find_titles(Reader *reader, char *head)
     }
 }
 
-/* Titles that do not fit the rows are only a remark if they leave the quaternion as it is assumed.
- */
+/* Titles that do not fit the rows are only a remark, unless they reorder the quaternion. */
 static bool check_titles(Reader *reader, int width, Error *error)
 {
     PoseTitles *titles = &reader->titles;

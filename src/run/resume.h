@@ -7,8 +7,7 @@
 /* The hashes of all that decides this frame's points but its images. */
 Stamp resume_stamp(const Settings *settings, const Recording *recording, const Frame *frame);
 
-/* True if --skip-existing spares this frame's own file. It notes why not, or what is odd about it.
- */
+/* True if --skip-existing spares this frame's file. It notes why not, or what is odd. */
 bool resume_frame_is_done(const Settings *settings, const Recording *recording, const Frame *frame,
                           const CloudStyle *style, Notes *notes);
 /* The same for a merge. It goes through the plan, and rewinds it. */

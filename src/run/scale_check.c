@@ -23,16 +23,10 @@ typedef struct {
 /* Shares no factor with the width, so that the sample does not run down a few columns. */
 static size_t step_of(size_t points, size_t width)
 {
-    for (size_t step = points / SAMPLE_SIZE + 1;; step++) {
-        size_t a = step, b = width;
-        while (b) {
-            size_t rest = a % b;
-            a = b;
-            b = rest;
-        }
-        if (a == 1)
-            return step;
-    }
+    size_t step = points / SAMPLE_SIZE + 1;
+    while (number_common_divisor((double)step, (double)width) != 1)
+        step++;
+    return step;
 }
 
 static void take_sample(Sample *sample, const Image *depth, const Image *mask,
@@ -108,8 +102,7 @@ void scale_check(const Image *depth, const Image *mask, const Processing *proces
     size_t taken = sample.count;
     if (taken == 0)
         return;
-    /* Raw disparity lies below 1100, but for 2047, which is no reading, and libfreenect writes it.
-     */
+    /* Raw disparity, as libfreenect writes it, lies below 1100 or is 2047 for no reading. */
     if (rig->scale_assumed && sample.below_1100 > 0 &&
         (100 * sample.at_2047 > taken || depth->had_low_byte_first) &&
         sample.below_1100 + sample.at_2047 == taken) {
