@@ -162,7 +162,10 @@ def test_two_runs_share_a_cold_cache_and_an_output_folder():
     assert [process.wait(120) for process in runs] == [0, 0]
     expected = run(SAMPLE[0], "--stride", 2).stdout
     assert [file.read_bytes() == expected for file in Path("o").iterdir()] == [True] * 20
+    # Where there are several devices, the trial of the first is cached too.
     assert {file.suffix for file in Path("cache/rgbd2ply").iterdir()} == {".bin"}
+    run(*job, env={"XDG_CACHE_HOME": os.path.abspath("alone")})
+    assert sorted(os.listdir("cache/rgbd2ply")) == sorted(os.listdir("alone/rgbd2ply"))
 
 
 @pytest.mark.plain_build

@@ -220,7 +220,7 @@ def test_memory_does_not_grow_with_the_frames(source):
         return peak_megabytes("--list", source, "--device", "cpu", lines=lines)
 
     peak(1)  # the kernels are compiled once
-    short, long = peak(100), peak(1000)
+    short, long = peak(200), peak(2000)
     assert long < 300 and long < short + 10
 
 

@@ -80,6 +80,7 @@ def test_normals_are_true_unit_and_face_the_camera(shape, fy):
     view = cast([shape], pinhole_rays(640, 480, intrinsics))
     cloud = convert(photograph(view.depth), "--normals", "--intrinsics", listed(intrinsics))
     errors = reference.degrees_between(cloud.normals, view.normals[view.depth > 0])
+    assert np.median(errors) < 2
     # Where a surface turns away from the camera, a fit sees only one side of a pixel.
     rays = cloud.points / np.linalg.norm(cloud.points, axis=-1, keepdims=True)
     slant = reference.degrees_between(-rays, view.normals[view.depth > 0])
