@@ -5,6 +5,11 @@
 
 #include "base/path.h"
 
+bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
 static bool starts_with_one(const char *text, const char *choices, bool must_end)
 {
     for (size_t length; (length = strcspn(choices, "|")); choices += *choices == '|') {

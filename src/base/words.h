@@ -1,7 +1,10 @@
-/* Text against choices such as "png|jpg". Letter case plays no part. */
+/* Text against a fixed start, or against choices such as "png|jpg" in any letter case. */
 #pragma once
 
 #include <stdbool.h>
+
+/* Byte for byte. */
+bool starts_with(const char *text, const char *start);
 
 /* True if the text is one of the choices. */
 bool words_match(const char *text, const char *choices);

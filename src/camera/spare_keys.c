@@ -126,7 +126,7 @@ static bool visit_for_unused(Node node, bool is_used, void *context)
                      "pinhole|perspective|opencv|plumbbob|radtan|brownconrady|rationalpolynomial");
     bool is_lens = is_odd_model || is_lens_term(key.text) ||
                    words_within(key.text, "distort|distco|coef|radial|tangential|skew|lens");
-    bool is_crop = words_within(key.text, "crop|offset|shift") || strncmp(key.text, "roi", 3) == 0;
+    bool is_crop = words_within(key.text, "crop|offset|shift") || starts_with(key.text, "roi");
     bool is_scale = words_within(
         key.text, "scale|factor|unit|zoom|resize|depthres|binning|decimat|downsampl|multipl|"
                   "divisor|tometer|permeter|tometre|permetre");

@@ -10,11 +10,6 @@
 
 enum { PEEK_SIZE = 1 << 13 };
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* NULL if this line is not ended. */
 static const char *next_line(const char *line)
 {

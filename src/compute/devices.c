@@ -1,14 +1,15 @@
 #include "compute/devices.h"
 
-#include <string.h>
+#include "base/words.h"
+
+#include "base/words.h"
 
 enum { PLATFORMS_MAX = 16 };
 
 static bool has_text(cl_device_id id, cl_device_info what, const char *start)
 {
     char text[256] = "";
-    return !clGetDeviceInfo(id, what, sizeof text, text, NULL) &&
-           strncmp(text, start, strlen(start)) == 0;
+    return !clGetDeviceInfo(id, what, sizeof text, text, NULL) && starts_with(text, start);
 }
 
 static const char *drawback_of(cl_device_id id)

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "base/words.h"
 #include "compute/program_cache.h"
 
 #define SCRATCH_PREFIX "rgbd2ply-pocl-"
@@ -34,10 +35,10 @@ static void remove_dead_scratch(DIR *listing, const char *folder, const char *ow
         Error ignored;
         Path path;
         struct stat status;
-        if (strncmp(item->d_name, SCRATCH_PREFIX, strlen(SCRATCH_PREFIX)) != 0 ||
+        if (!starts_with(item->d_name, SCRATCH_PREFIX) ||
             !path_join(&path, folder, item->d_name, &ignored) || lstat(path.text, &status) != 0)
             continue;
-        bool is_own = strncmp(item->d_name, own_prefix, strlen(own_prefix)) == 0;
+        bool is_own = starts_with(item->d_name, own_prefix);
         bool is_old = time(NULL) - status.st_mtime > FOREIGN_SCRATCH_SECONDS;
         int lock = is_own || is_old ? lock_folder(path.text) : -1;
         if (lock >= 0) {

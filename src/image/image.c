@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/words.h"
 #include "image/decoders.h"
 
 static const struct {
@@ -27,7 +28,7 @@ bool image_read(ImageReader *reader, const char *path, Image *image, Error *erro
         return fail(error, "%s: the file is empty; copy or export it again", image->label);
     for (size_t i = 0; i < COUNT_OF(decoders); i++) {
         const char *magic = decoders[i].magic;
-        if (strncmp((const char *)reader->file.data, magic, strlen(magic)) == 0) {
+        if (starts_with((const char *)reader->file.data, magic)) {
             image->format = decoders[i].format;
             return decoders[i].decode(reader, image, error);
         }

@@ -106,7 +106,7 @@ static bool is_image(const char *path)
     char start[16];
     size_t size = file_peek(path, start, sizeof start);
     for (size_t i = 0; i < COUNT_OF(magics); i++)
-        if (strncmp(start, magics[i], strlen(magics[i])) == 0)
+        if (starts_with(start, magics[i]))
             return true;
     bool is_netpbm =
         start[0] == 'P' && strspn(start + 1, "1234567Ff") == 1 && strspn(start + 2, " \t\r\n#") > 0;
@@ -237,8 +237,7 @@ bool guard_claim(Guard *guard, const char *path, bool *is_taken, Error *error)
     struct stat old;
     *is_taken = false;
     if (!path_follow_links(path_is_standard(path) ? "/dev/stdout" : path, &target, &descriptor) ||
-        (strncmp(target.text, "/dev/", 5) == 0 && stat(target.text, &old) == 0 &&
-         S_ISCHR(old.st_mode)))
+        (starts_with(target.text, "/dev/") && stat(target.text, &old) == 0 && S_ISCHR(old.st_mode)))
         return true; /* it cannot be written at all, or it is a device that all may share */
     Path folder = path_folder(target.text);
     if (strcmp(folder.text, guard->last_folder.text) != 0) {

@@ -102,8 +102,8 @@ static bool may_share_count(const Join *join, const Column *frames, const Column
     if (join->frames->count == 1 && (is_alike || !join->files->pattern))
         return false; /* one name cannot show that the rest of it means nothing */
     /* A second number that repeats shows several files to a frame, such as a mask an object. */
-    for (int i = 0; i < join->files->column_count; i++)
-        if (!join->files->columns[i].is_time && !join->files->columns[i].is_unique)
+    FOR_EACH_COLUMN (column, join->files)
+        if (!column->is_time && !column->is_unique)
             return false;
     return !frames->is_time && !files->is_time && frames->is_unique && files->is_unique &&
            (!is_alike || (join->files->count > 1 && frames->place == files->place));

@@ -14,10 +14,6 @@ typedef struct {
     Error *error;
 } PoseJoin;
 
-#define FOR_EACH_COLUMN(column, series)                                                            \
-    for (const Column *column /* NOLINT: a declaration */ = (series)->columns;                     \
-         (column) < (series)->columns + (series)->column_count; (column)++)
-
 /* A frame's label is (its value - offset) * factor. NULL on failure. */
 static Reading *read_column(PoseJoin *poses, const char *how, const Column *column, double offset,
                             double factor, double per_second)

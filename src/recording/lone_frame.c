@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "camera/rig.h"
 #include "recording/bop.h"
 #include "recording/layout.h"
 #include "recording/survey.h"
@@ -21,8 +20,8 @@ static bool tells_camera(const char *folder, const Survey *survey, bool is_above
         name = scannet.text;
     if (name && words_match(path_name(name), "calib_ir.yaml|calib_color.yaml"))
         name = folder; /* iai_kinect2's files are read together */
-    bool is_default = camera && !survey->found[FOR_COLOR].path &&
-                      camera->hash == rig_hash(&(Calibration){0}, &(CameraChoices){0}, true);
+    bool is_default =
+        camera && !survey->found[FOR_COLOR].path && camera->hash == survey_hash(&(Calibration){0});
     if (name && !is_default)
         notes_add(notes, NOTE_FIRST_WARNING,
                   "%s is taken as a Kinect's, though a calibration lies beside it; to use that, "

@@ -54,7 +54,7 @@ static bool add_frames(Recording *recording, const Pairs *pairs, Notes *notes, E
         frame->moment += color ? pairs->lone_before[color - colors->items] : 0;
     }
 
-    bool by_time = depths->column_count && depths->columns->is_time;
+    bool by_time = series_clock(depths) != NULL;
     if (recording->count == 0 && lone_depth && lone_color)
         return fail(error,
                     "none of %zu depth images (%s...) pairs with any of %zu in colour (%s...)"

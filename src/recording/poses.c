@@ -120,9 +120,9 @@ bool poses_join(Poses *poses, Recording *recording, double max_time_diff, Notes 
                               offsetof(Frame, pose_file), notes, error);
     if (!recording_read_names(recording, error))
         return false;
-    const Series *names = &recording->names;
-    if (names->column_count > 0 && names->columns->is_time)
-        trajectory_prefer_times(&poses->trajectory, names->columns->values[names->count / 2]);
+    const Column *times = series_clock(&recording->names);
+    if (times)
+        trajectory_prefer_times(&poses->trajectory, times->values[recording->names.count / 2]);
     return join_poses(recording, &poses->trajectory, notes, error);
 }
 

@@ -242,8 +242,8 @@ bool series_read_sorted(Series *series, Entries *entries, Error *error)
     entries_sort(entries);
     if (!series_read(series, entries, error))
         return false;
-    const Column *first = series->columns;
-    if (series->column_count == 0 || !first->is_time || first->place > 0)
+    const Column *first = series_clock(series);
+    if (!first || first->place > 0)
         return true;
     bool is_sorted = true;
     for (size_t i = 0; i < entries->count; i++) {
@@ -287,11 +287,15 @@ const Entry *series_with_key(const Series *series, const char *key)
     return found ? *found : NULL;
 }
 
+const Column *series_clock(const Series *series)
+{
+    return series->column_count > 0 && series->columns->is_time ? series->columns : NULL;
+}
+
 const Column *series_counter(const Series *series)
 {
     const Column *best = NULL;
-    for (const Column *column = series->columns; column < series->columns + series->column_count;
-         column++)
+    FOR_EACH_COLUMN (column, series)
         if (!column->is_time && (!best || column->distinct >= best->distinct))
             best = column;
     return best;

@@ -29,6 +29,10 @@ typedef struct {
     const Entry **by_key;
 } Series;
 
+#define FOR_EACH_COLUMN(column, series)                                                            \
+    for (const Column *column /* NOLINT: a declaration */ = (series)->columns;                     \
+         (column) < (series)->columns + (series)->column_count; (column)++)
+
 /* Call series_free whatever the result. */
 bool series_read(Series *series, const Entries *entries, Error *error);
 /* The same, having first sorted the entries: by time if their names start with one, else by key. */
@@ -40,6 +44,8 @@ bool series_check_keys(const Series *series, Error *error);
 /* NULL if there is none. */
 const Entry *series_with_key(const Series *series, const char *key);
 
+/* The first column that tells time; NULL if there is none. */
+const Column *series_clock(const Series *series);
 /* Of the columns of whole numbers, the one that changes most; NULL if there is none. */
 const Column *series_counter(const Series *series);
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "camera/rig.h"
+#include "base/words.h"
 #include "recording/bop.h"
 #include "recording/survey.h"
 
@@ -95,7 +95,7 @@ static bool find_pcl_cameras(Recording *recording)
         const char *path = frame->depth.path, *end = strstr(path_name(path), "_depth.tif");
         Error ignored;
         Path file;
-        if (end && strncmp(path_name(path), "frame_", 6) == 0 &&
+        if (end && starts_with(path_name(path), "frame_") &&
             path_format(&file, &ignored, "%.*s.xml", (int)(end - path), path) &&
             path_exists(file.text))
             frame->camera_file = pool_format(&recording->strings, &ignored, "%s", file.text);
@@ -173,7 +173,7 @@ static bool read_nearby_folder(Search *search, const char *folder, bool is_above
         return false;
     const Finding *camera = survey_camera(&survey);
     if (search->is_found) {
-        if (camera && camera->hash != rig_hash(&recording->calibration, &(CameraChoices){0}, true))
+        if (camera && camera->hash != survey_hash(&recording->calibration))
             warn_of_passed_over(camera->path, recording->calibration.depth.source, search->notes);
     } else if (!camera) {
         survey_warn_of_unread(&survey, is_above, search->notes);
@@ -229,7 +229,7 @@ static bool read_folder_above(Search *search, Error *error)
     if (!path_join(&shared, above.text, is_replica ? "cam_params.json" : "camera-intrinsics.txt",
                    error))
         return false;
-    if ((is_replica || strncmp(path_name(real.text), "seq-", 4) == 0) && path_exists(shared.text)) {
+    if ((is_replica || starts_with(path_name(real.text), "seq-")) && path_exists(shared.text)) {
         const char *path = pool_format(&recording->strings, error, "%s", shared.text);
         return path && overlay(recording, path, FOR_DEPTH, search->notes, error);
     }

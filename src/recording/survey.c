@@ -66,6 +66,11 @@ static bool speaks_of_camera(const char *text)
     return false;
 }
 
+uint64_t survey_hash(const Calibration *calibration)
+{
+    return rig_hash(calibration, &(CameraChoices){0}, true);
+}
+
 static void add_finding(Finding *best, Finding next)
 {
     if (!best->path || (next.is_named && !best->is_named)) {
@@ -121,7 +126,7 @@ static bool examine(Search *search, const char *path, Error *error)
     /* A fisheye is a camera, and must be refused where it would be the one. */
     if ((is_suspect || is_short) &&
         (calibration_load(path, &calibration, &(Notes){0}, &cause) || calibration.is_fisheye)) {
-        file.hash = calibration.is_fisheye ? 0 : rig_hash(&calibration, &(CameraChoices){0}, true);
+        file.hash = calibration.is_fisheye ? 0 : survey_hash(&calibration);
         add_finding(&search->survey->found[purpose], file);
         return true;
     }

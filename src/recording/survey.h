@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/notes.h"
+#include "camera/calibration.h"
 #include "recording/entries.h"
 
 /* For the depth camera or the whole rig, for colour, and between them. */
@@ -29,6 +30,8 @@ typedef struct {
 /* With `first_is_enough` it stops at one camera. A folder that cannot be listed holds none. */
 bool survey_folder(Survey *survey, const char *folder, bool first_is_enough, StringPool *pool,
                    Error *error);
+/* What a Finding's hash is for a file that holds this. */
+uint64_t survey_hash(const Calibration *calibration);
 /* The file of the depth camera, else that of the colour camera, else NULL. */
 const Finding *survey_camera(const Survey *survey);
 /* True if it warned. The folder above may hold anything, so there a name must say camera too. */
