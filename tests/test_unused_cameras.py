@@ -311,3 +311,8 @@ def test_warnings_about_scale_go_by_the_bulk_and_name_the_cure(depth, cure):
     np.save("d.npy", depth if depth.dtype == float else depth.astype(np.uint16))
     said = run("d.npy", "--focal", 50).said
     assert said.count("warning") == bool(cure) and (cure or "") in said
+
+
+def test_a_default_scale_is_told_whatever_the_calibration_is_called():
+    write("assumed.txt", CALIBRATIONS["3x3"][0])
+    assert "1000 units/m by default" in run(save("d.png", WALL), "--camera", "assumed.txt").said

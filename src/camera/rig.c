@@ -241,6 +241,7 @@ bool rig_resolve(Rig *rig, const Calibration *found, const CameraChoices *choice
                            : focal_given         ? "--focal"
                            : stated.depth.count  ? stated.depth.source
                                                  : "kinect, assumed",
+                 .camera_assumed = !focal_given && !stated.depth.count,
                  .depth_to_color = transform_identity()};
     if (!stated.depth.count)
         rig->depth = assume_kinect(depth, focal_given, notes);

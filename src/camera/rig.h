@@ -33,7 +33,7 @@ typedef struct {
     Transform depth_to_color;
     DepthEncoding encoding;
     double depth_scale, depth_shift;
-    bool scale_assumed; /* nothing stated it */
+    bool camera_assumed, scale_assumed; /* nothing stated it */
 } Rig;
 
 /* Applies the defaults, then `found` (a recording's own), then `choices`. `color` may be NULL. */

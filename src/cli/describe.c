@@ -76,7 +76,7 @@ Phrase describe_rig(const Rig *rig, bool in_full)
         phrase_add(&phrase, ", disparity)");
     else
         phrase_add(&phrase, ", %g units/m%s%s)", rig->depth_scale,
-                   rig->scale_assumed && !strstr(rig->source, "assumed") ? " by default" : "",
+                   rig->scale_assumed && !rig->camera_assumed ? " by default" : "",
                    rig->encoding == ENCODING_SUN ? ", bits rotated" : "");
     if (rig->color_source != COLOR_SECOND_CAMERA)
         return phrase;

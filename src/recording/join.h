@@ -14,6 +14,7 @@ typedef struct {
     char how[64];  /* as "by number 2 of the names" */
     double *found; /* for each frame: a file's index or a pose's label, or NaN */
     size_t served;
+    bool is_count; /* of files whose names differ but for a frame number */
     bool is_guess; /* it takes numbers for a clock's; it must serve more frames than any other */
     bool is_clock; /* its times are beyond doubt, so that a rival is only warned of */
     double per_second; /* of a trajectory's labels, where they are times; else 0 */

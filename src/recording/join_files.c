@@ -1,7 +1,6 @@
 /* The readings that join frames with other files: by whole name, by time, and by frame number. */
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/hash.h"
 #include "recording/join.h"
@@ -124,9 +123,11 @@ static bool add_readings(Join *join, const Column *frames, const Column *files, 
             return false;
         reading->is_clock = frames->place <= 0 && files->place <= 0 && !frames->is_coarse;
     }
-    if (!names_agree && may_share_count(join, frames, files) &&
-        !match_columns(join, "by frame number", (Columns){frames, files, 0}, error))
-        return false;
+    if (!names_agree && may_share_count(join, frames, files)) {
+        if (!(reading = match_columns(join, "by frame number", (Columns){frames, files, 0}, error)))
+            return false;
+        reading->is_count = true;
+    }
     if (!column_may_be_clock(frames) || !column_may_be_clock(files) || isinf(step))
         return true;
     reading = match_columns(join, "by nearest value", (Columns){frames, files, 0.45 * step}, error);
@@ -172,7 +173,7 @@ bool join_files(const Series *frames, const Series *files, const char *source, d
         partners[i] = is_served ? &files->items[(size_t)best->found[i]] : NULL;
         first = is_served ? i : first;
     }
-    if (first < frames->count && strstr(best->how, "frame number"))
+    if (first < frames->count && best->is_count)
         notes_add(notes, frames->count > 1 ? NOTE_INFO : NOTE_FIRST_WARNING,
                   "the names differ, but their frame numbers agree: %s goes with %s",
                   frames->items[first].path, partners[first]->path);
