@@ -4,7 +4,7 @@
 #   PYTEST_FLAGS='-k mesh'  passed on to pytest
 
 .PHONY: test test-programs lint lint-kernels check check-address check-thread check-kernels fuzz \
-	slurm-test bench
+	slurm-test compare bench
 
 PACKAGES_suite := libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-opencv
 PACKAGES_peers := python3-open3d pcl-tools
@@ -15,6 +15,7 @@ PACKAGES_lint := clang clang-format clang-tidy shellcheck mypy python3-venv pyth
 PACKAGES_check := $(PACKAGES_suite) oclgrind
 PACKAGES_fuzz := $(PACKAGES_suite) clang libclang-rt-dev
 PACKAGES_slurm-test := slurmctld slurmd slurm-client munge
+PACKAGES_compare := $(PACKAGES_suite)
 PACKAGES_bench := $(PACKAGES_peers) python3-numpy python3-opencv python3-venv time
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
@@ -70,6 +71,9 @@ $(BUILD)/tests/fuzz/fuzz_%.run: $(BUILD)/tests/fuzz/fuzz_%
 
 slurm-test: $(BINARY)
 	tests/slurm.sh $(BINARY)
+
+compare: $(BINARY)
+	PYTHONPATH=samples $(PYTHON) tests/compare.py $(OLD) $(BINARY)
 
 $(BUILD)/bench-%: $(BUILD)/tests/bench/%.o $(OBJECTS)
 	$(COMPILE) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
