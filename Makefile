@@ -17,7 +17,7 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread
 LIBRARIES := -lOpenCL -lpng -ljpeg -ltiff -ldeflate -ljansson -lyaml -lm
 
 SOURCES := $(wildcard src/*/*.c)
-KERNELS := cl/params.h $(sort $(wildcard cl/*.cl))
+KERNELS := $(sort $(wildcard cl/*/*))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/kernel_sources.o
 BINARY := $(BUILD)/rgbd2ply
 
@@ -41,7 +41,7 @@ $(BUILD)/kernel_sources.o: $(BUILD)/kernel_sources.c | $(AFTER_SETUP)
 
 $(BUILD)/kernel_sources.c: $(KERNELS) Makefile
 	@mkdir -p $(@D)
-	@{ echo '#include "compute/kernel_sources.h"'; \
+	@{ echo '#include "device/kernel_sources.h"'; \
 	  echo 'const KernelSource kernel_sources[] = {'; \
 	  for file in $(KERNELS); do \
 	    name=$${file#cl/}; echo "{\"$${name%.*}\","; \

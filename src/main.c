@@ -11,11 +11,11 @@
 #include "cli/process.h"
 #include "cli/reporter.h"
 #include "cli/supervisor.h"
-#include "cloud/piped.h"
-#include "cloud/viewer.h"
-#include "compute/drivers.h"
+#include "device/drivers.h"
 #include "run/resume.h"
 #include "run/run.h"
+#include "view/piped.h"
+#include "view/viewer.h"
 
 enum { EXIT_USAGE = 2 };
 

@@ -14,7 +14,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compute/opencl.h"
+#include "device/opencl.h"
 
 #define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
 

@@ -23,7 +23,7 @@ FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
 PYTEST = RGBD2PLY_BUILD=$(BUILD) $(PYTHON) -m pytest tests -q -rs $(PYTEST_FLAGS)
 WORKERS ?= -n $(shell nproc)
 
-$(UNIT_TESTS): %: %.o $(BUILD)/tests/unit/rig.o $(OBJECTS)
+$(UNIT_TESTS): %: %.o $(BUILD)/tests/unit/fixture.o $(OBJECTS)
 	$(COMPILE) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
 
 $(BUILD)/faults.so: tests/faults.c | $(AFTER_SETUP)
@@ -93,20 +93,20 @@ $(RUFF): | $(AFTER_SETUP)
 	$(PYTHON) -m venv $(BUILD)/ruff && $(BUILD)/ruff/bin/pip install -q ruff==0.6.9
 
 # Kernels are checked as they are built: joined after params.h and steps.cl, with their options.
-PACK_KERNELS := $(wildcard cl/cell.cl cl/record.cl cl/source_*.cl cl/pack_*.cl)
+PACK_KERNELS := $(wildcard cl/common/* cl/pack/*)
 LINT_KERNELS = clang -x cl -cl-std=CL1.2 -Wall -Wno-unused-function -Werror -fsyntax-only \
-	-include cl/params.h -include cl/steps.cl -DSAMPLE=uchar -DWHITE=255.0f -DSTORED=ushort \
+	-include cl/common/params.h -include cl/common/steps.cl -DSAMPLE=uchar -DWHITE=255.0f -DSTORED=ushort \
 	$(patsubst %,-D%=1,NORMALS ORGANIZED STRIDED STORAGE HAS_MASK HAS_RAYS HAS_RANGE RGB_NORM) \
 	-DCOLOR_BYTES=3 -DPIXEL_GROUP_SIZE=64 -
 
 lint-kernels: | $(AFTER_SETUP)
-	for images in 0 1; do cat $(filter-out cl/steps.cl $(PACK_KERNELS),$(sort $(wildcard cl/*.cl))) | \
+	for images in 0 1; do cat $(filter-out $(PACK_KERNELS),$(KERNELS)) | \
 		$(LINT_KERNELS) -DUSE_IMAGES=$$images || exit; done
-	for source in 'cl/record.cl cl/source_fused.cl' 'cl/record.cl cl/source_staged.cl' cl/source_mesh.cl; do \
-		for packer in cl/pack_*.cl; do cat cl/cell.cl $$source $$packer | $(LINT_KERNELS) || exit; done; done
+	for source in 'record.cl input_fused.cl' 'record.cl input_staged.cl' input_mesh.cl; do \
+		for packer in serial.cl groups.cl; do (cd cl/pack && cat cell.cl $$source $$packer) | $(LINT_KERNELS) || exit; done; done
 
 lint: $(RUFF) lint-kernels
-	clang-format --dry-run -Werror $(C_FILES) $(wildcard src/*/*.h tests/*/*.h cl/*)
+	clang-format --dry-run -Werror $(C_FILES) $(wildcard src/*/*.h tests/*/*.h cl/*/*)
 	$(CC) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only $(C_FILES)
 	$(MAKE) -s $(BUILD)/strict/rgbd2ply BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror'
 	printf '%s\n' $(C_FILES) | xargs -P $$(nproc) -I FILE clang-tidy --quiet FILE -- $(LANGUAGE)

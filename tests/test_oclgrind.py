@@ -57,5 +57,5 @@ def test_oclgrind_finds_no_fault(width, height, kernel_style):
         ran |= grind("d.png c.png --preview p.png")
     else:
         excused |= {"splatDots", "shadeDots"}
-    sources = "".join(file.read_text() for file in (ROOT / "cl").glob("*.cl"))
+    sources = "".join(file.read_text() for file in (ROOT / "cl").rglob("*.cl"))
     assert set(re.findall(r"^kernel \w+ void (\w+)", sources, re.M)) - ran == excused

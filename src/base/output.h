@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "base/litter.h"
+#include "base/temp_files.h"
 
 typedef enum {
     OUTPUT_CLOSED,

@@ -7,7 +7,7 @@
 #include "base/number.h"
 #include "base/words.h"
 #include "camera/readers.h"
-#include "camera/spare_keys.h"
+#include "camera/unused_keys.h"
 
 #define COEFFICIENT_KEYS                                                                           \
     "distortion_coefficients|distortionCoefficients|dist_coeffs|distCoeffs|dist_coeff|dist_coefs|" \

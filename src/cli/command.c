@@ -10,7 +10,7 @@
 #include "base/number.h"
 #include "cli/options.h"
 #include "cloud/inspect.h"
-#include "recording/join.h"
+#include "match/join.h"
 
 /* getopt_long returns a short option's letter, and this plus its row for a long one. */
 enum { FIRST_ROW_CODE = 256, OPTIONS_MAX = 96 };

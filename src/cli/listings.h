@@ -1,7 +1,7 @@
 /* What the program prints instead of converting. All of it goes to standard output. */
 #pragma once
 
-#include "recording/plan.h"
+#include "run/plan.h"
 
 void print_brief_help(void);
 void print_help(void);

@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-#include "base/litter.h"
+#include "base/temp_files.h"
 
 /* Call it first. A closed descriptor 0, 1 or 2 stays unusable, but no file can take its number. */
 bool process_reserve_descriptors(Error *error);

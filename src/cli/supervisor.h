@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/litter.h"
+#include "base/temp_files.h"
 
 /*
  * Call it before any other thread runs. It is true in the process that is to do the work. The

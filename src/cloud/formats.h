@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cloud/cloud.h"
-#include "cloud/stamp.h"
+#include "cloud/provenance.h"
 
 typedef enum { FORMAT_PLY, FORMAT_PCD, FORMAT_NPY, FORMAT_COUNT } CloudFormat;
 

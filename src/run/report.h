@@ -1,9 +1,9 @@
 /* What a run tells whoever started it. */
 #pragma once
 
-#include "cloud/stamp.h"
-#include "compute/convert.h"
-#include "recording/recording.h"
+#include "cloud/provenance.h"
+#include "frame/convert.h"
+#include "source/recording.h"
 
 typedef enum {
     FRAME_CONVERTED,

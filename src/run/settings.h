@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cloud/formats.h"
-#include "compute/convert.h"
-#include "recording/plan.h"
+#include "frame/convert.h"
+#include "run/plan.h"
 
 enum { JOBS_MAX = 256 };
 

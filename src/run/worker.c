@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "frame/scale_check.h"
 #include "run/resume.h"
-#include "run/scale_check.h"
 
 /* Beyond this many metres from the origin, a float no longer resolves a millimetre. */
 #define FAR_FROM_ORIGIN 16384

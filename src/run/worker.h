@@ -1,10 +1,10 @@
 /* A thread that takes frames from file to cloud, one after another. */
 #pragma once
 
-#include "cloud/voxel.h"
-#include "run/conveyor.h"
-#include "run/delivery.h"
-#include "run/inputs.h"
+#include "frame/load.h"
+#include "run/frame_queue.h"
+#include "scene/voxels.h"
+#include "sink/cloud_outputs.h"
 
 /* What the workers share. */
 typedef struct {

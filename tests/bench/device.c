@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compute/opencl.h"
+#include "device/opencl.h"
 
 enum { PLATFORMS_MAX = 16, COPIES = 20 };
 

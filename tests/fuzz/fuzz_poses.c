@@ -1,5 +1,5 @@
 #include "input.h"
-#include "recording/trajectory.h"
+#include "pose/trajectory.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

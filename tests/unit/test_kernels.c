@@ -3,16 +3,16 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "params.h"
-#include "rig.h"
+#include "common/params.h"
+#include "fixture.h"
 
 #define CLOSE(found, expected) assert_near(found, expected, 1e-6 * fabs(expected))
 #define FOCAL 595.0
 
 enum { PIXELS_MAX = 641 * 479 };
 
-static const ProgramSpec channels = {.files = "channels"}, depths = {.files = "depth"},
-                         points = {.files = "points"};
+static const ProgramSpec channels = {.files = "frame/channels"}, depths = {.files = "frame/depth"},
+                         points = {.files = "frame/points"};
 static const BufferId plane_ids[3] = {BUFFER_RED, BUFFER_GREEN, BUFFER_BLUE};
 
 static _Alignas(4096) float floats[8 * PIXELS_MAX];

@@ -1,12 +1,12 @@
 /* A 2x2x2 table from 0 to 100, read at 0, 0.1, ... 1, through an image and through a buffer. */
 #include <math.h>
 
-#include "compute/pipeline.h"
-#include "rig.h"
+#include "fixture.h"
+#include "frame/pipeline.h"
 
 enum { STEPS = 11 };
 
-static const ProgramSpec texture = {"lut", "-DUSE_IMAGES=1"}, buffer = {.files = "lut"};
+static const ProgramSpec texture = {"frame/lut", "-DUSE_IMAGES=1"}, buffer = {.files = "frame/lut"};
 
 /* PoCL 7.1 cannot compile image reads, and the product uses the buffer there. A GPU must. */
 static int way_count(Lane *lane)
@@ -37,8 +37,8 @@ static void look_up(Lane *lane, bool as_image, TableParams params, double found[
     for (int k = 0; k < 3; k++)
         rgb[k] = lane_buffer(lane, ids[k], STEPS * sizeof(float));
     Grid grid = {STEPS, 1, PER_PIXEL};
-    lane_launch(lane, &(ProgramSpec){.files = "channels"}, "separateRGBChannels_Float2Float", grid,
-                ARGS(ARG(ramp), ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(width)));
+    lane_launch(lane, &(ProgramSpec){.files = "frame/channels"}, "separateRGBChannels_Float2Float",
+                grid, ARGS(ARG(ramp), ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(width)));
     lane_launch(lane, as_image ? &texture : &buffer, "applyLut", grid,
                 ARGS(ARG(table), ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(params), ARG(width)));
     const float *red = lane_download(lane, BUFFER_RED, STEPS * sizeof(float));

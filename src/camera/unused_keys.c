@@ -1,0 +1,154 @@
+#include "camera/unused_keys.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/number.h"
+#include "base/words.h"
+
+Node keys_use(UsedKeys *used, Node node)
+{
+    if (node.value && used->count < USED_KEYS_MAX)
+        used->keys[used->count++] = node.key;
+    return node;
+}
+
+static bool is_used(const UsedKeys *used, Node node)
+{
+    for (size_t i = 0; i < used->count; i++)
+        if (used->keys[i] == node.key)
+            return true;
+    return false;
+}
+
+bool keys_hold_camera(Node object)
+{
+    return node_member(object, MATRIX_KEYS "|fx|fy").value != NULL;
+}
+
+typedef struct {
+    char text[80];
+} Plain;
+
+/* "Fish_Eye" is "fisheye". Of "Camera.type", only "type" counts. */
+static Plain plain(const char *text)
+{
+    Plain result = {""};
+    const char *dot = strrchr(text, '.');
+    size_t length = 0;
+    for (text = dot ? dot + 1 : text; *text && length + 1 < sizeof result.text; text++)
+        if (isalnum((unsigned char)*text))
+            result.text[length++] = (char)tolower((unsigned char)*text);
+    return result;
+}
+
+/* True for `neutral`, 0, "none", false, and lists and matrices of nothing else. */
+static bool says_nothing(json_t *value, double neutral)
+{
+    double number = json_number_value(value);
+    if (json_is_number(value) ||
+        (json_is_string(value) && number_parse(json_string_value(value), &number)))
+        return number == 0 || number == neutral;
+    if (json_is_string(value))
+        return !*json_string_value(value) ||
+               words_match(json_string_value(value), "false|no|off|none|null|~");
+    if (json_object_get(value, "data"))
+        return says_nothing(json_object_get(value, "data"), neutral);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (!says_nothing(json_array_get(value, i), neutral))
+            return false;
+    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
+        if (!says_nothing(json_object_iter_value(at), neutral))
+            return false;
+    return !json_is_true(value);
+}
+
+/* Returns true to keep the walk out of the node. */
+typedef bool Visit(Node node, bool is_used, void *context);
+
+/* Keys inside other cameras, and of a SLAM system's other parts, say nothing of this camera. */
+static void walk(Node parent, const UsedKeys *used, Visit *visit, void *context)
+{
+    for (void *at = json_object_iter(parent.value); at;
+         at = json_object_iter_next(parent.value, at)) {
+        Node node = {parent.label, json_object_iter_key(at), json_object_iter_value(at)};
+        if (strchr(node.key, '.') && !words_within(node.key, "cam|depth|rgbd|distort|lens|sensor"))
+            continue;
+        bool is_read = is_used(used, node);
+        if (!visit(node, is_read, context) && (is_read || !keys_hold_camera(node)))
+            walk(node, used, visit, context);
+    }
+}
+
+static bool visit_for_fisheye(Node node, bool is_used, void *found)
+{
+    Plain key = plain(node.key), value = plain(node_string(node));
+    bool names_model = words_within(key.text, "model|type|lens|proj|distort");
+    bool is_switch =
+        words_match(key.text, "fisheye|isfisheye|usefisheye|xi") ||
+        (strstr(key.text, "fisheye") && words_within(key.text, "coef|dist|param|model|lens|cam"));
+    bool is_other_camera = !is_used && keys_hold_camera(node);
+    if ((is_switch && !is_other_camera && !says_nothing(node.value, 0)) ||
+        (names_model &&
+         (words_within(value.text,
+                       "fisheye|equidist|equisolid|kannala|ftheta|omnidir|doublesphere") ||
+          words_match(value.text, "equi|kb|kb4|kb8|fov|mei|omni|ds|ucm|eucm"))))
+        *(Node *)found = node;
+    return false;
+}
+
+Node keys_find_fisheye(Node root, const UsedKeys *used)
+{
+    Node found = {0};
+    walk(root, used, visit_for_fisheye, &found);
+    return found;
+}
+
+typedef struct {
+    char names[400];
+} Unused;
+
+static bool is_lens_term(const char *key)
+{
+    return (strchr("kpsd", key[0]) && key[0] && isdigit((unsigned char)key[1]) && !key[2]) ||
+           words_match(key, "d|kc|dist|taux|tauy");
+}
+
+static bool visit_for_unused(Node node, bool is_used, void *context)
+{
+    Unused *unused = context;
+    Plain key = plain(node.key);
+    bool is_odd_model =
+        words_match(key.text,
+                    "cameramodel|distortionmodel|distortiontype|lensmodel|projectiontype") &&
+        !words_match(plain(node_string(node)).text,
+                     "pinhole|perspective|opencv|plumbbob|radtan|brownconrady|rationalpolynomial");
+    bool is_lens = is_odd_model || is_lens_term(key.text) ||
+                   words_within(key.text, "distort|distco|coef|radial|tangential|skew|lens");
+    bool is_crop = words_within(key.text, "crop|offset|shift") || starts_with(key.text, "roi");
+    bool is_scale = words_within(
+        key.text, "scale|factor|unit|zoom|resize|depthres|binning|decimat|downsampl|multipl|"
+                  "divisor|tometer|permeter|tometre|permetre");
+    bool is_remark = !is_odd_model && words_within(key.text, "time|model|type|name") &&
+                     !strstr(key.text, "coef");
+    bool is_camera = keys_hold_camera(node);
+    if (is_used || is_remark || !(is_lens || is_crop || is_scale || is_camera))
+        return false;
+    size_t length = strlen(unused->names);
+    if (!says_nothing(node.value, is_scale && !strstr(key.text, "depth") ? 1 : 0))
+        snprintf(unused->names + length, sizeof unused->names - length, "%s'%.40s'",
+                 length ? ", " : "", node.key);
+    return true;
+}
+
+void keys_warn_of_unused(Node root, const UsedKeys *used, Notes *notes)
+{
+    Unused unused = {""};
+    walk(root, used, visit_for_unused, &unused);
+    if (*unused.names)
+        notes_add(notes, NOTE_WARNING,
+                  "%s: not used, though it may be a camera, a lens, a crop or a scale: %s; if it "
+                  "applies, give --distortion, --intrinsics or --depth-scale",
+                  root.label, unused.names);
+}

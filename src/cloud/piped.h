@@ -1,8 +1,0 @@
-/* A PLY on standard input, made into the copy that --view would have shown. */
-#pragma once
-
-#include "base/litter.h"
-#include "base/notes.h"
-
-/* Writes it to `path` upright and with normals. Another program's PLY is saved as it is. */
-bool piped_copy_for_viewer(const char *path, Litter *litter, Notes *notes, Error *error);

@@ -1,0 +1,106 @@
+#include "device/drivers.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "base/words.h"
+#include "device/program_cache.h"
+
+#define SCRATCH_PREFIX "rgbd2ply-pocl-"
+
+/* Another machine that shares the cache may hold a lock that we cannot see, so its folders wait. */
+enum { FOREIGN_SCRATCH_SECONDS = 7 * 24 * 3600 };
+
+/* A run locks its scratch folder, and the kernel drops that lock however the run ends. */
+static int lock_folder(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (descriptor < 0 || flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+        return descriptor;
+    close(descriptor);
+    return -1;
+}
+
+static void remove_dead_scratch(DIR *listing, const char *folder, const char *own_prefix)
+{
+    for (const struct dirent *item; (item = readdir(listing));) {
+        Error ignored;
+        Path path;
+        struct stat status;
+        if (!starts_with(item->d_name, SCRATCH_PREFIX) ||
+            !path_join(&path, folder, item->d_name, &ignored) || lstat(path.text, &status) != 0)
+            continue;
+        bool is_own = starts_with(item->d_name, own_prefix);
+        bool is_old = time(NULL) - status.st_mtime > FOREIGN_SCRATCH_SECONDS;
+        int lock = is_own || is_old ? lock_folder(path.text) : -1;
+        if (lock >= 0) {
+            path_remove_tree(path.text);
+            close(lock);
+        }
+    }
+}
+
+static bool make_scratch_in(const char *folder, bool is_cache, Litter *litter, LitterItem *scratch)
+{
+    char host[HOST_NAME_MAX + 1] = "", prefix[sizeof SCRATCH_PREFIX + 17];
+    gethostname(host, sizeof host - 1); /* without a name, all machines count as one */
+    snprintf(prefix, sizeof prefix, SCRATCH_PREFIX "%08x-", (unsigned)hash_text(0, host));
+
+    /* The cache stays locked until the new folder is, so that no other run takes it for dead. */
+    DIR *listing = is_cache ? opendir(folder) : NULL;
+    if (listing && flock(dirfd(listing), LOCK_EX) == 0)
+        remove_dead_scratch(listing, folder, prefix);
+    Error ignored;
+    bool made = path_format(&scratch->path, &ignored, "%s/%sXXXXXX", folder, prefix) &&
+                litter_make_folder(litter, scratch) == 0;
+    if (made)
+        lock_folder(scratch->path.text); /* held until the process ends */
+    if (listing)
+        closedir(listing);
+    return made;
+}
+
+static const char *users_path; /* setenv never frees the string that it replaces */
+
+/* PoCL runs ld to link a kernel, and aborts if PATH does not lead to it. */
+static void add_system_path(void)
+{
+    const char *path = users_path = getenv("PATH");
+    char *longer;
+    if (asprintf(&longer, "%s%s/usr/bin:/bin", path ? path : "", path && *path ? ":" : "") < 0)
+        return;
+    setenv("PATH", longer, 1);
+    free(longer);
+}
+
+void drivers_restore_path(void)
+{
+    if (users_path)
+        setenv("PATH", users_path, 1);
+}
+
+void drivers_prepare(Litter *litter, LitterItem *scratch)
+{
+    /* Else PoCL compiles a kernel again on its first launch, which no saved binary can spare. */
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+    add_system_path();
+
+    /*
+     * PoCL trusts its own cache, so a damaged file there crashes it, and it offers no device if it
+     * cannot write one. It gets a fresh folder, and our checked cache is the only lasting one.
+     */
+    Path cache;
+    if (!getenv("POCL_CACHE_DIR") &&
+        ((program_cache_folder(&cache) && make_scratch_in(cache.text, true, litter, scratch)) ||
+         make_scratch_in(path_temporary_folder("/tmp"), false, litter, scratch) ||
+         make_scratch_in("/tmp", false, litter, scratch)))
+        setenv("POCL_CACHE_DIR", scratch->path.text, 1);
+}

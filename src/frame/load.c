@@ -1,0 +1,95 @@
+#include "frame/load.h"
+
+#include "image/roles.h"
+
+static bool check_roles(Inputs *inputs, const Frame *frame, bool scale_given, Error *error)
+{
+    if (frame->color && !image_looks_like_depth(&inputs->depth) &&
+        image_looks_like_depth(&inputs->color))
+        return fail(error,
+                    "%s looks like colour and %s like depth: they are swapped; give the "
+                    "depth image first",
+                    inputs->depth.label, inputs->color.label);
+    return image_as_depth(&inputs->depth, scale_given, error) &&
+           (!frame->color || image_as_color(&inputs->color, error));
+}
+
+static bool load_mask(Inputs *inputs, const char *path, int least_kept, Error *error)
+{
+    const Image *depth = &inputs->depth, *mask = &inputs->mask;
+    if (!image_read(&inputs->reader, path, &inputs->mask, error))
+        return false;
+    if (mask->width != depth->width || mask->height != depth->height)
+        return fail(error,
+                    "%s is %dx%d but %s is %dx%d: sizes differ; give a mask of the depth "
+                    "image's size",
+                    depth->label, depth->width, depth->height, mask->label, mask->width,
+                    mask->height);
+    return image_as_mask(&inputs->mask, (unsigned)least_kept, error);
+}
+
+static void settle_byte_order(Image *depth, DepthEncoding encoding, Notes *notes)
+{
+    if (encoding >= ENCODING_DISPARITY)
+        image_mend_disparity_order(depth, encoding == ENCODING_NYU);
+    else if (encoding == ENCODING_LINEAR && image_mend_byte_order(depth))
+        notes_add(notes, NOTE_INFO,
+                  "the PGM has its low bytes first, as libfreenect writes them, and is read so");
+}
+
+static bool settle_rig(const Inputs *inputs, const Settings *settings, const Recording *recording,
+                       FrameReport *report, Error *error)
+{
+    const Image *color = report->frame.color ? &inputs->color : NULL;
+    Notes *notes = &report->notes;
+    Calibration found;
+    if (!frame_calibration(&report->frame, &recording->calibration, &found, notes, error))
+        return false;
+    int said = notes->count;
+    if (rig_resolve(&report->rig, &found, &settings->cameras, &inputs->depth, color, notes, error))
+        return true;
+    if (!recording->calibration_may_be_foreign)
+        return false;
+    notes->count = said;
+    notes_add(notes, NOTE_FIRST_WARNING, "%s is not used, as it does not fit: %s",
+              found.depth.source, error->message);
+    return rig_resolve(&report->rig, &recording->layout_calibration, &settings->cameras,
+                       &inputs->depth, color, notes, error);
+}
+
+bool inputs_load(Inputs *inputs, const Settings *settings, const Recording *recording,
+                 FrameReport *report, Error *error)
+{
+    const Frame *frame = &report->frame;
+    if (!image_read(&inputs->reader, frame->depth.path, &inputs->depth, error) ||
+        (frame->color && !image_read(&inputs->reader, frame->color, &inputs->color, error)))
+        return false;
+    if (frame->color && image_looks_like_depth(&inputs->depth) &&
+        image_looks_like_depth(&inputs->color))
+        notes_add(&report->notes, NOTE_WARNING,
+                  "the colour image is 16-bit grey, as depth is; check that it is the right file");
+    if (!check_roles(inputs, frame, settings->cameras.depth_scale > 0, error) ||
+        (frame->mask && !load_mask(inputs, frame->mask, settings->processing.mask_min, error)))
+        return false;
+
+    Image *color = frame->color ? &inputs->color : NULL;
+    Image *images[] = {&inputs->depth, color, frame->mask ? &inputs->mask : NULL};
+    for (size_t i = 0; i < COUNT_OF(images); i++) {
+        if (images[i] && images[i]->doubt)
+            notes_add_about(&report->notes, images[i]->doubt, images[i]->label);
+        if (images[i] && settings->mirror)
+            image_mirror(images[i]);
+    }
+    if (!settle_rig(inputs, settings, recording, report, error))
+        return false;
+    settle_byte_order(&inputs->depth, report->rig.encoding, &report->notes);
+    return true;
+}
+
+void inputs_free(Inputs *inputs)
+{
+    image_reader_free(&inputs->reader);
+    image_free(&inputs->depth);
+    image_free(&inputs->color);
+    image_free(&inputs->mask);
+}

@@ -1,0 +1,121 @@
+#include <math.h>
+
+#include "frame/pipeline.h"
+
+/* Below this angle a pixel, in radians, steps between neighbours are noise rather than slope. */
+#define PIXEL_ANGLE_MIN (1.0 / 800)
+
+/* Depth is gain / (pole - v) for disparities v below `limit`. */
+static DepthParams disparity(double gain, double pole, double limit)
+{
+    return (DepthParams){.storage = STORED_DISPARITY,
+                         .gain = (float)gain,
+                         .limit = (float)limit,
+                         .margin = (float)(pole - limit)};
+}
+
+static DepthParams depth_params(const Rig *rig)
+{
+    if (rig->encoding == ENCODING_DISPARITY)
+        return disparity(1 / 0.0030711, 3.3309495 / 0.0030711, 1084);
+    if (rig->encoding == ENCODING_NYU) /* from 1058 on, it is past 10 m */
+        return disparity(351.3, 1092.5, 1058);
+    return (DepthParams){.storage = rig->encoding == ENCODING_SUN ? STORED_ROTATED : STORED_LINEAR,
+                         .units_per_metre = (float)rig->depth_scale,
+                         .metres_per_unit = 1 / (float)rig->depth_scale,
+                         .shift = (float)rig->depth_shift};
+}
+
+static void narrow_transform(const Transform *transform, float rows[12])
+{
+    for (int i = 0; i < 12; i++)
+        rows[i] = (float)transform->m[i / 4][i % 4];
+}
+
+/*
+ * A pixel's footprint at depth z is z / f wide, and a surface turned by an angle a gains tan(a)
+ * footprints of depth from pixel to pixel: 10 footprints stand for 84 degrees.
+ */
+float jump_of(const Camera *camera, double footprints)
+{
+    return (float)(footprints * fmax(1 / fmin(camera->fx, fabs(camera->fy)), PIXEL_ANGLE_MIN));
+}
+
+FrameParams frame_params(const Conversion *conversion)
+{
+    const Camera *camera = &conversion->rig->depth;
+    const Processing *processing = conversion->processing;
+    double whole_cx = round(camera->cx), whole_cy = round(camera->cy);
+    FrameParams frame = {
+        .width = camera->width,
+        .height = camera->height,
+        .depth = depth_params(conversion->rig),
+        .pinhole = {(float)whole_cx, (float)whole_cy, (float)(camera->cx - whole_cx),
+                    (float)(camera->cy - whole_cy), (float)(1 / camera->fx),
+                    (float)(1 / camera->fy)},
+        .min_depth = (float)processing->min_depth,
+        .max_depth = (float)processing->max_depth,
+        .mask_min = (unsigned)processing->mask_min,
+        .stride = processing->stride,
+        .jump = jump_of(camera, EDGE_FILTER_DEFAULT),
+        .flip_winding = camera->fy * transform_determinant(&conversion->to_output) < 0,
+    };
+    narrow_transform(&conversion->to_output, frame.to_output);
+    return frame;
+}
+
+LensParams lens_params(const Lens *lens)
+{
+    const double *k = lens->terms;
+    return (LensParams){.k1 = (float)k[LENS_K1],
+                        .k2 = (float)k[LENS_K2],
+                        .p1 = (float)k[LENS_P1],
+                        .p2 = (float)k[LENS_P2],
+                        .k3 = (float)k[LENS_K3],
+                        .k4 = (float)k[LENS_K4],
+                        .k5 = (float)k[LENS_K5],
+                        .k6 = (float)k[LENS_K6],
+                        .centre_x = (float)lens->centre[0],
+                        .centre_y = (float)lens->centre[1],
+                        .cross = lens->half_cross ? 1 : 2,
+                        .valid_radius = (float)lens_valid_radius(lens)};
+}
+
+ColorParams color_params(const Conversion *conversion)
+{
+    const Rig *rig = conversion->rig;
+    const Camera *camera = &rig->color;
+    double footprint = camera->fx / rig->depth.fx; /* a depth pixel, in colour pixels */
+    double cell = fmax(footprint, 1);
+    ColorParams color = {
+        .width = camera->width,
+        .height = camera->height,
+        .fx = (float)camera->fx,
+        .fy = (float)camera->fy,
+        .cx = (float)camera->cx,
+        .cy = (float)camera->cy,
+        .lens = lens_params(&camera->lens),
+        .cells_per_pixel = (float)(1 / cell),
+        .depth_pixels_per_cell = (float)(cell / footprint),
+        .unseen_verdict =
+            conversion->processing->drop_uncolored ? VERDICT_UNSEEN : VERDICT_UNCOLORED,
+    };
+    narrow_transform(&rig->depth_to_color, color.from_depth);
+    /* Two cameras in one place see the same surfaces. */
+    if (transform_distance(&rig->depth_to_color) > 0) {
+        color.cell_columns = (int)(camera->width / cell) + 4;
+        color.cell_rows = (int)(camera->height / cell) + 4;
+    }
+    return color;
+}
+
+TableParams table_params(const ColorCube *cube)
+{
+    TableParams table = {.size = cube->size};
+    for (int i = 0; i < 3; i++) {
+        double scale = (cube->size - 1) / (cube->domain_max[i] - cube->domain_min[i]);
+        table.scale[i] = (float)scale;
+        table.offset[i] = (float)(0.5 - cube->domain_min[i] * scale);
+    }
+    return table;
+}

@@ -1,0 +1,98 @@
+#include "match/entries.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/path.h"
+
+bool entry_make(Entry *entry, const char *folder, const char *name, StringPool *pool, Error *error)
+{
+    Path path;
+    if (!path_join(&path, folder, name, error))
+        return false;
+    Name parsed = name_parse(name);
+    *entry = (Entry){.path = pool_format(pool, error, "%s", path.text),
+                     .key = pool_format(pool, error, "%s", parsed.key),
+                     .words = parsed.words,
+                     .number_count = parsed.number_count,
+                     .time = NAN};
+    return entry->path && entry->key;
+}
+
+bool entries_add(Entries *entries, Entry entry, Error *error)
+{
+    Entry *items = array_grow(entries->items, entries->count, sizeof *items, error);
+    if (!items)
+        return false;
+    entries->items = items;
+    items[entries->count++] = entry;
+    return true;
+}
+
+static bool fail_listing(const char *folder, Error *error)
+{
+    return fail(error, "%s: cannot list this folder: %s; check the path and the permissions",
+                folder, strerror(errno));
+}
+
+static bool add_listed(Entries *entries, DIR *listing, const char *folder, StringPool *pool,
+                       Error *error)
+{
+    for (;;) {
+        errno = 0;
+        const struct dirent *item = readdir(listing);
+        if (!item)
+            return errno == 0 || fail_listing(folder, error);
+        if (item->d_name[0] == '.' || words_match(item->d_name, "__MACOSX|@eaDir"))
+            continue;
+        Entry entry;
+        if (!entry_make(&entry, folder, item->d_name, pool, error))
+            return false;
+        entry.is_folder = item->d_type != DT_REG && path_is_folder(entry.path);
+        if (!entries_add(entries, entry, error))
+            return false;
+    }
+}
+
+bool entries_read_folder(Entries *entries, const char *folder, StringPool *pool, Error *error)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return fail_listing(folder, error);
+    bool ok = add_listed(entries, listing, folder, pool, error);
+    closedir(listing);
+    entries_sort(entries);
+    return ok;
+}
+
+void entries_free(Entries *entries)
+{
+    free(entries->items);
+    *entries = (Entries){0};
+}
+
+static int compare_entries(const void *first, const void *second)
+{
+    const Entry *a = first, *b = second;
+    if (a->order != b->order)
+        return a->order > b->order ? 1 : -1;
+    int by_key = strverscmp(a->key, b->key);
+    return by_key ? by_key : strcmp(a->path, b->path);
+}
+
+void entries_sort(Entries *entries)
+{
+    if (entries->count)
+        qsort(entries->items, entries->count, sizeof(Entry), compare_entries);
+}
+
+const Entry *entries_named(const Entries *entries, const char *choices)
+{
+    FOR_EACH_ENTRY (entry, entries)
+        if (words_match(path_name(entry->path), choices))
+            return entry;
+    return NULL;
+}

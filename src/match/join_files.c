@@ -1,0 +1,182 @@
+/* The readings that join frames with other files: by whole name, by time, and by frame number. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "match/join.h"
+
+/* How many files on each side in value a frame may choose from. */
+enum { NEIGHBOURS = 8 };
+
+typedef struct {
+    double value;
+    size_t frame, file;
+} Candidate;
+
+static int compare_candidates(const void *first, const void *second)
+{
+    const Candidate *a = first, *b = second;
+    if (a->value != b->value)
+        return a->value > b->value ? 1 : -1;
+    if (a->frame != b->frame)
+        return a->frame > b->frame ? 1 : -1;
+    return (a->file > b->file) - (a->file < b->file);
+}
+
+/* The rest of a name must agree where several share a time, as those of two cameras do. */
+static uint64_t rest_of(const Entry *entry, const Column *column)
+{
+    Name name = name_parse(entry->path);
+    uint64_t rest = name.pattern;
+    for (int i = 0; i < name.number_count; i++)
+        if (i != column->place)
+            rest = hash_bytes(rest, &name.numbers[i].value, sizeof(double));
+    return rest;
+}
+
+typedef struct {
+    const Column *frames, *files;
+    double tolerance;
+} Columns;
+
+static size_t find_candidates(const Join *join, Columns pair, Candidate *sorted, Candidate *found)
+{
+    size_t files = 0, count = 0;
+    for (size_t file = 0; file < join->files->count; file++)
+        if (!isnan(pair.files->values[file]))
+            sorted[files++] = (Candidate){pair.files->values[file], 0, file};
+    qsort(sorted, files, sizeof *sorted, compare_candidates);
+    bool rests_count = (!pair.frames->is_unique || !pair.files->is_unique) &&
+                       pair.frames->place >= 0 && pair.files->place >= 0;
+    for (size_t frame = 0; frame < join->frames->count; frame++) {
+        double value = pair.frames->values[frame];
+        size_t later = 0;
+        for (size_t span = files; span > 0; span /= 2)
+            while (later + span <= files && sorted[later + span - 1].value < value)
+                later += span;
+        for (size_t at = later > NEIGHBOURS ? later - NEIGHBOURS : 0;
+             at < files && at < later + NEIGHBOURS; at++) {
+            double apart = fabs(sorted[at].value - value);
+            if (apart <= pair.tolerance &&
+                (!rests_count || rest_of(&join->frames->items[frame], pair.frames) ==
+                                     rest_of(&join->files->items[sorted[at].file], pair.files)))
+                found[count++] = (Candidate){apart, frame, sorted[at].file};
+        }
+    }
+    return count;
+}
+
+/* One to one, the closest pairs first. NULL on failure. */
+static Reading *match_columns(Join *join, const char *how, Columns pair, Error *error)
+{
+    Reading *reading = join_add(join, how, pair.frames, error);
+    Candidate *sorted = calloc(join->files->count, sizeof *sorted);
+    Candidate *candidates = calloc(join->frames->count, sizeof *candidates * 2 * NEIGHBOURS);
+    bool *taken = calloc(join->files->count, sizeof *taken);
+    bool ok = reading && ((sorted && candidates && taken) || fail_memory(error));
+    size_t count = ok ? find_candidates(join, pair, sorted, candidates) : 0;
+    if (count)
+        qsort(candidates, count, sizeof *candidates, compare_candidates);
+    for (size_t i = 0; i < count; i++) {
+        if (isnan(reading->found[candidates[i].frame]) && !taken[candidates[i].file]) {
+            reading_serve(reading, candidates[i].frame, (double)candidates[i].file);
+            taken[candidates[i].file] = true;
+        }
+    }
+    free(sorted);
+    free(candidates);
+    free(taken);
+    return ok ? reading : NULL;
+}
+
+static double shorter_step(const Column *a, const Column *b)
+{
+    return fmin(a->step > 0 ? a->step : INFINITY, b->step > 0 ? b->step : INFINITY);
+}
+
+/* Where names are built alike, only a number in the same place can be the same count. */
+static bool may_share_count(const Join *join, const Column *frames, const Column *files)
+{
+    bool is_alike = join->frames->pattern && join->frames->pattern == join->files->pattern;
+    if (join->frames->count == 1 && (is_alike || !join->files->pattern))
+        return false; /* one name cannot show that the rest of it means nothing */
+    /* A second number that repeats shows several files to a frame, such as a mask an object. */
+    FOR_EACH_COLUMN (column, join->files)
+        if (!column->is_time && !column->is_unique)
+            return false;
+    return !frames->is_time && !files->is_time && frames->is_unique && files->is_unique &&
+           (!is_alike || (join->files->count > 1 && frames->place == files->place));
+}
+
+static bool add_readings(Join *join, const Column *frames, const Column *files, bool names_agree,
+                         double max_time_diff, Error *error)
+{
+    double step = shorter_step(frames, files);
+    Reading *reading;
+    if (frames->is_time && files->is_time && !(names_agree && frames->is_coarse)) {
+        /* Unless the user allows more, what lies a whole frame away belongs to that frame. */
+        bool is_default = max_time_diff == MAX_TIME_DIFF_DEFAULT;
+        double period = fmax(frames->step, files->step);
+        double tolerance =
+            is_default && period > 0 ? fmin(max_time_diff, 0.75 * period) : max_time_diff;
+        if (!(reading = match_columns(join, "by time", (Columns){frames, files, tolerance}, error)))
+            return false;
+        reading->is_clock = frames->place <= 0 && files->place <= 0 && !frames->is_coarse;
+    }
+    if (!names_agree && may_share_count(join, frames, files)) {
+        if (!(reading = match_columns(join, "by frame number", (Columns){frames, files, 0}, error)))
+            return false;
+        reading->is_count = true;
+    }
+    if (!column_may_be_clock(frames) || !column_may_be_clock(files) || isinf(step))
+        return true;
+    reading = match_columns(join, "by nearest value", (Columns){frames, files, 0.45 * step}, error);
+    if (reading)
+        reading->is_guess = true;
+    return reading != NULL;
+}
+
+static bool add_all_readings(Join *join, double max_time_diff, Error *error)
+{
+    const Series *frames = join->frames, *files = join->files;
+    Reading *by_name = join_add(join, "by name", NULL, error);
+    if (!by_name)
+        return false;
+    bool are_listed = !isnan(frames->items->time) && !isnan(files->items->time);
+    for (size_t i = 0; !are_listed && i < frames->count; i++) {
+        const Entry *file = series_with_key(files, frames->items[i].key);
+        if (file)
+            reading_serve(by_name, i, (double)(file - files->items));
+    }
+    size_t named = by_name->served;
+    if (named == frames->count || named >= files->count)
+        return true;
+    for (int i = 0; i < (are_listed ? 1 : frames->column_count); i++)
+        for (int k = 0; k < (are_listed ? 1 : files->column_count); k++)
+            if (!add_readings(join, &frames->columns[i], &files->columns[k], named > 0,
+                              max_time_diff, error))
+                return false;
+    return true;
+}
+
+bool join_files(const Series *frames, const Series *files, const char *source, double max_time_diff,
+                const Entry **partners, Notes *notes, Error *error)
+{
+    Join join = {frames, files, source};
+    const Reading *best = NULL;
+    bool ok =
+        frames->count == 0 || files->count == 0 ||
+        (add_all_readings(&join, max_time_diff, error) && join_choose(&join, &best, notes, error));
+    size_t first = frames->count;
+    for (size_t i = frames->count; i-- > 0;) {
+        bool is_served = ok && best && !isnan(best->found[i]);
+        partners[i] = is_served ? &files->items[(size_t)best->found[i]] : NULL;
+        first = is_served ? i : first;
+    }
+    if (first < frames->count && best->is_count)
+        notes_add(notes, frames->count > 1 ? NOTE_INFO : NOTE_FIRST_WARNING,
+                  "the names differ, but their frame numbers agree: %s goes with %s",
+                  frames->items[first].path, partners[first]->path);
+    join_free(&join);
+    return ok;
+}

@@ -1,0 +1,85 @@
+#include "match/names.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/memory.h"
+#include "base/path.h"
+
+#define DIGITS "0123456789"
+
+static const struct {
+    unsigned kind;
+    const char *words;
+} vocabulary[] = {
+    {WORD_DEPTH, "depth|depths|depthmap"},
+    {WORD_COLOR, "color|colour|rgb|rgba"},
+    {WORD_STRAY, "ir|infrared|thumb|thumbs|thumbnail|preview|mask|conf|confidence|label|labels|"
+                 "normal|normals|vis|colormap|colorized|colourised|seg|semantic|instance"},
+    {WORD_POSE, "pose|poses|traj|trajectory|odometry|groundtruth"},
+    {WORD_CAMERA, "cam|camera|calib|calibration|intrinsic|intrinsics"},
+    {WORD_EXTRINSICS, "extrinsic|extrinsics"},
+    {WORD_FILLER, "frame|image|img"},
+};
+
+static bool is_letter(char c)
+{
+    return isalpha((unsigned char)c) || (unsigned char)c > 127;
+}
+
+/* A number may have a fraction; a word ends where a capital follows a small letter. */
+static size_t token_length(const char *text)
+{
+    size_t length = strspn(text, DIGITS);
+    if (length > 0 && text[length] == '.' && isdigit((unsigned char)text[length + 1]))
+        return length + 1 + strspn(text + length + 1, DIGITS);
+    if (length > 0)
+        return length;
+    while (is_letter(text[length]) && !(length > 0 && islower((unsigned char)text[length - 1]) &&
+                                        isupper((unsigned char)text[length])))
+        length++;
+    return length;
+}
+
+static NameNumber read_number(const char *text, const char *token, bool is_camera)
+{
+    const char *point = strchr(token, '.');
+    return (NameNumber){text, (int)strspn(token, DIGITS), point ? (int)strlen(point + 1) : 0,
+                        strtod(token, NULL), is_camera};
+}
+
+Name name_parse(const char *path)
+{
+    Name name = {0};
+    char stem[NAME_MAX + 1], token[NAME_MAX + 1];
+    snprintf(stem, sizeof stem, "%.*s", (int)(path_suffix(path) - path_name(path)),
+             path_name(path));
+    char *end = name.key;
+    unsigned kind = 0; /* of the word just before */
+    for (size_t at = 0, length; stem[at]; at += length ? length : 1) {
+        length = token_length(stem + at);
+        for (size_t i = 0; i < length; i++)
+            token[i] = (char)tolower((unsigned char)stem[at + i]);
+        token[length] = '\0';
+
+        bool is_number = isdigit((unsigned char)token[0]);
+        if (is_number && name.number_count < NAME_NUMBERS_MAX)
+            name.numbers[name.number_count++] =
+                read_number(path_name(path) + at, token, kind & WORD_CAMERA);
+        kind = 0;
+        for (size_t i = 0; length && !is_number && i < COUNT_OF(vocabulary); i++)
+            kind |= words_match(token, vocabulary[i].words) ? vocabulary[i].kind : 0;
+        name.words |= kind;
+        if (!length || kind)
+            continue;
+        const char *plain = token;
+        while (plain[0] == '0' && isdigit((unsigned char)plain[1]))
+            plain++;
+        end += sprintf(end, "%s%s", end == name.key ? "" : " ", plain);
+        name.pattern = hash_text(name.pattern, is_number ? "#" : token);
+    }
+    return name;
+}

@@ -1,0 +1,310 @@
+#include "match/series.h"
+
+#include <dirent.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/number.h"
+#include "base/path.h"
+#include "match/name_values.h"
+
+enum { SIBLINGS_MAX = 200 };
+
+/* The numbers of all names, without their keys. */
+typedef struct {
+    Series *series;
+    NameNumber *numbers; /* `width` a name */
+    int width;
+    double *scratch;
+} Table;
+
+static void describe(Column *column, size_t count, double *scratch)
+{
+    size_t known = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(column->values[i]))
+            scratch[known++] = column->values[i];
+    qsort(scratch, known, sizeof *scratch, numbers_compare);
+    column->is_coarse = column->is_time;
+    for (size_t i = 0; i < known; i++) {
+        column->distinct += i == 0 || scratch[i] != scratch[i - 1];
+        column->is_coarse &= number_is_integer(scratch[i], 1e9, 1e10);
+    }
+    if (2 * known <= count) { /* then it is some odd names' own */
+        column->distinct = 0;
+        return;
+    }
+    column->is_unique = column->distinct == known;
+    column->least = scratch[0];
+    column->most = scratch[known - 1];
+    column->step = numbers_usual_step(scratch, known);
+}
+
+/* Reads a column into the series' next free place, where keep_column may leave it. */
+static Column *try_column(const Table *table, NameReader *read, int place, bool is_time)
+{
+    Series *series = table->series;
+    Column *column = &series->columns[series->column_count];
+    double *values = column->values ? column->values : calloc(series->count, sizeof *values);
+    *column = (Column){.values = values, .place = place, .is_time = is_time};
+    Name name;
+    for (size_t i = 0; values && i < series->count; i++) {
+        name.number_count = series->items[i].number_count;
+        memcpy(name.numbers, table->numbers + i * (size_t)table->width,
+               (size_t)name.number_count * sizeof *name.numbers);
+        values[i] = read ? read(&name, place) : series->items[i].time;
+    }
+    if (values)
+        describe(column, series->count, table->scratch);
+    return values ? column : NULL;
+}
+
+/* What all names share tells no frame from another. */
+static bool keep_column(Series *series, const Column *column)
+{
+    bool tells = column->distinct > 1 || (column->distinct == 1 && series->count == 1);
+    bool is_kept = tells && series->column_count + 1 < COLUMNS_MAX;
+    series->column_count += is_kept;
+    return is_kept;
+}
+
+/* Digits after a whole second are no fraction if they go up by less than a frame could. */
+static bool is_frame_rate(const Column *column)
+{
+    return column->step > 0.002 && !number_is_integer(column->step, 1, 1e9);
+}
+
+/* The fewest and the most digits that the names have after the point of this number. */
+static void count_fraction_digits(const Table *table, int place, int *fewest, int *most)
+{
+    *fewest = NAME_MAX, *most = 0;
+    for (size_t i = 0; i < table->series->count; i++) {
+        int digits = table->numbers[i * (size_t)table->width + (size_t)place].fraction_digits;
+        *fewest = digits < *fewest ? digits : *fewest;
+        *most = digits > *most ? digits : *most;
+    }
+}
+
+/* A number with a fraction, or a time since 1970; or else a count that follows a point. */
+static bool add_plain_time(const Table *table, int place)
+{
+    int fewest, most;
+    count_fraction_digits(table, place, &fewest, &most);
+    bool is_unpadded = most == 9 && fewest > 0 && fewest < 9 && table->numbers[place].value >= 1e9;
+    const Column *column =
+        try_column(table, is_unpadded ? read_unpadded_time : read_time, place, true);
+    if (!column)
+        return false;
+    /* scan1.1 and scan1.10 would be one time. */
+    if (column->is_unique || fewest == most || column->most >= 100)
+        keep_column(table->series, column);
+    return true;
+}
+
+/* The longest fraction tells the unit, as the others may have lost their leading zeros. */
+static NameReader *reader_of_split_time(const Table *table, int place)
+{
+    int most = 0;
+    for (size_t i = 0; place + 1 < table->width && i < table->series->count; i++) {
+        int digits = table->numbers[i * (size_t)table->width + (size_t)place + 1].digits;
+        most = digits > most ? digits : most;
+    }
+    return most == 3   ? read_with_milliseconds
+           : most == 6 ? read_with_microseconds
+                       : read_with_nanoseconds;
+}
+
+static bool add_times(const Table *table)
+{
+    Series *series = table->series;
+    bool is_alone = series->count == 1;
+    const Column *column = try_column(table, NULL, LAST, true);
+    if (!column || column->distinct) {
+        series->column_count += column != NULL;
+        return column != NULL;
+    }
+    for (int place = 0; place < table->width; place++) {
+        column = try_column(table, read_split_date, place, true);
+        if (column && column->distinct && !is_alone && !is_frame_rate(column))
+            column = try_column(table, read_date, place, true);
+        if (!column)
+            return false;
+        if (column->distinct) {
+            keep_column(series, column);
+            break;
+        }
+        if (!(column = try_column(table, reader_of_split_time(table, place), place, true)))
+            return false;
+        if (column->distinct &&
+            (is_alone ? table->numbers[place + 1].digits == 9 : is_frame_rate(column)) &&
+            keep_column(series, column))
+            place++;
+        else if (!add_plain_time(table, place))
+            return false;
+    }
+    return true;
+}
+
+/* One name cannot show which of its numbers changes, so the names beside it are asked. */
+static int place_of_count(const char *path)
+{
+    Name name = name_parse(path);
+    int changes[NAME_NUMBERS_MAX] = {0}, best = LAST, siblings = 0;
+    Path folder = path_folder(path);
+    DIR *listing = name.number_count > 1 ? opendir(folder.text) : NULL;
+    for (const struct dirent *item;
+         listing && siblings < SIBLINGS_MAX && (item = readdir(listing));) {
+        Name other = name_parse(item->d_name);
+        bool is_sibling = other.pattern == name.pattern && other.words == name.words;
+        siblings += is_sibling;
+        for (int i = 0; is_sibling && i < name.number_count; i++)
+            changes[i] += other.numbers[i].value != name.numbers[i].value;
+    }
+    if (listing)
+        closedir(listing);
+    for (int i = 0; i < name.number_count; i++)
+        if (!name.numbers[i].fraction_digits && !name.numbers[i].is_camera &&
+            (best == LAST || changes[i] >= changes[best]))
+            best = i;
+    return best;
+}
+
+static bool add_counts(const Table *table, bool widths_differ)
+{
+    Series *series = table->series;
+    int first = widths_differ ? LAST : 0, last = table->width - 1;
+    if (series->count == 1)
+        first = last = place_of_count(series->items->path);
+    for (int place = first; place <= last; place++) {
+        const Column *column = try_column(table, read_count, place, false);
+        if (column && column->distinct == 0) {
+            column = try_column(table, read_count_after_point, place, false);
+            /* Tenths or hundredths of a second may go up by one too. */
+            int fewest = 0, most = 0;
+            if (place != LAST)
+                count_fraction_digits(table, place, &fewest, &most);
+            if (column && (column->step != 1 || !column->is_unique || (most < 3 && fewest == most)))
+                continue;
+        }
+        if (!column)
+            return false;
+        keep_column(series, column);
+    }
+    return true;
+}
+
+static bool read_columns(Series *series)
+{
+    Table table = {.series = series};
+    bool widths_differ = false;
+    for (size_t i = 0; i < series->count; i++) {
+        int count = series->items[i].number_count;
+        widths_differ |= count != series->items->number_count;
+        table.width = count > table.width ? count : table.width;
+    }
+    table.numbers = calloc(series->count * (size_t)table.width + 1, sizeof *table.numbers);
+    table.scratch = calloc(series->count, sizeof *table.scratch);
+    bool ok = table.numbers && table.scratch;
+    for (size_t i = 0; ok && i < series->count; i++) {
+        Name name = name_parse(series->items[i].path);
+        series->pattern = i == 0 || name.pattern == series->pattern ? name.pattern : 0;
+        memcpy(table.numbers + i * (size_t)table.width, name.numbers,
+               (size_t)series->items[i].number_count * sizeof *table.numbers);
+    }
+    ok = ok && add_times(&table) && add_counts(&table, widths_differ);
+    free(table.numbers);
+    free(table.scratch);
+    return ok;
+}
+
+static int compare_keys(const void *first, const void *second)
+{
+    return strcmp((*(const Entry *const *)first)->key, (*(const Entry *const *)second)->key);
+}
+
+bool series_read(Series *series, const Entries *entries, Error *error)
+{
+    *series = (Series){.items = entries->items, .count = entries->count};
+    if (series->count == 0)
+        return true;
+    series->by_key = calloc(series->count, sizeof(const Entry *));
+    if (!series->by_key || !read_columns(series))
+        return fail_memory(error);
+    for (size_t i = 0; i < series->count; i++)
+        series->by_key[i] = &series->items[i];
+    qsort(series->by_key, series->count, sizeof(const Entry *), compare_keys);
+    return true;
+}
+
+bool series_read_sorted(Series *series, Entries *entries, Error *error)
+{
+    entries_sort(entries);
+    if (!series_read(series, entries, error))
+        return false;
+    const Column *first = series_clock(series);
+    if (!first || first->place > 0)
+        return true;
+    bool is_sorted = true;
+    for (size_t i = 0; i < entries->count; i++) {
+        entries->items[i].order = isnan(first->values[i]) ? INFINITY : first->values[i];
+        is_sorted &= i == 0 || entries->items[i].order >= entries->items[i - 1].order;
+    }
+    if (is_sorted)
+        return true;
+    series_free(series);
+    entries_sort(entries);
+    return series_read(series, entries, error);
+}
+
+void series_free(Series *series)
+{
+    for (int i = 0; i < COLUMNS_MAX; i++)
+        free(series->columns[i].values);
+    free(series->by_key);
+    *series = (Series){0};
+}
+
+bool series_check_keys(const Series *series, Error *error)
+{
+    if (series->count > 0 && !isnan(series->items->time))
+        return true; /* the times in their list tell them apart */
+    for (size_t i = 1; i < series->count; i++)
+        if (compare_keys(&series->by_key[i - 1], &series->by_key[i]) == 0)
+            return fail(error,
+                        "%s and %s: both stand for one frame; move one away, or name the frames "
+                        "with --list",
+                        series->by_key[i - 1]->path, series->by_key[i]->path);
+    return true;
+}
+
+const Entry *series_with_key(const Series *series, const char *key)
+{
+    const Entry *wanted = &(Entry){.key = key};
+    const Entry **found = series->count ? bsearch(&wanted, series->by_key, series->count,
+                                                  sizeof(const Entry *), compare_keys)
+                                        : NULL;
+    return found ? *found : NULL;
+}
+
+const Column *series_clock(const Series *series)
+{
+    return series->column_count > 0 && series->columns->is_time ? series->columns : NULL;
+}
+
+const Column *series_counter(const Series *series)
+{
+    const Column *best = NULL;
+    FOR_EACH_COLUMN (column, series)
+        if (!column->is_time && (!best || column->distinct >= best->distinct))
+            best = column;
+    return best;
+}
+
+bool column_may_be_clock(const Column *column)
+{
+    /* No camera is faster than 100 frames a second, and milliseconds are the coarsest such unit. */
+    return column->is_unique &&
+           (column->distinct > 1 ? column->step >= 10 : column->least >= 1e6) &&
+           !(column->is_time && number_epoch_unit(column->least) > 0);
+}

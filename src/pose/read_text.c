@@ -1,0 +1,212 @@
+/* Poses as text. The length of the first row tells the format. */
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/number.h"
+#include "base/words.h"
+#include "pose/titles.h"
+#include "pose/trajectory.h"
+
+#define NOT_UNDERSTOOD                                                                             \
+    "its column titles are not understood; the last seven are read as x y z qx qy qz qw"
+
+typedef struct {
+    Text *text;
+    Trajectory *trajectory;
+    Row row;
+    PoseTitles titles; /* their count is 0 unless they name the quaternion's columns */
+    bool titles_are_comment, has_odd_unit;
+} Reader;
+
+static int quaternion_columns(const PoseTitles *titles)
+{
+    int count = 0;
+    for (int kind = QX; kind <= QW; kind++)
+        count += titles->columns[kind] != ABSENT;
+    return count;
+}
+
+/* The last line before the first pose that names columns counts: some files put qw first. */
+static void find_titles(Reader *reader, char *head)
+{
+    int width = reader->row.count;
+    for (int line = 1; head && line < reader->text->line; line++) {
+        char *text = strsep(&head, "\n");
+        bool is_comment = strspn(text + strspn(text, " \t\""), "#/") > 0;
+        if (words_within(text, "w2c|world to cam|world-to-cam|world_to_cam"))
+            reader->trajectory->mentions_inverse = true;
+        PoseTitles titles = pose_titles_read(text, width);
+        reader->has_odd_unit |= titles.has_odd_unit;
+        if (pose_titles_fit(&reader->titles, width) && !pose_titles_fit(&titles, width))
+            continue;
+        if (quaternion_columns(&titles) >= 3 || (titles.has_angles && titles.count == width)) {
+            reader->titles = titles;
+            reader->titles_are_comment = is_comment;
+        } else if (titles.known >= 3 && titles.count == width && width >= 7 && width <= 9) {
+            reader->trajectory->doubt = NOT_UNDERSTOOD;
+        }
+    }
+}
+
+/* Titles that do not fit the rows are only a remark, unless they reorder the quaternion. */
+static bool check_titles(Reader *reader, int width, Error *error)
+{
+    PoseTitles *titles = &reader->titles;
+    const int *columns = titles->columns;
+    if (titles->count == 0 || pose_titles_fit(titles, width))
+        return true;
+    bool ends_in_w = columns[QW] > columns[QX];
+    bool is_remark = reader->titles_are_comment
+                         ? ends_in_w || (titles->has_angles && titles->count != width)
+                         : ends_in_w && titles->known == 7;
+    if (is_remark && columns[TX] > columns[QX])
+        reader->trajectory->doubt = NOT_UNDERSTOOD;
+    titles->count = 0;
+    return is_remark ||
+           fail(error,
+                "%s: line %d: its %d values do not fit the column titles%s; expected one under "
+                "each of x y z qx qy qz qw",
+                reader->text->label, reader->text->line, width,
+                titles->has_angles ? ", and angles are not read" : "");
+}
+
+/* Without titles the pose is the last seven columns. A time may lead, and then a frame's number. */
+static void settle_columns(Reader *reader, int width)
+{
+    Trajectory *trajectory = reader->trajectory;
+    int *columns = reader->titles.columns;
+    if (!reader->titles.count) {
+        for (int kind = TX; kind <= QW; kind++)
+            columns[kind] = width - 7 + kind;
+        columns[TIME] = columns[NANOSECONDS] = ABSENT;
+        columns[FRAME] = width == 9 ? 1 : ABSENT;
+    } else {
+        trajectory->doubt = reader->titles.is_numbered ? "q0 is read as the scalar part, qw" : NULL;
+    }
+    bool first_is_free = true;
+    for (int kind = 0; kind < COLUMN_KINDS; kind++)
+        first_is_free &= columns[kind] != 0;
+    if (columns[TIME] == ABSENT && first_is_free)
+        columns[TIME] = 0;
+    trajectory->timed = columns[TIME] != ABSENT && columns[FRAME] == ABSENT;
+    trajectory->has_spare_times = columns[TIME] != ABSENT && columns[FRAME] != ABSENT;
+    trajectory->is_labelled = columns[TIME] != ABSENT || columns[FRAME] != ABSENT;
+    trajectory->per_second = reader->titles.per_second;
+}
+
+static bool check_width(const Reader *reader, int width, Error *error)
+{
+    return reader->row.count == width ||
+           fail(error, "%s: line %d: %d values; expected %d, as the first pose has",
+                reader->text->label, reader->text->line, reader->row.count, width);
+}
+
+static bool read_quaternion_pose(Reader *reader, Error *error)
+{
+    Trajectory *trajectory = reader->trajectory;
+    double v[COLUMN_KINDS] = {[TIME] = (double)trajectory->count};
+    const int *columns = reader->titles.columns;
+    for (int kind = 0; kind < COLUMN_KINDS; kind++)
+        if (columns[kind] != ABSENT &&
+            !row_numbers(reader->text, &reader->row, columns[kind], 1, &v[kind], error))
+            return false;
+    for (int kind = TX; kind <= TZ; kind++)
+        v[kind] /= reader->titles.per_metre;
+    double time = v[TIME] + v[NANOSECONDS] * 1e-9;
+    Pose pose = {.label = columns[FRAME] != ABSENT ? v[FRAME] : time,
+                 .time = time,
+                 .rotation = {v[QX], v[QY], v[QZ], v[QW]}};
+    pose.transform = transform_from_quaternion(pose.rotation, v + TX);
+    double length = hypot(hypot(v[QX], v[QY]), hypot(v[QZ], v[QW]));
+    if (transform_is_finite(&pose.transform) && fabs(length - 1) > 0.05)
+        trajectory->doubt =
+            "some quaternions are far from unit length; expected tx ty tz qx qy qz qw";
+    return trajectory_add(trajectory, pose, "line", reader->text->line, error);
+}
+
+/* From the present row on: `rows` rows of `width` numbers. */
+static bool read_matrix(Reader *reader, double label, int rows, int width, Error *error)
+{
+    double matrix[16] = {[15] = 1};
+    int line = reader->text->line;
+    for (int i = 0; i < rows; i++) {
+        if (i > 0 && !text_next_row(reader->text, &reader->row, error))
+            return false;
+        if (i == 3 && reader->row.count == 0 && reader->trajectory->count == 0)
+            break; /* a file of one 3x4 matrix */
+        if (!check_width(reader, width, error) ||
+            !row_numbers(reader->text, &reader->row, 0, width, matrix + i * width, error))
+            return false;
+    }
+    return trajectory_add_matrix(reader->trajectory, label, matrix, "line", line, error);
+}
+
+/* Redwood's .log: three integers, of which the first is the frame, and then a 4x4 matrix. */
+static bool read_log_entry(Reader *reader, Error *error)
+{
+    long frame;
+    reader->trajectory->is_labelled = true;
+    if (!number_parse_integer(reader->row.fields[0], 0, INT_MAX, &frame))
+        return fail(error,
+                    "%s: line %d: '%.40s' is no frame number; expected a 4x4 pose, or a "
+                    ".log entry's three integers",
+                    reader->text->label, reader->text->line, reader->row.fields[0]);
+    return text_next_row(reader->text, &reader->row, error) &&
+           read_matrix(reader, (double)frame, 4, 4, error);
+}
+
+static bool read_pose(Reader *reader, int width, bool has_quaternions, Error *error)
+{
+    if (!check_width(reader, width, error))
+        return false;
+    if (has_quaternions)
+        return read_quaternion_pose(reader, error);
+    if (width == 3)
+        return read_log_entry(reader, error);
+    return read_matrix(reader, (double)reader->trajectory->count, width == 4 ? 4 : 1, width, error);
+}
+
+static bool find_first_pose(Reader *reader, Error *error)
+{
+    char *head = strndup(reader->text->rest, TEXT_LINE_MAX); /* reading rows spoils the text */
+    bool ok = head || fail_memory(error);
+    do
+        ok = ok && text_next_row(reader->text, &reader->row, error);
+    while (ok && reader->row.count > 0 && row_is_title(&reader->row));
+    if (ok)
+        find_titles(reader, head);
+    free(head);
+    return ok;
+}
+
+bool trajectory_read_text(Text *text, Trajectory *trajectory, Error *error)
+{
+    Reader reader = {text, trajectory, .titles = {.per_metre = 1, .per_second = 1}};
+    if (!find_first_pose(&reader, error))
+        return false;
+    if (reader.row.count == 0)
+        return true;
+
+    int width = reader.row.count;
+    if (!check_titles(&reader, width, error))
+        return false;
+    bool has_quaternions = reader.titles.count || (width >= 7 && width <= 9);
+    if (!has_quaternions && width != 3 && width != 4 && width != 12 && width != 16)
+        return fail(error,
+                    "%s: line %d: %d values; expected [time] tx ty tz qx qy qz qw, 12 or 16 "
+                    "numbers, or the rows of a 4x4 matrix",
+                    text->label, text->line, width);
+    if (has_quaternions)
+        settle_columns(&reader, width);
+    if (reader.has_odd_unit && reader.titles.per_metre == 1)
+        trajectory->doubt =
+            "it names a unit, but its positions are read as metres; put mm or cm in "
+            "each title, as in x [mm]";
+    while (reader.row.count > 0)
+        if (!read_pose(&reader, width, has_quaternions, error) ||
+            !text_next_row(text, &reader.row, error))
+            return false;
+    return true;
+}

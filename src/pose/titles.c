@@ -1,0 +1,183 @@
+#include "pose/titles.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/words.h"
+
+static const struct {
+    const char *names;
+    bool is_time;
+    double per_base_unit;
+} units[] = {{"m|metre|meter|metres|meters", false, 1},
+             {"cm|centimetre|centimeter|centimetres|centimeters", false, 100},
+             {"mm|millimetre|millimeter|millimetres|millimeters", false, 1000},
+             {"s|sec|secs|seconds", true, 1},
+             {"ms|msec|millis|milliseconds", true, 1e3},
+             {"us|usec|micros|microseconds|\xC2\xB5s", true, 1e6},
+             {"ns|nsec|nsecs|nanos|nanosec|nanoseconds", true, 1e9}};
+
+/* "p_RS_R_x [mm]" is "prsrx" and a unit. */
+typedef struct {
+    char letters[64];
+    char last_word[64];
+    int unit; /* its row above, or ABSENT */
+    bool has_other_unit;
+} Title;
+
+static Title read_title(char *text)
+{
+    Title title = {.unit = ABSENT};
+    size_t length = 0;
+    bool in_brackets = false;
+    for (char *word = text, *end; *word; word = end) {
+        in_brackets |= strchr("([", *word) != NULL;
+        for (end = word; isalnum((unsigned char)*end) || (unsigned char)*end > 127; end++)
+            *end = (char)tolower((unsigned char)*end);
+        if (end == word) {
+            end++;
+            continue;
+        }
+        char token[sizeof title.letters];
+        snprintf(token, sizeof token, "%.*s", (int)(end - word), word);
+        bool is_last = in_brackets || end[strspn(end, " \"')]")] == '\0', is_unit = false;
+        for (size_t i = 0; is_last && i < COUNT_OF(units); i++) {
+            if (words_match(token, units[i].names)) {
+                title.unit = (int)i;
+                is_unit = true;
+            }
+        }
+        title.has_other_unit |= in_brackets && !is_unit;
+        if (!is_unit && !in_brackets && length + strlen(token) < sizeof title.letters) {
+            length += (size_t)sprintf(title.letters + length, "%s", token);
+            memcpy(title.last_word, token, sizeof token);
+        }
+    }
+    return title;
+}
+
+/* 0 to 3 for x, y, z and w at the end of a title or at its start, else ABSENT. */
+static int axis_of(const char *letters)
+{
+    static const char axes[] = "xyzw";
+    const char *axis = *letters ? strchr(axes, letters[strlen(letters) - 1]) : NULL;
+    axis = axis || !*letters ? axis : strchr(axes, *letters);
+    return axis ? (int)(axis - axes) : ABSENT;
+}
+
+static int kind_of(Title title, const PoseTitles *so_far)
+{
+    const char *letters = title.letters;
+    int axis = axis_of(letters);
+    bool is_clock = title.unit != ABSENT && units[title.unit].is_time;
+    if (words_match(letters, "frame|index|id|frameid|frameindex|idx"))
+        return FRAME;
+    if (words_match(letters, "t|ts") || words_within(letters, "time|stamp") ||
+        (is_clock && !*letters)) {
+        bool is_rest = is_clock && units[title.unit].per_base_unit == 1e9 &&
+                       so_far->per_second == 1 && so_far->columns[TIME] != ABSENT &&
+                       so_far->columns[TIME] == so_far->count - 1;
+        return is_rest ? NANOSECONDS : TIME;
+    }
+    if (words_match(letters, "q0|q1|q2|q3") && (letters[1] == '0' || so_far->is_numbered))
+        return letters[1] == '0' ? QW : QX + letters[1] - '1';
+    if (axis == ABSENT)
+        return ABSENT;
+    /* In "x y z w x y z", what follows the position is the quaternion. */
+    bool is_bare = !letters[1];
+    if (*letters == 'q' || words_match(title.last_word, "qx|qy|qz|qw") ||
+        words_within(letters, "quat|ori|rot") ||
+        words_match(letters, "rx|ry|rz|rw|ox|oy|oz|ow|w") ||
+        (is_bare && so_far->columns[TX + axis] != ABSENT))
+        return QX + axis;
+    bool is_place = words_match(title.last_word, "x|y|z|tx|ty|tz|px|py|pz") ||
+                    strchr("pt", *letters) || words_within(letters, "pos|trans|loc");
+    return is_place && axis < 3 ? TX + axis : ABSENT;
+}
+
+static void add_title(PoseTitles *titles, char *text, bool skips_prose)
+{
+    Title title = read_title(text);
+    titles->has_angles |= strstr(title.letters, "pitch") != NULL;
+    int kind = strstr(title.letters, "yaw") ? ABSENT : kind_of(title, titles);
+    bool is_new = kind != ABSENT && titles->columns[kind] == ABSENT;
+    titles->has_odd_unit |= is_new ? kind <= TZ && title.has_other_unit
+                                   : kind == ABSENT && title.unit != ABSENT &&
+                                         !units[title.unit].is_time &&
+                                         units[title.unit].per_base_unit != 1;
+    if (is_new) {
+        titles->columns[kind] = titles->count;
+        titles->known += kind <= QW;
+        titles->is_numbered |= strcmp(title.letters, "q0") == 0;
+        if (title.unit != ABSENT && (units[title.unit].is_time ? kind == TIME : kind <= TZ))
+            *(kind == TIME ? &titles->per_second : &titles->per_metre) =
+                units[title.unit].per_base_unit;
+    }
+    titles->count += is_new || !skips_prose;
+}
+
+/* The end of the title at `text`. Among titles parted by spaces, a bracket belongs to the last. */
+static char *end_of_title(char *text, const char *separators)
+{
+    char *end = text + strcspn(text, separators);
+    for (char *next; *end == ' ' && *(next = end + strspn(end, " ")) && strchr("([", *next);)
+        end = next + strcspn(next, separators);
+    return end;
+}
+
+typedef struct {
+    const char *separators;
+    bool after_colon; /* as in "# format: time x y z ..." */
+    bool skips_prose; /* as in "# time, position (x y z), quaternion (w x y z)" */
+} Splitting;
+
+static PoseTitles split_titles(const char *text, Splitting how)
+{
+    PoseTitles titles = {.per_metre = 1, .per_second = 1};
+    for (int kind = 0; kind < COLUMN_KINDS; kind++)
+        titles.columns[kind] = ABSENT;
+    char copy[2048], *line = copy;
+    const char *colon = how.after_colon ? strchr(text, ':') : NULL;
+    snprintf(copy, sizeof copy, "%s", colon ? colon + 1 : text + strspn(text, " \t\"#/%"));
+    for (bool is_last = false; !is_last;) {
+        line += strspn(line, " \t");
+        char *end = how.skips_prose ? line + strcspn(line, how.separators)
+                                    : end_of_title(line, how.separators);
+        is_last = !*end;
+        *end = '\0';
+        if (line[strspn(line, " \t\"[]")])
+            add_title(&titles, line, how.skips_prose);
+        line = end + 1;
+    }
+    titles.has_angles = titles.known >= 3 && titles.columns[QW] == ABSENT &&
+                        (titles.has_angles || titles.known == 6);
+    return titles;
+}
+
+bool pose_titles_fit(const PoseTitles *titles, int width)
+{
+    bool fit = titles->known == 7 && titles->count >= width;
+    for (int kind = 0; kind < COLUMN_KINDS; kind++)
+        fit &= titles->columns[kind] < width;
+    return fit;
+}
+
+PoseTitles pose_titles_read(const char *line, int width)
+{
+    static const Splitting splittings[] = {
+        {",;\t", true}, {",;\t ", true}, {",;\t"}, {",;\t "}, {",;\t ()[]:", false, true}};
+    PoseTitles best = {0};
+    int best_score = -1;
+    for (size_t i = 0; i < COUNT_OF(splittings); i++) {
+        PoseTitles titles = split_titles(line, splittings[i]);
+        int score =
+            32 * pose_titles_fit(&titles, width) + 2 * titles.known + (titles.count == width);
+        if (score > best_score) {
+            best = titles;
+            best_score = score;
+        }
+    }
+    return best;
+}

@@ -1,0 +1,191 @@
+#include "pose/trajectory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/number.h"
+#include "source/bop.h"
+
+#define GAP_MAX 0.1
+/* Pose files often print times to four decimals and image names to six. */
+#define SAME_TIME 1e-4
+
+static bool is_all_zero(const Transform *transform)
+{
+    for (int i = 0; i < 12; i++)
+        if (transform->m[i / 4][i % 4] != 0)
+            return false;
+    return true;
+}
+
+bool trajectory_add(Trajectory *trajectory, Pose pose, const char *unit, long place, Error *error)
+{
+    if (is_all_zero(&pose.transform))
+        pose.transform.m[0][0] = NAN;
+    if (!isfinite(pose.label))
+        return fail(error, "%s: %s %ld: the time or frame is not finite; expected a number",
+                    trajectory->path, unit, place);
+    if (transform_is_finite(&pose.transform) && !transform_is_rigid(&pose.transform))
+        return fail(error,
+                    "%s: %s %ld: the matrix scales or shears; expected a rotation and a "
+                    "translation, by rows",
+                    trajectory->path, unit, place);
+    Pose *poses = array_grow(trajectory->poses, trajectory->count, sizeof *poses, error);
+    if (!poses)
+        return false;
+    trajectory->poses = poses;
+    poses[trajectory->count++] = pose;
+    return true;
+}
+
+bool trajectory_add_matrix(Trajectory *trajectory, double label, const double matrix[16],
+                           const char *unit, long place, Error *error)
+{
+    Pose pose = {.label = label, .transform = transform_from_rows(matrix)};
+    if (transform_is_rigid(&pose.transform) && !matrix_is_affine(matrix))
+        return fail(error, "%s: %s %ld: the matrix does not end in 0 0 0 1; is it transposed?",
+                    trajectory->path, unit, place);
+    return trajectory_add(trajectory, pose, unit, place, error);
+}
+
+static bool read_open3d(Node list, Trajectory *trajectory, Error *error)
+{
+    trajectory->world_to_camera = true;
+    for (size_t i = 0; i < json_array_size(list.value); i++) {
+        double matrix[16];
+        if (!node_matrix(node_member(node_element(list, i), "extrinsic"), matrix, 16, error))
+            return false;
+        matrix_transpose(matrix, 4);
+        if (!trajectory_add_matrix(trajectory, (double)i, matrix, "pose", (long)i, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_json(Text *text, Trajectory *trajectory, Error *error)
+{
+    Node root;
+    if (!document_parse(text, &root, error))
+        return false;
+    Node open3d = node_member(root, "parameters");
+    bool ok = open3d.value ? read_open3d(open3d, trajectory, error)
+                           : bop_read_poses(root, trajectory, error);
+    json_decref(root.value);
+    return ok;
+}
+
+static int compare_labels(const void *first, const void *second)
+{
+    double a = ((const Pose *)first)->label, b = ((const Pose *)second)->label;
+    return (a > b) - (a < b);
+}
+
+static double per_second_of(const Trajectory *trajectory, double time)
+{
+    double unit = number_epoch_unit(time);
+    return unit > 0 ? round(1 / unit) : trajectory->per_second;
+}
+
+static void sort_by_label(Trajectory *trajectory)
+{
+    qsort(trajectory->poses, trajectory->count, sizeof(Pose), compare_labels);
+    trajectory->per_second =
+        per_second_of(trajectory, trajectory->poses[trajectory->count / 2].label);
+}
+
+void trajectory_prefer_times(Trajectory *trajectory, double seconds)
+{
+    if (!trajectory->has_spare_times)
+        return;
+    double first = trajectory->poses[0].time, last = trajectory->poses[trajectory->count - 1].time;
+    double per_second = per_second_of(trajectory, first);
+    bool is_within =
+        seconds >= first / per_second - GAP_MAX && seconds <= last / per_second + GAP_MAX;
+    for (size_t i = 0; i < trajectory->count; i++)
+        is_within &= isfinite(trajectory->poses[i].time);
+    if (!is_within)
+        return;
+    for (size_t i = 0; i < trajectory->count; i++)
+        trajectory->poses[i].label = trajectory->poses[i].time;
+    trajectory->has_spare_times = false;
+    trajectory->timed = true;
+    sort_by_label(trajectory);
+}
+
+bool trajectory_load(const char *path, Trajectory *trajectory, Error *error)
+{
+    Text text;
+    *trajectory = (Trajectory){.path = path, .per_second = 1};
+    bool ok = text_load(&text, path, TRAJECTORY_SIZE_MAX, error);
+    ok = ok &&
+         (document_is_json(&text) ? read_json : trajectory_read_text)(&text, trajectory, error);
+    text_free(&text);
+    if (trajectory->count)
+        sort_by_label(trajectory);
+    for (size_t i = 1; ok && !trajectory->timed && i < trajectory->count; i++)
+        if (trajectory->poses[i].label == trajectory->poses[i - 1].label)
+            return fail(error, "%s: frame %.0f has two poses; remove one", path,
+                        trajectory->poses[i].label);
+    return ok;
+}
+
+void trajectory_free(Trajectory *trajectory)
+{
+    free(trajectory->poses);
+    *trajectory = (Trajectory){0};
+}
+
+bool trajectory_is_sequential(const Trajectory *trajectory)
+{
+    for (size_t i = 0; i < trajectory->count; i++)
+        if (trajectory->poses[i].label != (double)i)
+            return false;
+    return true;
+}
+
+/* The first pose whose label is not below this one, or the end. */
+static size_t first_from(const Trajectory *trajectory, double label)
+{
+    size_t low = 0, high = trajectory->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (trajectory->poses[middle].label < label)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool find(const Trajectory *trajectory, double label, double slack, Transform *pose)
+{
+    size_t at = first_from(trajectory, label - slack);
+    if (at == trajectory->count || !(trajectory->poses[at].label <= label + slack))
+        return false;
+    *pose = trajectory->poses[at].transform;
+    return transform_is_finite(pose);
+}
+
+bool trajectory_at(const Trajectory *trajectory, double label, double per_second, Transform *pose)
+{
+    size_t at = first_from(trajectory, label);
+    if (per_second == 0 || at == 0 || at == trajectory->count)
+        return find(trajectory, label, SAME_TIME * per_second, pose);
+    const Pose *before = &trajectory->poses[at - 1], *after = before + 1;
+    double gap = after->label - before->label, share = (label - before->label) / gap, place[3];
+    for (int i = 0; i < 3; i++)
+        place[i] = (1 - share) * before->transform.m[i][3] + share * after->transform.m[i][3];
+    *pose = transform_from_quaternion(quaternion_slerp(before->rotation, after->rotation, share),
+                                      place);
+    return (gap <= (GAP_MAX + 1e-6) * per_second && transform_is_finite(pose)) ||
+           find(trajectory, label, SAME_TIME * per_second, pose);
+}
+
+void trajectory_invert(Trajectory *trajectory)
+{
+    for (size_t i = 0; i < trajectory->count; i++) {
+        Pose *pose = &trajectory->poses[i];
+        pose->transform = transform_inverse(&pose->transform);
+        pose->rotation.w = -pose->rotation.w;
+    }
+}

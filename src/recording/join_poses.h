@@ -1,8 +1,0 @@
-/* The readings that join frames with the poses of a trajectory; see join.h. */
-#pragma once
-
-#include "recording/recording.h"
-#include "recording/trajectory.h"
-
-/* Sets each frame's pose, or that it lacks one. The recording's names must have been read. */
-bool join_poses(Recording *recording, const Trajectory *trajectory, Notes *notes, Error *error);

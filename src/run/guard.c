@@ -1,0 +1,266 @@
+#include "run/guard.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/output.h"
+#include "base/words.h"
+#include "cloud/inspect.h"
+#include "frame/stage_files.h"
+#include "image/image.h"
+#include "match/entries.h"
+#include "view/preview_sample.h"
+
+typedef struct {
+    dev_t device;
+    ino_t inode;
+    char path[];
+} Identity;
+
+bool guard_add_input(Guard *guard, const char *path, Error *error)
+{
+    if (!path)
+        return true;
+    const char **inputs = array_grow(guard->inputs, guard->input_count, sizeof *inputs, error);
+    if (!inputs)
+        return false;
+    guard->inputs = inputs;
+    inputs[guard->input_count++] = path_is_standard(path) ? "/dev/stdin" : path;
+    return true;
+}
+
+void guard_forget_inputs(Guard *guard, size_t kept)
+{
+    guard->input_count = kept;
+    guard->identified_count = guard->identified_count < kept ? guard->identified_count : kept;
+}
+
+static int compare_identities(const void *first, const void *second)
+{
+    const Identity *a = first, *b = second;
+    if (a->device != b->device)
+        return a->device > b->device ? 1 : -1;
+    return (a->inode > b->inode) - (a->inode < b->inode);
+}
+
+static bool identify(Guard *guard, const char *path, bool may_be_folder, Error *error);
+
+static bool identify_calibrations_in(Guard *guard, const char *folder, Error *error)
+{
+    StringPool pool = {0};
+    Entries all = {0};
+    bool ok = entries_read_folder(&all, folder, &pool, error) || error->kind == ERROR_INPUT;
+    FOR_EACH_ENTRY (entry, &all)
+        if (words_match_suffix(entry->path, "yaml"))
+            ok = ok && identify(guard, entry->path, false, error);
+    entries_free(&all);
+    pool_free(&pool);
+    return ok;
+}
+
+static bool identify(Guard *guard, const char *path, bool may_be_folder, Error *error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return true; /* whoever reads it will say so */
+    if (S_ISDIR(status.st_mode))
+        return !may_be_folder || identify_calibrations_in(guard, path, error);
+    size_t size = strlen(path) + 1;
+    Identity *identity = malloc(sizeof *identity + size);
+    if (!identity)
+        return fail_memory(error);
+    *identity = (Identity){status.st_dev, status.st_ino};
+    memcpy(identity->path, path, size);
+    Identity **held = tsearch(identity, &guard->identities, compare_identities);
+    if (held && *held != identity) { /* the newer name is the likelier to be still there */
+        free(*held);
+        *held = identity;
+    }
+    if (!held)
+        free(identity);
+    return held || fail_memory(error);
+}
+
+static bool check_inputs(Guard *guard, const char *path, const char *label, const struct stat *old,
+                         Error *error)
+{
+    for (; guard->identified_count < guard->input_count; guard->identified_count++)
+        if (!identify(guard, guard->inputs[guard->identified_count], true, error))
+            return false;
+    const Identity *const *input =
+        tfind(&(Identity){old->st_dev, old->st_ino}, &guard->identities, compare_identities);
+    /* While a list stays open, a deleted input's number may be given to a new file. */
+    return !input || !path_is_same_file(path, (*input)->path) ||
+           fail(error, "%s: the output is also an input (%s); write to another file", label,
+                (*input)->path);
+}
+
+static bool is_image(const char *path)
+{
+    static const char *const magics[] = {"\x89PNG", "\xFF\xD8\xFF", "\x93NUMPY", "II*", "II+",
+                                         "GIF8",    "RIFF",         "v/1\x01",   "BM"};
+    char start[16];
+    size_t size = file_peek(path, start, sizeof start);
+    for (size_t i = 0; i < COUNT_OF(magics); i++)
+        if (starts_with(start, magics[i]))
+            return true;
+    bool is_netpbm =
+        start[0] == 'P' && strspn(start + 1, "1234567Ff") == 1 && strspn(start + 2, " \t\r\n#") > 0;
+    bool is_tiff = size > 3 && memcmp(start, "MM", 3) == 0;
+    return is_netpbm || is_tiff ||
+           words_match_suffix(path, "png|jpg|jpeg|tif|tiff|pgm|ppm|exr|heic|raw|dng");
+}
+
+/* A colour PNG, unless its name or its folder's says that a camera took it. */
+static bool may_be_old_picture(const char *path)
+{
+    if (image_is_our_own(path))
+        return true;
+    ImageReader reader = {0};
+    Image image = {0};
+    Error ignored;
+    Path folder = path_folder(path);
+    bool is_color = image_read(&reader, path, &image, &ignored) && image.format == IMAGE_PNG &&
+                    image.channels == 3 && image.type == SAMPLE_U8;
+    bool is_preview_size = image.width == PREVIEW_WIDTH && image.height == PREVIEW_HEIGHT;
+    image_free(&image);
+    image_reader_free(&reader);
+    unsigned words = name_parse(path).words | name_parse(folder.text).words;
+    return is_color && (is_preview_size || !(words & (WORD_COLOR | WORD_DEPTH)));
+}
+
+/* Every dump has its first file, and one with a picture has that picture's floats. */
+static bool is_dumped_stage(const char *path)
+{
+    Error ignored;
+    Path folder = path_folder(path), witness;
+    bool is_picture = strcmp(path_name(path), stage_files[STAGE_COLOR]) == 0;
+    return path_join(&witness, folder.text, stage_files[is_picture ? STAGE_RGBA : STAGE_METRES],
+                     &ignored) &&
+           path_is_file(witness.text);
+}
+
+/* Why a file that is not empty may not be replaced, or NULL. */
+static const char *objection(const char *path, OutputRole role, bool is_cloud)
+{
+    if (role == ROLE_STAGE)
+        return is_dumped_stage(path) ? NULL
+                                     : "it is there already, and is no part of an earlier dump";
+    if (role == ROLE_PREVIEW)
+        return is_cloud ? "it is a cloud, and a preview would replace it"
+               : is_image(path) && !may_be_old_picture(path)
+                   ? "it is a camera's image, and --preview names the picture to write"
+                   : NULL;
+    if (is_cloud)
+        return NULL;
+    return is_image(path)              ? "it is an image, and a cloud would replace it"
+           : role == ROLE_LISTED_CLOUD ? "it is no cloud, and a list's third column may replace "
+                                         "only a cloud or an empty file"
+                                       : NULL;
+}
+
+bool guard_check(Guard *guard, const char *path, OutputRole role, Error *error)
+{
+    const char *label = path_is_standard(path) ? "standard output" : path;
+    path = path_is_standard(path) ? "/dev/stdout" : path;
+    struct stat old;
+    if (!path || stat(path, &old) != 0 || !S_ISREG(old.st_mode))
+        return true;
+    CloudFile file;
+    bool is_cloud = cloud_inspect(path, &file);
+    /* No PLY or PCD can be an input, which spares a resumed job a look at thousands of files. */
+    bool may_be_input = !is_cloud || file.style.format == FORMAT_NPY || file.header_size == 0;
+    if (may_be_input && !check_inputs(guard, path, label, &old, error))
+        return false;
+    const char *why =
+        old.st_size && output_replaces_file(path) ? objection(path, role, is_cloud) : NULL;
+    return !why || fail(error, "%s: %s; write to another file, or remove it first", label, why);
+}
+
+/* As realpath, but the last parts of the path need not exist yet. */
+static bool resolve_folder(const char *folder, Path *real, Error *error)
+{
+    if (realpath(folder, real->text))
+        return true;
+    Path parts, longer;
+    if (!path_format(&parts, error, "%s", folder))
+        return false;
+    if (!realpath(*folder == '/' ? "/" : ".", real->text))
+        *real = (Path){"."};
+    for (char *rest = parts.text, *name; (name = strsep(&rest, "/"));) {
+        if (!*name || strcmp(name, ".") == 0)
+            continue;
+        if (strcmp(name, "..") == 0)
+            longer = path_folder(real->text);
+        else if (!path_join(&longer, real->text, name, error))
+            return false;
+        if (!realpath(longer.text, real->text))
+            *real = longer;
+    }
+    return true;
+}
+
+static uint64_t *find_claim(uint64_t *claims, size_t capacity, uint64_t hash)
+{
+    size_t at = (hash ^ hash >> 32) % capacity;
+    while (claims[at] && claims[at] != hash)
+        at = (at + 1) % capacity;
+    return &claims[at];
+}
+
+static bool make_room_for_claim(Guard *guard, Error *error)
+{
+    if (2 * guard->claim_count < guard->claim_capacity)
+        return true;
+    size_t capacity = 2 * guard->claim_capacity + 1023;
+    uint64_t *claims = calloc(capacity, sizeof *claims);
+    if (!claims)
+        return fail_memory(error);
+    for (size_t i = 0; i < guard->claim_capacity; i++)
+        if (guard->claims[i])
+            *find_claim(claims, capacity, guard->claims[i]) = guard->claims[i];
+    free(guard->claims);
+    guard->claims = claims;
+    guard->claim_capacity = capacity;
+    return true;
+}
+
+/* Hard links need no care here: a file is replaced by name, which parts it from its other names. */
+bool guard_claim(Guard *guard, const char *path, bool *is_taken, Error *error)
+{
+    Path target, real;
+    int descriptor;
+    struct stat old;
+    *is_taken = false;
+    if (!path_follow_links(path_is_standard(path) ? "/dev/stdout" : path, &target, &descriptor) ||
+        (starts_with(target.text, "/dev/") && stat(target.text, &old) == 0 && S_ISCHR(old.st_mode)))
+        return true; /* it cannot be written at all, or it is a device that all may share */
+    Path folder = path_folder(target.text);
+    if (strcmp(folder.text, guard->last_folder.text) != 0) {
+        if (!resolve_folder(folder.text, &real, error))
+            return false;
+        guard->last_folder = folder;
+        guard->last_real_folder = real;
+    }
+    if (!path_join(&real, guard->last_real_folder.text, path_name(target.text), error))
+        return false;
+    if (!make_room_for_claim(guard, error))
+        return false;
+    uint64_t hash = hash_text(0, real.text) | 1;
+    uint64_t *claim = find_claim(guard->claims, guard->claim_capacity, hash);
+    *is_taken = *claim != 0;
+    guard->claim_count += !*is_taken;
+    *claim = hash;
+    return true;
+}
+
+void guard_free(Guard *guard)
+{
+    tdestroy(guard->identities, free);
+    free(guard->claims);
+    free(guard->inputs);
+}

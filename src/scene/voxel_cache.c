@@ -1,0 +1,127 @@
+/*
+ * Neighbouring pixels fall in the same cells, so a small cache sums them first. What it evicts
+ * waits in batches, so that one lock serves many cells and their cache misses overlap.
+ */
+#include <math.h>
+#include <stdlib.h>
+
+#include "scene/voxel_cells.h"
+
+enum { RECENT_BITS = 11, RECENT_SIZE = 1 << RECENT_BITS, RUN_SIZE = 256 };
+
+struct VoxelFeeder {
+    Partial recent[RECENT_SIZE];
+    Partial batches[SHARDS][BATCH_SIZE];
+    size_t batched[SHARDS];
+};
+
+VoxelFeeder *voxel_feeder_create(void)
+{
+    return calloc(1, sizeof(VoxelFeeder));
+}
+
+void voxel_feeder_destroy(VoxelFeeder *feeder)
+{
+    free(feeder);
+}
+
+bool voxel_can_hold(double size, const Cloud *cloud, const double origin[3], double reach)
+{
+    double limit = size * INT32_MAX;
+    if (reach + fabs(origin[0]) + fabs(origin[1]) + fabs(origin[2]) < limit)
+        return true;
+    for (size_t i = 0; i < cloud->point_count; i++) {
+        Point point = cloud_point(cloud, i);
+        for (int axis = 0; axis < 3; axis++)
+            if (!(fabs(point.position[axis] + origin[axis]) < limit))
+                return false;
+    }
+    return true;
+}
+
+static inline int64_t in_steps(double metres, double step)
+{
+    double steps = metres / step;
+    int64_t whole = (int64_t)steps;
+    return whole - ((double)whole > steps);
+}
+
+static inline uint32_t in_parts(float component)
+{
+    return (uint32_t)(int32_t)(component * NORMAL_ONE);
+}
+
+static void quantize(const Cloud *cloud, size_t first, size_t count, const double origin[3],
+                     double step, Partial *run)
+{
+    const uint32_t fraction = (1 << FRACTION_BITS) - 1;
+    for (size_t i = 0; i < count; i++) {
+        Point point = cloud_point(cloud, first + i);
+        int64_t x = in_steps(point.position[0] + origin[0], step);
+        int64_t y = in_steps(point.position[1] + origin[1], step);
+        int64_t z = in_steps(point.position[2] + origin[2], step);
+        uint32_t kx = (uint32_t)(x >> FRACTION_BITS), ky = (uint32_t)(y >> FRACTION_BITS),
+                 kz = (uint32_t)(z >> FRACTION_BITS);
+        run[i].key = (Words){kx, ky, kz, hash_cell(kx, ky, kz)};
+        run[i].place = (Words){(uint32_t)x & fraction, (uint32_t)y & fraction,
+                               (uint32_t)z & fraction, 1 | (uint32_t)point.color[0] << 16};
+        run[i].normal =
+            (Words){in_parts(point.normal[0]), in_parts(point.normal[1]), in_parts(point.normal[2]),
+                    point.color[1] | (uint32_t)point.color[2] << 16};
+    }
+}
+
+/* Leaves in `run` what it evicts. Hits are unpredictable, so masks stand in for branches. */
+static size_t sum_recent(Partial *recent, Partial *run, size_t count)
+{
+    size_t evicted = 0;
+    for (size_t i = 0; i < count; i++) {
+        Partial point = run[i], *slot = &recent[run[i].key[3] >> (32 - RECENT_BITS)], held = *slot;
+        uint32_t points = held.place[3] & 0xFFFF;
+        uint64_t apart[2];
+        Words difference = held.key ^ point.key;
+        memcpy(apart, &difference, sizeof apart);
+        uint32_t hit = ((apart[0] | apart[1]) == 0) & (points < PARTIAL_POINTS_MAX);
+        *slot = (Partial){point.key, point.place + (held.place & -hit),
+                          point.normal + (held.normal & -hit)};
+        run[evicted] = held;
+        evicted += !hit & (points > 0);
+    }
+    return evicted;
+}
+
+static bool pass_on(VoxelGrid *grid, VoxelFeeder *feeder, const Partial *sums, size_t count,
+                    bool normals, Error *error)
+{
+    for (const Partial *sum = sums; sum < sums + count; sum++) {
+        size_t shard = shard_of(sum->key), *batched = &feeder->batched[shard];
+        feeder->batches[shard][*batched] = *sum;
+        *batched += sum->place[3] != 0;
+        if (*batched < BATCH_SIZE)
+            continue;
+        *batched = 0;
+        if (!voxel_merge(grid, shard, feeder->batches[shard], BATCH_SIZE, normals, error))
+            return false;
+    }
+    return true;
+}
+
+bool voxel_add(VoxelGrid *grid, VoxelFeeder *feeder, const Cloud *cloud, const double origin[3],
+               Error *error)
+{
+    double step = ldexp(voxel_size(grid), -FRACTION_BITS);
+    bool normals = cloud->layout.normals, ok = true;
+    for (size_t first = 0; ok && first < cloud->point_count; first += RUN_SIZE) {
+        Partial run[RUN_SIZE];
+        size_t left = cloud->point_count - first, count = left < RUN_SIZE ? left : RUN_SIZE;
+        quantize(cloud, first, count, origin, step, run);
+        ok = pass_on(grid, feeder, run, sum_recent(feeder->recent, run, count), normals, error);
+    }
+    ok = ok && pass_on(grid, feeder, feeder->recent, RECENT_SIZE, normals, error);
+    for (size_t shard = 0; ok && shard < SHARDS; shard++)
+        ok = voxel_merge(grid, shard, feeder->batches[shard], feeder->batched[shard], normals,
+                         error);
+    memset(feeder->recent, 0, sizeof feeder->recent);
+    memset(feeder->batched, 0, sizeof feeder->batched);
+    return ok;
+}

@@ -1,0 +1,81 @@
+#include "source/bop.h"
+
+#include <stdio.h>
+
+#include "base/number.h"
+
+static bool read_camera(Node entry, Frame *frame, Error *error)
+{
+    double matrix[9], millimetres_a_unit = 1;
+    Camera camera = {0};
+    if (!node_matrix(node_member(entry, "cam_K"), matrix, 9, error) ||
+        !node_optional_number(node_member(entry, "depth_scale"), &millimetres_a_unit, error))
+        return false;
+    const char *problem = camera_from_matrix(matrix, &camera);
+    if (!problem && !(camera.fx > 2 && millimetres_a_unit > 1e-6 && millimetres_a_unit < 1e6))
+        problem = "expected cam_K in pixels and depth_scale in millimetres a unit";
+    if (problem)
+        return fail(error, "%s: key '%s': %s", entry.label, entry.key, problem);
+    frame->camera.source = entry.label;
+    frame->camera.fx = camera.fx;
+    frame->camera.fy = camera.fy;
+    frame->camera.cx = camera.cx;
+    frame->camera.cy = camera.cy;
+    frame->camera.depth_scale = 1000 / millimetres_a_unit;
+    return true;
+}
+
+static bool read_cameras(Recording *recording, Node root, Error *error)
+{
+    const Column *counter = series_counter(&recording->names);
+    for (Frame *frame = recording->frames; frame < recording->frames + recording->count; frame++) {
+        char key[32], padded[32];
+        double number = counter ? counter->values[frame->position] : -1;
+        snprintf(key, sizeof key, "%.17g", number);
+        snprintf(padded, sizeof padded, "%06.17g", number);
+        Node entry = {root.label, key, json_object_get(root.value, key)};
+        if (!entry.value)
+            entry.value = json_object_get(root.value, padded);
+        if (!entry.value)
+            frame->problem = pool_format(&recording->strings, error,
+                                         "%s: %s has no camera under the key '%s'; add one",
+                                         frame->depth.path, root.label, key);
+        if (entry.value ? !read_camera(entry, frame, error) : !frame->problem)
+            return false;
+    }
+    return true;
+}
+
+bool bop_read_cameras(Recording *recording, const char *path, Error *error)
+{
+    Text text;
+    Node root = {0};
+    bool ok = text_load(&text, path, TRAJECTORY_SIZE_MAX, error) &&
+              recording_read_names(recording, error) && document_parse(&text, &root, error) &&
+              read_cameras(recording, root, error);
+    json_decref(root.value);
+    text_free(&text);
+    return ok;
+}
+
+bool bop_read_poses(Node root, Trajectory *trajectory, Error *error)
+{
+    trajectory->world_to_camera = trajectory->is_labelled = true;
+    for (void *at = json_object_iter(root.value); at; at = json_object_iter_next(root.value, at)) {
+        Node entry = {root.label, json_object_iter_key(at), json_object_iter_value(at)};
+        Node rotation = node_member(entry, "cam_R_w2c");
+        long number;
+        double r[9], t[3];
+        if (!rotation.value || !number_parse_integer(entry.key, 0, INT_MAX, &number))
+            continue;
+        if (!node_matrix(rotation, r, 9, error) ||
+            !node_matrix(node_member(entry, "cam_t_w2c"), t, 3, error))
+            return false;
+        Pose pose = {.label = (double)number,
+                     .transform = transform_from_parts(
+                         r, (double[]){t[0] / 1000, t[1] / 1000, t[2] / 1000})};
+        if (!trajectory_add(trajectory, pose, "frame", number, error))
+            return false;
+    }
+    return true;
+}

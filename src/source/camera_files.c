@@ -1,0 +1,180 @@
+#include "source/camera_files.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "camera/rig.h"
+
+#define NAMED_SUFFIXES "json|yaml|yml|txt|csv"
+#define SETTINGS_SUFFIXES NAMED_SUFFIXES "|xml|ini|conf|cfg|toml|intr|cal|calib"
+#define OTHER_SUFFIXES "png|jpg|jpeg|pgm|ppm|pnm|tif|tiff|exr|bmp|ply|pcd|raw|bin|py|sh|md"
+
+/*
+ * A folder may hold thousands of files. Of a numbered run, a few stand for all; of the rest, so
+ * many are opened, and only their start is read unless it speaks of a camera or is all there is.
+ */
+enum { MISSES_A_PATTERN = 3, MISSES_MAX = 256, PEEK_SIZE = 1 << 14 };
+
+typedef struct {
+    Survey *survey;
+    StringPool *pool;
+    uint64_t missed[MISSES_MAX]; /* the patterns of names that held no camera */
+    size_t misses;
+} Search;
+
+static int may_hold_camera(const struct dirent *item)
+{
+    return item->d_name[0] != '.' && item->d_type != DT_DIR &&
+           !words_match_suffix(item->d_name, OTHER_SUFFIXES) &&
+           !words_within(item->d_name, ".pose.|_pose.");
+}
+
+static bool is_worth_opening(const Search *search, uint64_t pattern)
+{
+    size_t alike = 0;
+    for (size_t i = 0; i < search->misses; i++)
+        alike += search->missed[i] == pattern;
+    return alike < MISSES_A_PATTERN && search->misses < MISSES_MAX;
+}
+
+/* One of a camera's usual keys, with a number soon after it. Our own messages do not count. */
+static bool speaks_of_camera(const char *text)
+{
+    enum { REACH = 64 };
+    static const char *const keys[] = {"fx",           "fl_x",
+                                       "focal",        "intrinsic",
+                                       "cam_K",        "camera_matrix",
+                                       "cameramatrix", "ModelParameters",
+                                       "\"K\"",        "K:",
+                                       "camera_angle"};
+    for (size_t i = 0; i < COUNT_OF(keys) && !strstr(text, "rgbd2ply"); i++) {
+        for (const char *at = text; (at = strcasestr(at, keys[i])); at++) {
+            const char *after = at + strlen(keys[i]);
+            size_t gap = strcspn(after, "0123456789");
+            bool is_word =
+                strlen(keys[i]) > 2 || ((at == text || !isalnum((unsigned char)at[-1])) &&
+                                        !isalnum((unsigned char)*after));
+            if (is_word && after[gap] && gap < REACH)
+                return true;
+        }
+    }
+    return false;
+}
+
+uint64_t survey_hash(const Calibration *calibration)
+{
+    return rig_hash(calibration, &(CameraChoices){0}, true);
+}
+
+static void add_finding(Finding *best, Finding next)
+{
+    if (!best->path || (next.is_named && !best->is_named)) {
+        next.lesser = best->path && best->hash != next.hash ? best->path : best->rival;
+        *best = next;
+    } else if (next.hash != best->hash) {
+        *(next.is_named == best->is_named ? &best->rival : &best->lesser) = next.path;
+    }
+}
+
+static void add_unread(Survey *survey, Finding file, int purpose, const Error *cause)
+{
+    if (file.is_named && survey->unread_is_named)
+        survey->other_unread = file.path;
+    if (survey->unread && (survey->unread_is_named || !file.is_named))
+        return;
+    survey->unread = file.path;
+    survey->unread_is_named = file.is_named;
+    survey->unread_purpose = purpose;
+    survey->cause = *cause;
+}
+
+static bool examine(Search *search, const char *path, Error *error)
+{
+    Name name = name_parse(path);
+    bool has_word = name.words & WORD_CAMERA || words_match(path_name(path), "K.txt|K.npy");
+    bool is_plain = words_match_suffix(path, NAMED_SUFFIXES);
+    bool is_extrinsics = name.words & WORD_EXTRINSICS;
+    Finding file = {.is_named = is_plain && (has_word || is_extrinsics)};
+    uint64_t pattern = name.pattern + name.words + hash_text(0, path_suffix(path));
+    if (name.words & WORD_POSE || (is_extrinsics && (name.number_count > 0 || !is_plain)) ||
+        (words_match_suffix(path, "npy") && !has_word && !strcasestr(path_name(path), "distort")) ||
+        ((!file.is_named || name.number_count > 0) && !is_worth_opening(search, pattern)) ||
+        !path_is_file(path))
+        return true;
+    if (!(file.path = pool_format(search->pool, error, "%s", path)))
+        return false;
+    if (is_extrinsics) {
+        file.hash = name.pattern + name.words;
+        add_finding(&search->survey->found[FOR_EXTRINSICS], file);
+        return true;
+    }
+
+    char start[PEEK_SIZE];
+    bool is_short = file_peek(path, start, sizeof start) < sizeof start - 1;
+    bool is_settings = words_match_suffix(path, SETTINGS_SUFFIXES);
+    bool is_suspect = file.is_named || calibration_unread_format(path) ||
+                      (is_settings && words_within(path_name(path), "camera|calib|intrinsic")) ||
+                      (is_settings && speaks_of_camera(start));
+    int purpose = name.words & WORD_COLOR ? FOR_COLOR : FOR_DEPTH;
+    Calibration calibration = {0};
+    Error cause = {0};
+    /* A fisheye is a camera, and must be refused where it would be the one. */
+    if ((is_suspect || is_short) &&
+        (calibration_load(path, &calibration, &(Notes){0}, &cause) || calibration.is_fisheye)) {
+        file.hash = calibration.is_fisheye ? 0 : survey_hash(&calibration);
+        add_finding(&search->survey->found[purpose], file);
+        return true;
+    }
+    if (words_within(path_name(path),
+                     "distort|dist_coef|distcoef|depth_scale|depthscale|depth_unit"))
+        search->survey->loose_part = file.path;
+    else if (is_suspect)
+        add_unread(search->survey, file, purpose, &cause);
+    if (search->misses < MISSES_MAX)
+        search->missed[search->misses++] = pattern;
+    return true;
+}
+
+bool survey_folder(Survey *survey, const char *folder, bool first_is_enough, StringPool *pool,
+                   Error *error)
+{
+    *survey = (Survey){0};
+    Search search = {survey, pool};
+    struct dirent **items = NULL;
+    int count = scandir(folder, &items, may_hold_camera, versionsort);
+    bool ok = true;
+    for (int i = 0; i < count; i++) {
+        Path path;
+        /* "./" keeps a file called tum from passing for the preset. */
+        const char *name = items[i]->d_name;
+        bool is_here = strcmp(folder, ".") == 0 && !preset_named(name) && !path_is_standard(name);
+        if (!(first_is_enough && survey_camera(survey)))
+            ok = ok && path_join(&path, is_here ? "" : folder, name, error) &&
+                 examine(&search, path.text, error);
+        free(items[i]);
+    }
+    free(items);
+    return ok;
+}
+
+const Finding *survey_camera(const Survey *survey)
+{
+    const Finding *depth = &survey->found[FOR_DEPTH], *color = &survey->found[FOR_COLOR];
+    return color->path && (!depth->path || (color->is_named && !depth->is_named)) ? color
+           : depth->path                                                          ? depth
+                                                                                  : NULL;
+}
+
+bool survey_warn_of_unread(const Survey *survey, bool is_above, Notes *notes)
+{
+    bool is_due = survey->unread && (!is_above || name_parse(survey->unread).words & WORD_CAMERA);
+    if (is_due)
+        notes_add(notes, NOTE_FIRST_WARNING, "%s may hold the camera, but is not used: %s",
+                  survey->unread, survey->cause.message);
+    return is_due;
+}

@@ -1,0 +1,239 @@
+#include "source/layout.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "image/image.h"
+#include "source/pairing.h"
+#include "source/tum.h"
+
+#define DEPTH_FOLDERS "depth|depths|depth_images"
+#define COLOR_FOLDERS "rgb|color|colour|image|images|rgb_images|color_images"
+
+typedef struct {
+    Recording *recording;
+    Entries colors;
+    /* Images that are no frame's, and the first of them. */
+    size_t ignored;
+    const char *first_ignored;
+    bool may_have_lost_frames;
+} Search;
+
+#define UNREAD_SUFFIXES "bmp|exr|gif|heic|pfm|webp"
+
+static bool is_image(const Entry *entry)
+{
+    return !entry->is_folder && words_match_suffix(entry->path, IMAGE_SUFFIXES "|" UNREAD_SUFFIXES);
+}
+
+/* A name that gives both a kind and a number is a camera's, which spares opening thousands. */
+static bool is_frame_image(const Entry *entry, bool in_own_folder)
+{
+    bool is_named =
+        entry->number_count > 0 && (in_own_folder || entry->words & (WORD_DEPTH | WORD_COLOR));
+    return !entry->is_folder && words_match_suffix(entry->path, IMAGE_SUFFIXES) &&
+           !(entry->words & WORD_STRAY) &&
+           (is_named || !words_match_suffix(entry->path, "png") || !image_is_our_own(entry->path));
+}
+
+static void ignore(Search *search, const Entry *entry, bool may_be_frame)
+{
+    if (!is_image(entry))
+        return;
+    if (search->ignored++ == 0 || (may_be_frame && !search->may_have_lost_frames))
+        search->first_ignored = entry->path;
+    search->may_have_lost_frames |= may_be_frame;
+}
+
+static bool find_subfolder(const Place *place, const char *names, const Entry **found, Error *error)
+{
+    *found = NULL;
+    FOR_EACH_ENTRY (entry, &place->entries) {
+        if (!entry->is_folder || !words_match(path_name(entry->path), names))
+            continue;
+        if (*found)
+            return fail(error,
+                        "%s and %s: either could hold the frames; move one away, or name the "
+                        "frames with --list",
+                        (*found)->path, entry->path);
+        *found = entry;
+    }
+    return true;
+}
+
+static bool gather_subfolder(Search *search, const Entry *folder, Entries *images, Error *error)
+{
+    Entries all = {0};
+    bool ok = entries_read_folder(&all, folder->path, &search->recording->strings, error);
+    FOR_EACH_ENTRY (entry, &all) {
+        /* A JPEG among depth images is a picture of one. */
+        if (is_frame_image(entry, true) &&
+            (images == &search->colors || !words_match_suffix(entry->path, "jpg|jpeg")))
+            ok = ok && entries_add(images, *entry, error);
+        else
+            ignore(search, entry, true);
+    }
+    entries_free(&all);
+    return ok;
+}
+
+/* Words tell the two kinds apart. Where no name has one, the suffix does. */
+static bool gather_flat(Search *search, const Place *place, Error *error)
+{
+    Entries images = {0};
+    unsigned words = 0;
+    bool ok = true;
+    FOR_EACH_ENTRY (entry, &place->entries) {
+        if (is_frame_image(entry, false)) {
+            words |= entry->words;
+            ok = ok && entries_add(&images, *entry, error);
+        } else {
+            ignore(search, entry, words_match_suffix(entry->path, UNREAD_SUFFIXES));
+        }
+    }
+    FOR_EACH_ENTRY (entry, &images) {
+        bool can_be_depth = !words_match_suffix(entry->path, "jpg|jpeg|ppm");
+        bool is_depth = can_be_depth && (words & WORD_DEPTH ? entry->words & WORD_DEPTH
+                                                            : !(entry->words & WORD_COLOR));
+        bool is_color = !is_depth && !(entry->words & WORD_DEPTH) &&
+                        (entry->words & WORD_COLOR || !(words & WORD_COLOR));
+        if (is_depth || is_color)
+            ok = ok && entries_add(is_depth ? &search->recording->depths : &search->colors, *entry,
+                                   error);
+        else
+            ignore(search, entry, false);
+    }
+    entries_free(&images);
+    return ok;
+}
+
+/* A cloud without colour must not come as a surprise to someone who has pictures beside it. */
+static bool warn_of_unused_pictures(Search *search, const Place *place, const Entry *depth,
+                                    Notes *notes, Error *error)
+{
+    bool ok = true;
+    FOR_EACH_ENTRY (folder, &place->entries) {
+        if (!folder->is_folder || folder == depth || folder->words & (WORD_STRAY | WORD_DEPTH))
+            continue;
+        Entries all = {0};
+        size_t pictures = 0;
+        ok = ok && (entries_read_folder(&all, folder->path, &search->recording->strings, error) ||
+                    error->kind == ERROR_INPUT);
+        FOR_EACH_ENTRY (entry, &all)
+            pictures += is_image(entry) && !words_match_suffix(entry->path, "npy");
+        entries_free(&all);
+        if (pictures)
+            notes_add(notes, NOTE_FIRST_WARNING,
+                      "no colour is used, and images are ignored: %zu in %s; if they are the "
+                      "colour, call that folder rgb, or name the frames with --list",
+                      pictures, folder->path);
+    }
+    return ok;
+}
+
+/* The subfolder in which the frames must lie, if the place has no other. */
+static const Entry *only_way_down(const Place *place)
+{
+    const Entry *only = NULL;
+    size_t folders = 0;
+    FOR_EACH_ENTRY (entry, &place->entries) {
+        if (entry->is_folder && words_match(path_name(entry->path), "results"))
+            return entry;
+        only = entry->is_folder ? entry : only;
+        folders += entry->is_folder;
+    }
+    return folders == 1 ? only : NULL;
+}
+
+static bool fail_no_frames(const Search *search, const Place *place, Error *error)
+{
+    char seen[400] = "";
+    for (size_t i = 0, at = 0; i < place->entries.count && i < 5; i++)
+        at += (size_t)snprintf(seen + at, sizeof seen - at, "%s%.60s%s", i ? ", " : "",
+                               path_name(place->entries.items[i].path),
+                               place->entries.items[i].is_folder ? "/" : "");
+    return fail(error,
+                "%s: no depth images found%s (it holds %s%s); name one recording's folder, or the "
+                "frames with --list",
+                place->path,
+                search->ignored ? " but infrared, masks, thumbnails or other formats" : "",
+                *seen ? seen : "nothing", place->entries.count > 5 ? ", ..." : "");
+}
+
+static Place *add_place(Recording *recording, const char *folder, Error *error)
+{
+    Place *place = &recording->places[recording->place_count++];
+    place->path = pool_format(&recording->strings, error, "%s", folder);
+    return place->path && entries_read_folder(&place->entries, folder, &recording->strings, error)
+               ? place
+               : NULL;
+}
+
+static bool search_folder(Search *search, const char *folder, double max_time_diff, Notes *notes,
+                          Error *error)
+{
+    Recording *recording = search->recording;
+    const Place *place = add_place(recording, folder, error);
+    if (!place)
+        return false;
+    if (tum_has_lists(place))
+        return tum_read_lists(recording, place, max_time_diff, notes, error);
+
+    const Entry *depth, *color;
+    if (!find_subfolder(place, DEPTH_FOLDERS, &depth, error) ||
+        !find_subfolder(place, COLOR_FOLDERS, &color, error))
+        return false;
+    recording->layout = depth ? "a folder for each kind of image" : "one flat folder";
+    FOR_EACH_ENTRY (entry, &search->colors) /* of the folder above, which had no depth */
+        ignore(search, entry, false);
+    search->colors.count = 0;
+    if (depth ? !gather_subfolder(search, depth, &recording->depths, error)
+              : !gather_flat(search, place, error))
+        return false;
+    for (size_t i = 0; depth && i < place->entries.count; i++)
+        ignore(search, &place->entries.items[i], false);
+    if (color && search->colors.count > 0)
+        notes_add(notes, NOTE_WARNING,
+                  "the images in %s are ignored for those beside it, such as %s", color->path,
+                  search->colors.items->path);
+    else if (color && !gather_subfolder(search, color, &search->colors, error))
+        return false;
+    if (recording->depths.count)
+        return (search->colors.count ||
+                warn_of_unused_pictures(search, place, depth, notes, error)) &&
+               pair_images(recording, &search->colors, max_time_diff, notes, error);
+
+    const Entry *inner = color ? NULL : only_way_down(place);
+    return inner && recording->place_count < PLACES_MAX
+               ? search_folder(search, inner->path, max_time_diff, notes, error)
+               : fail_no_frames(search, place, error);
+}
+
+bool layout_is_part_of_recording(const char *folder)
+{
+    return words_match(path_name(folder), "results|" DEPTH_FOLDERS);
+}
+
+static bool add_enclosing_place(Recording *recording, const char *folder, Error *error)
+{
+    Path real;
+    if (!realpath(folder, real.text) || !layout_is_part_of_recording(real.text))
+        return true;
+    Path above = path_folder(real.text);
+    return add_place(recording, above.text, error) != NULL;
+}
+
+bool layout_find_frames(Recording *recording, const char *folder, double max_time_diff,
+                        Notes *notes, Error *error)
+{
+    Search search = {.recording = recording};
+    bool ok = add_enclosing_place(recording, folder, error) &&
+              search_folder(&search, folder, max_time_diff, notes, error);
+    if (ok && search.ignored)
+        notes_add(notes, search.may_have_lost_frames ? NOTE_WARNING : NOTE_INFO,
+                  "images ignored for their name or format: %zu, such as %s", search.ignored,
+                  search.first_ignored);
+    entries_free(&search.colors);
+    return ok;
+}

@@ -1,0 +1,89 @@
+#include "source/pairing.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Series colors;
+    const Entry **partners; /* of each depth image, or NULL */
+    bool *is_taken;         /* for each colour image */
+    size_t *lone_before;    /* for each colour image: those before it that have no depth */
+} Pairs;
+
+static bool find_partners(const Recording *recording, Pairs *pairs, double max_time_diff,
+                          Notes *notes, Error *error)
+{
+    const Series *depths = &recording->names, *colors = &pairs->colors;
+    if (!series_check_keys(depths, error) || !series_check_keys(colors, error) ||
+        !join_files(depths, colors, "depth and colour", max_time_diff, pairs->partners, notes,
+                    error))
+        return false;
+    if (depths->count == 1 && colors->count == 1 && !pairs->partners[0] &&
+        depths->items->number_count == 0 && colors->items->number_count == 0) {
+        notes_add(notes, NOTE_INFO, "%s and %s are the only images: taken as one frame",
+                  depths->items->path, colors->items->path);
+        pairs->partners[0] = colors->items;
+    }
+    return true;
+}
+
+static bool add_frames(Recording *recording, const Pairs *pairs, Notes *notes, Error *error)
+{
+    const Series *depths = &recording->names, *colors = &pairs->colors;
+    const Entry *lone_depth = NULL, *lone_color = NULL;
+    for (size_t i = 0; i < depths->count; i++)
+        if (pairs->partners[i])
+            pairs->is_taken[pairs->partners[i] - colors->items] = true;
+    for (size_t i = 0; i < colors->count; i++) {
+        bool is_lone = !pairs->is_taken[i];
+        pairs->lone_before[i + 1] =
+            pairs->lone_before[i] + (is_lone && colors->items[i].number_count > 0);
+        lone_color = is_lone && !lone_color ? &colors->items[i] : lone_color;
+    }
+    recording->moment_count = depths->count + pairs->lone_before[colors->count];
+
+    for (size_t i = 0; i < depths->count; i++) {
+        const Entry *color = pairs->partners[i];
+        if (colors->count && !color) {
+            lone_depth = lone_depth ? lone_depth : &depths->items[i];
+            continue;
+        }
+        Frame *frame = recording_add_at(recording, i, error);
+        if (!frame)
+            return false;
+        frame->color = color ? color->path : NULL;
+        frame->moment += color ? pairs->lone_before[color - colors->items] : 0;
+    }
+
+    bool by_time = series_clock(depths) != NULL;
+    if (recording->count == 0 && lone_depth && lone_color)
+        return fail(error,
+                    "none of %zu depth images (%s...) pairs with any of %zu in colour (%s...)"
+                    " by %s name the pairs with --list",
+                    depths->count, lone_depth->path, colors->count, lone_color->path,
+                    by_time ? "time; raise --max-time-diff, or" : "name;");
+    if (lone_depth)
+        notes_add(notes, NOTE_WARNING, "unpaired depth images left out: %zu, the first %s",
+                  depths->count - recording->count, lone_depth->path);
+    if (lone_color)
+        notes_add(notes, NOTE_WARNING, "unpaired colour images left out: %zu, the first %s",
+                  colors->count - recording->count, lone_color->path);
+    return true;
+}
+
+bool pair_images(Recording *recording, Entries *colors, double max_time_diff, Notes *notes,
+                 Error *error)
+{
+    Pairs pairs = {.partners = calloc(recording->depths.count + 1, sizeof(const Entry *)),
+                   .is_taken = calloc(colors->count + 1, sizeof(bool)),
+                   .lone_before = calloc(colors->count + 1, sizeof(size_t))};
+    bool ok = ((pairs.partners && pairs.is_taken && pairs.lone_before) || fail_memory(error)) &&
+              series_read_sorted(&recording->names, &recording->depths, error) &&
+              series_read_sorted(&pairs.colors, colors, error) &&
+              find_partners(recording, &pairs, max_time_diff, notes, error) &&
+              add_frames(recording, &pairs, notes, error);
+    series_free(&pairs.colors);
+    free(pairs.partners);
+    free(pairs.is_taken);
+    free(pairs.lone_before);
+    return ok;
+}

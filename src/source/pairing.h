@@ -1,0 +1,12 @@
+/* Makes frames of a folder's depth and colour images. */
+#pragma once
+
+#include "match/join.h"
+#include "source/recording.h"
+
+/*
+ * Sorts recording->depths and `colors`, and adds their pairs to the recording. With no colour at
+ * all, each depth image is a frame.
+ */
+bool pair_images(Recording *recording, Entries *colors, double max_time_diff, Notes *notes,
+                 Error *error);

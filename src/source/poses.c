@@ -1,0 +1,159 @@
+#include "source/poses.h"
+
+#include "source/bop.h"
+#include "source/join_poses.h"
+
+#define POSE_SUFFIXES "txt|log|csv|json|tum|freiburg"
+
+static bool is_frame_pose(const Entry *entry)
+{
+    return entry->words & WORD_POSE && words_match_suffix(entry->path, "txt") &&
+           entry->number_count > 0;
+}
+
+static bool is_trajectory(const Entry *entry)
+{
+    return !entry->is_folder && words_match_suffix(entry->path, POSE_SUFFIXES) &&
+           (entry->words & WORD_POSE || words_match_suffix(entry->path, "log|freiburg"));
+}
+
+static bool gather_frame_poses(Poses *poses, const Entries *entries, bool named_only, Error *error)
+{
+    FOR_EACH_ENTRY (entry, entries)
+        if ((named_only ? is_frame_pose(entry) : words_match_suffix(entry->path, "txt|csv")) &&
+            !entries_add(&poses->files, *entry, error))
+            return false;
+    return true;
+}
+
+static bool read_pose_folder(Poses *poses, const char *folder, StringPool *strings, Error *error)
+{
+    Entries all = {0};
+    poses->source = folder;
+    bool ok = entries_read_folder(&all, folder, strings, error) &&
+              gather_frame_poses(poses, &all, true, error) &&
+              (poses->files.count || gather_frame_poses(poses, &all, false, error));
+    entries_free(&all);
+    return ok && (poses->files.count ||
+                  fail(error, "%s: no poses in it; expected a .txt matrix a frame", folder));
+}
+
+/* A file for each frame wins over a trajectory, and ground truth over an estimate. */
+static bool search_place(Poses *poses, const Place *place, Recording *recording, Error *error)
+{
+    const Entry *folder = entries_named(&place->entries, "pose|poses");
+    if (folder && folder->is_folder)
+        return read_pose_folder(poses, folder->path, &recording->strings, error);
+    if (!gather_frame_poses(poses, &place->entries, true, error))
+        return false;
+    /* One such file among many frames is a trajectory with a number in its name. */
+    if (poses->files.count > 1 || poses->files.count == recording->count) {
+        poses->source = place->path;
+        return true;
+    }
+    poses->files.count = 0;
+    const Entry *found = entries_named(&place->entries, "groundtruth.txt|" BOP_CAMERA_FILE);
+    bool settled = found != NULL;
+    FOR_EACH_ENTRY (entry, &place->entries) {
+        if (settled || !is_trajectory(entry))
+            continue;
+        if (found)
+            return fail(error, "%s and %s: either could hold the poses; choose with --poses",
+                        found->path, entry->path);
+        found = entry;
+    }
+    poses->source = found ? found->path : NULL;
+    return true;
+}
+
+static bool load(const Poses *poses, const char *path, Trajectory *trajectory, Error *error)
+{
+    if (!trajectory_load(path, trajectory, error))
+        return false;
+    PoseDirection stated = poses->choices.direction;
+    if (stated == DIRECTION_UNSTATED ? trajectory->world_to_camera : stated == DIRECTION_TO_CAMERA)
+        trajectory_invert(trajectory);
+    return trajectory->count > 0 ||
+           fail(error, "%s: it holds no camera poses; give some with --poses", path);
+}
+
+bool poses_open(Poses *poses, const PoseChoices *choices, Recording *recording, Notes *notes,
+                Error *error)
+{
+    *poses = (Poses){.choices = *choices, .source = choices->path};
+    if (choices->path && path_is_folder(choices->path) &&
+        !read_pose_folder(poses, choices->path, &recording->strings, error))
+        return false;
+    for (int i = recording->place_count - 1; i >= 0 && !poses->source; i--)
+        if (!search_place(poses, &recording->places[i], recording, error))
+            return false;
+    if (!poses->source)
+        return fail(error, "%s: no poses found, and --merge needs them; give them with --poses",
+                    recording->place_count ? recording->places->path : "the frames");
+    if (poses->files.count) {
+        notes_add(notes, NOTE_DETAIL, "poses from %s, a file a frame", poses->source);
+        return series_read(&poses->names, &poses->files, error) &&
+               series_check_keys(&poses->names, error);
+    }
+    if (!load(poses, poses->source, &poses->trajectory, error))
+        return false;
+    if (poses->trajectory.doubt)
+        notes_add_about(notes, poses->trajectory.doubt, poses->source);
+    if (poses->trajectory.mentions_inverse && choices->direction == DIRECTION_UNSTATED)
+        notes_add(notes, NOTE_WARNING,
+                  "%s speaks of world to camera, but is read as camera to world; state "
+                  "--pose-direction",
+                  poses->source);
+    return true;
+}
+
+bool poses_need_every_frame(const Poses *poses)
+{
+    return poses->trajectory.count && trajectory_is_sequential(&poses->trajectory);
+}
+
+bool poses_join(Poses *poses, Recording *recording, double max_time_diff, Notes *notes,
+                Error *error)
+{
+    if (poses->files.count)
+        return recording_join(recording, &poses->names, poses->source, max_time_diff,
+                              offsetof(Frame, pose_file), notes, error);
+    if (!recording_read_names(recording, error))
+        return false;
+    const Column *times = series_clock(&recording->names);
+    if (times)
+        trajectory_prefer_times(&poses->trajectory, times->values[recording->names.count / 2]);
+    return join_poses(recording, &poses->trajectory, notes, error);
+}
+
+static bool read_frame_pose(const Poses *poses, Frame *frame, Error *error)
+{
+    const char *path = frame->pose_file;
+    frame->lacks_pose = true;
+    if (!path)
+        return true;
+    Trajectory one;
+    bool ok = load(poses, path, &one, error) &&
+              (one.count == 1 || fail(error, "%s: %zu poses; expected one", path, one.count));
+    frame->lacks_pose = !ok || !trajectory_at(&one, one.poses->label, 0, &frame->pose);
+    trajectory_free(&one);
+    return ok;
+}
+
+bool poses_assign(const Poses *poses, Frame *frame, Error *error)
+{
+    if (poses->files.count && !read_frame_pose(poses, frame, error))
+        return false;
+    if (poses->choices.opengl_axes) {
+        Transform to_opengl = transform_scaling(1, -1, -1);
+        frame->pose = transform_compose(&frame->pose, &to_opengl);
+    }
+    return true;
+}
+
+void poses_free(Poses *poses)
+{
+    series_free(&poses->names);
+    entries_free(&poses->files);
+    trajectory_free(&poses->trajectory);
+}

@@ -1,0 +1,190 @@
+#include "source/tum.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "source/pairing.h"
+
+#define LIST_SIZE_MAX (64 * MEBIBYTE)
+#define DEPTH_LIST "depth.txt"
+#define COLOR_LIST "rgb.txt|color.txt"
+
+enum { HEADER_SIZE = 501 }; /* of the list's start, where a comment may name the sequence */
+
+typedef struct {
+    Recording *recording;
+    const Place *place;
+    const char *preset; /* NULL until something names the sequence */
+    Entries columns[2]; /* of an association file; else the second is colour */
+} Lists;
+
+static const char *preset_named_in(const char *text)
+{
+    static const char *const signs[][2] = {{"freiburg1", "tum-fr1"},
+                                           {"freiburg2", "tum-fr2"},
+                                           {"freiburg3", "tum-fr3"},
+                                           {"fr1", "tum-fr1"},
+                                           {"fr2", "tum-fr2"},
+                                           {"fr3", "tum-fr3"},
+                                           {"_frei_png", "icl-nuim"},
+                                           {"icl-nuim", "icl-nuim"},
+                                           {"icl_nuim", "icl-nuim"},
+                                           {"living_room_traj", "icl-nuim"},
+                                           {"office_room_traj", "icl-nuim"}};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strcasestr(text, signs[i][0]))
+            return signs[i][1];
+    return NULL;
+}
+
+static const char *preset_of_place(const Place *place)
+{
+    Path real;
+    const char *preset =
+        realpath(place->path, real.text) ? preset_named_in(path_name(real.text)) : NULL;
+    FOR_EACH_ENTRY (entry, &place->entries)
+        if (!preset && strcasestr(path_name(entry->path), ".gt.freiburg"))
+            preset = "icl-nuim";
+    return preset;
+}
+
+const char *tum_preset_beside(const char *folder)
+{
+    char header[HEADER_SIZE];
+    Error ignored;
+    Path list;
+    bool has_list = path_join(&list, folder, DEPTH_LIST, &ignored) &&
+                    file_peek(list.text, header, sizeof header) > 0;
+    return has_list ? preset_named_in(header) : NULL;
+}
+
+static bool is_association_file(const Entry *entry)
+{
+    return strcasestr(path_name(entry->path), "assoc") && words_match_suffix(entry->path, "txt");
+}
+
+bool tum_has_lists(const Place *place)
+{
+    FOR_EACH_ENTRY (entry, &place->entries)
+        if (is_association_file(entry))
+            return true;
+    return entries_named(&place->entries, DEPTH_LIST) != NULL;
+}
+
+static bool add_row(Lists *lists, const Text *text, const Row *row, Entries *columns,
+                    int column_count, Error *error)
+{
+    if (row->count != 2 * column_count)
+        return fail(error, "%s: line %d: %d fields; expected TIME FILE%s", text->label, text->line,
+                    row->count, column_count == 2 ? " TIME FILE" : "");
+    for (int i = 0; i < column_count; i++) {
+        char *name = row->fields[2 * i + 1];
+        for (char *slash = strchr(name, '\\'); slash; slash = strchr(slash, '\\'))
+            *slash = '/';
+        Entry entry;
+        if (!entry_make(&entry, lists->place->path, name, &lists->recording->strings, error) ||
+            !row_numbers(text, row, 2 * i, 1, &entry.time, error))
+            return false;
+        if (!isfinite(entry.time))
+            return fail(error, "%s: line %d: the time is not finite; expected seconds", text->label,
+                        text->line);
+        if (!entries_add(&columns[i], entry, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_rows(Lists *lists, Text *text, Entries *columns, int column_count, Error *error)
+{
+    char header[HEADER_SIZE];
+    snprintf(header, sizeof header, "%.*s", HEADER_SIZE - 1, text->rest);
+    if (!lists->preset)
+        lists->preset = preset_named_in(header);
+    for (Row row; text_next_row(text, &row, error);) {
+        if (row.count == 0)
+            return columns->count > 0 ||
+                   fail(error, "%s: it lists no image; expected lines of TIME FILE", text->label);
+        if ((columns->count > 0 || !row_is_title(&row)) &&
+            !add_row(lists, text, &row, columns, column_count, error))
+            return false;
+    }
+    return false;
+}
+
+static bool read_list(Lists *lists, const Entry *file, Entries *columns, int column_count,
+                      Error *error)
+{
+    Text text;
+    bool ok = text_load(&text, file->path, LIST_SIZE_MAX, error) &&
+              recording_note_file(lists->recording, "", file->path, error) &&
+              read_rows(lists, &text, columns, column_count, error);
+    text_free(&text);
+    return ok;
+}
+
+static bool names_depth(const Lists *lists, int column)
+{
+    const char *path = lists->columns[column].items->path;
+    size_t folder = strlen(lists->place->path);
+    return strcasestr(strncmp(path, lists->place->path, folder) ? path : path + folder, "depth");
+}
+
+static bool read_associations(Lists *lists, const Entry *file, Error *error)
+{
+    if (!read_list(lists, file, lists->columns, 2, error))
+        return false;
+    if (names_depth(lists, 0) == names_depth(lists, 1))
+        return fail(error, "%s: the names do not tell which column is depth; use --list",
+                    file->path);
+    int depth = names_depth(lists, 1);
+    for (size_t i = 0; i < lists->columns[depth].count; i++) {
+        Frame *frame = recording_add(lists->recording, &lists->columns[depth].items[i], error);
+        if (!frame)
+            return false;
+        frame->color = lists->columns[!depth].items[i].path;
+    }
+    lists->recording->layout = "an association file";
+    return true;
+}
+
+static bool read_any(Lists *lists, double max_time_diff, Notes *notes, Error *error)
+{
+    const Entries *entries = &lists->place->entries;
+    const Entry *depth = entries_named(entries, DEPTH_LIST);
+    const Entry *color = entries_named(entries, COLOR_LIST), *associations = NULL;
+    FOR_EACH_ENTRY (entry, entries) {
+        if (!is_association_file(entry) || (depth && color))
+            continue;
+        if (associations)
+            return fail(error, "%s and %s: two association files; move one away",
+                        associations->path, entry->path);
+        associations = entry;
+    }
+    if (associations)
+        return read_associations(lists, associations, error);
+    if (!color && entries_named(entries, "rgb"))
+        notes_add(notes, NOTE_WARNING, "%s has no rgb.txt beside it: colour is left out",
+                  depth->path);
+    lists->recording->layout = "timestamped lists";
+    return read_list(lists, depth, &lists->recording->depths, 1, error) &&
+           (!color || read_list(lists, color, &lists->columns[1], 1, error)) &&
+           pair_images(lists->recording, &lists->columns[1], max_time_diff, notes, error);
+}
+
+bool tum_read_lists(Recording *recording, const Place *place, double max_time_diff, Notes *notes,
+                    Error *error)
+{
+    Lists lists = {.recording = recording, .place = place};
+    bool ok = read_any(&lists, max_time_diff, notes, error);
+    const char *preset = lists.preset ? lists.preset : preset_of_place(place);
+    recording->layout_calibration = preset_calibration(preset_named(preset ? preset : "tum"));
+    if (!preset)
+        recording->layout_calibration.scale_origin = SCALE_OF_LAYOUT;
+    entries_free(&lists.columns[0]);
+    entries_free(&lists.columns[1]);
+    return ok;
+}

@@ -1,0 +1,55 @@
+#include "source/unused_camera.h"
+
+#include <stdlib.h>
+
+#include "source/bop.h"
+#include "source/camera_files.h"
+#include "source/layout.h"
+#include "source/tum.h"
+
+/* True, with a warning if one is due, once the folder is found to say what the camera is. */
+static bool tells_camera(const char *folder, const Survey *survey, bool is_above, const char *depth,
+                         Notes *notes)
+{
+    const Finding *camera = survey_camera(survey);
+    const char *name = camera ? camera->path : tum_preset_beside(folder);
+    Error ignored;
+    Path scannet;
+    if (!name && path_join(&scannet, folder, "intrinsic/intrinsic_depth.txt", &ignored) &&
+        path_is_file(scannet.text))
+        name = scannet.text;
+    if (name && words_match(path_name(name), "calib_ir.yaml|calib_color.yaml"))
+        name = folder; /* iai_kinect2's files are read together */
+    bool is_default =
+        camera && !survey->found[FOR_COLOR].path && camera->hash == survey_hash(&(Calibration){0});
+    if (name && !is_default)
+        notes_add(notes, NOTE_FIRST_WARNING,
+                  "%s is taken as a Kinect's, though a calibration lies beside it; to use that, "
+                  "give --camera %s",
+                  depth, name);
+    else if (!name && survey->unread && words_match(path_name(survey->unread), BOP_CAMERA_FILE))
+        notes_add(
+            notes, NOTE_FIRST_WARNING,
+            "%s is taken as a Kinect's, though %s holds its camera; convert that folder instead",
+            depth, survey->unread);
+    else if (!name)
+        return survey_warn_of_unread(survey, is_above, notes);
+    return true;
+}
+
+bool lone_frame_check_camera(const char *depth, Notes *notes, Error *error)
+{
+    /* The image's folder and the one above; and one more from a folder such as depth. */
+    StringPool pool = {0};
+    Path folder = path_folder(depth), real;
+    bool ok = true, is_told = !realpath(folder.text, real.text);
+    for (int left = !is_told && layout_is_part_of_recording(real.text) ? 3 : 2;
+         ok && !is_told && left > 0; left--) {
+        Survey survey;
+        ok = survey_folder(&survey, folder.text, true, &pool, error);
+        is_told = ok && tells_camera(folder.text, &survey, left == 1, depth, notes);
+        folder = real = path_folder(real.text);
+    }
+    pool_free(&pool);
+    return ok;
+}

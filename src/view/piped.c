@@ -1,0 +1,169 @@
+#include "view/piped.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cloud/inspect.h"
+#include "cloud/writer.h"
+#include "view/shading.h"
+
+enum { BLOCK_POINTS = 4096 };
+
+/* By way of a file, as a merge may be larger than memory. A NUL follows the `size` bytes. */
+static bool spool_input(Output *spool, size_t *size, Litter *litter, Error *error)
+{
+    char block[1 << 16];
+    bool ok = output_open_spool(spool, litter, error);
+    for (ssize_t got; ok && (got = file_read_some(STDIN_FILENO, block, sizeof block)) != 0;
+         *size += (size_t)got)
+        ok = got > 0 ? output_write(spool, block, (size_t)got, error)
+                     : fail(error, "standard input: cannot read it: %s; pipe a PLY in",
+                            strerror(errno));
+    return ok &&
+           (*size > 0 || fail(error, "standard input: no cloud came; see the messages of the "
+                                     "program before the pipe")) &&
+           output_write(spool, "", 1, error);
+}
+
+static bool fail_cut(Error *error)
+{
+    return fail(error, "standard input: the cloud is cut short or damaged; send it again");
+}
+
+static bool next_number(const char **text, double *value)
+{
+    char *end;
+    *value = strtod(*text, &end);
+    bool found = end != *text;
+    *text = end;
+    return found;
+}
+
+/* Packs text rows into `binary`, as a binary file would hold them. */
+static bool parse_rows(const char *text, const Cloud *cloud, Bytes *binary, Error *error)
+{
+    size_t record = record_size(cloud->layout);
+    if (!bytes_claim(binary, cloud->point_count * record + cloud->face_count * FACE_SIZE, error))
+        return false;
+    uint8_t *to = binary->data;
+    bool ok = true;
+    double value;
+    for (size_t i = 0; ok && i < cloud->point_count; i++, to += record) {
+        Point point = {0};
+        for (int k = 0; k < (cloud->layout.normals ? 6 : 3) && (ok &= next_number(&text, &value));
+             k++)
+            (k < 3 ? point.position : point.normal)[k % 3] = (float)value;
+        for (int k = 0; k < 3 && cloud->layout.color && (ok &= next_number(&text, &value)); k++)
+            point.color[k] = (uint8_t)fmin(fmax(value, 0), UINT8_MAX);
+        record_pack(&point, cloud->layout, to);
+    }
+    for (size_t i = 0; ok && i < cloud->face_count; i++, to += FACE_SIZE) {
+        ok = next_number(&text, &value);
+        *to = 3;
+        for (size_t k = 0; k < 3 && (ok &= next_number(&text, &value)); k++)
+            memcpy(to + 1 + 4 * k, &(int32_t){(int32_t)fmin(fmax(value, 0), INT32_MAX)}, 4);
+    }
+    return ok || fail_cut(error);
+}
+
+/* Release 1.0.0 did not state a cloud's axes. The camera's own have nothing behind it. */
+static Transform upright_of(const CloudFile *file)
+{
+    for (size_t i = 0; !file->stamp.is_known && i < file->cloud.point_count; i++)
+        if (cloud_point(&file->cloud, i).position[2] < 0)
+            return transform_identity();
+    return file->stamp.upright;
+}
+
+static bool add_with_shading(CloudWriter *writer, const Cloud *cloud, const Transform *upright,
+                             Error *error)
+{
+    float eye[3] = {0};
+    Transform to_file = transform_inverse(upright);
+    transform_apply(&to_file, eye, 1, eye);
+    uint8_t records[BLOCK_POINTS * sizeof(Point)];
+    /* The faces go with the first part, as they count from a part's first point. */
+    Cloud part = {
+        {true, cloud->layout.color}, 0, cloud->face_count, .records = records, cloud->faces};
+    Shading shading;
+    bool ok = shading_fit(&shading, cloud, error);
+    for (size_t i = 0; ok && i < cloud->point_count; i++) {
+        Point point = cloud_point(cloud, i);
+        shading_apply(&shading, eye, &point);
+        record_pack(&point, part.layout, records + part.point_count++ * record_size(part.layout));
+        if (part.point_count == BLOCK_POINTS || i + 1 == cloud->point_count) {
+            ok = writer_add(writer, &part, error);
+            part.point_count = part.face_count = 0;
+        }
+    }
+    shading_free(&shading);
+    return ok;
+}
+
+static bool write_upright(const CloudFile *file, const char *path, Litter *litter, Error *error)
+{
+    const Cloud *cloud = &file->cloud;
+    CloudStyle style = {.format = FORMAT_PLY, .normals = true, .mesh = file->style.mesh};
+    Transform upright = upright_of(file);
+    CloudWriter writer;
+    bool ok = writer_open(&writer, path, &style, litter, error) &&
+              writer_begin_for_viewer(&writer, cloud, &upright, error) &&
+              (cloud->layout.normals ? writer_add(&writer, cloud, error)
+                                     : add_with_shading(&writer, cloud, &upright, error)) &&
+              writer_commit(&writer, &file->stamp, error);
+    writer_close(&writer);
+    return ok;
+}
+
+static bool copy_content(const char *content, size_t size, const char *path, Litter *litter,
+                         Notes *notes, Error *error)
+{
+    CloudFile file;
+    if (!cloud_parse_header(content, size, &file) || file.style.format != FORMAT_PLY)
+        return fail(error, "standard input: not a PLY, which is what the viewer takes; pipe in "
+                           "what rgbd2ply writes without --format");
+    /* In text, each row takes at least two bytes. */
+    if (file.header_size == 0 || file.least_size * (file.style.ascii ? 2 : 1) > (double)size)
+        return fail_cut(error);
+    Cloud *cloud = &file.cloud;
+    double our_size = (double)file.header_size + (double)cloud->face_count * FACE_SIZE +
+                      (double)cloud->point_count * (double)record_size(cloud->layout);
+    bool is_as_written =
+        file.style.ascii ? (double)cloud->point_count + (double)cloud->face_count == file.least_size
+                         : our_size == file.least_size;
+    size_t end = file.style.ascii ? file.header_size : (size_t)file.least_size;
+    if (memmem(content + end, size - end, "end_header", strlen("end_header")))
+        notes_add(notes, NOTE_WARNING,
+                  "more than one cloud came, and only the first is shown; --merge joins frames");
+    if (!file.is_ours || !is_as_written)
+        return output_save(path, content, size, litter, error);
+
+    Bytes binary = {0};
+    bool ok = !file.style.ascii || parse_rows(content + file.header_size, cloud, &binary, error);
+    if (ok) {
+        cloud->records =
+            file.style.ascii ? binary.data : (const uint8_t *)content + file.header_size;
+        cloud->faces = cloud->records + cloud->point_count * record_size(cloud->layout);
+        ok = write_upright(&file, path, litter, error);
+    }
+    bytes_free(&binary);
+    return ok;
+}
+
+bool piped_copy_for_viewer(const char *path, Litter *litter, Notes *notes, Error *error)
+{
+    Output spool;
+    size_t size = 0;
+    bool ok = spool_input(&spool, &size, litter, error);
+    char *content =
+        ok ? mmap(NULL, size + 1, PROT_READ, MAP_PRIVATE, spool.descriptor, 0) : MAP_FAILED;
+    ok = ok && (content != MAP_FAILED || fail_memory(error)) &&
+         copy_content(content, size, path, litter, notes, error);
+    if (content != MAP_FAILED)
+        munmap(content, size + 1);
+    output_close(&spool);
+    return ok;
+}

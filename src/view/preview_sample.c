@@ -1,0 +1,136 @@
+#include "view/preview_sample.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { POINTS_MAX = 1500000, FRAMING_POINTS = 20000, SPACING_CELL = 16, PLAIN_GREY = 205 };
+
+#define YAW (-30 * M_PI / 180)
+#define PITCH (22 * M_PI / 180)
+#define MARGIN 0.04
+
+/* Half of all numbers get rank 0, a quarter rank 1, and so on, in no visible pattern. */
+static uint8_t rank_of(uint64_t number)
+{
+    number = (number + 1) * 0x9E3779B97F4A7C15U;
+    number = (number ^ number >> 31) * 0xD6E8FEB86659FD93U;
+    return (uint8_t)__builtin_clzll(number | 1);
+}
+
+static void halve(Sketch *sketch)
+{
+    size_t kept = 0;
+    sketch->halvings++;
+    for (size_t i = 0; i < sketch->count; i++)
+        if (sketch->points[i].rank >= sketch->halvings)
+            sketch->points[kept++] = sketch->points[i];
+    sketch->count = kept;
+}
+
+bool sketch_add(Sketch *sketch, const Cloud *cloud, Error *error)
+{
+    if (!sketch->points)
+        sketch->points = calloc(POINTS_MAX, sizeof *sketch->points);
+    if (!sketch->points)
+        return fail_memory(error);
+    for (size_t i = 0; i < cloud->point_count; i++) {
+        while (sketch->count == POINTS_MAX)
+            halve(sketch);
+        SketchPoint kept = {.color = {PLAIN_GREY, PLAIN_GREY, PLAIN_GREY},
+                            .rank = rank_of(sketch->seen++)};
+        if (kept.rank < sketch->halvings)
+            continue;
+        Point point = cloud_point(cloud, i);
+        memcpy(kept.position, point.position, sizeof kept.position);
+        memcpy(kept.normal, point.normal, sizeof kept.normal);
+        if (cloud->layout.color)
+            memcpy(kept.color, point.color, sizeof kept.color);
+        if (isfinite(point.position[0] + point.position[1] + point.position[2]))
+            sketch->points[sketch->count++] = kept;
+    }
+    return true;
+}
+
+static int compare_floats(const void *first, const void *second)
+{
+    float a = *(const float *)first, b = *(const float *)second;
+    return (a > b) - (a < b);
+}
+
+/* The span of the points along an axis, less those that lie far from the bulk. */
+static void find_span(const Sketch *sketch, int axis, float *values, double span[2])
+{
+    size_t count = sketch->count < FRAMING_POINTS ? sketch->count : FRAMING_POINTS;
+    for (size_t i = 0; i < count; i++)
+        values[i] = sketch->points[i * sketch->count / count].position[axis];
+    qsort(values, count, sizeof *values, compare_floats);
+
+    size_t first = count / 400, last = count - 1 - first;
+    float low = values[count / 10], high = values[count - 1 - count / 10], reach = high - low;
+    while (values[first] < low - reach)
+        first++;
+    while (values[last] > high + reach)
+        last--;
+    span[0] = values[first];
+    span[1] = values[last];
+}
+
+bool sketch_frame(Sketch *sketch, const Transform *upright, int width, int height, Error *error)
+{
+    if (sketch->count == 0)
+        return true;
+    Transform yaw = {{{cos(YAW), 0, sin(YAW), 0}, {0, 1, 0, 0}, {-sin(YAW), 0, cos(YAW), 0}}};
+    /* This also turns y down and z away, as a picture has them. */
+    Transform pitch = {
+        {{1, 0, 0, 0}, {0, -cos(PITCH), sin(PITCH), 0}, {0, -sin(PITCH), -cos(PITCH), 0}}};
+    Transform turned = transform_compose(&yaw, upright), view = transform_compose(&pitch, &turned);
+    for (SketchPoint *point = sketch->points; point < sketch->points + sketch->count; point++) {
+        transform_apply(&view, point->position, 1, point->position);
+        transform_apply(&view, point->normal, 0, point->normal);
+    }
+
+    double spans[3][2];
+    float *values = malloc(FRAMING_POINTS * sizeof *values);
+    if (!values)
+        return fail_memory(error);
+    for (int axis = 0; axis < 3; axis++)
+        find_span(sketch, axis, values, spans[axis]);
+    free(values);
+
+    double metres_a_pixel =
+        fmax((spans[0][1] - spans[0][0]) / width, (spans[1][1] - spans[1][0]) / height);
+    double scale = (1 - 2 * MARGIN) / fmax(metres_a_pixel, 1e-9);
+    const double middle[3] = {width / 2.0, height / 2.0, 0};
+    for (SketchPoint *point = sketch->points; point < sketch->points + sketch->count; point++)
+        for (int i = 0; i < 3; i++)
+            point->position[i] =
+                (float)((point->position[i] - (spans[i][0] + spans[i][1]) / 2) * scale + middle[i]);
+    return true;
+}
+
+bool sketch_spacing(const Sketch *sketch, int width, int height, float *spacing, Error *error)
+{
+    size_t columns = (size_t)width / SPACING_CELL + 1, rows = (size_t)height / SPACING_CELL + 1;
+    float *counts = calloc(columns * rows, sizeof *counts);
+    if (!counts)
+        return fail_memory(error);
+    for (size_t i = 0; i < sketch->count; i++) {
+        const float *p = sketch->points[i].position;
+        if (p[0] >= 0 && p[0] < (float)width && p[1] >= 0 && p[1] < (float)height)
+            counts[(size_t)p[1] / SPACING_CELL * columns + (size_t)p[0] / SPACING_CELL]++;
+    }
+    /* Fit the sparser third of the covered squares, so that far surfaces close up too. */
+    qsort(counts, columns * rows, sizeof *counts, compare_floats);
+    size_t empty = 0;
+    while (empty + 1 < columns * rows && counts[empty] == 0)
+        empty++;
+    *spacing = SPACING_CELL / sqrtf(fmaxf(counts[empty + (columns * rows - empty) / 3], 1));
+    free(counts);
+    return true;
+}
+
+void sketch_free(Sketch *sketch)
+{
+    free(sketch->points);
+    *sketch = (Sketch){0};
+}

@@ -1,0 +1,128 @@
+#include "view/shading.h"
+
+#include <stdlib.h>
+
+#include "base/hash.h"
+
+/* With three cells a side, a fit then spans about the 9x9 pixels that --normals uses. */
+enum { POINTS_A_CELL = 12, ROUNDS_MAX = 48 };
+
+struct ShadingCell {
+    int32_t key[3];
+    uint32_t count; /* 0: unused */
+    float mean[3];
+    float normal[3]; /* zero until it is first asked for */
+};
+
+/* False for a point that is not finite, or absurdly far out. */
+static bool key_of(const Shading *shading, const Point *point, int32_t key[3])
+{
+    for (int i = 0; i < 3; i++) {
+        double cell = floor(point->position[i] / shading->cell_size);
+        if (!(fabs(cell) < 1e9))
+            return false;
+        key[i] = (int32_t)cell;
+    }
+    return true;
+}
+
+/* The cell with this key, or the unused one where it belongs. */
+static ShadingCell *find_cell(const Shading *shading, const int32_t key[3])
+{
+    for (size_t at = hash_cell((uint32_t)key[0], (uint32_t)key[1], (uint32_t)key[2]);; at++) {
+        ShadingCell *cell = &shading->cells[at % shading->capacity];
+        if (cell->count == 0 || memcmp(cell->key, key, sizeof cell->key) == 0)
+            return cell;
+    }
+}
+
+/* Returns the number of cells, or `limit` as soon as there are that many. */
+static size_t fill_cells(Shading *shading, const Cloud *cloud, size_t limit)
+{
+    size_t used = 0;
+    memset(shading->cells, 0, shading->capacity * sizeof *shading->cells);
+    for (size_t i = 0; i < cloud->point_count && used < limit; i++) {
+        Point point = cloud_point(cloud, i);
+        int32_t key[3];
+        if (!key_of(shading, &point, key))
+            continue;
+        ShadingCell *cell = find_cell(shading, key);
+        memcpy(cell->key, key, sizeof cell->key);
+        used += cell->count++ == 0;
+        for (int k = 0; k < 3; k++)
+            cell->mean[k] += (point.position[k] - cell->mean[k]) / (float)cell->count;
+    }
+    return used;
+}
+
+bool shading_fit(Shading *shading, const Cloud *cloud, Error *error)
+{
+    size_t limit = cloud->point_count / POINTS_A_CELL + 16;
+    *shading = (Shading){calloc(2 * limit + 1, sizeof(ShadingCell)), 2 * limit + 1, 0.001};
+    if (!shading->cells)
+        return fail_memory(error);
+    /* Cells grow until they are few enough. Each step halves their number on a surface. */
+    for (int round = 0; fill_cells(shading, cloud, limit) == limit && round < ROUNDS_MAX; round++)
+        shading->cell_size *= M_SQRT2;
+    return true;
+}
+
+static void add_to_moments(const ShadingCell *cell, const ShadingCell *middle, double sums[4][4])
+{
+    double offset[4] = {0, 0, 0, 1};
+    for (int i = 0; i < 3; i++)
+        offset[i] = (double)cell->mean[i] - middle->mean[i];
+    for (int i = 0; i < 4; i++)
+        for (int k = 0; k < 4; k++)
+            sums[i][k] += cell->count * offset[i] * offset[k];
+}
+
+/* The rows of a flat patch's covariance lie in it, so the longest cross product is its normal. */
+static void fit_plane(const Shading *shading, ShadingCell *middle)
+{
+    double sums[4][4] = {0}, rows[3][3], longest = 0;
+    for (int i = 0; i < 27; i++) {
+        const int32_t *key = middle->key;
+        add_to_moments(find_cell(shading, (int32_t[]){key[0] + i % 3 - 1, key[1] + i / 3 % 3 - 1,
+                                                      key[2] + i / 9 - 1}),
+                       middle, sums);
+    }
+    for (int i = 0; i < 9; i++)
+        rows[i / 3][i % 3] = (sums[i / 3][i % 3] - sums[i / 3][3] * sums[i % 3][3] / sums[3][3]) /
+                             (sums[3][3] * shading->cell_size * shading->cell_size);
+    for (int i = 0; i < 3; i++) {
+        const double *a = rows[i], *b = rows[(i + 1) % 3];
+        double n[3] = {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2],
+                       a[0] * b[1] - a[1] * b[0]};
+        double length = hypot(hypot(n[0], n[1]), n[2]);
+        for (int k = 0; k < 3 && length > fmax(longest, 1e-4); k++) /* less is a line of cells */
+            middle->normal[k] = (float)(n[k] / length);
+        longest = fmax(longest, length);
+    }
+}
+
+void shading_apply(Shading *shading, const float eye[3], Point *point)
+{
+    int32_t key[3];
+    ShadingCell *cell = key_of(shading, point, key) ? find_cell(shading, key) : NULL;
+    const float none[3] = {0}, *normal = cell && cell->count ? cell->normal : none;
+    if (normal != none && normal[0] == 0 && normal[1] == 0 && normal[2] == 0)
+        fit_plane(shading, cell);
+    double to_eye[3], facing = 0;
+    for (int i = 0; i < 3; i++) {
+        to_eye[i] = (double)eye[i] - point->position[i];
+        facing += normal[i] * to_eye[i];
+    }
+    /* A point with no surface around it looks straight at the eye. */
+    double distance = fmax(hypot(hypot(to_eye[0], to_eye[1]), to_eye[2]), 1e-30);
+    for (int i = 0; i < 3; i++)
+        point->normal[i] = facing > 0   ? normal[i]
+                           : facing < 0 ? -normal[i]
+                                        : (float)(to_eye[i] / distance);
+}
+
+void shading_free(Shading *shading)
+{
+    free(shading->cells);
+    *shading = (Shading){0};
+}

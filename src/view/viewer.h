@@ -1,0 +1,16 @@
+/* Hands a cloud to MeshLab, which needs a real file with a suffix. */
+#pragma once
+
+#include "base/temp_files.h"
+
+/* Empty when zeroed. It must not move between viewer_prepare and viewer_discard. */
+typedef struct {
+    LitterItem folder;
+    LitterItem copy; /* the caller writes the cloud to its path */
+} Viewer;
+
+bool viewer_prepare(Viewer *viewer, Litter *litter, Error *error);
+/* Runs $RGBD2PLY_VIEWER or meshlab on the copy, with no shell, and waits for it. */
+bool viewer_show(Viewer *viewer, Litter *litter, bool stdout_is_taken, Error *error);
+/* Removes the copy unless it was saved over. True if the folder stays for the user's files. */
+bool viewer_discard(Viewer *viewer, Litter *litter);

@@ -1,0 +1,22 @@
+/* A lane on the device under test, for cmocka's group set-up and tear-down. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "device/queue.h"
+
+#undef fail /* cmocka has its own */
+#include <cmocka.h>
+
+/* The state is a Lane, ready for commands. RGBD2PLY_DEVICE may be gpu or cpu. */
+int rig_open(void **state);
+int rig_close(void **state);
+/* Fails the test unless all commands went well. Ends the life of what was downloaded. */
+void rig_finish(Lane *lane);
+
+/* Within `tolerance`, and not NaN. */
+#define assert_near(found, expected, tolerance)                                                    \
+    assert_true((found) - (expected) <= (tolerance) && (expected) - (found) <= (tolerance))
