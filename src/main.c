@@ -19,16 +19,16 @@
 
 enum { EXIT_USAGE = 2 };
 
-static void close_viewer(Viewer *viewer, Litter *litter)
+static void close_viewer(Viewer *viewer, TempFiles *temp_files)
 {
-    if (viewer_discard(viewer, litter))
-        say("what the viewer saved is kept in %s; move it somewhere lasting",
-            viewer->folder.path.text);
+    if (viewer_discard(viewer, temp_files))
+        log_line("what the viewer saved is kept in %s; move it somewhere lasting",
+                 viewer->folder.path.text);
 }
 
-/* `all_well` comes out false if frames failed, which has then been said. */
-static bool convert(const Command *command, Plan *plan, Reporter *reporter, Litter *litter,
-                    bool *all_well, Error *error)
+/* `all_succeeded` comes out false if frames failed, which has then been said. */
+static bool convert(const Command *command, Plan *plan, Reporter *reporter, TempFiles *temp_files,
+                    bool *all_succeeded, Error *error)
 {
     const Settings *settings = &command->settings;
     Notes notes = {0};
@@ -39,39 +39,41 @@ static bool convert(const Command *command, Plan *plan, Reporter *reporter, Litt
         return true;
     }
     Viewer viewer = {0};
-    if (settings->view && !viewer_prepare(&viewer, litter, error))
+    if (settings->view && !viewer_prepare(&viewer, temp_files, error))
         return false;
     Summary summary;
     Run run = {.settings = settings,
                .plan = plan,
                .viewer_copy = settings->view ? viewer.copy.path.text : NULL,
                .listener = reporter_begin(reporter, plan->total),
-               .litter = litter};
+               .temp_files = temp_files};
     bool ok = run_frames(&run, &summary, error);
-    *all_well = reporter_end(reporter, &summary, ok);
+    *all_succeeded = reporter_end(reporter, &summary, ok);
     drivers_restore_path();
     if (ok && settings->view && summary.frames[FRAME_CONVERTED])
-        ok = viewer_show(&viewer, litter, command->json || path_is_standard(settings->plan.output),
-                         error);
-    close_viewer(&viewer, litter);
+        ok = viewer_show(&viewer, temp_files,
+                         command->json || path_is_standard(settings->plan.output), error);
+    close_viewer(&viewer, temp_files);
     return ok;
 }
 
-static bool view_standard_input(const Command *command, Litter *litter, Error *error)
+static bool view_standard_input(const Command *command, TempFiles *temp_files, Error *error)
 {
     Reporter reporter = {.command = command};
     Notes notes = {0};
     Viewer viewer = {0};
-    bool ok = process_watch_signals(litter, error) && viewer_prepare(&viewer, litter, error) &&
-              piped_copy_for_viewer(viewer.copy.path.text, litter, &notes, error);
+    bool ok = process_watch_signals(temp_files, error) &&
+              viewer_prepare(&viewer, temp_files, error) &&
+              piped_copy_for_viewer(viewer.copy.path.text, temp_files, &notes, error);
     reporter_notes(&reporter, &notes);
     reporter_free(&reporter);
-    ok = ok && viewer_show(&viewer, litter, false, error);
-    close_viewer(&viewer, litter);
+    ok = ok && viewer_show(&viewer, temp_files, false, error);
+    close_viewer(&viewer, temp_files);
     return ok;
 }
 
-static bool plan_and_convert(const Command *command, Litter *litter, bool *all_well, Error *error)
+static bool plan_and_convert(const Command *command, TempFiles *temp_files, bool *all_succeeded,
+                             Error *error)
 {
     Plan plan = {0};
     Notes notes = {0};
@@ -84,31 +86,32 @@ static bool plan_and_convert(const Command *command, Litter *litter, bool *all_w
     if (ok && command->dry_run) {
         size_t problems = 0;
         ok = print_plan(&plan, &problems, error);
-        *all_well = problems == 0;
+        *all_succeeded = problems == 0;
     } else if (ok) {
-        ok = convert(command, &plan, &reporter, litter, all_well, error);
+        ok = convert(command, &plan, &reporter, temp_files, all_succeeded, error);
     }
     reporter_free(&reporter);
     plan_close(&plan);
     return ok;
 }
 
-static bool use_devices(const Command *command, Litter *litter, bool *all_well, Error *error)
+static bool use_devices(const Command *command, TempFiles *temp_files, bool *all_succeeded,
+                        Error *error)
 {
     /* A signal must wait until there is someone to remove the scratch folder. */
     sigset_t ending = process_ending_signals();
     pthread_sigmask(SIG_BLOCK, &ending, NULL);
-    LitterItem scratch = {0};
-    drivers_prepare(litter, &scratch);
-    bool ok = supervisor_start(litter, error) && process_watch_signals(litter, error) &&
+    TempFile scratch = {0};
+    drivers_prepare(temp_files, &scratch);
+    bool ok = supervisor_start(temp_files, error) && process_watch_signals(temp_files, error) &&
               (command->action == ACTION_LIST_DEVICES
                    ? print_devices(error)
-                   : plan_and_convert(command, litter, all_well, error));
-    litter_discard(litter, &scratch);
+                   : plan_and_convert(command, temp_files, all_succeeded, error));
+    temp_remove(temp_files, &scratch);
     return ok;
 }
 
-static bool act(const Command *command, Litter *litter, bool *all_well, Error *error)
+static bool act(const Command *command, TempFiles *temp_files, bool *all_succeeded, Error *error)
 {
     switch (command->action) {
     case ACTION_HELP:
@@ -118,7 +121,7 @@ static bool act(const Command *command, Litter *litter, bool *all_well, Error *e
         print_brief_help();
         return true;
     case ACTION_VIEW_INPUT:
-        return view_standard_input(command, litter, error);
+        return view_standard_input(command, temp_files, error);
     case ACTION_VERSION:
         puts("rgbd2ply " RGBD2PLY_VERSION);
         return true;
@@ -129,7 +132,7 @@ static bool act(const Command *command, Litter *litter, bool *all_well, Error *e
         print_completion();
         return true;
     default:
-        return use_devices(command, litter, all_well, error);
+        return use_devices(command, temp_files, all_succeeded, error);
     }
 }
 
@@ -142,21 +145,23 @@ static int report_failure(const Command *command, Error *error)
         error_append(error, ", or lower --jobs");
     if (error->kind == ERROR_FATAL)
         supervisor_name_limits(error);
-    say("%s", error->message);
+    log_line("%s", error->message);
     return error->kind == ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
 }
 
 int main(int argc, char **argv)
 {
-    static Litter litter = LITTER_INITIALIZER;
+    static TempFiles temp_files = TEMP_FILES_INITIALIZER;
     Command command = {0};
     Error error;
-    bool all_well = true;
+    bool all_succeeded = true;
     messages_prepare();
     bool ok = process_reserve_descriptors(&error) && command_parse(&command, argc, argv, &error) &&
-              act(&command, &litter, &all_well, &error) && flush_standard_output(&error);
-    supervisor_finish(&litter);
-    int status = !ok ? report_failure(&command, &error) : all_well ? EXIT_SUCCESS : EXIT_FAILURE;
+              act(&command, &temp_files, &all_succeeded, &error) && flush_standard_output(&error);
+    supervisor_finish(&temp_files);
+    int status = !ok             ? report_failure(&command, &error)
+                 : all_succeeded ? EXIT_SUCCESS
+                                 : EXIT_FAILURE;
     if (status != EXIT_SUCCESS) {
         output_abandon(command.settings.plan.output);
         output_abandon(command.settings.plan.preview);

@@ -7,20 +7,20 @@
 
 /* What became of a pixel. The first two give a point. */
 enum {
-    VERDICT_KEPT,
-    VERDICT_UNCOLORED, /* the colour camera cannot see it */
-    VERDICT_NO_READING,
-    VERDICT_TOO_NEAR,
-    VERDICT_TOO_FAR,
-    VERDICT_MASKED,
-    VERDICT_NO_RAY,
-    VERDICT_EDGE,
-    VERDICT_UNSEEN, /* uncoloured, and dropped for it */
-    VERDICT_COUNT
+    PIXEL_KEPT,
+    PIXEL_UNCOLORED, /* the colour camera cannot see it */
+    PIXEL_NO_READING,
+    PIXEL_TOO_NEAR,
+    PIXEL_TOO_FAR,
+    PIXEL_MASKED,
+    PIXEL_NO_RAY,
+    PIXEL_EDGE,
+    PIXEL_UNCOLORED_DROPPED, /* uncoloured, and dropped for it */
+    PIXEL_STATUS_COUNT
 };
 
 /* A tile's tally: a count for each verdict, then these. Depths are the bits of floats. */
-enum { TALLY_RECORDS = VERDICT_COUNT, TALLY_NEAREST, TALLY_FARTHEST, TALLY_FIELDS };
+enum { FIELD_RECORDS = PIXEL_STATUS_COUNT, FIELD_NEAREST, FIELD_FARTHEST, FIELD_COUNT };
 
 enum { STORED_LINEAR, STORED_ROTATED, STORED_DISPARITY };
 
@@ -72,7 +72,7 @@ typedef struct {
     /* The occlusion buffer: a cell is a depth pixel or a colour pixel, whichever looks larger. */
     int cell_columns, cell_rows; /* 0: nothing can be hidden */
     float cells_per_pixel, depth_pixels_per_cell;
-    int unseen_verdict;
+    int uncolored_status;
 } ColorParams;
 
 /* A colour c is looked up at texel coordinate c * scale + offset. */

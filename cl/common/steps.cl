@@ -58,20 +58,20 @@ INLINE float2 ray_at(int u, int v, global const float2 *rays, FrameParams frame)
 }
 
 /* `mask` and `rays` may be null. */
-INLINE int verdict_of(float z, uint pixel, global const ushort *mask, global const float2 *rays,
-                      FrameParams frame)
+INLINE int pixel_status(float z, uint pixel, global const ushort *mask, global const float2 *rays,
+                        FrameParams frame)
 {
-    int verdict = VERDICT_KEPT;
-    verdict = rays && rays[pixel].x != rays[pixel].x ? VERDICT_NO_RAY : verdict;
-    verdict = mask && mask[pixel] < frame.mask_min ? VERDICT_MASKED : verdict;
-    verdict = z > frame.max_depth ? VERDICT_TOO_FAR : verdict;
-    verdict = z < frame.min_depth ? VERDICT_TOO_NEAR : verdict;
-    return z == 0.0f ? VERDICT_NO_READING : verdict;
+    int status = PIXEL_KEPT;
+    status = rays && rays[pixel].x != rays[pixel].x ? PIXEL_NO_RAY : status;
+    status = mask && mask[pixel] < frame.mask_min ? PIXEL_MASKED : status;
+    status = z > frame.max_depth ? PIXEL_TOO_FAR : status;
+    status = z < frame.min_depth ? PIXEL_TOO_NEAR : status;
+    return z == 0.0f ? PIXEL_NO_READING : status;
 }
 
-INLINE bool gives_point(int verdict)
+INLINE bool gives_point(int status)
 {
-    return verdict <= VERDICT_UNCOLORED;
+    return status <= PIXEL_UNCOLORED;
 }
 
 INLINE float3 point_on(float2 ray, float z)
@@ -89,20 +89,20 @@ INLINE float3 with_z(float2 xy, float z)
     return (float3)(xy.x, xy.y, z);
 }
 
-INLINE float along(const float *row, float3 p)
+INLINE float row_dot(const float *row, float3 p)
 {
     return row[0] * p.x + row[1] * p.y + row[2] * p.z;
 }
 
 /* `m` is a 3x4 matrix by rows. */
-INLINE float3 rotated(const float *m, float3 p)
+INLINE float3 rotate_vector(const float *m, float3 p)
 {
-    return (float3)(along(m, p), along(m + 4, p), along(m + 8, p));
+    return (float3)(row_dot(m, p), row_dot(m + 4, p), row_dot(m + 8, p));
 }
 
-INLINE float3 moved(const float *m, float3 p)
+INLINE float3 transform_point(const float *m, float3 p)
 {
-    return (float3)(along(m, p) + m[3], along(m + 4, p) + m[7], along(m + 8, p) + m[11]);
+    return (float3)(row_dot(m, p) + m[3], row_dot(m + 4, p) + m[7], row_dot(m + 8, p) + m[11]);
 }
 
 INLINE float3 unit_length(float3 direction)
@@ -141,13 +141,13 @@ INLINE float depth_at(global const float *depth, int u, int v, FrameParams frame
     return inside ? depth[v * frame.width + u] : 0.0f;
 }
 
-INLINE float gap(float a, float b)
+INLINE float abs_diff(float a, float b)
 {
     return as_float(as_uint(a - b) & 0x7FFFFFFF);
 }
 
 /* True if two readings `distance` pixels apart can lie on one surface. */
-INLINE bool joined(float a, float b, float distance, float jump)
+INLINE bool same_surface(float a, float b, float distance, float jump)
 {
-    return gap(a, b) < jump * distance * (a < b ? a : b);
+    return abs_diff(a, b) < jump * distance * (a < b ? a : b);
 }

@@ -58,10 +58,10 @@ kernel PER_PIXEL void rgbNorm(global const float *in, global float *out, int wid
 }
 
 /* Comes last, so that no table or normalisation changes the colour that was asked for. */
-kernel PER_PIXEL void paintUncolored(global const uchar *verdicts, global float *r, global float *g,
+kernel PER_PIXEL void paintUncolored(global const uchar *statuses, global float *r, global float *g,
                                      global float *b, uint3 paint, int width)
 {
     int u = get_global_id(0), pixel = get_global_id(1) * width + u;
-    if (u < width && verdicts[pixel] != VERDICT_KEPT)
+    if (u < width && statuses[pixel] != PIXEL_KEPT)
         store_planes(color_from_bytes(paint), pixel, r, g, b);
 }

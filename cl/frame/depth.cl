@@ -19,12 +19,12 @@ kernel PER_PIXEL void depth_Float2Float(global const float *depth, global float 
 /* Applies the depth range, the mask and the reach of the lens. */
 kernel PER_PIXEL void selectDepth(global const float *metres, global const ushort *mask,
                                   global const float2 *rays, global float *depth,
-                                  global uchar *verdicts, FrameParams frame)
+                                  global uchar *statuses, FrameParams frame)
 {
     int u = get_global_id(0), pixel = get_global_id(1) * frame.width + u;
     if (u >= frame.width)
         return;
-    int verdict = verdict_of(metres[pixel], pixel, mask, rays, frame);
-    depth[pixel] = verdict == VERDICT_KEPT ? metres[pixel] : 0.0f;
-    verdicts[pixel] = verdict;
+    int status = pixel_status(metres[pixel], pixel, mask, rays, frame);
+    depth[pixel] = status == PIXEL_KEPT ? metres[pixel] : 0.0f;
+    statuses[pixel] = status;
 }

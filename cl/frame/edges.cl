@@ -18,10 +18,11 @@ INLINE bool continues(global const float *depth, int u, int v, int du, int dv, f
     float first = depth_at(depth, u + du, v + dv, frame);
     float second = depth_at(depth, u + 2 * du, v + 2 * dv, frame);
     float third = depth_at(depth, u + 3 * du, v + 3 * dv, frame);
-    float slack = CLOSE * jump * z + 0.25f * gap(first, second);
-    return joined(z, first, CLOSE, jump) ||
-           (joined(first, second, STEEPEST, jump) && gap(z - first, first - second) < slack &&
-            gap(first - second, second - third) < slack);
+    float slack = CLOSE * jump * z + 0.25f * abs_diff(first, second);
+    return same_surface(z, first, CLOSE, jump) ||
+           (same_surface(first, second, STEEPEST, jump) &&
+            abs_diff(z - first, first - second) < slack &&
+            abs_diff(first - second, second - third) < slack);
 }
 
 /* A flying pixel hangs at a jump and belongs to neither side. */
@@ -33,8 +34,8 @@ INLINE bool flies(global const float *depth, int u, int v, int du, int dv, float
     float after = depth_at(depth, u + du, v + dv, frame);
     before = before > 0.0f ? before : z;
     after = after > 0.0f ? after : z;
-    if (joined(z, before, 1.0f, jump) && joined(z, after, 1.0f, jump) &&
-        joined(before, after, 1.5f, jump))
+    if (same_surface(z, before, 1.0f, jump) && same_surface(z, after, 1.0f, jump) &&
+        same_surface(before, after, 1.5f, jump))
         return false;
     return !continues(depth, u, v, du, dv, jump, frame) &&
            !continues(depth, u, v, -du, -dv, jump, frame);
@@ -46,27 +47,27 @@ INLINE bool is_speck(global const float *depth, int u, int v, float jump, FrameP
     int size = 0;
     for (int dv = -2; dv <= 2; dv++)
         for (int du = -2; du <= 2; du++)
-            size += joined(z, depth_at(depth, u + du, v + dv, frame), 2.0f, jump);
+            size += same_surface(z, depth_at(depth, u + du, v + dv, frame), 2.0f, jump);
     return size < SPECK_SIZE;
 }
 
 kernel PER_PIXEL void filterEdges(global const float *depth, global float *filtered,
-                                  global uchar *verdicts, float jump, FrameParams frame)
+                                  global uchar *statuses, float jump, FrameParams frame)
 {
     int u = get_global_id(0), v = get_global_id(1), pixel = v * frame.width + u;
     if (u >= frame.width)
         return;
     float z = depth[pixel];
     /* Nearly every pixel lies well inside a surface, and needs no closer look. */
-    bool inside = joined(z, depth_at(depth, u - 1, v, frame), 0.7f, jump) &&
-                  joined(z, depth_at(depth, u + 1, v, frame), 0.7f, jump) &&
-                  joined(z, depth_at(depth, u, v - 1, frame), 0.7f, jump) &&
-                  joined(z, depth_at(depth, u, v + 1, frame), 0.7f, jump);
+    bool inside = same_surface(z, depth_at(depth, u - 1, v, frame), 0.7f, jump) &&
+                  same_surface(z, depth_at(depth, u + 1, v, frame), 0.7f, jump) &&
+                  same_surface(z, depth_at(depth, u, v - 1, frame), 0.7f, jump) &&
+                  same_surface(z, depth_at(depth, u, v + 1, frame), 0.7f, jump);
     if (z > 0.0f && !inside &&
         (flies(depth, u, v, 1, 0, jump, frame) || flies(depth, u, v, 0, 1, jump, frame) ||
          is_speck(depth, u, v, jump, frame))) {
         z = 0.0f;
-        verdicts[pixel] = VERDICT_EDGE;
+        statuses[pixel] = PIXEL_EDGE;
     }
     filtered[pixel] = z;
 }

@@ -44,7 +44,7 @@ kernel PER_PIXEL void fitRows(global const float *depth, global float4 *rows, Fr
 #pragma unroll
         for (int step = 1; step <= REACH; step++) {
             float next = depth_at(depth, u + side * step, v, frame);
-            if (!joined(last, next, 1.0f, frame.jump))
+            if (!same_surface(last, next, 1.0f, frame.jump))
                 break;
             line_add(&line, side * step, next - z);
             last = next;
@@ -84,7 +84,7 @@ kernel PER_PIXEL void fitNormals(global const float *depth, global const float4 
 #pragma unroll
         for (int step = 1; step <= REACH; step++) {
             float next = depth_at(depth, u, v + side * step, frame);
-            if (!joined(last, next, 1.0f, frame.jump))
+            if (!same_surface(last, next, 1.0f, frame.jump))
                 break;
             float4 row = rows[pixel + side * step * frame.width];
             across += row.xy;

@@ -3,7 +3,7 @@
 #define NEWTON_STEPS 30
 #define PROBE 1e-3f
 /* 0.1 mm at 2 m is 5e-5; what is left after a step this short is far below that. */
-#define SETTLED 1e-5f
+#define CONVERGED 1e-5f
 
 /* Newton's method, kept inside the radius where the lens has one answer. NaN if it fails. */
 INLINE float2 undistorted(float2 target, LensParams lens)
@@ -16,7 +16,7 @@ INLINE float2 undistorted(float2 target, LensParams lens)
         float2 step = (float2)(miss.x * along_y.y - miss.y * along_y.x,
                                miss.y * along_x.x - miss.x * along_x.y) /
                       (along_x.x * along_y.y - along_x.y * along_y.x);
-        if (step.x * step.x + step.y * step.y < SETTLED * SETTLED)
+        if (step.x * step.x + step.y * step.y < CONVERGED * CONVERGED)
             return lens_covers(ray + step, lens) ? ray + step : (float2)NAN;
         for (int halvings = 0; halvings < 8 && !lens_covers(ray + step, lens); halvings++)
             step *= 0.5f;

@@ -16,7 +16,7 @@ kernel PER_PIXEL void resampleColor(PICTURE picture, global float *rgb, FramePar
 /* The colour pixel of a point and its depth there, which is 0 if it has no place on the sensor. */
 INLINE float3 projected(float4 point, ColorParams color)
 {
-    float3 p = moved(color.from_depth, point.xyz);
+    float3 p = transform_point(color.from_depth, point.xyz);
     float2 ray = p.xy / p.z;
     if (!(point.z > 0.0f && p.z > 0.0f && lens_covers(ray, color.lens)))
         return (float3)0.0f;
@@ -51,8 +51,8 @@ INLINE float slope_along(global const float *metres, int u, int v, int du, int d
                          FrameParams frame)
 {
     float z = metres[v * frame.width + u];
-    float slope = min(gap(z, depth_at(metres, u - du, v - dv, frame)),
-                      gap(z, depth_at(metres, u + du, v + dv, frame)));
+    float slope = min(abs_diff(z, depth_at(metres, u - du, v - dv, frame)),
+                      abs_diff(z, depth_at(metres, u + du, v + dv, frame)));
     return slope < 0.25f * z ? slope : 0.0f;
 }
 
@@ -74,7 +74,7 @@ INLINE bool is_hidden(float3 seen, float slope, global const uint *nearest, Fram
 
 kernel PER_PIXEL void sampleColor(global const float4 *cloud, global const float *metres,
                                   global const uint *nearest, PICTURE picture, global float *rgb,
-                                  global uchar *verdicts, FrameParams frame, ColorParams color)
+                                  global uchar *statuses, FrameParams frame, ColorParams color)
 {
     int u = get_global_id(0), v = get_global_id(1), pixel = v * frame.width + u;
     if (u >= frame.width)
@@ -89,7 +89,7 @@ kernel PER_PIXEL void sampleColor(global const float4 *cloud, global const float
     }
     if (visible)
         sample = picture_at(picture, seen.xy, color.width, color.height);
-    else if (verdicts[pixel] == VERDICT_KEPT)
-        verdicts[pixel] = color.unseen_verdict;
+    else if (statuses[pixel] == PIXEL_KEPT)
+        statuses[pixel] = color.uncolored_status;
     vstore3(sample, pixel, rgb);
 }

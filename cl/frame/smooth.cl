@@ -22,7 +22,7 @@ kernel PER_PIXEL void smoothDepth(global const float *depth, global float *smoot
         for (int du = dv ? -across : 1; du <= across; du++) {
             float a = depth[pixel + dv * frame.width + du],
                   b = depth[pixel - dv * frame.width - du];
-            float apart = max(gap(a, z), gap(b, z)) * inverse_reach;
+            float apart = max(abs_diff(a, z), abs_diff(b, z)) * inverse_reach;
             /* Tukey's weight, which is exactly 0 beyond the reach. */
             float weight = min(a, b) > 0.0f ? max(1.0f - apart * apart, 0.0f) : 0.0f;
             shift += weight * weight * ((a - z) + (b - z));

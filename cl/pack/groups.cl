@@ -27,27 +27,27 @@ INLINE Cell cell_after(Cell cell, Tiling tiling)
 }
 
 typedef struct {
-    ulong verdicts;
+    ulong statuses;
     uint nearest, farthest;
 } Count;
 
-INLINE void count_cell(SOURCE_PARAMETERS, Cell cell, Count *count)
+INLINE void count_cell(INPUT_PARAMETERS, Cell cell, Count *count)
 {
     float z;
-    int verdict = source_verdict(SOURCE, cell, &z);
-    count->verdicts += (ulong)1 << COUNT_BITS * verdict;
-    if (gives_point(verdict)) {
+    int status = input_status(INPUT, cell, &z);
+    count->statuses += (ulong)1 << COUNT_BITS * status;
+    if (gives_point(status)) {
         count->nearest = min(count->nearest, as_uint(z));
         count->farthest = max(count->farthest, as_uint(z));
     }
 }
 
-kernel PER_TILE void countTiles(SOURCE_PARAMETERS, Tiling tiling, global uint *restrict tallies)
+kernel PER_TILE void countTiles(INPUT_PARAMETERS, Tiling tiling, global uint *restrict tile_counts)
 {
-    local uint tally[TALLY_FIELDS];
+    local uint counts[FIELD_COUNT];
     uint tile = get_group_id(0), item = get_local_id(0);
-    if (item < TALLY_FIELDS)
-        tally[item] = item == TALLY_NEAREST ? UINT_MAX : 0;
+    if (item < FIELD_COUNT)
+        counts[item] = item == FIELD_NEAREST ? UINT_MAX : 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
     Count own = {0, UINT_MAX, 0};
@@ -56,23 +56,23 @@ kernel PER_TILE void countTiles(SOURCE_PARAMETERS, Tiling tiling, global uint *r
     for (; index + PACK_CHUNK_MAX - PACK_GROUP_SIZE < end; index += PACK_CHUNK_MAX) {
 #pragma unroll
         for (uint offset = 0; offset < PACK_CHUNK_MAX; offset += PACK_GROUP_SIZE)
-            count_cell(SOURCE, cell_at(index + offset, tiling), &own);
+            count_cell(INPUT, cell_at(index + offset, tiling), &own);
     }
     for (; index < end; index += PACK_GROUP_SIZE)
-        count_cell(SOURCE, cell_at(index, tiling), &own);
+        count_cell(INPUT, cell_at(index, tiling), &own);
 #pragma unroll
-    for (int verdict = 0; verdict < VERDICT_COUNT; verdict++) {
-        uint count = own.verdicts >> COUNT_BITS * verdict & ((1 << COUNT_BITS) - 1);
-        records += gives_record(verdict) ? count : 0;
+    for (int status = 0; status < PIXEL_STATUS_COUNT; status++) {
+        uint count = own.statuses >> COUNT_BITS * status & ((1 << COUNT_BITS) - 1);
+        records += gives_record(status) ? count : 0;
         if (count)
-            atomic_add(&tally[verdict], count);
+            atomic_add(&counts[status], count);
     }
-    atomic_add(&tally[TALLY_RECORDS], records);
-    atomic_min(&tally[TALLY_NEAREST], own.nearest);
-    atomic_max(&tally[TALLY_FARTHEST], own.farthest);
+    atomic_add(&counts[FIELD_RECORDS], records);
+    atomic_min(&counts[FIELD_NEAREST], own.nearest);
+    atomic_max(&counts[FIELD_FARTHEST], own.farthest);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (item < TALLY_FIELDS)
-        tallies[item * tiling.tiles + tile] = tally[item];
+    if (item < FIELD_COUNT)
+        tile_counts[item * tiling.tiles + tile] = counts[item];
 }
 
 /* The sum of the first `count` of sixteen bytes, none above 127. */
@@ -142,13 +142,14 @@ INLINE void write_chunk(local const uint4 *staged, uint from, uint to, global ui
         ((global uchar *)out)[single] = ((local const uchar *)staged)[single];
 }
 
-kernel PER_TILE void packTiles(SOURCE_PARAMETERS, Tiling tiling,
-                               global const uint *restrict tallies, global uint4 *restrict records)
+kernel PER_TILE void packTiles(INPUT_PARAMETERS, Tiling tiling,
+                               global const uint *restrict tile_counts,
+                               global uint4 *restrict records)
 {
     local uint4 segments[SEGMENTS + 1], staged[CHUNK * RECORD_BYTES / 16 + 1];
     local uint sum;
     uint tile = get_group_id(0), item = get_local_id(0);
-    uint written = records_before(tile, tallies + TALLY_RECORDS * tiling.tiles, &sum);
+    uint written = records_before(tile, tile_counts + FIELD_RECORDS * tiling.tiles, &sum);
 
     uint end = min((tile + 1) * tiling.tile_cells, tiling.cells);
     for (uint chunk = tile * tiling.tile_cells; chunk < end; chunk += CHUNK) {
@@ -159,9 +160,9 @@ kernel PER_TILE void packTiles(SOURCE_PARAMETERS, Tiling tiling,
         for (int i = 0; i < CELLS_EACH; i++) {
             float z;
             cells[i] = i ? cell_after(cells[i - 1], tiling) : cell_at(min(first, end - 1), tiling);
-            int verdict = source_verdict(SOURCE, cells[i], &z);
-            source_record(SOURCE, cells[i], verdict, z, words[i]);
-            is_record[i] = first + i < end && gives_record(verdict);
+            int status = input_status(INPUT, cells[i], &z);
+            input_record(INPUT, cells[i], status, z, words[i]);
+            is_record[i] = first + i < end && gives_record(status);
             count += is_record[i];
         }
         uint rank = sum_before(count, segments, &total);
@@ -173,7 +174,7 @@ kernel PER_TILE void packTiles(SOURCE_PARAMETERS, Tiling tiling,
         for (int i = 0; i < CELLS_EACH; i++) {
             if (is_record[i]) {
                 stage_record(words[i], (local uchar *)staged, lead + rank * RECORD_BYTES);
-                source_note_rank(SOURCE, cells[i], written + rank++);
+                input_note_rank(INPUT, cells[i], written + rank++);
             }
         }
         barrier(CLK_LOCAL_MEM_FENCE);

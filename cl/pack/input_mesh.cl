@@ -5,24 +5,24 @@
  *     c d
  */
 
-#define SOURCE_PARAMETERS                                                                          \
-    global const float *depth, global const uchar *verdicts, global const uint *vertex_numbers,    \
+#define INPUT_PARAMETERS                                                                           \
+    global const float *depth, global const uchar *statuses, global const uint *vertex_numbers,    \
         FrameParams frame
-#define SOURCE depth, verdicts, vertex_numbers, frame
+#define INPUT depth, statuses, vertex_numbers, frame
 
 #define RECORD_BYTES 13
 #define RECORD_WORDS 4
 
 /* Walks the pixels between two points, so that --stride cannot step over an edge. */
-static bool connected(SOURCE_PARAMETERS, int from, int to, float pixel_distance)
+static bool connected(INPUT_PARAMETERS, int from, int to, float pixel_distance)
 {
-    if (!gives_point(verdicts[from]) || !gives_point(verdicts[to]))
+    if (!gives_point(statuses[from]) || !gives_point(statuses[to]))
         return false;
     float last = depth[from], distance = 0.0f;
     for (int step = (to - from) / frame.stride, pixel = from + step;; pixel += step) {
         distance += pixel_distance;
         if (depth[pixel] > 0.0f) {
-            if (!joined(last, depth[pixel], distance, frame.jump))
+            if (!same_surface(last, depth[pixel], distance, frame.jump))
                 return false;
             last = depth[pixel];
             distance = 0.0f;
@@ -33,31 +33,31 @@ static bool connected(SOURCE_PARAMETERS, int from, int to, float pixel_distance)
 }
 
 /* The pixels of a triangle: its right angle first, then anticlockwise as the image shows them. */
-INLINE int3 corners_of(SOURCE_PARAMETERS, Cell cell)
+INLINE int3 corners_of(INPUT_PARAMETERS, Cell cell)
 {
     int a = (cell.row * frame.width + cell.column / 2) * frame.stride, b = a + frame.stride;
     int c = a + frame.stride * frame.width, d = c + frame.stride;
-    if (connected(SOURCE, b, c, M_SQRT2_F))
+    if (connected(INPUT, b, c, M_SQRT2_F))
         return cell.column % 2 ? (int3)(d, b, c) : (int3)(a, c, b);
     return cell.column % 2 ? (int3)(b, a, d) : (int3)(c, d, a);
 }
 
-INLINE int source_verdict(SOURCE_PARAMETERS, Cell cell, float *z)
+INLINE int input_status(INPUT_PARAMETERS, Cell cell, float *z)
 {
-    int3 corner = corners_of(SOURCE, cell);
+    int3 corner = corners_of(INPUT, cell);
     *z = 0.0f;
-    bool whole = connected(SOURCE, corner.x, corner.y, 1.0f) &&
-                 connected(SOURCE, corner.x, corner.z, 1.0f) &&
-                 connected(SOURCE, corner.y, corner.z, M_SQRT2_F);
-    return whole ? VERDICT_KEPT : VERDICT_EDGE;
+    bool whole = connected(INPUT, corner.x, corner.y, 1.0f) &&
+                 connected(INPUT, corner.x, corner.z, 1.0f) &&
+                 connected(INPUT, corner.y, corner.z, M_SQRT2_F);
+    return whole ? PIXEL_KEPT : PIXEL_EDGE;
 }
 
-INLINE void source_record(SOURCE_PARAMETERS, Cell cell, int verdict, float z, uint *words)
+INLINE void input_record(INPUT_PARAMETERS, Cell cell, int status, float z, uint *words)
 {
-    int3 corner = corners_of(SOURCE, cell);
+    int3 corner = corners_of(INPUT, cell);
     corner = frame.flip_winding ? corner.xzy : corner;
     uint3 vertex = 0;
-    if (verdict == VERDICT_KEPT)
+    if (status == PIXEL_KEPT)
         vertex =
             (uint3)(vertex_numbers[corner.x], vertex_numbers[corner.y], vertex_numbers[corner.z]);
     words[0] = 3 | vertex.x << 8;
@@ -66,6 +66,6 @@ INLINE void source_record(SOURCE_PARAMETERS, Cell cell, int verdict, float z, ui
     words[3] = vertex.z >> 24;
 }
 
-INLINE void source_note_rank(SOURCE_PARAMETERS, Cell cell, uint rank)
+INLINE void input_note_rank(INPUT_PARAMETERS, Cell cell, uint rank)
 {
 }

@@ -1,27 +1,27 @@
 /* Records from the images that the staged pipeline leaves. The frame starts `offset` points in. */
 
-#define SOURCE_PARAMETERS                                                                          \
-    global const float *depth, global const uchar *verdicts, global const float4 *geometry,        \
+#define INPUT_PARAMETERS                                                                           \
+    global const float *depth, global const uchar *statuses, global const float4 *geometry,        \
         global const float4 *rgba, global const float4 *normals, global uint *vertex_numbers,      \
         uint offset, FrameParams frame
-#define SOURCE depth, verdicts, geometry, rgba, normals, vertex_numbers, offset, frame
+#define INPUT depth, statuses, geometry, rgba, normals, vertex_numbers, offset, frame
 
-INLINE int source_verdict(SOURCE_PARAMETERS, Cell cell, float *z)
+INLINE int input_status(INPUT_PARAMETERS, Cell cell, float *z)
 {
     uint pixel = pixel_of(cell, frame);
     *z = depth[pixel];
-    return verdicts[pixel];
+    return statuses[pixel];
 }
 
-INLINE void source_record(SOURCE_PARAMETERS, Cell cell, int verdict, float z, uint *words)
+INLINE void input_record(INPUT_PARAMETERS, Cell cell, int status, float z, uint *words)
 {
     uint pixel = pixel_of(cell, frame);
     float3 normal = NORMALS ? normals[pixel].xyz : (float3)0.0f;
     uint3 color = COLOR_BYTES ? bytes_from_color(rgba[offset + pixel].xyz) : (uint3)0;
-    make_record(geometry[offset + pixel].xyz, normal, color, gives_point(verdict), frame, words);
+    make_record(geometry[offset + pixel].xyz, normal, color, gives_point(status), frame, words);
 }
 
-INLINE void source_note_rank(SOURCE_PARAMETERS, Cell cell, uint rank)
+INLINE void input_note_rank(INPUT_PARAMETERS, Cell cell, uint rank)
 {
     if (vertex_numbers)
         vertex_numbers[pixel_of(cell, frame)] = rank;

@@ -20,9 +20,9 @@ INLINE void make_record(float3 point, float3 normal, uint3 color, bool present, 
 {
     const float3 missing = as_float(0x7FC00000);
     present = present || !ORGANIZED;
-    put_floats(words, present ? moved(frame.to_output, point) : missing);
+    put_floats(words, present ? transform_point(frame.to_output, point) : missing);
 #if NORMALS
-    put_floats(words + 3, present ? unit_length(rotated(frame.to_output, normal)) : missing);
+    put_floats(words + 3, present ? unit_length(rotate_vector(frame.to_output, normal)) : missing);
 #endif
 #if COLOR_BYTES == 3
     words[COLOR_WORD] = present ? color.x | color.y << 8 | color.z << 16 : 0;

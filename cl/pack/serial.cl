@@ -12,30 +12,30 @@ INLINE uint first_row(uint tile, Tiling tiling)
     return min(tile * tiling.tile_cells, tiling.cells) / tiling.columns;
 }
 
-kernel PER_TILE void countTiles(SOURCE_PARAMETERS, Tiling tiling, global uint *restrict tallies)
+kernel PER_TILE void countTiles(INPUT_PARAMETERS, Tiling tiling, global uint *restrict tile_counts)
 {
-    uint tile = get_global_id(0), tally[TALLY_FIELDS] = {0}, nearest = UINT_MAX, farthest = 0;
+    uint tile = get_global_id(0), counts[FIELD_COUNT] = {0}, nearest = UINT_MAX, farthest = 0;
     for (uint row = first_row(tile, tiling), end = first_row(tile + 1, tiling); row < end; row++) {
         for (uint column = 0; column < tiling.columns; column++) {
             float z;
-            int verdict =
-                source_verdict(SOURCE, (Cell){row * tiling.columns + column, column, row}, &z);
+            int status =
+                input_status(INPUT, (Cell){row * tiling.columns + column, column, row}, &z);
             /* No branch and no indexing by data, so that the loop vectorises. */
 #pragma unroll
-            for (int kind = 0; kind < VERDICT_COUNT; kind++)
-                tally[kind] += verdict == kind;
-            tally[TALLY_RECORDS] += gives_record(verdict);
-            uint low = gives_point(verdict) ? as_uint(z) : UINT_MAX;
-            uint high = gives_point(verdict) ? as_uint(z) : 0;
+            for (int kind = 0; kind < PIXEL_STATUS_COUNT; kind++)
+                counts[kind] += status == kind;
+            counts[FIELD_RECORDS] += gives_record(status);
+            uint low = gives_point(status) ? as_uint(z) : UINT_MAX;
+            uint high = gives_point(status) ? as_uint(z) : 0;
             nearest = low < nearest ? low : nearest;
             farthest = high > farthest ? high : farthest;
         }
     }
-    tally[TALLY_NEAREST] = nearest;
-    tally[TALLY_FARTHEST] = farthest;
+    counts[FIELD_NEAREST] = nearest;
+    counts[FIELD_FARTHEST] = farthest;
 #pragma unroll
-    for (int field = 0; field < TALLY_FIELDS; field++)
-        tallies[field * tiling.tiles + tile] = tally[field];
+    for (int field = 0; field < FIELD_COUNT; field++)
+        tile_counts[field * tiling.tiles + tile] = counts[field];
 }
 
 /* A run of cells, made in a loop that vectorises and then stored in one that hardly branches. */
@@ -44,14 +44,14 @@ typedef struct {
     uint *is_record;
 } Run;
 
-INLINE void make_run(SOURCE_PARAMETERS, Cell first, uint length, Run *run)
+INLINE void make_run(INPUT_PARAMETERS, Cell first, uint length, Run *run)
 {
     for (uint i = 0; i < length; i++) {
         Cell cell = {first.index + i, first.column + i, first.row};
         float z;
-        int verdict = source_verdict(SOURCE, cell, &z);
-        run->is_record[i] = gives_record(verdict);
-        source_record(SOURCE, cell, verdict, z, run->words[i]);
+        int status = input_status(INPUT, cell, &z);
+        run->is_record[i] = gives_record(status);
+        input_record(INPUT, cell, status, z, run->words[i]);
     }
 }
 
@@ -59,27 +59,28 @@ INLINE void make_run(SOURCE_PARAMETERS, Cell first, uint length, Run *run)
  * Every cell is stored as whole words, and the next overwrites what was padding or no record.
  * Only the tile's last record must not spill, as another tile follows it.
  */
-INLINE uint store_run(SOURCE_PARAMETERS, Cell first, uint length, const Run *run, uint rank,
+INLINE uint store_run(INPUT_PARAMETERS, Cell first, uint length, const Run *run, uint rank,
                       uint last, global uchar *records)
 {
     uint i = 0;
     for (; i < length && rank < last; rank += run->is_record[i++]) {
         global UnalignedRecord *to = (global void *)(records + (size_t)rank * RECORD_BYTES);
         *to = *(const UnalignedRecord *)run->words[i];
-        source_note_rank(SOURCE, (Cell){first.index + i, first.column + i, first.row}, rank);
+        input_note_rank(INPUT, (Cell){first.index + i, first.column + i, first.row}, rank);
     }
     for (; i < length && rank == last; rank += run->is_record[i++]) {
         for (int byte = 0; byte < RECORD_BYTES; byte++)
             records[(size_t)rank * RECORD_BYTES + byte] = run->words[i][byte / 4] >> byte % 4 * 8;
-        source_note_rank(SOURCE, (Cell){first.index + i, first.column + i, first.row}, rank);
+        input_note_rank(INPUT, (Cell){first.index + i, first.column + i, first.row}, rank);
     }
     return rank;
 }
 
-kernel PER_TILE void packTiles(SOURCE_PARAMETERS, Tiling tiling,
-                               global const uint *restrict tallies, global uchar *restrict records)
+kernel PER_TILE void packTiles(INPUT_PARAMETERS, Tiling tiling,
+                               global const uint *restrict tile_counts,
+                               global uchar *restrict records)
 {
-    global const uint *counts = tallies + TALLY_RECORDS * tiling.tiles;
+    global const uint *counts = tile_counts + FIELD_RECORDS * tiling.tiles;
     uint tile = get_global_id(0), rank = 0;
     for (uint before = 0; before < tile; before++)
         rank += counts[before];
@@ -91,8 +92,8 @@ kernel PER_TILE void packTiles(SOURCE_PARAMETERS, Tiling tiling,
         for (uint column = 0; column < tiling.columns; column += RUN_MAX) {
             Cell first = {row * tiling.columns + column, column, row};
             uint length = min(tiling.columns - column, (uint)RUN_MAX);
-            make_run(SOURCE, first, length, &run);
-            rank = store_run(SOURCE, first, length, &run, rank, end - 1, records);
+            make_run(INPUT, first, length, &run);
+            rank = store_run(INPUT, first, length, &run, rank, end - 1, records);
         }
     }
 }

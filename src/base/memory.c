@@ -21,7 +21,7 @@ bool bytes_reserve(Bytes *bytes, size_t capacity, Error *error)
     return true;
 }
 
-bool bytes_claim(Bytes *bytes, size_t size, Error *error)
+bool bytes_allocate(Bytes *bytes, size_t size, Error *error)
 {
     if (size > bytes->capacity || (uintptr_t)bytes->data % DEVICE_ALIGNMENT != 0) {
         size_t capacity = (size / DEVICE_ALIGNMENT + 1) * DEVICE_ALIGNMENT;

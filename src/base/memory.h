@@ -18,7 +18,7 @@ typedef struct {
 /* Makes room for `capacity` bytes and keeps the contents. */
 bool bytes_reserve(Bytes *bytes, size_t capacity, Error *error);
 /* Sets the size and forgets the contents. The storage is aligned for an OpenCL device. */
-bool bytes_claim(Bytes *bytes, size_t size, Error *error);
+bool bytes_allocate(Bytes *bytes, size_t size, Error *error);
 bool bytes_append(Bytes *bytes, const void *data, size_t size, Error *error);
 void bytes_free(Bytes *bytes);
 

@@ -23,4 +23,4 @@ typedef struct {
 
 void notes_add(Notes *notes, NoteLevel level, const char *format, ...) PRINTF_LIKE(3, 4);
 /* A NOTE_FIRST_WARNING that reads "FILE: doubt". `doubt` is static, and stands for the format. */
-void notes_add_about(Notes *notes, const char *doubt, const char *file);
+void notes_add_warning(Notes *notes, const char *warning, const char *file);

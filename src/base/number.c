@@ -56,7 +56,7 @@ int numbers_compare(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-double numbers_usual_step(double *values, size_t count)
+double numbers_median_step(double *values, size_t count)
 {
     size_t steps = 0;
     qsort(values, count, sizeof *values, numbers_compare);

@@ -18,6 +18,6 @@ double number_common_divisor(double a, double b);
 /* Seconds a unit if the value is a time since 1970, in seconds down to nanoseconds; else 0. */
 double number_epoch_unit(double value);
 /* The median step between neighbours in size, or 0 if all are equal. It spoils `values`. */
-double numbers_usual_step(double *values, size_t count);
+double numbers_median_step(double *values, size_t count);
 /* For qsort. */
 int numbers_compare(const void *first, const void *second);

@@ -11,7 +11,7 @@
 
 static const char standard_output[] = "standard output";
 
-static const char *way_out(int cause)
+static const char *remedy(int cause)
 {
     switch (cause) {
     case ENOSPC:
@@ -40,7 +40,7 @@ static bool fail_writing(const Output *output, Error *error)
     if (output->label == standard_output)
         kind = ERROR_FATAL;
     error_set(error, cause == EPIPE ? ERROR_CLOSED_PIPE : kind, "%s: cannot write it: %s; %s",
-              output->label, strerror(cause), way_out(cause));
+              output->label, strerror(cause), remedy(cause));
     return false;
 }
 
@@ -54,7 +54,7 @@ static bool open_temporary(Output *output, const char *folder, Error *error)
     output->descriptor = can_name ? open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666) : -1;
     if (output->descriptor < 0) {
         state = OUTPUT_NAMED;
-        output->descriptor = litter_make_file(output->litter, &output->temporary);
+        output->descriptor = temp_make_file(output->temp_files, &output->temporary);
     }
     if (output->descriptor < 0)
         return fail_writing(output, error);
@@ -79,9 +79,9 @@ static bool take_owner_and_mode(int descriptor, const struct stat *old)
     return fchmod(descriptor, old->st_mode & 07777) == 0 || errno == EPERM;
 }
 
-bool output_open(Output *output, const char *path, Litter *litter, Error *error)
+bool output_open(Output *output, const char *path, TempFiles *temp_files, Error *error)
 {
-    *output = (Output){.label = path, .litter = litter};
+    *output = (Output){.label = path, .temp_files = temp_files};
     /* The rename must replace the file that a link leads to, not the link. */
     int inherited = STDOUT_FILENO;
     if (!path_is_standard(path) && !path_follow_links(path, &output->target, &inherited))
@@ -125,10 +125,11 @@ void output_abandon(const char *path)
         close(descriptor);
 }
 
-bool output_open_spool(Output *output, Litter *litter, Error *error)
+bool output_open_spool(Output *output, TempFiles *temp_files, Error *error)
 {
     /* Not /tmp, which is often held in memory. */
-    *output = (Output){.label = "a temporary file in $TMPDIR (or /var/tmp)", .litter = litter};
+    *output =
+        (Output){.label = "a temporary file in $TMPDIR (or /var/tmp)", .temp_files = temp_files};
     return open_temporary(output, path_temporary_folder("/var/tmp"), error);
 }
 
@@ -171,7 +172,7 @@ static bool publish(Output *output)
         if (linkat(AT_FDCWD, self, AT_FDCWD, output->target.text, AT_SYMLINK_FOLLOW) == 0)
             return true;
         /* Only a rename can replace a file in one step. */
-        if (errno != EEXIST || litter_make_link(output->litter, &output->temporary, self) != 0)
+        if (errno != EEXIST || temp_make_link(output->temp_files, &output->temporary, self) != 0)
             return false;
         output->state = OUTPUT_NAMED;
     }
@@ -190,14 +191,15 @@ void output_close(Output *output)
     if (output->state != OUTPUT_CLOSED)
         close(output->descriptor);
     if (output->state == OUTPUT_NAMED)
-        litter_discard(output->litter, &output->temporary);
+        temp_remove(output->temp_files, &output->temporary);
     output->state = OUTPUT_CLOSED;
 }
 
-bool output_save(const char *path, const void *data, size_t size, Litter *litter, Error *error)
+bool output_save(const char *path, const void *data, size_t size, TempFiles *temp_files,
+                 Error *error)
 {
     Output output;
-    bool ok = output_open(&output, path, litter, error) &&
+    bool ok = output_open(&output, path, temp_files, error) &&
               output_write(&output, data, size, error) && output_commit(&output, error);
     output_close(&output);
     return ok;

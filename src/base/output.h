@@ -18,18 +18,18 @@ typedef struct {
     int descriptor;
     const char *label; /* borrowed: what messages call it */
     Path target;       /* the path with links followed */
-    Litter *litter;
-    LitterItem temporary;
+    TempFiles *temp_files;
+    TempFile temporary;
 } Output;
 
 /* "-" is standard output. `path` is borrowed until the output is closed. */
-bool output_open(Output *output, const char *path, Litter *litter, Error *error);
+bool output_open(Output *output, const char *path, TempFiles *temp_files, Error *error);
 /* True if writing to `path`, which may be NULL, would put a new file in an old one's place. */
 bool output_replaces_file(const char *path);
 /* For a path, or NULL, to which nothing will be written: a FIFO's reader gets its end of file. */
 void output_abandon(const char *path);
 /* Opens scratch space on disk, to be copied into a real output and then closed. */
-bool output_open_spool(Output *output, Litter *litter, Error *error);
+bool output_open_spool(Output *output, TempFiles *temp_files, Error *error);
 
 bool output_write(Output *output, const void *data, size_t size, Error *error);
 /* Overwrites the first bytes. Not for an OUTPUT_STREAM. */
@@ -42,4 +42,5 @@ bool output_commit(Output *output, Error *error);
 void output_close(Output *output);
 
 /* Opens, writes and commits. */
-bool output_save(const char *path, const void *data, size_t size, Litter *litter, Error *error);
+bool output_save(const char *path, const void *data, size_t size, TempFiles *temp_files,
+                 Error *error);

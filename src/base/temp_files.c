@@ -10,12 +10,12 @@
 
 #include "base/file.h"
 
-typedef enum { MAKE_FILE, MAKE_LINK, MAKE_FOLDER } Making;
+typedef enum { MAKE_FILE, MAKE_LINK, MAKE_FOLDER } TempKind;
 
 enum { RANDOM_LETTERS = 6, ATTEMPTS = 100 };
 
 /* mkstemp would do, but that it ignores the umask and cannot make a link. */
-static int make_once(char *path, Making making, const char *existing)
+static int make_once(char *path, TempKind kind, const char *existing)
 {
     uint8_t random[RANDOM_LETTERS];
     if (getrandom(random, sizeof random, 0) != (ssize_t)sizeof random)
@@ -24,27 +24,27 @@ static int make_once(char *path, Making making, const char *existing)
     for (int i = 0; i < RANDOM_LETTERS; i++)
         letters[i] = (char)('a' + random[i] % 26);
 
-    if (making == MAKE_FILE)
+    if (kind == MAKE_FILE)
         return open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (making == MAKE_LINK)
+    if (kind == MAKE_LINK)
         return linkat(AT_FDCWD, existing, AT_FDCWD, path, AT_SYMLINK_FOLLOW);
     return mkdir(path, 0700);
 }
 
-static void write_journal(const Litter *litter, char sign, const LitterItem *item)
+static void write_journal(const TempFiles *temp_files, char sign, const TempFile *item)
 {
-    if (litter->journal && file_write_all(litter->journal, &sign, 1))
-        file_write_all(litter->journal, item->path.text, strlen(item->path.text) + 1);
+    if (temp_files->journal && file_write_all(temp_files->journal, &sign, 1))
+        file_write_all(temp_files->journal, item->path.text, strlen(item->path.text) + 1);
 }
 
-static void add_item(Litter *litter, LitterItem *item)
+static void add_item(TempFiles *temp_files, TempFile *item)
 {
-    item->next = litter->first;
-    litter->first = item;
-    write_journal(litter, '+', item);
+    item->next = temp_files->first;
+    temp_files->first = item;
+    write_journal(temp_files, '+', item);
 }
 
-static void remove_item(const LitterItem *item)
+static void remove_item(const TempFile *item)
 {
     struct stat status;
     if (item->is_shared)
@@ -54,70 +54,70 @@ static void remove_item(const LitterItem *item)
         path_remove_tree(item->path.text);
 }
 
-static int make(Litter *litter, LitterItem *item, Making making, const char *existing)
+static int make(TempFiles *temp_files, TempFile *item, TempKind kind, const char *existing)
 {
     int result, attempts = 0;
-    pthread_mutex_lock(&litter->lock);
+    pthread_mutex_lock(&temp_files->lock);
     do
-        result = make_once(item->path.text, making, existing);
+        result = make_once(item->path.text, kind, existing);
     while (result < 0 && errno == EEXIST && ++attempts < ATTEMPTS);
     if (result >= 0)
-        add_item(litter, item);
-    pthread_mutex_unlock(&litter->lock);
+        add_item(temp_files, item);
+    pthread_mutex_unlock(&temp_files->lock);
     return result;
 }
 
-int litter_make_file(Litter *litter, LitterItem *item)
+int temp_make_file(TempFiles *temp_files, TempFile *item)
 {
-    return make(litter, item, MAKE_FILE, NULL);
+    return make(temp_files, item, MAKE_FILE, NULL);
 }
 
-int litter_make_link(Litter *litter, LitterItem *item, const char *existing)
+int temp_make_link(TempFiles *temp_files, TempFile *item, const char *existing)
 {
-    return make(litter, item, MAKE_LINK, existing);
+    return make(temp_files, item, MAKE_LINK, existing);
 }
 
-int litter_make_folder(Litter *litter, LitterItem *item)
+int temp_make_folder(TempFiles *temp_files, TempFile *item)
 {
-    return make(litter, item, MAKE_FOLDER, NULL);
+    return make(temp_files, item, MAKE_FOLDER, NULL);
 }
 
-void litter_track(Litter *litter, LitterItem *item)
+void temp_track(TempFiles *temp_files, TempFile *item)
 {
-    pthread_mutex_lock(&litter->lock);
-    add_item(litter, item);
-    pthread_mutex_unlock(&litter->lock);
+    pthread_mutex_lock(&temp_files->lock);
+    add_item(temp_files, item);
+    pthread_mutex_unlock(&temp_files->lock);
 }
 
-bool litter_spare_if_changed(Litter *litter, LitterItem *item)
+bool temp_keep_if_changed(TempFiles *temp_files, TempFile *item)
 {
     /* Dated back to an even second, which every file system holds and no later write can give. */
     struct timespec past = {.tv_sec = (time(NULL) - 4) & ~1};
-    pthread_mutex_lock(&litter->lock);
+    pthread_mutex_lock(&temp_files->lock);
     bool ok = utimensat(AT_FDCWD, item->path.text, (struct timespec[]){past, past}, 0) == 0;
     item->modified = ok ? past.tv_sec : 0;
-    write_journal(litter, '-', item); /* its reader could not tell the user's work from ours */
-    pthread_mutex_unlock(&litter->lock);
+    write_journal(temp_files, '-', item); /* its reader could not tell the user's work from ours */
+    pthread_mutex_unlock(&temp_files->lock);
     return ok;
 }
 
-void litter_discard(Litter *litter, LitterItem *item)
+void temp_remove(TempFiles *temp_files, TempFile *item)
 {
-    pthread_mutex_lock(&litter->lock);
-    for (LitterItem **link = &litter->first; *link; link = &(*link)->next) {
+    pthread_mutex_lock(&temp_files->lock);
+    for (TempFile **link = &temp_files->first; *link; link = &(*link)->next) {
         if (*link == item) {
             remove_item(item);
-            write_journal(litter, '-', item);
+            write_journal(temp_files, '-', item);
             *link = item->next;
             break;
         }
     }
-    pthread_mutex_unlock(&litter->lock);
+    pthread_mutex_unlock(&temp_files->lock);
 }
 
-void litter_sweep(Litter *litter)
+void temp_remove_all(TempFiles *temp_files)
 {
-    pthread_mutex_lock(&litter->lock);
-    for (const LitterItem *item = litter->first; item; item = item->next)
+    pthread_mutex_lock(&temp_files->lock);
+    for (const TempFile *item = temp_files->first; item; item = item->next)
         remove_item(item);
 }

@@ -82,7 +82,7 @@ static bool has_comma_between_digits(const char *line)
 }
 
 /* Spreadsheets that write 0,5 for a half part their cells with semicolons. */
-static void mend_decimal_commas(char *line)
+static void fix_decimal_commas(char *line)
 {
     if (!strchr(line, ';') || strpbrk(line, ".[") || !has_comma_between_digits(line))
         return;
@@ -105,7 +105,7 @@ static char *cut_field(char **start, char *ending)
 
 static bool split_row(const Text *text, char *line, Row *row, Error *error)
 {
-    mend_decimal_commas(line);
+    fix_decimal_commas(line);
     bool may_be_decimal = !strpbrk(line, ".;[") && has_comma_between_digits(line);
     bool mixes_marks = strchr(line, ';') && !strchr(line, '[') && has_comma_between_digits(line);
     bool parted_by_blanks = false, has_gap = false;

@@ -90,8 +90,8 @@ static void apply_flags(const CameraFlags *flags, Camera *camera)
 }
 
 /* `camera` comes in as the default, for where there is no sensor. */
-static bool settle_camera(const Sensor *sensor, const CameraFlags *flags, const Image *image,
-                          Camera *camera, Notes *notes, Error *error)
+static bool resolve_camera(const Sensor *sensor, const CameraFlags *flags, const Image *image,
+                           Camera *camera, Notes *notes, Error *error)
 {
     if (flags->has_intrinsics) {
         camera->lens = sensor->modes[0].lens;
@@ -121,8 +121,8 @@ static bool settle_camera(const Sensor *sensor, const CameraFlags *flags, const 
     return true;
 }
 
-static bool settle_color(Rig *rig, const Calibration *stated, const CameraFlags *flags,
-                         const Image *depth, const Image *color, Notes *notes, Error *error)
+static bool resolve_color(Rig *rig, const Calibration *stated, const CameraFlags *flags,
+                          const Image *depth, const Image *color, Notes *notes, Error *error)
 {
     bool has_camera = stated->color.count || flags->has_intrinsics;
     if (!has_camera && !same_aspect(depth->width, depth->height, color->width, color->height))
@@ -155,10 +155,10 @@ static bool settle_color(Rig *rig, const Calibration *stated, const CameraFlags 
     if (transform_distance(&rig->depth_to_color) > 2)
         notes_add(notes, NOTE_WARNING, "the cameras are %g m apart; extrinsics must be in metres",
                   transform_distance(&rig->depth_to_color));
-    return settle_camera(&stated->color, flags, color, &rig->color, notes, error);
+    return resolve_camera(&stated->color, flags, color, &rig->color, notes, error);
 }
 
-static void doubt_scale(const Calibration *stated, bool floats, Notes *notes)
+static void warn_of_scale(const Calibration *stated, bool floats, Notes *notes)
 {
     if (stated->scale_origin == SCALE_OF_LAYOUT && !floats)
         notes_add(notes, NOTE_WARNING,
@@ -172,8 +172,8 @@ static void doubt_scale(const Calibration *stated, bool floats, Notes *notes)
                   stated->depth_scale);
 }
 
-static bool settle_depth_model(Rig *rig, const Calibration *stated, double flag, const Image *depth,
-                               Notes *notes, Error *error)
+static bool resolve_depth_model(Rig *rig, const Calibration *stated, double flag,
+                                const Image *depth, Notes *notes, Error *error)
 {
     bool floats = depth->type == SAMPLE_F32;
     bool in_metres = floats && stated->scale_origin != SCALE_OF_BOP;
@@ -181,7 +181,7 @@ static bool settle_depth_model(Rig *rig, const Calibration *stated, double flag,
     rig->depth_shift = stated->depth_shift;
     rig->depth_scale = flag > 0 ? flag : in_metres ? 1 : stated->depth_scale;
     if (flag == 0 && rig->encoding < ENCODING_DISPARITY)
-        doubt_scale(stated, floats, notes);
+        warn_of_scale(stated, floats, notes);
     rig->scale_assumed = rig->depth_scale == 0;
     if (rig->scale_assumed)
         rig->depth_scale = preset_at(0)->depth_scale;
@@ -207,8 +207,8 @@ static bool is_called_aligned(const char *path)
 }
 
 /* An image that was moved into the other camera's view leaves only that camera. */
-static void obey_alignment(Calibration *stated, const CameraChoices *choices, const Image *depth,
-                           const Image *color, Notes *notes)
+static void apply_alignment(Calibration *stated, const CameraChoices *choices, const Image *depth,
+                            const Image *color, Notes *notes)
 {
     if (!stated->color.count || choices->depth.has_intrinsics || choices->color.has_intrinsics)
         return;
@@ -234,7 +234,7 @@ bool rig_resolve(Rig *rig, const Calibration *found, const CameraChoices *choice
 {
     Calibration stated = *found;
     calibration_overlay(&stated, &choices->calibration);
-    obey_alignment(&stated, choices, depth, color, notes);
+    apply_alignment(&stated, choices, depth, color, notes);
     const CameraFlags *flags = &choices->depth;
     bool focal_given = flags->has_intrinsics || flags->focal > 0;
     *rig = (Rig){.source = flags->has_intrinsics ? "--intrinsics"
@@ -245,9 +245,9 @@ bool rig_resolve(Rig *rig, const Calibration *found, const CameraChoices *choice
                  .depth_to_color = transform_identity()};
     if (!stated.depth.count)
         rig->depth = assume_kinect(depth, focal_given, notes);
-    return settle_camera(&stated.depth, flags, depth, &rig->depth, notes, error) &&
-           settle_depth_model(rig, &stated, choices->depth_scale, depth, notes, error) &&
-           (!color || settle_color(rig, &stated, &choices->color, depth, color, notes, error));
+    return resolve_camera(&stated.depth, flags, depth, &rig->depth, notes, error) &&
+           resolve_depth_model(rig, &stated, choices->depth_scale, depth, notes, error) &&
+           (!color || resolve_color(rig, &stated, &choices->color, depth, color, notes, error));
 }
 
 static uint64_t hash_sensor(uint64_t hash, const Sensor *sensor, const CameraFlags *flags)

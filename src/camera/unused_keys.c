@@ -44,7 +44,7 @@ static Plain plain(const char *text)
 }
 
 /* True for `neutral`, 0, "none", false, and lists and matrices of nothing else. */
-static bool says_nothing(json_t *value, double neutral)
+static bool is_neutral(json_t *value, double neutral)
 {
     double number = json_number_value(value);
     if (json_is_number(value) ||
@@ -54,12 +54,12 @@ static bool says_nothing(json_t *value, double neutral)
         return !*json_string_value(value) ||
                words_match(json_string_value(value), "false|no|off|none|null|~");
     if (json_object_get(value, "data"))
-        return says_nothing(json_object_get(value, "data"), neutral);
+        return is_neutral(json_object_get(value, "data"), neutral);
     for (size_t i = 0; i < json_array_size(value); i++)
-        if (!says_nothing(json_array_get(value, i), neutral))
+        if (!is_neutral(json_array_get(value, i), neutral))
             return false;
     for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
-        if (!says_nothing(json_object_iter_value(at), neutral))
+        if (!is_neutral(json_object_iter_value(at), neutral))
             return false;
     return !json_is_true(value);
 }
@@ -89,7 +89,7 @@ static bool visit_for_fisheye(Node node, bool is_used, void *found)
         words_match(key.text, "fisheye|isfisheye|usefisheye|xi") ||
         (strstr(key.text, "fisheye") && words_within(key.text, "coef|dist|param|model|lens|cam"));
     bool is_other_camera = !is_used && keys_hold_camera(node);
-    if ((is_switch && !is_other_camera && !says_nothing(node.value, 0)) ||
+    if ((is_switch && !is_other_camera && !is_neutral(node.value, 0)) ||
         (names_model &&
          (words_within(value.text,
                        "fisheye|equidist|equisolid|kannala|ftheta|omnidir|doublesphere") ||
@@ -136,7 +136,7 @@ static bool visit_for_unused(Node node, bool is_used, void *context)
     if (is_used || is_remark || !(is_lens || is_crop || is_scale || is_camera))
         return false;
     size_t length = strlen(unused->names);
-    if (!says_nothing(node.value, is_scale && !strstr(key.text, "depth") ? 1 : 0))
+    if (!is_neutral(node.value, is_scale && !strstr(key.text, "depth") ? 1 : 0))
         snprintf(unused->names + length, sizeof unused->names - length, "%s'%.40s'",
                  length ? ", " : "", node.key);
     return true;

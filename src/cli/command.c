@@ -188,7 +188,7 @@ static void warn_of_names(Command *command)
                   plan->shard, plan->shard_count);
 }
 
-static bool settle_output(Command *command, Error *error)
+static bool resolve_output(Command *command, Error *error)
 {
     Settings *settings = &command->settings;
     PlanChoices *plan = &settings->plan;
@@ -265,7 +265,7 @@ bool command_parse(Command *command, int argc, char **argv, Error *error)
         command->action = ACTION_VIEW_INPUT;
     return command->action != ACTION_CONVERT ||
            (read_operands(&command->settings.plan, argc - optind, argv + optind, error) &&
-            settle_output(command, error) && load_files(command, error));
+            resolve_output(command, error) && load_files(command, error));
 }
 
 void command_free(Command *command)

@@ -22,23 +22,23 @@ Phrase describe_counts(size_t points, size_t faces)
     return phrase;
 }
 
-Phrase describe_losses(const Tally *tally, bool in_full)
+Phrase describe_losses(const PixelCounts *counts, bool in_full)
 {
-    static const char *const reasons[VERDICT_COUNT] = {[VERDICT_NO_READING] = "with no reading",
-                                                       [VERDICT_TOO_NEAR] = "too near",
-                                                       [VERDICT_TOO_FAR] = "too far",
-                                                       [VERDICT_MASKED] = "masked",
-                                                       [VERDICT_NO_RAY] = "outside the lens model",
-                                                       [VERDICT_EDGE] = "at edges",
-                                                       [VERDICT_UNSEEN] =
-                                                           "unseen by the colour camera"};
+    static const char *const reasons[PIXEL_STATUS_COUNT] = {
+        [PIXEL_NO_READING] = "with no reading",
+        [PIXEL_TOO_NEAR] = "too near",
+        [PIXEL_TOO_FAR] = "too far",
+        [PIXEL_MASKED] = "masked",
+        [PIXEL_NO_RAY] = "outside the lens model",
+        [PIXEL_EDGE] = "at edges",
+        [PIXEL_UNCOLORED_DROPPED] = "unseen by the colour camera"};
     Phrase phrase = {""};
-    if (tally->pixels[VERDICT_UNCOLORED])
-        phrase_add(&phrase, "; %zu uncoloured", tally->pixels[VERDICT_UNCOLORED]);
+    if (counts->pixels[PIXEL_UNCOLORED])
+        phrase_add(&phrase, "; %zu uncoloured", counts->pixels[PIXEL_UNCOLORED]);
     const char *lead = "; pixels dropped:";
-    for (int verdict = VERDICT_NO_READING + !in_full; verdict < VERDICT_COUNT; verdict++) {
-        if (tally->pixels[verdict]) {
-            phrase_add(&phrase, "%s %zu %s", lead, tally->pixels[verdict], reasons[verdict]);
+    for (int status = PIXEL_NO_READING + !in_full; status < PIXEL_STATUS_COUNT; status++) {
+        if (counts->pixels[status]) {
+            phrase_add(&phrase, "%s %zu %s", lead, counts->pixels[status], reasons[status]);
             lead = ",";
         }
     }
@@ -47,10 +47,10 @@ Phrase describe_losses(const Tally *tally, bool in_full)
 
 Phrase describe_frame(const FrameReport *report, bool in_full)
 {
-    const Tally *tally = &report->tally;
+    const PixelCounts *counts = &report->counts;
     Phrase phrase = describe_counts(report->points, report->faces);
-    phrase_add(&phrase, ", %.3f to %.3f m%s", tally->nearest, tally->farthest,
-               describe_losses(tally, in_full).text);
+    phrase_add(&phrase, ", %.3f to %.3f m%s", counts->nearest, counts->farthest,
+               describe_losses(counts, in_full).text);
     return phrase;
 }
 

@@ -12,7 +12,7 @@ void phrase_add(Phrase *phrase, const char *format, ...) PRINTF_LIKE(2, 3);
 /* "300 points, 100 faces" */
 Phrase describe_counts(size_t points, size_t faces);
 /* "; dropped: 3 too far", or nothing. Pixels that never had a reading count only `in_full`. */
-Phrase describe_losses(const Tally *tally, bool in_full);
+Phrase describe_losses(const PixelCounts *counts, bool in_full);
 /* "300 points, 0.500 to 2.000 m", and the losses. */
 Phrase describe_frame(const FrameReport *report, bool in_full);
 /* `in_full` adds the calibration's folder, and every number of both cameras. */

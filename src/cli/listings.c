@@ -123,13 +123,13 @@ bool print_devices(Error *error)
 bool print_plan(Plan *plan, size_t *problems, Error *error)
 {
     const atomic_bool never = false;
-    for (Frame frame; plan_next(plan, &never, &frame, &(Notes){0}, error);) {
+    for (FrameInfo frame; plan_next(plan, &never, &frame, &(Notes){0}, error);) {
         if (!frame.depth.path)
             return true;
         const char *output = plan->choices->merge ? NULL : frame.output;
         *problems += frame.problem != NULL;
         if (frame.problem)
-            say("%s", frame.problem);
+            log_line("%s", frame.problem);
         else
             list_print(stdout, (const char *[]){frame.depth.path, frame.color, output});
         if (!flush_standard_output(error))

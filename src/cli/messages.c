@@ -32,7 +32,7 @@ void put_as_text(FILE *stream, const char *bytes, bool keep_controls)
     }
 }
 
-void say(const char *format, ...)
+void log_line(const char *format, ...)
 {
     char line[2 * sizeof(Error)];
     va_list arguments;

@@ -9,7 +9,7 @@
 void messages_prepare(void);
 
 /* Prints "rgbd2ply: " and one line. */
-void say(const char *format, ...) PRINTF_LIKE(1, 2);
+void log_line(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* Writes \xHH for each byte that is not UTF-8 and, unless they are kept, for control characters. */
 void put_as_text(FILE *stream, const char *bytes, bool keep_controls);

@@ -45,7 +45,7 @@ void process_die_by(int number)
 
 typedef struct {
     sigset_t signals;
-    Litter *litter;
+    TempFiles *temp_files;
 } Watch;
 
 static void *await_signal(void *argument)
@@ -54,7 +54,7 @@ static void *await_signal(void *argument)
     int number;
     if (sigwait(&watch->signals, &number) != 0)
         return NULL;
-    litter_sweep(watch->litter);
+    temp_remove_all(watch->temp_files);
     /* Not by stdio, whose lock a thread may hold while it waits for a full pipe. */
     static const char message[] = "\nrgbd2ply: stopped by a signal; the files written are whole\n";
     alarm(1);
@@ -63,10 +63,10 @@ static void *await_signal(void *argument)
     process_die_by(number);
 }
 
-bool process_watch_signals(Litter *litter, Error *error)
+bool process_watch_signals(TempFiles *temp_files, Error *error)
 {
     static Watch watch; /* the thread outlives this function */
-    watch = (Watch){process_ending_signals(), litter};
+    watch = (Watch){process_ending_signals(), temp_files};
     sigset_t blocked = watch.signals;
     sigaddset(&blocked, SIGPIPE);
     sigaddset(&blocked, SIGXFSZ);

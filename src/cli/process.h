@@ -15,7 +15,7 @@ sigset_t process_ending_signals(void);
  * Starts a thread that takes those signals and removes the litter, which must outlive it. From then
  * on a closed pipe or a size limit fails a write. Call it before any other thread runs.
  */
-bool process_watch_signals(Litter *litter, Error *error);
+bool process_watch_signals(TempFiles *temp_files, Error *error);
 
 /* By the signal itself, so that a calling shell or make sees why and stops too. */
 _Noreturn void process_die_by(int number);

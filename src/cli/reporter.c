@@ -13,25 +13,25 @@
 enum { REMEMBERED_MAX = 64 };
 
 /* True the first time that it is asked about `topic`. */
-static bool is_news(Reporter *reporter, const char *topic)
+static bool is_first_mention(Reporter *reporter, const char *topic)
 {
     Error ignored; /* at worst it is said twice */
-    for (size_t i = 0; i < reporter->said.count; i++)
-        if (strcmp(reporter->said.strings[i], topic) == 0)
+    for (size_t i = 0; i < reporter->logged.count; i++)
+        if (strcmp(reporter->logged.strings[i], topic) == 0)
             return false;
-    if (reporter->said.count < REMEMBERED_MAX)
-        pool_format(&reporter->said, &ignored, "%s", topic);
+    if (reporter->logged.count < REMEMBERED_MAX)
+        pool_format(&reporter->logged, &ignored, "%s", topic);
     return true;
 }
 
-static void say_once(Reporter *reporter, NoteLevel level, const char *topic, const char *text)
+static void log_once(Reporter *reporter, NoteLevel level, const char *topic, const char *text)
 {
     const Command *command = reporter->command;
     if (command->quiet || (level == NOTE_DETAIL && !command->verbose && !command->dry_run) ||
-        !is_news(reporter, topic))
+        !is_first_mention(reporter, topic))
         return;
     progress_erase(&reporter->progress);
-    say("%s%s", level >= NOTE_WARNING ? "warning: " : "", text);
+    log_line("%s%s", level >= NOTE_WARNING ? "warning: " : "", text);
 }
 
 void reporter_notes(Reporter *reporter, const Notes *notes)
@@ -39,14 +39,14 @@ void reporter_notes(Reporter *reporter, const Notes *notes)
     for (int i = 0; i < notes->count; i++) {
         NoteLevel level = notes->items[i].level;
         const char *text = notes->items[i].text;
-        say_once(reporter, level, level == NOTE_FIRST_WARNING ? notes->items[i].format : text,
+        log_once(reporter, level, level == NOTE_FIRST_WARNING ? notes->items[i].format : text,
                  text);
     }
 }
 
 static Phrase describe_camera(const FrameReport *report, bool in_full)
 {
-    const Frame *frame = &report->frame;
+    const FrameInfo *frame = &report->frame;
     Phrase phrase = {""};
     if (!in_full && report->rig.source == frame->camera.source)
         phrase_add(&phrase, "a camera for each frame, from %s", path_name(frame->camera.source));
@@ -56,7 +56,7 @@ static Phrase describe_camera(const FrameReport *report, bool in_full)
 }
 
 /* The first frame's camera is in the summary, and any other is told when it comes. */
-static void tell_converted(Reporter *reporter, const FrameReport *report)
+static void report_converted(Reporter *reporter, const FrameReport *report)
 {
     const Command *command = reporter->command;
     Phrase camera = describe_camera(report, command->verbose);
@@ -64,19 +64,19 @@ static void tell_converted(Reporter *reporter, const FrameReport *report)
         reporter->first_camera = camera;
         reporter->only_frame = describe_frame(report, command->verbose);
         if (command->verbose)
-            phrase_add(&reporter->only_frame, "; %s", report->tally.staged ? "staged" : "fused");
+            phrase_add(&reporter->only_frame, "; %s", report->counts.staged ? "staged" : "fused");
     } else if (strcmp(camera.text, reporter->first_camera.text) != 0) {
         Phrase line = {""};
         phrase_add(&line, "%s: %s", report->frame.depth.path, camera.text);
-        say_once(reporter, NOTE_INFO, camera.text, line.text);
+        log_once(reporter, NOTE_INFO, camera.text, line.text);
     }
     if (command->verbose && !command->quiet && !command->settings.plan.depth) {
         progress_erase(&reporter->progress);
-        say("%s: %s", report->frame.depth.path, describe_frame(report, true).text);
+        log_line("%s: %s", report->frame.depth.path, describe_frame(report, true).text);
     }
 }
 
-static void tell_unconverted(Reporter *reporter, const FrameReport *report, const char *reason)
+static void report_unconverted(Reporter *reporter, const FrameReport *report, const char *reason)
 {
     const Command *command = reporter->command;
     const char *output = report->frame.output;
@@ -88,15 +88,15 @@ static void tell_unconverted(Reporter *reporter, const FrameReport *report, cons
     if (is_error || (report->status == FRAME_EMPTY && !command->quiet)) {
         progress_erase(&reporter->progress);
         if (report->leaves_stale_file)
-            say("%s%s; the old %s still stands", is_error ? "" : "warning: ", reason, output);
+            log_line("%s%s; the old %s still stands", is_error ? "" : "warning: ", reason, output);
         else
-            say("%s%s", is_error ? "" : "warning: ", reason);
+            log_line("%s%s", is_error ? "" : "warning: ", reason);
     } else if (report->status == FRAME_UNPOSED && !*reporter->first_unposed.text) {
         phrase_add(&reporter->first_unposed, "%s", reason);
     }
 }
 
-static bool hear(void *context, const FrameReport *report, Error *error)
+static bool on_frame(void *context, const FrameReport *report, Error *error)
 {
     Reporter *reporter = context;
     Phrase empty = {""};
@@ -104,16 +104,16 @@ static bool hear(void *context, const FrameReport *report, Error *error)
     if (report->status == FRAME_EMPTY)
         phrase_add(&empty, "%s: no valid pixel (%s); check the image and the depth options",
                    file_label(report->frame.depth.path),
-                   describe_losses(&report->tally, true).text + strlen("; "));
+                   describe_losses(&report->counts, true).text + strlen("; "));
     if (report->status != FRAME_CONVERTED && report->status != FRAME_EXISTS)
         reason = report->status == FRAME_EMPTY ? empty.text : report->error.message;
 
     if (report->status != FRAME_FAILED)
         reporter_notes(reporter, &report->notes);
     if (report->status == FRAME_CONVERTED)
-        tell_converted(reporter, report);
+        report_converted(reporter, report);
     else if (reason)
-        tell_unconverted(reporter, report, reason);
+        report_unconverted(reporter, report, reason);
     if (reporter->command->json) {
         progress_erase(&reporter->progress);
         /* A standard output that was closed from the start is no reason to lose the clouds too. */
@@ -129,7 +129,7 @@ Listener reporter_begin(Reporter *reporter, size_t total)
     reporter->start = clock_seconds();
     if (!reporter->command->quiet && !reporter->command->settings.plan.depth)
         reporter->progress = progress_begin(total);
-    return (Listener){hear, reporter};
+    return (Listener){on_frame, reporter};
 }
 
 /* The output, or where that has no name, the input. */
@@ -146,14 +146,14 @@ void reporter_already_there(const Reporter *reporter)
 {
     const Settings *settings = &reporter->command->settings;
     if (!reporter->command->quiet)
-        say("%s: already there%s", settings->plan.output,
-            settings_want_picture(settings) || settings->plan.dump_folder
-                ? ", so nothing is done for --preview, --view or --dump-stages; leave out "
-                  "--skip-existing"
-                : "");
+        log_line("%s: already there%s", settings->plan.output,
+                 settings_want_picture(settings) || settings->plan.dump_folder
+                     ? ", so nothing is done for --preview, --view or --dump-stages; leave out "
+                       "--skip-existing"
+                     : "");
 }
 
-static void tell_summary(const Reporter *reporter, const Summary *summary)
+static void report_summary(const Reporter *reporter, const Summary *summary)
 {
     static const char *const words[FRAME_STATUS_COUNT] = {[FRAME_EMPTY] = "empty",
                                                           [FRAME_EXISTS] = "already there",
@@ -174,7 +174,7 @@ static void tell_summary(const Reporter *reporter, const Summary *summary)
         for (int status = FRAME_EMPTY; status < FRAME_STATUS_COUNT; status++)
             if (summary->frames[status])
                 phrase_add(&line, ", %zu %s", summary->frames[status], words[status]);
-        phrase_add(&line, "%s", describe_losses(&summary->tally, command->verbose).text);
+        phrase_add(&line, "%s", describe_losses(&summary->counts, command->verbose).text);
         if (command->verbose)
             phrase_add(&line, "; %.2f s, %.1f frames/s", seconds, (double)converted / seconds);
     }
@@ -182,30 +182,30 @@ static void tell_summary(const Reporter *reporter, const Summary *summary)
         phrase_add(&line, "; %s", reporter->first_camera.text);
     if (command->verbose || command->settings.profile)
         phrase_add(&line, "; device %s", summary->device.name);
-    say("%s: %s", subject_of(plan), line.text);
+    log_line("%s: %s", subject_of(plan), line.text);
 }
 
-static void warn_of_inaction(const Reporter *reporter, const Summary *summary)
+static void warn_of_old_files(const Reporter *reporter, const Summary *summary)
 {
     const PlanChoices *plan = &reporter->command->settings.plan;
     size_t frames = 0;
     for (int status = 0; status < FRAME_STATUS_COUNT; status++)
         frames += summary->frames[status];
     if (frames == 0)
-        say("warning: nothing was done: %s%s",
-            plan->shard_count > 1 || plan->first > 0 ? "--shard and --frames leave no frame"
-                                                     : "the list named no frame",
-            !plan->merge && plan->depth && resume_has_cloud(plan->output)
-                ? "; the old cloud still stands"
-                : "");
+        log_line("warning: nothing was done: %s%s",
+                 plan->shard_count > 1 || plan->first > 0 ? "--shard and --frames leave no frame"
+                                                          : "the list named no frame",
+                 !plan->merge && plan->depth && resume_has_cloud(plan->output)
+                     ? "; the old cloud still stands"
+                     : "");
     if (summary->frames[FRAME_CONVERTED] == 0 && output_replaces_file(plan->preview))
-        say("warning: the old %s still stands", plan->preview);
+        log_line("warning: the old %s still stands", plan->preview);
     if (reporter->stale_files && !plan->depth)
-        say("warning: old clouds still stand for frames that gave none now: %zu, the first %s",
-            reporter->stale_files, reporter->first_stale.text);
+        log_line("warning: old clouds still stand for frames that gave none now: %zu, the first %s",
+                 reporter->stale_files, reporter->first_stale.text);
 }
 
-static void tell_profile(const Profile *profile)
+static void report_profile(const Profile *profile)
 {
     fprintf(stderr, "%-34s %-7s %8s %12s %10s\n", "stage", "clock", "calls", "total ms", "mean ms");
     for (const ProfileStage *stage = profile->stages; stage < profile->stages + profile->count;
@@ -227,23 +227,24 @@ bool reporter_end(Reporter *reporter, const Summary *summary, bool finished)
     bool has_result = frames[FRAME_CONVERTED] + frames[FRAME_EXISTS] > 0 ||
                       (frames[FRAME_EMPTY] + frames[FRAME_UNPOSED] == 0 && !plan->merge);
     if (*reporter->first_unposed.text && (!command->quiet || !has_result))
-        say("%sframes skipped for want of a pose: %zu, the first %s", has_result ? "warning: " : "",
-            frames[FRAME_UNPOSED], reporter->first_unposed.text);
+        log_line("%sframes skipped for want of a pose: %zu, the first %s",
+                 has_result ? "warning: " : "", frames[FRAME_UNPOSED],
+                 reporter->first_unposed.text);
     if (!command->quiet) {
-        warn_of_inaction(reporter, summary);
-        tell_summary(reporter, summary);
+        warn_of_old_files(reporter, summary);
+        report_summary(reporter, summary);
     }
     if (!has_result && !plan->depth)
-        say("%s: no frame gave any point; check the images, the depth options and the poses",
-            plan->folder ? plan->folder : file_label(plan->list));
+        log_line("%s: no frame gave any point; check the images, the depth options and the poses",
+                 plan->folder ? plan->folder : file_label(plan->list));
     if (!has_result && plan->merge && resume_has_cloud(plan->output))
-        say("the old %s still stands", plan->output);
+        log_line("the old %s still stands", plan->output);
     if (command->settings.profile)
-        tell_profile(&summary->profile);
+        report_profile(&summary->profile);
     return has_result && frames[FRAME_FAILED] == 0;
 }
 
 void reporter_free(Reporter *reporter)
 {
-    pool_free(&reporter->said);
+    pool_free(&reporter->logged);
 }

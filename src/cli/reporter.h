@@ -9,7 +9,7 @@
 typedef struct {
     const Command *command;
     Progress progress;
-    StringPool said; /* so that what holds for every frame is said once */
+    StringPool logged; /* so that what holds for every frame is said once */
     /* These wait for the summary. */
     Phrase only_frame, first_camera, first_unposed, first_stale;
     size_t stale_files;

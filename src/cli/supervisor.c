@@ -64,7 +64,7 @@ static bool read_journal(FILE *journal, StringPool *leftovers)
     return finished;
 }
 
-static bool supervise(FILE *journal, Litter *litter, const sigset_t *ending, Error *error)
+static bool supervise(FILE *journal, TempFiles *temp_files, const sigset_t *ending, Error *error)
 {
     for (int number = 1; number < NSIG; number++)
         if (sigismember(ending, number) == 1)
@@ -83,8 +83,8 @@ static bool supervise(FILE *journal, Litter *litter, const sigset_t *ending, Err
         free(leftovers.strings[leftovers.count]);
     }
     pool_free(&leftovers);
-    while (litter->first)
-        litter_discard(litter, litter->first);
+    while (temp_files->first)
+        temp_remove(temp_files, temp_files->first);
     if (WIFSIGNALED(status) && (finished || was_asked))
         process_die_by(WTERMSIG(status));
     if (finished)
@@ -93,7 +93,7 @@ static bool supervise(FILE *journal, Litter *litter, const sigset_t *ending, Err
                         WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it called exit");
 }
 
-bool supervisor_start(Litter *litter, Error *error)
+bool supervisor_start(TempFiles *temp_files, Error *error)
 {
     bool is_limited = false;
     for (size_t i = 0; i < COUNT_OF(limits); i++)
@@ -112,18 +112,18 @@ bool supervisor_start(Litter *litter, Error *error)
                             strerror(errno));
     if (child > 0) {
         close(ends[1]);
-        return supervise(journal, litter, &ending, error);
+        return supervise(journal, temp_files, &ending, error);
     }
     fclose(journal);
-    litter->journal = ends[1];
+    temp_files->journal = ends[1];
     /* If either fails, no more than a core file or an orphan comes of it. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     return true;
 }
 
-void supervisor_finish(const Litter *litter)
+void supervisor_finish(const TempFiles *temp_files)
 {
-    if (litter->journal)
-        file_write_all(litter->journal, FINISHED, sizeof FINISHED);
+    if (temp_files->journal)
+        file_write_all(temp_files->journal, FINISHED, sizeof FINISHED);
 }

@@ -11,9 +11,9 @@
  * Call it before any other thread runs. It is true in the process that is to do the work. The
  * parent exits as the child did, or returns false if a driver ended the child.
  */
-bool supervisor_start(Litter *litter, Error *error);
+bool supervisor_start(TempFiles *temp_files, Error *error);
 /* Tells the parent, if there is one, that the exit to come is our own. */
-void supervisor_finish(const Litter *litter);
+void supervisor_finish(const TempFiles *temp_files);
 
 /* Adds the limits that are in force, if any, to the message. */
 void supervisor_name_limits(Error *error);

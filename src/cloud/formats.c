@@ -40,18 +40,19 @@ PRINTF_LIKE(2, 3) static void add(Header *header, const char *format, ...)
 }
 
 /* The spaces that a comment needs to make up for what the stamp and two counts lack. */
-static int padding(bool padded, const Stamp *stamp, size_t first, size_t second)
+static int padding(bool padded, const Provenance *provenance, size_t first, size_t second)
 {
-    int used = snprintf(NULL, 0, "%s%zu%zu", stamp_words(stamp).text, first, second);
-    return padded ? STAMP_WORDS_MAX + 2 * COUNT_DIGITS - used : 0;
+    int used = snprintf(NULL, 0, "%s%zu%zu", provenance_words(provenance).text, first, second);
+    return padded ? PROVENANCE_WORDS_MAX + 2 * COUNT_DIGITS - used : 0;
 }
 
-static void add_ply(Header *header, const CloudStyle *style, const Cloud *cloud, const Stamp *stamp,
-                    bool padded)
+static void add_ply(Header *header, const CloudStyle *style, const Cloud *cloud,
+                    const Provenance *provenance, bool padded)
 {
     add(header, "ply\nformat %s 1.0\n", style->ascii ? "ascii" : "binary_little_endian");
-    add(header, PLY_COMMENT "%s%s%*s\n", stamp_words(stamp).text, stamp_view(stamp).text,
-        padding(padded, stamp, cloud->point_count, cloud->face_count), "");
+    add(header, PLY_COMMENT "%s%s%*s\n", provenance_words(provenance).text,
+        provenance_view(provenance).text,
+        padding(padded, provenance, cloud->point_count, cloud->face_count), "");
     if (cloud->grid_width)
         add(header, "obj_info num_cols %d\nobj_info num_rows %d\n", cloud->grid_width,
             cloud->grid_height);
@@ -76,13 +77,13 @@ static void add_pcd_line(Header *header, const char *key, const char *each, cons
     add(header, "%s%s\n", layout.color ? " " : "", layout.color ? color : "");
 }
 
-static void add_pcd(Header *header, const CloudStyle *style, const Cloud *cloud, const Stamp *stamp,
-                    bool padded)
+static void add_pcd(Header *header, const CloudStyle *style, const Cloud *cloud,
+                    const Provenance *provenance, bool padded)
 {
     RecordLayout layout = cloud->layout;
     size_t count = cloud->point_count;
-    add(header, PCD_COMMENT "%s%*s\nVERSION 0.7\n", stamp_words(stamp).text,
-        padding(padded, stamp, count, count), "");
+    add(header, PCD_COMMENT "%s%*s\nVERSION 0.7\n", provenance_words(provenance).text,
+        padding(padded, provenance, count, count), "");
     add(header, "FIELDS x y z%s%s\n", layout.normals ? " normal_x normal_y normal_z" : "",
         layout.color ? " rgb" : "");
     add_pcd_line(header, "SIZE", "4", "4", layout);
@@ -107,20 +108,22 @@ Header format_array_header(size_t first, size_t second, size_t third)
     return header;
 }
 
-Header format_header(const CloudStyle *style, const Cloud *cloud, const Stamp *stamp, bool padded)
+Header format_header(const CloudStyle *style, const Cloud *cloud, const Provenance *provenance,
+                     bool padded)
 {
     size_t columns = record_size(cloud->layout) / sizeof(float);
     if (style->format == FORMAT_NPY && cloud->grid_width)
         return format_array_header((size_t)cloud->grid_height, (size_t)cloud->grid_width, columns);
     Header header = {0};
     if (style->format != FORMAT_NPY) {
-        (style->format == FORMAT_PLY ? add_ply : add_pcd)(&header, style, cloud, stamp, padded);
+        (style->format == FORMAT_PLY ? add_ply : add_pcd)(&header, style, cloud, provenance,
+                                                          padded);
         return header;
     }
     /* Not every reader takes a Python comment, so only a file that must not pass gets one. */
     static const char remark[] = "# partial\n";
     header = format_array_header(cloud->point_count, columns, 0);
-    if (stamp->is_partial)
+    if (provenance->is_partial)
         memcpy(header.text + header.size - (sizeof remark - 1), remark, sizeof remark);
     return header;
 }

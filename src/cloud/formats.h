@@ -32,7 +32,8 @@ RecordLayout format_layout(const CloudStyle *style, bool has_color);
  * Describes `cloud`, whose records it does not read. The size of a `padded` header does not depend
  * on the counts or the stamp's words, so that it can be written before they are known.
  */
-Header format_header(const CloudStyle *style, const Cloud *cloud, const Stamp *stamp, bool padded);
+Header format_header(const CloudStyle *style, const Cloud *cloud, const Provenance *provenance,
+                     bool padded);
 /* The header of a float32 NumPy array. A `third` side of 0 is left out. */
 Header format_array_header(size_t first, size_t second, size_t third);
 

@@ -49,7 +49,7 @@ static void parse_ply(const char *start, CloudFile *file)
         file->style.mesh |= starts_with(line, "element face");
         if (starts_with(line, PLY_COMMENT)) {
             file->is_ours = true;
-            file->stamp = stamp_parse(line);
+            file->provenance = provenance_parse(line);
         }
         if (starts_with(line, "property uchar red"))
             file->cloud.layout.color = RECORD_BYTE_COLOR;
@@ -81,7 +81,7 @@ static void parse_pcd(const char *start, CloudFile *file)
 {
     double record = 0;
     file->is_ours = starts_with(start, PCD_COMMENT);
-    file->stamp = stamp_parse(file->is_ours ? start : "");
+    file->provenance = provenance_parse(file->is_ours ? start : "");
     for (const char *line = start; next_line(line); line = next_line(line)) {
         size_t length = strcspn(line, "\n");
         if (starts_with(line, "FIELDS")) {
@@ -120,7 +120,7 @@ static bool parse_npy(const char *start, size_t size, CloudFile *file)
     file->header_size = (size_t)(next_line(header) - start);
     file->least_size = (double)file->header_size + items * (type ? type[3] - '0' : 0);
     file->is_ours = true; /* or as good as: NumPy writes the same header */
-    file->stamp = stamp_parse(header);
+    file->provenance = provenance_parse(header);
     file->columns = last == 9 ? 9 : last == 6 ? 6 : 3;
     /* We write float32. Another program's doubles are points too, unless they are a matrix. */
     return type && (type[3] == '4' || items > 16) && (sides == 2 || sides == 3) &&
@@ -157,10 +157,10 @@ bool cloud_inspect(const char *path, CloudFile *file)
     char start[PEEK_SIZE];
     if (!cloud_parse_header(start, file_peek(path, start, sizeof start), file))
         return false;
-    StampText words = {""};
+    ProvenanceText words = {""};
     if (file->style.format == FORMAT_NPY &&
         getxattr(path, NPY_ATTRIBUTE, words.text, sizeof words.text - 1) > 0)
-        file->stamp = stamp_parse(words.text);
+        file->provenance = provenance_parse(words.text);
     return true;
 }
 

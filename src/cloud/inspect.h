@@ -8,7 +8,7 @@ typedef struct {
     Cloud cloud;    /* the counts and layout of a PLY of ours, with no records */
     size_t columns; /* 3 for the position, 3 for a normal and 3 for colour */
     bool is_ours;
-    Stamp stamp;
+    Provenance provenance;
     size_t header_size; /* 0 if the header itself is cut */
     double least_size;  /* of the whole file: its bytes, or for text the lines after the header */
 } CloudFile;

@@ -5,14 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-Transform stamp_upright(const Transform *camera_to_output, bool y_is_up)
+Transform provenance_upright(const Transform *camera_to_output, bool y_is_up)
 {
     Transform to_camera = transform_inverse(camera_to_output);
     Transform to_viewer = y_is_up ? transform_scaling(-1, 1, -1) : transform_scaling(1, -1, -1);
     return transform_compose(&to_viewer, &to_camera);
 }
 
-void stamp_add_frame(Stamp *merge, const Stamp *frame)
+void provenance_add_frame(Provenance *merge, const Provenance *frame)
 {
     merge->is_known = true;
     merge->options = frame->options;
@@ -20,29 +20,29 @@ void stamp_add_frame(Stamp *merge, const Stamp *frame)
     merge->frames++;
 }
 
-StampText stamp_words(const Stamp *stamp)
+ProvenanceText provenance_words(const Provenance *provenance)
 {
-    StampText words = {""};
-    int length = stamp->is_known ? sprintf(words.text, " options=%08x cameras=%08x", stamp->options,
-                                           stamp->cameras)
-                                 : 0;
-    if (stamp->frames)
-        sprintf(words.text + length, " frames=%zu%s", stamp->frames,
-                stamp->is_partial ? " partial" : "");
+    ProvenanceText words = {""};
+    int length = provenance->is_known ? sprintf(words.text, " options=%08x cameras=%08x",
+                                                provenance->options, provenance->cameras)
+                                      : 0;
+    if (provenance->frames)
+        sprintf(words.text + length, " frames=%zu%s", provenance->frames,
+                provenance->is_partial ? " partial" : "");
     return words;
 }
 
-StampText stamp_view(const Stamp *stamp)
+ProvenanceText provenance_view(const Provenance *provenance)
 {
     const Transform plain = transform_scaling(1, -1, -1);
-    StampText words = {""};
+    ProvenanceText words = {""};
     bool is_plain = true;
-    for (int i = 0, length = 0; stamp->is_known && i < 12; i++) {
-        double value = round(stamp->upright.m[i / 4][i % 4] * 1e6) / 1e6 + 0.0;
+    for (int i = 0, length = 0; provenance->is_known && i < 12; i++) {
+        double value = round(provenance->upright.m[i / 4][i % 4] * 1e6) / 1e6 + 0.0;
         length += sprintf(words.text + length, "%s%.12g", i ? "," : " view=", value);
         is_plain &= value == plain.m[i / 4][i % 4];
     }
-    return is_plain ? (StampText){""} : words;
+    return is_plain ? (ProvenanceText){""} : words;
 }
 
 static size_t number_after(const char *words, const char *key, int base)
@@ -51,23 +51,23 @@ static size_t number_after(const char *words, const char *key, int base)
     return at ? strtoul(at + strlen(key), NULL, base) : 0;
 }
 
-Stamp stamp_parse(const char *line)
+Provenance provenance_parse(const char *line)
 {
-    char words[2 * sizeof(StampText)];
+    char words[2 * sizeof(ProvenanceText)];
     snprintf(words, sizeof words, "%.*s", (int)strcspn(line, "\n"), line);
     char *view = strstr(words, " view=");
-    Stamp stamp = {.is_known = strstr(words, " options=") != NULL,
-                   .options = (uint32_t)number_after(words, " options=", 16),
-                   .cameras = (uint32_t)number_after(words, " cameras=", 16),
-                   .frames = number_after(words, " frames=", 10),
-                   .is_partial = strstr(words, " partial") != NULL,
-                   .upright = transform_scaling(1, -1, -1)};
+    Provenance provenance = {.is_known = strstr(words, " options=") != NULL,
+                             .options = (uint32_t)number_after(words, " options=", 16),
+                             .cameras = (uint32_t)number_after(words, " cameras=", 16),
+                             .frames = number_after(words, " frames=", 10),
+                             .is_partial = strstr(words, " partial") != NULL,
+                             .upright = transform_scaling(1, -1, -1)};
     double values[12] = {0};
     char *at = view ? strchr(view, '=') : NULL;
     for (int i = 0; at && *at && i < 12; i++)
         values[i] = strtod(at + 1, &at);
     Transform stated = transform_from_rows(values);
     if (transform_is_rigid(&stated))
-        stamp.upright = stated;
-    return stamp;
+        provenance.upright = stated;
+    return provenance;
 }

@@ -18,23 +18,23 @@ typedef struct {
     size_t frames;     /* that went into a merge; else 0 */
     bool is_partial;   /* other frames of that merge failed */
     Transform upright; /* to a viewer's axes: y up, and z toward the first camera at the origin */
-} Stamp;
+} Provenance;
 
 typedef struct {
     char text[320];
-} StampText;
+} ProvenanceText;
 
-/* The longest that stamp_words can be. */
-enum { STAMP_WORDS_MAX = 70 };
+/* The longest that provenance_words can be. */
+enum { PROVENANCE_WORDS_MAX = 70 };
 
 /* Adds a frame to a merge's stamp. */
-void stamp_add_frame(Stamp *merge, const Stamp *frame);
+void provenance_add_frame(Provenance *merge, const Provenance *frame);
 
 /* Each word is led by a space. The view is left out for a cloud in the camera's own axes. */
-StampText stamp_words(const Stamp *stamp);
-StampText stamp_view(const Stamp *stamp);
+ProvenanceText provenance_words(const Provenance *provenance);
+ProvenanceText provenance_view(const Provenance *provenance);
 /* Reads up to the end of the line. */
-Stamp stamp_parse(const char *line);
+Provenance provenance_parse(const char *line);
 
 /* The `upright` for a camera that stands so in the output. With `y_is_up`, its fy is negative. */
-Transform stamp_upright(const Transform *camera_to_output, bool y_is_up);
+Transform provenance_upright(const Transform *camera_to_output, bool y_is_up);

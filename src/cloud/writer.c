@@ -27,45 +27,45 @@ static Output *spool_or_file(CloudWriter *writer, Output *spool)
     return spool->state != OUTPUT_CLOSED ? spool : &writer->file;
 }
 
-bool writer_open(CloudWriter *writer, const char *path, const CloudStyle *style, Litter *litter,
-                 Error *error)
+bool writer_open(CloudWriter *writer, const char *path, const CloudStyle *style,
+                 TempFiles *temp_files, Error *error)
 {
     *writer = (CloudWriter){.style = *style};
-    return output_open(&writer->file, path, litter, error);
+    return output_open(&writer->file, path, temp_files, error);
 }
 
-bool writer_begin(CloudWriter *writer, const Cloud *whole, bool counts_known, const Stamp *stamp,
-                  Error *error)
+bool writer_begin(CloudWriter *writer, const Cloud *whole, bool counts_known,
+                  const Provenance *provenance, Error *error)
 {
     Cloud shape = *whole;
     shape.layout = format_layout(&writer->style, whole->layout.color != RECORD_NO_COLOR);
     writer->written = (Cloud){.layout = shape.layout};
     writer->counts_known = counts_known;
-    Litter *litter = writer->file.litter;
+    TempFiles *temp_files = writer->file.temp_files;
     if (!counts_known) {
         shape = writer->written;
-        if (writer->style.mesh && !output_open_spool(&writer->face_spool, litter, error))
+        if (writer->style.mesh && !output_open_spool(&writer->face_spool, temp_files, error))
             return false;
         if (writer->file.state == OUTPUT_STREAM)
-            return output_open_spool(&writer->point_spool, litter, error);
+            return output_open_spool(&writer->point_spool, temp_files, error);
     }
-    Header header = format_header(&writer->style, &shape, stamp, !counts_known);
+    Header header = format_header(&writer->style, &shape, provenance, !counts_known);
     return output_write(&writer->file, header.text, header.size, error);
 }
 
 /* Such a copy stands upright already, should it be saved and come back through a pipe. */
-static Stamp viewer_stamp(void)
+static Provenance viewer_provenance(void)
 {
-    return (Stamp){.is_known = true, .upright = transform_identity()};
+    return (Provenance){.is_known = true, .upright = transform_identity()};
 }
 
 bool writer_begin_for_viewer(CloudWriter *writer, const Cloud *whole, const Transform *upright,
                              Error *error)
 {
-    Stamp stamp = viewer_stamp();
+    Provenance provenance = viewer_provenance();
     writer->for_viewer = true;
     writer->turn = *upright;
-    return writer_begin(writer, whole, false, &stamp, error);
+    return writer_begin(writer, whole, false, &provenance, error);
 }
 
 static bool add_points(CloudWriter *writer, const Cloud *part, Error *error)
@@ -142,10 +142,10 @@ static bool drain(CloudWriter *writer, const Output *spool, Error *error)
     return spool->state == OUTPUT_CLOSED || output_append_spool(&writer->file, spool, error);
 }
 
-bool writer_commit(CloudWriter *writer, const Stamp *stamp, Error *error)
+bool writer_commit(CloudWriter *writer, const Provenance *provenance, Error *error)
 {
     if (!writer->counts_known) {
-        Stamp last = writer->for_viewer ? viewer_stamp() : *stamp;
+        Provenance last = writer->for_viewer ? viewer_provenance() : *provenance;
         Header header = format_header(&writer->style, &writer->written, &last, true);
         bool stream = writer->file.state == OUTPUT_STREAM;
         if ((stream && !output_write(&writer->file, header.text, header.size, error)) ||
@@ -155,7 +155,8 @@ bool writer_commit(CloudWriter *writer, const Stamp *stamp, Error *error)
             return false;
     }
     if (writer->style.format == FORMAT_NPY && writer->file.state != OUTPUT_STREAM) {
-        StampText words = stamp_words(stamp); /* where it cannot be kept, the file is as good */
+        ProvenanceText words =
+            provenance_words(provenance); /* where it cannot be kept, the file is as good */
         fsetxattr(writer->file.descriptor, NPY_ATTRIBUTE, words.text, strlen(words.text), 0);
     }
     return output_commit(&writer->file, error);

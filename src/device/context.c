@@ -13,58 +13,59 @@ struct BuiltProgram {
     Error failure;
 };
 
-static bool query(const Engine *engine, cl_device_info what, size_t size, void *value, Error *error)
+static bool query(const DeviceContext *context, cl_device_info what, size_t size, void *value,
+                  Error *error)
 {
-    return cl_check(clGetDeviceInfo(engine->device.id, what, size, value, NULL),
+    return cl_check(clGetDeviceInfo(context->device.id, what, size, value, NULL),
                     "describe the device", error);
 }
 
-static bool tune(Engine *engine, Error *error)
+static bool tune(DeviceContext *context, Error *error)
 {
     cl_bool has_images;
     cl_device_fp_config floats;
     cl_ulong buffer_size_max;
     size_t group_max, side_maxima[16], width_max, height_max;
-    if (!query(engine, CL_DEVICE_IMAGE_SUPPORT, sizeof has_images, &has_images, error) ||
-        !query(engine, CL_DEVICE_IMAGE2D_MAX_WIDTH, sizeof width_max, &width_max, error) ||
-        !query(engine, CL_DEVICE_IMAGE2D_MAX_HEIGHT, sizeof height_max, &height_max, error) ||
-        !query(engine, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof group_max, &group_max, error) ||
-        !query(engine, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof side_maxima, side_maxima, error) ||
-        !query(engine, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof buffer_size_max, &buffer_size_max,
+    if (!query(context, CL_DEVICE_IMAGE_SUPPORT, sizeof has_images, &has_images, error) ||
+        !query(context, CL_DEVICE_IMAGE2D_MAX_WIDTH, sizeof width_max, &width_max, error) ||
+        !query(context, CL_DEVICE_IMAGE2D_MAX_HEIGHT, sizeof height_max, &height_max, error) ||
+        !query(context, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof group_max, &group_max, error) ||
+        !query(context, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof side_maxima, side_maxima, error) ||
+        !query(context, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof buffer_size_max, &buffer_size_max,
                error) ||
-        !query(engine, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, error))
+        !query(context, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, error))
         return false;
     group_max = side_maxima[0] < group_max ? side_maxima[0] : group_max;
-    engine->pixel_group = group_max < PIXEL_GROUP_MAX ? group_max : PIXEL_GROUP_MAX;
-    engine->buffer_size_max = buffer_size_max;
-    engine->limits_loops = strstr(engine->device.name, "llvmpipe") != NULL;
+    context->pixel_group = group_max < PIXEL_GROUP_MAX ? group_max : PIXEL_GROUP_MAX;
+    context->buffer_size_max = buffer_size_max;
+    context->limits_loops = strstr(context->device.name, "llvmpipe") != NULL;
 
     /* Either style runs anywhere, which lets tests hold one against the other. */
     const char *style = getenv("RGBD2PLY_KERNEL_STYLE");
-    bool as_gpu = strcmp(style && *style ? style : device_kind(&engine->device), "cpu") != 0;
-    engine->shares_host_memory = !as_gpu && engine->device.type == CL_DEVICE_TYPE_CPU;
-    engine->packs_in_groups = as_gpu && group_max >= PACK_GROUP_SIZE;
+    bool as_gpu = strcmp(style && *style ? style : device_kind(&context->device), "cpu") != 0;
+    context->shares_host_memory = !as_gpu && context->device.type == CL_DEVICE_TYPE_CPU;
+    context->packs_in_groups = as_gpu && group_max >= PACK_GROUP_SIZE;
     /* The embedded profile need not filter float images, nor have 3-D ones. */
-    if (as_gpu && has_images && !engine->device.drawback)
-        engine->image_side_max = width_max < height_max ? width_max : height_max;
-    engine->exact_division = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    if (as_gpu && has_images && !context->device.drawback)
+        context->image_side_max = width_max < height_max ? width_max : height_max;
+    context->exact_division = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     return true;
 }
 
-static bool open_context(Engine *engine, Error *error)
+static bool open_context(DeviceContext *context, Error *error)
 {
     cl_int status;
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
-                                                (cl_context_properties)engine->device.platform, 0};
-    engine->context = clCreateContext(properties, 1, &engine->device.id, NULL, NULL, &status);
-    return cl_check(status, "open the device", error) && tune(engine, error);
+                                                (cl_context_properties)context->device.platform, 0};
+    context->handle = clCreateContext(properties, 1, &context->device.id, NULL, NULL, &status);
+    return cl_check(status, "open the device", error) && tune(context, error);
 }
 
 /* The smallest program stands for all. Once it is in the cache, the answer costs one file read. */
-static bool can_compile(Engine *engine, Error *error)
+static bool can_compile(DeviceContext *context, Error *error)
 {
     static const ProgramSpec probe = {.files = "device/fill"};
-    return build_is_cached(engine, &probe) || engine_program(engine, &probe, error);
+    return build_is_cached(context, &probe) || context_program(context, &probe, error);
 }
 
 static void warn_of_unused_gpus(const DeviceList *list, const Device *used, Notes *notes)
@@ -75,50 +76,50 @@ static void warn_of_unused_gpus(const DeviceList *list, const Device *used, Note
                       used->name, gpu->drawback);
 }
 
-bool engine_open(Engine *engine, int choice, bool profiling, Litter *litter, Notes *notes,
-                 Error *error)
+bool context_open(DeviceContext *context, int choice, bool profiling, TempFiles *temp_files,
+                  Notes *notes, Error *error)
 {
     DeviceList list;
     int order[DEVICES_MAX];
-    *engine = (Engine){0};
+    *context = (DeviceContext){0};
     int count = devices_list(&list, error) ? devices_rank(&list, choice, order, error) : 0;
     for (int i = 0; i < count; i++) {
         bool is_last = i + 1 == count;
-        *engine = (Engine){.device = list.items[order[i]],
-                           .profiling = profiling,
-                           .litter = litter,
-                           .lock = PTHREAD_MUTEX_INITIALIZER,
-                           .gate = PTHREAD_RWLOCK_INITIALIZER};
-        if (open_context(engine, error) && (is_last || can_compile(engine, error))) {
+        *context = (DeviceContext){.device = list.items[order[i]],
+                                   .profiling = profiling,
+                                   .temp_files = temp_files,
+                                   .lock = PTHREAD_MUTEX_INITIALIZER,
+                                   .gate = PTHREAD_RWLOCK_INITIALIZER};
+        if (open_context(context, error) && (is_last || can_compile(context, error))) {
             if (choice == DEVICE_AUTO)
-                warn_of_unused_gpus(&list, &engine->device, notes);
+                warn_of_unused_gpus(&list, &context->device, notes);
             return true;
         }
-        engine_close(engine);
+        context_close(context);
         if (!is_last)
-            notes_add(notes, NOTE_WARNING, "device %s is passed over: %.500s", engine->device.name,
+            notes_add(notes, NOTE_WARNING, "device %s is passed over: %.500s", context->device.name,
                       error->message);
     }
     return false;
 }
 
-void engine_close(Engine *engine)
+void context_close(DeviceContext *context)
 {
-    while (engine->programs) {
-        BuiltProgram *built = engine->programs;
-        engine->programs = built->next;
+    while (context->programs) {
+        BuiltProgram *built = context->programs;
+        context->programs = built->next;
         if (built->program)
             clReleaseProgram(built->program);
         free(built);
     }
-    if (engine->context)
-        clReleaseContext(engine->context);
-    engine->context = NULL;
+    if (context->handle)
+        clReleaseContext(context->handle);
+    context->handle = NULL;
 }
 
-static cl_program find_or_build(Engine *engine, const ProgramSpec *spec, Error *error)
+static cl_program find_or_build(DeviceContext *context, const ProgramSpec *spec, Error *error)
 {
-    BuiltProgram *built = engine->programs;
+    BuiltProgram *built = context->programs;
     while (built && (strcmp(built->spec.files, spec->files) != 0 ||
                      strcmp(built->spec.options, spec->options) != 0 ||
                      built->spec.pixel_group != spec->pixel_group))
@@ -129,36 +130,36 @@ static cl_program find_or_build(Engine *engine, const ProgramSpec *spec, Error *
             (void)fail_memory(error);
             return NULL;
         }
-        *built = (BuiltProgram){engine->programs, *spec};
-        built->program = build_program(engine, spec, &built->failure);
-        engine->programs = built;
+        *built = (BuiltProgram){context->programs, *spec};
+        built->program = build_program(context, spec, &built->failure);
+        context->programs = built;
     }
     if (!built->program)
         *error = built->failure;
     return built->program;
 }
 
-cl_program engine_program(Engine *engine, const ProgramSpec *spec, Error *error)
+cl_program context_program(DeviceContext *context, const ProgramSpec *spec, Error *error)
 {
-    pthread_mutex_lock(&engine->lock);
-    cl_program program = find_or_build(engine, spec, error);
-    pthread_mutex_unlock(&engine->lock);
+    pthread_mutex_lock(&context->lock);
+    cl_program program = find_or_build(context, spec, error);
+    pthread_mutex_unlock(&context->lock);
     return program;
 }
 
-void engine_enter(Engine *engine, uint64_t shape)
+void context_enter(DeviceContext *context, uint64_t shape)
 {
-    pthread_rwlock_rdlock(&engine->gate);
-    while (engine->admitted_shape != shape) {
-        pthread_rwlock_unlock(&engine->gate);
-        pthread_rwlock_wrlock(&engine->gate);
-        engine->admitted_shape = shape;
-        pthread_rwlock_unlock(&engine->gate);
-        pthread_rwlock_rdlock(&engine->gate);
+    pthread_rwlock_rdlock(&context->gate);
+    while (context->admitted_shape != shape) {
+        pthread_rwlock_unlock(&context->gate);
+        pthread_rwlock_wrlock(&context->gate);
+        context->admitted_shape = shape;
+        pthread_rwlock_unlock(&context->gate);
+        pthread_rwlock_rdlock(&context->gate);
     }
 }
 
-void engine_leave(Engine *engine)
+void context_leave(DeviceContext *context)
 {
-    pthread_rwlock_unlock(&engine->gate);
+    pthread_rwlock_unlock(&context->gate);
 }

@@ -1,4 +1,4 @@
-/* One OpenCL context and its programs, shared by all threads. Work goes through a Lane. */
+/* One OpenCL context and its programs, shared by all threads. Work goes through a DeviceQueue. */
 #pragma once
 
 #include "base/notes.h"
@@ -17,7 +17,7 @@ typedef struct BuiltProgram BuiltProgram;
 /* Closed when zeroed. Once it is open, only the functions below change it. */
 typedef struct {
     Device device;
-    cl_context context;
+    cl_context handle;
     /* A GPU gets copies through pinned memory, cooperating work-groups and its texture units. */
     bool shares_host_memory, packs_in_groups;
     size_t image_side_max; /* 0: sample from buffers */
@@ -25,24 +25,24 @@ typedef struct {
     size_t buffer_size_max;
     bool limits_loops; /* it ends a work-item's loops, unannounced, after 65535 rounds in all */
     bool exact_division, profiling;
-    Litter *litter;
+    TempFiles *temp_files;
     pthread_mutex_t lock;
     BuiltProgram *programs;
     pthread_rwlock_t gate;
     uint64_t admitted_shape;
-} Engine;
+} DeviceContext;
 
-/* Opens the best device for `choice` that works. Call engine_close whatever the result. */
-bool engine_open(Engine *engine, int choice, bool profiling, Litter *litter, Notes *notes,
-                 Error *error);
-void engine_close(Engine *engine);
+/* Opens the best device for `choice` that works. Call context_close whatever the result. */
+bool context_open(DeviceContext *context, int choice, bool profiling, TempFiles *temp_files,
+                  Notes *notes, Error *error);
+void context_close(DeviceContext *context);
 
 /* Loads or builds a program on its first use. The engine owns it. A failure (NULL) lasts. */
-cl_program engine_program(Engine *engine, const ProgramSpec *spec, Error *error);
+cl_program context_program(DeviceContext *context, const ProgramSpec *spec, Error *error);
 
 /*
  * Only work of one shape is on the device at a time, because PoCL aborts if a kernel is launched
  * wider than ever before while it still runs for another thread. Equal shapes mean equal grids.
  */
-void engine_enter(Engine *engine, uint64_t shape);
-void engine_leave(Engine *engine);
+void context_enter(DeviceContext *context, uint64_t shape);
+void context_leave(DeviceContext *context);

@@ -48,7 +48,8 @@ static void remove_dead_scratch(DIR *listing, const char *folder, const char *ow
     }
 }
 
-static bool make_scratch_in(const char *folder, bool is_cache, Litter *litter, LitterItem *scratch)
+static bool make_scratch_in(const char *folder, bool is_cache, TempFiles *temp_files,
+                            TempFile *scratch)
 {
     char host[HOST_NAME_MAX + 1] = "", prefix[sizeof SCRATCH_PREFIX + 17];
     gethostname(host, sizeof host - 1); /* without a name, all machines count as one */
@@ -60,7 +61,7 @@ static bool make_scratch_in(const char *folder, bool is_cache, Litter *litter, L
         remove_dead_scratch(listing, folder, prefix);
     Error ignored;
     bool made = path_format(&scratch->path, &ignored, "%s/%sXXXXXX", folder, prefix) &&
-                litter_make_folder(litter, scratch) == 0;
+                temp_make_folder(temp_files, scratch) == 0;
     if (made)
         lock_folder(scratch->path.text); /* held until the process ends */
     if (listing)
@@ -87,7 +88,7 @@ void drivers_restore_path(void)
         setenv("PATH", users_path, 1);
 }
 
-void drivers_prepare(Litter *litter, LitterItem *scratch)
+void drivers_prepare(TempFiles *temp_files, TempFile *scratch)
 {
     /* Else PoCL compiles a kernel again on its first launch, which no saved binary can spare. */
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
@@ -99,8 +100,8 @@ void drivers_prepare(Litter *litter, LitterItem *scratch)
      */
     Path cache;
     if (!getenv("POCL_CACHE_DIR") &&
-        ((program_cache_folder(&cache) && make_scratch_in(cache.text, true, litter, scratch)) ||
-         make_scratch_in(path_temporary_folder("/tmp"), false, litter, scratch) ||
-         make_scratch_in("/tmp", false, litter, scratch)))
+        ((program_cache_folder(&cache) && make_scratch_in(cache.text, true, temp_files, scratch)) ||
+         make_scratch_in(path_temporary_folder("/tmp"), false, temp_files, scratch) ||
+         make_scratch_in("/tmp", false, temp_files, scratch)))
         setenv("POCL_CACHE_DIR", scratch->path.text, 1);
 }

@@ -14,11 +14,11 @@
 /* Follows the binary. Drivers do not check what they load, and crash on a truncated one. */
 typedef struct {
     uint64_t key, size, checksum;
-} Seal;
+} CacheFooter;
 
-static Seal seal_of(uint64_t key, const uint8_t *binary, size_t size)
+static CacheFooter footer_of(uint64_t key, const uint8_t *binary, size_t size)
 {
-    return (Seal){key, size, libdeflate_crc32(0, binary, size)};
+    return (CacheFooter){key, size, libdeflate_crc32(0, binary, size)};
 }
 
 bool program_cache_folder(Path *folder)
@@ -44,14 +44,15 @@ bool program_cache_load(uint64_t key, Bytes *binary)
     Error ignored;
     Path path;
     if (!entry_path(key, &path) || !path_is_file(path.text) ||
-        !file_read(path.text, BINARY_SIZE_MAX, binary, &ignored) || binary->size <= sizeof(Seal))
+        !file_read(path.text, BINARY_SIZE_MAX, binary, &ignored) ||
+        binary->size <= sizeof(CacheFooter))
         return false;
-    binary->size -= sizeof(Seal);
-    Seal expected = seal_of(key, binary->data, binary->size);
+    binary->size -= sizeof(CacheFooter);
+    CacheFooter expected = footer_of(key, binary->data, binary->size);
     return memcmp(binary->data + binary->size, &expected, sizeof expected) == 0;
 }
 
-void program_cache_save(uint64_t key, const uint8_t *binary, size_t size, Litter *litter)
+void program_cache_save(uint64_t key, const uint8_t *binary, size_t size, TempFiles *temp_files)
 {
     Error ignored;
     Path path;
@@ -59,10 +60,10 @@ void program_cache_save(uint64_t key, const uint8_t *binary, size_t size, Litter
         return;
     unlink(path.text); /* whatever stands there did not load */
     Output output;
-    Seal seal = seal_of(key, binary, size);
-    if (output_open(&output, path.text, litter, &ignored) &&
+    CacheFooter footer = footer_of(key, binary, size);
+    if (output_open(&output, path.text, temp_files, &ignored) &&
         output_write(&output, binary, size, &ignored) &&
-        output_write(&output, &seal, sizeof seal, &ignored))
+        output_write(&output, &footer, sizeof footer, &ignored))
         output_commit(&output, &ignored);
     output_close(&output);
 }

@@ -9,4 +9,4 @@ bool program_cache_folder(Path *folder);
 
 /* False unless a whole, undamaged binary is stored under the key. */
 bool program_cache_load(uint64_t key, Bytes *binary);
-void program_cache_save(uint64_t key, const uint8_t *binary, size_t size, Litter *litter);
+void program_cache_save(uint64_t key, const uint8_t *binary, size_t size, TempFiles *temp_files);

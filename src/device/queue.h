@@ -1,6 +1,6 @@
 /*
  * One thread's way to the device: a queue, kernels, and buffers that last from frame to frame.
- * Between lane_begin and lane_end the first failure is kept and later calls do nothing, so a
+ * Between queue_begin and queue_end the first failure is kept and later calls do nothing, so a
  * pipeline reads as a plain list of steps and is checked once.
  */
 #pragma once
@@ -16,7 +16,7 @@ typedef enum {
     BUFFER_METRES,
     BUFFER_DEPTH,
     BUFFER_SPARE_DEPTH,
-    BUFFER_VERDICTS,
+    BUFFER_STATUSES,
     BUFFER_XYZW,
     BUFFER_PADDED_COLOR,
     BUFFER_PICTURE,
@@ -34,7 +34,7 @@ typedef enum {
     BUFFER_ROW_FITS,
     BUFFER_NORMALS,
     BUFFER_VERTEX_NUMBERS,
-    BUFFER_TALLIES,
+    BUFFER_TILE_COUNTS,
     BUFFER_RECORDS,
     BUFFER_FACES,
     BUFFER_DOTS,
@@ -42,7 +42,7 @@ typedef enum {
     BUFFER_COUNT
 } BufferId;
 
-typedef struct Lane Lane;
+typedef struct DeviceQueue DeviceQueue;
 
 typedef struct {
     size_t size;
@@ -62,42 +62,43 @@ typedef struct {
 enum { PER_PIXEL = 0 };
 
 /* The lane borrows the engine, and the profile, to which it adds each command's time. */
-Lane *lane_create(Engine *engine, Profile *profile, Error *error);
+DeviceQueue *queue_create(DeviceContext *context, Profile *profile, Error *error);
 /* Accepts NULL. */
-void lane_destroy(Lane *lane);
-const Engine *lane_engine(const Lane *lane);
+void queue_destroy(DeviceQueue *queue);
+const DeviceContext *queue_context(const DeviceQueue *queue);
 
-/* Voids all downloads. `shape` is as for engine_enter. A failure will be described in `error`. */
-void lane_begin(Lane *lane, uint64_t shape, Error *error);
+/* Voids all downloads. `shape` is as for context_enter. A failure will be described in `error`. */
+void queue_begin(DeviceQueue *queue, uint64_t shape, Error *error);
 /* Waits for the device and lets go of what was uploaded. False if anything failed. */
-bool lane_end(Lane *lane);
+bool queue_end(DeviceQueue *queue);
 
 /* At least `size` bytes, owned by the lane. The contents last until it has to grow. */
-cl_mem lane_buffer(Lane *lane, BufferId id, size_t size);
-/* A buffer that holds `data`, which must not change before lane_end. Once a lane_begin. */
-cl_mem lane_upload(Lane *lane, BufferId id, const void *data, size_t size);
+cl_mem queue_buffer(DeviceQueue *queue, BufferId id, size_t size);
+/* A buffer that holds `data`, which must not change before queue_end. Once a queue_begin. */
+cl_mem queue_upload(DeviceQueue *queue, BufferId id, const void *data, size_t size);
 /* Waits for the first `size` bytes of a buffer. NULL on failure. */
-const void *lane_download(Lane *lane, BufferId id, size_t size);
+const void *queue_download(DeviceQueue *queue, BufferId id, size_t size);
 /* A buffer of `count` words, each set to `value`. */
-cl_mem lane_fill(Lane *lane, BufferId id, size_t count, cl_uint value);
+cl_mem queue_fill(DeviceQueue *queue, BufferId id, size_t count, cl_uint value);
 /* An RGBA image, 3-D if sides[2] is above 1, copied from `pixels` unless that is NULL. */
-cl_mem lane_image(Lane *lane, BufferId id, cl_channel_type type, const size_t sides[3],
-                  cl_mem pixels);
+cl_mem queue_image(DeviceQueue *queue, BufferId id, cl_channel_type type, const size_t sides[3],
+                   cl_mem pixels);
 
 /* True if the buffer was last made for these same `size` bytes of `inputs`. It remembers them. */
-bool lane_holds(Lane *lane, BufferId id, const void *inputs, size_t size);
+bool queue_holds(DeviceQueue *queue, BufferId id, const void *inputs, size_t size);
 
 /* True if the kernel compiles and can run in such groups. Where it cannot, nothing has failed. */
-bool lane_can_launch(Lane *lane, const ProgramSpec *program, const char *name, size_t group);
+bool queue_can_launch(DeviceQueue *queue, const ProgramSpec *program, const char *name,
+                      size_t group);
 /* Fails this frame alone, for a cause that completes "the device ...". */
-void lane_refuse(Lane *lane, const char *cause);
+void queue_refuse(DeviceQueue *queue, const char *cause);
 
 /* `name` is a static string. The second list of arguments may be NULL. */
-void lane_launch_with(Lane *lane, const ProgramSpec *program, const char *name, Grid grid,
-                      const KernelArg *first, const KernelArg *second);
+void queue_launch_with(DeviceQueue *queue, const ProgramSpec *program, const char *name, Grid grid,
+                       const KernelArg *first, const KernelArg *second);
 
-static inline void lane_launch(Lane *lane, const ProgramSpec *program, const char *name, Grid grid,
-                               const KernelArg *arguments)
+static inline void queue_launch(DeviceQueue *queue, const ProgramSpec *program, const char *name,
+                                Grid grid, const KernelArg *arguments)
 {
-    lane_launch_with(lane, program, name, grid, arguments, NULL);
+    queue_launch_with(queue, program, name, grid, arguments, NULL);
 }

@@ -1,9 +1,9 @@
-/* The inside of a Lane, for lane.c (commands) and lane_buffers.c (memory). */
+/* The inside of a DeviceQueue, for lane.c (commands) and queue_buffers.c (memory). */
 #pragma once
 
 #include "device/queue.h"
 
-enum { LANE_EVENTS_MAX = 64, BUFFER_INPUTS_MAX = 128 };
+enum { QUEUE_EVENTS_MAX = 64, BUFFER_INPUTS_MAX = 128 };
 
 typedef struct {
     cl_mem memory;
@@ -25,9 +25,9 @@ typedef struct {
     size_t group_max; /* its own limit, which may lie below the device's */
 } Kernel;
 
-struct Lane {
-    Engine *engine;
-    cl_command_queue queue;
+struct DeviceQueue {
+    DeviceContext *context;
+    cl_command_queue handle;
     Error *error;
     bool failed;
     Buffer buffers[BUFFER_COUNT];
@@ -37,16 +37,16 @@ struct Lane {
     struct {
         const char *name;
         cl_event event;
-    } events[LANE_EVENTS_MAX];
+    } events[QUEUE_EVENTS_MAX];
     int event_count;
 };
 
 /* Keeps the first failure. True if there has been none. */
-bool lane_check(Lane *lane, cl_int status, const char *action);
+bool queue_check(DeviceQueue *queue, cl_int status, const char *action);
 /* Where the next command leaves its event, or NULL unless profiling. */
-cl_event *lane_event(Lane *lane, const char *name);
+cl_event *queue_event(DeviceQueue *queue, const char *name);
 
-void buffer_unmap(Lane *lane, Buffer *buffer);
+void buffer_unmap(DeviceQueue *queue, Buffer *buffer);
 /* Releases the device's side and keeps the pinned one. */
-void buffer_release(Lane *lane, Buffer *buffer);
-void buffer_unpin(Lane *lane, Buffer *buffer);
+void buffer_release(DeviceQueue *queue, Buffer *buffer);
+void buffer_unpin(DeviceQueue *queue, Buffer *buffer);

@@ -13,9 +13,9 @@ static bool can_fuse(const Conversion *conversion)
            !conversion->dump_folder;
 }
 
-static cl_mem upload(Lane *lane, BufferId id, const Image *image)
+static cl_mem upload(DeviceQueue *queue, BufferId id, const Image *image)
 {
-    return image ? lane_upload(lane, id, image->pixels.data, image->pixels.size) : NULL;
+    return image ? queue_upload(queue, id, image->pixels.data, image->pixels.size) : NULL;
 }
 
 static uint64_t shape_of(const Image *image)
@@ -35,39 +35,39 @@ static cl_mem ray_table(const Pass *pass)
         LensParams lens;
         int width, height;
     } inputs = {pass->frame.pinhole, lens_params(lens), pass->frame.width, pass->frame.height};
-    cl_mem rays = lane_buffer(pass->lane, BUFFER_RAYS, pass->pixels * sizeof(cl_float2));
-    if (!lane_holds(pass->lane, BUFFER_RAYS, &inputs, sizeof inputs))
-        lane_launch(pass->lane, &program, "buildRays", pass->grid,
-                    ARGS(ARG(rays), ARG(inputs.pinhole), ARG(inputs.lens), ARG(inputs.width)));
+    cl_mem rays = queue_buffer(pass->queue, BUFFER_RAYS, pass->pixels * sizeof(cl_float2));
+    if (!queue_holds(pass->queue, BUFFER_RAYS, &inputs, sizeof inputs))
+        queue_launch(pass->queue, &program, "buildRays", pass->grid,
+                     ARGS(ARG(rays), ARG(inputs.pinhole), ARG(inputs.lens), ARG(inputs.width)));
     return rays;
 }
 
-bool convert_frame(Lane *lane, const Conversion *conversion, Cloud *cloud, Tally *tally,
-                   Error *error)
+bool convert_frame(DeviceQueue *queue, const Conversion *conversion, Cloud *cloud,
+                   PixelCounts *counts, Error *error)
 {
     const Image *depth = conversion->depth;
     *cloud = (Cloud){.layout = conversion->layout};
-    *tally = (Tally){.staged = !can_fuse(conversion)};
-    Pass pass = {.lane = lane,
+    *counts = (PixelCounts){.staged = !can_fuse(conversion)};
+    Pass pass = {.queue = queue,
                  .conversion = conversion,
                  .frame = frame_params(conversion),
                  .pixels = image_pixel_count(depth),
                  .grid = {(size_t)depth->width, (size_t)depth->height, PER_PIXEL},
                  .cloud = cloud,
-                 .tally = tally};
-    lane_begin(lane, shape_of(depth) << 32 | shape_of(conversion->color), error);
-    pass.raw_depth = upload(lane, BUFFER_RAW_DEPTH, depth);
-    pass.raw_color = upload(lane, BUFFER_RAW_COLOR, conversion->color);
-    pass.mask = upload(lane, BUFFER_MASK, conversion->mask);
+                 .counts = counts};
+    queue_begin(queue, shape_of(depth) << 32 | shape_of(conversion->color), error);
+    pass.raw_depth = upload(queue, BUFFER_RAW_DEPTH, depth);
+    pass.raw_color = upload(queue, BUFFER_RAW_COLOR, conversion->color);
+    pass.mask = upload(queue, BUFFER_MASK, conversion->mask);
     pass.rays = ray_table(&pass);
 
     bool dumped = true;
-    if (tally->staged) {
+    if (counts->staged) {
         Stages stages = run_stages(&pass);
         pack_staged(&pass, &stages);
         dumped = !conversion->dump_folder || dump_stages(&pass, &stages, error);
     } else {
         pack_fused(&pass);
     }
-    return lane_end(lane) && dumped;
+    return queue_end(queue) && dumped;
 }

@@ -33,16 +33,16 @@ typedef struct {
 } Conversion;
 
 typedef struct {
-    size_t pixels[VERDICT_COUNT]; /* by verdict, among those that the stride leaves */
-    float nearest, farthest;      /* the depth of the points */
+    size_t pixels[PIXEL_STATUS_COUNT]; /* by verdict, among those that the stride leaves */
+    float nearest, farthest;           /* the depth of the points */
     bool staged;
-} Tally;
+} PixelCounts;
 
 /* The cloud lies in the lane, until that is next used. */
-bool convert_frame(Lane *lane, const Conversion *conversion, Cloud *cloud, Tally *tally,
-                   Error *error);
+bool convert_frame(DeviceQueue *queue, const Conversion *conversion, Cloud *cloud,
+                   PixelCounts *counts, Error *error);
 
-static inline size_t tally_points(const Tally *tally)
+static inline size_t counts_points(const PixelCounts *counts)
 {
-    return tally->pixels[VERDICT_KEPT] + tally->pixels[VERDICT_UNCOLORED];
+    return counts->pixels[PIXEL_KEPT] + counts->pixels[PIXEL_UNCOLORED];
 }

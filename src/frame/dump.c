@@ -20,13 +20,13 @@ static bool dump_array(const Pass *pass, const Stage *stage, Error *error)
 {
     size_t pixel_size = (stage->channels ? stage->channels : 1) * sizeof(cl_float);
     const uint8_t *data =
-        lane_download(pass->lane, stage->id, (stage->offset + pass->pixels) * pixel_size);
+        queue_download(pass->queue, stage->id, (stage->offset + pass->pixels) * pixel_size);
     Path path;
     if (!data || !path_join(&path, pass->conversion->dump_folder, stage_files[stage->file], error))
         return false;
     Header header = format_array_header(pass->grid.height, pass->grid.width, stage->channels);
     Output output;
-    bool ok = output_open(&output, path.text, lane_engine(pass->lane)->litter, error) &&
+    bool ok = output_open(&output, path.text, queue_context(pass->queue)->temp_files, error) &&
               output_write(&output, header.text, header.size, error) &&
               output_write(&output, data + stage->offset * pixel_size, pass->pixels * pixel_size,
                            error) &&
@@ -38,17 +38,18 @@ static bool dump_array(const Pass *pass, const Stage *stage, Error *error)
 static bool dump_picture(const Pass *pass, const Stages *stages, Error *error)
 {
     static const ProgramSpec program = {.files = "frame/channels"};
-    cl_mem rgb = lane_buffer(pass->lane, BUFFER_BYTE_COLOR, pass->pixels * 3);
-    lane_launch(pass->lane, &program, "combineRGBChannels_Float2Uchar", pass->grid,
-                ARGS(ARG(stages->red), ARG(stages->green), ARG(stages->blue), ARG(rgb),
-                     ARG(pass->frame.width)));
-    const uint8_t *pixels = lane_download(pass->lane, BUFFER_BYTE_COLOR, pass->pixels * 3);
+    cl_mem rgb = queue_buffer(pass->queue, BUFFER_BYTE_COLOR, pass->pixels * 3);
+    queue_launch(pass->queue, &program, "combineRGBChannels_Float2Uchar", pass->grid,
+                 ARGS(ARG(stages->red), ARG(stages->green), ARG(stages->blue), ARG(rgb),
+                      ARG(pass->frame.width)));
+    const uint8_t *pixels = queue_download(pass->queue, BUFFER_BYTE_COLOR, pass->pixels * 3);
     Path path;
     Bytes file = {0};
-    bool ok = pixels &&
-              path_join(&path, pass->conversion->dump_folder, stage_files[STAGE_COLOR], error) &&
-              image_encode_png(pixels, pass->frame.width, pass->frame.height, &file, error) &&
-              output_save(path.text, file.data, file.size, lane_engine(pass->lane)->litter, error);
+    bool ok =
+        pixels &&
+        path_join(&path, pass->conversion->dump_folder, stage_files[STAGE_COLOR], error) &&
+        image_encode_png(pixels, pass->frame.width, pass->frame.height, &file, error) &&
+        output_save(path.text, file.data, file.size, queue_context(pass->queue)->temp_files, error);
     bytes_free(&file);
     return ok;
 }

@@ -2,7 +2,7 @@
 
 #include "image/roles.h"
 
-static bool check_roles(Inputs *inputs, const Frame *frame, bool scale_given, Error *error)
+static bool check_roles(Inputs *inputs, const FrameInfo *frame, bool scale_given, Error *error)
 {
     if (frame->color && !image_looks_like_depth(&inputs->depth) &&
         image_looks_like_depth(&inputs->color))
@@ -28,29 +28,29 @@ static bool load_mask(Inputs *inputs, const char *path, int least_kept, Error *e
     return image_as_mask(&inputs->mask, (unsigned)least_kept, error);
 }
 
-static void settle_byte_order(Image *depth, DepthEncoding encoding, Notes *notes)
+static void resolve_byte_order(Image *depth, DepthEncoding encoding, Notes *notes)
 {
     if (encoding >= ENCODING_DISPARITY)
-        image_mend_disparity_order(depth, encoding == ENCODING_NYU);
-    else if (encoding == ENCODING_LINEAR && image_mend_byte_order(depth))
+        image_fix_disparity_order(depth, encoding == ENCODING_NYU);
+    else if (encoding == ENCODING_LINEAR && image_fix_byte_order(depth))
         notes_add(notes, NOTE_INFO,
                   "the PGM has its low bytes first, as libfreenect writes them, and is read so");
 }
 
-static bool settle_rig(const Inputs *inputs, const Settings *settings, const Recording *recording,
-                       FrameReport *report, Error *error)
+static bool resolve_rig(const Inputs *inputs, const Settings *settings, const Recording *recording,
+                        FrameReport *report, Error *error)
 {
     const Image *color = report->frame.color ? &inputs->color : NULL;
     Notes *notes = &report->notes;
     Calibration found;
     if (!frame_calibration(&report->frame, &recording->calibration, &found, notes, error))
         return false;
-    int said = notes->count;
+    int logged = notes->count;
     if (rig_resolve(&report->rig, &found, &settings->cameras, &inputs->depth, color, notes, error))
         return true;
     if (!recording->calibration_may_be_foreign)
         return false;
-    notes->count = said;
+    notes->count = logged;
     notes_add(notes, NOTE_FIRST_WARNING, "%s is not used, as it does not fit: %s",
               found.depth.source, error->message);
     return rig_resolve(&report->rig, &recording->layout_calibration, &settings->cameras,
@@ -60,7 +60,7 @@ static bool settle_rig(const Inputs *inputs, const Settings *settings, const Rec
 bool inputs_load(Inputs *inputs, const Settings *settings, const Recording *recording,
                  FrameReport *report, Error *error)
 {
-    const Frame *frame = &report->frame;
+    const FrameInfo *frame = &report->frame;
     if (!image_read(&inputs->reader, frame->depth.path, &inputs->depth, error) ||
         (frame->color && !image_read(&inputs->reader, frame->color, &inputs->color, error)))
         return false;
@@ -75,14 +75,14 @@ bool inputs_load(Inputs *inputs, const Settings *settings, const Recording *reco
     Image *color = frame->color ? &inputs->color : NULL;
     Image *images[] = {&inputs->depth, color, frame->mask ? &inputs->mask : NULL};
     for (size_t i = 0; i < COUNT_OF(images); i++) {
-        if (images[i] && images[i]->doubt)
-            notes_add_about(&report->notes, images[i]->doubt, images[i]->label);
+        if (images[i] && images[i]->warning)
+            notes_add_warning(&report->notes, images[i]->warning, images[i]->label);
         if (images[i] && settings->mirror)
             image_mirror(images[i]);
     }
-    if (!settle_rig(inputs, settings, recording, report, error))
+    if (!resolve_rig(inputs, settings, recording, report, error))
         return false;
-    settle_byte_order(&inputs->depth, report->rig.encoding, &report->notes);
+    resolve_byte_order(&inputs->depth, report->rig.encoding, &report->notes);
     return true;
 }
 

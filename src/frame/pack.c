@@ -33,57 +33,57 @@ static Tiling tiling_of(const Packing *packing, bool in_groups)
 }
 
 /* Returns the number of records. */
-static size_t add_up(const cl_uint *tallies, size_t tiles, Tally *tally)
+static size_t add_up(const cl_uint *tile_counts, size_t tiles, PixelCounts *counts)
 {
     size_t records = 0;
     cl_uint nearest = CL_UINT_MAX, farthest = 0;
     for (size_t tile = 0; tile < tiles; tile++) {
-        const cl_uint *field = tallies + tile;
-        for (size_t verdict = 0; verdict < VERDICT_COUNT; verdict++)
-            tally->pixels[verdict] += field[verdict * tiles];
-        records += field[TALLY_RECORDS * tiles];
-        if (field[TALLY_NEAREST * tiles] < nearest)
-            nearest = field[TALLY_NEAREST * tiles];
-        if (field[TALLY_FARTHEST * tiles] > farthest)
-            farthest = field[TALLY_FARTHEST * tiles];
+        const cl_uint *field = tile_counts + tile;
+        for (size_t status = 0; status < PIXEL_STATUS_COUNT; status++)
+            counts->pixels[status] += field[status * tiles];
+        records += field[FIELD_RECORDS * tiles];
+        if (field[FIELD_NEAREST * tiles] < nearest)
+            nearest = field[FIELD_NEAREST * tiles];
+        if (field[FIELD_FARTHEST * tiles] > farthest)
+            farthest = field[FIELD_FARTHEST * tiles];
     }
-    memcpy(&tally->nearest, &nearest, sizeof nearest);
-    memcpy(&tally->farthest, &farthest, sizeof farthest);
+    memcpy(&counts->nearest, &nearest, sizeof nearest);
+    memcpy(&counts->farthest, &farthest, sizeof farthest);
     return records;
 }
 
 /* Names the program's files. True for the packer with work-groups, which not every GPU can run. */
-static bool choose_packer(Lane *lane, Packing *packing)
+static bool choose_packer(DeviceQueue *queue, Packing *packing)
 {
     packing->program.files = packing->group_files;
     /* llvmpipe runs larger groups than its kernels claim, and would cut the serial loops short. */
-    if (lane_engine(lane)->limits_loops ||
-        (lane_engine(lane)->packs_in_groups &&
-         lane_can_launch(lane, &packing->program, "countTiles", PACK_GROUP_SIZE) &&
-         lane_can_launch(lane, &packing->program, "packTiles", PACK_GROUP_SIZE)))
+    if (queue_context(queue)->limits_loops ||
+        (queue_context(queue)->packs_in_groups &&
+         queue_can_launch(queue, &packing->program, "countTiles", PACK_GROUP_SIZE) &&
+         queue_can_launch(queue, &packing->program, "packTiles", PACK_GROUP_SIZE)))
         return true;
     packing->program.files = packing->serial_files;
     return false;
 }
 
-static const uint8_t *pack(Lane *lane, Packing *packing, Tally *tally, size_t *count)
+static const uint8_t *pack(DeviceQueue *queue, Packing *packing, PixelCounts *counts, size_t *count)
 {
-    bool in_groups = choose_packer(lane, packing);
+    bool in_groups = choose_packer(queue, packing);
     Tiling tiling = tiling_of(packing, in_groups);
     size_t group = in_groups ? PACK_GROUP_SIZE : 1;
-    size_t tallies_size = (size_t)tiling.tiles * TALLY_FIELDS * sizeof(cl_uint);
+    size_t tile_counts_size = (size_t)tiling.tiles * FIELD_COUNT * sizeof(cl_uint);
     Grid grid = {tiling.tiles * group, 1, group};
-    cl_mem tallies =
-        lane_buffer(lane, BUFFER_TALLIES, sizeof(cl_uint[TALLY_FIELDS][GROUP_TILES_MAX]));
-    cl_mem records = lane_buffer(lane, packing->output, tiling.cells * packing->record_size);
-    lane_launch_with(lane, &packing->program, "countTiles", grid, packing->source,
-                     ARGS(ARG(tiling), ARG(tallies)));
-    lane_launch_with(lane, &packing->program, "packTiles", grid, packing->source,
-                     ARGS(ARG(tiling), ARG(tallies), ARG(records)));
+    cl_mem tile_counts =
+        queue_buffer(queue, BUFFER_TILE_COUNTS, sizeof(cl_uint[FIELD_COUNT][GROUP_TILES_MAX]));
+    cl_mem records = queue_buffer(queue, packing->output, tiling.cells * packing->record_size);
+    queue_launch_with(queue, &packing->program, "countTiles", grid, packing->source,
+                      ARGS(ARG(tiling), ARG(tile_counts)));
+    queue_launch_with(queue, &packing->program, "packTiles", grid, packing->source,
+                      ARGS(ARG(tiling), ARG(tile_counts), ARG(records)));
 
-    const cl_uint *counted = lane_download(lane, BUFFER_TALLIES, tallies_size);
-    *count = counted ? add_up(counted, tiling.tiles, tally) : 0;
-    return *count ? lane_download(lane, packing->output, *count * packing->record_size) : NULL;
+    const cl_uint *counted = queue_download(queue, BUFFER_TILE_COUNTS, tile_counts_size);
+    *count = counted ? add_up(counted, tiling.tiles, counts) : 0;
+    return *count ? queue_download(queue, packing->output, *count * packing->record_size) : NULL;
 }
 
 #define PACK_FILES(source) "pack/cell " source " pack/serial", "pack/cell " source " pack/groups"
@@ -110,7 +110,7 @@ static void pack_points(const Pass *pass, const char *serial_files, const char *
              "-DNORMALS=%d -DCOLOR_BYTES=%d -DORGANIZED=%d -DSTRIDED=%d %s", layout.normals,
              (int)layout.color, organized, pass->frame.stride > 1, options);
     Cloud *cloud = pass->cloud;
-    cloud->records = pack(pass->lane, &packing, pass->tally, &cloud->point_count);
+    cloud->records = pack(pass->queue, &packing, pass->counts, &cloud->point_count);
     if (organized) {
         cloud->grid_width = (int)packing.columns;
         cloud->grid_height = (int)packing.rows;
@@ -134,28 +134,29 @@ void pack_fused(const Pass *pass)
 static void pack_faces(const Pass *pass, const Stages *stages, cl_mem vertex_numbers)
 {
     /* A work-item walks some twenty edges of `stride` pixels: stay well below 65535 rounds. */
-    if (lane_engine(pass->lane)->limits_loops && pass->frame.stride > 1024)
-        lane_refuse(pass->lane, "cannot mesh with a stride above 1024; lower --stride");
+    if (queue_context(pass->queue)->limits_loops && pass->frame.stride > 1024)
+        queue_refuse(pass->queue, "cannot mesh with a stride above 1024; lower --stride");
     Packing packing = {PACK_FILES("pack/input_mesh"),
                        .program.options = "-DORGANIZED=0",
-                       .source = ARGS(ARG(stages->depth), ARG(stages->verdicts),
+                       .source = ARGS(ARG(stages->depth), ARG(stages->statuses),
                                       ARG(vertex_numbers), ARG(pass->frame)),
                        .columns = 2 * (strided(pass, pass->frame.width) - 1),
                        .rows = strided(pass, pass->frame.height) - 1,
                        .record_size = FACE_SIZE,
                        .output = BUFFER_FACES};
     if (packing.columns > 0 && packing.rows > 0)
-        pass->cloud->faces = pack(pass->lane, &packing, &(Tally){0}, &pass->cloud->face_count);
+        pass->cloud->faces =
+            pack(pass->queue, &packing, &(PixelCounts){0}, &pass->cloud->face_count);
 }
 
 void pack_staged(const Pass *pass, const Stages *stages)
 {
     bool mesh = pass->conversion->processing->mesh;
     cl_mem vertex_numbers =
-        mesh ? lane_buffer(pass->lane, BUFFER_VERTEX_NUMBERS, pass->pixels * sizeof(cl_uint))
+        mesh ? queue_buffer(pass->queue, BUFFER_VERTEX_NUMBERS, pass->pixels * sizeof(cl_uint))
              : NULL;
     pack_points(pass, PACK_FILES("pack/record pack/input_staged"), "",
-                ARGS(ARG(stages->depth), ARG(stages->verdicts), ARG(stages->geometry),
+                ARGS(ARG(stages->depth), ARG(stages->statuses), ARG(stages->geometry),
                      ARG(stages->rgba), ARG(stages->normals), ARG(vertex_numbers),
                      ARG(stages->offset), ARG(pass->frame)));
     if (mesh)

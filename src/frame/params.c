@@ -97,8 +97,8 @@ ColorParams color_params(const Conversion *conversion)
         .lens = lens_params(&camera->lens),
         .cells_per_pixel = (float)(1 / cell),
         .depth_pixels_per_cell = (float)(cell / footprint),
-        .unseen_verdict =
-            conversion->processing->drop_uncolored ? VERDICT_UNSEEN : VERDICT_UNCOLORED,
+        .uncolored_status =
+            conversion->processing->drop_uncolored ? PIXEL_UNCOLORED_DROPPED : PIXEL_UNCOLORED,
     };
     narrow_transform(&rig->depth_to_color, color.from_depth);
     /* Two cameras in one place see the same surfaces. */

@@ -5,14 +5,14 @@
 
 /* One frame on its way through the device. */
 typedef struct {
-    Lane *lane;
+    DeviceQueue *queue;
     const Conversion *conversion;
     FrameParams frame;
     size_t pixels;
     Grid grid;                               /* a work-item a pixel */
     cl_mem raw_depth, raw_color, mask, rays; /* NULL where the frame has none */
     Cloud *cloud;
-    Tally *tally;
+    PixelCounts *counts;
 } Pass;
 
 /* The images of the staged pipeline. */
@@ -20,7 +20,7 @@ typedef struct {
     cl_mem metres; /* every reading */
     cl_mem depth;  /* those that were kept, filtered */
     BufferId depth_id;
-    cl_mem verdicts, xyzw;
+    cl_mem statuses, xyzw;
     cl_mem red, green, blue;
     cl_mem geometry, rgba, normals;
     cl_uint offset; /* of this frame in geometry and rgba */

@@ -34,7 +34,7 @@ static void take_sample(Sample *sample, const Image *depth, const Image *mask,
 {
     const Rig *rig = &report->rig;
     size_t points =
-        tally_points(&report->tally) * (size_t)(processing->stride * processing->stride);
+        counts_points(&report->counts) * (size_t)(processing->stride * processing->stride);
     size_t pixels = image_pixel_count(depth);
     size_t step = step_of(points < pixels ? points : pixels, (size_t)depth->width);
     for (size_t i = 0; i < pixels && sample->count < SAMPLE_MAX; i += step) {
@@ -78,7 +78,7 @@ static void check_far_value(Sample *sample, const char *label, Notes *notes)
     sample->count = rest;
 }
 
-static const char *likely_cure(const Sample *sample, size_t taken, const Image *depth)
+static const char *likely_remedy(const Sample *sample, size_t taken, const Image *depth)
 {
     if (depth->type == SAMPLE_F32)
         return "floats are metres unless --depth-scale says otherwise (1000 for millimetres)";
@@ -121,5 +121,6 @@ void scale_check(const Image *depth, const Image *mask, const Processing *proces
         notes_add(&report->notes, NOTE_FIRST_WARNING,
                   "%s: at %s%g units a metre, half of the depth is %s %.3g m; %s", depth->label,
                   rig->scale_assumed ? "the assumed " : "", rig->depth_scale,
-                  far < TOO_NEAR ? "within" : "beyond", middle, likely_cure(&sample, taken, depth));
+                  far < TOO_NEAR ? "within" : "beyond", middle,
+                  likely_remedy(&sample, taken, depth));
 }

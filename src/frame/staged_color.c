@@ -5,14 +5,14 @@ static const ProgramSpec channels_program = {.files = "frame/channels"};
 
 static cl_mem float_color(const Pass *pass)
 {
-    return lane_buffer(pass->lane, BUFFER_FLOAT_COLOR, pass->pixels * 3 * sizeof(cl_float));
+    return queue_buffer(pass->queue, BUFFER_FLOAT_COLOR, pass->pixels * 3 * sizeof(cl_float));
 }
 
 static void separate(const Pass *pass, const Stages *stages, const char *kernel, cl_mem rgb)
 {
-    lane_launch(pass->lane, &channels_program, kernel, pass->grid,
-                ARGS(ARG(rgb), ARG(stages->red), ARG(stages->green), ARG(stages->blue),
-                     ARG(pass->frame.width)));
+    queue_launch(pass->queue, &channels_program, kernel, pass->grid,
+                 ARGS(ARG(rgb), ARG(stages->red), ARG(stages->green), ARG(stages->blue),
+                      ARG(pass->frame.width)));
 }
 
 /* The picture as the sampling kernels take it, and the program that fits. */
@@ -26,17 +26,17 @@ static cl_mem prepare_picture(const Pass *pass, const ProgramSpec **program)
                                        "-DSAMPLE=ushort -DWHITE=65535.0f"};
     const Image *color = pass->conversion->color;
     size_t sides[3] = {(size_t)color->width, (size_t)color->height, 1};
-    size_t side_max = lane_engine(pass->lane)->image_side_max;
+    size_t side_max = queue_context(pass->queue)->image_side_max;
     *program = color->type == SAMPLE_U8 ? &bytes : &shorts;
     if (color->type != SAMPLE_U8 || sides[0] > side_max || sides[1] > side_max ||
-        !lane_can_launch(pass->lane, &texture, "sampleColor", 1))
+        !queue_can_launch(pass->queue, &texture, "sampleColor", 1))
         return pass->raw_color;
 
     *program = &texture;
-    cl_mem padded = lane_buffer(pass->lane, BUFFER_PADDED_COLOR, image_pixel_count(color) * 4);
-    lane_launch(pass->lane, *program, "padToRGBA", (Grid){sides[0], sides[1], PER_PIXEL},
-                ARGS(ARG(pass->raw_color), ARG(padded), ARG(color->width)));
-    return lane_image(pass->lane, BUFFER_PICTURE, CL_UNORM_INT8, sides, padded);
+    cl_mem padded = queue_buffer(pass->queue, BUFFER_PADDED_COLOR, image_pixel_count(color) * 4);
+    queue_launch(pass->queue, *program, "padToRGBA", (Grid){sides[0], sides[1], PER_PIXEL},
+                 ARGS(ARG(pass->raw_color), ARG(padded), ARG(color->width)));
+    return queue_image(pass->queue, BUFFER_PICTURE, CL_UNORM_INT8, sides, padded);
 }
 
 static void sample_picture(const Pass *pass, const Stages *stages, cl_mem rgb)
@@ -45,54 +45,56 @@ static void sample_picture(const Pass *pass, const Stages *stages, cl_mem rgb)
     ColorParams color = color_params(pass->conversion);
     cl_mem picture = prepare_picture(pass, &program), nearest = NULL;
     if (pass->conversion->rig->color_source == COLOR_SAME_VIEW) {
-        lane_launch(pass->lane, program, "resampleColor", pass->grid,
-                    ARGS(ARG(picture), ARG(rgb), ARG(pass->frame), ARG(color)));
+        queue_launch(pass->queue, program, "resampleColor", pass->grid,
+                     ARGS(ARG(picture), ARG(rgb), ARG(pass->frame), ARG(color)));
         return;
     }
     if (color.cell_columns) {
         size_t cells = (size_t)color.cell_columns * (size_t)color.cell_rows;
-        nearest = lane_fill(pass->lane, BUFFER_NEAREST, cells, CL_UINT_MAX);
-        lane_launch(
-            pass->lane, program, "markOccluders", pass->grid,
+        nearest = queue_fill(pass->queue, BUFFER_NEAREST, cells, CL_UINT_MAX);
+        queue_launch(
+            pass->queue, program, "markOccluders", pass->grid,
             ARGS(ARG(stages->metres), ARG(pass->rays), ARG(nearest), ARG(pass->frame), ARG(color)));
     }
-    lane_launch(pass->lane, program, "sampleColor", pass->grid,
-                ARGS(ARG(stages->xyzw), ARG(stages->metres), ARG(nearest), ARG(picture), ARG(rgb),
-                     ARG(stages->verdicts), ARG(pass->frame), ARG(color)));
+    queue_launch(pass->queue, program, "sampleColor", pass->grid,
+                 ARGS(ARG(stages->xyzw), ARG(stages->metres), ARG(nearest), ARG(picture), ARG(rgb),
+                      ARG(stages->statuses), ARG(pass->frame), ARG(color)));
 }
 
 static void apply_lut(const Pass *pass, const Stages *stages, const ColorCube *cube)
 {
     static const ProgramSpec texture = {"frame/lut", "-DUSE_IMAGES=1"},
                              buffer = {.files = "frame/lut"};
-    Lane *lane = pass->lane;
+    DeviceQueue *queue = pass->queue;
     size_t side = (size_t)cube->size, size = side * side * side * sizeof(cl_float4);
     /* PoCL 7.1 offers images, but does not declare read_imagef for OpenCL C 1.2. */
-    bool as_image =
-        lane_engine(lane)->image_side_max > 0 && lane_can_launch(lane, &texture, "applyLut", 1);
+    bool as_image = queue_context(queue)->image_side_max > 0 &&
+                    queue_can_launch(queue, &texture, "applyLut", 1);
     cl_mem table = NULL;
     if (as_image) /* it is filled once, and stays on the device */
-        table = lane_image(lane, BUFFER_TABLE_IMAGE, CL_FLOAT, (size_t[]){side, side, side}, NULL);
-    if (!as_image || !lane_holds(lane, BUFFER_TABLE_IMAGE, &cube->entries, sizeof cube->entries)) {
-        table = lane_upload(lane, BUFFER_TABLE, cube->entries, size);
+        table =
+            queue_image(queue, BUFFER_TABLE_IMAGE, CL_FLOAT, (size_t[]){side, side, side}, NULL);
+    if (!as_image ||
+        !queue_holds(queue, BUFFER_TABLE_IMAGE, &cube->entries, sizeof cube->entries)) {
+        table = queue_upload(queue, BUFFER_TABLE, cube->entries, size);
         if (as_image)
-            table =
-                lane_image(lane, BUFFER_TABLE_IMAGE, CL_FLOAT, (size_t[]){side, side, side}, table);
+            table = queue_image(queue, BUFFER_TABLE_IMAGE, CL_FLOAT, (size_t[]){side, side, side},
+                                table);
     }
     TableParams params = table_params(cube);
-    lane_launch(lane, as_image ? &texture : &buffer, "applyLut", pass->grid,
-                ARGS(ARG(table), ARG(stages->red), ARG(stages->green), ARG(stages->blue),
-                     ARG(params), ARG(pass->frame.width)));
+    queue_launch(queue, as_image ? &texture : &buffer, "applyLut", pass->grid,
+                 ARGS(ARG(table), ARG(stages->red), ARG(stages->green), ARG(stages->blue),
+                      ARG(params), ARG(pass->frame.width)));
 }
 
 static void normalize(const Pass *pass, const Stages *stages)
 {
     cl_mem rgb = float_color(pass);
-    lane_launch(pass->lane, &channels_program, "combineRGBChannels_Float2Float", pass->grid,
-                ARGS(ARG(stages->red), ARG(stages->green), ARG(stages->blue), ARG(rgb),
-                     ARG(pass->frame.width)));
-    lane_launch(pass->lane, &channels_program, "rgbNorm", pass->grid,
-                ARGS(ARG(rgb), ARG(rgb), ARG(pass->frame.width)));
+    queue_launch(pass->queue, &channels_program, "combineRGBChannels_Float2Float", pass->grid,
+                 ARGS(ARG(stages->red), ARG(stages->green), ARG(stages->blue), ARG(rgb),
+                      ARG(pass->frame.width)));
+    queue_launch(pass->queue, &channels_program, "rgbNorm", pass->grid,
+                 ARGS(ARG(rgb), ARG(rgb), ARG(pass->frame.width)));
     separate(pass, stages, "separateRGBChannels_Float2Float", rgb);
 }
 
@@ -100,17 +102,17 @@ void make_color_planes(const Pass *pass, Stages *stages)
 {
     const Processing *processing = pass->conversion->processing;
     ColorSource source = pass->conversion->rig->color_source;
-    stages->red = lane_buffer(pass->lane, BUFFER_RED, pass->pixels * sizeof(cl_float));
-    stages->green = lane_buffer(pass->lane, BUFFER_GREEN, pass->pixels * sizeof(cl_float));
-    stages->blue = lane_buffer(pass->lane, BUFFER_BLUE, pass->pixels * sizeof(cl_float));
+    stages->red = queue_buffer(pass->queue, BUFFER_RED, pass->pixels * sizeof(cl_float));
+    stages->green = queue_buffer(pass->queue, BUFFER_GREEN, pass->pixels * sizeof(cl_float));
+    stages->blue = queue_buffer(pass->queue, BUFFER_BLUE, pass->pixels * sizeof(cl_float));
 
     if (source == COLOR_REGISTERED && pass->conversion->color->type == SAMPLE_U8) {
         separate(pass, stages, "separateRGBChannels_Uchar2Float", pass->raw_color);
     } else {
         cl_mem rgb = float_color(pass);
         if (source == COLOR_REGISTERED)
-            lane_launch(pass->lane, &channels_program, "color_Ushort2Float", pass->grid,
-                        ARGS(ARG(pass->raw_color), ARG(rgb), ARG(pass->frame.width)));
+            queue_launch(pass->queue, &channels_program, "color_Ushort2Float", pass->grid,
+                         ARGS(ARG(pass->raw_color), ARG(rgb), ARG(pass->frame.width)));
         else
             sample_picture(pass, stages, rgb);
         separate(pass, stages, "separateRGBChannels_Float2Float", rgb);
@@ -122,8 +124,8 @@ void make_color_planes(const Pass *pass, Stages *stages)
     if (source == COLOR_SECOND_CAMERA) {
         const uint8_t *rgb = processing->uncolored;
         cl_uint3 paint = {{rgb[0], rgb[1], rgb[2]}};
-        lane_launch(pass->lane, &channels_program, "paintUncolored", pass->grid,
-                    ARGS(ARG(stages->verdicts), ARG(stages->red), ARG(stages->green),
-                         ARG(stages->blue), ARG(paint), ARG(pass->frame.width)));
+        queue_launch(pass->queue, &channels_program, "paintUncolored", pass->grid,
+                     ARGS(ARG(stages->statuses), ARG(stages->red), ARG(stages->green),
+                          ARG(stages->blue), ARG(paint), ARG(pass->frame.width)));
     }
 }

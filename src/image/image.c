@@ -53,8 +53,8 @@ bool image_allocate(Image *image, ImageShape shape, Error *error)
     image->channels = shape.channels;
     image->type = shape.type;
     image->white = shape.type == SAMPLE_U8 ? UINT8_MAX : UINT16_MAX;
-    return bytes_claim(&image->pixels,
-                       image_pixel_count(image) * (size_t)shape.channels * shape.type, error);
+    return bytes_allocate(&image->pixels,
+                          image_pixel_count(image) * (size_t)shape.channels * shape.type, error);
 }
 
 void image_drop_alpha(Image *image)

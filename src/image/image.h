@@ -27,8 +27,8 @@ typedef struct {
     Alpha alpha;
     int palette_size; /* if not 0, the one channel holds indices */
     uint8_t palette[256][3];
-    const char *doubt; /* static: something odd that did not stop the decoder, or NULL */
-    Bytes pixels;      /* rows from the top, unpadded, in the host's byte order */
+    const char *warning; /* static: something odd that did not stop the decoder, or NULL */
+    Bytes pixels;        /* rows from the top, unpadded, in the host's byte order */
 } Image;
 
 /* A decoder's working memory, kept between files. One a thread; empty when zeroed. */

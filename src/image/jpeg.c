@@ -40,7 +40,7 @@ static void on_message(j_common_ptr jpeg, int level)
         return;
     if (code != JWRN_EXTRANEOUS_DATA)
         on_error(jpeg);
-    decoder->image->doubt = "the JPEG holds stray bytes, as padding or from damage";
+    decoder->image->warning = "the JPEG holds stray bytes, as padding or from damage";
 }
 
 static void on_progress(j_common_ptr jpeg)

@@ -19,11 +19,11 @@ typedef struct {
     size_t offset;
     Image *image;
     Error *error;
-} Source;
+} MemoryFile;
 
 static void on_error(png_structp png, png_const_charp message)
 {
-    Source *source = png_get_error_ptr(png);
+    MemoryFile *source = png_get_error_ptr(png);
     image_fail_damaged(source->image, "PNG", message, source->error);
     png_longjmp(png, 1);
 }
@@ -37,7 +37,7 @@ static void on_warning(png_structp png, png_const_charp message)
 
 static void read_bytes(png_structp png, png_bytep data, size_t size)
 {
-    Source *source = png_get_io_ptr(png);
+    MemoryFile *source = png_get_io_ptr(png);
     if (size > source->file->size - source->offset)
         png_error(png, "the file ends early");
     memcpy(data, source->file->data + source->offset, size);
@@ -86,7 +86,7 @@ static bool read_image(png_structp png, png_infop info, Image *image, Error *err
     return true;
 }
 
-static bool read_guarded(png_structp png, png_infop info, Source *source)
+static bool read_guarded(png_structp png, png_infop info, MemoryFile *source)
 {
     if (setjmp(png_jmpbuf(png)))
         return false;
@@ -96,7 +96,7 @@ static bool read_guarded(png_structp png, png_infop info, Source *source)
 
 bool png_decode_general(ImageReader *reader, Image *image, Error *error)
 {
-    Source source = {.file = &reader->file, .image = image, .error = error};
+    MemoryFile source = {.file = &reader->file, .image = image, .error = error};
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &source, on_error, on_warning);
     png_infop info = png ? png_create_info_struct(png) : NULL;
     bool ok = info ? read_guarded(png, info, &source) : fail_memory(error);

@@ -16,7 +16,7 @@ static bool widen(Image *image, int channels, SampleType type, uint8_t (*palette
     size_t count = image_pixel_count(image), size = count * (size_t)channels * type;
     if (size > image->pixels.capacity) {
         Bytes wider = {0};
-        if (!bytes_claim(&wider, size, error))
+        if (!bytes_allocate(&wider, size, error))
             return false;
         memcpy(wider.data, image->pixels.data, image->pixels.size);
         bytes_free(&image->pixels);
@@ -91,7 +91,8 @@ bool image_as_color(Image *image, Error *error)
         return fail(error, "%s: floats cannot be colour; give an 8-bit or 16-bit picture",
                     image->label);
     if (image->has_bands && !reduce_equal_bands(image))
-        image->doubt = "the TIFF does not say what its bands are: the first three are taken as RGB";
+        image->warning =
+            "the TIFF does not say what its bands are: the first three are taken as RGB";
     unsigned full = image->type == SAMPLE_U8 ? UINT8_MAX : UINT16_MAX;
     bool is_dim = image->white != full && !image->palette_size;
     for (size_t i = 0; is_dim && i < image->pixels.size / image->type; i++) {
@@ -106,7 +107,7 @@ bool image_as_color(Image *image, Error *error)
 }
 
 /* True where a black and white picture would keep just the pixels that its indices drop. */
-static bool palette_misleads(const Image *image)
+static bool palette_inverts_mask(const Image *image)
 {
     static const uint8_t black[3] = {0};
     if (!image->palette_size || memcmp(image->palette[0], black, 3) == 0)
@@ -134,15 +135,15 @@ bool image_as_mask(Image *image, unsigned least_kept, Error *error)
         return fail(error, "%s: floats cannot be a mask; give an 8-bit or 16-bit PNG",
                     image->label);
     if (image->alpha != ALPHA_OPAQUE)
-        image->doubt = "the mask's transparency plays no part; only its grey or colour counts";
+        image->warning = "the mask's transparency plays no part; only its grey or colour counts";
     if (is_meant_as_brightness(image, least_kept)) {
-        image->doubt = "the mask stores no value as high as --mask-min, so its brightness from 0 "
-                       "to 255 counts instead";
+        image->warning = "the mask stores no value as high as --mask-min, so its brightness from 0 "
+                         "to 255 counts instead";
         if (!image_as_color(image, error))
             return false;
-    } else if (palette_misleads(image)) {
-        image->doubt = "the mask's palette index counts, and index 0 is not its black; if the "
-                       "colours are meant, save it as grey";
+    } else if (palette_inverts_mask(image)) {
+        image->warning = "the mask's palette index counts, and index 0 is not its black; if the "
+                         "colours are meant, save it as grey";
     }
     for (size_t i = 0; image->channels == 3 && i < image_pixel_count(image); i++) {
         unsigned largest = 0;
@@ -164,7 +165,7 @@ static bool swap_bytes(Image *image)
 }
 
 /* Disparity has 11 bits, so the high byte is below 8. */
-bool image_mend_disparity_order(Image *image, bool swap_if_both_fit)
+bool image_fix_disparity_order(Image *image, bool swap_if_both_fit)
 {
     if (image->format != IMAGE_PNM)
         return false;
@@ -178,7 +179,7 @@ bool image_mend_disparity_order(Image *image, bool swap_if_both_fit)
 }
 
 /* From pixel to pixel, the low byte of a real depth image changes far more often than the high. */
-bool image_mend_byte_order(Image *image)
+bool image_fix_byte_order(Image *image)
 {
     if (image->format != IMAGE_PNM)
         return false;

@@ -17,8 +17,8 @@ bool image_as_mask(Image *image, unsigned least_kept, Error *error);
  * libfreenect and NYU write 16-bit PGMs with the low byte first, against the format. Both of these
  * take a depth image, mend a PGM that is such, and are then true.
  */
-bool image_mend_disparity_order(Image *image, bool swap_if_both_fit);
-bool image_mend_byte_order(Image *image);
+bool image_fix_disparity_order(Image *image, bool swap_if_both_fit);
+bool image_fix_byte_order(Image *image);
 
 /* Swaps left and right. */
 void image_mirror(Image *image);

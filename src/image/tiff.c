@@ -12,7 +12,7 @@ typedef struct {
     const Bytes *file;
     uint64_t offset;
     char problem[200]; /* libtiff's first complaint */
-} Source;
+} MemoryFile;
 
 /* A block is a tile, or a strip seen as a tile as wide as the image. */
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
 
 static tmsize_t read_bytes(thandle_t handle, void *data, tmsize_t size)
 {
-    Source *source = handle;
+    MemoryFile *source = handle;
     if (source->offset >= source->file->size)
         return 0;
     size_t left = source->file->size - source->offset;
@@ -36,12 +36,12 @@ static tmsize_t read_bytes(thandle_t handle, void *data, tmsize_t size)
 
 static toff_t file_size(thandle_t handle)
 {
-    return ((Source *)handle)->file->size;
+    return ((MemoryFile *)handle)->file->size;
 }
 
 static toff_t seek(thandle_t handle, toff_t offset, int origin)
 {
-    Source *source = handle;
+    MemoryFile *source = handle;
     toff_t base = origin == SEEK_CUR ? source->offset : origin == SEEK_END ? file_size(handle) : 0;
     return source->offset = base + offset;
 }
@@ -59,7 +59,7 @@ static int on_error(TIFF *tiff, void *problem, const char *module, const char *f
 {
     (void)tiff, (void)module;
     if (!*(char *)problem)
-        vsnprintf(problem, sizeof((Source *)0)->problem, format, arguments);
+        vsnprintf(problem, sizeof((MemoryFile *)0)->problem, format, arguments);
     return 1;
 }
 
@@ -68,7 +68,7 @@ PRINTF_LIKE(4, 0)
 static int on_warning(TIFF *tiff, void *problem, const char *module, const char *format,
                       va_list arguments)
 {
-    char message[sizeof((Source *)0)->problem];
+    char message[sizeof((MemoryFile *)0)->problem];
     vsnprintf(message, sizeof message, format, arguments);
     bool is_loss = (module && strcmp(module, "JPEGLib") == 0 && !strstr(message, "extraneous")) ||
                    strstr(message, "Improper JPEG strip");
@@ -231,7 +231,7 @@ static bool drop_twin_band(Image *image, Error *error)
     return true;
 }
 
-static bool read_image(TIFF *tiff, Source *source, Bytes *block, Image *image, Error *error)
+static bool read_image(TIFF *tiff, MemoryFile *source, Bytes *block, Image *image, Error *error)
 {
     Layout layout = {0};
     if (!read_layout(tiff, &layout))
@@ -256,7 +256,7 @@ static bool read_image(TIFF *tiff, Source *source, Bytes *block, Image *image, E
     uint32_t kind = 0;
     TIFFGetFieldDefaulted(tiff, TIFFTAG_SUBFILETYPE, &kind);
     if (kind & FILETYPE_REDUCEDIMAGE)
-        image->doubt =
+        image->warning =
             "the TIFF calls this image a reduced copy; the full one may lie elsewhere in it";
     if (has_more_pages(tiff, layout.shape.width))
         return image_fail_several(image, "this TIFF with more than one page", error);
@@ -268,7 +268,7 @@ static bool read_image(TIFF *tiff, Source *source, Bytes *block, Image *image, E
 
 bool tiff_decode(ImageReader *reader, Image *image, Error *error)
 {
-    Source source = {.file = &reader->file};
+    MemoryFile source = {.file = &reader->file};
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
     if (!options)
         return fail_memory(error);

@@ -67,26 +67,26 @@ static size_t find_candidates(const Join *join, Columns pair, Candidate *sorted,
 }
 
 /* One to one, the closest pairs first. NULL on failure. */
-static Reading *match_columns(Join *join, const char *how, Columns pair, Error *error)
+static Matching *match_columns(Join *join, const char *how, Columns pair, Error *error)
 {
-    Reading *reading = join_add(join, how, pair.frames, error);
+    Matching *matching = join_add(join, how, pair.frames, error);
     Candidate *sorted = calloc(join->files->count, sizeof *sorted);
     Candidate *candidates = calloc(join->frames->count, sizeof *candidates * 2 * NEIGHBOURS);
     bool *taken = calloc(join->files->count, sizeof *taken);
-    bool ok = reading && ((sorted && candidates && taken) || fail_memory(error));
+    bool ok = matching && ((sorted && candidates && taken) || fail_memory(error));
     size_t count = ok ? find_candidates(join, pair, sorted, candidates) : 0;
     if (count)
         qsort(candidates, count, sizeof *candidates, compare_candidates);
     for (size_t i = 0; i < count; i++) {
-        if (isnan(reading->found[candidates[i].frame]) && !taken[candidates[i].file]) {
-            reading_serve(reading, candidates[i].frame, (double)candidates[i].file);
+        if (isnan(matching->found[candidates[i].frame]) && !taken[candidates[i].file]) {
+            matching_set(matching, candidates[i].frame, (double)candidates[i].file);
             taken[candidates[i].file] = true;
         }
     }
     free(sorted);
     free(candidates);
     free(taken);
-    return ok ? reading : NULL;
+    return ok ? matching : NULL;
 }
 
 static double shorter_step(const Column *a, const Column *b)
@@ -108,53 +108,56 @@ static bool may_share_count(const Join *join, const Column *frames, const Column
            (!is_alike || (join->files->count > 1 && frames->place == files->place));
 }
 
-static bool add_readings(Join *join, const Column *frames, const Column *files, bool names_agree,
-                         double max_time_diff, Error *error)
+static bool add_matchings(Join *join, const Column *frames, const Column *files, bool names_agree,
+                          double max_time_diff, Error *error)
 {
     double step = shorter_step(frames, files);
-    Reading *reading;
+    Matching *matching;
     if (frames->is_time && files->is_time && !(names_agree && frames->is_coarse)) {
         /* Unless the user allows more, what lies a whole frame away belongs to that frame. */
         bool is_default = max_time_diff == MAX_TIME_DIFF_DEFAULT;
         double period = fmax(frames->step, files->step);
         double tolerance =
             is_default && period > 0 ? fmin(max_time_diff, 0.75 * period) : max_time_diff;
-        if (!(reading = match_columns(join, "by time", (Columns){frames, files, tolerance}, error)))
+        if (!(matching =
+                  match_columns(join, "by time", (Columns){frames, files, tolerance}, error)))
             return false;
-        reading->is_clock = frames->place <= 0 && files->place <= 0 && !frames->is_coarse;
+        matching->is_clock = frames->place <= 0 && files->place <= 0 && !frames->is_coarse;
     }
     if (!names_agree && may_share_count(join, frames, files)) {
-        if (!(reading = match_columns(join, "by frame number", (Columns){frames, files, 0}, error)))
+        if (!(matching =
+                  match_columns(join, "by frame number", (Columns){frames, files, 0}, error)))
             return false;
-        reading->is_count = true;
+        matching->is_count = true;
     }
     if (!column_may_be_clock(frames) || !column_may_be_clock(files) || isinf(step))
         return true;
-    reading = match_columns(join, "by nearest value", (Columns){frames, files, 0.45 * step}, error);
-    if (reading)
-        reading->is_guess = true;
-    return reading != NULL;
+    matching =
+        match_columns(join, "by nearest value", (Columns){frames, files, 0.45 * step}, error);
+    if (matching)
+        matching->is_guess = true;
+    return matching != NULL;
 }
 
-static bool add_all_readings(Join *join, double max_time_diff, Error *error)
+static bool add_all_matchings(Join *join, double max_time_diff, Error *error)
 {
     const Series *frames = join->frames, *files = join->files;
-    Reading *by_name = join_add(join, "by name", NULL, error);
+    Matching *by_name = join_add(join, "by name", NULL, error);
     if (!by_name)
         return false;
     bool are_listed = !isnan(frames->items->time) && !isnan(files->items->time);
     for (size_t i = 0; !are_listed && i < frames->count; i++) {
         const Entry *file = series_with_key(files, frames->items[i].key);
         if (file)
-            reading_serve(by_name, i, (double)(file - files->items));
+            matching_set(by_name, i, (double)(file - files->items));
     }
-    size_t named = by_name->served;
+    size_t named = by_name->matched;
     if (named == frames->count || named >= files->count)
         return true;
     for (int i = 0; i < (are_listed ? 1 : frames->column_count); i++)
         for (int k = 0; k < (are_listed ? 1 : files->column_count); k++)
-            if (!add_readings(join, &frames->columns[i], &files->columns[k], named > 0,
-                              max_time_diff, error))
+            if (!add_matchings(join, &frames->columns[i], &files->columns[k], named > 0,
+                               max_time_diff, error))
                 return false;
     return true;
 }
@@ -163,15 +166,15 @@ bool join_files(const Series *frames, const Series *files, const char *source, d
                 const Entry **partners, Notes *notes, Error *error)
 {
     Join join = {frames, files, source};
-    const Reading *best = NULL;
+    const Matching *best = NULL;
     bool ok =
         frames->count == 0 || files->count == 0 ||
-        (add_all_readings(&join, max_time_diff, error) && join_choose(&join, &best, notes, error));
+        (add_all_matchings(&join, max_time_diff, error) && join_choose(&join, &best, notes, error));
     size_t first = frames->count;
     for (size_t i = frames->count; i-- > 0;) {
-        bool is_served = ok && best && !isnan(best->found[i]);
-        partners[i] = is_served ? &files->items[(size_t)best->found[i]] : NULL;
-        first = is_served ? i : first;
+        bool is_matched = ok && best && !isnan(best->found[i]);
+        partners[i] = is_matched ? &files->items[(size_t)best->found[i]] : NULL;
+        first = is_matched ? i : first;
     }
     if (first < frames->count && best->is_count)
         notes_add(notes, frames->count > 1 ? NOTE_INFO : NOTE_FIRST_WARNING,

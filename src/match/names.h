@@ -28,7 +28,8 @@ typedef struct {
 } NameNumber;
 
 typedef struct {
-    /* The other words and numbers, plainly spelled: Frame-007.depth.png and rgb7.jpg give "7". */
+    /* The other words and numbers, plainly spelled: FrameInfo-007.depth.png and rgb7.jpg give "7".
+     */
     char key[2 * NAME_MAX + 2];
     unsigned words;
     uint64_t pattern; /* a hash of the key's words without its numbers */

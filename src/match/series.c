@@ -38,7 +38,7 @@ static void describe(Column *column, size_t count, double *scratch)
     column->is_unique = column->distinct == known;
     column->least = scratch[0];
     column->most = scratch[known - 1];
-    column->step = numbers_usual_step(scratch, known);
+    column->step = numbers_median_step(scratch, known);
 }
 
 /* Reads a column into the series' next free place, where keep_column may leave it. */

@@ -45,7 +45,7 @@ static void find_titles(Reader *reader, char *head)
             reader->titles = titles;
             reader->titles_are_comment = is_comment;
         } else if (titles.known >= 3 && titles.count == width && width >= 7 && width <= 9) {
-            reader->trajectory->doubt = NOT_UNDERSTOOD;
+            reader->trajectory->warning = NOT_UNDERSTOOD;
         }
     }
 }
@@ -62,7 +62,7 @@ static bool check_titles(Reader *reader, int width, Error *error)
                          ? ends_in_w || (titles->has_angles && titles->count != width)
                          : ends_in_w && titles->known == 7;
     if (is_remark && columns[TX] > columns[QX])
-        reader->trajectory->doubt = NOT_UNDERSTOOD;
+        reader->trajectory->warning = NOT_UNDERSTOOD;
     titles->count = 0;
     return is_remark ||
            fail(error,
@@ -73,7 +73,7 @@ static bool check_titles(Reader *reader, int width, Error *error)
 }
 
 /* Without titles the pose is the last seven columns. A time may lead, and then a frame's number. */
-static void settle_columns(Reader *reader, int width)
+static void resolve_columns(Reader *reader, int width)
 {
     Trajectory *trajectory = reader->trajectory;
     int *columns = reader->titles.columns;
@@ -83,7 +83,8 @@ static void settle_columns(Reader *reader, int width)
         columns[TIME] = columns[NANOSECONDS] = ABSENT;
         columns[FRAME] = width == 9 ? 1 : ABSENT;
     } else {
-        trajectory->doubt = reader->titles.is_numbered ? "q0 is read as the scalar part, qw" : NULL;
+        trajectory->warning =
+            reader->titles.is_numbered ? "q0 is read as the scalar part, qw" : NULL;
     }
     bool first_is_free = true;
     for (int kind = 0; kind < COLUMN_KINDS; kind++)
@@ -91,7 +92,7 @@ static void settle_columns(Reader *reader, int width)
     if (columns[TIME] == ABSENT && first_is_free)
         columns[TIME] = 0;
     trajectory->timed = columns[TIME] != ABSENT && columns[FRAME] == ABSENT;
-    trajectory->has_spare_times = columns[TIME] != ABSENT && columns[FRAME] != ABSENT;
+    trajectory->has_times_too = columns[TIME] != ABSENT && columns[FRAME] != ABSENT;
     trajectory->is_labelled = columns[TIME] != ABSENT || columns[FRAME] != ABSENT;
     trajectory->per_second = reader->titles.per_second;
 }
@@ -121,7 +122,7 @@ static bool read_quaternion_pose(Reader *reader, Error *error)
     pose.transform = transform_from_quaternion(pose.rotation, v + TX);
     double length = hypot(hypot(v[QX], v[QY]), hypot(v[QZ], v[QW]));
     if (transform_is_finite(&pose.transform) && fabs(length - 1) > 0.05)
-        trajectory->doubt =
+        trajectory->warning =
             "some quaternions are far from unit length; expected tx ty tz qx qy qz qw";
     return trajectory_add(trajectory, pose, "line", reader->text->line, error);
 }
@@ -199,9 +200,9 @@ bool trajectory_read_text(Text *text, Trajectory *trajectory, Error *error)
                     "numbers, or the rows of a 4x4 matrix",
                     text->label, text->line, width);
     if (has_quaternions)
-        settle_columns(&reader, width);
+        resolve_columns(&reader, width);
     if (reader.has_odd_unit && reader.titles.per_metre == 1)
-        trajectory->doubt =
+        trajectory->warning =
             "it names a unit, but its positions are read as metres; put mm or cm in "
             "each title, as in x [mm]";
     while (reader.row.count > 0)

@@ -95,7 +95,7 @@ static void sort_by_label(Trajectory *trajectory)
 
 void trajectory_prefer_times(Trajectory *trajectory, double seconds)
 {
-    if (!trajectory->has_spare_times)
+    if (!trajectory->has_times_too)
         return;
     double first = trajectory->poses[0].time, last = trajectory->poses[trajectory->count - 1].time;
     double per_second = per_second_of(trajectory, first);
@@ -107,7 +107,7 @@ void trajectory_prefer_times(Trajectory *trajectory, double seconds)
         return;
     for (size_t i = 0; i < trajectory->count; i++)
         trajectory->poses[i].label = trajectory->poses[i].time;
-    trajectory->has_spare_times = false;
+    trajectory->has_times_too = false;
     trajectory->timed = true;
     sort_by_label(trajectory);
 }

@@ -19,12 +19,12 @@ typedef struct {
     Pose *poses;      /* by label */
     size_t count;
     bool timed;
-    bool has_spare_times;  /* its labels are frame numbers, and it states times too */
+    bool has_times_too;    /* its labels are frame numbers, and it states times too */
     bool is_labelled;      /* the file gives each pose a time or a number */
     double per_second;     /* how many of a time's units make one */
     bool world_to_camera;  /* what the format says of its matrices */
     bool mentions_inverse; /* a remark in it speaks of world to camera */
-    const char *doubt;     /* static: something odd that did not stop the reader, or NULL */
+    const char *warning;   /* static: something odd that did not stop the reader, or NULL */
 } Trajectory;
 
 /* Call trajectory_free whatever the result. It may hold no pose. */

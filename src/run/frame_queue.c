@@ -8,11 +8,11 @@
 enum { JOBS_A_THREAD = 4 };
 _Static_assert(JOBS_MAX *JOBS_A_THREAD < PLAN_FRAMES_KEPT, "a frame under way needs its strings");
 
-bool conveyor_open(Conveyor *conveyor, Plan *plan, int threads, Listener listener, Summary *summary,
-                   Error *error)
+bool frame_queue_open(FrameQueue *frames, Plan *plan, int threads, Listener listener,
+                      Summary *summary, Error *error)
 {
     size_t ring_size = (size_t)threads * JOBS_A_THREAD;
-    *conveyor = (Conveyor){.plan = plan,
+    *frames = (FrameQueue){.plan = plan,
                            .listener = listener,
                            .summary = summary,
                            .ring = calloc(ring_size, sizeof(Job)),
@@ -20,124 +20,124 @@ bool conveyor_open(Conveyor *conveyor, Plan *plan, int threads, Listener listene
                            .intake = PTHREAD_MUTEX_INITIALIZER,
                            .lock = PTHREAD_MUTEX_INITIALIZER,
                            .changed = PTHREAD_COND_INITIALIZER};
-    return conveyor->ring || fail_memory(error);
+    return frames->ring || fail_memory(error);
 }
 
-void conveyor_close(Conveyor *conveyor)
+void frame_queue_close(FrameQueue *frames)
 {
-    free(conveyor->ring);
+    free(frames->ring);
 }
 
-static void stop_locked(Conveyor *conveyor, const Error *cause)
+static void stop_locked(FrameQueue *frames, const Error *cause)
 {
-    if (!conveyor->is_stopped) {
-        conveyor->error = *cause;
-        conveyor->error.kind = cause->kind == ERROR_INPUT ? ERROR_FATAL : cause->kind;
+    if (!frames->is_stopped) {
+        frames->error = *cause;
+        frames->error.kind = cause->kind == ERROR_INPUT ? ERROR_FATAL : cause->kind;
     }
-    conveyor->is_stopped = true;
-    pthread_cond_broadcast(&conveyor->changed);
+    frames->is_stopped = true;
+    pthread_cond_broadcast(&frames->changed);
 }
 
-void conveyor_stop(Conveyor *conveyor, const Error *cause)
+void frame_queue_stop(FrameQueue *frames, const Error *cause)
 {
-    pthread_mutex_lock(&conveyor->lock);
-    stop_locked(conveyor, cause);
-    pthread_mutex_unlock(&conveyor->lock);
+    pthread_mutex_lock(&frames->lock);
+    stop_locked(frames, cause);
+    pthread_mutex_unlock(&frames->lock);
 }
 
-void conveyor_start(Conveyor *conveyor)
+void frame_queue_start(FrameQueue *frames)
 {
-    pthread_mutex_lock(&conveyor->lock);
-    conveyor->is_started = true;
-    pthread_cond_broadcast(&conveyor->changed);
-    pthread_mutex_unlock(&conveyor->lock);
+    pthread_mutex_lock(&frames->lock);
+    frames->is_started = true;
+    pthread_cond_broadcast(&frames->changed);
+    pthread_mutex_unlock(&frames->lock);
 }
 
-static bool await(Conveyor *conveyor, bool needs_start, size_t reported, Error *error)
+static bool await(FrameQueue *frames, bool needs_start, size_t reported, Error *error)
 {
-    pthread_mutex_lock(&conveyor->lock);
-    while (!conveyor->is_stopped &&
-           ((needs_start && !conveyor->is_started) || conveyor->reported < reported))
-        pthread_cond_wait(&conveyor->changed, &conveyor->lock);
-    bool goes_on = !conveyor->is_stopped;
+    pthread_mutex_lock(&frames->lock);
+    while (!frames->is_stopped &&
+           ((needs_start && !frames->is_started) || frames->reported < reported))
+        pthread_cond_wait(&frames->changed, &frames->lock);
+    bool goes_on = !frames->is_stopped;
     if (!goes_on)
-        *error = conveyor->error;
-    pthread_mutex_unlock(&conveyor->lock);
+        *error = frames->error;
+    pthread_mutex_unlock(&frames->lock);
     return goes_on;
 }
 
-bool conveyor_await_start(Conveyor *conveyor, Error *error)
+bool frame_queue_await_start(FrameQueue *frames, Error *error)
 {
-    return await(conveyor, true, 0, error);
+    return await(frames, true, 0, error);
 }
 
-bool conveyor_await_turn(Conveyor *conveyor, const Job *job, Error *error)
+bool frame_queue_await_turn(FrameQueue *frames, const Job *job, Error *error)
 {
-    return await(conveyor, true, job->sequence, error);
+    return await(frames, true, job->sequence, error);
 }
 
-static Job *take_next(Conveyor *conveyor)
+static Job *take_next(FrameQueue *frames)
 {
     Error error;
-    size_t sequence = conveyor->taken, size = conveyor->ring_size;
-    if (!await(conveyor, false, sequence < size ? 0 : sequence - size + 1, &error))
+    size_t sequence = frames->taken, size = frames->ring_size;
+    if (!await(frames, false, sequence < size ? 0 : sequence - size + 1, &error))
         return NULL;
-    Job *job = &conveyor->ring[sequence % size];
+    Job *job = &frames->ring[sequence % size];
     FrameReport *report = &job->report;
     *report = (FrameReport){0};
-    if (!plan_next(conveyor->plan, &conveyor->is_stopped, &report->frame, &report->notes, &error)) {
-        conveyor_stop(conveyor, &error);
+    if (!plan_next(frames->plan, &frames->is_stopped, &report->frame, &report->notes, &error)) {
+        frame_queue_stop(frames, &error);
         return NULL;
     }
     if (!report->frame.depth.path)
         return NULL;
-    job->sequence = conveyor->taken++;
+    job->sequence = frames->taken++;
     return job;
 }
 
-Job *conveyor_take(Conveyor *conveyor)
+Job *frame_queue_take(FrameQueue *frames)
 {
-    pthread_mutex_lock(&conveyor->intake);
-    Job *job = take_next(conveyor);
-    pthread_mutex_unlock(&conveyor->intake);
+    pthread_mutex_lock(&frames->intake);
+    Job *job = take_next(frames);
+    pthread_mutex_unlock(&frames->intake);
     return job;
 }
 
 static void add_to_summary(Summary *summary, const FrameReport *report)
 {
-    Stamp *stamp = &summary->stamp;
+    Provenance *provenance = &summary->provenance;
     bool is_converted = report->status == FRAME_CONVERTED;
     if (is_converted && summary->frames[FRAME_CONVERTED] == 0)
-        stamp->upright = report->stamp.upright;
+        provenance->upright = report->provenance.upright;
     if (is_converted || report->status == FRAME_EMPTY)
-        stamp_add_frame(stamp, &report->stamp);
-    stamp->is_partial |= report->status == FRAME_FAILED;
-    for (int verdict = 0; is_converted && verdict < VERDICT_COUNT; verdict++)
-        summary->tally.pixels[verdict] += report->tally.pixels[verdict];
+        provenance_add_frame(provenance, &report->provenance);
+    provenance->is_partial |= report->status == FRAME_FAILED;
+    for (int status = 0; is_converted && status < PIXEL_STATUS_COUNT; status++)
+        summary->counts.pixels[status] += report->counts.pixels[status];
     summary->frames[report->status]++;
     summary->points += report->points;
     summary->faces += report->faces;
 }
 
-static void report(Conveyor *conveyor, const FrameReport *report)
+static void report(FrameQueue *frames, const FrameReport *report)
 {
     Error error;
-    add_to_summary(conveyor->summary, report);
-    if (!conveyor->listener.hear(conveyor->listener.context, report, &error))
-        stop_locked(conveyor, &error);
+    add_to_summary(frames->summary, report);
+    if (!frames->listener.on_frame(frames->listener.context, report, &error))
+        stop_locked(frames, &error);
 }
 
-void conveyor_finish(Conveyor *conveyor, Job *job)
+void frame_queue_finish(FrameQueue *frames, Job *job)
 {
-    pthread_mutex_lock(&conveyor->lock);
+    pthread_mutex_lock(&frames->lock);
     if (job->report.status == FRAME_FAILED && job->report.error.kind != ERROR_INPUT)
-        stop_locked(conveyor, &job->report.error);
+        stop_locked(frames, &job->report.error);
     job->is_done = true;
-    while ((job = &conveyor->ring[conveyor->reported % conveyor->ring_size])->is_done) {
-        report(conveyor, &job->report);
+    while ((job = &frames->ring[frames->reported % frames->ring_size])->is_done) {
+        report(frames, &job->report);
         job->is_done = false;
-        conveyor->reported++;
+        frames->reported++;
     }
-    pthread_cond_broadcast(&conveyor->changed);
-    pthread_mutex_unlock(&conveyor->lock);
+    pthread_cond_broadcast(&frames->changed);
+    pthread_mutex_unlock(&frames->lock);
 }

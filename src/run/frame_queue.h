@@ -29,24 +29,24 @@ typedef struct {
     bool is_started;
     atomic_bool is_stopped;
     Error error; /* why it stopped */
-} Conveyor;
+} FrameQueue;
 
-/* It borrows the plan and the summary. Call conveyor_close whatever the result. */
-bool conveyor_open(Conveyor *conveyor, Plan *plan, int threads, Listener listener, Summary *summary,
-                   Error *error);
-void conveyor_close(Conveyor *conveyor);
+/* It borrows the plan and the summary. Call frame_queue_close whatever the result. */
+bool frame_queue_open(FrameQueue *frames, Plan *plan, int threads, Listener listener,
+                      Summary *summary, Error *error);
+void frame_queue_close(FrameQueue *frames);
 
 /* NULL when there are no more frames, or the run has stopped. */
-Job *conveyor_take(Conveyor *conveyor);
+Job *frame_queue_take(FrameQueue *frames);
 /* Gives the job back. Any failure but one of its own input stops the run. */
-void conveyor_finish(Conveyor *conveyor, Job *job);
+void frame_queue_finish(FrameQueue *frames, Job *job);
 
 /* Frames are decoded while the device opens; this lets them go on. */
-void conveyor_start(Conveyor *conveyor);
+void frame_queue_start(FrameQueue *frames);
 /* Only the first cause is kept. */
-void conveyor_stop(Conveyor *conveyor, const Error *cause);
+void frame_queue_stop(FrameQueue *frames, const Error *cause);
 
 /* These are false, with the cause, if the run has stopped. */
-bool conveyor_await_start(Conveyor *conveyor, Error *error);
-/* Waits until every earlier frame is finished. The turn lasts until conveyor_finish. */
-bool conveyor_await_turn(Conveyor *conveyor, const Job *job, Error *error);
+bool frame_queue_await_start(FrameQueue *frames, Error *error);
+/* Waits until every earlier frame is finished. The turn lasts until frame_queue_finish. */
+bool frame_queue_await_turn(FrameQueue *frames, const Job *job, Error *error);

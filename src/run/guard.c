@@ -137,15 +137,15 @@ static bool may_be_old_picture(const char *path)
 static bool is_dumped_stage(const char *path)
 {
     Error ignored;
-    Path folder = path_folder(path), witness;
+    Path folder = path_folder(path), sibling;
     bool is_picture = strcmp(path_name(path), stage_files[STAGE_COLOR]) == 0;
-    return path_join(&witness, folder.text, stage_files[is_picture ? STAGE_RGBA : STAGE_METRES],
+    return path_join(&sibling, folder.text, stage_files[is_picture ? STAGE_RGBA : STAGE_METRES],
                      &ignored) &&
-           path_is_file(witness.text);
+           path_is_file(sibling.text);
 }
 
 /* Why a file that is not empty may not be replaced, or NULL. */
-static const char *objection(const char *path, OutputRole role, bool is_cloud)
+static const char *reason_to_keep(const char *path, OutputRole role, bool is_cloud)
 {
     if (role == ROLE_STAGE)
         return is_dumped_stage(path) ? NULL
@@ -177,7 +177,7 @@ bool guard_check(Guard *guard, const char *path, OutputRole role, Error *error)
     if (may_be_input && !check_inputs(guard, path, label, &old, error))
         return false;
     const char *why =
-        old.st_size && output_replaces_file(path) ? objection(path, role, is_cloud) : NULL;
+        old.st_size && output_replaces_file(path) ? reason_to_keep(path, role, is_cloud) : NULL;
     return !why || fail(error, "%s: %s; write to another file, or remove it first", label, why);
 }
 

@@ -15,7 +15,7 @@ static const char *derived_output(Plan *plan, const char *depth, Error *error)
                        *path_name(folder) ? "/" : "", length, name, plan->choices->suffix);
 }
 
-static bool name_cloud(Plan *plan, Frame *frame, Error *error)
+static bool name_cloud(Plan *plan, FrameInfo *frame, Error *error)
 {
     if (!plan_is_batch(plan->choices)) {
         frame->output = plan->choices->output;
@@ -36,7 +36,7 @@ static bool name_cloud(Plan *plan, Frame *frame, Error *error)
                 frame->depth.path, frame->output);
 }
 
-static bool claim_stage(Plan *plan, const Frame *frame, StageFile stage, bool *is_taken,
+static bool claim_stage(Plan *plan, const FrameInfo *frame, StageFile stage, bool *is_taken,
                         Error *error)
 {
     Path path;
@@ -45,7 +45,7 @@ static bool claim_stage(Plan *plan, const Frame *frame, StageFile stage, bool *i
 }
 
 /* Each frame of many gets a folder of its own, named as its depth file unless that is taken. */
-static bool name_dump_folder(Plan *plan, Frame *frame, Notes *notes, Error *error)
+static bool name_dump_folder(Plan *plan, FrameInfo *frame, Notes *notes, Error *error)
 {
     const char *root = plan->choices->dump_folder, *name = path_name(frame->depth.path);
     StringPool *pool = &plan->recording.strings;
@@ -70,7 +70,7 @@ static bool name_dump_folder(Plan *plan, Frame *frame, Notes *notes, Error *erro
                 frame->dump_folder);
 }
 
-bool outputs_admit(Plan *plan, Frame *frame, Notes *notes, Error *error)
+bool outputs_add_frame(Plan *plan, FrameInfo *frame, Notes *notes, Error *error)
 {
     return guard_add_input(&plan->guard, frame->depth.path, error) &&
            guard_add_input(&plan->guard, frame->color, error) &&
@@ -137,7 +137,7 @@ bool outputs_open(Plan *plan, Notes *notes, Error *error)
     return ok && warn_of_unpaired_clouds(plan, notes, error);
 }
 
-bool outputs_check_frame(Plan *plan, const Frame *frame, Error *error)
+bool outputs_check_frame(Plan *plan, const FrameInfo *frame, Error *error)
 {
     OutputRole role = frame->names_output ? ROLE_LISTED_CLOUD : ROLE_CLOUD;
     bool ok =

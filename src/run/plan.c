@@ -14,7 +14,7 @@ static bool is_chosen(const PlanChoices *choices, size_t index)
            from_first / choices->step % choices->shard_count == choices->shard;
 }
 
-static bool check_mask(const Plan *plan, Frame *frame, Error *error)
+static bool check_mask(const Plan *plan, FrameInfo *frame, Error *error)
 {
     if (plan->masks.count == 0)
         frame->mask = plan->choices->mask;
@@ -30,7 +30,7 @@ static bool join_masks_and_poses(Plan *plan, Notes *notes, Error *error)
     return plan->recording.count == 0 ||
            ((plan->masks.count == 0 ||
              recording_join(&plan->recording, &plan->mask_names, choices->mask,
-                            choices->max_time_diff, offsetof(Frame, mask), notes, error)) &&
+                            choices->max_time_diff, offsetof(FrameInfo, mask), notes, error)) &&
             (!plan->poses.source ||
              poses_join(&plan->poses, &plan->recording, choices->max_time_diff, notes, error)));
 }
@@ -54,7 +54,7 @@ static bool add_frame(Plan *plan, const char *const names[LIST_FIELDS], Error *e
     Entry depth;
     if (!entry_make(&depth, "", names[LIST_DEPTH], &recording->strings, error))
         return false;
-    Frame *frame = recording_add(recording, &depth, error);
+    FrameInfo *frame = recording_add(recording, &depth, error);
     const char *color = names[LIST_COLOR], *output = names[LIST_OUTPUT];
     return frame &&
            (!color || (frame->color = pool_format(&recording->strings, error, "%s", color))) &&
@@ -74,7 +74,7 @@ static bool add_listed_frame(Plan *plan, const atomic_bool *stop, Error *error)
     Recording *recording = &plan->recording;
     if (!add_frame(plan, (const char *const *)line.fields, error))
         return false;
-    Frame *frame = &recording->frames[recording->count - 1];
+    FrameInfo *frame = &recording->frames[recording->count - 1];
     return !line.problem ||
            (frame->problem = pool_format(&recording->strings, error,
                                          "%s: line %d: %s; expected DEPTH<tab>COLOR<tab>OUTPUT",
@@ -90,8 +90,7 @@ static bool open_folder(Plan *plan, Notes *notes, Error *error)
     notes_add(notes, NOTE_DETAIL, "%s: %zu frame%s%s, from %s", choices->folder, recording->count,
               recording->count == 1 ? "" : "s",
               recording->frames->color ? " with colour" : " of depth alone", recording->layout);
-    return sidecars_find_calibration(recording, choices->camera_given, choices->focal_given, notes,
-                                     error);
+    return find_calibration(recording, choices->camera_given, choices->focal_given, notes, error);
 }
 
 static bool gather_frames(Plan *plan, Notes *notes, Error *error)
@@ -123,7 +122,7 @@ bool plan_open(Plan *plan, const PlanChoices *choices, Notes *notes, Error *erro
     const Recording *recording = &plan->recording;
     /* Every frame is named, chosen or not, so that no two shards can share a file. */
     for (size_t i = 0; i < recording->count; i++) {
-        if (!outputs_admit(plan, &recording->frames[i], notes, error))
+        if (!outputs_add_frame(plan, &recording->frames[i], notes, error))
             return false;
         plan->total += is_chosen(choices, i);
     }
@@ -144,7 +143,7 @@ bool plan_open(Plan *plan, const PlanChoices *choices, Notes *notes, Error *erro
 }
 
 /* A merged file has colour for all of its points or for none. */
-static bool fits_merge(Plan *plan, const Frame *frame, Error *error)
+static bool fits_merge(Plan *plan, const FrameInfo *frame, Error *error)
 {
     if (!plan->has_given_frame)
         plan->merges_color = frame->color != NULL;
@@ -155,7 +154,7 @@ static bool fits_merge(Plan *plan, const Frame *frame, Error *error)
 }
 
 /* A fault here is that frame's alone. */
-static bool blame(Plan *plan, Frame *frame, Error *error)
+static bool fail_frame(Plan *plan, FrameInfo *frame, Error *error)
 {
     if (error->kind == ERROR_INPUT)
         frame->problem = pool_format(&plan->recording.strings, error, "%s", error->message);
@@ -163,36 +162,37 @@ static bool blame(Plan *plan, Frame *frame, Error *error)
 }
 
 /* Each folder is looked at once in a row, and only until there has been a warning. */
-static bool check_for_calibration(Plan *plan, const Frame *frame, Notes *notes, Error *error)
+static bool check_for_calibration(Plan *plan, const FrameInfo *frame, Notes *notes, Error *error)
 {
     const PlanChoices *choices = plan->choices;
     Path folder = path_folder(frame->depth.path);
     if (choices->folder || choices->camera_given || choices->focal_given ||
         plan->has_warned_of_camera || path_is_standard(frame->depth.path) ||
-        strcmp(folder.text, plan->last_surveyed.text) == 0)
+        strcmp(folder.text, plan->last_searched.text) == 0)
         return true;
-    int said = notes->count;
-    plan->last_surveyed = folder;
-    bool ok = lone_frame_check_camera(frame->depth.path, notes, error);
-    plan->has_warned_of_camera = notes->count > said;
+    int logged = notes->count;
+    plan->last_searched = folder;
+    bool ok = warn_of_unused_camera(frame->depth.path, notes, error);
+    plan->has_warned_of_camera = notes->count > logged;
     return ok;
 }
 
-static bool complete(Plan *plan, Frame *frame, Notes *notes, Error *error)
+static bool complete(Plan *plan, FrameInfo *frame, Notes *notes, Error *error)
 {
     return frame->problem ||
            (outputs_check_frame(plan, frame, error) && fits_merge(plan, frame, error) &&
             check_mask(plan, frame, error) && check_for_calibration(plan, frame, notes, error) &&
             (!plan->poses.source || poses_assign(&plan->poses, frame, error))) ||
-           blame(plan, frame, error);
+           fail_frame(plan, frame, error);
 }
 
 /* What plan_open does for all frames at once. */
-static bool admit_from_pipe(Plan *plan, Frame *frame, Notes *notes, Error *error)
+static bool add_piped_frame(Plan *plan, FrameInfo *frame, Notes *notes, Error *error)
 {
     return frame->problem ||
-           (outputs_admit(plan, frame, notes, error) && join_masks_and_poses(plan, notes, error)) ||
-           blame(plan, frame, error);
+           (outputs_add_frame(plan, frame, notes, error) &&
+            join_masks_and_poses(plan, notes, error)) ||
+           fail_frame(plan, frame, error);
 }
 
 /* Its images need no guarding once it is gone: only a dump could replace an image unchecked. */
@@ -211,10 +211,10 @@ static void forget_piped_frame(Plan *plan)
     }
 }
 
-bool plan_next(Plan *plan, const atomic_bool *stop, Frame *frame, Notes *notes, Error *error)
+bool plan_next(Plan *plan, const atomic_bool *stop, FrameInfo *frame, Notes *notes, Error *error)
 {
     Recording *recording = &plan->recording;
-    *frame = (Frame){0};
+    *frame = (FrameInfo){0};
     while ((long)plan->passed < plan->choices->end) {
         bool from_pipe = plan->list.is_open;
         if (from_pipe) {
@@ -228,7 +228,7 @@ bool plan_next(Plan *plan, const atomic_bool *stop, Frame *frame, Notes *notes, 
         if (!is_chosen(plan->choices, plan->passed++))
             continue;
         /* If this frame's image is the preview, it is the whole run that must stop. */
-        if (from_pipe && (!admit_from_pipe(plan, recording->frames, notes, error) ||
+        if (from_pipe && (!add_piped_frame(plan, recording->frames, notes, error) ||
                           !outputs_check_run(plan, error)))
             return false;
         plan->given_from_pipe += from_pipe;
@@ -242,7 +242,7 @@ void plan_rewind(Plan *plan)
 {
     plan->passed = 0;
     plan->has_given_frame = false;
-    plan->last_surveyed = (Path){""};
+    plan->last_searched = (Path){""};
     plan->has_warned_of_camera = false;
 }
 

@@ -42,7 +42,7 @@ typedef struct {
     size_t passed; /* frames, chosen or not */
     size_t total;  /* of those chosen; 0 while unknown */
     bool has_given_frame, merges_color;
-    Path last_surveyed; /* the folder in which a calibration was last looked for */
+    Path last_searched; /* the folder in which a calibration was last looked for */
     bool has_warned_of_camera;
 } Plan;
 
@@ -52,7 +52,7 @@ bool plan_open(Plan *plan, const PlanChoices *choices, Notes *notes, Error *erro
  * May wait for a pipe, until `stop`. At the end frame->depth.path is NULL. A frame's strings last
  * until PLAN_FRAMES_KEPT more have been given.
  */
-bool plan_next(Plan *plan, const atomic_bool *stop, Frame *frame, Notes *notes, Error *error);
+bool plan_next(Plan *plan, const atomic_bool *stop, FrameInfo *frame, Notes *notes, Error *error);
 /* Starts again from the first frame. Not while a list is open. */
 void plan_rewind(Plan *plan);
 void plan_close(Plan *plan);

@@ -15,11 +15,11 @@ typedef enum {
 } FrameStatus;
 
 typedef struct {
-    Frame frame;
+    FrameInfo frame;
     FrameStatus status;
     Rig rig; /* this, the tally and the stamp are known once the frame is converted or empty */
-    Tally tally;
-    Stamp stamp;
+    PixelCounts counts;
+    Provenance provenance;
     size_t points, faces;
     bool leaves_stale_file; /* it gave no cloud, and an older one stands under its output's name */
     Notes notes;
@@ -28,9 +28,9 @@ typedef struct {
 
 typedef struct {
     size_t frames[FRAME_STATUS_COUNT];
-    size_t points, faces; /* as written */
-    Tally tally;          /* of the frames that were converted */
-    Stamp stamp;          /* as a merge of the frames gets it */
+    size_t points, faces;  /* as written */
+    PixelCounts counts;    /* of the frames that were converted */
+    Provenance provenance; /* as a merge of the frames gets it */
     int workers;
     Device device;
     Notes notes; /* on the run as a whole */
@@ -39,6 +39,6 @@ typedef struct {
 
 /* Called in the frames' order, never by two threads at once. Returning false stops the run. */
 typedef struct {
-    bool (*hear)(void *context, const FrameReport *report, Error *error);
+    bool (*on_frame)(void *context, const FrameReport *report, Error *error);
     void *context;
 } Listener;

@@ -37,7 +37,8 @@ static uint32_t hash_options(const Settings *settings, bool has_color)
     return folded(has_color ? hash_numbers(hash + p->lut.hash, color, COUNT_OF(color)) : hash);
 }
 
-Stamp resume_stamp(const Settings *settings, const Recording *recording, const Frame *frame)
+Provenance resume_provenance(const Settings *settings, const Recording *recording,
+                             const FrameInfo *frame)
 {
     const PlanChoices *plan = &settings->plan;
     Error ignored; /* whoever converts the frame meets it again */
@@ -52,7 +53,7 @@ Stamp resume_stamp(const Settings *settings, const Recording *recording, const F
     const long selection[] = {plan->first, plan->step, plan->shard, plan->shard_count};
     if (plan->merge)
         hash = hash_bytes(hash, selection, sizeof selection);
-    return (Stamp){true, hash_options(settings, frame->color != NULL), folded(hash)};
+    return (Provenance){true, hash_options(settings, frame->color != NULL), folded(hash)};
 }
 
 /* True if the file is to be kept. One that is neither a cloud nor named as one is someone's own. */
@@ -71,33 +72,34 @@ static bool find_old_file(const Settings *settings, const char *path, CloudFile 
 }
 
 static bool has_same_options(const CloudFile *file, const CloudStyle *style, bool has_color,
-                             const Stamp *wanted)
+                             const Provenance *wanted)
 {
     const CloudStyle *old = &file->style;
     return old->format == style->format && old->ascii == style->ascii && old->mesh == style->mesh &&
            file->columns == 3U + 3 * style->normals + 3 * has_color &&
-           (!file->stamp.is_known || file->stamp.options == wanted->options);
+           (!file->provenance.is_known || file->provenance.options == wanted->options);
 }
 
 static void warn_of_differences(const CloudFile *file, const char *path, bool same_options,
-                                const Stamp *wanted, Notes *notes)
+                                const Provenance *wanted, Notes *notes)
 {
     if (!file->is_ours)
         notes_add(notes, NOTE_FIRST_WARNING, "%s is kept, though another program wrote it", path);
-    else if (!same_options || (file->stamp.is_known && file->stamp.cameras != wanted->cameras))
+    else if (!same_options ||
+             (file->provenance.is_known && file->provenance.cameras != wanted->cameras))
         notes_add(notes, NOTE_FIRST_WARNING,
                   "%s is kept, though it was made with other options, cameras or poses; leave out "
                   "--skip-existing to make it again",
                   path);
 }
 
-bool resume_frame_is_done(const Settings *settings, const Recording *recording, const Frame *frame,
-                          const CloudStyle *style, Notes *notes)
+bool resume_frame_is_done(const Settings *settings, const Recording *recording,
+                          const FrameInfo *frame, const CloudStyle *style, Notes *notes)
 {
     CloudFile file;
     if (!find_old_file(settings, frame->output, &file, notes))
         return false;
-    Stamp wanted = resume_stamp(settings, recording, frame);
+    Provenance wanted = resume_provenance(settings, recording, frame);
     warn_of_differences(&file, frame->output,
                         has_same_options(&file, style, frame->color != NULL, &wanted), &wanted,
                         notes);
@@ -114,19 +116,20 @@ bool resume_merge_is_done(const Settings *settings, Plan *plan, Notes *notes)
     if (!find_old_file(settings, path, &file, notes) ||
         !settings_style(settings, path, &style, &ignored))
         return false;
-    Stamp wanted = {0};
-    for (Frame frame; plan_next(plan, &never, &frame, &(Notes){0}, &ignored) && frame.depth.path;) {
+    Provenance wanted = {0};
+    for (FrameInfo frame;
+         plan_next(plan, &never, &frame, &(Notes){0}, &ignored) && frame.depth.path;) {
         if (frame.problem || !frame.lacks_pose) {
-            Stamp own = resume_stamp(settings, &plan->recording, &frame);
-            stamp_add_frame(&wanted, &own);
+            Provenance own = resume_provenance(settings, &plan->recording, &frame);
+            provenance_add_frame(&wanted, &own);
         }
     }
     bool same_options = has_same_options(&file, &style, plan->merges_color, &wanted);
     plan_rewind(plan);
     /* A smaller merge with other options, or another shard's, is a result in its own right. */
-    bool is_outgrown = same_options && settings->plan.shard_count == 1 && file.stamp.frames > 0 &&
-                       file.stamp.frames < wanted.frames;
-    if (file.stamp.is_partial || is_outgrown) {
+    bool has_fewer_frames = same_options && settings->plan.shard_count == 1 &&
+                            file.provenance.frames > 0 && file.provenance.frames < wanted.frames;
+    if (file.provenance.is_partial || has_fewer_frames) {
         notes_add(notes, NOTE_WARNING, "%s lacks frames, so it is made again", path);
         return false;
     }
@@ -139,7 +142,8 @@ bool resume_old_is_better(const char *path)
     char start[2];
     CloudFile file;
     return output_replaces_file(path) && file_peek(path, start, sizeof start) > 0 &&
-           (!cloud_inspect(path, &file) || (cloud_is_whole(path, &file) && !file.stamp.is_partial));
+           (!cloud_inspect(path, &file) ||
+            (cloud_is_whole(path, &file) && !file.provenance.is_partial));
 }
 
 bool resume_has_cloud(const char *path)

@@ -5,11 +5,12 @@
 #include "run/settings.h"
 
 /* The hashes of all that decides this frame's points but its images. */
-Stamp resume_stamp(const Settings *settings, const Recording *recording, const Frame *frame);
+Provenance resume_provenance(const Settings *settings, const Recording *recording,
+                             const FrameInfo *frame);
 
 /* True if --skip-existing spares this frame's file. It notes why not, or what is odd. */
-bool resume_frame_is_done(const Settings *settings, const Recording *recording, const Frame *frame,
-                          const CloudStyle *style, Notes *notes);
+bool resume_frame_is_done(const Settings *settings, const Recording *recording,
+                          const FrameInfo *frame, const CloudStyle *style, Notes *notes);
 /* The same for a merge. It goes through the plan, and rewinds it. */
 bool resume_merge_is_done(const Settings *settings, Plan *plan, Notes *notes);
 

@@ -10,24 +10,24 @@
 /* A worker's frames hold several paths and a block of text; the default may be far smaller. */
 #define WORKER_STACK (8 * MEBIBYTE)
 
-static bool open_outputs(Workshop *workshop, Error *error)
+static bool open_outputs(RunState *state, Error *error)
 {
-    const Settings *settings = workshop->settings;
+    const Settings *settings = state->settings;
     const char *output = settings->plan.output;
     if (plan_is_batch(&settings->plan))
         return !output || path_make_folders(output, 0777, error);
     if (!settings->plan.merge)
         return true;
-    if (settings->voxel > 0 && !(workshop->voxels = voxel_grid_create(settings->voxel)))
+    if (settings->voxel > 0 && !(state->voxels = voxel_grid_create(settings->voxel)))
         return fail_memory(error);
     CloudStyle style;
     return settings_style(settings, output, &style, error) &&
-           delivery_open(&workshop->merged, workshop->destinations, &style, workshop->litter,
-                         error);
+           cloud_outputs_open(&state->merged, state->destinations, &style, state->temp_files,
+                              error);
 }
 
 /* Returns how many started; if that is not all, the run has stopped. */
-static int start_workers(Workshop *workshop, Worker *workers, int count)
+static int start_workers(RunState *state, Worker *workers, int count)
 {
     pthread_attr_t attributes;
     int started = 0, cause = pthread_attr_init(&attributes);
@@ -43,57 +43,57 @@ static int start_workers(Workshop *workshop, Worker *workers, int count)
         Error error;
         error_set(&error, ERROR_FATAL, "cannot start worker %d of %d: %s; lower --jobs",
                   started + 1, count, strerror(cause));
-        conveyor_stop(&workshop->conveyor, &error);
+        frame_queue_stop(&state->frames, &error);
     }
     return started;
 }
 
-static bool work(Workshop *workshop, Worker *workers, Summary *summary, Error *error)
+static bool work(RunState *state, Worker *workers, Summary *summary, Error *error)
 {
-    const Settings *settings = workshop->settings;
+    const Settings *settings = state->settings;
     /* With --jobs 1 this thread does it all, which suits debuggers and device simulators. */
     int threads = settings->jobs > 1 ? summary->workers : 0;
-    int started = start_workers(workshop, workers, threads);
+    int started = start_workers(state, workers, threads);
     double start = clock_seconds();
-    if (started == threads && engine_open(&workshop->engine, settings->device, settings->profile,
-                                          workshop->litter, &summary->notes, error))
-        conveyor_start(&workshop->conveyor);
+    if (started == threads && context_open(&state->context, settings->device, settings->profile,
+                                           state->temp_files, &summary->notes, error))
+        frame_queue_start(&state->frames);
     else
-        conveyor_stop(&workshop->conveyor, error);
+        frame_queue_stop(&state->frames, error);
     profile_lap(&summary->profile, "open device", start);
     if (threads == 0)
         worker_run(workers);
     for (int i = 0; i < started; i++)
         pthread_join(workers[i].thread, NULL);
-    summary->device = workshop->engine.device;
-    if (workshop->conveyor.is_stopped)
-        *error = workshop->conveyor.error;
-    return !workshop->conveyor.is_stopped;
+    summary->device = state->context.device;
+    if (state->frames.is_stopped)
+        *error = state->frames.error;
+    return !state->frames.is_stopped;
 }
 
-static bool finish_merge(Workshop *workshop, Worker *worker, Summary *summary, Error *error)
+static bool finish_merge(RunState *state, Worker *worker, Summary *summary, Error *error)
 {
-    const Settings *settings = workshop->settings;
-    Delivery *merged = &workshop->merged;
+    const Settings *settings = state->settings;
+    CloudOutputs *merged = &state->merged;
     double start = clock_seconds();
-    if (summary->stamp.is_partial && resume_old_is_better(settings->plan.output))
+    if (summary->provenance.is_partial && resume_old_is_better(settings->plan.output))
         return fail(error,
                     "%s: the old file is kept, as the merge lacks frames that failed (%zu); mend "
                     "them, or write to a new file",
                     settings->plan.output, summary->frames[FRAME_FAILED]);
-    if (workshop->voxels) {
+    if (state->voxels) {
         Cloud cloud;
         CloudStyle style;
-        bool has_color = workshop->conveyor.plan->merges_color;
+        bool has_color = state->frames.plan->merges_color;
         if (!settings_style(settings, settings->plan.output, &style, error) ||
-            !voxel_collect(workshop->voxels, worker_layout(settings, &style, has_color),
+            !voxel_collect(state->voxels, worker_layout(settings, &style, has_color),
                            &worker->means, &cloud, error) ||
-            !delivery_add(merged, &cloud, true, &summary->stamp, error))
+            !cloud_outputs_add(merged, &cloud, true, &summary->provenance, error))
             return false;
         summary->points = cloud.point_count;
     }
-    Lane *lane = worker_lane(worker, error);
-    bool ok = lane && delivery_commit(merged, &summary->stamp, lane, error);
+    DeviceQueue *queue = worker_queue(worker, error);
+    bool ok = queue && cloud_outputs_commit(merged, &summary->provenance, queue, error);
     profile_lap(&summary->profile, "finish merge", start);
     return ok;
 }
@@ -104,29 +104,29 @@ bool run_frames(const Run *run, Summary *summary, Error *error)
     size_t total = run->plan->list.is_open ? SIZE_MAX : run->plan->total;
     int count = total >= (size_t)settings->jobs ? settings->jobs : total ? (int)total : 1;
     *summary = (Summary){.workers = count};
-    Workshop workshop = {
+    RunState state = {
         .settings = settings,
-        .litter = run->litter,
+        .temp_files = run->temp_files,
         .destinations = {settings->plan.output, run->viewer_copy, settings->plan.preview}};
     Worker *workers = calloc((size_t)count, sizeof *workers);
     if (!workers)
         return fail_memory(error);
     for (int i = 0; i < count; i++)
-        workers[i].workshop = &workshop;
+        workers[i].state = &state;
 
-    bool ok = conveyor_open(&workshop.conveyor, run->plan, count, run->listener, summary, error) &&
-              open_outputs(&workshop, error) && work(&workshop, workers, summary, error) &&
+    bool ok = frame_queue_open(&state.frames, run->plan, count, run->listener, summary, error) &&
+              open_outputs(&state, error) && work(&state, workers, summary, error) &&
               (!settings->plan.merge || summary->frames[FRAME_CONVERTED] == 0 ||
-               finish_merge(&workshop, workers, summary, error));
+               finish_merge(&state, workers, summary, error));
 
     for (int i = 0; i < count; i++) {
         profile_merge(&summary->profile, &workers[i].profile);
         worker_free(&workers[i]);
     }
     free(workers);
-    voxel_grid_destroy(workshop.voxels);
-    delivery_close(&workshop.merged);
-    conveyor_close(&workshop.conveyor);
-    engine_close(&workshop.engine);
+    voxel_grid_destroy(state.voxels);
+    cloud_outputs_close(&state.merged);
+    frame_queue_close(&state.frames);
+    context_close(&state.context);
     return ok;
 }

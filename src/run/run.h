@@ -9,7 +9,7 @@ typedef struct {
     Plan *plan;              /* open */
     const char *viewer_copy; /* where to write one, or NULL */
     Listener listener;
-    Litter *litter;
+    TempFiles *temp_files;
 } Run;
 
 /* Fails only if the run had to stop: frames that fail alone go to the listener and the summary. */

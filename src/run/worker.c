@@ -21,11 +21,11 @@ typedef struct {
     double lap; /* when the present stage began */
 } Task;
 
-Lane *worker_lane(Worker *worker, Error *error)
+DeviceQueue *worker_queue(Worker *worker, Error *error)
 {
-    if (!worker->lane)
-        worker->lane = lane_create(&worker->workshop->engine, &worker->profile, error);
-    return worker->lane;
+    if (!worker->queue)
+        worker->queue = queue_create(&worker->state->context, &worker->profile, error);
+    return worker->queue;
 }
 
 RecordLayout worker_layout(const Settings *settings, const CloudStyle *style, bool has_color)
@@ -43,7 +43,7 @@ static void end_stage(Task *task, const char *name)
 static bool convert(Task *task, Error *error)
 {
     const Settings *settings = task->settings;
-    const Frame *frame = &task->report->frame;
+    const FrameInfo *frame = &task->report->frame;
     const Inputs *inputs = &task->worker->inputs;
     Conversion conversion = {.depth = &inputs->depth,
                              .color = frame->color ? &inputs->color : NULL,
@@ -61,8 +61,8 @@ static bool convert(Task *task, Error *error)
         notes_add(&task->report->notes, NOTE_WARNING,
                   "the poses lie over 16 km from the origin, where floats round coordinates by a "
                   "millimetre or more; subtract an offset from them");
-    Lane *lane = worker_lane(task->worker, error);
-    if (lane && convert_frame(lane, &conversion, &task->cloud, &task->report->tally, error))
+    DeviceQueue *queue = worker_queue(task->worker, error);
+    if (queue && convert_frame(queue, &conversion, &task->cloud, &task->report->counts, error))
         return true;
     return error->kind == ERROR_INPUT && error_prefix(error, "%s: ", inputs->depth.label);
 }
@@ -72,17 +72,17 @@ static bool add_to_voxels(Task *task, VoxelGrid *grid, Error *error)
     Worker *worker = task->worker;
     const double origin[3] = {task->to_output.m[0][3], task->to_output.m[1][3],
                               task->to_output.m[2][3]};
-    if (!worker->feeder)
-        worker->feeder = voxel_feeder_create();
-    if (!grid || !worker->feeder)
+    if (!worker->cache)
+        worker->cache = voxel_cache_create();
+    if (!grid || !worker->cache)
         return fail_memory(error);
-    double reach = task->report->tally.farthest * camera_longest_ray(&task->report->rig.depth);
+    double reach = task->report->counts.farthest * camera_longest_ray(&task->report->rig.depth);
     if (!voxel_can_hold(task->settings->voxel, &task->cloud, origin, reach))
         return fail(error,
                     "%s: a point lies 2^31 cells from the origin; cut it off with --max-depth, or "
                     "raise --voxel",
                     worker->inputs.depth.label);
-    bool ok = voxel_add(grid, worker->feeder, &task->cloud, origin, error);
+    bool ok = voxel_add(grid, worker->cache, &task->cloud, origin, error);
     end_stage(task, "voxels");
     return ok;
 }
@@ -103,7 +103,7 @@ static bool thin_to_voxels(Task *task, Error *error)
 }
 
 /* One of many outputs fails alone, unless the folder that is to hold them all has failed. */
-static void judge_output_failure(const Task *task, Error *error)
+static void classify_output_failure(const Task *task, Error *error)
 {
     if (error->kind == ERROR_CLOSED_PIPE)
         error->kind = ERROR_INPUT;
@@ -113,8 +113,8 @@ static void judge_output_failure(const Task *task, Error *error)
 
 static bool deliver_alone(Task *task, Error *error)
 {
-    Workshop *workshop = task->worker->workshop;
-    Destinations to = workshop->destinations;
+    RunState *state = task->worker->state;
+    Destinations to = state->destinations;
     to.file = task->report->frame.output;
     if (task->settings->voxel > 0 && !thin_to_voxels(task, error))
         return false;
@@ -122,27 +122,27 @@ static bool deliver_alone(Task *task, Error *error)
     Path folder = path_folder(to.file ? to.file : "");
     if (task->report->frame.names_output && !path_make_folders(folder.text, 0777, error))
         return error_prefix(error, "%s: ", to.file);
-    Delivery delivery;
-    bool ok = delivery_open(&delivery, to, &task->style, workshop->litter, error);
-    const Stamp *stamp = &task->report->stamp;
-    ok = ok && delivery_add(&delivery, &task->cloud, true, stamp, error) &&
-         delivery_commit(&delivery, stamp, task->worker->lane, error);
-    delivery_close(&delivery);
+    CloudOutputs outputs;
+    bool ok = cloud_outputs_open(&outputs, to, &task->style, state->temp_files, error);
+    const Provenance *provenance = &task->report->provenance;
+    ok = ok && cloud_outputs_add(&outputs, &task->cloud, true, provenance, error) &&
+         cloud_outputs_commit(&outputs, provenance, task->worker->queue, error);
+    cloud_outputs_close(&outputs);
     if (!ok && plan_is_batch(&task->settings->plan))
-        judge_output_failure(task, error);
+        classify_output_failure(task, error);
     return ok;
 }
 
 static bool deliver_to_merge(Task *task, Error *error)
 {
-    Workshop *workshop = task->worker->workshop;
+    RunState *state = task->worker->state;
     /* Voxels are summed in any order; all else goes frame by frame. */
-    if (workshop->voxels)
-        return add_to_voxels(task, workshop->voxels, error);
-    if (!conveyor_await_turn(&workshop->conveyor, task->job, error))
+    if (state->voxels)
+        return add_to_voxels(task, state->voxels, error);
+    if (!frame_queue_await_turn(&state->frames, task->job, error))
         return false;
     end_stage(task, "wait for turn");
-    if (delivery_add(&workshop->merged, &task->cloud, false, &task->report->stamp, error))
+    if (cloud_outputs_add(&state->merged, &task->cloud, false, &task->report->provenance, error))
         return true;
     /* The file may hold part of this frame, so no other can follow. */
     error->kind = error->kind == ERROR_INPUT ? ERROR_FATAL : error->kind;
@@ -153,7 +153,7 @@ static bool deliver_to_merge(Task *task, Error *error)
 static bool check_frame(Task *task, Error *error)
 {
     const Settings *settings = task->settings;
-    const Frame *frame = &task->report->frame;
+    const FrameInfo *frame = &task->report->frame;
     if (frame->problem)
         return fail(error, "%s", frame->problem);
     if (!frame->output && plan_is_batch(&settings->plan))
@@ -169,34 +169,34 @@ static bool check_frame(Task *task, Error *error)
 static FrameStatus process(Task *task, Error *error)
 {
     const Settings *settings = task->settings;
-    Workshop *workshop = task->worker->workshop;
+    RunState *state = task->worker->state;
     FrameReport *report = task->report;
-    const Frame *frame = &report->frame;
+    const FrameInfo *frame = &report->frame;
     if (!check_frame(task, error))
         return FRAME_FAILED;
-    const Recording *recording = &workshop->conveyor.plan->recording;
+    const Recording *recording = &state->frames.plan->recording;
     if (!settings->plan.merge &&
         resume_frame_is_done(settings, recording, frame, &task->style, &report->notes))
         return FRAME_EXISTS;
     if (frame->lacks_pose) {
         error_set(error, ERROR_INPUT, "%s: %s has no finite pose for its time, number or name",
-                  frame->depth.path, workshop->conveyor.plan->poses.source);
+                  frame->depth.path, state->frames.plan->poses.source);
         return FRAME_UNPOSED;
     }
 
     if (!inputs_load(&task->worker->inputs, settings, recording, report, error))
         return FRAME_FAILED;
     end_stage(task, "read and decode");
-    if (!conveyor_await_start(&workshop->conveyor, error))
+    if (!frame_queue_await_start(&state->frames, error))
         return FRAME_FAILED;
     task->lap = clock_seconds();
     task->to_output = settings_to_output(settings, &frame->pose);
-    report->stamp = resume_stamp(settings, recording, frame);
-    report->stamp.upright = stamp_upright(&task->to_output, report->rig.depth.fy < 0);
+    report->provenance = resume_provenance(settings, recording, frame);
+    report->provenance.upright = provenance_upright(&task->to_output, report->rig.depth.fy < 0);
     if (!convert(task, error))
         return FRAME_FAILED;
     end_stage(task, "convert");
-    if (tally_points(&report->tally) == 0)
+    if (counts_points(&report->counts) == 0)
         return FRAME_EMPTY;
     const Inputs *inputs = &task->worker->inputs;
     scale_check(&inputs->depth, frame->mask ? &inputs->mask : NULL, &settings->processing, report);
@@ -205,7 +205,7 @@ static FrameStatus process(Task *task, Error *error)
         return FRAME_FAILED;
     end_stage(task, "write");
     report->points =
-        task->cloud.grid_width ? tally_points(&report->tally) : task->cloud.point_count;
+        task->cloud.grid_width ? counts_points(&report->counts) : task->cloud.point_count;
     report->faces = task->cloud.face_count;
     return FRAME_CONVERTED;
 }
@@ -213,29 +213,29 @@ static FrameStatus process(Task *task, Error *error)
 void *worker_run(void *argument)
 {
     Worker *worker = argument;
-    Workshop *workshop = worker->workshop;
-    for (Job *job; (job = conveyor_take(&workshop->conveyor));) {
+    RunState *state = worker->state;
+    for (Job *job; (job = frame_queue_take(&state->frames));) {
         Task task = {.worker = worker,
-                     .settings = workshop->settings,
+                     .settings = state->settings,
                      .job = job,
                      .report = &job->report,
                      .lap = clock_seconds()};
         job->report.status = process(&task, &job->report.error);
         if (job->report.status != FRAME_CONVERTED && job->report.status != FRAME_EXISTS &&
-            !workshop->settings->plan.merge) {
+            !state->settings->plan.merge) {
             output_abandon(job->report.frame.output);
             job->report.leaves_stale_file = resume_has_cloud(job->report.frame.output);
         }
-        conveyor_finish(&workshop->conveyor, job);
+        frame_queue_finish(&state->frames, job);
     }
     return NULL;
 }
 
 void worker_free(Worker *worker)
 {
-    lane_destroy(worker->lane);
+    queue_destroy(worker->queue);
     inputs_free(&worker->inputs);
     voxel_grid_destroy(worker->voxels);
-    voxel_feeder_destroy(worker->feeder);
+    voxel_cache_destroy(worker->cache);
     bytes_free(&worker->means);
 }

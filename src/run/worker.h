@@ -9,23 +9,23 @@
 /* What the workers share. */
 typedef struct {
     const Settings *settings;
-    Litter *litter;
-    Engine engine;
-    Conveyor conveyor;
+    TempFiles *temp_files;
+    DeviceContext context;
+    FrameQueue frames;
     Destinations destinations; /* of the one frame, or of the merge */
     /* A merge gathers in one of these two. */
-    Delivery merged;
+    CloudOutputs merged;
     VoxelGrid *voxels;
-} Workshop;
+} RunState;
 
 /* Zero all but the workshop. */
 typedef struct {
-    Workshop *workshop;
+    RunState *state;
     pthread_t thread;
     Inputs inputs;
-    Lane *lane;
+    DeviceQueue *queue;
     VoxelGrid *voxels; /* for --voxel on single frames */
-    VoxelFeeder *feeder;
+    VoxelCache *cache;
     Bytes means;
     Profile profile;
 } Worker;
@@ -33,7 +33,7 @@ typedef struct {
 /* The thread's function; it takes a Worker. */
 void *worker_run(void *argument);
 /* Made on first use, once the engine is open. NULL on failure. */
-Lane *worker_lane(Worker *worker, Error *error);
+DeviceQueue *worker_queue(Worker *worker, Error *error);
 void worker_free(Worker *worker);
 
 /* The records that the device packs, and that voxels are averaged into. */

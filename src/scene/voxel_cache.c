@@ -9,20 +9,20 @@
 
 enum { RECENT_BITS = 11, RECENT_SIZE = 1 << RECENT_BITS, RUN_SIZE = 256 };
 
-struct VoxelFeeder {
-    Partial recent[RECENT_SIZE];
-    Partial batches[SHARDS][BATCH_SIZE];
+struct VoxelCache {
+    VoxelSum recent[RECENT_SIZE];
+    VoxelSum batches[SHARDS][BATCH_SIZE];
     size_t batched[SHARDS];
 };
 
-VoxelFeeder *voxel_feeder_create(void)
+VoxelCache *voxel_cache_create(void)
 {
-    return calloc(1, sizeof(VoxelFeeder));
+    return calloc(1, sizeof(VoxelCache));
 }
 
-void voxel_feeder_destroy(VoxelFeeder *feeder)
+void voxel_cache_destroy(VoxelCache *cache)
 {
-    free(feeder);
+    free(cache);
 }
 
 bool voxel_can_hold(double size, const Cloud *cloud, const double origin[3], double reach)
@@ -52,7 +52,7 @@ static inline uint32_t in_parts(float component)
 }
 
 static void quantize(const Cloud *cloud, size_t first, size_t count, const double origin[3],
-                     double step, Partial *run)
+                     double step, VoxelSum *run)
 {
     const uint32_t fraction = (1 << FRACTION_BITS) - 1;
     for (size_t i = 0; i < count; i++) {
@@ -72,56 +72,55 @@ static void quantize(const Cloud *cloud, size_t first, size_t count, const doubl
 }
 
 /* Leaves in `run` what it evicts. Hits are unpredictable, so masks stand in for branches. */
-static size_t sum_recent(Partial *recent, Partial *run, size_t count)
+static size_t sum_recent(VoxelSum *recent, VoxelSum *run, size_t count)
 {
     size_t evicted = 0;
     for (size_t i = 0; i < count; i++) {
-        Partial point = run[i], *slot = &recent[run[i].key[3] >> (32 - RECENT_BITS)], held = *slot;
+        VoxelSum point = run[i], *slot = &recent[run[i].key[3] >> (32 - RECENT_BITS)], held = *slot;
         uint32_t points = held.place[3] & 0xFFFF;
         uint64_t apart[2];
         Words difference = held.key ^ point.key;
         memcpy(apart, &difference, sizeof apart);
-        uint32_t hit = ((apart[0] | apart[1]) == 0) & (points < PARTIAL_POINTS_MAX);
-        *slot = (Partial){point.key, point.place + (held.place & -hit),
-                          point.normal + (held.normal & -hit)};
+        uint32_t hit = ((apart[0] | apart[1]) == 0) & (points < SUM_POINTS_MAX);
+        *slot = (VoxelSum){point.key, point.place + (held.place & -hit),
+                           point.normal + (held.normal & -hit)};
         run[evicted] = held;
         evicted += !hit & (points > 0);
     }
     return evicted;
 }
 
-static bool pass_on(VoxelGrid *grid, VoxelFeeder *feeder, const Partial *sums, size_t count,
+static bool pass_on(VoxelGrid *grid, VoxelCache *cache, const VoxelSum *sums, size_t count,
                     bool normals, Error *error)
 {
-    for (const Partial *sum = sums; sum < sums + count; sum++) {
-        size_t shard = shard_of(sum->key), *batched = &feeder->batched[shard];
-        feeder->batches[shard][*batched] = *sum;
+    for (const VoxelSum *sum = sums; sum < sums + count; sum++) {
+        size_t shard = shard_of(sum->key), *batched = &cache->batched[shard];
+        cache->batches[shard][*batched] = *sum;
         *batched += sum->place[3] != 0;
         if (*batched < BATCH_SIZE)
             continue;
         *batched = 0;
-        if (!voxel_merge(grid, shard, feeder->batches[shard], BATCH_SIZE, normals, error))
+        if (!voxel_merge(grid, shard, cache->batches[shard], BATCH_SIZE, normals, error))
             return false;
     }
     return true;
 }
 
-bool voxel_add(VoxelGrid *grid, VoxelFeeder *feeder, const Cloud *cloud, const double origin[3],
+bool voxel_add(VoxelGrid *grid, VoxelCache *cache, const Cloud *cloud, const double origin[3],
                Error *error)
 {
     double step = ldexp(voxel_size(grid), -FRACTION_BITS);
     bool normals = cloud->layout.normals, ok = true;
     for (size_t first = 0; ok && first < cloud->point_count; first += RUN_SIZE) {
-        Partial run[RUN_SIZE];
+        VoxelSum run[RUN_SIZE];
         size_t left = cloud->point_count - first, count = left < RUN_SIZE ? left : RUN_SIZE;
         quantize(cloud, first, count, origin, step, run);
-        ok = pass_on(grid, feeder, run, sum_recent(feeder->recent, run, count), normals, error);
+        ok = pass_on(grid, cache, run, sum_recent(cache->recent, run, count), normals, error);
     }
-    ok = ok && pass_on(grid, feeder, feeder->recent, RECENT_SIZE, normals, error);
+    ok = ok && pass_on(grid, cache, cache->recent, RECENT_SIZE, normals, error);
     for (size_t shard = 0; ok && shard < SHARDS; shard++)
-        ok = voxel_merge(grid, shard, feeder->batches[shard], feeder->batched[shard], normals,
-                         error);
-    memset(feeder->recent, 0, sizeof feeder->recent);
-    memset(feeder->batched, 0, sizeof feeder->batched);
+        ok = voxel_merge(grid, shard, cache->batches[shard], cache->batched[shard], normals, error);
+    memset(cache->recent, 0, sizeof cache->recent);
+    memset(cache->batched, 0, sizeof cache->batched);
     return ok;
 }

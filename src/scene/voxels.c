@@ -112,7 +112,7 @@ static bool grow(Shard *shard, bool with_normals)
 }
 
 /* False if a cell's count would overflow. */
-static bool add_batch(Shard *shard, const Partial *batch, size_t count)
+static bool add_batch(Shard *shard, const VoxelSum *batch, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         __builtin_prefetch(&shard->slots[home_of(batch[i].key[3], shard->slot_count)]);
@@ -121,7 +121,7 @@ static bool add_batch(Shard *shard, const Partial *batch, size_t count)
         __builtin_prefetch(shard->cells[likely - (likely > 0)].key, 1);
         __builtin_prefetch(&shard->cells[likely - (likely > 0)].color[2], 1);
     }
-    for (const Partial *from = batch; from < batch + count; from++) {
+    for (const VoxelSum *from = batch; from < batch + count; from++) {
         Slot *slot = find_slot(shard, from->key);
         if (slot->cell == 0) {
             shard->cells[shard->count] = (Cell){.key = {from->key[0], from->key[1], from->key[2]}};
@@ -143,7 +143,7 @@ static bool add_batch(Shard *shard, const Partial *batch, size_t count)
     return true;
 }
 
-bool voxel_merge(VoxelGrid *grid, size_t index, const Partial *batch, size_t count, bool normals,
+bool voxel_merge(VoxelGrid *grid, size_t index, const VoxelSum *batch, size_t count, bool normals,
                  Error *error)
 {
     Shard *shard = &grid->shards[index];
@@ -199,7 +199,7 @@ bool voxel_collect(VoxelGrid *grid, RecordLayout layout, Bytes *records, Cloud *
     *cloud = (Cloud){.layout = layout};
     for (int i = 0; i < SHARDS; i++)
         cloud->point_count += grid->shards[i].count;
-    if (!bytes_claim(records, cloud->point_count * record_size(layout), error))
+    if (!bytes_allocate(records, cloud->point_count * record_size(layout), error))
         return false;
     cloud->records = records->data;
 

@@ -9,13 +9,13 @@
 
 typedef struct VoxelGrid VoxelGrid;
 /* One thread's working memory for voxel_add. */
-typedef struct VoxelFeeder VoxelFeeder;
+typedef struct VoxelCache VoxelCache;
 
 /* These return NULL when memory runs out. The destroy functions accept NULL. */
 VoxelGrid *voxel_grid_create(double size);
-VoxelFeeder *voxel_feeder_create(void);
+VoxelCache *voxel_cache_create(void);
 void voxel_grid_destroy(VoxelGrid *grid);
-void voxel_feeder_destroy(VoxelFeeder *feeder);
+void voxel_cache_destroy(VoxelCache *cache);
 
 /*
  * False if a point plus `origin` lies so far out that 32 bits cannot number its cell. No coordinate
@@ -24,7 +24,7 @@ void voxel_feeder_destroy(VoxelFeeder *feeder);
 bool voxel_can_hold(double size, const Cloud *cloud, const double origin[3], double reach);
 
 /* Adds such a cloud plus `origin`, which keeps far places exact. Threads may share the grid. */
-bool voxel_add(VoxelGrid *grid, VoxelFeeder *feeder, const Cloud *cloud, const double origin[3],
+bool voxel_add(VoxelGrid *grid, VoxelCache *cache, const Cloud *cloud, const double origin[3],
                Error *error);
 
 /* Packs the means into `records` in a fixed order and empties the grid. `cloud` borrows them. */

@@ -2,59 +2,61 @@
 
 #include "view/preview.h"
 
-bool delivery_open(Delivery *delivery, Destinations to, const CloudStyle *style, Litter *litter,
-                   Error *error)
+bool cloud_outputs_open(CloudOutputs *outputs, Destinations to, const CloudStyle *style,
+                        TempFiles *temp_files, Error *error)
 {
     /* Without normals a cloud looks flat in MeshLab. */
     CloudStyle viewable = {.format = FORMAT_PLY, .normals = true, .mesh = style->mesh};
-    *delivery = (Delivery){.to = to};
-    return (!to.file || writer_open(&delivery->file, to.file, style, litter, error)) &&
+    *outputs = (CloudOutputs){.to = to};
+    return (!to.file || writer_open(&outputs->file, to.file, style, temp_files, error)) &&
            (!to.viewer_copy ||
-            writer_open(&delivery->copy, to.viewer_copy, &viewable, litter, error)) &&
-           (!to.preview || output_open(&delivery->picture, to.preview, litter, error));
+            writer_open(&outputs->copy, to.viewer_copy, &viewable, temp_files, error)) &&
+           (!to.preview || output_open(&outputs->picture, to.preview, temp_files, error));
 }
 
-static bool begin(Delivery *delivery, const Cloud *cloud, bool whole, const Stamp *stamp,
-                  Error *error)
+static bool begin(CloudOutputs *outputs, const Cloud *cloud, bool whole,
+                  const Provenance *provenance, Error *error)
 {
-    delivery->has_begun = true;
-    return (!delivery->to.file || writer_begin(&delivery->file, cloud, whole, stamp, error)) &&
-           (!delivery->to.viewer_copy ||
-            writer_begin_for_viewer(&delivery->copy, cloud, &stamp->upright, error));
+    outputs->has_begun = true;
+    return (!outputs->to.file || writer_begin(&outputs->file, cloud, whole, provenance, error)) &&
+           (!outputs->to.viewer_copy ||
+            writer_begin_for_viewer(&outputs->copy, cloud, &provenance->upright, error));
 }
 
-bool delivery_add(Delivery *delivery, const Cloud *cloud, bool whole, const Stamp *stamp,
-                  Error *error)
+bool cloud_outputs_add(CloudOutputs *outputs, const Cloud *cloud, bool whole,
+                       const Provenance *provenance, Error *error)
 {
-    const Destinations *to = &delivery->to;
-    return (delivery->has_begun || begin(delivery, cloud, whole, stamp, error)) &&
-           (!to->file || writer_add(&delivery->file, cloud, error)) &&
-           (!to->viewer_copy || writer_add(&delivery->copy, cloud, error)) &&
-           (!to->preview || sketch_add(&delivery->sketch, cloud, error));
+    const Destinations *to = &outputs->to;
+    return (outputs->has_begun || begin(outputs, cloud, whole, provenance, error)) &&
+           (!to->file || writer_add(&outputs->file, cloud, error)) &&
+           (!to->viewer_copy || writer_add(&outputs->copy, cloud, error)) &&
+           (!to->preview || sample_add(&outputs->sample, cloud, error));
 }
 
-static bool commit_preview(Delivery *delivery, const Transform *upright, Lane *lane, Error *error)
+static bool commit_preview(CloudOutputs *outputs, const Transform *upright, DeviceQueue *queue,
+                           Error *error)
 {
     Bytes png = {0};
-    bool ok = preview_draw(lane, &delivery->sketch, upright, &png, error) &&
-              output_write(&delivery->picture, png.data, png.size, error) &&
-              output_commit(&delivery->picture, error);
+    bool ok = preview_draw(queue, &outputs->sample, upright, &png, error) &&
+              output_write(&outputs->picture, png.data, png.size, error) &&
+              output_commit(&outputs->picture, error);
     bytes_free(&png);
     return ok;
 }
 
-bool delivery_commit(Delivery *delivery, const Stamp *stamp, Lane *lane, Error *error)
+bool cloud_outputs_commit(CloudOutputs *outputs, const Provenance *provenance, DeviceQueue *queue,
+                          Error *error)
 {
-    const Destinations *to = &delivery->to;
-    return (!to->file || writer_commit(&delivery->file, stamp, error)) &&
-           (!to->viewer_copy || writer_commit(&delivery->copy, stamp, error)) &&
-           (!to->preview || commit_preview(delivery, &stamp->upright, lane, error));
+    const Destinations *to = &outputs->to;
+    return (!to->file || writer_commit(&outputs->file, provenance, error)) &&
+           (!to->viewer_copy || writer_commit(&outputs->copy, provenance, error)) &&
+           (!to->preview || commit_preview(outputs, &provenance->upright, queue, error));
 }
 
-void delivery_close(Delivery *delivery)
+void cloud_outputs_close(CloudOutputs *outputs)
 {
-    writer_close(&delivery->file);
-    writer_close(&delivery->copy);
-    output_close(&delivery->picture);
-    sketch_free(&delivery->sketch);
+    writer_close(&outputs->file);
+    writer_close(&outputs->copy);
+    output_close(&outputs->picture);
+    sample_free(&outputs->sample);
 }

@@ -5,7 +5,7 @@
 #include "device/queue.h"
 #include "view/preview_sample.h"
 
-/* Each may be NULL. They are borrowed until delivery_close. */
+/* Each may be NULL. They are borrowed until cloud_outputs_close. */
 typedef struct {
     const char *file, *viewer_copy, *preview;
 } Destinations;
@@ -15,16 +15,18 @@ typedef struct {
     Destinations to;
     CloudWriter file, copy;
     Output picture;
-    Sketch sketch;
+    PreviewSample sample;
     bool has_begun;
-} Delivery;
+} CloudOutputs;
 
-/* Opens every file, so that a bad path fails early. Call delivery_close whatever the result. */
-bool delivery_open(Delivery *delivery, Destinations to, const CloudStyle *style, Litter *litter,
-                   Error *error);
+/* Opens every file, so that a bad path fails early. Call cloud_outputs_close whatever the result.
+ */
+bool cloud_outputs_open(CloudOutputs *outputs, Destinations to, const CloudStyle *style,
+                        TempFiles *temp_files, Error *error);
 /* Takes the `whole` cloud, or the next of many parts. Only the first call's stamp counts. */
-bool delivery_add(Delivery *delivery, const Cloud *cloud, bool whole, const Stamp *stamp,
-                  Error *error);
+bool cloud_outputs_add(CloudOutputs *outputs, const Cloud *cloud, bool whole,
+                       const Provenance *provenance, Error *error);
 /* The lane draws the preview, which ends the life of any cloud that lies in it. */
-bool delivery_commit(Delivery *delivery, const Stamp *stamp, Lane *lane, Error *error);
-void delivery_close(Delivery *delivery);
+bool cloud_outputs_commit(CloudOutputs *outputs, const Provenance *provenance, DeviceQueue *queue,
+                          Error *error);
+void cloud_outputs_close(CloudOutputs *outputs);

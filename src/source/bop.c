@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 
-static bool read_camera(Node entry, Frame *frame, Error *error)
+static bool read_camera(Node entry, FrameInfo *frame, Error *error)
 {
     double matrix[9], millimetres_a_unit = 1;
     Camera camera = {0};
@@ -28,7 +28,8 @@ static bool read_camera(Node entry, Frame *frame, Error *error)
 static bool read_cameras(Recording *recording, Node root, Error *error)
 {
     const Column *counter = series_counter(&recording->names);
-    for (Frame *frame = recording->frames; frame < recording->frames + recording->count; frame++) {
+    for (FrameInfo *frame = recording->frames; frame < recording->frames + recording->count;
+         frame++) {
         char key[32], padded[32];
         double number = counter ? counter->values[frame->position] : -1;
         snprintf(key, sizeof key, "%.17g", number);

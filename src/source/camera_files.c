@@ -21,7 +21,7 @@
 enum { MISSES_A_PATTERN = 3, MISSES_MAX = 256, PEEK_SIZE = 1 << 14 };
 
 typedef struct {
-    Survey *survey;
+    CameraFiles *files;
     StringPool *pool;
     uint64_t missed[MISSES_MAX]; /* the patterns of names that held no camera */
     size_t misses;
@@ -43,7 +43,7 @@ static bool is_worth_opening(const Search *search, uint64_t pattern)
 }
 
 /* One of a camera's usual keys, with a number soon after it. Our own messages do not count. */
-static bool speaks_of_camera(const char *text)
+static bool has_camera_key(const char *text)
 {
     enum { REACH = 64 };
     static const char *const keys[] = {"fx",           "fl_x",
@@ -66,31 +66,31 @@ static bool speaks_of_camera(const char *text)
     return false;
 }
 
-uint64_t survey_hash(const Calibration *calibration)
+uint64_t camera_files_hash(const Calibration *calibration)
 {
     return rig_hash(calibration, &(CameraChoices){0}, true);
 }
 
-static void add_finding(Finding *best, Finding next)
+static void add_camera_file(CameraFile *best, CameraFile next)
 {
     if (!best->path || (next.is_named && !best->is_named)) {
-        next.lesser = best->path && best->hash != next.hash ? best->path : best->rival;
+        next.lower_ranked = best->path && best->hash != next.hash ? best->path : best->conflicting;
         *best = next;
     } else if (next.hash != best->hash) {
-        *(next.is_named == best->is_named ? &best->rival : &best->lesser) = next.path;
+        *(next.is_named == best->is_named ? &best->conflicting : &best->lower_ranked) = next.path;
     }
 }
 
-static void add_unread(Survey *survey, Finding file, int purpose, const Error *cause)
+static void add_unread(CameraFiles *files, CameraFile file, int purpose, const Error *cause)
 {
-    if (file.is_named && survey->unread_is_named)
-        survey->other_unread = file.path;
-    if (survey->unread && (survey->unread_is_named || !file.is_named))
+    if (file.is_named && files->unread_is_named)
+        files->other_unread = file.path;
+    if (files->unread && (files->unread_is_named || !file.is_named))
         return;
-    survey->unread = file.path;
-    survey->unread_is_named = file.is_named;
-    survey->unread_purpose = purpose;
-    survey->cause = *cause;
+    files->unread = file.path;
+    files->unread_is_named = file.is_named;
+    files->unread_purpose = purpose;
+    files->cause = *cause;
 }
 
 static bool examine(Search *search, const char *path, Error *error)
@@ -99,7 +99,7 @@ static bool examine(Search *search, const char *path, Error *error)
     bool has_word = name.words & WORD_CAMERA || words_match(path_name(path), "K.txt|K.npy");
     bool is_plain = words_match_suffix(path, NAMED_SUFFIXES);
     bool is_extrinsics = name.words & WORD_EXTRINSICS;
-    Finding file = {.is_named = is_plain && (has_word || is_extrinsics)};
+    CameraFile file = {.is_named = is_plain && (has_word || is_extrinsics)};
     uint64_t pattern = name.pattern + name.words + hash_text(0, path_suffix(path));
     if (name.words & WORD_POSE || (is_extrinsics && (name.number_count > 0 || !is_plain)) ||
         (words_match_suffix(path, "npy") && !has_word && !strcasestr(path_name(path), "distort")) ||
@@ -110,41 +110,41 @@ static bool examine(Search *search, const char *path, Error *error)
         return false;
     if (is_extrinsics) {
         file.hash = name.pattern + name.words;
-        add_finding(&search->survey->found[FOR_EXTRINSICS], file);
+        add_camera_file(&search->files->found[FOR_EXTRINSICS], file);
         return true;
     }
 
     char start[PEEK_SIZE];
     bool is_short = file_peek(path, start, sizeof start) < sizeof start - 1;
     bool is_settings = words_match_suffix(path, SETTINGS_SUFFIXES);
-    bool is_suspect = file.is_named || calibration_unread_format(path) ||
-                      (is_settings && words_within(path_name(path), "camera|calib|intrinsic")) ||
-                      (is_settings && speaks_of_camera(start));
+    bool is_candidate = file.is_named || calibration_unread_format(path) ||
+                        (is_settings && words_within(path_name(path), "camera|calib|intrinsic")) ||
+                        (is_settings && has_camera_key(start));
     int purpose = name.words & WORD_COLOR ? FOR_COLOR : FOR_DEPTH;
     Calibration calibration = {0};
     Error cause = {0};
     /* A fisheye is a camera, and must be refused where it would be the one. */
-    if ((is_suspect || is_short) &&
+    if ((is_candidate || is_short) &&
         (calibration_load(path, &calibration, &(Notes){0}, &cause) || calibration.is_fisheye)) {
-        file.hash = calibration.is_fisheye ? 0 : survey_hash(&calibration);
-        add_finding(&search->survey->found[purpose], file);
+        file.hash = calibration.is_fisheye ? 0 : camera_files_hash(&calibration);
+        add_camera_file(&search->files->found[purpose], file);
         return true;
     }
     if (words_within(path_name(path),
                      "distort|dist_coef|distcoef|depth_scale|depthscale|depth_unit"))
-        search->survey->loose_part = file.path;
-    else if (is_suspect)
-        add_unread(search->survey, file, purpose, &cause);
+        search->files->lens_or_scale_file = file.path;
+    else if (is_candidate)
+        add_unread(search->files, file, purpose, &cause);
     if (search->misses < MISSES_MAX)
         search->missed[search->misses++] = pattern;
     return true;
 }
 
-bool survey_folder(Survey *survey, const char *folder, bool first_is_enough, StringPool *pool,
-                   Error *error)
+bool camera_files_find(CameraFiles *files, const char *folder, bool first_is_enough,
+                       StringPool *pool, Error *error)
 {
-    *survey = (Survey){0};
-    Search search = {survey, pool};
+    *files = (CameraFiles){0};
+    Search search = {files, pool};
     struct dirent **items = NULL;
     int count = scandir(folder, &items, may_hold_camera, versionsort);
     bool ok = true;
@@ -153,7 +153,7 @@ bool survey_folder(Survey *survey, const char *folder, bool first_is_enough, Str
         /* "./" keeps a file called tum from passing for the preset. */
         const char *name = items[i]->d_name;
         bool is_here = strcmp(folder, ".") == 0 && !preset_named(name) && !path_is_standard(name);
-        if (!(first_is_enough && survey_camera(survey)))
+        if (!(first_is_enough && camera_files_best(files)))
             ok = ok && path_join(&path, is_here ? "" : folder, name, error) &&
                  examine(&search, path.text, error);
         free(items[i]);
@@ -162,19 +162,19 @@ bool survey_folder(Survey *survey, const char *folder, bool first_is_enough, Str
     return ok;
 }
 
-const Finding *survey_camera(const Survey *survey)
+const CameraFile *camera_files_best(const CameraFiles *files)
 {
-    const Finding *depth = &survey->found[FOR_DEPTH], *color = &survey->found[FOR_COLOR];
+    const CameraFile *depth = &files->found[FOR_DEPTH], *color = &files->found[FOR_COLOR];
     return color->path && (!depth->path || (color->is_named && !depth->is_named)) ? color
            : depth->path                                                          ? depth
                                                                                   : NULL;
 }
 
-bool survey_warn_of_unread(const Survey *survey, bool is_above, Notes *notes)
+bool camera_files_warn_of_unread(const CameraFiles *files, bool is_above, Notes *notes)
 {
-    bool is_due = survey->unread && (!is_above || name_parse(survey->unread).words & WORD_CAMERA);
+    bool is_due = files->unread && (!is_above || name_parse(files->unread).words & WORD_CAMERA);
     if (is_due)
         notes_add(notes, NOTE_FIRST_WARNING, "%s may hold the camera, but is not used: %s",
-                  survey->unread, survey->cause.message);
+                  files->unread, files->cause.message);
     return is_due;
 }

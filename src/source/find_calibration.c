@@ -56,22 +56,23 @@ static bool fail_between(const char *first, const char *second, Error *error)
 }
 
 /* With a colour camera alone, the depth was registered to it. */
-static bool use_survey(Recording *recording, const Survey *survey, Notes *notes, Error *error)
+static bool use_camera_files(Recording *recording, const CameraFiles *files, Notes *notes,
+                             Error *error)
 {
-    const Finding *camera = survey_camera(survey), *color = &survey->found[FOR_COLOR];
-    const Finding *between = &survey->found[FOR_EXTRINSICS];
+    const CameraFile *camera = camera_files_best(files), *color = &files->found[FOR_COLOR];
+    const CameraFile *between = &files->found[FOR_EXTRINSICS];
     bool has_both = color->path && color != camera && color->is_named == camera->is_named;
-    const Finding *used[] = {camera, color, between};
+    const CameraFile *used[] = {camera, color, between};
     for (int i = 0; i < (has_both ? PURPOSES : 1); i++) {
-        if (used[i]->rival)
-            return fail_between(used[i]->path, used[i]->rival, error);
-        warn_of_passed_over(used[i]->lesser, used[i]->path, notes);
+        if (used[i]->conflicting)
+            return fail_between(used[i]->path, used[i]->conflicting, error);
+        warn_of_passed_over(used[i]->lower_ranked, used[i]->path, notes);
     }
     if (!has_both)
-        warn_of_passed_over(survey->found[camera == color ? FOR_DEPTH : FOR_COLOR].path,
+        warn_of_passed_over(files->found[camera == color ? FOR_DEPTH : FOR_COLOR].path,
                             camera->path, notes);
-    if (survey->unread_is_named)
-        survey_warn_of_unread(survey, false, notes);
+    if (files->unread_is_named)
+        camera_files_warn_of_unread(files, false, notes);
 
     Calibration *calibration = &recording->calibration;
     if (!overlay(recording, camera->path, FOR_DEPTH, notes, error) ||
@@ -91,7 +92,8 @@ static bool use_survey(Recording *recording, const Survey *survey, Notes *notes,
 static bool find_pcl_cameras(Recording *recording)
 {
     bool found = false;
-    for (Frame *frame = recording->frames; frame < recording->frames + recording->count; frame++) {
+    for (FrameInfo *frame = recording->frames; frame < recording->frames + recording->count;
+         frame++) {
         const char *path = frame->depth.path, *end = strstr(path_name(path), "_depth.tif");
         Error ignored;
         Path file;
@@ -112,7 +114,7 @@ typedef struct {
     Notes *notes;
 } Search;
 
-static bool read_own_folder(Search *search, const Place *place, Error *error)
+static bool read_own_folder(Search *search, const SearchFolder *place, Error *error)
 {
     Recording *recording = search->recording;
     const Entry *bop = entries_named(&place->entries, BOP_CAMERA_FILE);
@@ -126,23 +128,23 @@ static bool read_own_folder(Search *search, const Place *place, Error *error)
     if (entries_named(&place->entries, "calib_ir.yaml"))
         return overlay(recording, place->path, FOR_DEPTH, search->notes, error);
 
-    Survey survey;
-    if (!survey_folder(&survey, place->path, false, &recording->strings, error))
+    CameraFiles files;
+    if (!camera_files_find(&files, place->path, false, &recording->strings, error))
         return false;
-    const Finding *camera = survey_camera(&survey);
-    if (survey.loose_part && !search->camera_given)
+    const CameraFile *camera = camera_files_best(&files);
+    if (files.lens_or_scale_file && !search->camera_given)
         notes_add(
             search->notes, NOTE_WARNING,
             "%s is not read; if it applies, give its numbers as --distortion or --depth-scale",
-            survey.loose_part);
-    if (survey.unread_is_named && !survey.found[survey.unread_purpose].path) {
-        *error = survey.cause;
-        return survey.other_unread && fail_between(survey.unread, survey.other_unread, error);
+            files.lens_or_scale_file);
+    if (files.unread_is_named && !files.found[files.unread_purpose].path) {
+        *error = files.cause;
+        return files.other_unread && fail_between(files.unread, files.other_unread, error);
     }
     search->is_found = camera && (camera->is_named || search->by_content);
     if (search->is_found) {
         recording->calibration_may_be_foreign = !camera->is_named;
-        return use_survey(recording, &survey, search->notes, error);
+        return use_camera_files(recording, &files, search->notes, error);
     }
     if (camera && !search->camera_given)
         warn_of_passed_over(camera->path,
@@ -150,7 +152,7 @@ static bool read_own_folder(Search *search, const Place *place, Error *error)
                                                                : "--focal",
                             search->notes);
     if (search->by_content)
-        survey_warn_of_unread(&survey, false, search->notes);
+        camera_files_warn_of_unread(&files, false, search->notes);
     return true;
 }
 
@@ -158,7 +160,8 @@ static void forget_calibration(Recording *recording)
 {
     recording->calibration = recording->layout_calibration;
     recording->calibration_may_be_foreign = false;
-    for (Frame *frame = recording->frames; frame < recording->frames + recording->count; frame++) {
+    for (FrameInfo *frame = recording->frames; frame < recording->frames + recording->count;
+         frame++) {
         frame->camera.source = NULL;
         frame->problem = NULL;
     }
@@ -168,16 +171,16 @@ static void forget_calibration(Recording *recording)
 static bool read_nearby_folder(Search *search, const char *folder, bool is_above, Error *error)
 {
     Recording *recording = search->recording;
-    Survey survey;
-    if (!survey_folder(&survey, folder, search->is_found, &recording->strings, error))
+    CameraFiles files;
+    if (!camera_files_find(&files, folder, search->is_found, &recording->strings, error))
         return false;
-    const Finding *camera = survey_camera(&survey);
+    const CameraFile *camera = camera_files_best(&files);
     if (search->is_found) {
-        if (camera && camera->hash != survey_hash(&recording->calibration))
+        if (camera && camera->hash != camera_files_hash(&recording->calibration))
             warn_of_passed_over(camera->path, recording->calibration.depth.source, search->notes);
     } else if (!camera) {
-        survey_warn_of_unread(&survey, is_above, search->notes);
-    } else if (use_survey(recording, &survey, search->notes, error)) {
+        camera_files_warn_of_unread(&files, is_above, search->notes);
+    } else if (use_camera_files(recording, &files, search->notes, error)) {
         notes_add(search->notes, NOTE_INFO, "the camera is taken from %s", camera->path);
         search->is_found = recording->calibration_may_be_foreign = true;
     } else if (error->kind == ERROR_INPUT) {
@@ -192,8 +195,8 @@ static bool read_nearby_folder(Search *search, const char *folder, bool is_above
 
 static bool is_own_folder(const Recording *recording, const char *folder)
 {
-    for (int i = 0; i < recording->place_count; i++)
-        if (path_is_same_file(recording->places[i].path, folder))
+    for (int i = 0; i < recording->folder_count; i++)
+        if (path_is_same_file(recording->folders[i].path, folder))
             return true;
     return false;
 }
@@ -202,12 +205,12 @@ static bool is_own_folder(const Recording *recording, const char *folder)
 static bool read_subfolders(Search *search, Error *error)
 {
     const Recording *recording = search->recording;
-    const Frame *first = recording->frames;
+    const FrameInfo *first = recording->frames;
     Path depth = path_folder(first->depth.path);
     Path color = path_folder(first->color ? first->color : first->depth.path);
     bool ok = is_own_folder(recording, depth.text) ||
               read_nearby_folder(search, depth.text, false, error);
-    FOR_EACH_ENTRY (entry, &recording->places[recording->place_count - 1].entries)
+    FOR_EACH_ENTRY (entry, &recording->folders[recording->folder_count - 1].entries)
         if (entry->is_folder &&
             (entry->words & WORD_CAMERA ||
              words_within(path_name(entry->path), "camera|calib|config|meta|param")))
@@ -219,7 +222,7 @@ static bool read_subfolders(Search *search, Error *error)
 static bool read_folder_above(Search *search, Error *error)
 {
     Recording *recording = search->recording;
-    const Place *outer = recording->places;
+    const SearchFolder *outer = recording->folders;
     Path real, shared;
     if (!realpath(outer->path, real.text))
         return true;
@@ -247,15 +250,15 @@ static bool search_everywhere(Search *search, Error *error)
 {
     Recording *recording = search->recording;
     search->is_found = find_pcl_cameras(recording);
-    for (int i = recording->place_count - 1; i >= 0 && !search->is_found; i--)
-        if (!read_own_folder(search, &recording->places[i], error))
+    for (int i = recording->folder_count - 1; i >= 0 && !search->is_found; i--)
+        if (!read_own_folder(search, &recording->folders[i], error))
             return false;
     return (search->is_found || !search->by_content || read_subfolders(search, error)) &&
            (search->is_found || read_folder_above(search, error));
 }
 
-bool sidecars_find_calibration(Recording *recording, bool camera_given, bool focal_given,
-                               Notes *notes, Error *error)
+bool find_calibration(Recording *recording, bool camera_given, bool focal_given, Notes *notes,
+                      Error *error)
 {
     const Calibration *implied = &recording->layout_calibration;
     bool is_known = implied->depth.count && implied->scale_origin != SCALE_OF_LAYOUT;

@@ -8,5 +8,5 @@
  * focal length, only files that are named as calibrations count; with a camera, a fault in one is
  * no more than a warning.
  */
-bool sidecars_find_calibration(Recording *recording, bool camera_given, bool focal_given,
-                               Notes *notes, Error *error);
+bool find_calibration(Recording *recording, bool camera_given, bool focal_given, Notes *notes,
+                      Error *error);

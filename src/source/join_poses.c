@@ -15,20 +15,20 @@ typedef struct {
 } PoseJoin;
 
 /* A frame's label is (its value - offset) * factor. NULL on failure. */
-static Reading *read_column(PoseJoin *poses, const char *how, const Column *column, double offset,
-                            double factor, double per_second)
+static Matching *read_column(PoseJoin *poses, const char *how, const Column *column, double offset,
+                             double factor, double per_second)
 {
-    Reading *reading = join_add(&poses->join, how, column, poses->error);
-    for (size_t i = 0; reading && i < poses->join.frames->count; i++) {
+    Matching *matching = join_add(&poses->join, how, column, poses->error);
+    for (size_t i = 0; matching && i < poses->join.frames->count; i++) {
         Transform pose;
         double label = (column->values[i] - offset) * factor;
         label = per_second > 0 ? label : round(label);
         if (!isnan(label) && trajectory_at(poses->trajectory, label, per_second, &pose))
-            reading_serve(reading, i, label);
+            matching_set(matching, i, label);
     }
-    if (reading)
-        reading->per_second = per_second;
-    return reading;
+    if (matching)
+        matching->per_second = per_second;
+    return matching;
 }
 
 /* One that no two frames share; if there is none such, the one that changes most. */
@@ -45,11 +45,11 @@ static bool read_stated_labels(PoseJoin *poses)
         are_whole &= number_is_integer(trajectory->poses[i].label, 0, INFINITY);
     FOR_EACH_COLUMN (column, poses->join.frames) {
         if (column->is_time && trajectory->timed && (column->is_unique || !column->is_coarse)) {
-            Reading *reading = read_column(poses, "by time", column, 0, trajectory->per_second,
-                                           trajectory->per_second);
-            if (!reading)
+            Matching *matching = read_column(poses, "by time", column, 0, trajectory->per_second,
+                                             trajectory->per_second);
+            if (!matching)
                 return false;
-            reading->is_clock = column->place <= 0;
+            matching->is_clock = column->place <= 0;
         }
         /* A time since 1970 is a whole number too, and has been read as what it is. */
         if (are_whole && may_count(poses->join.frames, column) &&
@@ -71,22 +71,22 @@ static bool guess_units(PoseJoin *poses)
         labels[i] = trajectory->poses[i].label;
     double first = labels[0], span = labels[trajectory->count - 1] - first;
     /* As if poses came at 35 a second: then a gap of three is bridged, and no longer one. */
-    double per_second = 35 * numbers_usual_step(labels, trajectory->count);
+    double per_second = 35 * numbers_median_step(labels, trajectory->count);
     free(labels);
 
     FOR_EACH_COLUMN (column, poses->join.frames) {
         for (int power = -9; power <= 9; power += 3) {
             double factor = pow(10, power), own_span = (column->most - column->least) * factor;
             /* Small enough numbers fall within any trajectory that starts near 0. */
-            bool is_telling = first > span || 2 * own_span >= span;
-            if (!is_telling || !(column_may_be_clock(column) || (column->is_time && power != 0)))
+            bool is_plausible = first > span || 2 * own_span >= span;
+            if (!is_plausible || !(column_may_be_clock(column) || (column->is_time && power != 0)))
                 continue;
-            Reading *reading = read_column(poses, "by time", column, 0, factor, per_second);
-            if (!reading)
+            Matching *matching = read_column(poses, "by time", column, 0, factor, per_second);
+            if (!matching)
                 return false;
-            reading->is_guess = true;
-            if (2 * reading->served <= poses->join.frames->count)
-                reading->served = 0;
+            matching->is_guess = true;
+            if (2 * matching->matched <= poses->join.frames->count)
+                matching->matched = 0;
         }
     }
     return true;
@@ -112,13 +112,14 @@ static bool read_in_order(PoseJoin *poses)
     const Recording *recording = poses->recording;
     const Series *frames = poses->join.frames;
     size_t count = poses->trajectory->count;
-    Reading *reading = join_add(&poses->join, "in order", NULL, poses->error);
-    if (!reading)
+    Matching *matching = join_add(&poses->join, "in order", NULL, poses->error);
+    if (!matching)
         return false;
-    for (const Frame *frame = recording->frames; frame < recording->frames + recording->count;
+    for (const FrameInfo *frame = recording->frames; frame < recording->frames + recording->count;
          frame++)
-        reading_serve(reading, frame->position,
-                      (double)(count == frames->count ? frame->position : frame->moment));
+        matching_set(
+            matching, frame->position,
+            (double)(count == frames->count ? frame->position : frame->position_with_gaps));
     if (count != frames->count)
         return true;
 
@@ -170,29 +171,29 @@ static bool read_numbered(PoseJoin *poses, const Column *column, bool only_if_sp
     return read_column(poses, "by frame number", column, first, 1 / step, 0) != NULL;
 }
 
-static bool add_readings(PoseJoin *poses)
+static bool add_matchings(PoseJoin *poses)
 {
     const Trajectory *trajectory = poses->trajectory;
     const Series *frames = poses->join.frames;
     if (trajectory->is_labelled) {
         if (!read_stated_labels(poses))
             return false;
-        size_t served = join_most_served(&poses->join);
+        size_t matched = join_most_matched(&poses->join);
         if (!trajectory_is_sequential(trajectory))
-            return !trajectory->timed || 2 * served >= frames->count || guess_units(poses);
-        if (served == frames->count)
+            return !trajectory->timed || 2 * matched >= frames->count || guess_units(poses);
+        if (matched == frames->count)
             return true;
     }
     /* Labels that run 0, 1, 2 and leave frames out may be no more than places in the file. */
     size_t stated = poses->join.count;
-    bool in_order =
-        trajectory->count == frames->count || trajectory->count == poses->recording->moment_count;
+    bool in_order = trajectory->count == frames->count ||
+                    trajectory->count == poses->recording->count_with_gaps;
     bool ok = !in_order || read_in_order(poses);
     FOR_EACH_COLUMN (column, frames)
         if (!in_order && may_count(frames, column))
             ok = ok && read_numbered(poses, column, trajectory->is_labelled);
     for (size_t i = 0; i < stated && poses->join.count > stated; i++)
-        poses->join.readings[i].served = 0;
+        poses->join.matchings[i].matched = 0;
     return ok && (poses->join.count > 0 ||
                   fail(poses->error,
                        "%s: %zu poses for %zu frames, and the frames' names do not number them; "
@@ -204,11 +205,11 @@ bool join_poses(Recording *recording, const Trajectory *trajectory, Notes *notes
 {
     PoseJoin poses = {
         {&recording->names, NULL, trajectory->path}, recording, trajectory, notes, error};
-    const Reading *best = NULL;
-    bool ok = add_readings(&poses) && join_choose(&poses.join, &best, notes, error);
+    const Matching *best = NULL;
+    bool ok = add_matchings(&poses) && join_choose(&poses.join, &best, notes, error);
     if (ok && best)
         notes_add(notes, NOTE_DETAIL, "poses from %s, %s", trajectory->path, best->how);
-    for (Frame *frame = recording->frames; ok && frame < recording->frames + recording->count;
+    for (FrameInfo *frame = recording->frames; ok && frame < recording->frames + recording->count;
          frame++)
         frame->lacks_pose = !best || isnan(best->found[frame->position]) ||
                             !trajectory_at(trajectory, best->found[frame->position],

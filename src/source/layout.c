@@ -46,7 +46,8 @@ static void ignore(Search *search, const Entry *entry, bool may_be_frame)
     search->may_have_lost_frames |= may_be_frame;
 }
 
-static bool find_subfolder(const Place *place, const char *names, const Entry **found, Error *error)
+static bool find_subfolder(const SearchFolder *place, const char *names, const Entry **found,
+                           Error *error)
 {
     *found = NULL;
     FOR_EACH_ENTRY (entry, &place->entries) {
@@ -79,7 +80,7 @@ static bool gather_subfolder(Search *search, const Entry *folder, Entries *image
 }
 
 /* Words tell the two kinds apart. Where no name has one, the suffix does. */
-static bool gather_flat(Search *search, const Place *place, Error *error)
+static bool gather_flat(Search *search, const SearchFolder *place, Error *error)
 {
     Entries images = {0};
     unsigned words = 0;
@@ -109,7 +110,7 @@ static bool gather_flat(Search *search, const Place *place, Error *error)
 }
 
 /* A cloud without colour must not come as a surprise to someone who has pictures beside it. */
-static bool warn_of_unused_pictures(Search *search, const Place *place, const Entry *depth,
+static bool warn_of_unused_pictures(Search *search, const SearchFolder *place, const Entry *depth,
                                     Notes *notes, Error *error)
 {
     bool ok = true;
@@ -133,7 +134,7 @@ static bool warn_of_unused_pictures(Search *search, const Place *place, const En
 }
 
 /* The subfolder in which the frames must lie, if the place has no other. */
-static const Entry *only_way_down(const Place *place)
+static const Entry *only_subfolder(const SearchFolder *place)
 {
     const Entry *only = NULL;
     size_t folders = 0;
@@ -146,7 +147,7 @@ static const Entry *only_way_down(const Place *place)
     return folders == 1 ? only : NULL;
 }
 
-static bool fail_no_frames(const Search *search, const Place *place, Error *error)
+static bool fail_no_frames(const Search *search, const SearchFolder *place, Error *error)
 {
     char seen[400] = "";
     for (size_t i = 0, at = 0; i < place->entries.count && i < 5; i++)
@@ -161,9 +162,9 @@ static bool fail_no_frames(const Search *search, const Place *place, Error *erro
                 *seen ? seen : "nothing", place->entries.count > 5 ? ", ..." : "");
 }
 
-static Place *add_place(Recording *recording, const char *folder, Error *error)
+static SearchFolder *add_search_folder(Recording *recording, const char *folder, Error *error)
 {
-    Place *place = &recording->places[recording->place_count++];
+    SearchFolder *place = &recording->folders[recording->folder_count++];
     place->path = pool_format(&recording->strings, error, "%s", folder);
     return place->path && entries_read_folder(&place->entries, folder, &recording->strings, error)
                ? place
@@ -174,7 +175,7 @@ static bool search_folder(Search *search, const char *folder, double max_time_di
                           Error *error)
 {
     Recording *recording = search->recording;
-    const Place *place = add_place(recording, folder, error);
+    const SearchFolder *place = add_search_folder(recording, folder, error);
     if (!place)
         return false;
     if (tum_has_lists(place))
@@ -204,8 +205,8 @@ static bool search_folder(Search *search, const char *folder, double max_time_di
                 warn_of_unused_pictures(search, place, depth, notes, error)) &&
                pair_images(recording, &search->colors, max_time_diff, notes, error);
 
-    const Entry *inner = color ? NULL : only_way_down(place);
-    return inner && recording->place_count < PLACES_MAX
+    const Entry *inner = color ? NULL : only_subfolder(place);
+    return inner && recording->folder_count < SEARCH_FOLDERS_MAX
                ? search_folder(search, inner->path, max_time_diff, notes, error)
                : fail_no_frames(search, place, error);
 }
@@ -215,20 +216,20 @@ bool layout_is_part_of_recording(const char *folder)
     return words_match(path_name(folder), "results|" DEPTH_FOLDERS);
 }
 
-static bool add_enclosing_place(Recording *recording, const char *folder, Error *error)
+static bool add_parent_folder(Recording *recording, const char *folder, Error *error)
 {
     Path real;
     if (!realpath(folder, real.text) || !layout_is_part_of_recording(real.text))
         return true;
     Path above = path_folder(real.text);
-    return add_place(recording, above.text, error) != NULL;
+    return add_search_folder(recording, above.text, error) != NULL;
 }
 
 bool layout_find_frames(Recording *recording, const char *folder, double max_time_diff,
                         Notes *notes, Error *error)
 {
     Search search = {.recording = recording};
-    bool ok = add_enclosing_place(recording, folder, error) &&
+    bool ok = add_parent_folder(recording, folder, error) &&
               search_folder(&search, folder, max_time_diff, notes, error);
     if (ok && search.ignored)
         notes_add(notes, search.may_have_lost_frames ? NOTE_WARNING : NOTE_INFO,

@@ -39,7 +39,7 @@ static bool add_frames(Recording *recording, const Pairs *pairs, Notes *notes, E
             pairs->lone_before[i] + (is_lone && colors->items[i].number_count > 0);
         lone_color = is_lone && !lone_color ? &colors->items[i] : lone_color;
     }
-    recording->moment_count = depths->count + pairs->lone_before[colors->count];
+    recording->count_with_gaps = depths->count + pairs->lone_before[colors->count];
 
     for (size_t i = 0; i < depths->count; i++) {
         const Entry *color = pairs->partners[i];
@@ -47,11 +47,11 @@ static bool add_frames(Recording *recording, const Pairs *pairs, Notes *notes, E
             lone_depth = lone_depth ? lone_depth : &depths->items[i];
             continue;
         }
-        Frame *frame = recording_add_at(recording, i, error);
+        FrameInfo *frame = recording_add_at(recording, i, error);
         if (!frame)
             return false;
         frame->color = color ? color->path : NULL;
-        frame->moment += color ? pairs->lone_before[color - colors->items] : 0;
+        frame->position_with_gaps += color ? pairs->lone_before[color - colors->items] : 0;
     }
 
     bool by_time = series_clock(depths) != NULL;

@@ -39,23 +39,24 @@ static bool read_pose_folder(Poses *poses, const char *folder, StringPool *strin
 }
 
 /* A file for each frame wins over a trajectory, and ground truth over an estimate. */
-static bool search_place(Poses *poses, const Place *place, Recording *recording, Error *error)
+static bool search_folder(Poses *poses, const SearchFolder *folder, Recording *recording,
+                          Error *error)
 {
-    const Entry *folder = entries_named(&place->entries, "pose|poses");
-    if (folder && folder->is_folder)
-        return read_pose_folder(poses, folder->path, &recording->strings, error);
-    if (!gather_frame_poses(poses, &place->entries, true, error))
+    const Entry *inner = entries_named(&folder->entries, "pose|poses");
+    if (inner && inner->is_folder)
+        return read_pose_folder(poses, inner->path, &recording->strings, error);
+    if (!gather_frame_poses(poses, &folder->entries, true, error))
         return false;
     /* One such file among many frames is a trajectory with a number in its name. */
     if (poses->files.count > 1 || poses->files.count == recording->count) {
-        poses->source = place->path;
+        poses->source = folder->path;
         return true;
     }
     poses->files.count = 0;
-    const Entry *found = entries_named(&place->entries, "groundtruth.txt|" BOP_CAMERA_FILE);
-    bool settled = found != NULL;
-    FOR_EACH_ENTRY (entry, &place->entries) {
-        if (settled || !is_trajectory(entry))
+    const Entry *found = entries_named(&folder->entries, "groundtruth.txt|" BOP_CAMERA_FILE);
+    bool is_chosen = found != NULL;
+    FOR_EACH_ENTRY (entry, &folder->entries) {
+        if (is_chosen || !is_trajectory(entry))
             continue;
         if (found)
             return fail(error, "%s and %s: either could hold the poses; choose with --poses",
@@ -84,12 +85,12 @@ bool poses_open(Poses *poses, const PoseChoices *choices, Recording *recording, 
     if (choices->path && path_is_folder(choices->path) &&
         !read_pose_folder(poses, choices->path, &recording->strings, error))
         return false;
-    for (int i = recording->place_count - 1; i >= 0 && !poses->source; i--)
-        if (!search_place(poses, &recording->places[i], recording, error))
+    for (int i = recording->folder_count - 1; i >= 0 && !poses->source; i--)
+        if (!search_folder(poses, &recording->folders[i], recording, error))
             return false;
     if (!poses->source)
         return fail(error, "%s: no poses found, and --merge needs them; give them with --poses",
-                    recording->place_count ? recording->places->path : "the frames");
+                    recording->folder_count ? recording->folders->path : "the frames");
     if (poses->files.count) {
         notes_add(notes, NOTE_DETAIL, "poses from %s, a file a frame", poses->source);
         return series_read(&poses->names, &poses->files, error) &&
@@ -97,8 +98,8 @@ bool poses_open(Poses *poses, const PoseChoices *choices, Recording *recording, 
     }
     if (!load(poses, poses->source, &poses->trajectory, error))
         return false;
-    if (poses->trajectory.doubt)
-        notes_add_about(notes, poses->trajectory.doubt, poses->source);
+    if (poses->trajectory.warning)
+        notes_add_warning(notes, poses->trajectory.warning, poses->source);
     if (poses->trajectory.mentions_inverse && choices->direction == DIRECTION_UNSTATED)
         notes_add(notes, NOTE_WARNING,
                   "%s speaks of world to camera, but is read as camera to world; state "
@@ -117,7 +118,7 @@ bool poses_join(Poses *poses, Recording *recording, double max_time_diff, Notes 
 {
     if (poses->files.count)
         return recording_join(recording, &poses->names, poses->source, max_time_diff,
-                              offsetof(Frame, pose_file), notes, error);
+                              offsetof(FrameInfo, pose_file), notes, error);
     if (!recording_read_names(recording, error))
         return false;
     const Column *times = series_clock(&recording->names);
@@ -126,7 +127,7 @@ bool poses_join(Poses *poses, Recording *recording, double max_time_diff, Notes 
     return join_poses(recording, &poses->trajectory, notes, error);
 }
 
-static bool read_frame_pose(const Poses *poses, Frame *frame, Error *error)
+static bool read_frame_pose(const Poses *poses, FrameInfo *frame, Error *error)
 {
     const char *path = frame->pose_file;
     frame->lacks_pose = true;
@@ -140,7 +141,7 @@ static bool read_frame_pose(const Poses *poses, Frame *frame, Error *error)
     return ok;
 }
 
-bool poses_assign(const Poses *poses, Frame *frame, Error *error)
+bool poses_assign(const Poses *poses, FrameInfo *frame, Error *error)
 {
     if (poses->files.count && !read_frame_pose(poses, frame, error))
         return false;

@@ -30,5 +30,5 @@ bool poses_need_every_frame(const Poses *poses);
 bool poses_join(Poses *poses, Recording *recording, double max_time_diff, Notes *notes,
                 Error *error);
 /* Completes frame->pose, from camera to world, unless frame->lacks_pose. */
-bool poses_assign(const Poses *poses, Frame *frame, Error *error);
+bool poses_assign(const Poses *poses, FrameInfo *frame, Error *error);
 void poses_free(Poses *poses);

@@ -4,23 +4,23 @@
 
 #include "match/join.h"
 
-Frame *recording_add_at(Recording *recording, size_t position, Error *error)
+FrameInfo *recording_add_at(Recording *recording, size_t position, Error *error)
 {
-    Frame *frames = array_grow(recording->frames, recording->count, sizeof *frames, error);
+    FrameInfo *frames = array_grow(recording->frames, recording->count, sizeof *frames, error);
     if (!frames)
         return NULL;
     recording->frames = frames;
-    frames[recording->count] = (Frame){recording->depths.items[position], position, position,
-                                       .pose = transform_identity()};
+    frames[recording->count] = (FrameInfo){recording->depths.items[position], position, position,
+                                           .pose = transform_identity()};
     return &frames[recording->count++];
 }
 
-Frame *recording_add(Recording *recording, const Entry *depth, Error *error)
+FrameInfo *recording_add(Recording *recording, const Entry *depth, Error *error)
 {
     series_free(&recording->names);
     if (!entries_add(&recording->depths, *depth, error))
         return NULL;
-    recording->moment_count = recording->depths.count;
+    recording->count_with_gaps = recording->depths.count;
     return recording_add_at(recording, recording->depths.count - 1, error);
 }
 
@@ -55,8 +55,8 @@ const char *recording_note_file(Recording *recording, const char *folder, const 
 
 void recording_free(Recording *recording)
 {
-    for (int i = 0; i < PLACES_MAX; i++)
-        entries_free(&recording->places[i].entries);
+    for (int i = 0; i < SEARCH_FOLDERS_MAX; i++)
+        entries_free(&recording->folders[i].entries);
     series_free(&recording->names);
     entries_free(&recording->depths);
     entries_free(&recording->side_files);
@@ -64,7 +64,7 @@ void recording_free(Recording *recording)
     pool_free(&recording->strings);
 }
 
-bool frame_calibration(const Frame *frame, const Calibration *shared, Calibration *calibration,
+bool frame_calibration(const FrameInfo *frame, const Calibration *shared, Calibration *calibration,
                        Notes *notes, Error *error)
 {
     if (frame->camera_file)

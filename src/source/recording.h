@@ -9,8 +9,8 @@
 /* Its strings lie in the recording's pool. */
 typedef struct {
     Entry depth;
-    size_t position; /* among the depth images, unpaired ones included */
-    size_t moment;   /* the same, counting too the frames of which only colour is left */
+    size_t position;           /* among the depth images, unpaired ones included */
+    size_t position_with_gaps; /* the same, counting too the frames of which only colour is left */
     /* Each of these may be NULL. */
     const char *color, *mask, *output, *dump_folder;
     const char *pose_file;   /* a matrix of this frame alone */
@@ -23,25 +23,25 @@ typedef struct {
     bool names_output; /* its line in a list does */
     bool lacks_pose;   /* poses are in use, and this frame has none */
     Transform pose;
-} Frame;
+} FrameInfo;
 
-enum { PLACES_MAX = 6 };
+enum { SEARCH_FOLDERS_MAX = 6 };
 
 /* A folder that may hold the recording's calibration and poses. */
 typedef struct {
     const char *path;
     Entries entries;
-} Place;
+} SearchFolder;
 
 /* Empty when zeroed. */
 typedef struct {
     StringPool strings;
-    Frame *frames;
-    size_t count, moment_count;
-    Entries depths;           /* by position */
-    Series names;             /* of those, once recording_read_names is called */
-    Place places[PLACES_MAX]; /* the outermost first */
-    int place_count;
+    FrameInfo *frames;
+    size_t count, count_with_gaps;
+    Entries depths;                           /* by position */
+    Series names;                             /* of those, once recording_read_names is called */
+    SearchFolder folders[SEARCH_FOLDERS_MAX]; /* the outermost first */
+    int folder_count;
     const char *layout; /* in words */
     Calibration calibration;
     Calibration layout_calibration;  /* what the layout alone implies */
@@ -50,12 +50,13 @@ typedef struct {
 } Recording;
 
 /* Adds the frame of the depth image at `position`, with no colour yet. NULL on failure. */
-Frame *recording_add_at(Recording *recording, size_t position, Error *error);
+FrameInfo *recording_add_at(Recording *recording, size_t position, Error *error);
 /* The same, for a further depth image. */
-Frame *recording_add(Recording *recording, const Entry *depth, Error *error);
+FrameInfo *recording_add(Recording *recording, const Entry *depth, Error *error);
 /* Looks at the depth images' names, unless that has been done since the last was added. */
 bool recording_read_names(Recording *recording, Error *error);
-/* Sets one path of each Frame, the one at offset `field`, to its partner among `files`, or NULL. */
+/* Sets one path of each FrameInfo, the one at offset `field`, to its partner among `files`, or
+ * NULL. */
 bool recording_join(Recording *recording, const Series *files, const char *source,
                     double max_time_diff, size_t field, Notes *notes, Error *error);
 /* Notes a file, or a folder of them, as read. Returns a path that lasts, or NULL on failure. */
@@ -64,5 +65,5 @@ const char *recording_note_file(Recording *recording, const char *folder, const 
 void recording_free(Recording *recording);
 
 /* What the recording says about one frame's cameras. */
-bool frame_calibration(const Frame *frame, const Calibration *shared, Calibration *calibration,
+bool frame_calibration(const FrameInfo *frame, const Calibration *shared, Calibration *calibration,
                        Notes *notes, Error *error);

@@ -17,7 +17,7 @@ enum { HEADER_SIZE = 501 }; /* of the list's start, where a comment may name the
 
 typedef struct {
     Recording *recording;
-    const Place *place;
+    const SearchFolder *folder;
     const char *preset; /* NULL until something names the sequence */
     Entries columns[2]; /* of an association file; else the second is colour */
 } Lists;
@@ -41,12 +41,12 @@ static const char *preset_named_in(const char *text)
     return NULL;
 }
 
-static const char *preset_of_place(const Place *place)
+static const char *preset_of_folder(const SearchFolder *folder)
 {
     Path real;
     const char *preset =
-        realpath(place->path, real.text) ? preset_named_in(path_name(real.text)) : NULL;
-    FOR_EACH_ENTRY (entry, &place->entries)
+        realpath(folder->path, real.text) ? preset_named_in(path_name(real.text)) : NULL;
+    FOR_EACH_ENTRY (entry, &folder->entries)
         if (!preset && strcasestr(path_name(entry->path), ".gt.freiburg"))
             preset = "icl-nuim";
     return preset;
@@ -67,12 +67,12 @@ static bool is_association_file(const Entry *entry)
     return strcasestr(path_name(entry->path), "assoc") && words_match_suffix(entry->path, "txt");
 }
 
-bool tum_has_lists(const Place *place)
+bool tum_has_lists(const SearchFolder *folder)
 {
-    FOR_EACH_ENTRY (entry, &place->entries)
+    FOR_EACH_ENTRY (entry, &folder->entries)
         if (is_association_file(entry))
             return true;
-    return entries_named(&place->entries, DEPTH_LIST) != NULL;
+    return entries_named(&folder->entries, DEPTH_LIST) != NULL;
 }
 
 static bool add_row(Lists *lists, const Text *text, const Row *row, Entries *columns,
@@ -86,7 +86,7 @@ static bool add_row(Lists *lists, const Text *text, const Row *row, Entries *col
         for (char *slash = strchr(name, '\\'); slash; slash = strchr(slash, '\\'))
             *slash = '/';
         Entry entry;
-        if (!entry_make(&entry, lists->place->path, name, &lists->recording->strings, error) ||
+        if (!entry_make(&entry, lists->folder->path, name, &lists->recording->strings, error) ||
             !row_numbers(text, row, 2 * i, 1, &entry.time, error))
             return false;
         if (!isfinite(entry.time))
@@ -129,8 +129,8 @@ static bool read_list(Lists *lists, const Entry *file, Entries *columns, int col
 static bool names_depth(const Lists *lists, int column)
 {
     const char *path = lists->columns[column].items->path;
-    size_t folder = strlen(lists->place->path);
-    return strcasestr(strncmp(path, lists->place->path, folder) ? path : path + folder, "depth");
+    size_t folder = strlen(lists->folder->path);
+    return strcasestr(strncmp(path, lists->folder->path, folder) ? path : path + folder, "depth");
 }
 
 static bool read_associations(Lists *lists, const Entry *file, Error *error)
@@ -142,7 +142,7 @@ static bool read_associations(Lists *lists, const Entry *file, Error *error)
                     file->path);
     int depth = names_depth(lists, 1);
     for (size_t i = 0; i < lists->columns[depth].count; i++) {
-        Frame *frame = recording_add(lists->recording, &lists->columns[depth].items[i], error);
+        FrameInfo *frame = recording_add(lists->recording, &lists->columns[depth].items[i], error);
         if (!frame)
             return false;
         frame->color = lists->columns[!depth].items[i].path;
@@ -153,7 +153,7 @@ static bool read_associations(Lists *lists, const Entry *file, Error *error)
 
 static bool read_any(Lists *lists, double max_time_diff, Notes *notes, Error *error)
 {
-    const Entries *entries = &lists->place->entries;
+    const Entries *entries = &lists->folder->entries;
     const Entry *depth = entries_named(entries, DEPTH_LIST);
     const Entry *color = entries_named(entries, COLOR_LIST), *associations = NULL;
     FOR_EACH_ENTRY (entry, entries) {
@@ -175,12 +175,12 @@ static bool read_any(Lists *lists, double max_time_diff, Notes *notes, Error *er
            pair_images(lists->recording, &lists->columns[1], max_time_diff, notes, error);
 }
 
-bool tum_read_lists(Recording *recording, const Place *place, double max_time_diff, Notes *notes,
-                    Error *error)
+bool tum_read_lists(Recording *recording, const SearchFolder *folder, double max_time_diff,
+                    Notes *notes, Error *error)
 {
-    Lists lists = {.recording = recording, .place = place};
+    Lists lists = {.recording = recording, .folder = folder};
     bool ok = read_any(&lists, max_time_diff, notes, error);
-    const char *preset = lists.preset ? lists.preset : preset_of_place(place);
+    const char *preset = lists.preset ? lists.preset : preset_of_folder(folder);
     recording->layout_calibration = preset_calibration(preset_named(preset ? preset : "tum"));
     if (!preset)
         recording->layout_calibration.scale_origin = SCALE_OF_LAYOUT;

@@ -3,10 +3,10 @@
 
 #include "source/recording.h"
 
-bool tum_has_lists(const Place *place);
+bool tum_has_lists(const SearchFolder *folder);
 /* The preset that the folder's depth.txt names, or NULL. */
 const char *tum_preset_beside(const char *folder);
 
 /* Adds the frames, and sets the preset that the lists' header or the folder names. */
-bool tum_read_lists(Recording *recording, const Place *place, double max_time_diff, Notes *notes,
-                    Error *error);
+bool tum_read_lists(Recording *recording, const SearchFolder *folder, double max_time_diff,
+                    Notes *notes, Error *error);

@@ -8,10 +8,10 @@
 #include "source/tum.h"
 
 /* True, with a warning if one is due, once the folder is found to say what the camera is. */
-static bool tells_camera(const char *folder, const Survey *survey, bool is_above, const char *depth,
-                         Notes *notes)
+static bool check_folder(const char *folder, const CameraFiles *files, bool is_above,
+                         const char *depth, Notes *notes)
 {
-    const Finding *camera = survey_camera(survey);
+    const CameraFile *camera = camera_files_best(files);
     const char *name = camera ? camera->path : tum_preset_beside(folder);
     Error ignored;
     Path scannet;
@@ -20,34 +20,34 @@ static bool tells_camera(const char *folder, const Survey *survey, bool is_above
         name = scannet.text;
     if (name && words_match(path_name(name), "calib_ir.yaml|calib_color.yaml"))
         name = folder; /* iai_kinect2's files are read together */
-    bool is_default =
-        camera && !survey->found[FOR_COLOR].path && camera->hash == survey_hash(&(Calibration){0});
+    bool is_default = camera && !files->found[FOR_COLOR].path &&
+                      camera->hash == camera_files_hash(&(Calibration){0});
     if (name && !is_default)
         notes_add(notes, NOTE_FIRST_WARNING,
                   "%s is taken as a Kinect's, though a calibration lies beside it; to use that, "
                   "give --camera %s",
                   depth, name);
-    else if (!name && survey->unread && words_match(path_name(survey->unread), BOP_CAMERA_FILE))
+    else if (!name && files->unread && words_match(path_name(files->unread), BOP_CAMERA_FILE))
         notes_add(
             notes, NOTE_FIRST_WARNING,
             "%s is taken as a Kinect's, though %s holds its camera; convert that folder instead",
-            depth, survey->unread);
+            depth, files->unread);
     else if (!name)
-        return survey_warn_of_unread(survey, is_above, notes);
+        return camera_files_warn_of_unread(files, is_above, notes);
     return true;
 }
 
-bool lone_frame_check_camera(const char *depth, Notes *notes, Error *error)
+bool warn_of_unused_camera(const char *depth, Notes *notes, Error *error)
 {
     /* The image's folder and the one above; and one more from a folder such as depth. */
     StringPool pool = {0};
     Path folder = path_folder(depth), real;
-    bool ok = true, is_told = !realpath(folder.text, real.text);
-    for (int left = !is_told && layout_is_part_of_recording(real.text) ? 3 : 2;
-         ok && !is_told && left > 0; left--) {
-        Survey survey;
-        ok = survey_folder(&survey, folder.text, true, &pool, error);
-        is_told = ok && tells_camera(folder.text, &survey, left == 1, depth, notes);
+    bool ok = true, is_found = !realpath(folder.text, real.text);
+    for (int left = !is_found && layout_is_part_of_recording(real.text) ? 3 : 2;
+         ok && !is_found && left > 0; left--) {
+        CameraFiles files;
+        ok = camera_files_find(&files, folder.text, true, &pool, error);
+        is_found = ok && check_folder(folder.text, &files, left == 1, depth, notes);
         folder = real = path_folder(real.text);
     }
     pool_free(&pool);

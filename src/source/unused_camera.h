@@ -4,4 +4,4 @@
 #include "base/notes.h"
 
 /* Warns if a calibration lies beside the depth image, unused. */
-bool lone_frame_check_camera(const char *depth, Notes *notes, Error *error);
+bool warn_of_unused_camera(const char *depth, Notes *notes, Error *error);

@@ -13,10 +13,10 @@
 enum { BLOCK_POINTS = 4096 };
 
 /* By way of a file, as a merge may be larger than memory. A NUL follows the `size` bytes. */
-static bool spool_input(Output *spool, size_t *size, Litter *litter, Error *error)
+static bool spool_input(Output *spool, size_t *size, TempFiles *temp_files, Error *error)
 {
     char block[1 << 16];
-    bool ok = output_open_spool(spool, litter, error);
+    bool ok = output_open_spool(spool, temp_files, error);
     for (ssize_t got; ok && (got = file_read_some(STDIN_FILENO, block, sizeof block)) != 0;
          *size += (size_t)got)
         ok = got > 0 ? output_write(spool, block, (size_t)got, error)
@@ -46,7 +46,7 @@ static bool next_number(const char **text, double *value)
 static bool parse_rows(const char *text, const Cloud *cloud, Bytes *binary, Error *error)
 {
     size_t record = record_size(cloud->layout);
-    if (!bytes_claim(binary, cloud->point_count * record + cloud->face_count * FACE_SIZE, error))
+    if (!bytes_allocate(binary, cloud->point_count * record + cloud->face_count * FACE_SIZE, error))
         return false;
     uint8_t *to = binary->data;
     bool ok = true;
@@ -72,10 +72,10 @@ static bool parse_rows(const char *text, const Cloud *cloud, Bytes *binary, Erro
 /* Release 1.0.0 did not state a cloud's axes. The camera's own have nothing behind it. */
 static Transform upright_of(const CloudFile *file)
 {
-    for (size_t i = 0; !file->stamp.is_known && i < file->cloud.point_count; i++)
+    for (size_t i = 0; !file->provenance.is_known && i < file->cloud.point_count; i++)
         if (cloud_point(&file->cloud, i).position[2] < 0)
             return transform_identity();
-    return file->stamp.upright;
+    return file->provenance.upright;
 }
 
 static bool add_with_shading(CloudWriter *writer, const Cloud *cloud, const Transform *upright,
@@ -103,22 +103,23 @@ static bool add_with_shading(CloudWriter *writer, const Cloud *cloud, const Tran
     return ok;
 }
 
-static bool write_upright(const CloudFile *file, const char *path, Litter *litter, Error *error)
+static bool write_upright(const CloudFile *file, const char *path, TempFiles *temp_files,
+                          Error *error)
 {
     const Cloud *cloud = &file->cloud;
     CloudStyle style = {.format = FORMAT_PLY, .normals = true, .mesh = file->style.mesh};
     Transform upright = upright_of(file);
     CloudWriter writer;
-    bool ok = writer_open(&writer, path, &style, litter, error) &&
+    bool ok = writer_open(&writer, path, &style, temp_files, error) &&
               writer_begin_for_viewer(&writer, cloud, &upright, error) &&
               (cloud->layout.normals ? writer_add(&writer, cloud, error)
                                      : add_with_shading(&writer, cloud, &upright, error)) &&
-              writer_commit(&writer, &file->stamp, error);
+              writer_commit(&writer, &file->provenance, error);
     writer_close(&writer);
     return ok;
 }
 
-static bool copy_content(const char *content, size_t size, const char *path, Litter *litter,
+static bool copy_content(const char *content, size_t size, const char *path, TempFiles *temp_files,
                          Notes *notes, Error *error)
 {
     CloudFile file;
@@ -139,7 +140,7 @@ static bool copy_content(const char *content, size_t size, const char *path, Lit
         notes_add(notes, NOTE_WARNING,
                   "more than one cloud came, and only the first is shown; --merge joins frames");
     if (!file.is_ours || !is_as_written)
-        return output_save(path, content, size, litter, error);
+        return output_save(path, content, size, temp_files, error);
 
     Bytes binary = {0};
     bool ok = !file.style.ascii || parse_rows(content + file.header_size, cloud, &binary, error);
@@ -147,21 +148,21 @@ static bool copy_content(const char *content, size_t size, const char *path, Lit
         cloud->records =
             file.style.ascii ? binary.data : (const uint8_t *)content + file.header_size;
         cloud->faces = cloud->records + cloud->point_count * record_size(cloud->layout);
-        ok = write_upright(&file, path, litter, error);
+        ok = write_upright(&file, path, temp_files, error);
     }
     bytes_free(&binary);
     return ok;
 }
 
-bool piped_copy_for_viewer(const char *path, Litter *litter, Notes *notes, Error *error)
+bool piped_copy_for_viewer(const char *path, TempFiles *temp_files, Notes *notes, Error *error)
 {
     Output spool;
     size_t size = 0;
-    bool ok = spool_input(&spool, &size, litter, error);
+    bool ok = spool_input(&spool, &size, temp_files, error);
     char *content =
         ok ? mmap(NULL, size + 1, PROT_READ, MAP_PRIVATE, spool.descriptor, 0) : MAP_FAILED;
     ok = ok && (content != MAP_FAILED || fail_memory(error)) &&
-         copy_content(content, size, path, litter, notes, error);
+         copy_content(content, size, path, temp_files, notes, error);
     if (content != MAP_FAILED)
         munmap(content, size + 1);
     output_close(&spool);

@@ -5,4 +5,4 @@
 #include "base/temp_files.h"
 
 /* Writes it to `path` upright and with normals. Another program's PLY is saved as it is. */
-bool piped_copy_for_viewer(const char *path, Litter *litter, Notes *notes, Error *error);
+bool piped_copy_for_viewer(const char *path, TempFiles *temp_files, Notes *notes, Error *error);

@@ -4,5 +4,6 @@
 #include "device/queue.h"
 #include "view/preview_sample.h"
 
-/* Fills `png` with the file. The sketch is used up; `upright` is as for sketch_frame. */
-bool preview_draw(Lane *lane, Sketch *sketch, const Transform *upright, Bytes *png, Error *error);
+/* Fills `png` with the file. The sketch is used up; `upright` is as for sample_project. */
+bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Transform *upright, Bytes *png,
+                  Error *error);

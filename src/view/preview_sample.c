@@ -17,28 +17,28 @@ static uint8_t rank_of(uint64_t number)
     return (uint8_t)__builtin_clzll(number | 1);
 }
 
-static void halve(Sketch *sketch)
+static void halve(PreviewSample *sample)
 {
     size_t kept = 0;
-    sketch->halvings++;
-    for (size_t i = 0; i < sketch->count; i++)
-        if (sketch->points[i].rank >= sketch->halvings)
-            sketch->points[kept++] = sketch->points[i];
-    sketch->count = kept;
+    sample->halvings++;
+    for (size_t i = 0; i < sample->count; i++)
+        if (sample->points[i].rank >= sample->halvings)
+            sample->points[kept++] = sample->points[i];
+    sample->count = kept;
 }
 
-bool sketch_add(Sketch *sketch, const Cloud *cloud, Error *error)
+bool sample_add(PreviewSample *sample, const Cloud *cloud, Error *error)
 {
-    if (!sketch->points)
-        sketch->points = calloc(POINTS_MAX, sizeof *sketch->points);
-    if (!sketch->points)
+    if (!sample->points)
+        sample->points = calloc(POINTS_MAX, sizeof *sample->points);
+    if (!sample->points)
         return fail_memory(error);
     for (size_t i = 0; i < cloud->point_count; i++) {
-        while (sketch->count == POINTS_MAX)
-            halve(sketch);
-        SketchPoint kept = {.color = {PLAIN_GREY, PLAIN_GREY, PLAIN_GREY},
-                            .rank = rank_of(sketch->seen++)};
-        if (kept.rank < sketch->halvings)
+        while (sample->count == POINTS_MAX)
+            halve(sample);
+        Splat kept = {.color = {PLAIN_GREY, PLAIN_GREY, PLAIN_GREY},
+                      .rank = rank_of(sample->seen++)};
+        if (kept.rank < sample->halvings)
             continue;
         Point point = cloud_point(cloud, i);
         memcpy(kept.position, point.position, sizeof kept.position);
@@ -46,7 +46,7 @@ bool sketch_add(Sketch *sketch, const Cloud *cloud, Error *error)
         if (cloud->layout.color)
             memcpy(kept.color, point.color, sizeof kept.color);
         if (isfinite(point.position[0] + point.position[1] + point.position[2]))
-            sketch->points[sketch->count++] = kept;
+            sample->points[sample->count++] = kept;
     }
     return true;
 }
@@ -58,11 +58,11 @@ static int compare_floats(const void *first, const void *second)
 }
 
 /* The span of the points along an axis, less those that lie far from the bulk. */
-static void find_span(const Sketch *sketch, int axis, float *values, double span[2])
+static void find_span(const PreviewSample *sample, int axis, float *values, double span[2])
 {
-    size_t count = sketch->count < FRAMING_POINTS ? sketch->count : FRAMING_POINTS;
+    size_t count = sample->count < FRAMING_POINTS ? sample->count : FRAMING_POINTS;
     for (size_t i = 0; i < count; i++)
-        values[i] = sketch->points[i * sketch->count / count].position[axis];
+        values[i] = sample->points[i * sample->count / count].position[axis];
     qsort(values, count, sizeof *values, compare_floats);
 
     size_t first = count / 400, last = count - 1 - first;
@@ -75,16 +75,17 @@ static void find_span(const Sketch *sketch, int axis, float *values, double span
     span[1] = values[last];
 }
 
-bool sketch_frame(Sketch *sketch, const Transform *upright, int width, int height, Error *error)
+bool sample_project(PreviewSample *sample, const Transform *upright, int width, int height,
+                    Error *error)
 {
-    if (sketch->count == 0)
+    if (sample->count == 0)
         return true;
     Transform yaw = {{{cos(YAW), 0, sin(YAW), 0}, {0, 1, 0, 0}, {-sin(YAW), 0, cos(YAW), 0}}};
     /* This also turns y down and z away, as a picture has them. */
     Transform pitch = {
         {{1, 0, 0, 0}, {0, -cos(PITCH), sin(PITCH), 0}, {0, -sin(PITCH), -cos(PITCH), 0}}};
     Transform turned = transform_compose(&yaw, upright), view = transform_compose(&pitch, &turned);
-    for (SketchPoint *point = sketch->points; point < sketch->points + sketch->count; point++) {
+    for (Splat *point = sample->points; point < sample->points + sample->count; point++) {
         transform_apply(&view, point->position, 1, point->position);
         transform_apply(&view, point->normal, 0, point->normal);
     }
@@ -94,28 +95,29 @@ bool sketch_frame(Sketch *sketch, const Transform *upright, int width, int heigh
     if (!values)
         return fail_memory(error);
     for (int axis = 0; axis < 3; axis++)
-        find_span(sketch, axis, values, spans[axis]);
+        find_span(sample, axis, values, spans[axis]);
     free(values);
 
     double metres_a_pixel =
         fmax((spans[0][1] - spans[0][0]) / width, (spans[1][1] - spans[1][0]) / height);
     double scale = (1 - 2 * MARGIN) / fmax(metres_a_pixel, 1e-9);
     const double middle[3] = {width / 2.0, height / 2.0, 0};
-    for (SketchPoint *point = sketch->points; point < sketch->points + sketch->count; point++)
+    for (Splat *point = sample->points; point < sample->points + sample->count; point++)
         for (int i = 0; i < 3; i++)
             point->position[i] =
                 (float)((point->position[i] - (spans[i][0] + spans[i][1]) / 2) * scale + middle[i]);
     return true;
 }
 
-bool sketch_spacing(const Sketch *sketch, int width, int height, float *spacing, Error *error)
+bool sample_spacing(const PreviewSample *sample, int width, int height, float *spacing,
+                    Error *error)
 {
     size_t columns = (size_t)width / SPACING_CELL + 1, rows = (size_t)height / SPACING_CELL + 1;
     float *counts = calloc(columns * rows, sizeof *counts);
     if (!counts)
         return fail_memory(error);
-    for (size_t i = 0; i < sketch->count; i++) {
-        const float *p = sketch->points[i].position;
+    for (size_t i = 0; i < sample->count; i++) {
+        const float *p = sample->points[i].position;
         if (p[0] >= 0 && p[0] < (float)width && p[1] >= 0 && p[1] < (float)height)
             counts[(size_t)p[1] / SPACING_CELL * columns + (size_t)p[0] / SPACING_CELL]++;
     }
@@ -129,8 +131,8 @@ bool sketch_spacing(const Sketch *sketch, int width, int height, float *spacing,
     return true;
 }
 
-void sketch_free(Sketch *sketch)
+void sample_free(PreviewSample *sample)
 {
-    free(sketch->points);
-    *sketch = (Sketch){0};
+    free(sample->points);
+    *sample = (PreviewSample){0};
 }

@@ -11,24 +11,26 @@ typedef struct {
     float position[3], normal[3];
     uint8_t color[3];
     uint8_t rank; /* it stays while the sample is halved at most this often */
-} SketchPoint;
+} Splat;
 
 /* Empty when zeroed. It owns its points. */
 typedef struct {
-    SketchPoint *points;
+    Splat *points;
     size_t count;
     uint64_t seen;
     int halvings;
-} Sketch;
+} PreviewSample;
 
-bool sketch_add(Sketch *sketch, const Cloud *cloud, Error *error);
+bool sample_add(PreviewSample *sample, const Cloud *cloud, Error *error);
 
 /*
  * Moves the points into a picture of the given size: x and y in pixels, z away from the viewer in
  * the same unit. `upright` leads to axes with y up and z toward the first camera.
  */
-bool sketch_frame(Sketch *sketch, const Transform *upright, int width, int height, Error *error);
+bool sample_project(PreviewSample *sample, const Transform *upright, int width, int height,
+                    Error *error);
 /* How far apart, in pixels, the framed points lie on their surfaces. */
-bool sketch_spacing(const Sketch *sketch, int width, int height, float *spacing, Error *error);
+bool sample_spacing(const PreviewSample *sample, int width, int height, float *spacing,
+                    Error *error);
 
-void sketch_free(Sketch *sketch);
+void sample_free(PreviewSample *sample);

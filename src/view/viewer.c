@@ -8,18 +8,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-bool viewer_prepare(Viewer *viewer, Litter *litter, Error *error)
+bool viewer_prepare(Viewer *viewer, TempFiles *temp_files, Error *error)
 {
     const char *temporary = path_temporary_folder("/tmp");
     if (!path_join(&viewer->folder.path, temporary, "rgbd2ply-XXXXXX", error))
         return false;
     viewer->folder.is_shared = true;
-    if (litter_make_folder(litter, &viewer->folder) != 0)
+    if (temp_make_folder(temp_files, &viewer->folder) != 0)
         return fail_fatally(error, "%s: cannot hold the viewer's copy: %s; set TMPDIR", temporary,
                             strerror(errno));
     if (!path_join(&viewer->copy.path, viewer->folder.path.text, "cloud.ply", error))
         return false;
-    litter_track(litter, &viewer->copy);
+    temp_track(temp_files, &viewer->copy);
     return true;
 }
 
@@ -48,9 +48,9 @@ static int spawn(char *const arguments[], bool stdout_is_taken, pid_t *child)
     return cause;
 }
 
-bool viewer_show(Viewer *viewer, Litter *litter, bool stdout_is_taken, Error *error)
+bool viewer_show(Viewer *viewer, TempFiles *temp_files, bool stdout_is_taken, Error *error)
 {
-    if (!litter_spare_if_changed(litter, &viewer->copy))
+    if (!temp_keep_if_changed(temp_files, &viewer->copy))
         return fail_fatally(error, "%s: cannot set its time: %s; set TMPDIR",
                             viewer->copy.path.text, strerror(errno));
     char meshlab[] = "meshlab", *program = getenv("RGBD2PLY_VIEWER");
@@ -75,9 +75,9 @@ bool viewer_show(Viewer *viewer, Litter *litter, bool stdout_is_taken, Error *er
                         WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
 }
 
-bool viewer_discard(Viewer *viewer, Litter *litter)
+bool viewer_discard(Viewer *viewer, TempFiles *temp_files)
 {
-    litter_discard(litter, &viewer->copy);
-    litter_discard(litter, &viewer->folder);
+    temp_remove(temp_files, &viewer->copy);
+    temp_remove(temp_files, &viewer->folder);
     return viewer->copy.modified && path_exists(viewer->folder.path.text);
 }

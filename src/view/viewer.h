@@ -5,12 +5,12 @@
 
 /* Empty when zeroed. It must not move between viewer_prepare and viewer_discard. */
 typedef struct {
-    LitterItem folder;
-    LitterItem copy; /* the caller writes the cloud to its path */
+    TempFile folder;
+    TempFile copy; /* the caller writes the cloud to its path */
 } Viewer;
 
-bool viewer_prepare(Viewer *viewer, Litter *litter, Error *error);
+bool viewer_prepare(Viewer *viewer, TempFiles *temp_files, Error *error);
 /* Runs $RGBD2PLY_VIEWER or meshlab on the copy, with no shell, and waits for it. */
-bool viewer_show(Viewer *viewer, Litter *litter, bool stdout_is_taken, Error *error);
+bool viewer_show(Viewer *viewer, TempFiles *temp_files, bool stdout_is_taken, Error *error);
 /* Removes the copy unless it was saved over. True if the folder stays for the user's files. */
-bool viewer_discard(Viewer *viewer, Litter *litter);
+bool viewer_discard(Viewer *viewer, TempFiles *temp_files);

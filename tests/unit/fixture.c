@@ -5,42 +5,42 @@
 
 #include "device/drivers.h"
 
-static Litter litter = LITTER_INITIALIZER;
-static LitterItem scratch;
-static Engine engine;
+static TempFiles temp_files = TEMP_FILES_INITIALIZER;
+static TempFile scratch;
+static DeviceContext context;
 static Profile profile;
 static Error error;
 
-int rig_open(void **state)
+int fixture_open(void **state)
 {
     const char *name = getenv("RGBD2PLY_DEVICE");
     int choice = !name                      ? DEVICE_AUTO
                  : strcmp(name, "gpu") == 0 ? DEVICE_GPU
                  : strcmp(name, "cpu") == 0 ? DEVICE_CPU
                                             : DEVICE_AUTO;
-    drivers_prepare(&litter, &scratch);
-    if (!engine_open(&engine, choice, false, &litter, &(Notes){0}, &error) ||
-        !(*state = lane_create(&engine, &profile, &error))) {
+    drivers_prepare(&temp_files, &scratch);
+    if (!context_open(&context, choice, false, &temp_files, &(Notes){0}, &error) ||
+        !(*state = queue_create(&context, &profile, &error))) {
         print_error("%s\n", error.message);
         return -1;
     }
-    print_message("device: %s\n", engine.device.name);
-    lane_begin(*state, 0, &error);
+    print_message("device: %s\n", context.device.name);
+    queue_begin(*state, 0, &error);
     return 0;
 }
 
-void rig_finish(Lane *lane)
+void fixture_finish(DeviceQueue *queue)
 {
-    if (!lane_end(lane))
+    if (!queue_end(queue))
         fail_msg("%s", error.message);
-    lane_begin(lane, 0, &error);
+    queue_begin(queue, 0, &error);
 }
 
-int rig_close(void **state)
+int fixture_close(void **state)
 {
-    bool ok = lane_end(*state);
-    lane_destroy(*state);
-    engine_close(&engine);
-    litter_discard(&litter, &scratch);
+    bool ok = queue_end(*state);
+    queue_destroy(*state);
+    context_close(&context);
+    temp_remove(&temp_files, &scratch);
     return ok ? 0 : -1;
 }

@@ -11,11 +11,11 @@
 #undef fail /* cmocka has its own */
 #include <cmocka.h>
 
-/* The state is a Lane, ready for commands. RGBD2PLY_DEVICE may be gpu or cpu. */
-int rig_open(void **state);
-int rig_close(void **state);
+/* The state is a DeviceQueue, ready for commands. RGBD2PLY_DEVICE may be gpu or cpu. */
+int fixture_open(void **state);
+int fixture_close(void **state);
 /* Fails the test unless all commands went well. Ends the life of what was downloaded. */
-void rig_finish(Lane *lane);
+void fixture_finish(DeviceQueue *queue);
 
 /* Within `tolerance`, and not NaN. */
 #define assert_near(found, expected, tolerance)                                                    \

@@ -20,7 +20,7 @@ static _Alignas(4096) uint16_t shorts[2 * PIXELS_MAX];
 static _Alignas(4096) float planes[3][(PIXELS_MAX / 1024 + 1) * 1024];
 
 typedef struct {
-    Lane *lane;
+    DeviceQueue *queue;
     int width;
     size_t count;
     Grid grid;
@@ -29,19 +29,19 @@ typedef struct {
 
 static cl_mem input(const Case *c, const void *data, size_t bytes_a_pixel)
 {
-    return lane_upload(c->lane, BUFFER_RAW_COLOR, data, c->count * bytes_a_pixel);
+    return queue_upload(c->queue, BUFFER_RAW_COLOR, data, c->count * bytes_a_pixel);
 }
 
 static cl_mem output(const Case *c, BufferId id, size_t floats_a_pixel)
 {
-    return lane_fill(c->lane, id, c->count * floats_a_pixel, 0);
+    return queue_fill(c->queue, id, c->count * floats_a_pixel, 0);
 }
 
 static const void *result(const Case *c, BufferId id, size_t floats_a_pixel)
 {
-    const void *data = lane_download(c->lane, id, c->count * floats_a_pixel * sizeof(float));
+    const void *data = queue_download(c->queue, id, c->count * floats_a_pixel * sizeof(float));
     if (!data) {
-        rig_finish(c->lane);
+        fixture_finish(c->queue);
         abort(); /* that failed the test, and did not return */
     }
     return data;
@@ -50,7 +50,7 @@ static const void *result(const Case *c, BufferId id, size_t floats_a_pixel)
 static void upload_planes(const Case *c, cl_mem rgb[3])
 {
     for (int k = 0; k < 3; k++)
-        rgb[k] = lane_upload(c->lane, plane_ids[k], planes[k], c->count * sizeof(float));
+        rgb[k] = queue_upload(c->queue, plane_ids[k], planes[k], c->count * sizeof(float));
 }
 
 static void check_point(const Case *c, size_t i, const float *point)
@@ -72,9 +72,9 @@ static void separate(const Case *c, bool bytes)
     cl_mem in = bytes ? input(c, shorts, 3) : input(c, floats, 12), rgb[3];
     for (int k = 0; k < 3; k++)
         rgb[k] = output(c, plane_ids[k], 1);
-    lane_launch(c->lane, &channels,
-                bytes ? "separateRGBChannels_Uchar2Float" : "separateRGBChannels_Float2Float",
-                c->grid, ARGS(ARG(in), ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(c->width)));
+    queue_launch(c->queue, &channels,
+                 bytes ? "separateRGBChannels_Uchar2Float" : "separateRGBChannels_Float2Float",
+                 c->grid, ARGS(ARG(in), ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(c->width)));
     for (size_t k = 0; k < 3; k++) {
         const float *plane = result(c, plane_ids[k], 1);
         for (size_t i = 0; i < c->count; i++)
@@ -86,9 +86,9 @@ static void combine(const Case *c, bool bytes)
 {
     cl_mem out = output(c, BUFFER_FLOAT_COLOR, 3), rgb[3];
     upload_planes(c, rgb);
-    lane_launch(c->lane, &channels,
-                bytes ? "combineRGBChannels_Float2Uchar" : "combineRGBChannels_Float2Float",
-                c->grid, ARGS(ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(out), ARG(c->width)));
+    queue_launch(c->queue, &channels,
+                 bytes ? "combineRGBChannels_Float2Uchar" : "combineRGBChannels_Float2Float",
+                 c->grid, ARGS(ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(out), ARG(c->width)));
     const void *found = result(c, BUFFER_FLOAT_COLOR, 3);
     for (size_t i = 0; i < 3 * c->count; i++) {
         if (bytes)
@@ -104,8 +104,8 @@ static void depth_to_float(const Case *c, bool in_fifths)
     frame.depth.units_per_metre = in_fifths ? 5000 : 1000;
     frame.depth.metres_per_unit = 1 / frame.depth.units_per_metre;
     cl_mem in = input(c, shorts, 2), out = output(c, BUFFER_METRES, 1);
-    lane_launch(c->lane, &depths, "depth_Ushort2Float", c->grid,
-                ARGS(ARG(in), ARG(out), ARG(frame)));
+    queue_launch(c->queue, &depths, "depth_Ushort2Float", c->grid,
+                 ARGS(ARG(in), ARG(out), ARG(frame)));
     const float *metres = result(c, BUFFER_METRES, 1);
     for (size_t i = 0; i < c->count; i++)
         CLOSE(metres[i], shorts[i] == 65535 ? 0 : shorts[i] / (in_fifths ? 5000.0 : 1000.0));
@@ -115,8 +115,8 @@ static void depth_to_3d(const Case *c, bool unused)
 {
     (void)unused;
     cl_mem in = input(c, floats, 4), rays = NULL, out = output(c, BUFFER_XYZW, 4);
-    lane_launch(c->lane, &points, "depthTo3D", c->grid,
-                ARGS(ARG(in), ARG(rays), ARG(out), ARG(c->frame)));
+    queue_launch(c->queue, &points, "depthTo3D", c->grid,
+                 ARGS(ARG(in), ARG(rays), ARG(out), ARG(c->frame)));
     const float *cloud = result(c, BUFFER_XYZW, 4);
     for (size_t i = 0; i < c->count; i++)
         check_point(c, i, cloud + 4 * i);
@@ -126,7 +126,7 @@ static void rgb_norm(const Case *c, bool unused)
 {
     (void)unused;
     cl_mem in = input(c, floats, 12), out = output(c, BUFFER_FLOAT_COLOR, 3);
-    lane_launch(c->lane, &channels, "rgbNorm", c->grid, ARGS(ARG(in), ARG(out), ARG(c->width)));
+    queue_launch(c->queue, &channels, "rgbNorm", c->grid, ARGS(ARG(in), ARG(out), ARG(c->width)));
     const float *found = result(c, BUFFER_FLOAT_COLOR, 3);
     for (size_t i = 0; i < 3 * c->count; i++) {
         const float *rgb = floats + i / 3 * 3;
@@ -139,9 +139,9 @@ static void rgbd_to_8d(const Case *c, bool normalize)
     cl_int flag = normalize;
     cl_mem in = input(c, floats, 4), rays = NULL, out = output(c, BUFFER_POINTS_8D, 8), rgb[3];
     upload_planes(c, rgb);
-    lane_launch(c->lane, &points, "rgbdTo8D", c->grid,
-                ARGS(ARG(in), ARG(rays), ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(out),
-                     ARG(c->frame), ARG(flag)));
+    queue_launch(c->queue, &points, "rgbdTo8D", c->grid,
+                 ARGS(ARG(in), ARG(rays), ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(out),
+                      ARG(c->frame), ARG(flag)));
     const float *point = result(c, BUFFER_POINTS_8D, 8);
     for (size_t i = 0; i < c->count; i++, point += 8) {
         check_point(c, i, point);
@@ -158,8 +158,8 @@ static void split_8d(const Case *c, bool as_second_frame)
     cl_uint offset = as_second_frame ? (cl_uint)c->count : 0;
     cl_mem in = input(c, floats, 32);
     cl_mem geometry = output(c, BUFFER_GEOMETRY, 8), rgba = output(c, BUFFER_RGBA, 8);
-    lane_launch(c->lane, &points, "splitPC8D", c->grid,
-                ARGS(ARG(in), ARG(geometry), ARG(rgba), ARG(offset), ARG(c->width)));
+    queue_launch(c->queue, &points, "splitPC8D", c->grid,
+                 ARGS(ARG(in), ARG(geometry), ARG(rgba), ARG(offset), ARG(c->width)));
     const float *halves[2] = {result(c, BUFFER_GEOMETRY, 8), result(c, BUFFER_RGBA, 8)};
     for (size_t half = 0; half < 2; half++) {
         for (size_t i = 0; i < 8 * c->count; i++) {
@@ -170,7 +170,7 @@ static void split_8d(const Case *c, bool as_second_frame)
     }
 }
 
-static void at_every_size(Lane *lane, void (*check)(const Case *, bool))
+static void at_every_size(DeviceQueue *queue, void (*check)(const Case *, bool))
 {
     static const int sizes[][2] = {{1, 1}, {7, 5}, {641, 479}};
     for (size_t i = 0; i < 2 * COUNT_OF(sizes); i++) {
@@ -179,13 +179,13 @@ static void at_every_size(Lane *lane, void (*check)(const Case *, bool))
                                  .whole_cy = ((float)height - 1) / 2,
                                  .inverse_fx = (float)(1 / FOCAL),
                                  .inverse_fy = (float)(1 / FOCAL)};
-        check(&(Case){lane,
+        check(&(Case){queue,
                       width,
                       (size_t)width * (size_t)height,
                       {(size_t)width, (size_t)height, PER_PIXEL},
                       {.width = width, .height = height, .pinhole = pinhole}},
               i % 2);
-        rig_finish(lane);
+        fixture_finish(queue);
     }
 }
 
@@ -217,5 +217,5 @@ int main(void)
         cmocka_unit_test(test_depth_to_float), cmocka_unit_test(test_depth_to_3d),
         cmocka_unit_test(test_rgb_norm),       cmocka_unit_test(test_rgbd_to_8d),
         cmocka_unit_test(test_split_8d)};
-    return cmocka_run_group_tests(tests, rig_open, rig_close);
+    return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }

@@ -9,42 +9,43 @@ enum { STEPS = 11 };
 static const ProgramSpec texture = {"frame/lut", "-DUSE_IMAGES=1"}, buffer = {.files = "frame/lut"};
 
 /* PoCL 7.1 cannot compile image reads, and the product uses the buffer there. A GPU must. */
-static int way_count(Lane *lane)
+static int way_count(DeviceQueue *queue)
 {
-    bool is_gpu = lane_engine(lane)->device.type & CL_DEVICE_TYPE_GPU;
-    if (is_gpu || lane_can_launch(lane, &texture, "applyLut", 1))
+    bool is_gpu = queue_context(queue)->device.type & CL_DEVICE_TYPE_GPU;
+    if (is_gpu || queue_can_launch(queue, &texture, "applyLut", 1))
         return 2;
     print_message("this driver cannot read images: only the buffer is tested\n");
     return 1;
 }
 
 /* Colour is held from 0 to 1, so the table's 100 is stored as 1. */
-static void look_up(Lane *lane, bool as_image, TableParams params, double found[STEPS])
+static void look_up(DeviceQueue *queue, bool as_image, TableParams params, double found[STEPS])
 {
     static const BufferId ids[3] = {BUFFER_RED, BUFFER_GREEN, BUFFER_BLUE};
     static _Alignas(4096) float entries[8][4], ramps[3 * STEPS];
     const cl_int width = STEPS;
     for (int i = 0; i < 24; i++)
         entries[i / 3][i % 3] = (float)(i / 3 >> i % 3 & 1);
-    cl_mem table = lane_upload(lane, BUFFER_TABLE, entries, sizeof entries), rgb[3];
+    cl_mem table = queue_upload(queue, BUFFER_TABLE, entries, sizeof entries), rgb[3];
     if (as_image)
-        table = lane_image(lane, BUFFER_TABLE_IMAGE, CL_FLOAT, (size_t[]){2, 2, 2}, table);
+        table = queue_image(queue, BUFFER_TABLE_IMAGE, CL_FLOAT, (size_t[]){2, 2, 2}, table);
 
     /* The kernel works in place, so the ramps are copied into buffers that it may write. */
     for (int i = 0; i < 3 * STEPS; i++)
         ramps[i] = floorf((float)i / 3) / 10;
-    cl_mem ramp = lane_upload(lane, BUFFER_RAW_COLOR, ramps, sizeof ramps);
+    cl_mem ramp = queue_upload(queue, BUFFER_RAW_COLOR, ramps, sizeof ramps);
     for (int k = 0; k < 3; k++)
-        rgb[k] = lane_buffer(lane, ids[k], STEPS * sizeof(float));
+        rgb[k] = queue_buffer(queue, ids[k], STEPS * sizeof(float));
     Grid grid = {STEPS, 1, PER_PIXEL};
-    lane_launch(lane, &(ProgramSpec){.files = "frame/channels"}, "separateRGBChannels_Float2Float",
-                grid, ARGS(ARG(ramp), ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(width)));
-    lane_launch(lane, as_image ? &texture : &buffer, "applyLut", grid,
-                ARGS(ARG(table), ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(params), ARG(width)));
-    const float *red = lane_download(lane, BUFFER_RED, STEPS * sizeof(float));
+    queue_launch(queue, &(ProgramSpec){.files = "frame/channels"},
+                 "separateRGBChannels_Float2Float", grid,
+                 ARGS(ARG(ramp), ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(width)));
+    queue_launch(queue, as_image ? &texture : &buffer, "applyLut", grid,
+                 ARGS(ARG(table), ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(params), ARG(width)));
+    const float *red = queue_download(queue, BUFFER_RED, STEPS * sizeof(float));
     for (int i = 0; i < STEPS; i++)
         found[i] = red ? 100.0 * red[i] : NAN;
-    rig_finish(lane);
+    fixture_finish(queue);
 }
 
 /* A texture unit may weigh its texels in 256ths. */
@@ -75,5 +76,5 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_raw_coordinates_give_flat_ends),
                                        cmocka_unit_test(test_texel_centres_span_the_table)};
-    return cmocka_run_group_tests(tests, rig_open, rig_close);
+    return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }
