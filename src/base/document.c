@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/number.h"
+#include "base/words.h"
 #include "base/yaml_tree.h"
 
 bool document_is_json(const Text *text)
@@ -63,15 +64,14 @@ bool document_parse(Text *text, Node *root, Error *error)
 
 Node node_member(Node parent, const char *keys)
 {
-    for (const char *wanted = keys; *wanted; wanted += *wanted == '|') {
-        size_t length = strcspn(wanted, "|");
+    const char *rest = keys;
+    for (Word wanted; words_next(&rest, &wanted);) {
         for (void *at = json_object_iter(parent.value); at;
              at = json_object_iter_next(parent.value, at)) {
             const char *key = json_object_iter_key(at);
-            if (strncasecmp(key, wanted, length) == 0 && key[length] == '\0')
+            if (word_equals(wanted, key))
                 return (Node){parent.label, key, json_object_iter_value(at)};
         }
-        wanted += length;
     }
     return (Node){parent.label, keys, NULL};
 }

@@ -10,26 +10,38 @@ bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-static bool starts_with_one(const char *text, const char *choices, bool must_end)
+bool words_next(const char **choices, Word *word)
 {
-    for (size_t length; (length = strcspn(choices, "|")); choices += *choices == '|') {
-        if (strncasecmp(text, choices, length) == 0 && (!must_end || text[length] == '\0'))
-            return true;
-        choices += length;
-    }
-    return false;
+    *word = (Word){*choices, strcspn(*choices, "|")};
+    *choices += word->length + (word->start[word->length] == '|');
+    return word->length > 0;
+}
+
+bool word_equals(Word word, const char *text)
+{
+    return strncasecmp(text, word.start, word.length) == 0 && text[word.length] == '\0';
+}
+
+int words_index(const char *text, const char *choices)
+{
+    Word word;
+    for (int index = 0; words_next(&choices, &word); index++)
+        if (word_equals(word, text))
+            return index;
+    return -1;
 }
 
 bool words_match(const char *text, const char *choices)
 {
-    return starts_with_one(text, choices, true);
+    return words_index(text, choices) >= 0;
 }
 
 bool words_within(const char *text, const char *choices)
 {
-    for (; *text; text++)
-        if (starts_with_one(text, choices, false))
-            return true;
+    for (Word word; words_next(&choices, &word);)
+        for (const char *at = text; *at; at++)
+            if (strncasecmp(at, word.start, word.length) == 0)
+                return true;
     return false;
 }
 

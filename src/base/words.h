@@ -1,14 +1,28 @@
-/* Text against a fixed start, or against choices such as "png|jpg" in any letter case. */
+/* Compares text with a prefix, or with a list of choices such as "png|jpg" in any letter case. */
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
+
+/* One of a list's choices. It points into the list, and has no closing NUL. */
+typedef struct {
+    const char *start;
+    size_t length;
+} Word;
+
+/* Takes the first choice off the list. False if none is left. */
+bool words_next(const char **choices, Word *word);
+/* In any letter case. */
+bool word_equals(Word word, const char *text);
 
 /* Byte for byte. */
 bool starts_with(const char *text, const char *start);
 
+/* The text's index among the choices, or -1. */
+int words_index(const char *text, const char *choices);
 /* True if the text is one of the choices. */
 bool words_match(const char *text, const char *choices);
-/* True if the text holds one of them. */
+/* True if the text contains one of them. */
 bool words_within(const char *text, const char *choices);
-/* True if the path's suffix, less its dot, is one of them. */
+/* True if the path's suffix, without its dot, is one of them. */
 bool words_match_suffix(const char *path, const char *choices);

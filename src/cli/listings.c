@@ -66,12 +66,10 @@ static void print_value_completion(const Option *option)
     if (option->letter)
         printf(" | -%c", option->letter);
     printf(") words='");
-    for (const char *word = option->argument; *word; word += *word == '|') {
-        int length = (int)strcspn(word, "|");
-        if (*word >= 'a' && *word <= 'z')
-            printf("%.*s ", length, word);
-        word += length;
-    }
+    const char *choices = option->argument;
+    for (Word word; words_next(&choices, &word);)
+        if (*word.start >= 'a' && *word.start <= 'z')
+            printf("%.*s ", (int)word.length, word.start);
     for (size_t i = 0; strstr(option->argument, "NAME") && preset_at(i); i++)
         printf("%s ", preset_at(i)->name);
     bool takes_file = option->read == read_path || option->read == read_extrinsics;

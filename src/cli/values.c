@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "base/words.h"
 
 enum { PARTS_MAX = 14 };
 
@@ -45,17 +46,6 @@ static size_t split_numbers(const char *value, double numbers[PARTS_MAX])
         if (!number_parse(parts.parts[i], &numbers[i]) || !isfinite((float)numbers[i]))
             return 0;
     return parts.count;
-}
-
-/* The value's place among the option's "a|b|c", or -1. */
-static int choice_of(const Option *option, const char *value)
-{
-    Parts choices;
-    split(&choices, option->argument, "|");
-    for (size_t i = 0; i < choices.count; i++)
-        if (strcasecmp(choices.parts[i], value) == 0)
-            return (int)i;
-    return -1;
 }
 
 bool read_flag(const Option *option, const char *value, Command *command, Error *error)
@@ -105,7 +95,7 @@ bool read_integer(const Option *option, const char *value, Command *command, Err
 
 bool read_choice(const Option *option, const char *value, Command *command, Error *error)
 {
-    int choice = choice_of(option, value);
+    int choice = words_index(value, option->argument);
     if (choice < 0)
         return fail_value(option, value, option->argument, error);
     *(int *)field_of(option, command) = (int)option->implied + choice;
@@ -114,7 +104,7 @@ bool read_choice(const Option *option, const char *value, Command *command, Erro
 
 bool read_switch(const Option *option, const char *value, Command *command, Error *error)
 {
-    int choice = choice_of(option, value);
+    int choice = words_index(value, option->argument);
     *(bool *)field_of(option, command) = choice == 1;
     return choice >= 0 || fail_value(option, value, option->argument, error);
 }
@@ -215,7 +205,7 @@ bool read_shard(const Option *option, const char *value, Command *command, Error
 bool read_device(const Option *option, const char *value, Command *command, Error *error)
 {
     static const int kinds[] = {DEVICE_AUTO, DEVICE_GPU, DEVICE_CPU};
-    int choice = choice_of(option, value);
+    int choice = words_index(value, option->argument);
     long index;
     if (choice >= 0 && choice < (int)COUNT_OF(kinds))
         index = kinds[choice];

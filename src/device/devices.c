@@ -2,8 +2,6 @@
 
 #include "base/words.h"
 
-#include "base/words.h"
-
 enum { PLATFORMS_MAX = 16 };
 
 static bool has_text(cl_device_id id, cl_device_info what, const char *start)
