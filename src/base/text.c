@@ -3,50 +3,9 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/number.h"
 
 #define BLANKS " \t\f\v[]"
-
-char *text_skip_mark(char *start)
-{
-    return strncmp(start, "\xEF\xBB\xBF", 3) == 0 ? start + 3 : start;
-}
-
-static void unify_line_ends(char *text)
-{
-    char *to = strchr(text, '\r');
-    if (!to)
-        return;
-    for (const char *from = to; *from; from++) {
-        if (*from != '\r')
-            *to++ = *from;
-        else if (from[1] != '\n')
-            *to++ = '\n';
-    }
-    *to = '\0';
-}
-
-bool text_load(Text *text, const char *path, size_t limit, Error *error)
-{
-    *text = (Text){.label = file_label(path)};
-    if (!file_read(path, limit, &text->bytes, error))
-        return false;
-    /* The Azure Kinect SDK hands its calibration over with a C string's closing NUL. */
-    if (strlen((const char *)text->bytes.data) + 1 < text->bytes.size)
-        return fail(error, "%s: not UTF-8 text (it is binary or UTF-16); save it as UTF-8",
-                    text->label);
-    text->rest = text_skip_mark((char *)text->bytes.data);
-    unify_line_ends(text->rest);
-    if (text->rest[strspn(text->rest, " \t\n")] == '\0')
-        return fail(error, "%s: the file is empty; check the path", text->label);
-    return true;
-}
-
-void text_free(Text *text)
-{
-    bytes_free(&text->bytes);
-}
 
 /* A spreadsheet's #N/A or #DIV/0! is a lost number, which must not pass for a comment. */
 static bool starts_comment(const char *text)
@@ -142,15 +101,12 @@ static bool split_row(const Text *text, char *line, Row *row, Error *error)
 
 bool text_next_row(Text *text, Row *row, Error *error)
 {
-    for (row->count = 0; row->count == 0 && *text->rest;) {
-        char *line = text->rest;
-        size_t length = strcspn(line, "\n");
-        text->rest += length + (line[length] == '\n');
-        text->line++;
-        line[length] = '\0';
-        if (length > TEXT_LINE_MAX)
-            return fail(error, "%s: line %d: longer than the limit of %d bytes; check the file",
-                        text->label, text->line, TEXT_LINE_MAX);
+    for (row->count = 0; row->count == 0;) {
+        char *line;
+        if (!text_next_line(text, NULL, &line, error))
+            return false;
+        if (!line)
+            break;
         if (!is_comment(line) && !split_row(text, line, row, error))
             return false;
     }

@@ -1,16 +1,9 @@
-/* Text files as people save them: any line ending, a byte order mark, comments, blank lines. */
+/* Tables in text, as people and spreadsheets save them: any separator, comments, title lines. */
 #pragma once
 
-#include "base/memory.h"
+#include "base/lines.h"
 
-enum { TEXT_LINE_MAX = 1 << 16, TEXT_FIELDS_MAX = 32 };
-
-typedef struct {
-    const char *label; /* borrowed from the path */
-    Bytes bytes;
-    char *rest; /* what text_next_row has not read; lines end in \n */
-    int line;   /* the number of the last line read, from 1 */
-} Text;
+enum { TEXT_FIELDS_MAX = 32 };
 
 /* The fields of a line. They point into the Text. */
 typedef struct {
@@ -18,12 +11,6 @@ typedef struct {
     int count; /* 0 at the end of the text */
 } Row;
 
-/* `limit` is in bytes. Call text_free whatever the result. */
-bool text_load(Text *text, const char *path, size_t limit, Error *error);
-void text_free(Text *text);
-
-/* Skips a UTF-8 byte order mark. */
-char *text_skip_mark(char *start);
 /* Overwrites whole-line comments (# or //) with spaces, for parsers that know neither. */
 void text_blank_comments(Text *text);
 

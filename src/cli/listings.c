@@ -120,8 +120,7 @@ bool print_devices(Error *error)
 
 bool print_plan(Plan *plan, size_t *problems, Error *error)
 {
-    const atomic_bool never = false;
-    for (FrameInfo frame; plan_next(plan, &never, &frame, &(Notes){0}, error);) {
+    for (FrameInfo frame; plan_next(plan, NULL, &frame, &(Notes){0}, error);) {
         if (!frame.depth.path)
             return true;
         const char *output = plan->choices->merge ? NULL : frame.output;

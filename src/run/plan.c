@@ -76,9 +76,9 @@ static bool add_listed_frame(Plan *plan, const atomic_bool *stop, Error *error)
         return false;
     FrameInfo *frame = &recording->frames[recording->count - 1];
     return !line.problem ||
-           (frame->problem = pool_format(&recording->strings, error,
-                                         "%s: line %d: %s; expected DEPTH<tab>COLOR<tab>OUTPUT",
-                                         plan->list.label, plan->list.line, line.problem));
+           (frame->problem = pool_format(
+                &recording->strings, error, "%s: line %d: %s; expected DEPTH<tab>COLOR<tab>OUTPUT",
+                plan->list.text.label, plan->list.text.line, line.problem));
 }
 
 static bool open_folder(Plan *plan, Notes *notes, Error *error)
@@ -104,10 +104,10 @@ static bool gather_frames(Plan *plan, Notes *notes, Error *error)
     ok =
         ok && (!posed || poses_open(&plan->poses, &choices->poses, &plan->recording, notes, error));
 
-    const atomic_bool never = false;
-    if (!plan->list.is_stream || poses_need_every_frame(&plan->poses) || choices->reads_list_first)
+    if (!plan->list.text.is_pipe || poses_need_every_frame(&plan->poses) ||
+        choices->reads_list_first)
         while (ok && plan->list.is_open)
-            ok = add_listed_frame(plan, &never, error);
+            ok = add_listed_frame(plan, NULL, error);
     return ok;
 }
 
@@ -137,7 +137,7 @@ bool plan_open(Plan *plan, const PlanChoices *choices, Notes *notes, Error *erro
         return true;
     if (recording->count == 0)
         return fail(error, "%s: it lists no frame; expected DEPTH<tab>COLOR<tab>OUTPUT lines",
-                    plan->list.label);
+                    plan->list.text.label);
     return fail(error, "--frames starts at %ld, but there are %zu frames, counted from 0",
                 choices->first, recording->count);
 }

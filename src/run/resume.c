@@ -109,7 +109,6 @@ bool resume_frame_is_done(const Settings *settings, const Recording *recording,
 bool resume_merge_is_done(const Settings *settings, Plan *plan, Notes *notes)
 {
     const char *path = settings->plan.output;
-    const atomic_bool never = false;
     Error ignored; /* the run will meet it again */
     CloudFile file;
     CloudStyle style;
@@ -118,7 +117,7 @@ bool resume_merge_is_done(const Settings *settings, Plan *plan, Notes *notes)
         return false;
     Provenance wanted = {0};
     for (FrameInfo frame;
-         plan_next(plan, &never, &frame, &(Notes){0}, &ignored) && frame.depth.path;) {
+         plan_next(plan, NULL, &frame, &(Notes){0}, &ignored) && frame.depth.path;) {
         if (frame.problem || !frame.lacks_pose) {
             Provenance own = resume_provenance(settings, &plan->recording, &frame);
             provenance_add_frame(&wanted, &own);

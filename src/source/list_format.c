@@ -1,82 +1,21 @@
 #include "source/list_format.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "base/path.h"
-
-enum { STOP_CHECK_MILLISECONDS = 100 };
 
 bool list_open(ListReader *list, const char *path, Error *error)
 {
-    struct stat status;
-    list->label = file_label(path);
-    list->is_open = file_open(path, &list->descriptor, error);
-    list->is_stream =
-        list->is_open && (fstat(list->descriptor, &status) != 0 || !S_ISREG(status.st_mode));
+    list->is_open = text_open(&list->text, path, "a list of frames", error);
     return list->is_open;
 }
 
 void list_close(ListReader *list)
 {
-    if (list->is_open)
-        close(list->descriptor);
+    text_free(&list->text);
     list->is_open = false;
-}
-
-static bool read_more(ListReader *list, const atomic_bool *stop, Error *error)
-{
-    list->end -= list->start;
-    memmove(list->buffer, list->buffer + list->start, list->end);
-    list->start = 0;
-    if (list->end > TEXT_LINE_MAX)
-        return fail(error, "%s: line %d: longer than the limit of %d bytes; check the file",
-                    list->label, list->line + 1, TEXT_LINE_MAX);
-    struct pollfd input = {.fd = list->descriptor, .events = POLLIN};
-    while (poll(&input, 1, STOP_CHECK_MILLISECONDS) == 0 && !*stop) {
-    }
-    char *free_part = list->buffer + list->end;
-    ssize_t got = *stop ? 0 : read(list->descriptor, free_part, TEXT_LINE_MAX + 1 - list->end);
-    if (got < 0)
-        return errno == EINTR || errno == EAGAIN ||
-               fail(error, "%s: cannot read it: %s; name a list of frames", list->label,
-                    strerror(errno));
-    if (memchr(free_part, '\0', (size_t)got))
-        return fail(error, "%s: not UTF-8 text (it is binary or UTF-16); save it as UTF-8",
-                    list->label);
-    list->end = *stop ? 0 : list->end + (size_t)got;
-    list->buffer[list->end] = '\0';
-    list->has_ended = got == 0;
-    return true;
-}
-
-/* Leaves NULL at the end. */
-static bool read_line(ListReader *list, const atomic_bool *stop, char **line, Error *error)
-{
-    for (*line = NULL;;) {
-        char *start = list->buffer + list->start;
-        size_t length = strcspn(start, "\r\n");
-        char ending = start[length];
-        if (!ending && !(list->has_ended && length > 0)) {
-            if (list->has_ended || !read_more(list, stop, error))
-                return list->has_ended;
-            continue;
-        }
-        bool is_half_an_ending = length == 0 && ending == '\n' && list->after_return;
-        list->after_return = ending == '\r';
-        list->start += length + (ending != '\0');
-        start[length] = '\0';
-        if (!is_half_an_ending) {
-            *line = list->line++ ? start : text_skip_mark(start);
-            return true;
-        }
-    }
 }
 
 /* Undoes list_print's quoting in place. Returns what follows, or NULL if no quote closes it. */
@@ -143,17 +82,20 @@ static const char *split(char *text, ListLine *line)
     return line->fields[LIST_DEPTH] ? NULL : "no depth image";
 }
 
-/* Nothing in it looks like a file. A pipe's writer waits for answers, so less passes there. */
+/*
+ * A title line has nothing in it that looks like a file. On a pipe it must also contain "depth":
+ * the writer may wait for an answer to each line, and would hang if a bad name were skipped.
+ */
 static bool is_title(const ListReader *list, const char *text)
 {
     return !strchr(text, '/') && !strchr(text, '.') && !path_exists(text) &&
-           (!list->is_stream || strcasestr(text, "depth"));
+           (!list->text.is_pipe || strcasestr(text, "depth"));
 }
 
 bool list_next(ListReader *list, const atomic_bool *stop, ListLine *line, Error *error)
 {
     *line = (ListLine){0};
-    for (char *text; read_line(list, stop, &text, error);) {
+    for (char *text; text_next_line(&list->text, stop, &text, error);) {
         if (!text)
             return true;
         if (text[strspn(text, " \t,;")] == '\0' || text[strspn(text, " \t")] == '#')

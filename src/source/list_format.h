@@ -1,23 +1,17 @@
 /* Lists of frames: DEPTH<tab>COLOR<tab>OUTPUT a line, read as each line arrives. */
 #pragma once
 
-#include <stdatomic.h>
 #include <stdio.h>
 
-#include "base/text.h"
+#include "base/lines.h"
 
 enum { LIST_DEPTH, LIST_COLOR, LIST_OUTPUT, LIST_FIELDS };
 
 /* Closed when zeroed. */
 typedef struct {
-    const char *label;
-    bool is_open, is_stream, has_ended;
-    int descriptor;
-    int line;
-    bool after_return; /* the last line ended in \r, which \n may follow */
+    Text text;
+    bool is_open; /* list_close has not been called */
     bool past_title;
-    size_t start, end; /* of what is unread in the buffer */
-    char buffer[TEXT_LINE_MAX + 2];
 } ListReader;
 
 typedef struct {

@@ -5,14 +5,13 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const atomic_bool never = false;
     ListReader list = {0};
     ListLine line;
     Error error;
     Recording recording = {0};
     Entries colors = {0};
     bool ok = list_open(&list, input_as_file(data, size), &error);
-    while (ok && list_next(&list, &never, &line, &error) && line.fields[LIST_DEPTH]) {
+    while (ok && list_next(&list, NULL, &line, &error) && line.fields[LIST_DEPTH]) {
         for (int i = LIST_DEPTH; i <= LIST_COLOR; i++) {
             Entry entry;
             if (line.fields[i] &&

@@ -1,0 +1,128 @@
+#include "base/lines.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/words.h"
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+/* How long a stopped run may go on waiting for a pipe. */
+enum { STOP_CHECK_MILLISECONDS = 100 };
+
+static char *skip_byte_order_mark(char *start)
+{
+    return starts_with(start, BYTE_ORDER_MARK) ? start + strlen(BYTE_ORDER_MARK) : start;
+}
+
+/* Takes in `size` bytes that were just read to `start`: they become a string with \n endings. */
+static bool accept_bytes(Text *text, char *start, size_t size, Error *error)
+{
+    if (memchr(start, '\0', size))
+        return fail(error, "%s: not UTF-8 text (it is binary or UTF-16); save it as UTF-8",
+                    text->label);
+    start[size] = '\0';
+    char *to = text->after_return ? start : strchrnul(start, '\r');
+    for (const char *from = to; *from; from++) {
+        bool is_return = *from == '\r';
+        if (is_return)
+            *to++ = '\n';
+        else if (*from != '\n' || !text->after_return)
+            *to++ = *from;
+        text->after_return = is_return;
+    }
+    *to = '\0';
+    return true;
+}
+
+bool text_load(Text *text, const char *path, size_t limit, Error *error)
+{
+    *text = (Text){.label = file_label(path)};
+    if (!file_read(path, limit, &text->bytes, error))
+        return false;
+    char *start = (char *)text->bytes.data;
+    size_t size = text->bytes.size;
+    /* The Azure Kinect SDK hands its calibration over with a C string's closing NUL. */
+    size -= size > 0 && start[size - 1] == '\0';
+    if (!accept_bytes(text, start, size, error))
+        return false;
+    text->rest = skip_byte_order_mark(start);
+    if (text->rest[strspn(text->rest, " \t\n")] == '\0')
+        return fail(error, "%s: the file is empty; check the path", text->label);
+    return true;
+}
+
+bool text_open(Text *text, const char *path, const char *content, Error *error)
+{
+    struct stat status;
+    *text = (Text){.label = file_label(path), .content = content};
+    /* Room for the longest line, its ending and a NUL. */
+    if (!bytes_reserve(&text->bytes, TEXT_LINE_MAX + 2, error) ||
+        !file_open(path, &text->descriptor, error))
+        return false;
+    text->is_open = true;
+    text->is_pipe = fstat(text->descriptor, &status) != 0 || !S_ISREG(status.st_mode);
+    text->rest = (char *)text->bytes.data;
+    *text->rest = '\0';
+    return true;
+}
+
+static void close_input(Text *text)
+{
+    if (text->is_open)
+        close(text->descriptor);
+    text->is_open = false;
+}
+
+void text_free(Text *text)
+{
+    close_input(text);
+    bytes_free(&text->bytes);
+}
+
+/* Moves the `kept` bytes of an unfinished line to the front, and reads on behind them. */
+static bool read_more(Text *text, size_t kept, const atomic_bool *stop, Error *error)
+{
+    text->rest = memmove(text->bytes.data, text->rest, kept + 1);
+    struct pollfd input = {.fd = text->descriptor, .events = POLLIN};
+    while (poll(&input, 1, STOP_CHECK_MILLISECONDS) == 0 && !(stop && *stop)) {
+    }
+    if (stop && *stop) {
+        *text->rest = '\0';
+        close_input(text);
+        return true;
+    }
+    ssize_t got = read(text->descriptor, text->rest + kept, TEXT_LINE_MAX + 1 - kept);
+    if (got < 0)
+        return errno == EINTR || errno == EAGAIN ||
+               fail(error, "%s: cannot read it: %s; name %s", text->label, strerror(errno),
+                    text->content);
+    if (got == 0)
+        close_input(text);
+    return accept_bytes(text, text->rest + kept, (size_t)got, error);
+}
+
+bool text_next_line(Text *text, const atomic_bool *stop, char **line, Error *error)
+{
+    size_t length;
+    *line = NULL;
+    while ((length = strcspn(text->rest, "\n")) <= TEXT_LINE_MAX && !text->rest[length] &&
+           text->is_open)
+        if (!read_more(text, length, stop, error))
+            return false;
+    if (length > TEXT_LINE_MAX)
+        return fail(error, "%s: line %d: longer than the limit of %d bytes; check the file",
+                    text->label, text->line + 1, TEXT_LINE_MAX);
+    char *start = text->rest;
+    if (!*start)
+        return true;
+    text->rest += length + (start[length] == '\n');
+    start[length] = '\0';
+    /* A pipe may deliver the mark in pieces, so it is looked for only now. */
+    *line = text->line++ == 0 && text->content ? skip_byte_order_mark(start) : start;
+    return true;
+}
