@@ -68,6 +68,7 @@ JOBS = [
     "$R in/flawed --dry-run -o out {}",
     "$R --list in/list -o out {}",
     "cat in/list | $R --list - -o out {}",
+    "cat in/list in/list | $R --list - -o out {} -j 1",
     "cat in/list | $R --list - --merge --poses in/room -o out {}",
     "$R in/room -o out --frames :2 {0}; $R in/room -o out --skip-existing --focal 99 {0}",
     "$R in/room --merge -o out --frames :2 {0}; $R in/room --merge -o out --skip-existing {0}",
@@ -113,7 +114,7 @@ def make_inputs(folder):
     images.save(folder / "flawed/3.depth.png", depth[::2, ::2])
     (folder / "flawed/4.pose.txt").unlink()
     lines = [f"in/room/{i}.depth.png\tin/room/{i}.color.png" for i in range(3)]
-    lines += ["in/room/3.depth.png\t\tnew/own.npy", "in/absent.png", "a\tb\tc\td", lines[0]]
+    lines += ["in/room/3.depth.png\t\tnew/own.npy", "in/absent.png", "a\tb\tc\td"]
     write(folder / "list", "\ufeffdepth, colour\r\n" + "\r\n".join(lines))
 
 
