@@ -35,17 +35,6 @@ bool bytes_allocate(Bytes *bytes, size_t size, Error *error)
     return true;
 }
 
-bool bytes_append(Bytes *bytes, const void *data, size_t size, Error *error)
-{
-    if (size == 0)
-        return true;
-    if (!bytes_reserve(bytes, bytes->size + size, error))
-        return false;
-    memcpy(bytes->data + bytes->size, data, size);
-    bytes->size += size;
-    return true;
-}
-
 void bytes_free(Bytes *bytes)
 {
     free(bytes->data);

@@ -15,11 +15,21 @@ typedef struct {
     size_t size, capacity;
 } Bytes;
 
+/* Borrowed bytes, such as a file in memory or a message within a container. */
+typedef struct {
+    const uint8_t *data;
+    size_t size;
+} ByteView;
+
+static inline ByteView bytes_view(const Bytes *bytes)
+{
+    return (ByteView){bytes->data, bytes->size};
+}
+
 /* Makes room for `capacity` bytes and keeps the contents. */
 bool bytes_reserve(Bytes *bytes, size_t capacity, Error *error);
 /* Sets the size and forgets the contents. The storage is aligned for an OpenCL device. */
 bool bytes_allocate(Bytes *bytes, size_t size, Error *error);
-bool bytes_append(Bytes *bytes, const void *data, size_t size, Error *error);
 void bytes_free(Bytes *bytes);
 
 /* Returns `items` with room for one more than `count`, or NULL with `items` untouched. */

@@ -1,6 +1,14 @@
 #include "frame/load.h"
 
+#include "base/file.h"
 #include "image/roles.h"
+
+static bool load_image(Inputs *inputs, const char *path, Image *image, Error *error)
+{
+    return file_read(path, IMAGE_FILE_SIZE_MAX, &inputs->encoded, error) &&
+           image_decode(&inputs->scratch, bytes_view(&inputs->encoded), file_label(path), image,
+                        error);
+}
 
 static bool check_roles(Inputs *inputs, const FrameInfo *frame, bool scale_given, Error *error)
 {
@@ -17,7 +25,7 @@ static bool check_roles(Inputs *inputs, const FrameInfo *frame, bool scale_given
 static bool load_mask(Inputs *inputs, const char *path, int least_kept, Error *error)
 {
     const Image *depth = &inputs->depth, *mask = &inputs->mask;
-    if (!image_read(&inputs->reader, path, &inputs->mask, error))
+    if (!load_image(inputs, path, &inputs->mask, error))
         return false;
     if (mask->width != depth->width || mask->height != depth->height)
         return fail(error,
@@ -61,8 +69,8 @@ bool inputs_load(Inputs *inputs, const Settings *settings, const Recording *reco
                  FrameReport *report, Error *error)
 {
     const FrameInfo *frame = &report->frame;
-    if (!image_read(&inputs->reader, frame->depth.path, &inputs->depth, error) ||
-        (frame->color && !image_read(&inputs->reader, frame->color, &inputs->color, error)))
+    if (!load_image(inputs, frame->depth.path, &inputs->depth, error) ||
+        (frame->color && !load_image(inputs, frame->color, &inputs->color, error)))
         return false;
     if (frame->color && image_looks_like_depth(&inputs->depth) &&
         image_looks_like_depth(&inputs->color))
@@ -88,7 +96,8 @@ bool inputs_load(Inputs *inputs, const Settings *settings, const Recording *reco
 
 void inputs_free(Inputs *inputs)
 {
-    image_reader_free(&inputs->reader);
+    bytes_free(&inputs->encoded);
+    decoder_scratch_free(&inputs->scratch);
     image_free(&inputs->depth);
     image_free(&inputs->color);
     image_free(&inputs->mask);

@@ -1,12 +1,14 @@
 /* A frame's files, decoded and checked against each other. */
 #pragma once
 
+#include "image/decode.h"
 #include "run/report.h"
 #include "run/settings.h"
 
 /* One a thread, kept between frames. Empty when zeroed. */
 typedef struct {
-    ImageReader reader;
+    Bytes encoded;
+    DecoderScratch scratch;
     Image depth, color, mask;
 } Inputs;
 

@@ -1,5 +1,9 @@
-/* What image.c and the decoders share. Each decoder reads reader->file into `image`. */
+/* The decoders, one for each format, and the helpers that they share. Call them through decode.h.
+ */
 #pragma once
+
+#include <endian.h>
+#include <string.h>
 
 #include "image/image.h"
 
@@ -9,20 +13,28 @@ typedef struct {
     SampleType type;
 } ImageShape;
 
-bool png_decode(ImageReader *reader, Image *image, Error *error);
-bool jpeg_decode(ImageReader *reader, Image *image, Error *error);
-bool pnm_decode(ImageReader *reader, Image *image, Error *error);
-bool tiff_decode(ImageReader *reader, Image *image, Error *error);
-bool npy_decode(ImageReader *reader, Image *image, Error *error);
+/* Working memory that is kept from one image to the next. One for each thread; empty when zeroed.
+ */
+typedef struct {
+    Bytes work;
+    struct libdeflate_decompressor *inflater;
+} DecoderScratch;
+
+/* `file` starts with the format's magic bytes. Nothing past its size may be read. */
+typedef bool Decoder(DecoderScratch *scratch, const ByteView *file, Image *image, Error *error);
+
+Decoder png_decode, jpeg_decode, pnm_decode, tiff_decode, npy_decode;
 
 /* The two halves of png_decode. The fast one declines whatever is unusual or damaged. */
-bool png_decode_fast(ImageReader *reader, Image *image);
-bool png_decode_general(ImageReader *reader, Image *image, Error *error);
+bool png_decode_fast(DecoderScratch *scratch, const ByteView *file, Image *image);
+bool png_decode_general(const ByteView *file, Image *image, Error *error);
 
 /* PNG stores its lengths and counts with the high byte first. */
 static inline uint32_t png_word(const uint8_t *bytes)
 {
-    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return be32toh(word);
 }
 
 /* Holds the shape to the limits, and only then allocates. */

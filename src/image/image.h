@@ -1,4 +1,4 @@
-/* Decoded pictures. The format is told by content, never by suffix. */
+/* Decoded images. */
 #pragma once
 
 #include "base/memory.h"
@@ -15,7 +15,7 @@ typedef enum { ALPHA_OPAQUE, ALPHA_CUT_OUT, ALPHA_GRADED } Alpha;
 
 /* Empty when zeroed. It owns its pixels and reuses their storage for the next file. */
 typedef struct {
-    const char *label; /* borrowed from the path */
+    const char *label; /* borrowed: what messages call it */
     ImageFormat format;
     int width, height;
     int channels; /* 1 or 3, interleaved */
@@ -31,16 +31,10 @@ typedef struct {
     Bytes pixels;        /* rows from the top, unpadded, in the host's byte order */
 } Image;
 
-/* A decoder's working memory, kept between files. One a thread; empty when zeroed. */
-typedef struct {
-    Bytes file, work;
-    struct libdeflate_decompressor *inflater;
-} ImageReader;
-
-/* "-" is standard input. */
-bool image_read(ImageReader *reader, const char *path, Image *image, Error *error);
-void image_reader_free(ImageReader *reader);
-void image_free(Image *image);
+static inline void image_free(Image *image)
+{
+    bytes_free(&image->pixels);
+}
 
 static inline size_t image_pixel_count(const Image *image)
 {

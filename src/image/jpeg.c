@@ -16,12 +16,12 @@ typedef struct {
     jmp_buf escape;
     Image *image;
     Error *error;
-} Decoder;
+} JpegReader;
 
-static void give_up(Decoder *decoder, const char *cause)
+static void give_up(JpegReader *reader, const char *cause)
 {
-    image_fail_damaged(decoder->image, "JPEG", cause, decoder->error);
-    longjmp(decoder->escape, 1);
+    image_fail_damaged(reader->image, "JPEG", cause, reader->error);
+    longjmp(reader->escape, 1);
 }
 
 static void on_error(j_common_ptr jpeg)
@@ -34,35 +34,35 @@ static void on_error(j_common_ptr jpeg)
 /* After most warnings libjpeg fills the rest of the picture with grey, so they count as errors. */
 static void on_message(j_common_ptr jpeg, int level)
 {
-    Decoder *decoder = jpeg->client_data;
+    JpegReader *reader = jpeg->client_data;
     int code = jpeg->err->msg_code;
     if (level >= 0 || code == JWRN_JFIF_MAJOR)
         return;
     if (code != JWRN_EXTRANEOUS_DATA)
         on_error(jpeg);
-    decoder->image->warning = "the JPEG holds stray bytes, as padding or from damage";
+    reader->image->warning = "the JPEG holds stray bytes, as padding or from damage";
 }
 
 static void on_progress(j_common_ptr jpeg)
 {
-    Decoder *decoder = jpeg->client_data;
-    if (decoder->jpeg.input_scan_number > SCANS_MAX)
-        give_up(decoder, "too many scans");
+    JpegReader *reader = jpeg->client_data;
+    if (reader->jpeg.input_scan_number > SCANS_MAX)
+        give_up(reader, "too many scans");
 }
 
-static bool read_image(Decoder *decoder, const Bytes *file)
+static bool read_image(JpegReader *reader, const ByteView *file)
 {
-    j_decompress_ptr jpeg = &decoder->jpeg;
-    Image *image = decoder->image;
+    j_decompress_ptr jpeg = &reader->jpeg;
+    Image *image = reader->image;
     jpeg_create_decompress(jpeg);
-    jpeg->progress = &decoder->progress;
+    jpeg->progress = &reader->progress;
     jpeg_mem_src(jpeg, file->data, file->size);
     jpeg_read_header(jpeg, TRUE);
     if (jpeg->out_color_space != JCS_RGB && jpeg->out_color_space != JCS_GRAYSCALE)
-        return fail(decoder->error, "%s: a CMYK JPEG; save it as RGB", image->label);
+        return fail(reader->error, "%s: a CMYK JPEG; save it as RGB", image->label);
     ImageShape shape = {jpeg->image_width, jpeg->image_height,
                         jpeg->out_color_space == JCS_RGB ? 3 : 1, SAMPLE_U8};
-    if (!image_allocate(image, shape, decoder->error))
+    if (!image_allocate(image, shape, reader->error))
         return false;
 
     jpeg_start_decompress(jpeg);
@@ -75,21 +75,22 @@ static bool read_image(Decoder *decoder, const Bytes *file)
     return true;
 }
 
-static bool read_guarded(Decoder *decoder, const Bytes *file)
+static bool read_guarded(JpegReader *reader, const ByteView *file)
 {
-    if (setjmp(decoder->escape))
+    if (setjmp(reader->escape))
         return false;
-    return read_image(decoder, file);
+    return read_image(reader, file);
 }
 
-bool jpeg_decode(ImageReader *reader, Image *image, Error *error)
+bool jpeg_decode(DecoderScratch *scratch, const ByteView *file, Image *image, Error *error)
 {
-    Decoder decoder = {.progress.progress_monitor = on_progress, .image = image, .error = error};
-    decoder.jpeg.err = jpeg_std_error(&decoder.errors);
-    decoder.jpeg.client_data = &decoder;
-    decoder.errors.error_exit = on_error;
-    decoder.errors.emit_message = on_message;
-    bool ok = read_guarded(&decoder, &reader->file);
-    jpeg_destroy_decompress(&decoder.jpeg);
+    (void)scratch;
+    JpegReader reader = {.progress.progress_monitor = on_progress, .image = image, .error = error};
+    reader.jpeg.err = jpeg_std_error(&reader.errors);
+    reader.jpeg.client_data = &reader;
+    reader.errors.error_exit = on_error;
+    reader.errors.emit_message = on_message;
+    bool ok = read_guarded(&reader, file);
+    jpeg_destroy_decompress(&reader.jpeg);
     return ok;
 }

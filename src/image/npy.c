@@ -54,7 +54,7 @@ static bool read_shape(const char *tuple, ImageShape *shape)
     return *tuple == ')' && count >= 2 && sides[2] == 1;
 }
 
-static bool read_layout(const Bytes *file, const Image *image, Layout *layout, Error *error)
+static bool read_layout(const ByteView *file, const Image *image, Layout *layout, Error *error)
 {
     /* After the magic and the version comes the header's length: 2 bytes in version 1, else 4. */
     size_t start = file->size > 12 && file->data[6] == 1 ? 10 : 12, length = 0;
@@ -91,17 +91,17 @@ static void copy_item(const uint8_t *from, const Layout *layout, uint8_t *to)
     memcpy(to, item, layout->shape.type);
 }
 
-bool npy_decode(ImageReader *reader, Image *image, Error *error)
+bool npy_decode(DecoderScratch *scratch, const ByteView *file, Image *image, Error *error)
 {
+    (void)scratch;
     Layout layout = {0};
-    if (!read_layout(&reader->file, image, &layout, error) ||
-        !image_allocate(image, layout.shape, error))
+    if (!read_layout(file, image, &layout, error) || !image_allocate(image, layout.shape, error))
         return false;
     size_t count = image_pixel_count(image), width = layout.shape.width;
-    if (count * layout.item_size > reader->file.size - layout.data_offset)
+    if (count * layout.item_size > file->size - layout.data_offset)
         return image_fail_damaged(image, "NPY", "the file ends early", error);
 
-    const uint8_t *items = reader->file.data + layout.data_offset;
+    const uint8_t *items = file->data + layout.data_offset;
     if (!layout.big_endian && !layout.by_columns && layout.item_size == image->type) {
         memcpy(image->pixels.data, items, image->pixels.size);
         return true;

@@ -15,7 +15,7 @@ enum { HEADER_END = 33 };
 enum { MARK_SIZE = sizeof MARK - 1 };
 
 typedef struct {
-    const Bytes *file;
+    const ByteView *file;
     size_t offset;
     Image *image;
     Error *error;
@@ -94,9 +94,9 @@ static bool read_guarded(png_structp png, png_infop info, MemoryFile *source)
     return read_image(png, info, source->image, source->error);
 }
 
-bool png_decode_general(ImageReader *reader, Image *image, Error *error)
+bool png_decode_general(const ByteView *file, Image *image, Error *error)
 {
-    MemoryFile source = {.file = &reader->file, .image = image, .error = error};
+    MemoryFile source = {.file = file, .image = image, .error = error};
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &source, on_error, on_warning);
     png_infop info = png ? png_create_info_struct(png) : NULL;
     bool ok = info ? read_guarded(png, info, &source) : fail_memory(error);
@@ -105,7 +105,7 @@ bool png_decode_general(ImageReader *reader, Image *image, Error *error)
 }
 
 /* An acTL chunk, which must come before the pixels, starts with the number of frames. */
-static bool is_animated(const Bytes *file)
+static bool is_animated(const ByteView *file)
 {
     for (size_t at = HEADER_END; at + 12 <= file->size;
          at += 12 + (size_t)png_word(file->data + at)) {
@@ -117,11 +117,11 @@ static bool is_animated(const Bytes *file)
     return false;
 }
 
-bool png_decode(ImageReader *reader, Image *image, Error *error)
+bool png_decode(DecoderScratch *scratch, const ByteView *file, Image *image, Error *error)
 {
-    if (is_animated(&reader->file))
+    if (is_animated(file))
         return image_fail_several(image, "this animated PNG", error);
-    return png_decode_fast(reader, image) || png_decode_general(reader, image, error);
+    return png_decode_fast(scratch, file, image) || png_decode_general(file, image, error);
 }
 
 bool image_encode_png(const uint8_t *rgb, int width, int height, Bytes *file, Error *error)

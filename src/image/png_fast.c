@@ -21,7 +21,7 @@ static bool is_type(const Chunk *chunk, const char *type)
     return memcmp(chunk->type, type, 4) == 0;
 }
 
-static bool next_chunk(const Bytes *file, size_t *offset, Chunk *chunk)
+static bool next_chunk(const ByteView *file, size_t *offset, Chunk *chunk)
 {
     if (file->size - *offset < CHUNK_OVERHEAD)
         return false;
@@ -40,7 +40,7 @@ static bool is_ignorable(const Chunk *chunk)
            chunk->size < MEBIBYTE;
 }
 
-static bool read_header(const Bytes *file, size_t *offset, ImageShape *shape)
+static bool read_header(const ByteView *file, size_t *offset, ImageShape *shape)
 {
     Chunk header;
     if (file->size < SIGNATURE_SIZE || memcmp(file->data, "\x89PNG\r\n\x1a\n", 8) != 0 ||
@@ -56,7 +56,7 @@ static bool read_header(const Bytes *file, size_t *offset, ImageShape *shape)
 }
 
 /* Joins the IDAT chunks, which must follow each other, in `stream`. */
-static bool join_data(const Bytes *file, size_t offset, uint8_t *stream, size_t *size)
+static bool join_data(const ByteView *file, size_t offset, uint8_t *stream, size_t *size)
 {
     bool started = false, ended = false;
     *size = 0;
@@ -76,29 +76,27 @@ static bool join_data(const Bytes *file, size_t offset, uint8_t *stream, size_t 
     return false;
 }
 
-bool png_decode_fast(ImageReader *reader, Image *image)
+bool png_decode_fast(DecoderScratch *scratch, const ByteView *file, Image *image)
 {
     Error ignored;
     ImageShape shape;
     size_t offset = SIGNATURE_SIZE;
-    if (!read_header(&reader->file, &offset, &shape) || !image_allocate(image, shape, &ignored))
+    if (!read_header(file, &offset, &shape) || !image_allocate(image, shape, &ignored))
         return false;
-    if (!reader->inflater)
-        reader->inflater = libdeflate_alloc_decompressor();
+    if (!scratch->inflater)
+        scratch->inflater = libdeflate_alloc_decompressor();
 
     /* Each row is led by its filter's number. */
     size_t filtered_size = image->pixels.size + shape.height, stream_size, used;
-    if (!reader->inflater ||
-        !bytes_reserve(&reader->work, filtered_size + PNG_FILTERS_SLACK + reader->file.size,
-                       &ignored))
+    if (!scratch->inflater ||
+        !bytes_reserve(&scratch->work, filtered_size + PNG_FILTERS_SLACK + file->size, &ignored))
         return false;
-    uint8_t *filtered = reader->work.data, *stream = filtered + filtered_size + PNG_FILTERS_SLACK;
+    uint8_t *filtered = scratch->work.data, *stream = filtered + filtered_size + PNG_FILTERS_SLACK;
     memset(filtered + filtered_size, 0, PNG_FILTERS_SLACK);
 
     /* zlib holds a stream to the window it declares and libdeflate does not: take only 32 KiB. */
-    return join_data(&reader->file, offset, stream, &stream_size) && stream_size > 0 &&
-           stream[0] == 0x78 &&
-           libdeflate_zlib_decompress_ex(reader->inflater, stream, stream_size, filtered,
+    return join_data(file, offset, stream, &stream_size) && stream_size > 0 && stream[0] == 0x78 &&
+           libdeflate_zlib_decompress_ex(scratch->inflater, stream, stream_size, filtered,
                                          filtered_size, &used, NULL) == LIBDEFLATE_SUCCESS &&
            used == stream_size && png_unfilter(filtered, image);
 }

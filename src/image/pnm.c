@@ -1,28 +1,42 @@
 /* PGM and PPM, binary (P5, P6) and plain (P2, P3). */
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "image/decoders.h"
 
-/* The file's closing NUL stops every scan. */
-static bool next_number(const char **cursor, size_t *value)
+/* The next byte of what is left of the file, or NUL at its end. */
+static int peek(const ByteView *rest)
 {
-    const char *at = *cursor;
-    while (isspace((unsigned char)*at) || *at == '#')
-        at += *at == '#' ? strcspn(at, "\r\n") : 1;
-    if (!isdigit((unsigned char)*at))
+    return rest->size ? *rest->data : '\0';
+}
+
+static void skip(ByteView *rest, size_t count)
+{
+    rest->data += count;
+    rest->size -= count;
+}
+
+/* Skips blanks and comments first. A number too large for any header or sample saturates. */
+static bool next_number(ByteView *rest, size_t *value)
+{
+    for (bool in_comment = false; peek(rest); skip(rest, 1)) {
+        in_comment = peek(rest) == '#' || (in_comment && !strchr("\r\n", peek(rest)));
+        if (!in_comment && !isspace(peek(rest)))
+            break;
+    }
+    if (!isdigit(peek(rest)))
         return false;
-    char *end;
-    *value = strtoul(at, &end, 10);
-    *cursor = end;
+    for (*value = 0; isdigit(peek(rest)); skip(rest, 1))
+        if (__builtin_mul_overflow(*value, 10, value) ||
+            __builtin_add_overflow(*value, peek(rest) - '0', value))
+            *value = SIZE_MAX;
     return true;
 }
 
-static bool read_plain(const char *cursor, Image *image, Error *error)
+static bool read_plain(ByteView rest, Image *image, Error *error)
 {
     for (size_t i = 0, value; i < image->pixels.size / image->type; i++) {
-        if (!next_number(&cursor, &value) || value > image->white)
+        if (!next_number(&rest, &value) || value > image->white)
             return image_fail_damaged(image, "PGM or PPM", "a sample is missing or too large",
                                       error);
         if (image->type == SAMPLE_U8)
@@ -30,43 +44,44 @@ static bool read_plain(const char *cursor, Image *image, Error *error)
         else
             ((uint16_t *)image->pixels.data)[i] = (uint16_t)value;
     }
-    return cursor[strspn(cursor, " \t\r\n")] != 'P' ||
-           image_fail_several(image, "this PGM or PPM", error);
+    while (peek(&rest) && strchr(" \t\r\n", peek(&rest)))
+        skip(&rest, 1);
+    return peek(&rest) != 'P' || image_fail_several(image, "this PGM or PPM", error);
 }
 
-static bool read_binary(const char *cursor, const Bytes *file, Image *image, Error *error)
+static bool read_binary(ByteView rest, Image *image, Error *error)
 {
-    /* One blank ends the header; Windows programs write two, and then the size tells. */
-    size_t left = file->size - (size_t)(cursor - (const char *)file->data);
-    size_t blanks = strncmp(cursor, "\r\n", 2) == 0 && left >= image->pixels.size + 2 ? 2 : 1;
-    if (!isspace((unsigned char)*cursor) || left - blanks < image->pixels.size)
+    /* One blank ends the header. Windows programs write CRLF, which shows in the file's size. */
+    size_t size = image->pixels.size;
+    size_t blanks = rest.size >= size + 2 && memcmp(rest.data, "\r\n", 2) == 0 ? 2 : 1;
+    if (!isspace(peek(&rest)) || rest.size - blanks < size)
         return image_fail_damaged(image, "PGM or PPM", "the file ends early", error);
-    const uint8_t *samples = (const uint8_t *)cursor + blanks;
-    const uint8_t *after = samples + image->pixels.size;
-    if (left - blanks > 2 * image->pixels.size && memchr(after, 'P', 2))
+    skip(&rest, blanks);
+    const uint8_t *samples = rest.data;
+    if (rest.size > 2 * size && memchr(samples + size, 'P', 2))
         return image_fail_several(image, "this PGM or PPM", error);
     if (image->type == SAMPLE_U8)
-        memcpy(image->pixels.data, samples, image->pixels.size);
+        memcpy(image->pixels.data, samples, size);
     else
-        for (size_t i = 0; i < image->pixels.size / 2; i++)
+        for (size_t i = 0; i < size / 2; i++)
             ((uint16_t *)image->pixels.data)[i] =
                 (uint16_t)(samples[2 * i] << 8 | samples[2 * i + 1]);
     return true;
 }
 
-bool pnm_decode(ImageReader *reader, Image *image, Error *error)
+bool pnm_decode(DecoderScratch *scratch, const ByteView *file, Image *image, Error *error)
 {
-    char kind = (char)reader->file.data[1];
-    const char *cursor = (const char *)reader->file.data + 2;
+    (void)scratch;
+    uint8_t kind = file->data[1];
+    ByteView rest = {file->data + 2, file->size - 2};
     ImageShape shape = {.channels = kind == '3' || kind == '6' ? 3 : 1};
     size_t white;
-    if (!next_number(&cursor, &shape.width) || !next_number(&cursor, &shape.height) ||
-        !next_number(&cursor, &white) || white == 0 || white > UINT16_MAX)
+    if (!next_number(&rest, &shape.width) || !next_number(&rest, &shape.height) ||
+        !next_number(&rest, &white) || white == 0 || white > UINT16_MAX)
         return image_fail_damaged(image, "PGM or PPM", "a bad header", error);
     shape.type = white > UINT8_MAX ? SAMPLE_U16 : SAMPLE_U8;
     if (!image_allocate(image, shape, error))
         return false;
     image->white = (unsigned)white;
-    return kind < '5' ? read_plain(cursor, image, error)
-                      : read_binary(cursor, &reader->file, image, error);
+    return (kind < '5' ? read_plain : read_binary)(rest, image, error);
 }

@@ -9,7 +9,7 @@
 #define BLOCK_SIZE_MAX (500 * MEBIBYTE)
 
 typedef struct {
-    const Bytes *file;
+    const ByteView *file;
     uint64_t offset;
     char problem[200]; /* libtiff's first complaint */
 } MemoryFile;
@@ -266,9 +266,9 @@ static bool read_image(TIFF *tiff, MemoryFile *source, Bytes *block, Image *imag
     return image->channels != 2 || drop_twin_band(image, error);
 }
 
-bool tiff_decode(ImageReader *reader, Image *image, Error *error)
+bool tiff_decode(DecoderScratch *scratch, const ByteView *file, Image *image, Error *error)
 {
-    MemoryFile source = {.file = &reader->file};
+    MemoryFile source = {.file = file};
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
     if (!options)
         return fail_memory(error);
@@ -280,7 +280,7 @@ bool tiff_decode(ImageReader *reader, Image *image, Error *error)
     TIFFOpenOptionsFree(options);
     if (!tiff)
         return image_fail_damaged(image, "TIFF", source.problem, error);
-    bool ok = read_image(tiff, &source, &reader->work, image, error);
+    bool ok = read_image(tiff, &source, &scratch->work, image, error);
     TIFFClose(tiff);
     return ok;
 }

@@ -23,8 +23,6 @@ typedef struct {
     for (const Entry *entry /* NOLINT: a declaration */ = (entries)->items;                        \
          (entry) && (entry) < (entries)->items + (entries)->count; (entry)++)
 
-#define IMAGE_SUFFIXES "png|jpg|jpeg|pgm|ppm|pnm|tif|tiff|npy"
-
 /* Describes `folder`/`name`. */
 bool entry_make(Entry *entry, const char *folder, const char *name, StringPool *pool, Error *error);
 bool entries_add(Entries *entries, Entry entry, Error *error);

@@ -11,7 +11,7 @@
 #include "base/words.h"
 #include "cloud/inspect.h"
 #include "frame/stage_files.h"
-#include "image/image.h"
+#include "image/decode.h"
 #include "match/entries.h"
 #include "view/preview_sample.h"
 
@@ -120,15 +120,18 @@ static bool may_be_old_picture(const char *path)
 {
     if (image_is_our_own(path))
         return true;
-    ImageReader reader = {0};
+    DecoderScratch scratch = {0};
+    Bytes file = {0};
     Image image = {0};
     Error ignored;
     Path folder = path_folder(path);
-    bool is_color = image_read(&reader, path, &image, &ignored) && image.format == IMAGE_PNG &&
-                    image.channels == 3 && image.type == SAMPLE_U8;
+    bool is_color = file_read(path, IMAGE_FILE_SIZE_MAX, &file, &ignored) &&
+                    image_decode(&scratch, bytes_view(&file), path, &image, &ignored) &&
+                    image.format == IMAGE_PNG && image.channels == 3 && image.type == SAMPLE_U8;
     bool is_preview_size = image.width == PREVIEW_WIDTH && image.height == PREVIEW_HEIGHT;
     image_free(&image);
-    image_reader_free(&reader);
+    bytes_free(&file);
+    decoder_scratch_free(&scratch);
     unsigned words = name_parse(path).words | name_parse(folder.text).words;
     return is_color && (is_preview_size || !(words & (WORD_COLOR | WORD_DEPTH)));
 }

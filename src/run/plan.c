@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "image/decode.h"
 #include "run/output_names.h"
 #include "source/find_calibration.h"
 #include "source/layout.h"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "image/image.h"
+#include "image/decode.h"
 #include "source/pairing.h"
 #include "source/tum.h"
 

@@ -10,15 +10,21 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "image/image.h"
+#include "image/decode.h"
 
 enum { THREADS_MAX = 256 };
 
+static bool load(DecoderScratch *scratch, Bytes *file, const char *path, Image *image, Error *error)
+{
+    return file_read(path, IMAGE_FILE_SIZE_MAX, file, error) &&
+           image_decode(scratch, bytes_view(file), path, image, error);
+}
+
 static void *work(void *unused)
 {
-    ImageReader reader = {0};
+    DecoderScratch scratch = {0};
     Image depth = {0}, color = {0};
-    Bytes cloud = {0};
+    Bytes encoded = {0}, cloud = {0};
     Error error = {.message = "cannot write a cloud"};
     for (char line[8192]; fgets(line, sizeof line, stdin);) {
         char *rest = line, *fields[3];
@@ -28,8 +34,8 @@ static void *work(void *unused)
         if (size > cloud.capacity && bytes_reserve(&cloud, size, &error))
             memset(cloud.data, 1, cloud.capacity);
         int file = open(fields[2], O_WRONLY | O_CREAT | O_TRUNC, 0666);
-        if (!image_read(&reader, fields[0], &depth, &error) ||
-            !image_read(&reader, fields[1], &color, &error) ||
+        if (!load(&scratch, &encoded, fields[0], &depth, &error) ||
+            !load(&scratch, &encoded, fields[1], &color, &error) ||
             !file_write_all(file, cloud.data, size) || close(file) != 0) {
             fprintf(stderr, "%s\n", error.message);
             exit(EXIT_FAILURE);

@@ -1,4 +1,5 @@
 /* PGM, PPM and NPY. */
+#include "image/decode.h"
 #include "image/roles.h"
 #include "input.h"
 
@@ -6,13 +7,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (size == 0 || (data[0] != 'P' && data[0] != 0x93))
         return -1;
-    ImageReader reader = {0};
+    DecoderScratch scratch = {0};
     Image image = {0};
     Error error;
-    if (image_read(&reader, input_as_file(data, size), &image, &error) &&
+    if (image_decode(&scratch, (ByteView){data, size}, "input", &image, &error) &&
         (size % 2 ? image_as_color(&image, &error) : image_as_mask(&image, 1, &error)))
         image_mirror(&image);
     image_free(&image);
-    image_reader_free(&reader);
+    decoder_scratch_free(&scratch);
     return 0;
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "image/decoders.h"
+#include "image/decode.h"
 #include "input.h"
 
 enum { CHOICE_RGB = 1, CHOICE_RAW_STREAM = 2, CHOICE_RAW_FILE = 4, CHOICE_SPLIT = 8, LEAD = 3 };
@@ -14,8 +14,11 @@ enum { CHOICE_RGB = 1, CHOICE_RAW_STREAM = 2, CHOICE_RAW_FILE = 4, CHOICE_SPLIT 
 static void append(Bytes *file, const void *data, size_t size)
 {
     Error error;
-    if (!bytes_append(file, data, size, &error))
+    if (!bytes_reserve(file, file->size + size, &error))
         abort();
+    if (size > 0)
+        memcpy(file->data + file->size, data, size);
+    file->size += size;
 }
 
 static void append_chunk(Bytes *file, const char *kind, const uint8_t *data, size_t size)
@@ -58,19 +61,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (size < LEAD)
         return -1;
-    ImageReader ours = {0}, theirs = {0};
+    DecoderScratch scratch = {0};
+    Bytes file = {0};
     Image fast = {.label = "input"}, general = {.label = "input"};
     Error error;
-    wrap(data, size, &ours.file);
-    wrap(data, size, &theirs.file);
-    if (png_decode_fast(&ours, &fast) &&
-        (!png_decode_general(&theirs, &general, &error) ||
-         fast.pixels.size != general.pixels.size ||
+    wrap(data, size, &file);
+    ByteView png = bytes_view(&file);
+    if (png_decode_fast(&scratch, &png, &fast) &&
+        (!png_decode_general(&png, &general, &error) || fast.pixels.size != general.pixels.size ||
          memcmp(fast.pixels.data, general.pixels.data, fast.pixels.size) != 0))
         abort();
     image_free(&fast);
     image_free(&general);
-    image_reader_free(&ours);
-    image_reader_free(&theirs);
+    bytes_free(&file);
+    decoder_scratch_free(&scratch);
     return 0;
 }

@@ -1,41 +1,4 @@
-#include "image/image.h"
-
-#include <libdeflate.h>
-#include <string.h>
-
-#include "base/file.h"
-#include "base/words.h"
 #include "image/decoders.h"
-
-static const struct {
-    const char *magic;
-    ImageFormat format;
-    bool (*decode)(ImageReader *, Image *, Error *);
-} decoders[] = {
-    {"\x89PNG", IMAGE_PNG, png_decode},   {"\xFF\xD8", IMAGE_JPEG, jpeg_decode},
-    {"P2", IMAGE_PNM, pnm_decode},        {"P3", IMAGE_PNM, pnm_decode},
-    {"P5", IMAGE_PNM, pnm_decode},        {"P6", IMAGE_PNM, pnm_decode},
-    {"II", IMAGE_TIFF, tiff_decode},      {"MM", IMAGE_TIFF, tiff_decode},
-    {"\x93NUMPY", IMAGE_NPY, npy_decode},
-};
-
-bool image_read(ImageReader *reader, const char *path, Image *image, Error *error)
-{
-    *image = (Image){.label = file_label(path), .pixels = image->pixels};
-    if (!file_read(path, IMAGE_FILE_SIZE_MAX, &reader->file, error))
-        return false;
-    if (reader->file.size == 0)
-        return fail(error, "%s: the file is empty; copy or export it again", image->label);
-    for (size_t i = 0; i < COUNT_OF(decoders); i++) {
-        const char *magic = decoders[i].magic;
-        if (starts_with((const char *)reader->file.data, magic)) {
-            image->format = decoders[i].format;
-            return decoders[i].decode(reader, image, error);
-        }
-    }
-    return fail(error, "%s: not a PNG, JPEG, TIFF, PGM, PPM or NPY image; convert it to one",
-                image->label);
-}
 
 bool image_allocate(Image *image, ImageShape shape, Error *error)
 {
@@ -87,17 +50,4 @@ bool image_fail_damaged(const Image *image, const char *format, const char *caus
 {
     return fail(error, "%s: damaged or truncated %s (%s); copy or export it again", image->label,
                 format, cause);
-}
-
-void image_reader_free(ImageReader *reader)
-{
-    bytes_free(&reader->file);
-    bytes_free(&reader->work);
-    libdeflate_free_decompressor(reader->inflater);
-    reader->inflater = NULL;
-}
-
-void image_free(Image *image)
-{
-    bytes_free(&image->pixels);
 }
