@@ -45,7 +45,7 @@ bool document_parse(Text *text, Node *root, Error *error)
     *root = (Node){.label = text->label, .key = "the top level"};
     text_blank_comments(text);
     if (!document_is_json(text))
-        return yaml_tree_parse(text, &root->value, error);
+        return yaml_tree_parse(text, DOCUMENT_DEPTH_MAX, &root->value, error);
 
     json_error_t problem;
     json_t *tree =

@@ -8,6 +8,7 @@ typedef struct {
     yaml_parser_t parser;
     yaml_event_t event;
     const char *label;
+    int depth_max;
     Error *error;
 } Reader;
 
@@ -76,8 +77,10 @@ static bool read_member(Reader *reader, int depth, json_t *parent)
 static bool read_value(Reader *reader, int depth, json_t **value)
 {
     yaml_event_type_t type = reader->event.type;
-    if (depth > DOCUMENT_DEPTH_MAX)
-        return refuse(reader, "nested deeper than the limit of 32; check the file");
+    if (depth > reader->depth_max)
+        return fail(reader->error,
+                    "%s: line %zu: nested deeper than the limit of %d; check the file",
+                    reader->label, reader->event.start_mark.line + 1, reader->depth_max);
     if (type == YAML_SCALAR_EVENT)
         *value = json_string((const char *)reader->event.data.scalar.value);
     else if (type == YAML_MAPPING_START_EVENT)
@@ -101,9 +104,9 @@ static bool read_value(Reader *reader, int depth, json_t **value)
     return false;
 }
 
-bool yaml_tree_parse(const Text *text, json_t **tree, Error *error)
+bool yaml_tree_parse(const Text *text, int depth_max, json_t **tree, Error *error)
 {
-    Reader reader = {.label = text->label, .error = error};
+    Reader reader = {.label = text->label, .depth_max = depth_max, .error = error};
     Bytes standard = {0};
     *tree = NULL;
     if (!yaml_parser_initialize(&reader.parser))

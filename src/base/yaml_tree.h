@@ -1,7 +1,9 @@
 /* YAML, and OpenCV's dialect of it, as a Jansson tree. Use it through base/document.h. */
 #pragma once
 
-#include "base/document.h"
+#include <jansson.h>
 
-/* Reads the first document. The caller owns `*tree`. */
-bool yaml_tree_parse(const Text *text, json_t **tree, Error *error);
+#include "base/lines.h"
+
+/* Reads the first document, nested at most `depth_max` deep. The caller owns `*tree`. */
+bool yaml_tree_parse(const Text *text, int depth_max, json_t **tree, Error *error);

@@ -16,6 +16,3 @@ bool camera_from_text(Text *text, Camera *camera, Error *error);
 /* The XML beside the frames of PCL's image grabber. */
 bool calibration_from_pcl_xml(const Text *text, Calibration *calibration, Error *error);
 bool extrinsics_from_text(Text *text, Transform *depth_to_color, Error *error);
-
-/* Fails unless the extrinsics read from `label` are a rotation and a translation. */
-bool extrinsics_check(const Transform *depth_to_color, const char *label, Error *error);

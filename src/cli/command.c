@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/number.h"
+#include "camera/load.h"
 #include "cli/options.h"
 #include "cloud/inspect.h"
 #include "match/join.h"

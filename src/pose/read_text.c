@@ -6,8 +6,8 @@
 
 #include "base/number.h"
 #include "base/words.h"
+#include "pose/readers.h"
 #include "pose/titles.h"
-#include "pose/trajectory.h"
 
 #define NOT_UNDERSTOOD                                                                             \
     "its column titles are not understood; the last seven are read as x y z qx qy qz qw"

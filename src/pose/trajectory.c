@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/number.h"
-#include "source/bop.h"
 
 #define GAP_MAX 0.1
 /* Pose files often print times to four decimals and image names to six. */
@@ -48,32 +47,6 @@ bool trajectory_add_matrix(Trajectory *trajectory, double label, const double ma
     return trajectory_add(trajectory, pose, unit, place, error);
 }
 
-static bool read_open3d(Node list, Trajectory *trajectory, Error *error)
-{
-    trajectory->world_to_camera = true;
-    for (size_t i = 0; i < json_array_size(list.value); i++) {
-        double matrix[16];
-        if (!node_matrix(node_member(node_element(list, i), "extrinsic"), matrix, 16, error))
-            return false;
-        matrix_transpose(matrix, 4);
-        if (!trajectory_add_matrix(trajectory, (double)i, matrix, "pose", (long)i, error))
-            return false;
-    }
-    return true;
-}
-
-static bool read_json(Text *text, Trajectory *trajectory, Error *error)
-{
-    Node root;
-    if (!document_parse(text, &root, error))
-        return false;
-    Node open3d = node_member(root, "parameters");
-    bool ok = open3d.value ? read_open3d(open3d, trajectory, error)
-                           : bop_read_poses(root, trajectory, error);
-    json_decref(root.value);
-    return ok;
-}
-
 static int compare_labels(const void *first, const void *second)
 {
     double a = ((const Pose *)first)->label, b = ((const Pose *)second)->label;
@@ -86,7 +59,7 @@ static double per_second_of(const Trajectory *trajectory, double time)
     return unit > 0 ? round(1 / unit) : trajectory->per_second;
 }
 
-static void sort_by_label(Trajectory *trajectory)
+void trajectory_sort(Trajectory *trajectory)
 {
     qsort(trajectory->poses, trajectory->count, sizeof(Pose), compare_labels);
     trajectory->per_second =
@@ -109,24 +82,7 @@ void trajectory_prefer_times(Trajectory *trajectory, double seconds)
         trajectory->poses[i].label = trajectory->poses[i].time;
     trajectory->has_times_too = false;
     trajectory->timed = true;
-    sort_by_label(trajectory);
-}
-
-bool trajectory_load(const char *path, Trajectory *trajectory, Error *error)
-{
-    Text text;
-    *trajectory = (Trajectory){.path = path, .per_second = 1};
-    bool ok = text_load(&text, path, TRAJECTORY_SIZE_MAX, error);
-    ok = ok &&
-         (document_is_json(&text) ? read_json : trajectory_read_text)(&text, trajectory, error);
-    text_free(&text);
-    if (trajectory->count)
-        sort_by_label(trajectory);
-    for (size_t i = 1; ok && !trajectory->timed && i < trajectory->count; i++)
-        if (trajectory->poses[i].label == trajectory->poses[i - 1].label)
-            return fail(error, "%s: frame %.0f has two poses; remove one", path,
-                        trajectory->poses[i].label);
-    return ok;
+    trajectory_sort(trajectory);
 }
 
 void trajectory_free(Trajectory *trajectory)

@@ -1,10 +1,8 @@
-/* A file of camera poses, told by its content, as it is stored. */
+/* Camera poses as a file states them, and the pose at any time between them. */
 #pragma once
 
-#include "base/text.h"
+#include "base/memory.h"
 #include "base/transform.h"
-
-#define TRAJECTORY_SIZE_MAX (32 * MEBIBYTE)
 
 typedef struct {
     double label;        /* a time, a frame's number, or its place in the file */
@@ -27,8 +25,6 @@ typedef struct {
     const char *warning;   /* static: something odd that did not stop the reader, or NULL */
 } Trajectory;
 
-/* Call trajectory_free whatever the result. It may hold no pose. */
-bool trajectory_load(const char *path, Trajectory *trajectory, Error *error);
 void trajectory_free(Trajectory *trajectory);
 
 /* True if the labels are 0, 1, 2 and so on, which may be no more than places in the file. */
@@ -47,4 +43,5 @@ bool trajectory_add(Trajectory *trajectory, Pose pose, const char *unit, long pl
 /* The same, from 16 numbers by rows. */
 bool trajectory_add_matrix(Trajectory *trajectory, double label, const double matrix[16],
                            const char *unit, long place, Error *error);
-bool trajectory_read_text(Text *text, Trajectory *trajectory, Error *error);
+/* Call it once all poses, at least one, are added. It also finds the unit of their times. */
+void trajectory_sort(Trajectory *trajectory);

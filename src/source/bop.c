@@ -2,7 +2,8 @@
 
 #include <stdio.h>
 
-#include "base/number.h"
+#include "base/document.h"
+#include "pose/load.h"
 
 static bool read_camera(Node entry, FrameInfo *frame, Error *error)
 {
@@ -57,26 +58,4 @@ bool bop_read_cameras(Recording *recording, const char *path, Error *error)
     json_decref(root.value);
     text_free(&text);
     return ok;
-}
-
-bool bop_read_poses(Node root, Trajectory *trajectory, Error *error)
-{
-    trajectory->world_to_camera = trajectory->is_labelled = true;
-    for (void *at = json_object_iter(root.value); at; at = json_object_iter_next(root.value, at)) {
-        Node entry = {root.label, json_object_iter_key(at), json_object_iter_value(at)};
-        Node rotation = node_member(entry, "cam_R_w2c");
-        long number;
-        double r[9], t[3];
-        if (!rotation.value || !number_parse_integer(entry.key, 0, INT_MAX, &number))
-            continue;
-        if (!node_matrix(rotation, r, 9, error) ||
-            !node_matrix(node_member(entry, "cam_t_w2c"), t, 3, error))
-            return false;
-        Pose pose = {.label = (double)number,
-                     .transform = transform_from_parts(
-                         r, (double[]){t[0] / 1000, t[1] / 1000, t[2] / 1000})};
-        if (!trajectory_add(trajectory, pose, "frame", number, error))
-            return false;
-    }
-    return true;
 }

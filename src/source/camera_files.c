@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "camera/load.h"
 #include "camera/rig.h"
 
 #define NAMED_SUFFIXES "json|yaml|yml|txt|csv"

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/words.h"
+#include "camera/load.h"
 #include "source/bop.h"
 #include "source/camera_files.h"
 

@@ -1,5 +1,6 @@
 #include "source/poses.h"
 
+#include "pose/load.h"
 #include "source/bop.h"
 #include "source/join_poses.h"
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "camera/load.h"
 #include "match/join.h"
 
 FrameInfo *recording_add_at(Recording *recording, size_t position, Error *error)

@@ -1,3 +1,4 @@
+#include "camera/load.h"
 #include "camera/rig.h"
 #include "input.h"
 

@@ -1,5 +1,5 @@
 #include "input.h"
-#include "pose/trajectory.h"
+#include "pose/load.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

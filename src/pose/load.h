@@ -1,0 +1,9 @@
+/* Reads a file of camera poses. The format is told by content. */
+#pragma once
+
+#include "pose/trajectory.h"
+
+#define TRAJECTORY_SIZE_MAX (32 * MEBIBYTE)
+
+/* Call trajectory_free whatever the result. The file may hold no pose. `path` is borrowed. */
+bool trajectory_load(const char *path, Trajectory *trajectory, Error *error);
