@@ -95,15 +95,17 @@ $(RUFF): | $(AFTER_SETUP)
 # Kernels are checked as they are built: joined after params.h and steps.cl, with their options.
 PACK_KERNELS := $(wildcard cl/common/* cl/pack/*)
 LINT_KERNELS = clang -x cl -cl-std=CL1.2 -Wall -Wno-unused-function -Werror -fsyntax-only \
-	-include cl/common/params.h -include cl/common/steps.cl -DSAMPLE=uchar -DWHITE=255.0f -DSTORED=ushort \
-	$(patsubst %,-D%=1,NORMALS ORGANIZED STRIDED STORAGE HAS_MASK HAS_RAYS HAS_RANGE RGB_NORM) \
-	-DCOLOR_BYTES=3 -DPIXEL_GROUP_SIZE=64 -
+	-include cl/common/params.h -include cl/common/steps.cl -include cl/common/record.h \
+	-DSAMPLE=uchar -DWHITE=255.0f -DSTORED=ushort \
+	$(patsubst %,-D%=1,POSITION_TYPE NORMAL_TYPE ORGANIZED STRIDED STORAGE HAS_MASK HAS_RAYS HAS_RANGE RGB_NORM) \
+	-DPOSITION_OFFSET=0 -DNORMAL_OFFSET=12 -DCOLOR_TYPE=2 -DCOLOR_OFFSET=24 -DPIXEL_GROUP_SIZE=64 -
 
 lint-kernels: | $(AFTER_SETUP)
 	for images in 0 1; do cat $(filter-out $(PACK_KERNELS),$(KERNELS)) | \
 		$(LINT_KERNELS) -DUSE_IMAGES=$$images || exit; done
 	for source in 'record.cl input_fused.cl' 'record.cl input_staged.cl' input_mesh.cl; do \
-		for packer in serial.cl groups.cl; do (cd cl/pack && cat cell.cl $$source $$packer) | $(LINT_KERNELS) || exit; done; done
+		for packer in serial.cl groups.cl; do (cd cl/pack && cat cell.cl $$source $$packer) | \
+			$(LINT_KERNELS) $$([ "$$source" = input_mesh.cl ] || echo -DRECORD_BYTES=27) || exit; done; done
 
 lint: $(RUFF) lint-kernels
 	clang-format --dry-run -Werror $(C_FILES) $(wildcard src/*/*.h tests/*/*.h cl/*/*)

@@ -27,7 +27,7 @@ INLINE void input_record(INPUT_PARAMETERS, Cell cell, int status, float z, uint 
 {
     int stride = STRIDED ? frame.stride : 1;
     float2 ray = ray_at(cell.column * stride, cell.row * stride, HAS_RAYS ? rays : 0, frame);
-    uint3 color = COLOR_BYTES ? load_bytes(rgb, pixel_of(cell, frame)) : (uint3)0;
+    uint3 color = COLOR_TYPE ? load_bytes(rgb, pixel_of(cell, frame)) : (uint3)0;
     if (RGB_NORM)
         color = bytes_from_color(normalized_color(color_from_bytes(color)));
     make_record(point_on(ray, z), (float3)0.0f, color, gives_point(status), frame, words);

@@ -1,5 +1,6 @@
 /*
- * PLY faces between neighbouring points. Each square of the grid has two cells, one a triangle:
+ * Triangles between neighbouring points, as three vertex numbers each. A square of four points
+ * gives two cells, and each cell one triangle or none:
  *
  *     a b    split along b-c, or along a-d where b and c are apart
  *     c d
@@ -10,8 +11,8 @@
         FrameParams frame
 #define INPUT depth, statuses, vertex_numbers, frame
 
-#define RECORD_BYTES 13
-#define RECORD_WORDS 4
+#define RECORD_BYTES 12
+#define RECORD_WORDS 3
 
 /* Walks the pixels between two points, so that --stride cannot step over an edge. */
 static bool connected(INPUT_PARAMETERS, int from, int to, float pixel_distance)
@@ -60,10 +61,9 @@ INLINE void input_record(INPUT_PARAMETERS, Cell cell, int status, float z, uint 
     if (status == PIXEL_KEPT)
         vertex =
             (uint3)(vertex_numbers[corner.x], vertex_numbers[corner.y], vertex_numbers[corner.z]);
-    words[0] = 3 | vertex.x << 8;
-    words[1] = vertex.x >> 24 | vertex.y << 8;
-    words[2] = vertex.y >> 24 | vertex.z << 8;
-    words[3] = vertex.z >> 24;
+    words[0] = vertex.x;
+    words[1] = vertex.y;
+    words[2] = vertex.z;
 }
 
 INLINE void input_note_rank(INPUT_PARAMETERS, Cell cell, uint rank)

@@ -16,8 +16,8 @@ INLINE int input_status(INPUT_PARAMETERS, Cell cell, float *z)
 INLINE void input_record(INPUT_PARAMETERS, Cell cell, int status, float z, uint *words)
 {
     uint pixel = pixel_of(cell, frame);
-    float3 normal = NORMALS ? normals[pixel].xyz : (float3)0.0f;
-    uint3 color = COLOR_BYTES ? bytes_from_color(rgba[offset + pixel].xyz) : (uint3)0;
+    float3 normal = NORMAL_TYPE ? normals[pixel].xyz : (float3)0.0f;
+    uint3 color = COLOR_TYPE ? bytes_from_color(rgba[offset + pixel].xyz) : (uint3)0;
     make_record(geometry[offset + pixel].xyz, normal, color, gives_point(status), frame, words);
 }
 

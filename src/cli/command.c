@@ -121,7 +121,8 @@ static bool read_operands(PlanChoices *plan, int count, char **operands, Error *
     plan->folder = is_folder ? operands[0] : NULL;
     plan->depth = is_folder ? NULL : operands[0];
     plan->color = count == 2 ? operands[1] : NULL;
-    if (plan->color && words_match_suffix(plan->color, "ply|pcd") && !path_exists(plan->color))
+    const CloudFormat *format = plan->color ? format_of_path(plan->color) : NULL;
+    if (format && !format->is_also_image && !path_exists(plan->color))
         return fail_usage(error,
                           "%s: the second argument is the colour image; put -o before the "
                           "output",
@@ -209,16 +210,15 @@ static bool resolve_output(Command *command, Error *error)
                                  "cloud.ply, --view or a pipe");
     if (terminal && by_default)
         return fail_usage(error, "no output is named; use -o cloud.ply, or -o - for this terminal");
-    if (batch && plan->output && !path_is_folder(plan->output) &&
-        words_match_suffix(plan->output, "ply|pcd|npy"))
+    if (batch && plan->output && !path_is_folder(plan->output) && format_of_path(plan->output))
         return fail_usage(error, "%s: a recording gives many files; name a folder, or add --merge",
                           plan->output);
     warn_of_names(command);
 
     CloudStyle style;
-    if (!settings_style(settings, batch ? NULL : plan->output, &style, error))
+    if (!style_for_path(&settings->style, batch ? NULL : plan->output, &style, error))
         return false;
-    plan->suffix = format_name(style.format);
+    plan->suffix = style.format->name;
     plan->prints_json = command->json;
     plan->reads_list_first = plan->merge && settings->skip_existing; /* to count its frames */
     settings->processing.mesh = style.mesh;

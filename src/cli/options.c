@@ -18,7 +18,7 @@ const Option options[] = {
     GROUP("Output"),
     {"output", 'o', "PATH", "a file (- is standard output), or a recording's folder",
      read_path, SETTING(plan.output)},
-    {"format", 0, "ply|pcd|npy", "default: by the output's suffix, else ply",
+    {"format", 0, FORMAT_NAMES, "default: by the output's suffix, else ply",
      read_format, SETTING(style.format)},
     {"ascii", 0, NULL, "write text instead of binary",
      read_flag, SETTING(style.ascii)},

@@ -111,8 +111,11 @@ bool read_switch(const Option *option, const char *value, Command *command, Erro
 
 bool read_format(const Option *option, const char *value, Command *command, Error *error)
 {
-    command->settings.format_given = true;
-    return read_choice(option, value, command, error);
+    int choice = words_index(value, option->argument);
+    if (choice < 0)
+        return fail_value(option, value, option->argument, error);
+    *(const CloudFormat **)field_of(option, command) = cloud_formats[choice];
+    return true;
 }
 
 bool read_mask_min(const Option *option, const char *value, Command *command, Error *error)

@@ -1,21 +1,24 @@
 #include "cloud/cloud.h"
 
-#include <math.h>
-
-void record_pack(const Point *point, RecordLayout layout, uint8_t *record)
+RecordLayout record_layout(bool normals, AttributeType color)
 {
-    memcpy(record, point->position, sizeof point->position);
-    if (layout.normals)
-        memcpy(record + sizeof point->position, point->normal, sizeof point->normal);
-
-    uint8_t *color = record + record_size(layout) - layout.color;
-    const uint8_t *rgb = point->color;
-    if (layout.color == RECORD_BYTE_COLOR)
-        memcpy(color, rgb, 3);
-    if (layout.color == RECORD_PACKED_COLOR)
-        memcpy(color, (uint8_t[]){rgb[2], rgb[1], rgb[0], 0}, 4);
-    for (size_t i = 0; i < 3 && layout.color == RECORD_FLOAT_COLOR; i++) {
-        float level = isnan(point->position[0]) ? NAN : (float)rgb[i] / 255;
-        memcpy(color + i * sizeof level, &level, sizeof level);
+    static const unsigned sizes[] = {[TYPE_FLOAT3] = 12, [TYPE_RGB8] = 3, [TYPE_BGR0] = 4};
+    const AttributeType types[ATTRIBUTE_COUNT] = {
+        [ATTRIBUTE_POSITION] = TYPE_FLOAT3,
+        [ATTRIBUTE_NORMAL] = normals ? TYPE_FLOAT3 : TYPE_ABSENT,
+        [ATTRIBUTE_COLOR] = color,
+    };
+    RecordLayout layout = {0};
+    for (int i = 0; i < ATTRIBUTE_COUNT; i++) {
+        layout.attributes[i] = (Attribute){types[i], layout.size};
+        layout.size += sizes[types[i]];
     }
+    return layout;
+}
+
+void record_store(const Point *point, const RecordLayout *layout, uint8_t *record)
+{
+    unsigned words[RECORD_WORDS_MAX] = {0};
+    record_pack(point, isnan(point->position[0]), layout, words);
+    memcpy(record, words, layout->size);
 }

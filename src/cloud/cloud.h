@@ -1,48 +1,36 @@
-/* Points as packed records, laid out as a binary file holds them. */
+/* Points as packed records, laid out as a binary file holds them, and triangles between them. */
 #pragma once
 
 #include <math.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <string.h>
+
+#include "common/record.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "records go to files as they are");
 
-/* The value is the size in bytes. */
-typedef enum {
-    RECORD_NO_COLOR = 0,
-    RECORD_BYTE_COLOR = 3,   /* PLY: r, g, b */
-    RECORD_PACKED_COLOR = 4, /* PCD: b, g, r, 0 */
-    RECORD_FLOAT_COLOR = 12  /* NPY: r, g, b from 0 to 1 */
-} RecordColor;
-
-/* float x y z, then float nx ny nz if there are normals, then the colour. */
+/* A triangle, as the indices of its points in the cloud. */
 typedef struct {
-    bool normals;
-    RecordColor color;
-} RecordLayout;
-
-/* A PLY face: the byte 3, then three int32 vertex numbers. */
-enum { FACE_SIZE = 13 };
+    uint32_t corners[3];
+} Face;
 
 /* It borrows its records and faces. */
 typedef struct {
     RecordLayout layout;
     size_t point_count, face_count;
     int grid_width, grid_height; /* 0 unless organized; then missing points are NaN */
-    const uint8_t *records, *faces;
+    const uint8_t *records;
+    const Face *faces;
 } Cloud;
 
-/* A record unpacked. What its layout lacks is zero. */
-typedef struct {
-    float position[3], normal[3];
-    uint8_t color[3];
-} Point;
+/* A position, then a normal if asked for, then a colour unless its type is TYPE_ABSENT. */
+RecordLayout record_layout(bool normals, AttributeType color);
+/* Stores `layout->size` bytes. A point whose x is NaN is a missing one. */
+void record_store(const Point *point, const RecordLayout *layout, uint8_t *record);
 
-static inline size_t record_size(RecordLayout layout)
+static inline AttributeType cloud_type(const Cloud *cloud, int attribute)
 {
-    return (layout.normals ? 24U : 12U) + layout.color;
+    return cloud->layout.attributes[attribute].type;
 }
 
 static inline float float_at(const uint8_t *bytes, size_t index)
@@ -57,32 +45,32 @@ static inline uint8_t byte_of_level(float level)
     return level > 0 ? (uint8_t)lrintf(level * 255) : 0;
 }
 
-/* Field by field, with no loop, which lets a caller keep the point in registers. */
+/* Written out without a loop, which lets a caller keep the point in registers. */
 static inline Point cloud_point(const Cloud *cloud, size_t index)
 {
-    RecordLayout layout = cloud->layout;
-    const uint8_t *record = cloud->records + index * record_size(layout);
-    const uint8_t *color = record + record_size(layout) - layout.color;
+    const Attribute *attributes = cloud->layout.attributes;
+    const uint8_t *record = cloud->records + index * cloud->layout.size;
+    const uint8_t *position = record + attributes[ATTRIBUTE_POSITION].offset;
+    const uint8_t *normal = record + attributes[ATTRIBUTE_NORMAL].offset;
+    const uint8_t *color = record + attributes[ATTRIBUTE_COLOR].offset;
+    AttributeType color_type = cloud_type(cloud, ATTRIBUTE_COLOR);
     Point point = {0};
-    point.position[0] = float_at(record, 0);
-    point.position[1] = float_at(record, 1);
-    point.position[2] = float_at(record, 2);
-    if (layout.normals) {
-        point.normal[0] = float_at(record, 3);
-        point.normal[1] = float_at(record, 4);
-        point.normal[2] = float_at(record, 5);
+    point.position[0] = float_at(position, 0);
+    point.position[1] = float_at(position, 1);
+    point.position[2] = float_at(position, 2);
+    if (cloud_type(cloud, ATTRIBUTE_NORMAL)) {
+        point.normal[0] = float_at(normal, 0);
+        point.normal[1] = float_at(normal, 1);
+        point.normal[2] = float_at(normal, 2);
     }
-    if (layout.color == RECORD_FLOAT_COLOR) {
+    if (color_type == TYPE_FLOAT3) {
         point.color[0] = byte_of_level(float_at(color, 0));
         point.color[1] = byte_of_level(float_at(color, 1));
         point.color[2] = byte_of_level(float_at(color, 2));
-    } else if (layout.color != RECORD_NO_COLOR) {
-        bool reversed = layout.color == RECORD_PACKED_COLOR;
-        point.color[0] = color[reversed ? 2 : 0];
+    } else if (color_type != TYPE_ABSENT) {
+        point.color[0] = color[color_type == TYPE_BGR0 ? 2 : 0];
         point.color[1] = color[1];
-        point.color[2] = color[reversed ? 0 : 2];
+        point.color[2] = color[color_type == TYPE_BGR0 ? 0 : 2];
     }
     return point;
 }
-
-void record_pack(const Point *point, RecordLayout layout, uint8_t *record);

@@ -24,6 +24,9 @@ typedef struct {
     char text[320];
 } ProvenanceText;
 
+/* The extended attribute that holds the words where a format has no comment line. */
+#define PROVENANCE_XATTR "user.rgbd2ply"
+
 /* The longest that provenance_words can be. */
 enum { PROVENANCE_WORDS_MAX = 70 };
 

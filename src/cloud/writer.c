@@ -19,7 +19,7 @@ static bool flush(Block *block, Error *error)
 
 static bool make_room(Block *block, Error *error)
 {
-    return block->size + TEXT_ROW_MAX <= sizeof block->data || flush(block, error);
+    return block->size + ROW_MAX <= sizeof block->data || flush(block, error);
 }
 
 static Output *spool_or_file(CloudWriter *writer, Output *spool)
@@ -38,7 +38,7 @@ bool writer_begin(CloudWriter *writer, const Cloud *whole, bool counts_known,
                   const Provenance *provenance, Error *error)
 {
     Cloud shape = *whole;
-    shape.layout = format_layout(&writer->style, whole->layout.color != RECORD_NO_COLOR);
+    shape.layout = style_layout(&writer->style, cloud_type(whole, ATTRIBUTE_COLOR));
     writer->written = (Cloud){.layout = shape.layout};
     writer->counts_known = counts_known;
     TempFiles *temp_files = writer->file.temp_files;
@@ -49,7 +49,7 @@ bool writer_begin(CloudWriter *writer, const Cloud *whole, bool counts_known,
         if (writer->file.state == OUTPUT_STREAM)
             return output_open_spool(&writer->point_spool, temp_files, error);
     }
-    Header header = format_header(&writer->style, &shape, provenance, !counts_known);
+    Header header = writer->style.format->header(&writer->style, &shape, provenance, !counts_known);
     return output_write(&writer->file, header.text, header.size, error);
 }
 
@@ -70,12 +70,12 @@ bool writer_begin_for_viewer(CloudWriter *writer, const Cloud *whole, const Tran
 
 static bool add_points(CloudWriter *writer, const Cloud *part, Error *error)
 {
-    RecordLayout layout = writer->written.layout;
+    const RecordLayout *layout = &writer->written.layout;
     Output *output = spool_or_file(writer, &writer->point_spool);
-    if (!writer->style.ascii && !writer->for_viewer && part->layout.normals == layout.normals &&
-        part->layout.color == layout.color) {
+    if (!writer->style.ascii && !writer->for_viewer &&
+        memcmp(&part->layout, layout, sizeof *layout) == 0) {
         writer->written.point_count += part->point_count;
-        return output_write(output, part->records, part->point_count * record_size(layout), error);
+        return output_write(output, part->records, part->point_count * layout->size, error);
     }
 
     Block block = {.output = output};
@@ -90,10 +90,11 @@ static bool add_points(CloudWriter *writer, const Cloud *part, Error *error)
         if (!make_room(&block, error))
             return false;
         if (writer->style.ascii) {
-            block.size += format_point_row(&point, layout, block.data + block.size);
+            block.size +=
+                writer->style.format->point_as_text(&point, layout, block.data + block.size);
         } else {
-            record_pack(&point, layout, (uint8_t *)block.data + block.size);
-            block.size += record_size(layout);
+            record_store(&point, layout, (uint8_t *)block.data + block.size);
+            block.size += layout->size;
         }
         writer->written.point_count++;
     }
@@ -108,24 +109,15 @@ static bool add_faces(CloudWriter *writer, const Cloud *part, size_t first_verte
                             writer->file.label);
     Output *output = spool_or_file(writer, &writer->face_spool);
     writer->written.face_count += part->face_count;
-    if (!writer->style.ascii && first_vertex == 0)
-        return output_write(output, part->faces, part->face_count * FACE_SIZE, error);
-
     Block block = {.output = output};
     for (size_t i = 0; i < part->face_count; i++) {
-        int32_t corners[3];
-        memcpy(corners, part->faces + i * FACE_SIZE + 1, sizeof corners);
+        Face face = part->faces[i];
         for (int k = 0; k < 3; k++)
-            corners[k] += (int32_t)first_vertex;
+            face.corners[k] += (uint32_t)first_vertex;
         if (!make_room(&block, error))
             return false;
-        if (writer->style.ascii) {
-            block.size += format_face_row(corners, block.data + block.size);
-        } else {
-            block.data[block.size] = 3;
-            memcpy(block.data + block.size + 1, corners, sizeof corners);
-            block.size += FACE_SIZE;
-        }
+        block.size +=
+            writer->style.format->face_row(&face, writer->style.ascii, block.data + block.size);
     }
     return flush(&block, error);
 }
@@ -146,7 +138,7 @@ bool writer_commit(CloudWriter *writer, const Provenance *provenance, Error *err
 {
     if (!writer->counts_known) {
         Provenance last = writer->for_viewer ? viewer_provenance() : *provenance;
-        Header header = format_header(&writer->style, &writer->written, &last, true);
+        Header header = writer->style.format->header(&writer->style, &writer->written, &last, true);
         bool stream = writer->file.state == OUTPUT_STREAM;
         if ((stream && !output_write(&writer->file, header.text, header.size, error)) ||
             !drain(writer, &writer->point_spool, error) ||
@@ -154,10 +146,10 @@ bool writer_commit(CloudWriter *writer, const Provenance *provenance, Error *err
             (!stream && !output_rewrite_start(&writer->file, header.text, header.size, error)))
             return false;
     }
-    if (writer->style.format == FORMAT_NPY && writer->file.state != OUTPUT_STREAM) {
+    if (writer->style.format->provenance_in_xattr && writer->file.state != OUTPUT_STREAM) {
         ProvenanceText words =
             provenance_words(provenance); /* where it cannot be kept, the file is as good */
-        fsetxattr(writer->file.descriptor, NPY_ATTRIBUTE, words.text, strlen(words.text), 0);
+        fsetxattr(writer->file.descriptor, PROVENANCE_XATTR, words.text, strlen(words.text), 0);
     }
     return output_commit(&writer->file, error);
 }

@@ -3,7 +3,7 @@
 
 #include "base/output.h"
 #include "base/transform.h"
-#include "cloud/formats.h"
+#include "cloud/format.h"
 
 /* Closed when zeroed. It must not move while open. */
 typedef struct {

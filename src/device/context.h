@@ -8,7 +8,7 @@
 /* A program: files of cl/ without their suffix, such as "lens rays", and its -D options. */
 typedef struct {
     const char *files; /* static */
-    char options[256];
+    char options[384];
     size_t pixel_group; /* the size of its per-pixel work-groups; 0: the engine's */
 } ProgramSpec;
 

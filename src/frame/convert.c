@@ -5,7 +5,8 @@ static bool can_fuse(const Conversion *conversion)
 {
     const Processing *processing = conversion->processing;
     bool needs_neighbours = processing->edge_filter > 0 || processing->smooth_radius > 0 ||
-                            processing->mesh || conversion->layout.normals;
+                            processing->mesh ||
+                            conversion->layout.attributes[ATTRIBUTE_NORMAL].type;
     bool needs_float_color =
         conversion->color && (conversion->rig->color_source != COLOR_REGISTERED ||
                               conversion->color->type != SAMPLE_U8 || processing->lut.size);

@@ -1,6 +1,6 @@
 /* --dump-stages: the staged pipeline's images as files. */
 #include "base/output.h"
-#include "cloud/formats.h"
+#include "cloud/npy.h"
 #include "frame/pipeline.h"
 #include "frame/stage_files.h"
 
@@ -24,7 +24,7 @@ static bool dump_array(const Pass *pass, const Stage *stage, Error *error)
     Path path;
     if (!data || !path_join(&path, pass->conversion->dump_folder, stage_files[stage->file], error))
         return false;
-    Header header = format_array_header(pass->grid.height, pass->grid.width, stage->channels);
+    Header header = npy_array_header(pass->grid.height, pass->grid.width, stage->channels);
     Output output;
     bool ok = output_open(&output, path.text, queue_context(pass->queue)->temp_files, error) &&
               output_write(&output, header.text, header.size, error) &&

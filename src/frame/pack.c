@@ -66,7 +66,7 @@ static bool choose_packer(DeviceQueue *queue, Packing *packing)
     return false;
 }
 
-static const uint8_t *pack(DeviceQueue *queue, Packing *packing, PixelCounts *counts, size_t *count)
+static const void *pack(DeviceQueue *queue, Packing *packing, PixelCounts *counts, size_t *count)
 {
     bool in_groups = choose_packer(queue, packing);
     Tiling tiling = tiling_of(packing, in_groups);
@@ -104,11 +104,14 @@ static void pack_points(const Pass *pass, const char *serial_files, const char *
                        .source = source,
                        .columns = strided(pass, pass->frame.width),
                        .rows = strided(pass, pass->frame.height),
-                       .record_size = record_size(layout),
+                       .record_size = layout.size,
                        .output = BUFFER_RECORDS};
+    const Attribute *a = layout.attributes;
     snprintf(packing.program.options, sizeof packing.program.options,
-             "-DNORMALS=%d -DCOLOR_BYTES=%d -DORGANIZED=%d -DSTRIDED=%d %s", layout.normals,
-             (int)layout.color, organized, pass->frame.stride > 1, options);
+             "-DPOSITION_TYPE=%d -DPOSITION_OFFSET=%u -DNORMAL_TYPE=%d -DNORMAL_OFFSET=%u "
+             "-DCOLOR_TYPE=%d -DCOLOR_OFFSET=%u -DRECORD_BYTES=%u -DORGANIZED=%d -DSTRIDED=%d %s",
+             a[0].type, a[0].offset, a[1].type, a[1].offset, a[2].type, a[2].offset, layout.size,
+             organized, pass->frame.stride > 1, options);
     Cloud *cloud = pass->cloud;
     cloud->records = pack(pass->queue, &packing, pass->counts, &cloud->point_count);
     if (organized) {
@@ -126,7 +129,7 @@ void pack_fused(const Pass *pass)
              conversion->depth->type == SAMPLE_F32 ? "float" : "ushort", pass->frame.depth.storage,
              pass->mask != NULL, pass->rays != NULL, conversion->processing->rgb_norm,
              pass->frame.min_depth > 0 || isfinite(pass->frame.max_depth));
-    pack_points(pass, PACK_FILES("pack/record pack/input_fused"), options,
+    pack_points(pass, PACK_FILES("common/record pack/record pack/input_fused"), options,
                 ARGS(ARG(pass->raw_depth), ARG(pass->raw_color), ARG(pass->mask), ARG(pass->rays),
                      ARG(pass->frame)));
 }
@@ -142,7 +145,7 @@ static void pack_faces(const Pass *pass, const Stages *stages, cl_mem vertex_num
                                       ARG(vertex_numbers), ARG(pass->frame)),
                        .columns = 2 * (strided(pass, pass->frame.width) - 1),
                        .rows = strided(pass, pass->frame.height) - 1,
-                       .record_size = FACE_SIZE,
+                       .record_size = sizeof(Face),
                        .output = BUFFER_FACES};
     if (packing.columns > 0 && packing.rows > 0)
         pass->cloud->faces =
@@ -155,7 +158,7 @@ void pack_staged(const Pass *pass, const Stages *stages)
     cl_mem vertex_numbers =
         mesh ? queue_buffer(pass->queue, BUFFER_VERTEX_NUMBERS, pass->pixels * sizeof(cl_uint))
              : NULL;
-    pack_points(pass, PACK_FILES("pack/record pack/input_staged"), "",
+    pack_points(pass, PACK_FILES("common/record pack/record pack/input_staged"), "",
                 ARGS(ARG(stages->depth), ARG(stages->statuses), ARG(stages->geometry),
                      ARG(stages->rgba), ARG(stages->normals), ARG(vertex_numbers),
                      ARG(stages->offset), ARG(pass->frame)));

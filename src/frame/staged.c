@@ -91,7 +91,7 @@ Stages run_stages(const Pass *pass)
         make_color_planes(pass, &stages);
         make_colored_points(pass, &stages);
     }
-    if (conversion->layout.normals)
+    if (conversion->layout.attributes[ATTRIBUTE_NORMAL].type)
         make_normals(pass, &stages);
     return stages;
 }

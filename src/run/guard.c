@@ -176,7 +176,7 @@ bool guard_check(Guard *guard, const char *path, OutputRole role, Error *error)
     CloudFile file;
     bool is_cloud = cloud_inspect(path, &file);
     /* No PLY or PCD can be an input, which spares a resumed job a look at thousands of files. */
-    bool may_be_input = !is_cloud || file.style.format == FORMAT_NPY || file.header_size == 0;
+    bool may_be_input = !is_cloud || file.style.format->is_also_image || file.header_size == 0;
     if (may_be_input && !check_inputs(guard, path, label, &old, error))
         return false;
     const char *why =

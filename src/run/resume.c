@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/output.h"
-#include "base/words.h"
 #include "cloud/inspect.h"
 
 /* Not a pipe's, which can be read only once. */
@@ -62,9 +61,8 @@ static bool find_old_file(const Settings *settings, const char *path, CloudFile 
     if (!settings->skip_existing || !output_replaces_file(path))
         return false;
     char start[2];
-    if (cloud_inspect(path, file)
-            ? cloud_is_whole(path, file)
-            : file_peek(path, start, sizeof start) && !words_match_suffix(path, "ply|pcd|npy"))
+    if (cloud_inspect(path, file) ? cloud_is_whole(path, file)
+                                  : file_peek(path, start, sizeof start) && !format_of_path(path))
         return true;
     notes_add(notes, NOTE_FIRST_WARNING, "%s is empty, cut short or no cloud, so it is made again",
               path);
@@ -113,7 +111,7 @@ bool resume_merge_is_done(const Settings *settings, Plan *plan, Notes *notes)
     CloudFile file;
     CloudStyle style;
     if (!find_old_file(settings, path, &file, notes) ||
-        !settings_style(settings, path, &style, &ignored))
+        !style_for_path(&settings->style, path, &style, &ignored))
         return false;
     Provenance wanted = {0};
     for (FrameInfo frame;

@@ -21,7 +21,7 @@ static bool open_outputs(RunState *state, Error *error)
     if (settings->voxel > 0 && !(state->voxels = voxel_grid_create(settings->voxel)))
         return fail_memory(error);
     CloudStyle style;
-    return settings_style(settings, output, &style, error) &&
+    return style_for_path(&settings->style, output, &style, error) &&
            cloud_outputs_open(&state->merged, state->destinations, &style, state->temp_files,
                               error);
 }
@@ -85,7 +85,7 @@ static bool finish_merge(RunState *state, Worker *worker, Summary *summary, Erro
         Cloud cloud;
         CloudStyle style;
         bool has_color = state->frames.plan->merges_color;
-        if (!settings_style(settings, settings->plan.output, &style, error) ||
+        if (!style_for_path(&settings->style, settings->plan.output, &style, error) ||
             !voxel_collect(state->voxels, worker_layout(settings, &style, has_color),
                            &worker->means, &cloud, error) ||
             !cloud_outputs_add(merged, &cloud, true, &summary->provenance, error))

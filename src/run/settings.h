@@ -14,8 +14,7 @@ typedef struct {
     PlanChoices plan;
     CameraChoices cameras;
     Processing processing;
-    CloudStyle style;
-    bool format_given; /* else each output's suffix decides */
+    CloudStyle style; /* without a format, each output's suffix decides */
     Axes axes;
     bool mirror;
     double voxel; /* 0: off */
@@ -24,8 +23,6 @@ typedef struct {
     int jobs, device;
 } Settings;
 
-/* The style of the file at `path`, which may be NULL. Fails if its format cannot hold the cloud. */
-bool settings_style(const Settings *settings, const char *path, CloudStyle *style, Error *error);
 /* From a camera with this pose to the output's coordinates. */
 Transform settings_to_output(const Settings *settings, const Transform *pose);
 

@@ -30,9 +30,8 @@ DeviceQueue *worker_queue(Worker *worker, Error *error)
 
 RecordLayout worker_layout(const Settings *settings, const CloudStyle *style, bool has_color)
 {
-    RecordLayout layout = format_layout(style, has_color);
-    layout.normals |= settings_want_picture(settings);
-    return layout;
+    return record_layout(style->normals || settings_want_picture(settings),
+                         has_color ? style->format->color_type : TYPE_ABSENT);
 }
 
 static void end_stage(Task *task, const char *name)
@@ -159,7 +158,7 @@ static bool check_frame(Task *task, Error *error)
     if (!frame->output && plan_is_batch(&settings->plan))
         return fail(error, "%s: no output is named; give -o FOLDER, or a third column",
                     frame->depth.path);
-    if (!settings_style(settings, frame->output, &task->style, error)) {
+    if (!style_for_path(&settings->style, frame->output, &task->style, error)) {
         error->kind = ERROR_INPUT; /* a list's third column chose the format */
         return false;
     }

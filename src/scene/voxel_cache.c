@@ -110,7 +110,7 @@ bool voxel_add(VoxelGrid *grid, VoxelCache *cache, const Cloud *cloud, const dou
                Error *error)
 {
     double step = ldexp(voxel_size(grid), -FRACTION_BITS);
-    bool normals = cloud->layout.normals, ok = true;
+    bool normals = cloud_type(cloud, ATTRIBUTE_NORMAL), ok = true;
     for (size_t first = 0; ok && first < cloud->point_count; first += RUN_SIZE) {
         VoxelSum run[RUN_SIZE];
         size_t left = cloud->point_count - first, count = left < RUN_SIZE ? left : RUN_SIZE;

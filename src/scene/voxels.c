@@ -199,16 +199,16 @@ bool voxel_collect(VoxelGrid *grid, RecordLayout layout, Bytes *records, Cloud *
     *cloud = (Cloud){.layout = layout};
     for (int i = 0; i < SHARDS; i++)
         cloud->point_count += grid->shards[i].count;
-    if (!bytes_allocate(records, cloud->point_count * record_size(layout), error))
+    if (!bytes_allocate(records, cloud->point_count * layout.size, error))
         return false;
     cloud->records = records->data;
 
     uint8_t *record = records->data;
     for (Shard *shard = grid->shards; shard < grid->shards + SHARDS; shard++) {
         sort_slots(shard);
-        for (size_t i = 0; i < shard->count; i++, record += record_size(layout)) {
+        for (size_t i = 0; i < shard->count; i++, record += layout.size) {
             Point point = mean_of(shard, shard->slots[i].cell - 1, grid->size);
-            record_pack(&point, layout, record);
+            record_store(&point, &layout, record);
         }
         empty_shard(shard);
     }

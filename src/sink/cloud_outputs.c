@@ -1,12 +1,13 @@
 #include "sink/cloud_outputs.h"
 
+#include "cloud/formats.h"
 #include "view/preview.h"
 
 bool cloud_outputs_open(CloudOutputs *outputs, Destinations to, const CloudStyle *style,
                         TempFiles *temp_files, Error *error)
 {
     /* Without normals a cloud looks flat in MeshLab. */
-    CloudStyle viewable = {.format = FORMAT_PLY, .normals = true, .mesh = style->mesh};
+    CloudStyle viewable = {.format = &ply_format, .normals = true, .mesh = style->mesh};
     *outputs = (CloudOutputs){.to = to};
     return (!to.file || writer_open(&outputs->file, to.file, style, temp_files, error)) &&
            (!to.viewer_copy ||

@@ -11,6 +11,8 @@
 #include "view/shading.h"
 
 enum { BLOCK_POINTS = 4096 };
+/* A binary face is a byte that counts its corners, then their indices. */
+enum { PLY_FACE_SIZE = 1 + sizeof(Face) };
 
 /* By way of a file, as a merge may be larger than memory. A NUL follows the `size` bytes. */
 static bool spool_input(Output *spool, size_t *size, TempFiles *temp_files, Error *error)
@@ -42,31 +44,46 @@ static bool next_number(const char **text, double *value)
     return found;
 }
 
-/* Packs text rows into `binary`, as a binary file would hold them. */
-static bool parse_rows(const char *text, const Cloud *cloud, Bytes *binary, Error *error)
+static bool parse_text_rows(const char *text, const Cloud *cloud, uint8_t *records, Face *faces)
 {
-    size_t record = record_size(cloud->layout);
-    if (!bytes_allocate(binary, cloud->point_count * record + cloud->face_count * FACE_SIZE, error))
-        return false;
-    uint8_t *to = binary->data;
     bool ok = true;
     double value;
-    for (size_t i = 0; ok && i < cloud->point_count; i++, to += record) {
+    int floats = cloud_type(cloud, ATTRIBUTE_NORMAL) ? 6 : 3;
+    int bytes = cloud_type(cloud, ATTRIBUTE_COLOR) ? 3 : 0;
+    for (size_t i = 0; ok && i < cloud->point_count; i++) {
         Point point = {0};
-        for (int k = 0; k < (cloud->layout.normals ? 6 : 3) && (ok &= next_number(&text, &value));
-             k++)
+        for (int k = 0; k < floats && (ok &= next_number(&text, &value)); k++)
             (k < 3 ? point.position : point.normal)[k % 3] = (float)value;
-        for (int k = 0; k < 3 && cloud->layout.color && (ok &= next_number(&text, &value)); k++)
+        for (int k = 0; k < bytes && (ok &= next_number(&text, &value)); k++)
             point.color[k] = (uint8_t)fmin(fmax(value, 0), UINT8_MAX);
-        record_pack(&point, cloud->layout, to);
+        record_store(&point, &cloud->layout, records + i * cloud->layout.size);
     }
-    for (size_t i = 0; ok && i < cloud->face_count; i++, to += FACE_SIZE) {
-        ok = next_number(&text, &value);
-        *to = 3;
+    for (size_t i = 0; ok && i < cloud->face_count; i++) {
+        ok = next_number(&text, &value); /* the number of corners */
         for (size_t k = 0; k < 3 && (ok &= next_number(&text, &value)); k++)
-            memcpy(to + 1 + 4 * k, &(int32_t){(int32_t)fmin(fmax(value, 0), INT32_MAX)}, 4);
+            faces[i].corners[k] = (uint32_t)fmin(fmax(value, 0), INT32_MAX);
     }
-    return ok || fail_cut(error);
+    return ok;
+}
+
+/* Points file->cloud at its records and faces: in `body` where they can stay, else in `storage`. */
+static bool read_body(const char *body, CloudFile *file, Bytes *storage, Error *error)
+{
+    Cloud *cloud = &file->cloud;
+    size_t faces_size = cloud->face_count * sizeof(Face);
+    size_t records_size = cloud->point_count * cloud->layout.size;
+    if (!bytes_allocate(storage, 1 + faces_size + (file->style.ascii ? records_size : 0), error))
+        return false;
+    Face *faces = (Face *)storage->data;
+    cloud->faces = faces;
+    if (file->style.ascii) {
+        cloud->records = storage->data + faces_size;
+        return parse_text_rows(body, cloud, storage->data + faces_size, faces) || fail_cut(error);
+    }
+    cloud->records = (const uint8_t *)body;
+    for (size_t i = 0; i < cloud->face_count; i++)
+        memcpy(&faces[i], body + records_size + i * PLY_FACE_SIZE + 1, sizeof(Face));
+    return true;
 }
 
 /* Release 1.0.0 did not state a cloud's axes. The camera's own have nothing behind it. */
@@ -86,14 +103,14 @@ static bool add_with_shading(CloudWriter *writer, const Cloud *cloud, const Tran
     transform_apply(&to_file, eye, 1, eye);
     uint8_t records[BLOCK_POINTS * sizeof(Point)];
     /* The faces go with the first part, as they count from a part's first point. */
-    Cloud part = {
-        {true, cloud->layout.color}, 0, cloud->face_count, .records = records, cloud->faces};
+    Cloud part = {record_layout(true, cloud_type(cloud, ATTRIBUTE_COLOR)), 0, cloud->face_count,
+                  .records = records, cloud->faces};
     Shading shading;
     bool ok = shading_fit(&shading, cloud, error);
     for (size_t i = 0; ok && i < cloud->point_count; i++) {
         Point point = cloud_point(cloud, i);
         shading_apply(&shading, eye, &point);
-        record_pack(&point, part.layout, records + part.point_count++ * record_size(part.layout));
+        record_store(&point, &part.layout, records + part.point_count++ * part.layout.size);
         if (part.point_count == BLOCK_POINTS || i + 1 == cloud->point_count) {
             ok = writer_add(writer, &part, error);
             part.point_count = part.face_count = 0;
@@ -107,13 +124,13 @@ static bool write_upright(const CloudFile *file, const char *path, TempFiles *te
                           Error *error)
 {
     const Cloud *cloud = &file->cloud;
-    CloudStyle style = {.format = FORMAT_PLY, .normals = true, .mesh = file->style.mesh};
+    CloudStyle style = {.format = &ply_format, .normals = true, .mesh = file->style.mesh};
     Transform upright = upright_of(file);
     CloudWriter writer;
     bool ok = writer_open(&writer, path, &style, temp_files, error) &&
               writer_begin_for_viewer(&writer, cloud, &upright, error) &&
-              (cloud->layout.normals ? writer_add(&writer, cloud, error)
-                                     : add_with_shading(&writer, cloud, &upright, error)) &&
+              (file->style.normals ? writer_add(&writer, cloud, error)
+                                   : add_with_shading(&writer, cloud, &upright, error)) &&
               writer_commit(&writer, &file->provenance, error);
     writer_close(&writer);
     return ok;
@@ -123,15 +140,15 @@ static bool copy_content(const char *content, size_t size, const char *path, Tem
                          Notes *notes, Error *error)
 {
     CloudFile file;
-    if (!cloud_parse_header(content, size, &file) || file.style.format != FORMAT_PLY)
+    if (!cloud_parse_header(content, size, &file) || file.style.format != &ply_format)
         return fail(error, "standard input: not a PLY, which is what the viewer takes; pipe in "
                            "what rgbd2ply writes without --format");
     /* In text, each row takes at least two bytes. */
     if (file.header_size == 0 || file.least_size * (file.style.ascii ? 2 : 1) > (double)size)
         return fail_cut(error);
     Cloud *cloud = &file.cloud;
-    double our_size = (double)file.header_size + (double)cloud->face_count * FACE_SIZE +
-                      (double)cloud->point_count * (double)record_size(cloud->layout);
+    double our_size = (double)file.header_size + (double)cloud->face_count * PLY_FACE_SIZE +
+                      (double)cloud->point_count * (double)cloud->layout.size;
     bool is_as_written =
         file.style.ascii ? (double)cloud->point_count + (double)cloud->face_count == file.least_size
                          : our_size == file.least_size;
@@ -142,15 +159,10 @@ static bool copy_content(const char *content, size_t size, const char *path, Tem
     if (!file.is_ours || !is_as_written)
         return output_save(path, content, size, temp_files, error);
 
-    Bytes binary = {0};
-    bool ok = !file.style.ascii || parse_rows(content + file.header_size, cloud, &binary, error);
-    if (ok) {
-        cloud->records =
-            file.style.ascii ? binary.data : (const uint8_t *)content + file.header_size;
-        cloud->faces = cloud->records + cloud->point_count * record_size(cloud->layout);
-        ok = write_upright(&file, path, temp_files, error);
-    }
-    bytes_free(&binary);
+    Bytes storage = {0};
+    bool ok = read_body(content + file.header_size, &file, &storage, error) &&
+              write_upright(&file, path, temp_files, error);
+    bytes_free(&storage);
     return ok;
 }
 

@@ -43,7 +43,7 @@ bool sample_add(PreviewSample *sample, const Cloud *cloud, Error *error)
         Point point = cloud_point(cloud, i);
         memcpy(kept.position, point.position, sizeof kept.position);
         memcpy(kept.normal, point.normal, sizeof kept.normal);
-        if (cloud->layout.color)
+        if (cloud_type(cloud, ATTRIBUTE_COLOR))
             memcpy(kept.color, point.color, sizeof kept.color);
         if (isfinite(point.position[0] + point.position[1] + point.position[2]))
             sample->points[sample->count++] = kept;

@@ -1,0 +1,89 @@
+/*
+ * A point as a binary file holds it. This compiles as C and as OpenCL C, so that the host and the
+ * kernels pack records with the same code. In a kernel the layout is constant and folds away.
+ */
+#ifndef RGBD2PLY_RECORD_H
+#define RGBD2PLY_RECORD_H
+
+#ifndef __OPENCL_C_VERSION__
+#include <stdbool.h>
+#include <string.h>
+
+#define INLINE static inline __attribute__((always_inline))
+
+INLINE unsigned as_uint(float value)
+{
+    unsigned bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+#endif
+
+/* In the order in which a record holds them. */
+enum { ATTRIBUTE_POSITION, ATTRIBUTE_NORMAL, ATTRIBUTE_COLOR, ATTRIBUTE_COUNT };
+
+typedef enum {
+    TYPE_ABSENT,
+    TYPE_FLOAT3, /* a colour then runs from 0 to 1 */
+    TYPE_RGB8,   /* three bytes: red, green, blue */
+    TYPE_BGR0    /* four bytes: blue, green, red, 0 */
+} AttributeType;
+
+typedef struct {
+    AttributeType type;
+    unsigned offset; /* in bytes; it need not be aligned */
+} Attribute;
+
+typedef struct {
+    Attribute attributes[ATTRIBUTE_COUNT];
+    unsigned size; /* in bytes */
+} RecordLayout;
+
+enum { RECORD_WORDS_MAX = 3 * ATTRIBUTE_COUNT };
+
+/* A record unpacked. What its layout lacks is zero. */
+typedef struct {
+    float position[3], normal[3];
+    unsigned char color[3];
+} Point;
+
+#define NAN_BITS 0x7FC00000U
+
+/* Stores the low `size` bytes of `value`, whose other bytes are 0, in words that start as 0. */
+INLINE void put_bytes(unsigned *words, unsigned offset, unsigned size, unsigned value)
+{
+    words[offset / 4] |= value << offset % 4 * 8;
+    if (offset % 4 + size > 4)
+        words[offset / 4 + 1] |= value >> (32 - offset % 4 * 8);
+}
+
+INLINE void put_floats(unsigned *words, Attribute to, float x, float y, float z, bool is_missing)
+{
+    if (to.type != TYPE_FLOAT3)
+        return;
+    put_bytes(words, to.offset, 4, is_missing ? NAN_BITS : as_uint(x));
+    put_bytes(words, to.offset + 4, 4, is_missing ? NAN_BITS : as_uint(y));
+    put_bytes(words, to.offset + 8, 4, is_missing ? NAN_BITS : as_uint(z));
+}
+
+INLINE void put_color(unsigned *words, Attribute to, const unsigned char *rgb, bool is_missing)
+{
+    unsigned r = rgb[0], g = rgb[1], b = rgb[2];
+    if (to.type == TYPE_RGB8)
+        put_bytes(words, to.offset, 3, is_missing ? 0 : r | g << 8 | b << 16);
+    if (to.type == TYPE_BGR0)
+        put_bytes(words, to.offset, 4, is_missing ? 0 : b | g << 8 | r << 16);
+    put_floats(words, to, (float)r / 255.0F, (float)g / 255.0F, (float)b / 255.0F, is_missing);
+}
+
+/* Packs into `words`, which start as 0. A missing point has NaN for floats and 0 for bytes. */
+INLINE void record_pack(const Point *point, bool is_missing, const RecordLayout *layout,
+                        unsigned *words)
+{
+    const float *p = point->position, *n = point->normal;
+    put_floats(words, layout->attributes[ATTRIBUTE_POSITION], p[0], p[1], p[2], is_missing);
+    put_floats(words, layout->attributes[ATTRIBUTE_NORMAL], n[0], n[1], n[2], is_missing);
+    put_color(words, layout->attributes[ATTRIBUTE_COLOR], point->color, is_missing);
+}
+
+#endif

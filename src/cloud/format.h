@@ -1,0 +1,70 @@
+/* What a cloud format provides, and the helpers that formats share. formats.h lists them. */
+#pragma once
+
+#include "base/error.h"
+#include "cloud/cloud.h"
+#include "cloud/provenance.h"
+
+typedef struct CloudFormat CloudFormat;
+
+/* How a cloud is to be written. */
+typedef struct {
+    const CloudFormat *format;
+    bool ascii, normals, mesh;
+} CloudStyle;
+
+/* ROW_MAX bounds the bytes of one point as text, and of one face. */
+enum { HEADER_MAX = 1024, ROW_MAX = 160 };
+
+typedef struct {
+    char text[HEADER_MAX];
+    size_t size;
+} Header;
+
+/* What the header of an existing file says, whoever wrote it. */
+typedef struct {
+    CloudStyle style;
+    Cloud cloud;    /* the counts and the layout, if the file is ours; it has no records */
+    size_t columns; /* 3 for the position, 3 for a normal and 3 for colour */
+    bool is_ours;
+    Provenance provenance;
+    size_t header_size; /* 0 if the header itself is cut short */
+    double least_size;  /* of the whole file: its bytes, or for text the lines after the header */
+} CloudFile;
+
+/* A file is its header, then all points, then all faces. Binary points are the records. */
+struct CloudFormat {
+    const char *name; /* for --format, and the suffix */
+    AttributeType color_type;
+    bool is_also_image;       /* a file of this format may be a frame's input */
+    bool provenance_in_xattr; /* its header has no place for it */
+    /*
+     * Describes `cloud` without reading its records. A `padded` header has the same size whatever
+     * the counts and the provenance's words, so it can be written first and filled in last.
+     */
+    Header (*header)(const CloudStyle *style, const Cloud *cloud, const Provenance *provenance,
+                     bool padded);
+    /* These two fill `row` and return its length. NULL: it has no text form, or holds no faces. */
+    size_t (*point_as_text)(const Point *point, const RecordLayout *layout, char *row);
+    size_t (*face_row)(const Face *face, bool ascii, char *row);
+    /* False unless the bytes, which a NUL follows, start a file of this format. */
+    bool (*parse_header)(const char *start, size_t size, CloudFile *file);
+};
+
+/* The records of a file in this style. */
+RecordLayout style_layout(const CloudStyle *style, bool has_color);
+
+/* For writing: */
+void header_add(Header *header, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The spaces that bring the provenance's words and two counts up to their greatest length. */
+int header_padding(const Provenance *provenance, size_t first_count, size_t second_count);
+/* The attributes' numbers with spaces between them. A packed colour is one integer. */
+size_t point_as_numbers(const Point *point, const RecordLayout *layout, char *row);
+
+/* For parsing. A file that ends inside the magic has it too: it is one that was cut short. */
+bool header_has_magic(const char *start, size_t size, const char *magic);
+/* NULL if `line` has no ending. */
+const char *header_next_line(const char *line);
+size_t header_last_number(const char *line);
+/* Fills in the layout and the columns from file->style.normals and the colour. */
+void cloud_file_set_layout(CloudFile *file, bool has_color);

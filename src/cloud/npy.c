@@ -1,0 +1,68 @@
+#include "cloud/npy.h"
+
+#include <stdlib.h>
+
+#define MAGIC "\x93NUMPY"
+
+/* The magic, the version and the header's length come before the header's Python dictionary. */
+enum { PREFIX_SIZE = 10, OUR_HEADER_SIZE = 128 };
+
+Header npy_array_header(size_t first, size_t second, size_t third)
+{
+    Header header = {0};
+    header_add(&header, MAGIC "%c%c%c%c", 1, 0, OUR_HEADER_SIZE - PREFIX_SIZE, 0);
+    header_add(&header, "{'descr': '<f4', 'fortran_order': False, 'shape': (%zu, %zu", first,
+               second);
+    if (third)
+        header_add(&header, ", %zu", third);
+    header_add(&header, "), }");
+    header_add(&header, "%*s\n", OUR_HEADER_SIZE - 1 - (int)header.size, "");
+    return header;
+}
+
+static Header make_header(const CloudStyle *style, const Cloud *cloud, const Provenance *provenance,
+                          bool padded)
+{
+    (void)style, (void)padded; /* its size is always the same */
+    size_t columns = cloud->layout.size / sizeof(float);
+    if (cloud->grid_width)
+        return npy_array_header((size_t)cloud->grid_height, (size_t)cloud->grid_width, columns);
+    /* Some readers refuse a Python comment, so only a merge that lacks frames gets one. */
+    static const char comment[] = "# partial\n";
+    Header header = npy_array_header(cloud->point_count, columns, 0);
+    if (provenance->is_partial)
+        memcpy(header.text + header.size - (sizeof comment - 1), comment, sizeof comment);
+    return header;
+}
+
+/* Floats in rows of 3, 6 or 9 are points. Any other array may be an image. */
+static bool parse_header(const char *start, size_t size, CloudFile *file)
+{
+    enum { MATRIX_ITEMS_MAX = 16 };
+    if (!header_has_magic(start, size, MAGIC))
+        return false;
+    const char *header = size > PREFIX_SIZE ? start + PREFIX_SIZE : "";
+    if (!header_next_line(header))
+        return size < OUR_HEADER_SIZE;
+    const char *type = strstr(header, "'<f"), *shape = strstr(header, "'shape': (");
+    double items = 1, last = 0;
+    int sides = 0;
+    for (char *at = shape ? strchr(shape, '(') : NULL;
+         at && strspn(at, "(, ") && at[strspn(at, "(, ")] != ')'; sides++)
+        items *= last = (double)strtoul(at + strspn(at, "(, "), &at, 10);
+    file->header_size = (size_t)(header_next_line(header) - start);
+    file->least_size = (double)file->header_size + items * (type ? type[3] - '0' : 0);
+    file->is_ours = true; /* NumPy writes the same header, so there is no telling */
+    file->provenance = provenance_parse(header);
+    file->columns = last == 9 ? 9 : last == 6 ? 6 : 3;
+    /* We write float32. Another program's doubles are points too, unless they are a matrix. */
+    return type && (type[3] == '4' || items > MATRIX_ITEMS_MAX) && (sides == 2 || sides == 3) &&
+           (last == 3 || last == 6 || last == 9);
+}
+
+const CloudFormat npy_format = {.name = "npy",
+                                .color_type = TYPE_FLOAT3,
+                                .is_also_image = true,
+                                .provenance_in_xattr = true,
+                                .header = make_header,
+                                .parse_header = parse_header};

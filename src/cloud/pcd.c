@@ -1,0 +1,93 @@
+/* PCL's PCD, version 0.7: binary or text. */
+#include <stdlib.h>
+
+#include "base/words.h"
+#include "cloud/format.h"
+
+#define COMMENT "# .PCD v0.7 from rgbd2ply"
+
+static const char *const fields[ATTRIBUTE_COUNT] = {
+    [ATTRIBUTE_POSITION] = "x y z",
+    [ATTRIBUTE_NORMAL] = "normal_x normal_y normal_z",
+    [ATTRIBUTE_COLOR] = "rgb",
+};
+
+/* A line with one word for each field: an attribute is three floats, or one packed colour. */
+static void add_line(Header *header, const Cloud *cloud, const char *key, const char *of_floats,
+                     const char *of_color)
+{
+    header_add(header, "%s", key);
+    for (int i = 0; i < ATTRIBUTE_COUNT; i++)
+        if (cloud_type(cloud, i))
+            header_add(header, " %s", cloud_type(cloud, i) == TYPE_FLOAT3 ? of_floats : of_color);
+    header_add(header, "\n");
+}
+
+static Header make_header(const CloudStyle *style, const Cloud *cloud, const Provenance *provenance,
+                          bool padded)
+{
+    Header header = {0};
+    size_t count = cloud->point_count;
+    header_add(&header, COMMENT "%s%*s\nVERSION 0.7\nFIELDS", provenance_words(provenance).text,
+               padded ? header_padding(provenance, count, count) : 0, "");
+    for (int i = 0; i < ATTRIBUTE_COUNT; i++)
+        if (cloud_type(cloud, i))
+            header_add(&header, " %s", fields[i]);
+    add_line(&header, cloud, "\nSIZE", "4 4 4", "4");
+    /* PCL declares packed colour as a float, except in text, where its bits would be lost. */
+    add_line(&header, cloud, "TYPE", "F F F", style->ascii ? "U" : "F");
+    add_line(&header, cloud, "COUNT", "1 1 1", "1");
+    header_add(&header, "WIDTH %zu\nHEIGHT %d\n",
+               cloud->grid_width ? (size_t)cloud->grid_width : count,
+               cloud->grid_width ? cloud->grid_height : 1);
+    header_add(&header, "VIEWPOINT 0 0 0 1 0 0 0\nPOINTS %zu\nDATA %s\n", count,
+               style->ascii ? "ascii" : "binary");
+    return header;
+}
+
+static double sum_of_numbers(const char *line)
+{
+    double sum = 0;
+    for (char *at = strchr(line, ' '), *end; at && *at == ' '; at = end == at ? NULL : end)
+        sum += (double)strtoul(at, &end, 10);
+    return sum;
+}
+
+static bool parse_header(const char *start, size_t size, CloudFile *file)
+{
+    if (!header_has_magic(start, size, "# .PCD") && !starts_with(start, "VERSION .7") &&
+        !starts_with(start, "VERSION 0.7"))
+        return false;
+    double record_size = 0;
+    bool has_color = false;
+    file->is_ours = starts_with(start, COMMENT);
+    file->provenance = provenance_parse(file->is_ours ? start : "");
+    for (const char *line = start; !file->header_size && header_next_line(line);
+         line = header_next_line(line)) {
+        size_t length = strcspn(line, "\n");
+        if (starts_with(line, "FIELDS")) {
+            file->style.normals = memmem(line, length, "normal_x", 8) != NULL;
+            has_color = memmem(line, length, "rgb", 3) != NULL;
+        }
+        if (starts_with(line, "SIZE"))
+            record_size = sum_of_numbers(line);
+        if (starts_with(line, "POINTS"))
+            file->cloud.point_count = header_last_number(line);
+        if (starts_with(line, "DATA")) {
+            /* The size of binary_compressed data does not follow from the count. */
+            double count = starts_with(line, "DATA binary_c") ? 0 : (double)file->cloud.point_count;
+            file->style.ascii = starts_with(line, "DATA ascii");
+            file->header_size = (size_t)(header_next_line(line) - start);
+            file->least_size =
+                file->style.ascii ? count : (double)file->header_size + count * record_size;
+        }
+    }
+    cloud_file_set_layout(file, has_color);
+    return true;
+}
+
+const CloudFormat pcd_format = {.name = "pcd",
+                                .color_type = TYPE_BGR0,
+                                .header = make_header,
+                                .point_as_text = point_as_numbers,
+                                .parse_header = parse_header};
