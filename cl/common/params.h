@@ -31,6 +31,8 @@ enum { STORED_LINEAR, STORED_ROTATED, STORED_DISPARITY };
 #define PIXEL_GROUP_MAX 64
 #define PACK_GROUP_SIZE 256
 #define PACK_CHUNK_MAX 1024
+/* The width of the counters that a work-item keeps in pack/groups.cl. packer.c checks it. */
+#define PACK_COUNT_BITS 7
 
 typedef struct {
     int storage;
@@ -52,10 +54,14 @@ typedef struct {
     float min_depth, max_depth;
     unsigned mask_min;
     int stride;
-    float jump;          /* neighbours whose depths differ by more than jump * z are apart */
-    float to_output[12]; /* a 3x4 matrix by rows: the pose, then the axes */
-    int flip_winding;
+    float jump; /* neighbours whose depths differ by more than jump * z are apart */
 } FrameParams;
+
+/* Only the pack kernels see this. All that comes before them works in the camera's axes. */
+typedef struct {
+    float to_output[12]; /* a 3x4 matrix by rows: the pose, then the axes */
+    int flip_winding;    /* the way to the output mirrors */
+} PlacementParams;
 
 typedef struct {
     float k1, k2, p1, p2, k3, k4, k5, k6;

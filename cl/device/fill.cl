@@ -2,7 +2,7 @@
 
 kernel PER_PIXEL void fillWords(global uint *words, uint count, uint value)
 {
-    size_t index = get_global_id(1) * get_global_size(0) + get_global_id(0);
+    size_t index = get_global_id(0);
     if (index < count)
         words[index] = value;
 }

@@ -9,13 +9,14 @@ INLINE float reach_at(float z)
     return min(0.015f + 0.01f * z, 0.08f);
 }
 
-kernel PER_PIXEL void smoothDepth(global const float *depth, global float *smoothed, int radius,
-                                  FrameParams frame)
+kernel PER_PIXEL void smoothDepth(global const float *depth, global float *smoothed,
+                                  global uchar *statuses, float setting, FrameParams frame)
 {
     int u = get_global_id(0), v = get_global_id(1), pixel = v * frame.width + u;
     if (u >= frame.width)
         return;
     float z = depth[pixel], inverse_reach = 1.0f / reach_at(z), shift = 0.0f, total = 1.0f;
+    int radius = setting;
     int across = min(radius, min(u, frame.width - 1 - u));
     int down = z > 0.0f ? min(radius, min(v, frame.height - 1 - v)) : -1;
     for (int dv = 0; dv <= down; dv++) {

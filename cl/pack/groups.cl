@@ -11,8 +11,6 @@
 #define CELLS_EACH (CHUNK / PACK_GROUP_SIZE)
 #define SEGMENT 16
 #define SEGMENTS (PACK_GROUP_SIZE / SEGMENT)
-/* A work-item meets at most 124 cells of a tile, so its counts fit side by side in a ulong. */
-#define COUNT_BITS 7
 
 INLINE Cell cell_at(uint index, Tiling tiling)
 {
@@ -35,7 +33,7 @@ INLINE void count_cell(INPUT_PARAMETERS, Cell cell, Count *count)
 {
     float z;
     int status = input_status(INPUT, cell, &z);
-    count->statuses += (ulong)1 << COUNT_BITS * status;
+    count->statuses += (ulong)1 << PACK_COUNT_BITS * status;
     if (gives_point(status)) {
         count->nearest = min(count->nearest, as_uint(z));
         count->farthest = max(count->farthest, as_uint(z));
@@ -62,7 +60,7 @@ kernel PER_TILE void countTiles(INPUT_PARAMETERS, Tiling tiling, global uint *re
         count_cell(INPUT, cell_at(index, tiling), &own);
 #pragma unroll
     for (int status = 0; status < PIXEL_STATUS_COUNT; status++) {
-        uint count = own.statuses >> COUNT_BITS * status & ((1 << COUNT_BITS) - 1);
+        uint count = own.statuses >> PACK_COUNT_BITS * status & ((1 << PACK_COUNT_BITS) - 1);
         records += gives_record(status) ? count : 0;
         if (count)
             atomic_add(&counts[status], count);

@@ -2,8 +2,9 @@
 
 #define INPUT_PARAMETERS                                                                           \
     global const STORED *restrict depth, global const uchar *restrict rgb,                         \
-        global const ushort *restrict mask, global const float2 *restrict rays, FrameParams frame
-#define INPUT depth, rgb, mask, rays, frame
+        global const ushort *restrict mask, global const float2 *restrict rays, FrameParams frame, \
+        PlacementParams placement
+#define INPUT depth, rgb, mask, rays, frame, placement
 
 INLINE float metres_at(global const STORED *depth, uint pixel, DepthParams params)
 {
@@ -30,7 +31,7 @@ INLINE void input_record(INPUT_PARAMETERS, Cell cell, int status, float z, uint 
     uint3 color = COLOR_TYPE ? load_bytes(rgb, pixel_of(cell, frame)) : (uint3)0;
     if (RGB_NORM)
         color = bytes_from_color(normalized_color(color_from_bytes(color)));
-    make_record(point_on(ray, z), (float3)0.0f, color, gives_point(status), frame, words);
+    make_record(point_on(ray, z), (float3)0.0f, color, gives_point(status), placement, words);
 }
 
 INLINE void input_note_rank(INPUT_PARAMETERS, Cell cell, uint rank)

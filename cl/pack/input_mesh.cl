@@ -8,8 +8,8 @@
 
 #define INPUT_PARAMETERS                                                                           \
     global const float *depth, global const uchar *statuses, global const uint *vertex_numbers,    \
-        FrameParams frame
-#define INPUT depth, statuses, vertex_numbers, frame
+        FrameParams frame, PlacementParams placement
+#define INPUT depth, statuses, vertex_numbers, frame, placement
 
 #define RECORD_BYTES 12
 #define RECORD_WORDS 3
@@ -56,7 +56,7 @@ INLINE int input_status(INPUT_PARAMETERS, Cell cell, float *z)
 INLINE void input_record(INPUT_PARAMETERS, Cell cell, int status, float z, uint *words)
 {
     int3 corner = corners_of(INPUT, cell);
-    corner = frame.flip_winding ? corner.xzy : corner;
+    corner = placement.flip_winding ? corner.xzy : corner;
     uint3 vertex = 0;
     if (status == PIXEL_KEPT)
         vertex =

@@ -1,10 +1,10 @@
-/* Records from the images that the staged pipeline leaves. The frame starts `offset` points in. */
+/* Records from the images that the staged pipeline leaves. */
 
 #define INPUT_PARAMETERS                                                                           \
     global const float *depth, global const uchar *statuses, global const float4 *geometry,        \
         global const float4 *rgba, global const float4 *normals, global uint *vertex_numbers,      \
-        uint offset, FrameParams frame
-#define INPUT depth, statuses, geometry, rgba, normals, vertex_numbers, offset, frame
+        FrameParams frame, PlacementParams placement
+#define INPUT depth, statuses, geometry, rgba, normals, vertex_numbers, frame, placement
 
 INLINE int input_status(INPUT_PARAMETERS, Cell cell, float *z)
 {
@@ -17,8 +17,8 @@ INLINE void input_record(INPUT_PARAMETERS, Cell cell, int status, float z, uint 
 {
     uint pixel = pixel_of(cell, frame);
     float3 normal = NORMAL_TYPE ? normals[pixel].xyz : (float3)0.0f;
-    uint3 color = COLOR_TYPE ? bytes_from_color(rgba[offset + pixel].xyz) : (uint3)0;
-    make_record(geometry[offset + pixel].xyz, normal, color, gives_point(status), frame, words);
+    uint3 color = COLOR_TYPE ? bytes_from_color(rgba[pixel].xyz) : (uint3)0;
+    make_record(geometry[pixel].xyz, normal, color, gives_point(status), placement, words);
 }
 
 INLINE void input_note_rank(INPUT_PARAMETERS, Cell cell, uint rank)

@@ -6,15 +6,15 @@
 #define RECORD_WORDS ((RECORD_BYTES + 3) / 4)
 
 /* Takes a point in the camera's axes, with colour from 0 to 255. */
-INLINE void make_record(float3 point, float3 normal, uint3 color, bool present, FrameParams frame,
-                        uint *words)
+INLINE void make_record(float3 point, float3 normal, uint3 color, bool present,
+                        PlacementParams placement, uint *words)
 {
     const RecordLayout layout = {{{POSITION_TYPE, POSITION_OFFSET},
                                   {NORMAL_TYPE, NORMAL_OFFSET},
                                   {COLOR_TYPE, COLOR_OFFSET}},
                                  RECORD_BYTES};
-    float3 p = transform_point(frame.to_output, point);
-    float3 n = NORMAL_TYPE ? unit_length(rotate_vector(frame.to_output, normal)) : normal;
+    float3 p = transform_point(placement.to_output, point);
+    float3 n = NORMAL_TYPE ? unit_length(rotate_vector(placement.to_output, normal)) : normal;
     Point placed = {{p.x, p.y, p.z}, {n.x, n.y, n.z}, {color.x, color.y, color.z}};
 #pragma unroll
     for (int i = 0; i < RECORD_WORDS; i++)

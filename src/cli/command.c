@@ -222,6 +222,8 @@ static bool resolve_output(Command *command, Error *error)
     plan->prints_json = command->json;
     plan->reads_list_first = plan->merge && settings->skip_existing; /* to count its frames */
     settings->processing.mesh = style.mesh;
+    settings->processing.normals = style.normals || settings_want_picture(settings);
+    settings->processing.dumps = plan->dump_folder != NULL;
     return true;
 }
 

@@ -64,7 +64,7 @@ static void report_converted(Reporter *reporter, const FrameReport *report)
         reporter->first_camera = camera;
         reporter->only_frame = describe_frame(report, command->verbose);
         if (command->verbose)
-            phrase_add(&reporter->only_frame, "; %s", report->counts.staged ? "staged" : "fused");
+            phrase_add(&reporter->only_frame, "; %s", report->is_staged ? "staged" : "fused");
     } else if (strcmp(camera.text, reporter->first_camera.text) != 0) {
         Phrase line = {""};
         phrase_add(&line, "%s: %s", report->frame.depth.path, camera.text);

@@ -1,43 +1,43 @@
 /* A CPU device works in the host's memory; a GPU gets copies by way of pinned memory. */
-#include <assert.h>
+#include "device/buffer.h"
+
 #include <stdio.h>
 #include <string.h>
 
 #include "base/memory.h"
-#include "device/queue_state.h"
 
-void buffer_unmap(DeviceQueue *queue, Buffer *buffer)
+static void unmap(DeviceQueue *queue, cl_mem memory, void **data)
 {
-    if (buffer->mapped)
-        queue_check(
-            queue,
-            clEnqueueUnmapMemObject(queue->handle, buffer->memory, buffer->mapped, 0, NULL, NULL),
-            "unmap a buffer");
-    buffer->mapped = NULL;
+    if (*data)
+        queue_check(queue, clEnqueueUnmapMemObject(queue->handle, memory, *data, 0, NULL, NULL),
+                    "unmap a buffer");
+    *data = NULL;
 }
 
-void buffer_release(DeviceQueue *queue, Buffer *buffer)
+/* Releases the device's memory and keeps the pinned memory. */
+static void release(DeviceQueue *queue, DeviceBuffer *buffer)
 {
-    buffer_unmap(queue, buffer);
+    unmap(queue, buffer->memory, &buffer->mapped);
     if (buffer->memory)
         clReleaseMemObject(buffer->memory);
-    *buffer = (Buffer){.pinned = buffer->pinned,
-                       .pinned_data = buffer->pinned_data,
-                       .pinned_size = buffer->pinned_size};
+    *buffer = (DeviceBuffer){.pinned = buffer->pinned};
 }
 
-void buffer_unpin(DeviceQueue *queue, Buffer *buffer)
+static void release_pinned(DeviceQueue *queue, DeviceBuffer *buffer)
 {
-    if (buffer->pinned_data)
-        queue_check(queue,
-                    clEnqueueUnmapMemObject(queue->handle, buffer->pinned, buffer->pinned_data, 0,
-                                            NULL, NULL),
-                    "unmap a buffer");
-    if (buffer->pinned)
-        clReleaseMemObject(buffer->pinned);
-    buffer->pinned = NULL;
-    buffer->pinned_data = NULL;
-    buffer->pinned_size = 0;
+    unmap(queue, buffer->pinned.memory, &buffer->pinned.data);
+    if (buffer->pinned.memory)
+        clReleaseMemObject(buffer->pinned.memory);
+    buffer->pinned.memory = NULL;
+    buffer->pinned.size = 0;
+}
+
+void buffers_free(DeviceQueue *queue, DeviceBuffer *const *buffers)
+{
+    for (; *buffers; buffers++) {
+        release(queue, *buffers);
+        release_pinned(queue, *buffers);
+    }
 }
 
 static cl_mem create(DeviceQueue *queue, cl_mem_flags flags, size_t size, const void *host)
@@ -67,55 +67,94 @@ static void *map(DeviceQueue *queue, cl_mem memory, cl_map_flags flags, size_t s
     return queue_check(queue, status, "map a buffer") ? data : NULL;
 }
 
-static void *pin(DeviceQueue *queue, Buffer *buffer)
+static void *pin(DeviceQueue *queue, DeviceBuffer *buffer)
 {
-    if (buffer->pinned_size < buffer->size) {
-        buffer_unpin(queue, buffer);
-        buffer->pinned = create(queue, CL_MEM_ALLOC_HOST_PTR, buffer->size, NULL);
-        buffer->pinned_data = map(queue, buffer->pinned, CL_MAP_READ | CL_MAP_WRITE, buffer->size);
-        buffer->pinned_size = buffer->pinned_data ? buffer->size : 0;
+    if (buffer->pinned.size < buffer->size) {
+        release_pinned(queue, buffer);
+        buffer->pinned.memory = create(queue, CL_MEM_ALLOC_HOST_PTR, buffer->size, NULL);
+        buffer->pinned.data =
+            map(queue, buffer->pinned.memory, CL_MAP_READ | CL_MAP_WRITE, buffer->size);
+        buffer->pinned.size = buffer->pinned.data ? buffer->size : 0;
     }
-    return queue->failed ? NULL : buffer->pinned_data;
+    return queue->failed ? NULL : buffer->pinned.data;
 }
 
-cl_mem queue_buffer(DeviceQueue *queue, BufferId id, size_t size)
+DeviceBuffer *buffer_reserve(DeviceQueue *queue, DeviceBuffer *buffer, size_t size)
 {
-    Buffer *buffer = &queue->buffers[id];
-    buffer_unmap(queue, buffer);
+    unmap(queue, buffer->memory, &buffer->mapped);
     if (buffer->size < size) {
-        buffer_release(queue, buffer);
+        release(queue, buffer);
         buffer->memory = create(queue, CL_MEM_READ_WRITE, size, NULL);
         buffer->size = buffer->memory ? size : 0;
     }
-    return buffer->memory;
+    return buffer;
 }
 
-cl_mem queue_upload(DeviceQueue *queue, BufferId id, const void *data, size_t size)
+DeviceBuffer *buffer_fill(DeviceQueue *queue, DeviceBuffer *buffer, size_t count, cl_uint value)
 {
-    Buffer *buffer = &queue->buffers[id];
+    static const ProgramSpec program = {{"device/fill"}};
+    cl_uint words = (cl_uint)count;
+    buffer_reserve(queue, buffer, count * sizeof value);
+    queue_launch(queue, &program, "fillWords", grid_per_pixel(count, 1),
+                 ARGS(BUFFER(buffer), ARG(words), ARG(value)));
+    return buffer;
+}
+
+DeviceBuffer *buffer_image(DeviceQueue *queue, DeviceBuffer *buffer, cl_channel_type type,
+                           const size_t sides[3], const DeviceBuffer *pixels)
+{
+    if (!queue->failed && memcmp(buffer->sides, sides, sizeof buffer->sides) != 0) {
+        cl_int status;
+        cl_image_format format = {CL_RGBA, type};
+        cl_image_desc shape = {.image_type =
+                                   sides[2] > 1 ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D,
+                               .image_width = sides[0],
+                               .image_height = sides[1],
+                               .image_depth = sides[2]};
+        release(queue, buffer);
+        buffer->memory =
+            clCreateImage(queue->context->handle, CL_MEM_READ_ONLY, &format, &shape, NULL, &status);
+        if (queue_check(queue, status, "allocate an image"))
+            memcpy(buffer->sides, sides, sizeof buffer->sides);
+    }
+    if (!queue->failed)
+        queue_check(queue,
+                    clEnqueueCopyBufferToImage(queue->handle, pixels->memory, buffer->memory, 0,
+                                               (size_t[3]){0}, sides, 0, NULL,
+                                               queue_event(queue, "copy to image")),
+                    "fill an image");
+    return buffer;
+}
+
+DeviceBuffer *buffer_upload(DeviceQueue *queue, DeviceBuffer *buffer, const void *data, size_t size)
+{
     if (queue->context->shares_host_memory) {
-        buffer_release(queue, buffer);
+        release(queue, buffer);
         buffer->memory = create(queue, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, size, data);
         buffer->wraps_host = true;
-        return buffer->memory;
+        return buffer;
     }
-    cl_mem memory = queue_buffer(queue, id, size);
-    void *pinned = pin(queue, buffer);
+    void *pinned = pin(queue, buffer_reserve(queue, buffer, size));
     if (pinned) {
         memcpy(pinned, data, size);
         queue_check(queue,
-                    clEnqueueWriteBuffer(queue->handle, memory, CL_FALSE, 0, size, pinned, 0, NULL,
-                                         queue_event(queue, "upload")),
+                    clEnqueueWriteBuffer(queue->handle, buffer->memory, CL_FALSE, 0, size, pinned,
+                                         0, NULL, queue_event(queue, "upload")),
                     "upload an image");
     }
-    return memory;
+    return buffer;
 }
 
-const void *queue_download(DeviceQueue *queue, BufferId id, size_t size)
+void buffer_end_upload(DeviceQueue *queue, DeviceBuffer *buffer)
 {
-    Buffer *buffer = &queue->buffers[id];
+    if (buffer->wraps_host)
+        release(queue, buffer);
+}
+
+const void *buffer_download(DeviceQueue *queue, DeviceBuffer *buffer, size_t size)
+{
     if (queue->context->shares_host_memory) {
-        buffer_unmap(queue, buffer);
+        unmap(queue, buffer->memory, &buffer->mapped);
         return buffer->mapped = map(queue, buffer->memory, CL_MAP_READ, size);
     }
     void *pinned = pin(queue, buffer);
@@ -127,50 +166,12 @@ const void *queue_download(DeviceQueue *queue, BufferId id, size_t size)
     return queue->failed ? NULL : pinned;
 }
 
-cl_mem queue_fill(DeviceQueue *queue, BufferId id, size_t count, cl_uint value)
+bool buffer_holds(const DeviceBuffer *buffer, uint64_t key)
 {
-    static const ProgramSpec program = {.files = "device/fill"};
-    cl_mem memory = queue_buffer(queue, id, count * sizeof value);
-    cl_uint words = (cl_uint)count;
-    const size_t row = 4096; /* the grid is no wider for another count; see context_enter */
-    queue_launch(queue, &program, "fillWords", (Grid){row, count / row + 1, PER_PIXEL},
-                 ARGS(ARG(memory), ARG(words), ARG(value)));
-    return memory;
+    return key != 0 && buffer->content_key == key;
 }
 
-cl_mem queue_image(DeviceQueue *queue, BufferId id, cl_channel_type type, const size_t sides[3],
-                   cl_mem pixels)
+void buffer_set_key(const DeviceQueue *queue, DeviceBuffer *buffer, uint64_t key)
 {
-    Buffer *buffer = &queue->buffers[id];
-    if (!queue->failed && memcmp(buffer->sides, sides, sizeof buffer->sides) != 0) {
-        cl_int status;
-        cl_image_format format = {CL_RGBA, type};
-        cl_image_desc shape = {.image_type =
-                                   sides[2] > 1 ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D,
-                               .image_width = sides[0],
-                               .image_height = sides[1],
-                               .image_depth = sides[2]};
-        buffer_release(queue, buffer);
-        buffer->memory =
-            clCreateImage(queue->context->handle, CL_MEM_READ_ONLY, &format, &shape, NULL, &status);
-        if (queue_check(queue, status, "allocate an image"))
-            memcpy(buffer->sides, sides, sizeof buffer->sides);
-    }
-    if (!queue->failed && pixels)
-        queue_check(queue,
-                    clEnqueueCopyBufferToImage(queue->handle, pixels, buffer->memory, 0,
-                                               (size_t[3]){0}, sides, 0, NULL,
-                                               queue_event(queue, "copy to image")),
-                    "fill an image");
-    return buffer->memory;
-}
-
-bool queue_holds(DeviceQueue *queue, BufferId id, const void *inputs, size_t size)
-{
-    Buffer *buffer = &queue->buffers[id];
-    assert(size <= sizeof buffer->inputs);
-    bool same = buffer->has_inputs && memcmp(buffer->inputs, inputs, size) == 0;
-    memcpy(buffer->inputs, inputs, size);
-    buffer->has_inputs = true;
-    return same;
+    buffer->content_key = queue->failed ? 0 : key;
 }

@@ -1,9 +1,29 @@
-/* Turns embedded sources into a program, by way of the cache. */
+/* Compiles the embedded kernel sources into a program, or loads it from the cache on disk. */
 #pragma once
 
-#include "device/context.h"
+#include "base/temp_files.h"
+#include "device/devices.h"
 
+enum { PROGRAM_FILES_MAX = 5, PROGRAM_OPTIONS_MAX = 384 };
+
+/* Every program starts with cl/common/params.h and steps.cl, and goes on with these files. */
+typedef struct {
+    const char *files[PROGRAM_FILES_MAX]; /* static, such as "frame/lens"; the rest are NULL */
+    char options[PROGRAM_OPTIONS_MAX];    /* -D options */
+    size_t pixel_group; /* the work-group size of its PER_PIXEL kernels; 0: the compiler's */
+} ProgramSpec;
+
+/* What all builds for one device share. It borrows all of it. */
+typedef struct {
+    const Device *device;
+    cl_context context;
+    size_t pixel_group; /* PIXEL_GROUP_MAX, or less if the device allows no more */
+    bool exact_division;
+    TempFiles *temp_files;
+} Compiler;
+
+bool program_spec_equals(const ProgramSpec *a, const ProgramSpec *b);
 /* The caller releases the program. NULL on failure. */
-cl_program build_program(const DeviceContext *context, const ProgramSpec *spec, Error *error);
+cl_program build_program(const Compiler *compiler, const ProgramSpec *spec, Error *error);
 /* True if this device and driver have built it before. */
-bool build_is_cached(const DeviceContext *context, const ProgramSpec *spec);
+bool build_is_cached(const Compiler *compiler, const ProgramSpec *spec);

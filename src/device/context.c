@@ -4,13 +4,19 @@
 #include <string.h>
 
 #include "common/params.h"
-#include "device/build.h"
 
 struct BuiltProgram {
     BuiltProgram *next;
     ProgramSpec spec;
     cl_program program; /* NULL if it failed */
     Error failure;
+};
+
+struct KernelWidth {
+    KernelWidth *next;
+    cl_program program;
+    const char *kernel;
+    size_t widest;
 };
 
 static bool query(const DeviceContext *context, cl_device_info what, size_t size, void *value,
@@ -36,19 +42,19 @@ static bool tune(DeviceContext *context, Error *error)
         !query(context, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, error))
         return false;
     group_max = side_maxima[0] < group_max ? side_maxima[0] : group_max;
-    context->pixel_group = group_max < PIXEL_GROUP_MAX ? group_max : PIXEL_GROUP_MAX;
+    context->compiler.pixel_group = group_max < PIXEL_GROUP_MAX ? group_max : PIXEL_GROUP_MAX;
     context->buffer_size_max = buffer_size_max;
     context->limits_loops = strstr(context->device.name, "llvmpipe") != NULL;
 
-    /* Either style runs anywhere, which lets tests hold one against the other. */
+    /* The kernels for GPUs and those for CPUs both run on any device, so tests can compare them. */
     const char *style = getenv("RGBD2PLY_KERNEL_STYLE");
     bool as_gpu = strcmp(style && *style ? style : device_kind(&context->device), "cpu") != 0;
     context->shares_host_memory = !as_gpu && context->device.type == CL_DEVICE_TYPE_CPU;
     context->packs_in_groups = as_gpu && group_max >= PACK_GROUP_SIZE;
-    /* The embedded profile need not filter float images, nor have 3-D ones. */
+    /* A drawback may be OpenCL's embedded profile, which lacks 3-D and filtered float images. */
     if (as_gpu && has_images && !context->device.drawback)
         context->image_side_max = width_max < height_max ? width_max : height_max;
-    context->exact_division = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    context->compiler.exact_division = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     return true;
 }
 
@@ -58,14 +64,16 @@ static bool open_context(DeviceContext *context, Error *error)
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)context->device.platform, 0};
     context->handle = clCreateContext(properties, 1, &context->device.id, NULL, NULL, &status);
+    context->compiler.device = &context->device;
+    context->compiler.context = context->handle;
     return cl_check(status, "open the device", error) && tune(context, error);
 }
 
-/* The smallest program stands for all. Once it is in the cache, the answer costs one file read. */
+/* Tries the smallest program. Once that is in the cache, the answer costs one file read. */
 static bool can_compile(DeviceContext *context, Error *error)
 {
-    static const ProgramSpec probe = {.files = "device/fill"};
-    return build_is_cached(context, &probe) || context_program(context, &probe, error);
+    static const ProgramSpec probe = {{"device/fill"}};
+    return build_is_cached(&context->compiler, &probe) || context_program(context, &probe, error);
 }
 
 static void warn_of_unused_gpus(const DeviceList *list, const Device *used, Notes *notes)
@@ -76,8 +84,8 @@ static void warn_of_unused_gpus(const DeviceList *list, const Device *used, Note
                       used->name, gpu->drawback);
 }
 
-bool context_open(DeviceContext *context, int choice, bool profiling, TempFiles *temp_files,
-                  Notes *notes, Error *error)
+bool context_open(DeviceContext *context, int choice, TempFiles *temp_files, Notes *notes,
+                  Error *error)
 {
     DeviceList list;
     int order[DEVICES_MAX];
@@ -85,11 +93,12 @@ bool context_open(DeviceContext *context, int choice, bool profiling, TempFiles 
     int count = devices_list(&list, error) ? devices_rank(&list, choice, order, error) : 0;
     for (int i = 0; i < count; i++) {
         bool is_last = i + 1 == count;
-        *context = (DeviceContext){.device = list.items[order[i]],
-                                   .profiling = profiling,
-                                   .temp_files = temp_files,
-                                   .lock = PTHREAD_MUTEX_INITIALIZER,
-                                   .gate = PTHREAD_RWLOCK_INITIALIZER};
+        *context =
+            (DeviceContext){.device = list.items[order[i]],
+
+                            .compiler.temp_files = temp_files,
+                            .lock = PTHREAD_MUTEX_INITIALIZER,
+                            .launch_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP};
         if (open_context(context, error) && (is_last || can_compile(context, error))) {
             if (choice == DEVICE_AUTO)
                 warn_of_unused_gpus(&list, &context->device, notes);
@@ -112,6 +121,11 @@ void context_close(DeviceContext *context)
             clReleaseProgram(built->program);
         free(built);
     }
+    while (context->widths) {
+        KernelWidth *width = context->widths;
+        context->widths = width->next;
+        free(width);
+    }
     if (context->handle)
         clReleaseContext(context->handle);
     context->handle = NULL;
@@ -120,9 +134,7 @@ void context_close(DeviceContext *context)
 static cl_program find_or_build(DeviceContext *context, const ProgramSpec *spec, Error *error)
 {
     BuiltProgram *built = context->programs;
-    while (built && (strcmp(built->spec.files, spec->files) != 0 ||
-                     strcmp(built->spec.options, spec->options) != 0 ||
-                     built->spec.pixel_group != spec->pixel_group))
+    while (built && !program_spec_equals(&built->spec, spec))
         built = built->next;
     if (!built) {
         built = malloc(sizeof *built);
@@ -131,7 +143,7 @@ static cl_program find_or_build(DeviceContext *context, const ProgramSpec *spec,
             return NULL;
         }
         *built = (BuiltProgram){context->programs, *spec};
-        built->program = build_program(context, spec, &built->failure);
+        built->program = build_program(&context->compiler, spec, &built->failure);
         context->programs = built;
     }
     if (!built->program)
@@ -147,19 +159,17 @@ cl_program context_program(DeviceContext *context, const ProgramSpec *spec, Erro
     return program;
 }
 
-void context_enter(DeviceContext *context, uint64_t shape)
+size_t *context_widest_grid(DeviceContext *context, cl_program program, const char *kernel,
+                            Error *error)
 {
-    pthread_rwlock_rdlock(&context->gate);
-    while (context->admitted_shape != shape) {
-        pthread_rwlock_unlock(&context->gate);
-        pthread_rwlock_wrlock(&context->gate);
-        context->admitted_shape = shape;
-        pthread_rwlock_unlock(&context->gate);
-        pthread_rwlock_rdlock(&context->gate);
+    pthread_mutex_lock(&context->lock);
+    KernelWidth *width = context->widths;
+    while (width && (width->program != program || strcmp(width->kernel, kernel) != 0))
+        width = width->next;
+    if (!width && (width = malloc(sizeof *width))) {
+        *width = (KernelWidth){context->widths, program, kernel};
+        context->widths = width;
     }
-}
-
-void context_leave(DeviceContext *context)
-{
-    pthread_rwlock_unlock(&context->gate);
+    pthread_mutex_unlock(&context->lock);
+    return width || fail_memory(error) ? &width->widest : NULL;
 }

@@ -1,61 +1,51 @@
+#include "device/queue.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "device/queue_state.h"
 
-DeviceQueue *queue_create(DeviceContext *context, Profile *profile, Error *error)
+struct Kernel {
+    cl_program program;
+    const char *name;
+    cl_kernel handle;
+    size_t group_max;    /* its own limit, which may lie below the device's */
+    size_t *widest_grid; /* shared by all queues */
+};
+
+bool queue_open(DeviceQueue *queue, DeviceContext *context, Profile *profile, Error *error)
 {
-    DeviceQueue *queue = calloc(1, sizeof *queue);
-    if (!queue) {
-        (void)fail_memory(error);
-        return NULL;
-    }
     cl_int status;
-    queue->context = context;
-    queue->profile = profile;
-    queue->handle =
-        clCreateCommandQueue(context->handle, context->device.id,
-                             context->profiling ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
-    if (cl_check(status, "make a queue", error))
-        return queue;
-    free(queue);
-    return NULL;
+    *queue = (DeviceQueue){.context = context, .profile = profile};
+    queue->handle = clCreateCommandQueue(context->handle, context->device.id,
+                                         profile ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
+    return cl_check(status, "make a queue", error);
 }
 
-void queue_destroy(DeviceQueue *queue)
+void queue_close(DeviceQueue *queue)
 {
-    if (!queue)
+    Error ignored; /* no result depends on what is left */
+    if (!queue->handle)
         return;
-    queue->failed = true; /* there is no one left to tell */
-    for (Buffer *buffer = queue->buffers; buffer < queue->buffers + BUFFER_COUNT; buffer++) {
-        buffer_release(queue, buffer);
-        buffer_unpin(queue, buffer);
-    }
-    clFinish(queue->handle);
+    queue_finish(queue, &ignored);
     for (size_t i = 0; i < queue->kernel_count; i++)
-        clReleaseKernel(queue->kernels[i].kernel);
+        clReleaseKernel(queue->kernels[i].handle);
     clReleaseCommandQueue(queue->handle);
     free(queue->kernels);
-    free(queue);
-}
-
-const DeviceContext *queue_context(const DeviceQueue *queue)
-{
-    return queue->context;
+    *queue = (DeviceQueue){0};
 }
 
 bool queue_check(DeviceQueue *queue, cl_int status, const char *action)
 {
-    queue->failed = queue->failed || !cl_check(status, action, queue->error);
+    queue->failed = queue->failed || !cl_check(status, action, &queue->failure);
     return !queue->failed;
 }
 
 cl_event *queue_event(DeviceQueue *queue, const char *name)
 {
-    if (!queue->context->profiling || queue->event_count == QUEUE_EVENTS_MAX)
+    if (!queue->profile || queue->event_count == QUEUE_EVENTS_MAX)
         return NULL;
     queue->events[queue->event_count].name = name;
     queue->events[queue->event_count].event = NULL;
@@ -86,30 +76,30 @@ static void collect_events(DeviceQueue *queue)
     queue->event_count = 0;
 }
 
-void queue_begin(DeviceQueue *queue, uint64_t shape, Error *error)
-{
-    context_enter(queue->context, shape);
-    queue->error = error;
-    queue->failed = false;
-    for (Buffer *buffer = queue->buffers; buffer < queue->buffers + BUFFER_COUNT; buffer++)
-        buffer_unmap(queue, buffer);
-}
-
-bool queue_end(DeviceQueue *queue)
+/* Waits for this queue's commands, and lets other threads have the device to themselves. */
+static void drain(DeviceQueue *queue)
 {
     queue_check(queue, clFinish(queue->handle), "finish a frame");
-    context_leave(queue->context);
+    if (queue->holds_launch_lock)
+        pthread_rwlock_unlock(&queue->context->launch_lock);
+    queue->holds_launch_lock = false;
+}
+
+bool queue_finish(DeviceQueue *queue, Error *error)
+{
+    drain(queue);
     collect_events(queue);
-    for (Buffer *buffer = queue->buffers; buffer < queue->buffers + BUFFER_COUNT; buffer++)
-        if (buffer->wraps_host || queue->failed)
-            buffer_release(queue, buffer);
-    return !queue->failed;
+    bool ok = !queue->failed;
+    if (!ok)
+        *error = queue->failure;
+    queue->failed = false;
+    return ok;
 }
 
 void queue_refuse(DeviceQueue *queue, const char *cause)
 {
     if (!queue->failed)
-        error_set(queue->error, ERROR_INPUT, "device %s %s, or try another --device",
+        error_set(&queue->failure, ERROR_INPUT, "device %s %s, or try another --device",
                   queue->context->device.name, cause);
     queue->failed = true;
 }
@@ -120,25 +110,29 @@ static const Kernel *find_kernel(DeviceQueue *queue, const ProgramSpec *spec, co
 {
     double start = clock_seconds();
     cl_program program = context_program(queue->context, spec, error);
+    if (!program)
+        return NULL;
     for (size_t i = 0; i < queue->kernel_count; i++)
         if (queue->kernels[i].program == program && strcmp(queue->kernels[i].name, name) == 0)
             return &queue->kernels[i];
 
+    size_t *widest = context_widest_grid(queue->context, program, name, error);
     Kernel *kernels =
-        program ? array_grow(queue->kernels, queue->kernel_count, sizeof *kernels, error) : NULL;
+        widest ? array_grow(queue->kernels, queue->kernel_count, sizeof *kernels, error) : NULL;
     if (!kernels)
         return NULL;
     queue->kernels = kernels;
     cl_int status;
     Kernel *made = &kernels[queue->kernel_count];
-    *made = (Kernel){program, name, clCreateKernel(program, name, &status)};
+    *made = (Kernel){program, name, clCreateKernel(program, name, &status), .widest_grid = widest};
     if (!cl_check(status, "make a kernel", error))
         return NULL;
     queue->kernel_count++;
     status =
-        clGetKernelWorkGroupInfo(made->kernel, queue->context->device.id, CL_KERNEL_WORK_GROUP_SIZE,
+        clGetKernelWorkGroupInfo(made->handle, queue->context->device.id, CL_KERNEL_WORK_GROUP_SIZE,
                                  sizeof made->group_max, &made->group_max, NULL);
-    profile_lap(queue->profile, "load kernels", start);
+    if (queue->profile)
+        profile_lap(queue->profile, "load kernels", start);
     return cl_check(status, "describe a kernel", error) ? made : NULL;
 }
 
@@ -150,41 +144,67 @@ bool queue_can_launch(DeviceQueue *queue, const ProgramSpec *program, const char
     return kernel && kernel->group_max >= group;
 }
 
-/* Settles the group of a per-pixel kernel, and builds it again if it cannot have the usual one. */
-static cl_kernel kernel_for(DeviceQueue *queue, const ProgramSpec *program, const char *name,
-                            Grid *grid)
+/* Chooses a PER_PIXEL kernel's group. One that cannot have the usual size is built again. */
+static const Kernel *kernel_for(DeviceQueue *queue, const ProgramSpec *program, const char *name,
+                                Grid *grid)
 {
-    const Kernel *kernel = queue->failed ? NULL : find_kernel(queue, program, name, queue->error);
-    if (kernel && grid->group == PER_PIXEL) {
-        grid->group = queue->context->pixel_group;
-        if (kernel->group_max > 0 && kernel->group_max < grid->group) {
+    const Kernel *kernel =
+        queue->failed ? NULL : find_kernel(queue, program, name, &queue->failure);
+    if (kernel && grid->group[0] == 0) {
+        grid->group[0] = queue->context->compiler.pixel_group;
+        if (kernel->group_max > 0 && kernel->group_max < grid->group[0]) {
             ProgramSpec narrower = *program;
-            grid->group = narrower.pixel_group = kernel->group_max;
-            kernel = find_kernel(queue, &narrower, name, queue->error);
+            grid->group[0] = narrower.pixel_group = kernel->group_max;
+            kernel = find_kernel(queue, &narrower, name, &queue->failure);
         }
     }
     queue->failed |= !kernel;
-    return kernel ? kernel->kernel : NULL;
+    return kernel;
+}
+
+/*
+ * PoCL aborts if a kernel is launched on a wider grid than ever before while it still runs for
+ * another thread. So a queue holds the launch lock for reading while it has launches under way,
+ * and such a launch takes the lock for writing and runs alone.
+ */
+static cl_int enqueue(DeviceQueue *queue, const Kernel *kernel, Grid grid)
+{
+    size_t width = 0;
+    for (int i = 0; i < 3; i++) {
+        grid.size[i] = (grid.size[i] + grid.group[i] - 1) / grid.group[i] * grid.group[i];
+        width = grid.size[i] > width ? grid.size[i] : width;
+    }
+    if (!queue->holds_launch_lock)
+        pthread_rwlock_rdlock(&queue->context->launch_lock);
+    queue->holds_launch_lock = true;
+    bool runs_alone = width > *kernel->widest_grid;
+    if (runs_alone) {
+        drain(queue);
+        pthread_rwlock_wrlock(&queue->context->launch_lock);
+        queue->holds_launch_lock = true;
+        *kernel->widest_grid = width > *kernel->widest_grid ? width : *kernel->widest_grid;
+    }
+    cl_int status = clEnqueueNDRangeKernel(queue->handle, kernel->handle, 3, NULL, grid.size,
+                                           grid.group, 0, NULL, queue_event(queue, kernel->name));
+    if (runs_alone)
+        drain(queue);
+    return status;
 }
 
 void queue_launch_with(DeviceQueue *queue, const ProgramSpec *program, const char *name, Grid grid,
                        const KernelArg *first, const KernelArg *second)
 {
-    cl_kernel kernel = kernel_for(queue, program, name, &grid);
+    const Kernel *kernel = kernel_for(queue, program, name, &grid);
     if (!kernel)
         return;
     cl_int status = CL_SUCCESS;
     cl_uint index = 0;
     for (; first->size && !status; first++)
-        status = clSetKernelArg(kernel, index++, first->size, first->value);
+        status = clSetKernelArg(kernel->handle, index++, first->size, first->value);
     for (; second && second->size && !status; second++)
-        status = clSetKernelArg(kernel, index++, second->size, second->value);
-
-    size_t global[2] = {(grid.width + grid.group - 1) / grid.group * grid.group, grid.height};
-    size_t local[2] = {grid.group, 1};
+        status = clSetKernelArg(kernel->handle, index++, second->size, second->value);
     if (!status)
-        status = clEnqueueNDRangeKernel(queue->handle, kernel, 2, NULL, global, local, 0, NULL,
-                                        queue_event(queue, name));
+        status = enqueue(queue, kernel, grid);
     if (status) {
         char action[80];
         snprintf(action, sizeof action, "launch %s", name);

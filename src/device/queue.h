@@ -1,99 +1,69 @@
 /*
- * One thread's way to the device: a queue, kernels, and buffers that last from frame to frame.
- * Between queue_begin and queue_end the first failure is kept and later calls do nothing, so a
- * pipeline reads as a plain list of steps and is checked once.
+ * One thread's commands for the device. The first failure is kept and later commands do nothing,
+ * so a pipeline reads as a plain list of steps and is checked once, by queue_finish.
  */
 #pragma once
 
 #include "base/profile.h"
 #include "device/context.h"
 
-typedef enum {
-    BUFFER_RAW_DEPTH,
-    BUFFER_RAW_COLOR,
-    BUFFER_MASK,
-    BUFFER_RAYS,
-    BUFFER_METRES,
-    BUFFER_DEPTH,
-    BUFFER_SPARE_DEPTH,
-    BUFFER_STATUSES,
-    BUFFER_XYZW,
-    BUFFER_PADDED_COLOR,
-    BUFFER_PICTURE,
-    BUFFER_TABLE,
-    BUFFER_TABLE_IMAGE,
-    BUFFER_NEAREST,
-    BUFFER_FLOAT_COLOR,
-    BUFFER_RED,
-    BUFFER_GREEN,
-    BUFFER_BLUE,
-    BUFFER_BYTE_COLOR,
-    BUFFER_POINTS_8D,
-    BUFFER_GEOMETRY,
-    BUFFER_RGBA,
-    BUFFER_ROW_FITS,
-    BUFFER_NORMALS,
-    BUFFER_VERTEX_NUMBERS,
-    BUFFER_TILE_COUNTS,
-    BUFFER_RECORDS,
-    BUFFER_FACES,
-    BUFFER_DOTS,
-    BUFFER_WINNERS,
-    BUFFER_COUNT
-} BufferId;
+typedef struct Kernel Kernel;
 
-typedef struct DeviceQueue DeviceQueue;
+enum { QUEUE_EVENTS_MAX = 64 };
+
+/* Closed when zeroed. Outside device/, only `context` is read. */
+typedef struct {
+    DeviceContext *context;
+    cl_command_queue handle;
+    bool failed;
+    Error failure;
+    bool holds_launch_lock;
+    Kernel *kernels; /* each queue has its own, as setting arguments is not thread-safe */
+    size_t kernel_count;
+    Profile *profile;
+    struct {
+        const char *name;
+        cl_event event;
+    } events[QUEUE_EVENTS_MAX];
+    int event_count;
+} DeviceQueue;
+
+/* It borrows the context, and `profile`, which gets each command's time unless it is NULL. */
+bool queue_open(DeviceQueue *queue, DeviceContext *context, Profile *profile, Error *error);
+void queue_close(DeviceQueue *queue);
+
+/*
+ * Waits for all commands. False, with the first failure, if any failed since the last call. Call it
+ * before waiting for another thread: unfinished launches can hold up that thread's.
+ */
+bool queue_finish(DeviceQueue *queue, Error *error);
+/* Fails with an ERROR_INPUT, so that other frames go on. `cause` completes "device NAME ...". */
+void queue_refuse(DeviceQueue *queue, const char *cause);
 
 typedef struct {
     size_t size;
     const void *value;
 } KernelArg;
 
-/* ARG takes a variable; a null cl_mem becomes a null pointer. ARGS ends the list. */
+/* ARG takes a variable; buffer.h has BUFFER for a buffer. ARGS makes a list of them. */
 #define ARG(variable) ((KernelArg){sizeof(__typeof__(variable)), &(variable)})
 #define ARGS(...) ((const KernelArg[]){__VA_ARGS__, {0, NULL}})
 
-/* `width` by `height` work-items, in groups of `group` along the width, rounded up. */
+/* Work-items and a work-group, in three dimensions. `size` is rounded up to whole groups. */
 typedef struct {
-    size_t width, height, group;
+    size_t size[3], group[3];
 } Grid;
 
-/* The group of a kernel that is marked PER_PIXEL: as many work-items as it can have. */
-enum { PER_PIXEL = 0 };
+/* For a kernel that is marked PER_PIXEL. The queue chooses the group's width, which 0 asks for. */
+static inline Grid grid_per_pixel(size_t width, size_t height)
+{
+    return (Grid){{width, height, 1}, {0, 1, 1}};
+}
 
-/* The lane borrows the engine, and the profile, to which it adds each command's time. */
-DeviceQueue *queue_create(DeviceContext *context, Profile *profile, Error *error);
-/* Accepts NULL. */
-void queue_destroy(DeviceQueue *queue);
-const DeviceContext *queue_context(const DeviceQueue *queue);
-
-/* Voids all downloads. `shape` is as for context_enter. A failure will be described in `error`. */
-void queue_begin(DeviceQueue *queue, uint64_t shape, Error *error);
-/* Waits for the device and lets go of what was uploaded. False if anything failed. */
-bool queue_end(DeviceQueue *queue);
-
-/* At least `size` bytes, owned by the lane. The contents last until it has to grow. */
-cl_mem queue_buffer(DeviceQueue *queue, BufferId id, size_t size);
-/* A buffer that holds `data`, which must not change before queue_end. Once a queue_begin. */
-cl_mem queue_upload(DeviceQueue *queue, BufferId id, const void *data, size_t size);
-/* Waits for the first `size` bytes of a buffer. NULL on failure. */
-const void *queue_download(DeviceQueue *queue, BufferId id, size_t size);
-/* A buffer of `count` words, each set to `value`. */
-cl_mem queue_fill(DeviceQueue *queue, BufferId id, size_t count, cl_uint value);
-/* An RGBA image, 3-D if sides[2] is above 1, copied from `pixels` unless that is NULL. */
-cl_mem queue_image(DeviceQueue *queue, BufferId id, cl_channel_type type, const size_t sides[3],
-                   cl_mem pixels);
-
-/* True if the buffer was last made for these same `size` bytes of `inputs`. It remembers them. */
-bool queue_holds(DeviceQueue *queue, BufferId id, const void *inputs, size_t size);
-
-/* True if the kernel compiles and can run in such groups. Where it cannot, nothing has failed. */
+/* True if the kernel compiles and allows groups of this many work-items. It fails nothing. */
 bool queue_can_launch(DeviceQueue *queue, const ProgramSpec *program, const char *name,
                       size_t group);
-/* Fails this frame alone, for a cause that completes "the device ...". */
-void queue_refuse(DeviceQueue *queue, const char *cause);
-
-/* `name` is a static string. The second list of arguments may be NULL. */
+/* `name` is a static string. The kernel gets both lists of arguments; the second may be NULL. */
 void queue_launch_with(DeviceQueue *queue, const ProgramSpec *program, const char *name, Grid grid,
                        const KernelArg *first, const KernelArg *second);
 
@@ -102,3 +72,8 @@ static inline void queue_launch(DeviceQueue *queue, const ProgramSpec *program, 
 {
     queue_launch_with(queue, program, name, grid, arguments, NULL);
 }
+
+/* For buffer.c. This keeps the first failure, and is true if there has been none. */
+bool queue_check(DeviceQueue *queue, cl_int status, const char *action);
+/* Where the next command is to leave its event, or NULL unless it is being profiled. */
+cl_event *queue_event(DeviceQueue *queue, const char *name);

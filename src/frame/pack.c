@@ -1,167 +1,106 @@
-/* Drops the cells that give no record and packs the rest in order; see cl/cell.cl. */
-#include <math.h>
+#include "frame/pack.h"
+
 #include <stdio.h>
 
-#include "frame/pipeline.h"
+#include "frame/params.h"
 
-/* Each tile sums the counts before it, so there must not be many; a CPU wants fewer still. */
-enum { GROUP_TILES_MAX = 4096, SERIAL_TILES_MAX = 1024, SERIAL_TILE_CELLS = 16384 };
+#define POINT_FILES "pack/cell", "common/record", "pack/record"
 
-typedef struct {
-    const char *serial_files, *group_files; /* the source with each packer */
-    ProgramSpec program;
-    const KernelArg *source;
-    size_t columns, rows, record_size;
-    BufferId output;
-} Packing;
+/*
+ * llvmpipe ends a work-item's loops after 65535 rounds. For a mesh, one work-item walks about
+ * twenty edges of `stride` pixels each.
+ */
+enum { LLVMPIPE_MESH_STRIDE_MAX = 1024 };
 
-static size_t divide_up(size_t count, size_t divisor)
+/* How many pixels of a side --stride leaves. */
+static size_t strided(const DeviceFrame *frame, int side)
 {
-    return (count + divisor - 1) / divisor;
+    return (size_t)((side + frame->params.stride - 1) / frame->params.stride);
 }
 
-static Tiling tiling_of(const Packing *packing, bool in_groups)
+/* -D options choose a kernel's shape only. The user's numbers are arguments. */
+static void pack_points(PackStage *stage, const DeviceFrame *frame, const char *input_file,
+                        const char *input_options, const KernelArg *arguments, Cloud *cloud,
+                        PixelCounts *counts)
 {
-    size_t cells = packing->columns * packing->rows;
-    size_t wanted = divide_up(cells, in_groups ? GROUP_TILES_MAX : SERIAL_TILES_MAX);
-    size_t unit = in_groups ? PACK_CHUNK_MAX : packing->columns;
-    if (!in_groups && wanted < SERIAL_TILE_CELLS)
-        wanted = SERIAL_TILE_CELLS;
-    size_t tile_cells = divide_up(wanted, unit) * unit;
-    return (Tiling){(unsigned)packing->columns, (unsigned)cells, (unsigned)tile_cells,
-                    (unsigned)divide_up(cells, tile_cells)};
-}
-
-/* Returns the number of records. */
-static size_t add_up(const cl_uint *tile_counts, size_t tiles, PixelCounts *counts)
-{
-    size_t records = 0;
-    cl_uint nearest = CL_UINT_MAX, farthest = 0;
-    for (size_t tile = 0; tile < tiles; tile++) {
-        const cl_uint *field = tile_counts + tile;
-        for (size_t status = 0; status < PIXEL_STATUS_COUNT; status++)
-            counts->pixels[status] += field[status * tiles];
-        records += field[FIELD_RECORDS * tiles];
-        if (field[FIELD_NEAREST * tiles] < nearest)
-            nearest = field[FIELD_NEAREST * tiles];
-        if (field[FIELD_FARTHEST * tiles] > farthest)
-            farthest = field[FIELD_FARTHEST * tiles];
-    }
-    memcpy(&counts->nearest, &nearest, sizeof nearest);
-    memcpy(&counts->farthest, &farthest, sizeof farthest);
-    return records;
-}
-
-/* Names the program's files. True for the packer with work-groups, which not every GPU can run. */
-static bool choose_packer(DeviceQueue *queue, Packing *packing)
-{
-    packing->program.files = packing->group_files;
-    /* llvmpipe runs larger groups than its kernels claim, and would cut the serial loops short. */
-    if (queue_context(queue)->limits_loops ||
-        (queue_context(queue)->packs_in_groups &&
-         queue_can_launch(queue, &packing->program, "countTiles", PACK_GROUP_SIZE) &&
-         queue_can_launch(queue, &packing->program, "packTiles", PACK_GROUP_SIZE)))
-        return true;
-    packing->program.files = packing->serial_files;
-    return false;
-}
-
-static const void *pack(DeviceQueue *queue, Packing *packing, PixelCounts *counts, size_t *count)
-{
-    bool in_groups = choose_packer(queue, packing);
-    Tiling tiling = tiling_of(packing, in_groups);
-    size_t group = in_groups ? PACK_GROUP_SIZE : 1;
-    size_t tile_counts_size = (size_t)tiling.tiles * FIELD_COUNT * sizeof(cl_uint);
-    Grid grid = {tiling.tiles * group, 1, group};
-    cl_mem tile_counts =
-        queue_buffer(queue, BUFFER_TILE_COUNTS, sizeof(cl_uint[FIELD_COUNT][GROUP_TILES_MAX]));
-    cl_mem records = queue_buffer(queue, packing->output, tiling.cells * packing->record_size);
-    queue_launch_with(queue, &packing->program, "countTiles", grid, packing->source,
-                      ARGS(ARG(tiling), ARG(tile_counts)));
-    queue_launch_with(queue, &packing->program, "packTiles", grid, packing->source,
-                      ARGS(ARG(tiling), ARG(tile_counts), ARG(records)));
-
-    const cl_uint *counted = queue_download(queue, BUFFER_TILE_COUNTS, tile_counts_size);
-    *count = counted ? add_up(counted, tiling.tiles, counts) : 0;
-    return *count ? queue_download(queue, packing->output, *count * packing->record_size) : NULL;
-}
-
-#define PACK_FILES(source) "pack/cell " source " pack/serial", "pack/cell " source " pack/groups"
-
-static size_t strided(const Pass *pass, int side)
-{
-    return divide_up((size_t)side, (size_t)pass->frame.stride);
-}
-
-/* Options choose a kernel's shape only: the user's numbers are arguments. */
-static void pack_points(const Pass *pass, const char *serial_files, const char *group_files,
-                        const char *options, const KernelArg *source)
-{
-    RecordLayout layout = pass->conversion->layout;
-    bool organized = pass->conversion->processing->organized;
-    Packing packing = {serial_files,
-                       group_files,
-                       .source = source,
-                       .columns = strided(pass, pass->frame.width),
-                       .rows = strided(pass, pass->frame.height),
-                       .record_size = layout.size,
-                       .output = BUFFER_RECORDS};
-    const Attribute *a = layout.attributes;
-    snprintf(packing.program.options, sizeof packing.program.options,
+    const Attribute *attributes = cloud->layout.attributes;
+    Attribute position = attributes[ATTRIBUTE_POSITION], normal = attributes[ATTRIBUTE_NORMAL],
+              color = attributes[ATTRIBUTE_COLOR];
+    PackInput input = {.program = {{POINT_FILES, input_file}},
+                       .arguments = arguments,
+                       .columns = strided(frame, frame->params.width),
+                       .rows = strided(frame, frame->params.height),
+                       .record_size = cloud->layout.size};
+    snprintf(input.program.options, sizeof input.program.options,
              "-DPOSITION_TYPE=%d -DPOSITION_OFFSET=%u -DNORMAL_TYPE=%d -DNORMAL_OFFSET=%u "
              "-DCOLOR_TYPE=%d -DCOLOR_OFFSET=%u -DRECORD_BYTES=%u -DORGANIZED=%d -DSTRIDED=%d %s",
-             a[0].type, a[0].offset, a[1].type, a[1].offset, a[2].type, a[2].offset, layout.size,
-             organized, pass->frame.stride > 1, options);
-    Cloud *cloud = pass->cloud;
-    cloud->records = pack(pass->queue, &packing, pass->counts, &cloud->point_count);
-    if (organized) {
-        cloud->grid_width = (int)packing.columns;
-        cloud->grid_height = (int)packing.rows;
+             position.type, position.offset, normal.type, normal.offset, color.type, color.offset,
+             cloud->layout.size, frame->processing->organized, frame->params.stride > 1,
+             input_options);
+    cloud->records = packer_run(&stage->points, frame->queue, &input, counts, &cloud->point_count);
+    if (frame->processing->organized) {
+        cloud->grid_width = (int)input.columns;
+        cloud->grid_height = (int)input.rows;
     }
 }
 
-void pack_fused(const Pass *pass)
+static void pack_fused(PackStage *stage, const DeviceFrame *frame, PlacementParams placement,
+                       Cloud *cloud, PixelCounts *counts)
 {
-    const Conversion *conversion = pass->conversion;
     char options[128];
     snprintf(options, sizeof options,
              "-DSTORED=%s -DSTORAGE=%d -DHAS_MASK=%d -DHAS_RAYS=%d -DRGB_NORM=%d -DHAS_RANGE=%d",
-             conversion->depth->type == SAMPLE_F32 ? "float" : "ushort", pass->frame.depth.storage,
-             pass->mask != NULL, pass->rays != NULL, conversion->processing->rgb_norm,
-             pass->frame.min_depth > 0 || isfinite(pass->frame.max_depth));
-    pack_points(pass, PACK_FILES("common/record pack/record pack/input_fused"), options,
-                ARGS(ARG(pass->raw_depth), ARG(pass->raw_color), ARG(pass->mask), ARG(pass->rays),
-                     ARG(pass->frame)));
+             frame->depth_type == SAMPLE_F32 ? "float" : "ushort", frame->params.depth.storage,
+             frame->mask != NULL, frame->rays != NULL, frame->processing->rgb_norm,
+             frame->params.min_depth > 0 || isfinite(frame->params.max_depth));
+    pack_points(stage, frame, "pack/input_fused", options,
+                ARGS(BUFFER(frame->raw_depth), BUFFER(frame->raw_color), BUFFER(frame->mask),
+                     BUFFER(frame->rays), ARG(frame->params), ARG(placement)),
+                cloud, counts);
 }
 
-static void pack_faces(const Pass *pass, const Stages *stages, cl_mem vertex_numbers)
+static void pack_faces(PackStage *stage, const DeviceFrame *frame, PlacementParams placement,
+                       Cloud *cloud)
 {
-    /* A work-item walks some twenty edges of `stride` pixels: stay well below 65535 rounds. */
-    if (queue_context(pass->queue)->limits_loops && pass->frame.stride > 1024)
-        queue_refuse(pass->queue, "cannot mesh with a stride above 1024; lower --stride");
-    Packing packing = {PACK_FILES("pack/input_mesh"),
-                       .program.options = "-DORGANIZED=0",
-                       .source = ARGS(ARG(stages->depth), ARG(stages->statuses),
-                                      ARG(vertex_numbers), ARG(pass->frame)),
-                       .columns = 2 * (strided(pass, pass->frame.width) - 1),
-                       .rows = strided(pass, pass->frame.height) - 1,
-                       .record_size = sizeof(Face),
-                       .output = BUFFER_FACES};
-    if (packing.columns > 0 && packing.rows > 0)
-        pass->cloud->faces =
-            pack(pass->queue, &packing, &(PixelCounts){0}, &pass->cloud->face_count);
+    if (frame->queue->context->limits_loops && frame->params.stride > LLVMPIPE_MESH_STRIDE_MAX)
+        queue_refuse(frame->queue, "cannot mesh with a stride above 1024; lower --stride");
+    PackInput input = {.program = {{"pack/cell", "pack/input_mesh"}, "-DORGANIZED=0"},
+                       .arguments =
+                           ARGS(BUFFER(frame->depth), BUFFER(frame->statuses),
+                                BUFFER(&stage->vertex_numbers), ARG(frame->params), ARG(placement)),
+                       .columns = 2 * (strided(frame, frame->params.width) - 1),
+                       .rows = strided(frame, frame->params.height) - 1,
+                       .record_size = sizeof(Face)};
+    if (input.columns > 0 && input.rows > 0)
+        cloud->faces =
+            packer_run(&stage->faces, frame->queue, &input, &(PixelCounts){0}, &cloud->face_count);
 }
 
-void pack_staged(const Pass *pass, const Stages *stages)
+static void pack_staged(PackStage *stage, const DeviceFrame *frame, PlacementParams placement,
+                        Cloud *cloud, PixelCounts *counts)
 {
-    bool mesh = pass->conversion->processing->mesh;
-    cl_mem vertex_numbers =
-        mesh ? queue_buffer(pass->queue, BUFFER_VERTEX_NUMBERS, pass->pixels * sizeof(cl_uint))
-             : NULL;
-    pack_points(pass, PACK_FILES("common/record pack/record pack/input_staged"), "",
-                ARGS(ARG(stages->depth), ARG(stages->statuses), ARG(stages->geometry),
-                     ARG(stages->rgba), ARG(stages->normals), ARG(vertex_numbers),
-                     ARG(stages->offset), ARG(pass->frame)));
+    bool mesh = frame->processing->mesh;
+    DeviceBuffer *vertex_numbers =
+        mesh ? reserve_image(frame, &stage->vertex_numbers, sizeof(cl_uint)) : NULL;
+    pack_points(stage, frame, "pack/input_staged", "",
+                ARGS(BUFFER(frame->depth), BUFFER(frame->statuses), BUFFER(frame->geometry),
+                     BUFFER(frame->rgba), BUFFER(frame->normals), BUFFER(vertex_numbers),
+                     ARG(frame->params), ARG(placement)),
+                cloud, counts);
     if (mesh)
-        pack_faces(pass, stages, vertex_numbers);
+        pack_faces(stage, frame, placement, cloud);
+}
+
+void pack_frame(PackStage *stage, const DeviceFrame *frame, const Transform *to_output,
+                Cloud *cloud, PixelCounts *counts)
+{
+    PlacementParams placement = placement_params(frame->rig, to_output);
+    (frame->is_staged ? pack_staged : pack_fused)(stage, frame, placement, cloud, counts);
+}
+
+void pack_stage_free(PackStage *stage, DeviceQueue *queue)
+{
+    packer_free(&stage->points, queue);
+    packer_free(&stage->faces, queue);
+    FREE_BUFFERS(queue, &stage->vertex_numbers);
 }

@@ -1,6 +1,6 @@
-#include <math.h>
+#include "frame/params.h"
 
-#include "frame/pipeline.h"
+#include <math.h>
 
 /* Below this angle a pixel, in radians, steps between neighbours are noise rather than slope. */
 #define PIXEL_ANGLE_MIN (1.0 / 800)
@@ -41,15 +41,14 @@ float jump_of(const Camera *camera, double footprints)
     return (float)(footprints * fmax(1 / fmin(camera->fx, fabs(camera->fy)), PIXEL_ANGLE_MIN));
 }
 
-FrameParams frame_params(const Conversion *conversion)
+FrameParams frame_params(const Rig *rig, const Processing *processing)
 {
-    const Camera *camera = &conversion->rig->depth;
-    const Processing *processing = conversion->processing;
+    const Camera *camera = &rig->depth;
     double whole_cx = round(camera->cx), whole_cy = round(camera->cy);
-    FrameParams frame = {
+    return (FrameParams){
         .width = camera->width,
         .height = camera->height,
-        .depth = depth_params(conversion->rig),
+        .depth = depth_params(rig),
         .pinhole = {(float)whole_cx, (float)whole_cy, (float)(camera->cx - whole_cx),
                     (float)(camera->cy - whole_cy), (float)(1 / camera->fx),
                     (float)(1 / camera->fy)},
@@ -58,10 +57,15 @@ FrameParams frame_params(const Conversion *conversion)
         .mask_min = (unsigned)processing->mask_min,
         .stride = processing->stride,
         .jump = jump_of(camera, EDGE_FILTER_DEFAULT),
-        .flip_winding = camera->fy * transform_determinant(&conversion->to_output) < 0,
     };
-    narrow_transform(&conversion->to_output, frame.to_output);
-    return frame;
+}
+
+PlacementParams placement_params(const Rig *rig, const Transform *to_output)
+{
+    PlacementParams placement = {.flip_winding =
+                                     rig->depth.fy * transform_determinant(to_output) < 0};
+    narrow_transform(to_output, placement.to_output);
+    return placement;
 }
 
 LensParams lens_params(const Lens *lens)
@@ -81,9 +85,8 @@ LensParams lens_params(const Lens *lens)
                         .valid_radius = (float)lens_valid_radius(lens)};
 }
 
-ColorParams color_params(const Conversion *conversion)
+ColorParams color_params(const Rig *rig, const Processing *processing)
 {
-    const Rig *rig = conversion->rig;
     const Camera *camera = &rig->color;
     double footprint = camera->fx / rig->depth.fx; /* a depth pixel, in colour pixels */
     double cell = fmax(footprint, 1);
@@ -97,8 +100,7 @@ ColorParams color_params(const Conversion *conversion)
         .lens = lens_params(&camera->lens),
         .cells_per_pixel = (float)(1 / cell),
         .depth_pixels_per_cell = (float)(cell / footprint),
-        .uncolored_status =
-            conversion->processing->drop_uncolored ? PIXEL_UNCOLORED_DROPPED : PIXEL_UNCOLORED,
+        .uncolored_status = processing->drop_uncolored ? PIXEL_UNCOLORED_DROPPED : PIXEL_UNCOLORED,
     };
     narrow_transform(&rig->depth_to_color, color.from_depth);
     /* Two cameras in one place see the same surfaces. */

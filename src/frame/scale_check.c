@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/number.h"
+#include "cloud/cloud.h"
 
 enum { SAMPLE_SIZE = 400, SAMPLE_MAX = 4 * SAMPLE_SIZE };
 

@@ -10,7 +10,7 @@
 #include "base/output.h"
 #include "base/words.h"
 #include "cloud/inspect.h"
-#include "frame/stage_files.h"
+#include "frame/dump.h"
 #include "image/decode.h"
 #include "match/entries.h"
 #include "view/preview_sample.h"

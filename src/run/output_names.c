@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "frame/stage_files.h"
+#include "frame/dump.h"
 
 static const char *derived_output(Plan *plan, const char *depth, Error *error)
 {

@@ -1,8 +1,9 @@
 /* What a run tells whoever started it. */
 #pragma once
 
+#include "camera/rig.h"
 #include "cloud/provenance.h"
-#include "frame/convert.h"
+#include "frame/packer.h"
 #include "source/recording.h"
 
 typedef enum {
@@ -19,6 +20,7 @@ typedef struct {
     FrameStatus status;
     Rig rig; /* this, the tally and the stamp are known once the frame is converted or empty */
     PixelCounts counts;
+    bool is_staged;
     Provenance provenance;
     size_t points, faces;
     bool leaves_stale_file; /* it gave no cloud, and an older one stands under its output's name */

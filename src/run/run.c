@@ -55,8 +55,8 @@ static bool work(RunState *state, Worker *workers, Summary *summary, Error *erro
     int threads = settings->jobs > 1 ? summary->workers : 0;
     int started = start_workers(state, workers, threads);
     double start = clock_seconds();
-    if (started == threads && context_open(&state->context, settings->device, settings->profile,
-                                           state->temp_files, &summary->notes, error))
+    if (started == threads &&
+        context_open(&state->context, settings->device, state->temp_files, &summary->notes, error))
         frame_queue_start(&state->frames);
     else
         frame_queue_stop(&state->frames, error);

@@ -1,8 +1,10 @@
 /* All that a command line asks of a run. */
 #pragma once
 
+#include "camera/rig.h"
 #include "cloud/formats.h"
-#include "frame/convert.h"
+#include "device/devices.h"
+#include "frame/processing.h"
 #include "run/plan.h"
 
 enum { JOBS_MAX = 256 };

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "frame/dump.h"
 #include "frame/scale_check.h"
 #include "run/resume.h"
 
@@ -23,9 +24,10 @@ typedef struct {
 
 DeviceQueue *worker_queue(Worker *worker, Error *error)
 {
-    if (!worker->queue)
-        worker->queue = queue_create(&worker->state->context, &worker->profile, error);
-    return worker->queue;
+    Profile *profile = worker->state->settings->profile ? &worker->profile : NULL;
+    bool ok =
+        worker->queue.handle || queue_open(&worker->queue, &worker->state->context, profile, error);
+    return ok ? &worker->queue : NULL;
 }
 
 RecordLayout worker_layout(const Settings *settings, const CloudStyle *style, bool has_color)
@@ -44,26 +46,30 @@ static bool convert(Task *task, Error *error)
     const Settings *settings = task->settings;
     const FrameInfo *frame = &task->report->frame;
     const Inputs *inputs = &task->worker->inputs;
-    Conversion conversion = {.depth = &inputs->depth,
-                             .color = frame->color ? &inputs->color : NULL,
-                             .mask = frame->mask ? &inputs->mask : NULL,
-                             .rig = &task->report->rig,
-                             .processing = &settings->processing,
-                             .to_output = task->to_output,
-                             .layout = worker_layout(settings, &task->style, frame->color),
-                             .slot = settings->plan.merge ? (int)(task->job->sequence % 2) : 0,
-                             .dump_folder = frame->dump_folder};
+    Transform to_output = task->to_output;
     /* Voxels take the translation in double precision. */
     for (int row = 0; row < 3 && settings->voxel > 0; row++)
-        conversion.to_output.m[row][3] = 0;
+        to_output.m[row][3] = 0;
     if (transform_distance(&task->to_output) > FAR_FROM_ORIGIN)
         notes_add(&task->report->notes, NOTE_WARNING,
                   "the poses lie over 16 km from the origin, where floats round coordinates by a "
                   "millimetre or more; subtract an offset from them");
     DeviceQueue *queue = worker_queue(task->worker, error);
-    if (queue && convert_frame(queue, &conversion, &task->cloud, &task->report->counts, error))
-        return true;
-    return error->kind == ERROR_INPUT && error_prefix(error, "%s: ", inputs->depth.label);
+    if (!queue)
+        return false;
+    Worker *worker = task->worker;
+    FrameImages images = {&inputs->depth, frame->color ? &inputs->color : NULL,
+                          frame->mask ? &inputs->mask : NULL};
+    DeviceFrame device =
+        prepare(&worker->stages, queue, images, &task->report->rig, &settings->processing);
+    task->report->is_staged = device.is_staged;
+    task->cloud.layout = worker_layout(settings, &task->style, frame->color);
+    pack_frame(&worker->pack, &device, &to_output, &task->cloud, &task->report->counts);
+    bool ok = queue_finish(queue, error) &&
+              (!frame->dump_folder ||
+               dump_stages(&device, frame->dump_folder, worker->state->temp_files, error));
+    prepare_end(&worker->stages, queue);
+    return ok || (error->kind == ERROR_INPUT && error_prefix(error, "%s: ", inputs->depth.label));
 }
 
 static bool add_to_voxels(Task *task, VoxelGrid *grid, Error *error)
@@ -125,7 +131,7 @@ static bool deliver_alone(Task *task, Error *error)
     bool ok = cloud_outputs_open(&outputs, to, &task->style, state->temp_files, error);
     const Provenance *provenance = &task->report->provenance;
     ok = ok && cloud_outputs_add(&outputs, &task->cloud, true, provenance, error) &&
-         cloud_outputs_commit(&outputs, provenance, task->worker->queue, error);
+         cloud_outputs_commit(&outputs, provenance, &task->worker->queue, error);
     cloud_outputs_close(&outputs);
     if (!ok && plan_is_batch(&task->settings->plan))
         classify_output_failure(task, error);
@@ -232,7 +238,9 @@ void *worker_run(void *argument)
 
 void worker_free(Worker *worker)
 {
-    queue_destroy(worker->queue);
+    stages_free(&worker->stages, &worker->queue);
+    pack_stage_free(&worker->pack, &worker->queue);
+    queue_close(&worker->queue);
     inputs_free(&worker->inputs);
     voxel_grid_destroy(worker->voxels);
     voxel_cache_destroy(worker->cache);

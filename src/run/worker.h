@@ -2,6 +2,8 @@
 #pragma once
 
 #include "frame/load.h"
+#include "frame/pack.h"
+#include "frame/prepare.h"
 #include "run/frame_queue.h"
 #include "scene/voxels.h"
 #include "sink/cloud_outputs.h"
@@ -23,7 +25,9 @@ typedef struct {
     RunState *state;
     pthread_t thread;
     Inputs inputs;
-    DeviceQueue *queue;
+    DeviceQueue queue;
+    Stages stages;
+    PackStage pack;
     VoxelGrid *voxels; /* for --voxel on single frames */
     VoxelCache *cache;
     Bytes means;

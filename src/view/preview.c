@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "common/params.h"
+#include "device/buffer.h"
 #include "image/image.h"
 
 _Static_assert(sizeof(Splat) == 28, "cl/preview.cl reads it as a Dot");
@@ -10,7 +10,7 @@ _Static_assert(sizeof(Splat) == 28, "cl/preview.cl reads it as a Dot");
 bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Transform *upright, Bytes *png,
                   Error *error)
 {
-    static const ProgramSpec program = {.files = "view/preview"};
+    static const ProgramSpec program = {{"view/preview"}};
     const cl_int width = PREVIEW_WIDTH, height = PREVIEW_HEIGHT;
     const size_t pixels = (size_t)width * (size_t)height;
     float spacing;
@@ -22,19 +22,19 @@ bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Transform *up
     cl_float radius = fmaxf(0.9F * spacing, 0.9F);
     cl_uint count = (cl_uint)sample->count;
 
-    queue_begin(queue, count, error);
-    cl_mem splats = queue_upload(queue, BUFFER_DOTS, sample->points, count * sizeof(Splat));
-    cl_mem nearest = queue_fill(queue, BUFFER_NEAREST, pixels, CL_UINT_MAX);
-    cl_mem winners = queue_fill(queue, BUFFER_WINNERS, pixels, CL_UINT_MAX);
-    cl_mem rgb = queue_buffer(queue, BUFFER_BYTE_COLOR, 3 * pixels);
-    for (int round = 0; round < 2; round++) {
-        cl_mem named = round ? winners : NULL;
-        queue_launch(queue, &program, "splatDots", (Grid){count, 1, PER_PIXEL},
-                     ARGS(ARG(splats), ARG(count), ARG(nearest), ARG(named), ARG(radius),
-                          ARG(width), ARG(height)));
-    }
-    queue_launch(queue, &program, "shadeDots", (Grid){(size_t)width, (size_t)height, PER_PIXEL},
-                 ARGS(ARG(splats), ARG(winners), ARG(rgb), ARG(width), ARG(height)));
-    const uint8_t *picture = queue_download(queue, BUFFER_BYTE_COLOR, 3 * pixels);
-    return queue_end(queue) && image_encode_png(picture, width, height, png, error);
+    DeviceBuffer splats = {0}, nearest = {0}, winners = {0}, rgb = {0};
+    buffer_upload(queue, &splats, sample->points, count * sizeof(Splat));
+    buffer_fill(queue, &nearest, pixels, CL_UINT_MAX);
+    buffer_fill(queue, &winners, pixels, CL_UINT_MAX);
+    buffer_reserve(queue, &rgb, 3 * pixels);
+    for (int pass = 0; pass < 2; pass++)
+        queue_launch(queue, &program, "splatDots", grid_per_pixel(count, 1),
+                     ARGS(BUFFER(&splats), ARG(count), BUFFER(&nearest),
+                          BUFFER(pass ? &winners : NULL), ARG(radius), ARG(width), ARG(height)));
+    queue_launch(queue, &program, "shadeDots", grid_per_pixel((size_t)width, (size_t)height),
+                 ARGS(BUFFER(&splats), BUFFER(&winners), BUFFER(&rgb), ARG(width), ARG(height)));
+    const uint8_t *picture = buffer_download(queue, &rgb, 3 * pixels);
+    bool ok = queue_finish(queue, error) && image_encode_png(picture, width, height, png, error);
+    FREE_BUFFERS(queue, &splats, &nearest, &winners, &rgb);
+    return ok;
 }

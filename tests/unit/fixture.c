@@ -8,7 +8,7 @@
 static TempFiles temp_files = TEMP_FILES_INITIALIZER;
 static TempFile scratch;
 static DeviceContext context;
-static Profile profile;
+static DeviceQueue test_queue;
 static Error error;
 
 int fixture_open(void **state)
@@ -19,27 +19,26 @@ int fixture_open(void **state)
                  : strcmp(name, "cpu") == 0 ? DEVICE_CPU
                                             : DEVICE_AUTO;
     drivers_prepare(&temp_files, &scratch);
-    if (!context_open(&context, choice, false, &temp_files, &(Notes){0}, &error) ||
-        !(*state = queue_create(&context, &profile, &error))) {
+    if (!context_open(&context, choice, &temp_files, &(Notes){0}, &error) ||
+        !queue_open(&test_queue, &context, NULL, &error)) {
         print_error("%s\n", error.message);
         return -1;
     }
     print_message("device: %s\n", context.device.name);
-    queue_begin(*state, 0, &error);
+    *state = &test_queue;
     return 0;
 }
 
 void fixture_finish(DeviceQueue *queue)
 {
-    if (!queue_end(queue))
+    if (!queue_finish(queue, &error))
         fail_msg("%s", error.message);
-    queue_begin(queue, 0, &error);
 }
 
 int fixture_close(void **state)
 {
-    bool ok = queue_end(*state);
-    queue_destroy(*state);
+    bool ok = queue_finish(*state, &error);
+    queue_close(*state);
     context_close(&context);
     temp_remove(&temp_files, &scratch);
     return ok ? 0 : -1;

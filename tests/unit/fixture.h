@@ -1,4 +1,4 @@
-/* A lane on the device under test, for cmocka's group set-up and tear-down. */
+/* A queue on the device under test, for cmocka's group set-up and tear-down. */
 #pragma once
 
 #include <setjmp.h>
@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "device/queue.h"
+#include "device/buffer.h"
 
 #undef fail /* cmocka has its own */
 #include <cmocka.h>
@@ -14,7 +14,7 @@
 /* The state is a DeviceQueue, ready for commands. RGBD2PLY_DEVICE may be gpu or cpu. */
 int fixture_open(void **state);
 int fixture_close(void **state);
-/* Fails the test unless all commands went well. Ends the life of what was downloaded. */
+/* Fails the test unless all commands went well. */
 void fixture_finish(DeviceQueue *queue);
 
 /* Within `tolerance`, and not NaN. */

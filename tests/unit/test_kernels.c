@@ -11,9 +11,9 @@
 
 enum { PIXELS_MAX = 641 * 479 };
 
-static const ProgramSpec channels = {.files = "frame/channels"}, depths = {.files = "frame/depth"},
-                         points = {.files = "frame/points"};
-static const BufferId plane_ids[3] = {BUFFER_RED, BUFFER_GREEN, BUFFER_BLUE};
+static const ProgramSpec channels = {{"frame/channels"}}, depths = {{"frame/depth"}},
+                         points = {{"frame/points"}};
+static DeviceBuffer in_buffer, out_buffers[2], plane_buffers[3];
 
 static _Alignas(4096) float floats[8 * PIXELS_MAX];
 static _Alignas(4096) uint16_t shorts[2 * PIXELS_MAX];
@@ -27,19 +27,19 @@ typedef struct {
     FrameParams frame;
 } Case;
 
-static cl_mem input(const Case *c, const void *data, size_t bytes_a_pixel)
+static DeviceBuffer *input(const Case *c, const void *data, size_t bytes_a_pixel)
 {
-    return queue_upload(c->queue, BUFFER_RAW_COLOR, data, c->count * bytes_a_pixel);
+    return buffer_upload(c->queue, &in_buffer, data, c->count * bytes_a_pixel);
 }
 
-static cl_mem output(const Case *c, BufferId id, size_t floats_a_pixel)
+static DeviceBuffer *output(const Case *c, DeviceBuffer *buffer, size_t floats_a_pixel)
 {
-    return queue_fill(c->queue, id, c->count * floats_a_pixel, 0);
+    return buffer_fill(c->queue, buffer, c->count * floats_a_pixel, 0);
 }
 
-static const void *result(const Case *c, BufferId id, size_t floats_a_pixel)
+static const void *result(const Case *c, DeviceBuffer *buffer, size_t floats_a_pixel)
 {
-    const void *data = queue_download(c->queue, id, c->count * floats_a_pixel * sizeof(float));
+    const void *data = buffer_download(c->queue, buffer, c->count * floats_a_pixel * sizeof(float));
     if (!data) {
         fixture_finish(c->queue);
         abort(); /* that failed the test, and did not return */
@@ -47,18 +47,18 @@ static const void *result(const Case *c, BufferId id, size_t floats_a_pixel)
     return data;
 }
 
-static void upload_planes(const Case *c, cl_mem rgb[3])
+static void upload_planes(const Case *c, DeviceBuffer *rgb[3])
 {
     for (int k = 0; k < 3; k++)
-        rgb[k] = queue_upload(c->queue, plane_ids[k], planes[k], c->count * sizeof(float));
+        rgb[k] = buffer_upload(c->queue, &plane_buffers[k], planes[k], c->count * sizeof(float));
 }
 
 static void check_point(const Case *c, size_t i, const float *point)
 {
-    size_t column = i % c->grid.width, row = i / c->grid.width;
+    size_t column = i % c->grid.size[0], row = i / c->grid.size[0];
     double z = floats[i];
-    CLOSE(point[0], ((double)column - ((double)c->grid.width - 1) / 2) * z / FOCAL);
-    CLOSE(point[1], ((double)row - ((double)c->grid.height - 1) / 2) * z / FOCAL);
+    CLOSE(point[0], ((double)column - ((double)c->grid.size[0] - 1) / 2) * z / FOCAL);
+    CLOSE(point[1], ((double)row - ((double)c->grid.size[1] - 1) / 2) * z / FOCAL);
     assert_true(point[2] == z && point[3] == 1);
 }
 
@@ -69,14 +69,15 @@ static double share(double part, double first, double second, double third)
 
 static void separate(const Case *c, bool bytes)
 {
-    cl_mem in = bytes ? input(c, shorts, 3) : input(c, floats, 12), rgb[3];
+    DeviceBuffer *in = bytes ? input(c, shorts, 3) : input(c, floats, 12), *rgb[3];
     for (int k = 0; k < 3; k++)
-        rgb[k] = output(c, plane_ids[k], 1);
+        rgb[k] = output(c, &plane_buffers[k], 1);
     queue_launch(c->queue, &channels,
                  bytes ? "separateRGBChannels_Uchar2Float" : "separateRGBChannels_Float2Float",
-                 c->grid, ARGS(ARG(in), ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(c->width)));
+                 c->grid,
+                 ARGS(BUFFER(in), BUFFER(rgb[0]), BUFFER(rgb[1]), BUFFER(rgb[2]), ARG(c->width)));
     for (size_t k = 0; k < 3; k++) {
-        const float *plane = result(c, plane_ids[k], 1);
+        const float *plane = result(c, &plane_buffers[k], 1);
         for (size_t i = 0; i < c->count; i++)
             CLOSE(plane[i], bytes ? ((uint8_t *)shorts)[3 * i + k] / 255.0 : floats[3 * i + k]);
     }
@@ -84,12 +85,13 @@ static void separate(const Case *c, bool bytes)
 
 static void combine(const Case *c, bool bytes)
 {
-    cl_mem out = output(c, BUFFER_FLOAT_COLOR, 3), rgb[3];
+    DeviceBuffer *out = output(c, &out_buffers[0], 3), *rgb[3];
     upload_planes(c, rgb);
     queue_launch(c->queue, &channels,
                  bytes ? "combineRGBChannels_Float2Uchar" : "combineRGBChannels_Float2Float",
-                 c->grid, ARGS(ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(out), ARG(c->width)));
-    const void *found = result(c, BUFFER_FLOAT_COLOR, 3);
+                 c->grid,
+                 ARGS(BUFFER(rgb[0]), BUFFER(rgb[1]), BUFFER(rgb[2]), BUFFER(out), ARG(c->width)));
+    const void *found = result(c, &out_buffers[0], 3);
     for (size_t i = 0; i < 3 * c->count; i++) {
         if (bytes)
             assert_near(((const uint8_t *)found)[i], 255.0 * planes[i % 3][i / 3], 0.5001);
@@ -103,10 +105,10 @@ static void depth_to_float(const Case *c, bool in_fifths)
     FrameParams frame = c->frame;
     frame.depth.units_per_metre = in_fifths ? 5000 : 1000;
     frame.depth.metres_per_unit = 1 / frame.depth.units_per_metre;
-    cl_mem in = input(c, shorts, 2), out = output(c, BUFFER_METRES, 1);
+    DeviceBuffer *in = input(c, shorts, 2), *out = output(c, &out_buffers[0], 1);
     queue_launch(c->queue, &depths, "depth_Ushort2Float", c->grid,
-                 ARGS(ARG(in), ARG(out), ARG(frame)));
-    const float *metres = result(c, BUFFER_METRES, 1);
+                 ARGS(BUFFER(in), BUFFER(out), ARG(frame)));
+    const float *metres = result(c, &out_buffers[0], 1);
     for (size_t i = 0; i < c->count; i++)
         CLOSE(metres[i], shorts[i] == 65535 ? 0 : shorts[i] / (in_fifths ? 5000.0 : 1000.0));
 }
@@ -114,10 +116,10 @@ static void depth_to_float(const Case *c, bool in_fifths)
 static void depth_to_3d(const Case *c, bool unused)
 {
     (void)unused;
-    cl_mem in = input(c, floats, 4), rays = NULL, out = output(c, BUFFER_XYZW, 4);
+    DeviceBuffer *in = input(c, floats, 4), *rays = NULL, *out = output(c, &out_buffers[0], 4);
     queue_launch(c->queue, &points, "depthTo3D", c->grid,
-                 ARGS(ARG(in), ARG(rays), ARG(out), ARG(c->frame)));
-    const float *cloud = result(c, BUFFER_XYZW, 4);
+                 ARGS(BUFFER(in), BUFFER(rays), BUFFER(out), ARG(c->frame)));
+    const float *cloud = result(c, &out_buffers[0], 4);
     for (size_t i = 0; i < c->count; i++)
         check_point(c, i, cloud + 4 * i);
 }
@@ -125,9 +127,10 @@ static void depth_to_3d(const Case *c, bool unused)
 static void rgb_norm(const Case *c, bool unused)
 {
     (void)unused;
-    cl_mem in = input(c, floats, 12), out = output(c, BUFFER_FLOAT_COLOR, 3);
-    queue_launch(c->queue, &channels, "rgbNorm", c->grid, ARGS(ARG(in), ARG(out), ARG(c->width)));
-    const float *found = result(c, BUFFER_FLOAT_COLOR, 3);
+    DeviceBuffer *in = input(c, floats, 12), *out = output(c, &out_buffers[0], 3);
+    queue_launch(c->queue, &channels, "rgbNorm", c->grid,
+                 ARGS(BUFFER(in), BUFFER(out), ARG(c->width)));
+    const float *found = result(c, &out_buffers[0], 3);
     for (size_t i = 0; i < 3 * c->count; i++) {
         const float *rgb = floats + i / 3 * 3;
         CLOSE(found[i], share(floats[i], rgb[0], rgb[1], rgb[2]));
@@ -137,12 +140,13 @@ static void rgb_norm(const Case *c, bool unused)
 static void rgbd_to_8d(const Case *c, bool normalize)
 {
     cl_int flag = normalize;
-    cl_mem in = input(c, floats, 4), rays = NULL, out = output(c, BUFFER_POINTS_8D, 8), rgb[3];
+    DeviceBuffer *in = input(c, floats, 4), *rays = NULL, *out = output(c, &out_buffers[0], 8),
+                 *rgb[3];
     upload_planes(c, rgb);
     queue_launch(c->queue, &points, "rgbdTo8D", c->grid,
-                 ARGS(ARG(in), ARG(rays), ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(out),
-                      ARG(c->frame), ARG(flag)));
-    const float *point = result(c, BUFFER_POINTS_8D, 8);
+                 ARGS(BUFFER(in), BUFFER(rays), BUFFER(rgb[0]), BUFFER(rgb[1]), BUFFER(rgb[2]),
+                      BUFFER(out), ARG(c->frame), ARG(flag)));
+    const float *point = result(c, &out_buffers[0], 8);
     for (size_t i = 0; i < c->count; i++, point += 8) {
         check_point(c, i, point);
         for (int k = 0; k < 3; k++)
@@ -156,11 +160,11 @@ static void rgbd_to_8d(const Case *c, bool normalize)
 static void split_8d(const Case *c, bool as_second_frame)
 {
     cl_uint offset = as_second_frame ? (cl_uint)c->count : 0;
-    cl_mem in = input(c, floats, 32);
-    cl_mem geometry = output(c, BUFFER_GEOMETRY, 8), rgba = output(c, BUFFER_RGBA, 8);
+    DeviceBuffer *in = input(c, floats, 32);
+    DeviceBuffer *geometry = output(c, &out_buffers[0], 8), *rgba = output(c, &out_buffers[1], 8);
     queue_launch(c->queue, &points, "splitPC8D", c->grid,
-                 ARGS(ARG(in), ARG(geometry), ARG(rgba), ARG(offset), ARG(c->width)));
-    const float *halves[2] = {result(c, BUFFER_GEOMETRY, 8), result(c, BUFFER_RGBA, 8)};
+                 ARGS(BUFFER(in), BUFFER(geometry), BUFFER(rgba), ARG(offset), ARG(c->width)));
+    const float *halves[2] = {result(c, &out_buffers[0], 8), result(c, &out_buffers[1], 8)};
     for (size_t half = 0; half < 2; half++) {
         for (size_t i = 0; i < 8 * c->count; i++) {
             size_t point = i / 4 - offset;
@@ -182,10 +186,12 @@ static void at_every_size(DeviceQueue *queue, void (*check)(const Case *, bool))
         check(&(Case){queue,
                       width,
                       (size_t)width * (size_t)height,
-                      {(size_t)width, (size_t)height, PER_PIXEL},
+                      grid_per_pixel((size_t)width, (size_t)height),
                       {.width = width, .height = height, .pinhole = pinhole}},
               i % 2);
         fixture_finish(queue);
+        FREE_BUFFERS(queue, &in_buffer, &out_buffers[0], &out_buffers[1], &plane_buffers[0],
+                     &plane_buffers[1], &plane_buffers[2]);
     }
 }
 

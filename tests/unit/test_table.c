@@ -2,16 +2,16 @@
 #include <math.h>
 
 #include "fixture.h"
-#include "frame/pipeline.h"
+#include "frame/params.h"
 
 enum { STEPS = 11 };
 
-static const ProgramSpec texture = {"frame/lut", "-DUSE_IMAGES=1"}, buffer = {.files = "frame/lut"};
+static const ProgramSpec texture = {{"frame/lut"}, "-DUSE_IMAGES=1"}, buffer = {{"frame/lut"}};
 
 /* PoCL 7.1 cannot compile image reads, and the product uses the buffer there. A GPU must. */
 static int way_count(DeviceQueue *queue)
 {
-    bool is_gpu = queue_context(queue)->device.type & CL_DEVICE_TYPE_GPU;
+    bool is_gpu = queue->context->device.type & CL_DEVICE_TYPE_GPU;
     if (is_gpu || queue_can_launch(queue, &texture, "applyLut", 1))
         return 2;
     print_message("this driver cannot read images: only the buffer is tested\n");
@@ -21,31 +21,33 @@ static int way_count(DeviceQueue *queue)
 /* Colour is held from 0 to 1, so the table's 100 is stored as 1. */
 static void look_up(DeviceQueue *queue, bool as_image, TableParams params, double found[STEPS])
 {
-    static const BufferId ids[3] = {BUFFER_RED, BUFFER_GREEN, BUFFER_BLUE};
+    DeviceBuffer uploaded = {0}, image = {0}, ramp = {0}, rgb[3] = {0};
     static _Alignas(4096) float entries[8][4], ramps[3 * STEPS];
     const cl_int width = STEPS;
     for (int i = 0; i < 24; i++)
         entries[i / 3][i % 3] = (float)(i / 3 >> i % 3 & 1);
-    cl_mem table = queue_upload(queue, BUFFER_TABLE, entries, sizeof entries), rgb[3];
+    DeviceBuffer *table = buffer_upload(queue, &uploaded, entries, sizeof entries);
     if (as_image)
-        table = queue_image(queue, BUFFER_TABLE_IMAGE, CL_FLOAT, (size_t[]){2, 2, 2}, table);
+        table = buffer_image(queue, &image, CL_FLOAT, (size_t[]){2, 2, 2}, table);
 
     /* The kernel works in place, so the ramps are copied into buffers that it may write. */
     for (int i = 0; i < 3 * STEPS; i++)
         ramps[i] = floorf((float)i / 3) / 10;
-    cl_mem ramp = queue_upload(queue, BUFFER_RAW_COLOR, ramps, sizeof ramps);
+    buffer_upload(queue, &ramp, ramps, sizeof ramps);
     for (int k = 0; k < 3; k++)
-        rgb[k] = queue_buffer(queue, ids[k], STEPS * sizeof(float));
-    Grid grid = {STEPS, 1, PER_PIXEL};
-    queue_launch(queue, &(ProgramSpec){.files = "frame/channels"},
-                 "separateRGBChannels_Float2Float", grid,
-                 ARGS(ARG(ramp), ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(width)));
+        buffer_reserve(queue, &rgb[k], STEPS * sizeof(float));
+    Grid grid = grid_per_pixel(STEPS, 1);
+    queue_launch(
+        queue, &(ProgramSpec){{"frame/channels"}}, "separateRGBChannels_Float2Float", grid,
+        ARGS(BUFFER(&ramp), BUFFER(&rgb[0]), BUFFER(&rgb[1]), BUFFER(&rgb[2]), ARG(width)));
     queue_launch(queue, as_image ? &texture : &buffer, "applyLut", grid,
-                 ARGS(ARG(table), ARG(rgb[0]), ARG(rgb[1]), ARG(rgb[2]), ARG(params), ARG(width)));
-    const float *red = queue_download(queue, BUFFER_RED, STEPS * sizeof(float));
+                 ARGS(BUFFER(table), BUFFER(&rgb[0]), BUFFER(&rgb[1]), BUFFER(&rgb[2]), ARG(params),
+                      ARG(width)));
+    const float *red = buffer_download(queue, &rgb[0], STEPS * sizeof(float));
     for (int i = 0; i < STEPS; i++)
         found[i] = red ? 100.0 * red[i] : NAN;
     fixture_finish(queue);
+    FREE_BUFFERS(queue, &uploaded, &image, &ramp, &rgb[0], &rgb[1], &rgb[2]);
 }
 
 /* A texture unit may weigh its texels in 256ths. */

@@ -1,0 +1,58 @@
+/*
+ * Device memory. A buffer belongs to the stage or scene that declares it, is allocated on first use
+ * and is kept for the next. Failures stay in the queue. Most functions return the buffer given.
+ */
+#pragma once
+
+#include "device/queue.h"
+
+/* Empty when zeroed. Its owner frees it before the context closes. */
+typedef struct {
+    cl_mem memory;
+    size_t size;
+    size_t sides[3];      /* if it is an image */
+    uint64_t content_key; /* see buffer_holds; 0: none */
+    bool wraps_host;      /* `memory` is the uploaded data itself */
+    void *mapped;
+    struct {
+        cl_mem memory;
+        void *data;
+        size_t size;
+    } pinned; /* host memory that a GPU copies to and from at full speed */
+} DeviceBuffer;
+
+/* A kernel argument. For NULL the kernel gets a null pointer. */
+static inline KernelArg BUFFER(const DeviceBuffer *buffer)
+{
+    static const cl_mem none = NULL;
+    return (KernelArg){sizeof(cl_mem), buffer ? &buffer->memory : &none};
+}
+
+/* At least `size` bytes. Growing loses the contents. Call it before a kernel writes the buffer. */
+DeviceBuffer *buffer_reserve(DeviceQueue *queue, DeviceBuffer *buffer, size_t size);
+/* `count` words, each set to `value`. */
+DeviceBuffer *buffer_fill(DeviceQueue *queue, DeviceBuffer *buffer, size_t count, cl_uint value);
+/* An RGBA image, 3-D if sides[2] is above 1, with a copy of `pixels`. */
+DeviceBuffer *buffer_image(DeviceQueue *queue, DeviceBuffer *buffer, cl_channel_type type,
+                           const size_t sides[3], const DeviceBuffer *pixels);
+
+/*
+ * Gives kernels `data` to read. A CPU device reads it in place, so it must not change or move
+ * before queue_finish and then buffer_end_upload. Upload each buffer once between two finishes.
+ */
+DeviceBuffer *buffer_upload(DeviceQueue *queue, DeviceBuffer *buffer, const void *data,
+                            size_t size);
+void buffer_end_upload(DeviceQueue *queue, DeviceBuffer *buffer);
+/* Waits for the first `size` bytes, which last until the buffer is next used. NULL on failure. */
+const void *buffer_download(DeviceQueue *queue, DeviceBuffer *buffer, size_t size);
+
+/*
+ * For what is made once and used by many frames. The key is a hash of all that decides the
+ * contents, never an address. Set it after the commands that fill the buffer.
+ */
+bool buffer_holds(const DeviceBuffer *buffer, uint64_t key);
+void buffer_set_key(const DeviceQueue *queue, DeviceBuffer *buffer, uint64_t key);
+
+/* Frees each buffer of a list that ends with NULL. The macro makes that list. */
+void buffers_free(DeviceQueue *queue, DeviceBuffer *const *buffers);
+#define FREE_BUFFERS(queue, ...) buffers_free(queue, (DeviceBuffer *const[]){__VA_ARGS__, NULL})

@@ -1,0 +1,50 @@
+/* A frame on the device: what prepare leaves there for place and for a sink. */
+#pragma once
+
+#include "camera/rig.h"
+#include "common/params.h"
+#include "device/buffer.h"
+#include "frame/processing.h"
+
+/*
+ * It borrows everything; the buffers belong to the stages that fill them. Each has one element for
+ * each depth pixel, in the camera's axes, and is NULL if this frame has no such image. Commands
+ * that fill them may still be under way, so read them through `queue`.
+ */
+typedef struct {
+    DeviceQueue *queue;
+    const Processing *processing;
+    const Rig *rig;
+    SampleType depth_type, color_type;
+    FrameParams params;
+    size_t pixels;
+    Grid grid; /* one work-item for each pixel */
+
+    DeviceBuffer *raw_depth, *raw_color, *mask; /* as decoded; colour may have another size */
+    DeviceBuffer *rays;                         /* float2, if the camera has a lens */
+
+    /* The fused pipeline makes none of the rest: its pack kernels start from the raw images. */
+    bool is_staged;
+    DeviceBuffer *metres;             /* float: every reading, and 0 for none */
+    DeviceBuffer *depth;              /* float: the readings that were kept, filtered */
+    DeviceBuffer *statuses;           /* uchar: PIXEL_KEPT and so on */
+    DeviceBuffer *xyzw;               /* float4 */
+    DeviceBuffer *red, *green, *blue; /* float */
+    DeviceBuffer *points_8d;          /* float8: x, y, z, 1, r, g, b, 1 */
+    DeviceBuffer *geometry, *rgba;    /* float4: its halves; without colour, geometry is xyzw */
+    DeviceBuffer *normals;            /* float4 */
+} DeviceFrame;
+
+/* Makes a stage's buffer large enough for one element for each pixel, and returns it. */
+static inline DeviceBuffer *reserve_image(const DeviceFrame *frame, DeviceBuffer *buffer,
+                                          size_t element_size)
+{
+    return buffer_reserve(frame->queue, buffer, frame->pixels * element_size);
+}
+
+/* Launches a PER_PIXEL kernel over the depth image. */
+static inline void launch_per_pixel(const DeviceFrame *frame, const ProgramSpec *program,
+                                    const char *name, const KernelArg *arguments)
+{
+    queue_launch(frame->queue, program, name, frame->grid, arguments);
+}

@@ -1,0 +1,17 @@
+/* Packs a prepared frame into a cloud in output coordinates, and brings that to the host. */
+#pragma once
+
+#include "cloud/cloud.h"
+#include "frame/device_frame.h"
+#include "frame/packer.h"
+
+/* Empty when zeroed. */
+typedef struct {
+    Packer points, faces;
+    DeviceBuffer vertex_numbers; /* for each pixel, the index of its point */
+} PackStage;
+
+/* Fills `cloud`, whose layout is set, and `counts`. The cloud lasts until the next call. */
+void pack_frame(PackStage *stage, const DeviceFrame *frame, const Transform *to_output,
+                Cloud *cloud, PixelCounts *counts);
+void pack_stage_free(PackStage *stage, DeviceQueue *queue);

@@ -1,0 +1,15 @@
+/* Turns the host's doubles into the structs that kernels take (cl/common/params.h). */
+#pragma once
+
+#include "camera/rig.h"
+#include "common/params.h"
+#include "frame/processing.h"
+
+FrameParams frame_params(const Rig *rig, const Processing *processing);
+PlacementParams placement_params(const Rig *rig, const Transform *to_output);
+LensParams lens_params(const Lens *lens);
+ColorParams color_params(const Rig *rig, const Processing *processing);
+TableParams table_params(const ColorCube *cube);
+
+/* A depth jump of this many pixel widths, as a share of the depth. */
+float jump_of(const Camera *camera, double pixel_widths);

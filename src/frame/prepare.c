@@ -1,0 +1,83 @@
+#include "frame/prepare.h"
+
+#include "frame/params.h"
+
+/* The staged pipeline: one kernel for each step, with a whole image between each two. */
+static void run_stages(Stages *stages, DeviceFrame *frame)
+{
+    const Processing *processing = frame->processing;
+    bool has_second_camera = frame->rig->color_source == COLOR_SECOND_CAMERA;
+
+    depth_to_metres(&stages->depth, frame); /* depth_Ushort2Float */
+    depth_select(&stages->depth, frame);
+    depth_filter(&stages->depth, frame);
+    if (!frame->raw_color || has_second_camera || processing->dumps)
+        points_from_depth(&stages->points, frame); /* depthTo3D */
+    if (frame->raw_color) {
+        color_to_planes(&stages->color, frame); /* separateRGBChannels */
+        if (processing->lut.size)
+            color_apply_lut(&stages->color, frame);
+        if (processing->rgb_norm)
+            color_normalize(&stages->color, frame); /* combineRGBChannels, rgbNorm */
+        if (has_second_camera)
+            color_paint_uncolored(frame);
+        points_with_color(&stages->points, frame); /* rgbdTo8D */
+        points_split(&stages->points, frame);      /* splitPC8D */
+    }
+    if (processing->normals)
+        points_fit_normals(&stages->points, frame);
+}
+
+/* The fused kernels take a pixel's own depth and 8-bit colour straight to its record. */
+static bool can_fuse(const DeviceFrame *frame)
+{
+    const Processing *processing = frame->processing;
+    bool needs_neighbours = depth_is_filtered(frame) || processing->mesh || processing->normals;
+    bool needs_float_color =
+        frame->raw_color && (frame->rig->color_source != COLOR_REGISTERED ||
+                             frame->color_type != SAMPLE_U8 || processing->lut.size);
+    return !needs_neighbours && !needs_float_color && !processing->force_staged &&
+           !processing->dumps;
+}
+
+static DeviceBuffer *upload(DeviceQueue *queue, DeviceBuffer *buffer, const Image *image)
+{
+    return image ? buffer_upload(queue, buffer, image->pixels.data, image->pixels.size) : NULL;
+}
+
+DeviceFrame prepare(Stages *stages, DeviceQueue *queue, FrameImages images, const Rig *rig,
+                    const Processing *processing)
+{
+    const Image *depth = images.depth;
+    DeviceFrame frame = {.queue = queue,
+                         .processing = processing,
+                         .rig = rig,
+                         .depth_type = depth->type,
+                         .color_type = images.color ? images.color->type : SAMPLE_U8,
+                         .params = frame_params(rig, processing),
+                         .pixels = image_pixel_count(depth),
+                         .grid = grid_per_pixel((size_t)depth->width, (size_t)depth->height)};
+    frame.raw_depth = upload(queue, &stages->raw_depth, depth);
+    frame.raw_color = upload(queue, &stages->raw_color, images.color);
+    frame.mask = upload(queue, &stages->mask, images.mask);
+    depth_build_rays(&stages->depth, &frame);
+    frame.is_staged = !can_fuse(&frame);
+    if (frame.is_staged)
+        run_stages(stages, &frame);
+    return frame;
+}
+
+void prepare_end(Stages *stages, DeviceQueue *queue)
+{
+    buffer_end_upload(queue, &stages->raw_depth);
+    buffer_end_upload(queue, &stages->raw_color);
+    buffer_end_upload(queue, &stages->mask);
+}
+
+void stages_free(Stages *stages, DeviceQueue *queue)
+{
+    FREE_BUFFERS(queue, &stages->raw_depth, &stages->raw_color, &stages->mask);
+    depth_stage_free(&stages->depth, queue);
+    color_stage_free(&stages->color, queue);
+    point_stage_free(&stages->points, queue);
+}

@@ -1,0 +1,29 @@
+/* Prepare: puts a frame's images on the device and runs the per-pixel kernels. */
+#pragma once
+
+#include "frame/color.h"
+#include "frame/depth.h"
+#include "frame/points.h"
+
+/* The buffers behind one DeviceFrame, kept for the next. Empty when zeroed. */
+typedef struct {
+    DeviceBuffer raw_depth, raw_color, mask;
+    DepthStage depth;
+    ColorStage color;
+    PointStage points;
+} Stages;
+
+/* Decoded images in the forms that image/roles.h gives them. The last two may be NULL. */
+typedef struct {
+    const Image *depth, *color, *mask;
+} FrameImages;
+
+/*
+ * Enqueues the work and does not wait for it; failures stay in the queue. The result borrows from
+ * all the arguments. `processing` is in use until stages_free, and the images until prepare_end.
+ */
+DeviceFrame prepare(Stages *stages, DeviceQueue *queue, FrameImages images, const Rig *rig,
+                    const Processing *processing);
+/* Lets go of the images, once the queue has finished. */
+void prepare_end(Stages *stages, DeviceQueue *queue);
+void stages_free(Stages *stages, DeviceQueue *queue);

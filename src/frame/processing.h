@@ -1,0 +1,20 @@
+/* What the device does to every frame of a run. */
+#pragma once
+
+#include "image/cube.h"
+
+enum { EDGE_FILTER_DEFAULT = 10, SMOOTH_RADIUS_DEFAULT = 3, SMOOTH_RADIUS_MAX = 16 };
+
+/* Whoever fills it in frees `lut`. */
+typedef struct {
+    double min_depth, max_depth;
+    int mask_min, stride;
+    double edge_filter; /* the depth jump that is an edge, in pixel widths; 0: off */
+    int smooth_radius;  /* 0: off */
+    bool rgb_norm, drop_uncolored;
+    uint8_t uncolored[3];
+    ColorCube lut;
+    bool normals, mesh, organized;
+    bool force_staged; /* rules the fused pipeline out, as a reader of the staged images must */
+    bool dumps;        /* every image is made, even one that no later step reads */
+} Processing;
