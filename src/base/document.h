@@ -7,21 +7,21 @@
 
 enum { DOCUMENT_DEPTH_MAX = 32 };
 
-/* A place in a document, with what an error must name. */
+/* A value in a document, with the file and key to name in error messages. */
 typedef struct {
     const char *label;
     const char *key;
     json_t *value; /* borrowed; NULL where the key is absent */
 } Node;
 
-/* These two look at the text without reading it. */
+/* These two guess the syntax without parsing or consuming the text. */
 bool document_is_json(const Text *text);
 bool document_is_yaml(const Text *text);
 
 /* The caller owns root->value and releases it with json_decref. YAML scalars become strings. */
 bool document_parse(Text *text, Node *root, Error *error);
 
-/* The first member found of `keys`, such as "cx|ppx", in any letter case. */
+/* Looks up alternative keys, such as "cx|ppx", in any letter case. The first match wins. */
 Node node_member(Node parent, const char *keys);
 Node node_element(Node parent, size_t index);
 /* "" unless the node is a string. */

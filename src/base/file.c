@@ -26,7 +26,7 @@ bool file_open(const char *path, int *descriptor, Error *error)
     return true;
 }
 
-/* After a read or write that failed: true if it is worth another try, once the pipe is ready. */
+/* After a failed read or write: true if it should be retried. On EAGAIN, waits until it can be. */
 static bool wait_to_retry(int descriptor, short event)
 {
     if (errno == EAGAIN && poll(&(struct pollfd){descriptor, event, 0}, 1, -1) >= 0)

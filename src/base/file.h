@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 
-/* What a message calls an input: its path, or "standard input" for "-". */
+/* An input's name in messages: its path, or "standard input" for "-". */
 const char *file_label(const char *path);
 
 /* Opens a file, or standard input for "-". The caller closes the descriptor. */
@@ -14,10 +14,10 @@ bool file_open(const char *path, int *descriptor, Error *error);
 /* Replaces `bytes` with the file, followed by a NUL that the size does not count. */
 bool file_read(const char *path, size_t limit, Bytes *bytes, Error *error);
 
-/* As read(2), but it waits for a pipe that is set not to block. */
+/* Like read(2), but retries after a signal and waits on a non-blocking pipe. */
 ssize_t file_read_some(int descriptor, void *data, size_t size);
 
-/* Copies the start of a regular file, and a NUL. Returns the size: 0 if nothing can be read. */
+/* Reads the start of a regular file and adds a NUL. Returns the bytes read, or 0 on failure. */
 size_t file_peek(const char *path, char *start, size_t capacity);
 
 /* Writes everything, or returns false with errno set. */

@@ -1,4 +1,4 @@
-/* Hashes that tell things apart. They are no defence against someone who wants a collision. */
+/* Non-cryptographic hashes: they do not resist deliberate collisions. */
 #pragma once
 
 #include <stdint.h>
@@ -13,13 +13,13 @@ static inline uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
     return hash;
 }
 
-/* With the closing NUL, so that texts cannot run together. */
+/* Includes the terminating NUL, so that "ab", "c" and "a", "bc" hash differently. */
 static inline uint64_t hash_text(uint64_t hash, const char *text)
 {
     return hash_bytes(hash, text, strlen(text) + 1);
 }
 
-/* At the precision that the kernels get, and with -0 as 0. */
+/* Hashes the values as floats, the precision that the kernels use. -0 counts as 0. */
 static inline uint64_t hash_numbers(uint64_t hash, const double *values, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -27,7 +27,7 @@ static inline uint64_t hash_numbers(uint64_t hash, const double *values, size_t 
     return hash;
 }
 
-/* For a table of the cells of a grid, by their three numbers. */
+/* Hashes a grid cell's coordinates for a hash table. */
 static inline uint32_t hash_cell(uint32_t x, uint32_t y, uint32_t z)
 {
     uint64_t mixed = x * 0x9E3779B97F4A7C15U + y * 0xC2B2AE3D27D4EB4FU + z * 0x165667B19E3779F9U;

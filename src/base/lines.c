@@ -11,7 +11,7 @@
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
-/* How long a stopped run may go on waiting for a pipe. */
+/* How often to check the stop flag while waiting on a pipe: too short a delay to notice. */
 enum { STOP_CHECK_MILLISECONDS = 100 };
 
 static char *skip_byte_order_mark(char *start)
@@ -19,7 +19,7 @@ static char *skip_byte_order_mark(char *start)
     return starts_with(start, BYTE_ORDER_MARK) ? start + strlen(BYTE_ORDER_MARK) : start;
 }
 
-/* Takes in `size` bytes that were just read to `start`: they become a string with \n endings. */
+/* Turns the `size` bytes just read at `start` into a C string with \n line endings. */
 static bool accept_bytes(Text *text, char *start, size_t size, Error *error)
 {
     if (memchr(start, '\0', size))
@@ -46,7 +46,7 @@ bool text_load(Text *text, const char *path, size_t limit, Error *error)
         return false;
     char *start = (char *)text->bytes.data;
     size_t size = text->bytes.size;
-    /* The Azure Kinect SDK hands its calibration over with a C string's closing NUL. */
+    /* The Azure Kinect SDK's calibration data includes a terminating NUL. */
     size -= size > 0 && start[size - 1] == '\0';
     if (!accept_bytes(text, start, size, error))
         return false;
@@ -84,7 +84,7 @@ void text_free(Text *text)
     bytes_free(&text->bytes);
 }
 
-/* Moves the `kept` bytes of an unfinished line to the front, and reads on behind them. */
+/* Moves the `kept` bytes of an unfinished line to the front, and reads more after them. */
 static bool read_more(Text *text, size_t kept, const atomic_bool *stop, Error *error)
 {
     text->rest = memmove(text->bytes.data, text->rest, kept + 1);
@@ -122,7 +122,7 @@ bool text_next_line(Text *text, const atomic_bool *stop, char **line, Error *err
         return true;
     text->rest += length + (start[length] == '\n');
     start[length] = '\0';
-    /* A pipe may deliver the mark in pieces, so it is looked for only now. */
+    /* A pipe may split the byte order mark across reads, so check the whole first line. */
     *line = text->line++ == 0 && text->content ? skip_byte_order_mark(start) : start;
     return true;
 }

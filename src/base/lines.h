@@ -12,7 +12,7 @@ enum { TEXT_LINE_MAX = 1 << 16 };
 
 /* Empty when zeroed. It owns its bytes and its descriptor. */
 typedef struct {
-    const char *label; /* what messages call the file; borrowed from the path */
+    const char *label; /* the file's name in messages; borrowed from the path */
     Bytes bytes;
     char *rest; /* what has been read but not yet returned as a line; its lines end in \n */
     int line;   /* the number of the last line returned, from 1 */
@@ -21,19 +21,19 @@ typedef struct {
     const char *content; /* static: what the file should hold, for messages */
     int descriptor;
     bool is_open;      /* more may come from the descriptor */
-    bool is_pipe;      /* or anything else that is no regular file */
-    bool after_return; /* the last byte was \r, so a \n that follows ends no further line */
+    bool is_pipe;      /* also true for anything else that is not a regular file */
+    bool after_return; /* the last byte was \r, so a \n next is the rest of a CRLF */
 } Text;
 
 /* Reads the whole file into `rest`. `limit` is in bytes. Call text_free whatever the result. */
 bool text_load(Text *text, const char *path, size_t limit, Error *error);
-/* Opens a file of any length and reads nothing yet. `content` is such as "a list of frames". */
+/* Opens a file of any length, to be read line by line. `content` is, say, "a list of frames". */
 bool text_open(Text *text, const char *path, const char *content, Error *error);
 void text_free(Text *text);
 
 /*
  * Sets `*line` to the next line without its ending, or to NULL at the end of the file. The caller
- * may change the line, which lasts until the next call. The wait for a pipe ends, as if the file
- * had, once `*stop` is true; `stop` may be NULL.
+ * may modify the line, which is valid until the next call. Once `*stop` is true, waiting on a pipe
+ * ends as if at the end of the file; `stop` may be NULL.
  */
 bool text_next_line(Text *text, const atomic_bool *stop, char **line, Error *error);

@@ -43,7 +43,7 @@ void bytes_free(Bytes *bytes)
 
 void *array_grow(void *items, size_t count, size_t item_size, Error *error)
 {
-    /* The capacity is the next power of two, so the count alone tells when it is used up. */
+    /* The capacity is `count` rounded up to a power of two, so it need not be stored. */
     if ((count & (count - 1)) != 0)
         return items;
     void *grown = reallocarray(items, count ? 2 * count : 1, item_size);

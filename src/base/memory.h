@@ -9,7 +9,7 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MEBIBYTE ((size_t)1 << 20)
 
-/* Keeps its capacity between uses, so that a steady run touches no fresh pages. */
+/* Keeps its capacity between uses, so that later frames cause no allocations or page faults. */
 typedef struct {
     uint8_t *data;
     size_t size, capacity;
@@ -28,14 +28,14 @@ static inline ByteView bytes_view(const Bytes *bytes)
 
 /* Makes room for `capacity` bytes and keeps the contents. */
 bool bytes_reserve(Bytes *bytes, size_t capacity, Error *error);
-/* Sets the size and forgets the contents. The storage is aligned for an OpenCL device. */
+/* Sets the size and discards the contents. The storage is aligned for an OpenCL device. */
 bool bytes_allocate(Bytes *bytes, size_t size, Error *error);
 void bytes_free(Bytes *bytes);
 
-/* Returns `items` with room for one more than `count`, or NULL with `items` untouched. */
+/* Returns `items`, perhaps moved, with room for `count` + 1; or NULL, leaving `items` valid. */
 void *array_grow(void *items, size_t count, size_t item_size, Error *error);
 
-/* Owns strings whose addresses hold until pool_free. */
+/* Owns strings, which stay at the same address until pool_free. */
 typedef struct {
     char **strings;
     size_t count;

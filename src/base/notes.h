@@ -1,13 +1,13 @@
-/* Remarks for the user that stop nothing. A zeroed Notes is empty and owns no memory. */
+/* Messages for the user that are not errors. A zeroed Notes is empty and owns no memory. */
 #pragma once
 
 #include "base/error.h"
 
 typedef enum {
-    NOTE_DETAIL, /* only for those who ask */
+    NOTE_DETAIL, /* shown only with --verbose or --dry-run */
     NOTE_INFO,
     NOTE_WARNING,
-    NOTE_FIRST_WARNING /* of those with one format, a run shows only the first */
+    NOTE_FIRST_WARNING /* shown once per run for each format string */
 } NoteLevel;
 
 enum { NOTES_MAX = 16 };
@@ -22,5 +22,5 @@ typedef struct {
 } Notes;
 
 void notes_add(Notes *notes, NoteLevel level, const char *format, ...) PRINTF_LIKE(3, 4);
-/* A NOTE_FIRST_WARNING that reads "FILE: doubt". `doubt` is static, and stands for the format. */
+/* Adds a NOTE_FIRST_WARNING, "FILE: warning". `warning` must be static: it identifies repeats. */
 void notes_add_warning(Notes *notes, const char *warning, const char *file);

@@ -43,7 +43,7 @@ double number_common_divisor(double a, double b)
 
 double number_epoch_unit(double value)
 {
-    /* From 2001 to 2033. A longer span would take in dates such as 2024010112. */
+    /* 1e9 to 2e9 seconds is 2001 to 2033. A wider range would match dates such as 2024010112. */
     for (int digits = 0; digits <= 9; digits += 3)
         if (value >= pow(10, 9 + digits) && value < 2 * pow(10, 9 + digits))
             return pow(10, -digits);

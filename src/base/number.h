@@ -1,4 +1,4 @@
-/* Numbers from text. The whole text must be the number; the locale plays no part. */
+/* Numbers from text. The whole text must be the number; the locale has no effect. */
 #pragma once
 
 #include <stdbool.h>
@@ -15,9 +15,9 @@ bool number_is_integer(double value, double least, double most);
 /* The greatest common divisor of two whole numbers; with 0 or NaN for `b`, it is `a`. */
 double number_common_divisor(double a, double b);
 
-/* Seconds a unit if the value is a time since 1970, in seconds down to nanoseconds; else 0. */
+/* If the value looks like a Unix time in s, ms, us or ns, returns seconds per unit; else 0. */
 double number_epoch_unit(double value);
-/* The median step between neighbours in size, or 0 if all are equal. It spoils `values`. */
+/* The median non-zero gap between the sorted values, or 0 if none. Overwrites `values`. */
 double numbers_median_step(double *values, size_t count);
 /* For qsort. */
 int numbers_compare(const void *first, const void *second);

@@ -34,7 +34,7 @@ static const char *remedy(int cause)
 static bool fail_writing(const Output *output, Error *error)
 {
     int cause = errno;
-    /* A failing disk or standard output would befall every later frame too. */
+    /* A failing disk or standard output would fail every later frame too. */
     bool is_disk = cause == ENOSPC || cause == EDQUOT || cause == EIO;
     ErrorKind kind = is_disk && output->state != OUTPUT_STREAM ? ERROR_FATAL : ERROR_INPUT;
     if (output->label == standard_output)
@@ -71,8 +71,8 @@ static bool adopt_stream(Output *output, int descriptor, Error *error)
     return true;
 }
 
-/* Only root may give a file away, and some file systems (FAT) have no owners or modes to keep. */
-static bool take_owner_and_mode(int descriptor, const struct stat *old)
+/* Best effort: only root may change the owner, and FAT has no owners or modes to keep. */
+static bool copy_owner_and_mode(int descriptor, const struct stat *old)
 {
     if (fchown(descriptor, old->st_uid, old->st_gid) != 0)
         (void)!fchown(descriptor, (uid_t)-1, old->st_gid);
@@ -100,7 +100,7 @@ bool output_open(Output *output, const char *path, TempFiles *temp_files, Error 
     Path folder = path_folder(output->target.text);
     if (!open_temporary(output, folder.text, error))
         return false;
-    if (exists && !take_owner_and_mode(output->descriptor, &old)) {
+    if (exists && !copy_owner_and_mode(output->descriptor, &old)) {
         fail_writing(output, error);
         output_close(output);
         return false;

@@ -1,4 +1,4 @@
-/* A file that appears under its name whole, or not at all. */
+/* Atomic output: a file appears under its name complete, or not at all. */
 #pragma once
 
 #include <stddef.h>
@@ -8,15 +8,15 @@
 typedef enum {
     OUTPUT_CLOSED,
     OUTPUT_STREAM,  /* a pipe, a device or standard output: written in place */
-    OUTPUT_UNNAMED, /* has no name before the commit, so not even kill -9 leaves litter */
-    OUTPUT_NAMED    /* a hidden file, where the file system cannot do that (NFS) */
+    OUTPUT_UNNAMED, /* O_TMPFILE: unnamed until the commit, so even kill -9 leaves nothing */
+    OUTPUT_NAMED    /* a hidden temporary file, where O_TMPFILE is not supported (NFS) */
 } OutputState;
 
 /* Closed when zeroed. It must not move while open. */
 typedef struct {
     OutputState state;
     int descriptor;
-    const char *label; /* borrowed: what messages call it */
+    const char *label; /* borrowed: its name in messages */
     Path target;       /* the path with links followed */
     TempFiles *temp_files;
     TempFile temporary;
@@ -24,9 +24,9 @@ typedef struct {
 
 /* "-" is standard output. `path` is borrowed until the output is closed. */
 bool output_open(Output *output, const char *path, TempFiles *temp_files, Error *error);
-/* True if writing to `path`, which may be NULL, would put a new file in an old one's place. */
+/* True if writing to `path`, which may be NULL, would replace an existing file. */
 bool output_replaces_file(const char *path);
-/* For a path, or NULL, to which nothing will be written: a FIFO's reader gets its end of file. */
+/* Call if `path` (or NULL) will not be written, so that a FIFO's reader sees end of file. */
 void output_abandon(const char *path);
 /* Opens scratch space on disk, to be copied into a real output and then closed. */
 bool output_open_spool(Output *output, TempFiles *temp_files, Error *error);

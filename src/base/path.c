@@ -127,7 +127,8 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 void path_remove_tree(const char *path)
 {
-    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    enum { OPEN_FOLDERS_MAX = 8 }; /* descriptors for nftw; deeper trees are only slower */
+    nftw(path, remove_entry, OPEN_FOLDERS_MAX, FTW_DEPTH | FTW_PHYS);
 }
 
 const char *path_temporary_folder(const char *fallback)

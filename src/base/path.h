@@ -16,7 +16,7 @@ bool path_join(Path *path, const char *folder, const char *name, Error *error);
 /* The folder that holds `path`: "." for a bare name. */
 Path path_folder(const char *path);
 const char *path_name(const char *path);
-/* From the name's last dot on, or the empty string at its end. */
+/* The suffix with its dot, or "" if the name has none. */
 const char *path_suffix(const char *path);
 
 /* True for "-", which stands for standard input or output. NULL is allowed. */
@@ -24,18 +24,18 @@ bool path_is_standard(const char *path);
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);
 bool path_is_file(const char *path);
-/* True if both name one existing file or folder, by whatever route. */
+/* True if both paths lead to the same existing file or folder. */
 bool path_is_same_file(const char *first, const char *second);
 
 /*
- * Where symbolic links lead, whether or not a file is there. `descriptor` gets the open descriptor
- * that the way goes through, as /dev/stdout goes through 1, or else -1. Failure sets errno.
+ * Follows symbolic links, even if the target does not exist. If they lead through /proc/self/fd,
+ * `descriptor` gets that descriptor (1 for /dev/stdout); otherwise -1. Failure sets errno.
  */
 bool path_follow_links(const char *path, Path *target, int *descriptor);
 
 /* Like mkdir -p. */
 bool path_make_folders(const char *folder, mode_t mode, Error *error);
-/* Like rm -rf, as far as it can. */
+/* Like rm -rf, ignoring errors. */
 void path_remove_tree(const char *path);
 /* $TMPDIR, or else `fallback`. */
 const char *path_temporary_folder(const char *fallback);

@@ -19,6 +19,6 @@ typedef struct {
 
 /* Adds to the stage of that name. */
 void profile_add(Profile *profile, ProfileStage stage);
-/* Adds the host's time from `start` on, and returns the present. */
+/* Adds the host time elapsed since `start`, and returns the current time. */
 double profile_lap(Profile *profile, const char *name, double start);
 void profile_merge(Profile *profile, const Profile *other);

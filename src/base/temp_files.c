@@ -12,9 +12,10 @@
 
 typedef enum { MAKE_FILE, MAKE_LINK, MAKE_FOLDER } TempKind;
 
+/* With 26^6 names a collision is rare; the limit on attempts only prevents an endless loop. */
 enum { RANDOM_LETTERS = 6, ATTEMPTS = 100 };
 
-/* mkstemp would do, but that it ignores the umask and cannot make a link. */
+/* Not mkstemp, which always uses mode 0600 and cannot make a link. */
 static int make_once(char *path, TempKind kind, const char *existing)
 {
     uint8_t random[RANDOM_LETTERS];
@@ -91,12 +92,16 @@ void temp_track(TempFiles *temp_files, TempFile *item)
 
 bool temp_keep_if_changed(TempFiles *temp_files, TempFile *item)
 {
-    /* Dated back to an even second, which every file system holds and no later write can give. */
-    struct timespec past = {.tv_sec = (time(NULL) - 4) & ~1};
+    /*
+     * Backdate the file so that any later write changes its mtime. FAT stores times in steps of 2
+     * seconds, so use an even second, and go back by more than one step.
+     */
+    enum { BACKDATE_SECONDS = 4 };
+    struct timespec past = {.tv_sec = (time(NULL) - BACKDATE_SECONDS) & ~1};
     pthread_mutex_lock(&temp_files->lock);
     bool ok = utimensat(AT_FDCWD, item->path.text, (struct timespec[]){past, past}, 0) == 0;
     item->modified = ok ? past.tv_sec : 0;
-    write_journal(temp_files, '-', item); /* its reader could not tell the user's work from ours */
+    write_journal(temp_files, '-', item); /* the supervisor would remove it even if modified */
     pthread_mutex_unlock(&temp_files->lock);
     return ok;
 }

@@ -9,14 +9,14 @@
 typedef struct TempFile {
     struct TempFile *next;
     Path path;
-    bool is_shared;  /* a folder in which the user may save things: it is removed only if empty */
-    time_t modified; /* if not 0, the file is removed only while this is its time */
+    bool is_shared;  /* a folder where the user may save files: removed only if empty */
+    time_t modified; /* if not 0, the file is removed only if this is still its mtime */
 } TempFile;
 
 typedef struct {
     pthread_mutex_t lock;
     TempFile *first;
-    int journal; /* if not 0, a pipe that is told of each item, as "+PATH" or "-PATH" and a NUL */
+    int journal; /* if not 0, a pipe to the supervisor, which gets "+PATH\0" and "-PATH\0" */
 } TempFiles;
 
 #define TEMP_FILES_INITIALIZER                                                                     \
@@ -25,8 +25,8 @@ typedef struct {
     }
 
 /*
- * Each makes something new at item->path, first replacing the "XXXXXX" it ends in, and tracks it.
- * No signal can fall between the two. They return -1 with errno set on failure.
+ * Each replaces the "XXXXXX" at the end of item->path, creates that path and tracks it. Cleanup
+ * after a signal cannot run between creating and tracking. Failure returns -1 and sets errno.
  */
 int temp_make_file(TempFiles *temp_files, TempFile *item); /* returns a descriptor */
 int temp_make_link(TempFiles *temp_files, TempFile *item, const char *existing);
@@ -34,11 +34,11 @@ int temp_make_folder(TempFiles *temp_files, TempFile *item);
 
 /* Tracks a file that is at item->path already, or soon will be. */
 void temp_track(TempFiles *temp_files, TempFile *item);
-/* From now on the file is the user's if it is written to. False, with errno set, on failure. */
+/* From now on, the file is not removed if it has been modified. Failure sets errno. */
 bool temp_keep_if_changed(TempFiles *temp_files, TempFile *item);
 
 /* Stops tracking the item and removes whatever is still at its path. */
 void temp_remove(TempFiles *temp_files, TempFile *item);
 
-/* Removes everything and lets nothing new be made: the process is about to end. */
+/* Removes everything and keeps the lock, so nothing new is created. Call only before exiting. */
 void temp_remove_all(TempFiles *temp_files);

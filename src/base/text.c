@@ -7,7 +7,7 @@
 
 #define BLANKS " \t\f\v[]"
 
-/* A spreadsheet's #N/A or #DIV/0! is a lost number, which must not pass for a comment. */
+/* A spreadsheet's #N/A or #DIV/0! is a missing value and must not be taken for a comment. */
 static bool starts_comment(const char *text)
 {
     if (text[0] != '#')
@@ -40,7 +40,7 @@ static bool has_comma_between_digits(const char *line)
     return false;
 }
 
-/* Spreadsheets that write 0,5 for a half part their cells with semicolons. */
+/* Spreadsheets that write decimal commas (0,5) separate their cells with semicolons. */
 static void fix_decimal_commas(char *line)
 {
     if (!strchr(line, ';') || strpbrk(line, ".[") || !has_comma_between_digits(line))
@@ -49,7 +49,7 @@ static void fix_decimal_commas(char *line)
         *comma = '.';
 }
 
-/* Ends the field at `start` and returns what follows it. `ending` gets the character replaced. */
+/* NUL-terminates the field at `start` and returns the rest. `ending` gets the overwritten byte. */
 static char *cut_field(char **start, char *ending)
 {
     char *end = **start == '"' ? strchr(*start + 1, '"') : NULL;
@@ -66,8 +66,9 @@ static bool split_row(const Text *text, char *line, Row *row, Error *error)
 {
     fix_decimal_commas(line);
     bool may_be_decimal = !strpbrk(line, ".;[") && has_comma_between_digits(line);
-    bool mixes_marks = strchr(line, ';') && !strchr(line, '[') && has_comma_between_digits(line);
-    bool parted_by_blanks = false, has_gap = false;
+    bool mixes_separators =
+        strchr(line, ';') && !strchr(line, '[') && has_comma_between_digits(line);
+    bool separated_by_blanks = false, has_gap = false;
     int separators = 0; /* since the last field */
     row->count = 0;
     while (*(line += strspn(line, BLANKS)) && !starts_comment(line)) {
@@ -82,7 +83,7 @@ static bool split_row(const Text *text, char *line, Row *row, Error *error)
         if (row->count == TEXT_FIELDS_MAX)
             break;
         has_gap |= row->count > 0 && separators > 1;
-        parted_by_blanks |= row->count > 0 && separators == 0;
+        separated_by_blanks |= row->count > 0 && separators == 0;
         separators = ending == ',' || ending == ';';
         row->fields[row->count++] = field;
     }
@@ -93,7 +94,7 @@ static bool split_row(const Text *text, char *line, Row *row, Error *error)
                     text->line, TEXT_FIELDS_MAX);
     if (has_gap)
         return fail(error, "%s: line %d: a cell is empty; fill it in", text->label, text->line);
-    if (mixes_marks || (may_be_decimal && parted_by_blanks))
+    if (mixes_separators || (may_be_decimal && separated_by_blanks))
         return fail(error, "%s: line %d: its commas may be decimal commas; write 0.5, not 0,5",
                     text->label, text->line);
     return true;

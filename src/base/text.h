@@ -14,15 +14,15 @@ typedef struct {
 /* Overwrites whole-line comments (# or //) with spaces, for parsers that know neither. */
 void text_blank_comments(Text *text);
 
-/* Reads the next line that holds anything. Blanks, commas, semicolons and brackets part fields. */
+/* Reads the next non-empty row. Blanks, commas, semicolons and brackets separate fields. */
 bool text_next_row(Text *text, Row *row, Error *error);
 
-/* True if words outnumber or match numbers in the row and one of them leads it. */
+/* True if the row starts with a word and at least half of its fields are not numbers. */
 bool row_is_title(const Row *row);
 /* Reads `count` fields from `first` on as numbers, "inf" and "nan" included. */
 bool row_numbers(const Text *text, const Row *row, int first, int count, double *values,
                  Error *error);
 
-/* Reads the rest as numbers in rows of one length, after any title lines. */
+/* Reads the rest as rows of numbers, all of the same length, skipping leading title lines. */
 bool text_read_matrix(Text *text, double *values, int capacity, int *rows, int *columns,
                       Error *error);

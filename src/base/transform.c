@@ -3,7 +3,14 @@
 #include <math.h>
 #include <string.h>
 
+/* On each entry of R R^T - I. Rounding R to two decimals gives up to 2 * 0.005 * sqrt(3). */
 #define RIGID_TOLERANCE 0.02
+
+/* On the last row of a 4x4: a margin above float rounding and below any real translation. */
+#define AFFINE_TOLERANCE 1e-4
+
+/* Radians. Below this, sin(x) is x to 12 digits, and linear weights avoid a zero quaternion. */
+#define SLERP_ANGLE_MIN 1e-6
 
 Transform transform_identity(void)
 {
@@ -132,14 +139,15 @@ void matrix_transpose(double *values, int size)
 
 bool matrix_is_affine(const double values[16])
 {
-    return fabs(values[12]) + fabs(values[13]) + fabs(values[14]) + fabs(values[15] - 1) < 1e-4;
+    return fabs(values[12]) + fabs(values[13]) + fabs(values[14]) + fabs(values[15] - 1) <
+           AFFINE_TOLERANCE;
 }
 
 Quaternion quaternion_slerp(Quaternion a, Quaternion b, double fraction)
 {
     double length_a = sqrt(dot(a, a)), length_b = sqrt(dot(b, b));
     double cosine = dot(a, b) / (length_a * length_b), angle = acos(fmin(fabs(cosine), 1));
-    bool tiny = angle < 1e-6;
+    bool tiny = angle < SLERP_ANGLE_MIN;
     double from = (tiny ? 1 - fraction : sin((1 - fraction) * angle)) / length_a;
     double to = copysign(tiny ? fraction : sin(fraction * angle), cosine) / length_b;
     return (Quaternion){from * a.x + to * b.x, from * a.y + to * b.y, from * a.z + to * b.z,

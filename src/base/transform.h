@@ -1,4 +1,4 @@
-/* Rigid motions in double precision. */
+/* Rigid transforms in double precision. */
 #pragma once
 
 #include <stdbool.h>
@@ -24,11 +24,11 @@ Transform transform_from_quaternion(Quaternion rotation, const double translatio
 /* `second` applied after `first`. */
 Transform transform_compose(const Transform *second, const Transform *first);
 Transform transform_inverse(const Transform *transform);
-/* With w = 1 moves a point, with w = 0 turns a direction. `in` and `out` may be the same. */
+/* Use w = 1 for a point and w = 0 for a direction. `in` and `out` may be the same. */
 void transform_apply(const Transform *transform, const float in[3], double w, float out[3]);
 
 bool transform_is_finite(const Transform *transform);
-/* True if R keeps lengths and angles as well as a matrix printed to a few digits can. */
+/* True if R is orthonormal, allowing for a matrix printed to only a few digits. */
 bool transform_is_rigid(const Transform *transform);
 /* Negative if the transform mirrors. */
 double transform_determinant(const Transform *transform);

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* One of a list's choices. It points into the list, and has no closing NUL. */
+/* One of a list's choices. It points into the list, and is not NUL-terminated. */
 typedef struct {
     const char *start;
     size_t length;
@@ -15,7 +15,7 @@ bool words_next(const char **choices, Word *word);
 /* In any letter case. */
 bool word_equals(Word word, const char *text);
 
-/* Byte for byte. */
+/* Case-sensitive. */
 bool starts_with(const char *text, const char *start);
 
 /* The text's index among the choices, or -1. */

@@ -15,7 +15,7 @@ typedef struct {
 /* OpenCV writes or accepts three things that YAML does not: "%YAML:1.0", "key:1", and tabs. */
 static bool standardise(const char *text, Bytes *standard, Error *error)
 {
-    /* At most one space is added a line, and only to a line of two characters or more. */
+    /* At most one space is added per line, so twice the length is enough. */
     if (!bytes_reserve(standard, 2 * strlen(text) + 1, error))
         return false;
     uint8_t *to = standard->data;
