@@ -11,8 +11,12 @@
 
 #define FILE_SIZE_MAX (128 * MEBIBYTE)
 
-/* Tables may overshoot 0..1 a little. One that goes further counts in 0..255 or 0..1023. */
+/* Entries may overshoot 0..1. This margin allows that but rejects tables in 0..255 or 0..1023. */
 #define ENTRY_MAX 32.0
+
+/* Lookups divide by the domain's span. These are wide margins around spans of 1 to 65535. */
+#define DOMAIN_SPAN_MIN 1e-6
+#define DOMAIN_SPAN_MAX 1e6
 
 static bool read_values(const Text *text, const Row *row, int first, int count, double *values,
                         Error *error)
@@ -113,7 +117,7 @@ static bool read_table(Text *text, ColorCube *cube, Error *error)
                     text->label, text->line, count, entry_count(cube), cube->size);
     for (int i = 0; i < 3; i++) {
         double span = cube->domain_max[i] - cube->domain_min[i];
-        if (!(span > 1e-6 && span < 1e6))
+        if (!(span > DOMAIN_SPAN_MIN && span < DOMAIN_SPAN_MAX))
             return fail(error, "%s: an empty domain; expected DOMAIN_MIN below DOMAIN_MAX",
                         text->label);
     }

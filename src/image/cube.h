@@ -7,7 +7,7 @@
 
 enum { CUBE_SIZE_MAX = 129 };
 
-/* Absent when zeroed. It owns its entries. */
+/* A zeroed ColorCube means no table. It owns its entries. */
 typedef struct {
     int size;
     double domain_min[3], domain_max[3];

@@ -1,9 +1,9 @@
-/* Decodes an image from bytes. The format is told by content, never by a name. */
+/* Decodes an image from bytes. The format is detected from the content, never from a name. */
 #pragma once
 
 #include "image/decoders.h"
 
-/* The suffixes by which a folder's images are found. */
+/* The suffixes that identify images when scanning a folder. */
 #define IMAGE_SUFFIXES "png|jpg|jpeg|pgm|ppm|pnm|tif|tiff|npy"
 
 /* Replaces `image`, which borrows `label` for messages. `file` is not needed afterwards. */

@@ -1,5 +1,4 @@
-/* The decoders, one for each format, and the helpers that they share. Call them through decode.h.
- */
+/* One decoder per format, and their shared helpers. Call them through decode.h. */
 #pragma once
 
 #include <endian.h>
@@ -13,8 +12,7 @@ typedef struct {
     SampleType type;
 } ImageShape;
 
-/* Working memory that is kept from one image to the next. One for each thread; empty when zeroed.
- */
+/* Working memory reused between images. One per thread; empty when zeroed. */
 typedef struct {
     Bytes work;
     struct libdeflate_decompressor *inflater;
@@ -25,7 +23,7 @@ typedef bool Decoder(DecoderScratch *scratch, const ByteView *file, Image *image
 
 Decoder png_decode, jpeg_decode, pnm_decode, tiff_decode, npy_decode;
 
-/* The two halves of png_decode. The fast one declines whatever is unusual or damaged. */
+/* png_decode tries the fast path first, which returns false for unusual or damaged files. */
 bool png_decode_fast(DecoderScratch *scratch, const ByteView *file, Image *image);
 bool png_decode_general(const ByteView *file, Image *image, Error *error);
 
@@ -37,9 +35,9 @@ static inline uint32_t png_word(const uint8_t *bytes)
     return be32toh(word);
 }
 
-/* Holds the shape to the limits, and only then allocates. */
+/* Checks the shape against the size limits, then allocates the pixels. */
 bool image_allocate(Image *image, ImageShape shape, Error *error);
-/* Notes what the last of 2 or 4 channels holds, and drops it. */
+/* Drops the last of 2 or 4 channels, and records what it held in image->alpha. */
 void image_drop_alpha(Image *image);
 bool image_fail_several(const Image *image, const char *kind, Error *error);
 bool image_fail_damaged(const Image *image, const char *format, const char *cause, Error *error);

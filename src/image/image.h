@@ -7,23 +7,23 @@ enum { IMAGE_SIDE_MAX = 16384, IMAGE_PIXELS_MAX = 64000000 };
 /* Room for the largest image as float64. */
 #define IMAGE_FILE_SIZE_MAX (500 * MEBIBYTE)
 
-typedef enum { SAMPLE_U8 = 1, SAMPLE_U16 = 2, SAMPLE_F32 = 4 } SampleType; /* bytes a sample */
+typedef enum { SAMPLE_U8 = 1, SAMPLE_U16 = 2, SAMPLE_F32 = 4 } SampleType; /* bytes per sample */
 typedef enum { IMAGE_PNG, IMAGE_JPEG, IMAGE_PNM, IMAGE_TIFF, IMAGE_NPY } ImageFormat;
 
-/* What the alpha channel held, before it was dropped. */
+/* What the dropped alpha channel held. CUT_OUT: fully opaque and fully clear pixels, no others. */
 typedef enum { ALPHA_OPAQUE, ALPHA_CUT_OUT, ALPHA_GRADED } Alpha;
 
 /* Empty when zeroed. It owns its pixels and reuses their storage for the next file. */
 typedef struct {
-    const char *label; /* borrowed: what messages call it */
+    const char *label; /* borrowed: its name in messages */
     ImageFormat format;
     int width, height;
     int channels; /* 1 or 3, interleaved */
     SampleType type;
     unsigned white;          /* the integer sample that means full brightness */
-    bool has_few_bits;       /* 1, 2 or 4 bits a sample, each kept as stored in a byte of its own */
+    bool has_few_bits;       /* 1, 2 or 4 bits per sample, unpacked to bytes but not scaled */
     bool has_bands;          /* the file does not say what its three channels are */
-    bool had_low_byte_first; /* against its format; that has been mended */
+    bool had_low_byte_first; /* a PGM with the wrong byte order, since fixed */
     Alpha alpha;
     int palette_size; /* if not 0, the one channel holds indices */
     uint8_t palette[256][3];
@@ -41,14 +41,14 @@ static inline size_t image_pixel_count(const Image *image)
     return (size_t)image->width * (size_t)image->height;
 }
 
-/* Of an image of integers. */
+/* For integer images only. */
 static inline unsigned image_sample(const Image *image, size_t index)
 {
     const uint8_t *pixels = image->pixels.data;
     return image->type == SAMPLE_U8 ? pixels[index] : ((const uint16_t *)pixels)[index];
 }
 
-/* Saves 8-bit RGB pixels as a PNG in memory, with a mark that says who drew it. */
+/* Encodes 8-bit RGB pixels as a PNG in memory, with a Software tag that names rgbd2ply. */
 bool image_encode_png(const uint8_t *rgb, int width, int height, Bytes *file, Error *error);
-/* True if the file has that mark: it is a preview or a dumped stage, and no camera's picture. */
+/* True if the file has that tag: it is a preview or a dumped stage, not a camera image. */
 bool image_is_our_own(const char *path);

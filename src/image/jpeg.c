@@ -6,7 +6,7 @@
 
 #include "image/decoders.h"
 
-/* A crafted progressive file can hold so many scans that it takes minutes. */
+/* A crafted progressive JPEG can have enough scans to take minutes; real ones have about ten. */
 enum { SCANS_MAX = 200 };
 
 typedef struct {

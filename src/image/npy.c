@@ -9,7 +9,7 @@ enum { HEADER_MAX = 4096 };
 
 typedef struct {
     size_t data_offset, item_size;
-    bool big_endian, by_columns;
+    bool big_endian, column_major;
     ImageShape shape;
 } Layout;
 
@@ -65,7 +65,7 @@ static bool read_layout(const ByteView *file, const Image *image, Layout *layout
     char header[HEADER_MAX] = {0};
     memcpy(header, file->data + start, length);
     layout->data_offset = start + length;
-    layout->by_columns = *value_of(header, "fortran_order") == 'T';
+    layout->column_major = *value_of(header, "fortran_order") == 'T';
 
     const char *descr = value_of(header, "descr"), *shape = value_of(header, "shape");
     if (!read_type(descr, layout))
@@ -102,12 +102,12 @@ bool npy_decode(DecoderScratch *scratch, const ByteView *file, Image *image, Err
         return image_fail_damaged(image, "NPY", "the file ends early", error);
 
     const uint8_t *items = file->data + layout.data_offset;
-    if (!layout.big_endian && !layout.by_columns && layout.item_size == image->type) {
+    if (!layout.big_endian && !layout.column_major && layout.item_size == image->type) {
         memcpy(image->pixels.data, items, image->pixels.size);
         return true;
     }
     for (size_t i = 0; i < count; i++) {
-        size_t from = layout.by_columns ? i % width * layout.shape.height + i / width : i;
+        size_t from = layout.column_major ? i % width * layout.shape.height + i / width : i;
         copy_item(items + from * layout.item_size, &layout, image->pixels.data + i * image->type);
     }
     return true;

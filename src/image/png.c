@@ -10,9 +10,9 @@
 /* The signature and the IHDR chunk, which every PNG starts with. */
 enum { HEADER_END = 33 };
 
-/* A chunk's type and data. Its length stands before them and its checksum after. */
-#define MARK "tEXtSoftware\0rgbd2ply"
-enum { MARK_SIZE = sizeof MARK - 1 };
+/* The type and data of the chunk that tags our own PNGs, without its length and checksum. */
+#define SOFTWARE_TAG "tEXtSoftware\0rgbd2ply"
+enum { TAG_SIZE = sizeof SOFTWARE_TAG - 1 };
 
 typedef struct {
     const ByteView *file;
@@ -30,7 +30,7 @@ static void on_error(png_structp png, png_const_charp message)
 
 static void on_warning(png_structp png, png_const_charp message)
 {
-    /* libpng only warns of a wrong checksum that it meets after the last row. */
+    /* libpng reports a bad checksum after the last row as a mere warning. */
     if (strstr(message, "incorrect data check"))
         on_error(png, message);
 }
@@ -56,7 +56,8 @@ static void read_palette(png_structp png, png_infop info, Image *image)
 
 static bool read_image(png_structp png, png_infop info, Image *image, Error *error)
 {
-    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); /* ours give the better message */
+    /* Lift libpng's size limits: image_allocate checks ours, with a better message. */
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_read_info(png, info);
 
@@ -131,24 +132,25 @@ bool image_encode_png(const uint8_t *rgb, int width, int height, Bytes *file, Er
                      .height = (png_uint_32)height,
                      .format = PNG_FORMAT_RGB};
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
-    if (!bytes_reserve(file, size + MARK_SIZE + 8, error))
+    if (!bytes_reserve(file, size + TAG_SIZE + 8, error))
         return false;
     if (!png_image_write_to_memory(&png, file->data, &size, 0, rgb, 0, NULL))
         return fail_fatally(error, "cannot encode a PNG: %s; free some memory", png.message);
 
     uint8_t *chunk = file->data + HEADER_END;
-    uint32_t length = htobe32(MARK_SIZE - 4), sum = htobe32(libdeflate_crc32(0, MARK, MARK_SIZE));
-    memmove(chunk + MARK_SIZE + 8, chunk, size - HEADER_END);
+    uint32_t length = htobe32(TAG_SIZE - 4);
+    uint32_t sum = htobe32(libdeflate_crc32(0, SOFTWARE_TAG, TAG_SIZE));
+    memmove(chunk + TAG_SIZE + 8, chunk, size - HEADER_END);
     memcpy(chunk, &length, 4);
-    memcpy(chunk + 4, MARK, MARK_SIZE);
-    memcpy(chunk + 4 + MARK_SIZE, &sum, 4);
-    file->size = size + MARK_SIZE + 8;
+    memcpy(chunk + 4, SOFTWARE_TAG, TAG_SIZE);
+    memcpy(chunk + 4 + TAG_SIZE, &sum, 4);
+    file->size = size + TAG_SIZE + 8;
     return true;
 }
 
 bool image_is_our_own(const char *path)
 {
-    char start[HEADER_END + 4 + MARK_SIZE + 1];
+    char start[HEADER_END + 4 + TAG_SIZE + 1];
     return file_peek(path, start, sizeof start) == sizeof start - 1 &&
-           memcmp(start + HEADER_END + 4, MARK, MARK_SIZE) == 0;
+           memcmp(start + HEADER_END + 4, SOFTWARE_TAG, TAG_SIZE) == 0;
 }

@@ -1,6 +1,6 @@
 /*
- * The PNGs that cameras write (16-bit grey or 8-bit RGB, not interlaced), inflated in one call.
- * It never reports an error: whatever it does not fully understand and verify is libpng's.
+ * A fast path for the PNGs that cameras write (16-bit grey or 8-bit RGB, not interlaced), inflated
+ * in one call. It reports no errors: any file that it cannot fully verify is left to libpng.
  */
 #include <ctype.h>
 #include <libdeflate.h>
@@ -33,6 +33,7 @@ static bool next_chunk(const ByteView *file, size_t *offset, Chunk *chunk)
     return libdeflate_crc32(0, chunk->type, chunk->size + 4) == png_word(chunk->data + chunk->size);
 }
 
+/* True for a small ancillary chunk. Large ones go to libpng, which has its own size limit. */
 static bool is_ignorable(const Chunk *chunk)
 {
     const uint8_t *type = chunk->type;
@@ -55,7 +56,7 @@ static bool read_header(const ByteView *file, size_t *offset, ImageShape *shape)
     return grey || rgb;
 }
 
-/* Joins the IDAT chunks, which must follow each other, in `stream`. */
+/* Concatenates the IDAT chunks, which must be consecutive, into `stream`. */
 static bool join_data(const ByteView *file, size_t offset, uint8_t *stream, size_t *size)
 {
     bool started = false, ended = false;
@@ -86,7 +87,7 @@ bool png_decode_fast(DecoderScratch *scratch, const ByteView *file, Image *image
     if (!scratch->inflater)
         scratch->inflater = libdeflate_alloc_decompressor();
 
-    /* Each row is led by its filter's number. */
+    /* Each row starts with a filter type byte. */
     size_t filtered_size = image->pixels.size + shape.height, stream_size, used;
     if (!scratch->inflater ||
         !bytes_reserve(&scratch->work, filtered_size + PNG_FILTERS_SLACK + file->size, &ignored))
@@ -94,7 +95,10 @@ bool png_decode_fast(DecoderScratch *scratch, const ByteView *file, Image *image
     uint8_t *filtered = scratch->work.data, *stream = filtered + filtered_size + PNG_FILTERS_SLACK;
     memset(filtered + filtered_size, 0, PNG_FILTERS_SLACK);
 
-    /* zlib holds a stream to the window it declares and libdeflate does not: take only 32 KiB. */
+    /*
+     * zlib enforces a stream's declared window size and libdeflate does not. So that both paths
+     * agree, accept only the largest window, 32 KiB (0x78).
+     */
     return join_data(file, offset, stream, &stream_size) && stream_size > 0 && stream[0] == 0x78 &&
            libdeflate_zlib_decompress_ex(scratch->inflater, stream, stream_size, filtered,
                                          filtered_size, &used, NULL) == LIBDEFLATE_SUCCESS &&

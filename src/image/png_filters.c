@@ -4,7 +4,7 @@
 
 enum { FILTER_NONE, FILTER_SUB, FILTER_UP, FILTER_AVERAGE, FILTER_PAETH };
 
-/* Each pixel depends on the one before, so the vectors run across a pixel's bytes. */
+/* Each pixel depends on the previous one, so a vector holds the bytes of a single pixel. */
 typedef uint8_t Bytes8 __attribute__((vector_size(8)));
 typedef int16_t Shorts8 __attribute__((vector_size(16)));
 
@@ -91,8 +91,9 @@ INLINE bool unfilter_row(const uint8_t *restrict in, const uint8_t *restrict abo
 }
 
 /*
- * Paeth is slow because each pixel waits for the one before. Four grey rows fit in a vector, so
- * they go together, each one pixel behind the row above, whose last two results it needs.
+ * Paeth is slow because each pixel depends on the previous one. A vector has room for four grey
+ * pixels, so four rows are decoded at once as a diagonal wavefront: each row runs one pixel behind
+ * the row above, whose last two results it needs.
  */
 enum { WAVE_ROWS = 4 };
 
@@ -111,7 +112,7 @@ typedef struct {
     Shorts8 left, corner;
 } Wave;
 
-/* Row r does pixel x - r. At the ends some rows are outside the image, and hold zeros. */
+/* Row r decodes pixel x - r. At either end, rows whose pixel is outside the image hold zeros. */
 INLINE void advance_wave(Wave *wave, const uint8_t *in, const uint8_t *above, uint8_t *out,
                          size_t width, size_t x, bool at_an_end)
 {

@@ -10,7 +10,7 @@ static void set_sample(uint8_t *pixels, SampleType type, size_t index, unsigned 
         ((uint16_t *)pixels)[index] = (uint16_t)value;
 }
 
-/* Repeats each sample, or looks it up in `palette`. Working backwards lets it happen in place. */
+/* Expands one channel by repeating each sample, or through `palette`. Runs backwards, in place. */
 static bool widen(Image *image, int channels, SampleType type, uint8_t (*palette)[3], Error *error)
 {
     size_t count = image_pixel_count(image), size = count * (size_t)channels * type;
@@ -34,7 +34,7 @@ static bool widen(Image *image, int channels, SampleType type, uint8_t (*palette
     return true;
 }
 
-/* Renderers save one value three times. False, with the image as it was, if the bands differ. */
+/* Renderers repeat one value in three bands: keep one. False, changing nothing, if they differ. */
 static bool reduce_equal_bands(Image *image)
 {
     uint8_t *data = image->pixels.data;
@@ -94,8 +94,8 @@ bool image_as_color(Image *image, Error *error)
         image->warning =
             "the TIFF does not say what its bands are: the first three are taken as RGB";
     unsigned full = image->type == SAMPLE_U8 ? UINT8_MAX : UINT16_MAX;
-    bool is_dim = image->white != full && !image->palette_size;
-    for (size_t i = 0; is_dim && i < image->pixels.size / image->type; i++) {
+    bool needs_scaling = image->white != full && !image->palette_size;
+    for (size_t i = 0; needs_scaling && i < image->pixels.size / image->type; i++) {
         unsigned value = image_sample(image, i);
         value = value < image->white ? (value * full + image->white / 2) / image->white : full;
         set_sample(image->pixels.data, image->type, i, value);
@@ -106,7 +106,7 @@ bool image_as_color(Image *image, Error *error)
     return image->channels == 3 || widen(image, 3, image->type, palette, error);
 }
 
-/* True where a black and white picture would keep just the pixels that its indices drop. */
+/* True if black is used but is not index 0, so pixels that look masked out would be kept. */
 static bool palette_inverts_mask(const Image *image)
 {
     static const uint8_t black[3] = {0};
@@ -118,12 +118,17 @@ static bool palette_inverts_mask(const Image *image)
     return false;
 }
 
-/* True if the threshold is more than the mask can store, or a mid grey that no index reaches. */
+/*
+ * For palette and low-bit masks: true if the threshold must mean brightness, as it is more than the
+ * mask can store, or is high and no pixel reaches it.
+ */
 static bool is_meant_as_brightness(const Image *image, unsigned least_kept)
 {
     if (!image->has_few_bits && !image->palette_size)
         return false;
-    bool is_reached = least_kept < 100;
+    /* A chosen boundary: above typical label indices, and below mid grey (128). */
+    enum { BRIGHTNESS_THRESHOLD_MIN = 100 };
+    bool is_reached = least_kept < BRIGHTNESS_THRESHOLD_MIN;
     for (size_t i = 0; !is_reached && i < image_pixel_count(image); i++)
         is_reached = image_sample(image, i) >= least_kept;
     return least_kept > image->white || !is_reached;
@@ -191,8 +196,14 @@ bool image_fix_byte_order(Image *image)
         high_alone += change && !(change & 0xFF);
         low += (change & 0xFF) != 0;
     }
-    /* A low byte that never changes is padding, and a few steps in a flat image prove nothing. */
-    return low > 0 && high_alone > 2 * low && high_alone > count / 50 && swap_bytes(image);
+    /*
+     * A low byte that never changes is only padding. Otherwise two chosen margins apply: changes of
+     * the high byte alone must clearly outnumber those of the low byte (a ratio above 1), and must
+     * be more common than the few edges of a flat image.
+     */
+    enum { CHANGE_RATIO_MIN = 2, PIXELS_PER_CHANGE_MAX = 50 };
+    return low > 0 && high_alone > CHANGE_RATIO_MIN * low &&
+           high_alone > count / PIXELS_PER_CHANGE_MAX && swap_bytes(image);
 }
 
 void image_mirror(Image *image)

@@ -1,4 +1,4 @@
-/* Checks that a decoded image can play its part in a frame, and shapes it for the kernels. */
+/* Checks that an image can serve as depth, colour or a mask, and converts it for the kernels. */
 #pragma once
 
 #include "image/image.h"
@@ -6,16 +6,16 @@
 /* True for one channel of 16 bits or floats. */
 bool image_looks_like_depth(const Image *image);
 
-/* Leaves one channel of SAMPLE_U16 or SAMPLE_F32, with the stored values. */
+/* Converts to one channel of SAMPLE_U16 or SAMPLE_F32, without scaling the values. */
 bool image_as_depth(Image *image, bool allow_8_bits, Error *error);
-/* Leaves three channels of SAMPLE_U8 or SAMPLE_U16, at full range. */
+/* Converts to three channels of SAMPLE_U8 or SAMPLE_U16, scaled to the full range. */
 bool image_as_color(Image *image, Error *error);
-/* Leaves one channel of SAMPLE_U16: a palette's index, or the largest of a pixel's samples. */
+/* Converts to one channel of SAMPLE_U16: the palette index, or a pixel's largest sample. */
 bool image_as_mask(Image *image, unsigned least_kept, Error *error);
 
 /*
- * libfreenect and NYU write 16-bit PGMs with the low byte first, against the format. Both of these
- * take a depth image, mend a PGM that is such, and are then true.
+ * libfreenect and NYU write 16-bit PGMs with the low byte first, although the format says high byte
+ * first. These two detect such a depth image and swap its bytes. They return true if they did.
  */
 bool image_fix_disparity_order(Image *image, bool swap_if_both_fit);
 bool image_fix_byte_order(Image *image);

@@ -1,4 +1,4 @@
-/* TIFF in strips or tiles, interleaved or planar, set upright, with its samples as stored. */
+/* TIFF in strips or tiles, interleaved or planar. Orientation is applied; values are unchanged. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -6,12 +6,13 @@
 
 #include "image/decoders.h"
 
+/* Room for the largest image as a single strip of float64. */
 #define BLOCK_SIZE_MAX (500 * MEBIBYTE)
 
 typedef struct {
     const ByteView *file;
     uint64_t offset;
-    char problem[200]; /* libtiff's first complaint */
+    char problem[200]; /* libtiff's first error message */
 } MemoryFile;
 
 /* A block is a tile, or a strip seen as a tile as wide as the image. */
@@ -19,7 +20,7 @@ typedef struct {
     uint32_t block_width, block_height;
     uint16_t samples, bits, planar, orientation;
     bool is_grey, has_alpha;
-    ImageShape shape; /* as stored, before any turn */
+    ImageShape shape; /* as stored, before applying the orientation */
 } Layout;
 
 static tmsize_t read_bytes(thandle_t handle, void *data, tmsize_t size)
@@ -63,7 +64,7 @@ static int on_error(TIFF *tiff, void *problem, const char *module, const char *f
     return 1;
 }
 
-/* Most warnings are of tags. Those of the JPEG codec mean that it has made pixels up. */
+/* Most warnings are about tags and harmless. Those from the JPEG codec mean lost pixels. */
 PRINTF_LIKE(4, 0)
 static int on_warning(TIFF *tiff, void *problem, const char *module, const char *format,
                       va_list arguments)
@@ -78,7 +79,7 @@ static int on_warning(TIFF *tiff, void *problem, const char *module, const char 
     return 1;
 }
 
-/* Grey or RGB, with alpha if it comes next. Grey with more bands than that gives up to three. */
+/* Channels to read: grey or RGB, plus alpha if present. Multi-band grey yields at most three. */
 static int channels_of(TIFF *tiff, Layout *layout)
 {
     uint16_t count = 0, *kinds = NULL;
@@ -130,7 +131,7 @@ static bool is_transposed(const Layout *layout)
     return layout->orientation >= ORIENTATION_LEFTTOP;
 }
 
-/* The place in the picture, by rows from its top left, of the pixel stored at (x, y). */
+/* The row-major index, in the upright image, of the pixel stored at (x, y). */
 static size_t pixel_at(const Layout *layout, size_t x, size_t y, const Image *image)
 {
     size_t width = (size_t)image->width, height = (size_t)image->height;
@@ -189,7 +190,7 @@ static bool read_blocks(TIFF *tiff, const Layout *layout, Bytes *block, Image *i
     return true;
 }
 
-/* libtiff stretches a lone uncompressed strip that is too short, even over the tags that follow. */
+/* libtiff extends a single uncompressed strip that is too short, even into the tags after it. */
 static bool strip_covers_tags(TIFF *tiff)
 {
     uint64_t start = TIFFGetStrileOffset(tiff, 0), tags = TIFFCurrentDirOffset(tiff);
@@ -199,10 +200,10 @@ static bool strip_covers_tags(TIFF *tiff)
            tags - start < TIFFStripSize64(tiff);
 }
 
-/* Smaller copies and transparency masks are no pages. It leaves the first page behind. */
+/* Thumbnails and transparency masks do not count as pages. Moves `tiff` off the first page. */
 static bool has_more_pages(TIFF *tiff, size_t first_width)
 {
-    enum { DIRECTORIES_MAX = 64 };
+    enum { DIRECTORIES_MAX = 64 }; /* bounds the search; a full pyramid needs only 15 */
     uint32_t slices = 1;
     TIFFGetFieldDefaulted(tiff, TIFFTAG_IMAGEDEPTH, &slices);
     for (int i = 0; slices == 1 && i < DIRECTORIES_MAX; i++) {
@@ -218,8 +219,8 @@ static bool has_more_pages(TIFF *tiff, size_t first_width)
     return slices > 1;
 }
 
-/* Of two bands that are not grey and alpha, either could be the one that is meant. */
-static bool drop_twin_band(Image *image, Error *error)
+/* Two bands that are not grey and alpha must be equal, or we could not tell which is meant. */
+static bool drop_duplicate_band(Image *image, Error *error)
 {
     for (size_t at = 0; at < image->pixels.size; at += 2 * (size_t)image->type)
         if (memcmp(image->pixels.data + at, image->pixels.data + at + image->type, image->type) !=
@@ -249,7 +250,7 @@ static bool read_image(TIFF *tiff, MemoryFile *source, Bytes *block, Image *imag
         return image_fail_damaged(image, "TIFF", "a bad strip or tile size", error);
     if (!bytes_reserve(block, block_size, error))
         return false;
-    *source->problem = '\0'; /* what was wrong with a tag did not stop libtiff */
+    *source->problem = '\0'; /* forget tag errors that libtiff recovered from */
     if (strip_covers_tags(tiff) || !read_blocks(tiff, &layout, block, image) || *source->problem)
         return image_fail_damaged(image, "TIFF", *source->problem ? source->problem : "short data",
                                   error);
@@ -263,7 +264,7 @@ static bool read_image(TIFF *tiff, MemoryFile *source, Bytes *block, Image *imag
     if (layout.has_alpha)
         image_drop_alpha(image);
     image->has_bands = layout.is_grey && image->channels == 3;
-    return image->channels != 2 || drop_twin_band(image, error);
+    return image->channels != 2 || drop_duplicate_band(image, error);
 }
 
 bool tiff_decode(DecoderScratch *scratch, const ByteView *file, Image *image, Error *error)
