@@ -1,4 +1,4 @@
-/* What a preset or a calibration file says. Any part may be unstated; a zeroed one says nothing. */
+/* The contents of a preset or calibration file. Every part is optional; zero means unstated. */
 #pragma once
 
 #include "base/memory.h"
@@ -24,12 +24,12 @@ typedef struct {
     bool is_realsense;
 } Sensor;
 
-/* What stated a depth scale, which decides how far it is trusted. */
+/* Where a depth scale came from, which decides when it applies. */
 typedef enum {
     SCALE_OF_PRESET,
-    SCALE_OF_FILE,  /* like a preset's, it is for integers */
-    SCALE_OF_BOP,   /* it is for floats too */
-    SCALE_OF_LAYOUT /* nothing did, but the folder looks like TUM's */
+    SCALE_OF_FILE,  /* applies to integer depth only, like a preset's */
+    SCALE_OF_BOP,   /* applies to float depth too */
+    SCALE_OF_LAYOUT /* assumed, because the folder looks like TUM's */
 } ScaleOrigin;
 
 typedef struct {
@@ -37,10 +37,10 @@ typedef struct {
     bool has_extrinsics;
     Transform depth_to_color;
     DepthEncoding encoding;
-    double depth_scale; /* stored units a metre; 0 if unstated */
+    double depth_scale; /* stored units per metre; 0 if unstated */
     ScaleOrigin scale_origin;
     double depth_shift; /* metres added to every reading */
-    bool is_fisheye;    /* why it could not be loaded */
+    bool is_fisheye;    /* set when loading failed because the lens is a fisheye */
 } Calibration;
 
 typedef struct {
@@ -55,7 +55,7 @@ const Preset *preset_at(size_t index);
 const Preset *preset_named(const char *name);
 Calibration preset_calibration(const Preset *preset);
 
-/* Lets what `later` states replace what `calibration` does. */
+/* Overwrites the parts of `calibration` that `later` states. */
 void calibration_overlay(Calibration *calibration, const Calibration *later);
 /* Fails unless the extrinsics read from `label` are a rotation and a translation. */
 bool extrinsics_check(const Transform *depth_to_color, const char *label, Error *error);

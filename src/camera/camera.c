@@ -5,9 +5,24 @@
 
 #include "base/transform.h"
 
-/* 80 degrees off the axis: wider lenses need a fisheye model. */
+/* On the plane z = 1, so about tan(80 degrees). Wider lenses need a fisheye model. */
 #define RADIUS_MAX 6.0
+/* Step of the search for the valid radius: one pixel at a focal length of 500. */
 #define RADIUS_STEP 0.002
+
+/*
+ * How far the principal point may be from the middle, as a fraction of the image size. Both are
+ * chosen margins: above the offsets of real cameras (0.03 for TUM freiburg1), and below the 0.25 of
+ * a calibration for half the size. Assuming a size is stricter, as it leads to rescaling.
+ */
+#define CENTRED_TOLERANCE 0.15
+#define ASSUMED_SIZE_TOLERANCE 0.06
+
+/* Allows for rounded sizes: 1296x968 is 0.4% off 4:3, and 848x480 is 0.6% off 16:9. */
+#define ASPECT_TOLERANCE 0.01
+
+/* A safety factor on camera_longest_ray's sum, which is itself an upper bound. */
+#define RAY_MARGIN 2
 
 bool lens_from_coefficients(const double *values, size_t count, Lens *lens)
 {
@@ -35,12 +50,12 @@ double lens_valid_radius(const Lens *lens)
     double limit = lens->radius > 0 ? fmin(lens->radius, RADIUS_MAX) : RADIUS_MAX, previous = 0;
     for (int step = 1; step * RADIUS_STEP < limit; step++) {
         double r = step * RADIUS_STEP, s = r * r;
-        double above = 1 + s * (k[LENS_K1] + s * (k[LENS_K2] + s * k[LENS_K3]));
-        double below = 1 + s * (k[LENS_K4] + s * (k[LENS_K5] + s * k[LENS_K6]));
-        double bent = r * above / below;
-        if (!(bent > previous))
+        double numerator = 1 + s * (k[LENS_K1] + s * (k[LENS_K2] + s * k[LENS_K3]));
+        double denominator = 1 + s * (k[LENS_K4] + s * (k[LENS_K5] + s * k[LENS_K6]));
+        double distorted = r * numerator / denominator;
+        if (!(distorted > previous))
             return r - RADIUS_STEP;
-        previous = bent;
+        previous = distorted;
     }
     return limit;
 }
@@ -88,8 +103,8 @@ Camera camera_cropped(const Camera *camera, int left, int top, int width, int he
 
 void camera_assume_size(Camera *camera, int width, int height)
 {
-    if (camera->width == 0 && fabs(camera->cx / width - 0.5) < 0.06 &&
-        fabs(camera->cy / height - 0.5) < 0.06) {
+    if (camera->width == 0 && fabs(camera->cx / width - 0.5) < ASSUMED_SIZE_TOLERANCE &&
+        fabs(camera->cy / height - 0.5) < ASSUMED_SIZE_TOLERANCE) {
         camera->width = width;
         camera->height = height;
     }
@@ -103,19 +118,20 @@ bool camera_centre_is_inside(const Camera *camera)
 
 bool camera_is_centred(const Camera *camera, int width, int height)
 {
-    return fabs((camera->cx + 0.5) / width - 0.5) <= 0.15 &&
-           fabs((camera->cy + 0.5) / height - 0.5) <= 0.15;
+    return fabs((camera->cx + 0.5) / width - 0.5) <= CENTRED_TOLERANCE &&
+           fabs((camera->cy + 0.5) / height - 0.5) <= CENTRED_TOLERANCE;
 }
 
 double camera_longest_ray(const Camera *camera)
 {
     double across = (camera->width + fabs(camera->cx)) / camera->fx;
     double down = (camera->height + fabs(camera->cy)) / fabs(camera->fy);
-    return 2 *
+    return RAY_MARGIN *
            (1 + across + down + RADIUS_MAX + hypot(camera->lens.centre[0], camera->lens.centre[1]));
 }
 
 bool same_aspect(int width, int height, int other_width, int other_height)
 {
-    return fabs((double)width * other_height / ((double)other_width * height) - 1) <= 0.01;
+    return fabs((double)width * other_height / ((double)other_width * height) - 1) <=
+           ASPECT_TOLERANCE;
 }

@@ -1,4 +1,4 @@
-/* One camera: a pinhole behind a lens. Pixel (u, v) has its centre at integer coordinates. */
+/* A pinhole camera with lens distortion. Pixel (u, v) has its centre at integer coordinates. */
 #pragma once
 
 #include <stddef.h>
@@ -7,40 +7,40 @@
 
 enum { LENS_K1, LENS_K2, LENS_P1, LENS_P2, LENS_K3, LENS_K4, LENS_K5, LENS_K6, LENS_TERMS };
 
-/* OpenCV's rational model. A zeroed lens bends nothing. */
+/* OpenCV's rational model. A zeroed lens has no distortion. */
 typedef struct {
     double terms[LENS_TERMS];
     double centre[2]; /* of distortion, on the plane z = 1; Azure Kinect only */
     bool half_cross;  /* Azure's Rational6KT has x y where OpenCV has 2 x y */
-    double radius;    /* on that plane, within which the maker vouches for the model; 0: unstated */
+    double radius;    /* of the calibrated region on that plane; 0 if unstated */
 } Lens;
 
 typedef struct {
     int width, height; /* 0 where the calibration does not say */
     double fx, fy, cx, cy;
     Lens lens;
-    bool is_crop; /* of a larger image, so its principal point may lie anywhere */
+    bool is_crop; /* cropped from a larger image, so the principal point may lie anywhere */
 } Camera;
 
 /* Takes 4, 5 or 8 coefficients in OpenCV's order, or more if the rest are zero. */
 bool lens_from_coefficients(const double *values, size_t count, Lens *lens);
 bool lens_distorts(const Lens *lens);
-/* How far from the axis the model holds: past this radius it folds back into the image. */
+/* The radius, on the plane z = 1, up to which the model is valid and does not fold back. */
 double lens_valid_radius(const Lens *lens);
 
-/* Reads a 3x3 camera matrix, by rows or by columns. Returns NULL, or what is wrong with it. */
+/* Reads a 3x3 camera matrix, row-major or column-major. Returns NULL, or a static error text. */
 const char *camera_from_matrix(const double matrix[9], Camera *camera);
 /* The same camera for an image of another size, pixel centres kept. */
 Camera camera_resized(const Camera *camera, int width, int height);
 /* The same camera for the part of its image that starts at this column and row. */
 Camera camera_cropped(const Camera *camera, int left, int top, int width, int height);
-/* Gives a camera of unstated size this one, if a principal point near its middle confirms it. */
+/* Sets the size, if it is unstated and the principal point is near the middle of such an image. */
 void camera_assume_size(Camera *camera, int width, int height);
 bool camera_centre_is_inside(const Camera *camera);
 /* True if the principal point lies within 15% of the middle of such an image, as real ones do. */
 bool camera_is_centred(const Camera *camera, int width, int height);
-/* A bound, with room to spare, on a point's distance over its depth. */
+/* A generous upper bound on the ratio of a point's distance to its depth. */
 double camera_longest_ray(const Camera *camera);
 
-/* True if the two sizes have one aspect ratio, within 1%. */
+/* True if the two sizes have the same aspect ratio, within 1%. */
 bool same_aspect(int width, int height, int other_width, int other_height);

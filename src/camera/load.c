@@ -43,7 +43,7 @@ static bool check_sensor(Sensor *sensor, const char *path, Error *error)
     sensor->source = path;
     for (int i = 0; i < sensor->count; i++) {
         const Camera *camera = &sensor->modes[i];
-        if (!(camera->fx > 2 && fabs(camera->fy) > 2) ||
+        if (!(camera->fx > FOCAL_PIXELS_MIN && fabs(camera->fy) > FOCAL_PIXELS_MIN) ||
             !isfinite((float)(camera->fx + fabs(camera->fy) + fabs(camera->cx) + fabs(camera->cy))))
             return fail(error, "%s: fx = %g, fy = %g, cx = %g, cy = %g; expected them in pixels",
                         path, camera->fx, camera->fy, camera->cx, camera->cy);

@@ -3,7 +3,7 @@
 
 #include "camera/readers.h"
 
-/* An image is a crop of the sensor, binned or scaled to `full`. */
+/* Each mode bins or scales the sensor to full_width x full_height, then crops it. */
 typedef struct {
     int width, height;
     int full_width, full_height;
@@ -31,6 +31,7 @@ static const Mode color_modes[] = {
 /* The order of "ModelParameters". The first four are fractions of the sensor's size. */
 enum { CX, CY, FX, FY, K1, K2, K3, K4, K5, K6, CODX, CODY, P2, P1, PARAMETERS, PARAMETERS_MAX };
 
+/* The valid radius that the format implies where "MetricRadius" is 0. */
 #define DEFAULT_RADIUS 1.7
 
 static bool find_camera(Node information, const char *location, Node *camera, Error *error)
@@ -97,9 +98,9 @@ bool calibration_from_azure(Node information, Calibration *calibration, Error *e
         !read_sensor(depth, depth_modes, &calibration->depth, error) ||
         !read_sensor(color, color_modes, &calibration->color, error))
         return false;
-    Node motion = node_member(color, "Rt");
-    if (!node_matrix(node_member(motion, "Rotation"), rotation, 9, error) ||
-        !node_matrix(node_member(motion, "Translation"), translation, 3, error))
+    Node extrinsics = node_member(color, "Rt");
+    if (!node_matrix(node_member(extrinsics, "Rotation"), rotation, 9, error) ||
+        !node_matrix(node_member(extrinsics, "Translation"), translation, 3, error))
         return false;
     calibration->depth_scale = 1000;
     calibration->scale_origin = SCALE_OF_PRESET;

@@ -16,18 +16,21 @@
 
 enum { COEFFICIENTS_MAX = 14 };
 
+/* For sizes and offsets: above any real sensor's side, and well within an int. */
+#define PIXELS_MAX 1e6
+
 typedef struct {
     Calibration *calibration;
     UsedKeys used;
     Notes *notes;
 } Reader;
 
-/* Flat files lead a camera's keys with "Camera." or the like. */
+/* The keys of one camera. Flat files give them a prefix such as "Camera.". */
 typedef struct {
     Reader *reader;
     Node object;
     const char *prefix;
-    char keys[128]; /* what the last absent Node names */
+    char keys[128]; /* the last lookup's keys, which an absent Node points to */
 } Group;
 
 static Node use(Reader *reader, Node object, const char *keys)
@@ -50,7 +53,7 @@ static bool read_size(Group *group, Camera *camera, Error *error)
         !node_optional_number(member(group, "width", "image_width|w"), &size[0], error) ||
         !node_optional_number(member(group, "height", "image_height|h"), &size[1], error))
         return false;
-    if (!number_is_integer(size[0], 0, 1e6) || !number_is_integer(size[1], 0, 1e6) ||
+    if (!number_is_integer(size[0], 0, PIXELS_MAX) || !number_is_integer(size[1], 0, PIXELS_MAX) ||
         (size[0] == 0) != (size[1] == 0))
         return fail(error, "%s: keys 'width' and 'height' are %g and %g; expected a size in pixels",
                     group->object.label, size[0], size[1]);
@@ -131,6 +134,9 @@ static bool check_fisheye(Reader *reader, Node root, Error *error)
     return !node.value || fail_fisheye(reader, node, error);
 }
 
+/* A chosen margin: real p1 and p2 stay far below this; a fisheye's k3 and k4 often exceed it. */
+#define TANGENTIAL_MAX 0.02
+
 static bool read_lens(Group *group, Lens *lens, Error *error)
 {
     static const char *const names[LENS_TERMS] = {"k1", "k2", "p1", "p2", "k3", "k4", "k5", "k6"};
@@ -142,11 +148,10 @@ static bool read_lens(Group *group, Lens *lens, Error *error)
     for (int i = 0; !list.value && i < LENS_TERMS; i++)
         if (!node_optional_number(member(group, names[i], NULL), &values[i], error))
             return false;
-    /* Of all models, only a fisheye's ends at k4 and has no tangential terms. */
+    /* Only a fisheye model has k4 without p1 or k5. */
     if (!list.value && values[LENS_K4] != 0 && !member(group, "p1", "k5").value)
         return fail_fisheye(group->reader, member(group, "k4", NULL), error);
-    /* Tangential terms stay far below this; a fisheye's third and fourth often do not. */
-    if (count == 4 && fmax(fabs(values[LENS_P1]), fabs(values[LENS_P2])) > 0.02 &&
+    if (count == 4 && fmax(fabs(values[LENS_P1]), fabs(values[LENS_P2])) > TANGENTIAL_MAX &&
         !member(group, "distortion_model", "model").value)
         notes_add(group->reader->notes, NOTE_WARNING,
                   "%s: key '%s' is read as k1, k2, p1, p2, but looks like a fisheye's k1 to k4, "
@@ -168,13 +173,13 @@ static bool read_pixels(Reader *reader, Node object, const char *key, int *pixel
     Node node = use(reader, object, key);
     if (!node_optional_number(node, &value, error))
         return false;
-    if (!number_is_integer(value, 0, 1e6))
+    if (!number_is_integer(value, 0, PIXELS_MAX))
         return fail(error, "%s: key '%s' is %g; expected whole pixels", node.label, key, value);
     *pixels = (int)value;
     return true;
 }
 
-/* ROS calibrates the whole sensor, and says beside that how the image was cropped and binned. */
+/* ROS calibrates the whole sensor, and states the image's crop and binning separately. */
 static bool read_crop_and_binning(Group *group, Sensor *sensor, Error *error)
 {
     Reader *reader = group->reader;
@@ -210,33 +215,45 @@ static bool read_sensor(Group *group, Sensor *sensor, Error *error)
 }
 
 /*
- * One key, three conventions, told apart by size: a unit is never above 2 cm, so a smaller value is
- * metres a unit (RealSense) and one up to 5 is millimetres a unit (BOP). The rest is units a metre.
+ * "depth_scale" has three conventions, told apart by value. Up to the first limit it is metres per
+ * unit (RealSense, typically 0.001), up to the second millimetres per unit (BOP, 0.1 or 1), and
+ * above that units per metre (1000 or 5000). The limits are chosen in the gaps between those.
  */
+#define METRES_PER_UNIT_MAX 0.02
+#define MILLIMETRES_PER_UNIT_MAX 5
+
+/* Far outside any real scale in any convention, and safe to invert as a float. */
+#define DEPTH_SCALE_MIN 1e-9
+#define DEPTH_SCALE_MAX 1e9
+
 static bool read_depth_scale(Reader *reader, Node object, Error *error)
 {
     Calibration *calibration = reader->calibration;
-    Node either = use(reader, object, "depth_scale|depth_units");
-    Node node = either.value ? either
-                             : use(reader, object,
-                                   "DepthMapFactor|RGBD.DepthMapFactor|png_depth_scale|scale");
+    Node ambiguous = use(reader, object, "depth_scale|depth_units");
+    Node node = ambiguous.value ? ambiguous
+                                : use(reader, object,
+                                      "DepthMapFactor|RGBD.DepthMapFactor|png_depth_scale|scale");
     double value;
     if (!node.value)
         return true;
     if (!node_number(node, &value, error))
         return false;
-    if (value < 1e-9 || value > 1e9)
+    if (value < DEPTH_SCALE_MIN || value > DEPTH_SCALE_MAX)
         return fail(error, "%s: key '%s' is %g; expected a positive depth scale", node.label,
                     node.key, value);
-    bool is_bop = either.value && node_member(object, "cam_K").value;
-    bool is_millimetres = is_bop || (either.value && value > 0.02 && value <= 5);
-    calibration->depth_scale = is_millimetres ? 1000 / value : value <= 0.02 ? 1 / value : value;
+    bool is_bop = ambiguous.value && node_member(object, "cam_K").value;
+    bool is_millimetres = is_bop || (ambiguous.value && value > METRES_PER_UNIT_MAX &&
+                                     value <= MILLIMETRES_PER_UNIT_MAX);
+    calibration->depth_scale = is_millimetres                 ? 1000 / value
+                               : value <= METRES_PER_UNIT_MAX ? 1 / value
+                                                              : value;
     calibration->scale_origin = is_bop ? SCALE_OF_BOP : SCALE_OF_FILE;
     if (is_millimetres && !is_bop)
         notes_add(reader->notes, NOTE_INFO,
                   "%s: key '%s' is read as BOP has it: %g mm a unit of an integer image",
                   node.label, node.key, value);
-    if (strcasecmp(node.key, "depth_units") == 0 && value > 5 && value != 1000)
+    if (strcasecmp(node.key, "depth_units") == 0 && value > MILLIMETRES_PER_UNIT_MAX &&
+        value != 1000)
         notes_add(reader->notes, NOTE_WARNING,
                   "%s: key '%s' is read as units a metre; if it is micrometres a unit, give "
                   "--depth-scale %g",
@@ -259,11 +276,11 @@ static bool read_viewer_export(Reader *reader, Node root, Error *error)
             continue;
         if (!read_size(&group, &camera, error) || !read_pinhole(&group, &camera, error))
             return false;
-        if (camera.fx > 2 && camera.fy > 2 && camera.width &&
+        if (camera.fx > FOCAL_PIXELS_MIN && camera.fy > FOCAL_PIXELS_MIN && camera.width &&
             camera_is_centred(&camera, camera.width, camera.height))
             sensor->modes[sensor->count++] = camera;
     }
-    /* Two of a D400's modes are the middle of a larger one. */
+    /* Two of a D400's modes are centre crops of larger ones. */
     for (int i = 0, count = sensor->count; i < count && sensor->count < CAMERA_MODES_MAX; i++) {
         const Camera *mode = &sensor->modes[i];
         if (mode->width == 1920 && mode->height == 1080)
@@ -281,12 +298,12 @@ bool extrinsics_from_document(Node root, Transform *depth_to_color, Error *error
     if (nested.value)
         root = nested;
     double rotation[9], translation[3];
-    Node turn = node_member(root, "rotation|R");
-    if (!node_matrix(turn, rotation, 9, error) ||
+    Node rotation_node = node_member(root, "rotation|R");
+    if (!node_matrix(rotation_node, rotation, 9, error) ||
         !node_matrix(node_member(root, "translation|T"), translation, 3, error))
         return false;
-    /* A flat list under this name is librealsense's, which runs down the columns. */
-    if (json_array_size(turn.value) == 9 && strcasecmp(turn.key, "rotation") == 0)
+    /* A flat list named "rotation" comes from librealsense, which is column-major. */
+    if (json_array_size(rotation_node.value) == 9 && strcasecmp(rotation_node.key, "rotation") == 0)
         matrix_transpose(rotation, 3);
     *depth_to_color = transform_from_parts(rotation, translation);
     return extrinsics_check(depth_to_color, root.label, error);

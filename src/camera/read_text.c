@@ -5,6 +5,9 @@
 #include "base/number.h"
 #include "camera/readers.h"
 
+/* A nanometre: far below any real depth unit, and safe to divide by. */
+#define METRES_PER_UNIT_MIN 1e-9
+
 bool camera_from_text(Text *text, Camera *camera, Error *error)
 {
     double values[16], matrix[9];
@@ -40,7 +43,7 @@ bool extrinsics_from_text(Text *text, Transform *depth_to_color, Error *error)
                     "%s: %d rows of %d numbers; expected a 3x4 matrix, a 4x4 that ends in 0 0 0 1, "
                     "or nine numbers of rotation and three of translation",
                     text->label, rows, columns);
-    /* Twelve numbers in a line can be read two ways, but only one of them gives a rotation. */
+    /* Twelve numbers on one line are a 3x4 matrix, or R then t: take whichever is rigid. */
     *depth_to_color = transform_from_rows(values);
     if (count == 12 && (columns == 3 || (columns != 4 && !transform_is_rigid(depth_to_color))))
         *depth_to_color = transform_from_parts(values, values + 9);
@@ -63,16 +66,16 @@ static bool read_tag(const Text *text, const char *name, double *value, Error *e
 bool calibration_from_pcl_xml(const Text *text, Calibration *calibration, Error *error)
 {
     Camera *camera = &calibration->depth.modes[calibration->depth.count++];
-    double metres_a_unit;
+    double metres_per_unit;
     if (!read_tag(text, "focal_length_x", &camera->fx, error) ||
         !read_tag(text, "focal_length_y", &camera->fy, error) ||
         !read_tag(text, "principal_point_x", &camera->cx, error) ||
         !read_tag(text, "principal_point_y", &camera->cy, error) ||
-        !read_tag(text, "z_multiplication_factor", &metres_a_unit, error))
+        !read_tag(text, "z_multiplication_factor", &metres_per_unit, error))
         return false;
-    if (metres_a_unit < 1e-9)
+    if (metres_per_unit < METRES_PER_UNIT_MIN)
         return fail(error, "%s: <z_multiplication_factor> is %g; expected metres a unit",
-                    text->label, metres_a_unit);
-    calibration->depth_scale = 1 / metres_a_unit;
+                    text->label, metres_per_unit);
+    calibration->depth_scale = 1 / metres_per_unit;
     return true;
 }

@@ -7,6 +7,12 @@
 #include "base/path.h"
 #include "base/words.h"
 
+/* Width over focal length is 2 tan(fov / 2), so this is a field of view of 161 degrees. */
+#define WIDTH_PER_FOCAL_MAX 12.0
+
+/* Metres. A chosen margin: above real baselines, and below the same given in millimetres. */
+#define BASELINE_MAX 2
+
 static bool fail_size(const Sensor *sensor, const Image *image, Error *error)
 {
     char sizes[CAMERA_MODES_MAX * 20] = "";
@@ -24,7 +30,7 @@ static bool fits_unscaled(const Camera *mode, const Image *image)
     return mode->width == 0 || (mode->width == image->width && mode->height == image->height);
 }
 
-/* The mode of the image's size, else the first of its shape, else NULL. */
+/* The mode with the image's size, else the first with its aspect ratio, else NULL. */
 static const Camera *find_mode(const Sensor *sensor, const Image *image)
 {
     const Camera *similar = NULL;
@@ -89,7 +95,7 @@ static void apply_flags(const CameraFlags *flags, Camera *camera)
         camera->lens = flags->lens;
 }
 
-/* `camera` comes in as the default, for where there is no sensor. */
+/* On entry `camera` holds the default, which is used if the sensor has no modes. */
 static bool resolve_camera(const Sensor *sensor, const CameraFlags *flags, const Image *image,
                            Camera *camera, Notes *notes, Error *error)
 {
@@ -114,7 +120,7 @@ static bool resolve_camera(const Sensor *sensor, const CameraFlags *flags, const
                     image->label, camera->cx, camera->cy,
                     sensor->count && !flags->has_intrinsics ? sensor->source : "the intrinsics",
                     image->width, image->height);
-    if (camera->fx < image->width / 12.0)
+    if (camera->fx < image->width / WIDTH_PER_FOCAL_MAX)
         notes_add(notes, NOTE_WARNING,
                   "a focal length of %g makes the view over 160 degrees wide; it must be in pixels",
                   camera->fx);
@@ -152,7 +158,7 @@ static bool resolve_color(Rig *rig, const Calibration *stated, const CameraFlags
         notes_add(notes, NOTE_WARNING,
                   "no --extrinsics given: the colour camera is taken to stand where the depth "
                   "camera does");
-    if (transform_distance(&rig->depth_to_color) > 2)
+    if (transform_distance(&rig->depth_to_color) > BASELINE_MAX)
         notes_add(notes, NOTE_WARNING, "the cameras are %g m apart; extrinsics must be in metres",
                   transform_distance(&rig->depth_to_color));
     return resolve_camera(&stated->color, flags, color, &rig->color, notes, error);
@@ -193,7 +199,7 @@ static bool resolve_depth_model(Rig *rig, const Calibration *stated, double flag
     return true;
 }
 
-/* By its own name, or by that of a folder such as aligned_depth_to_color. */
+/* True if the file's name says so, or its folder's, such as aligned_depth_to_color. */
 static bool is_called_aligned(const char *path)
 {
     Path folder = path_folder(path);
@@ -206,7 +212,7 @@ static bool is_called_aligned(const char *path)
     return false;
 }
 
-/* An image that was moved into the other camera's view leaves only that camera. */
+/* If one image was already aligned to the other camera's view, use that camera for both. */
 static void apply_alignment(Calibration *stated, const CameraChoices *choices, const Image *depth,
                             const Image *color, Notes *notes)
 {

@@ -1,11 +1,11 @@
-/* Settles, for one frame, which cameras took it and how its depth is stored. */
+/* Resolves, for one frame, which cameras took it and how its depth is stored. */
 #pragma once
 
 #include "base/notes.h"
 #include "camera/calibration.h"
 #include "image/image.h"
 
-/* Single flags, which win over any calibration. */
+/* Command-line flags for individual parameters, which override any calibration. */
 typedef struct {
     bool has_intrinsics, has_lens;
     double intrinsics[4]; /* fx, fy, cx, cy */
@@ -22,7 +22,7 @@ typedef struct {
 typedef enum {
     COLOR_ABSENT,
     COLOR_REGISTERED, /* pixel for pixel with the depth */
-    COLOR_SAME_VIEW,  /* the same, at another size */
+    COLOR_SAME_VIEW,  /* the depth camera's view, at another size */
     COLOR_SECOND_CAMERA
 } ColorSource;
 
@@ -33,12 +33,12 @@ typedef struct {
     Transform depth_to_color;
     DepthEncoding encoding;
     double depth_scale, depth_shift;
-    bool camera_assumed, scale_assumed; /* nothing stated it */
+    bool camera_assumed, scale_assumed; /* true where a default was used */
 } Rig;
 
 /* Applies the defaults, then `found` (a recording's own), then `choices`. `color` may be NULL. */
 bool rig_resolve(Rig *rig, const Calibration *found, const CameraChoices *choices,
                  const Image *depth, const Image *color, Notes *notes, Error *error);
 
-/* Equal for calibrations and flags that come to the same cameras, however they were stated. */
+/* Equal for calibrations and flags that resolve to the same cameras, however they were stated. */
 uint64_t rig_hash(const Calibration *found, const CameraChoices *choices, bool has_color);

@@ -29,12 +29,12 @@ bool keys_hold_camera(Node object)
 
 typedef struct {
     char text[80];
-} Plain;
+} Normalised;
 
-/* "Fish_Eye" is "fisheye". Of "Camera.type", only "type" counts. */
-static Plain plain(const char *text)
+/* Lower-case letters and digits after the last dot: "Camera.Fish_Eye" becomes "fisheye". */
+static Normalised normalise(const char *text)
 {
-    Plain result = {""};
+    Normalised result = {""};
     const char *dot = strrchr(text, '.');
     size_t length = 0;
     for (text = dot ? dot + 1 : text; *text && length + 1 < sizeof result.text; text++)
@@ -43,7 +43,7 @@ static Plain plain(const char *text)
     return result;
 }
 
-/* True for `neutral`, 0, "none", false, and lists and matrices of nothing else. */
+/* True if the value has no effect: `neutral`, 0, "none", false, or a container of only those. */
 static bool is_neutral(json_t *value, double neutral)
 {
     double number = json_number_value(value);
@@ -64,10 +64,10 @@ static bool is_neutral(json_t *value, double neutral)
     return !json_is_true(value);
 }
 
-/* Returns true to keep the walk out of the node. */
+/* Returns true to skip the node's children. */
 typedef bool Visit(Node node, bool is_used, void *context);
 
-/* Keys inside other cameras, and of a SLAM system's other parts, say nothing of this camera. */
+/* Skips the keys inside other cameras, and those of a SLAM system's other modules. */
 static void walk(Node parent, const UsedKeys *used, Visit *visit, void *context)
 {
     for (void *at = json_object_iter(parent.value); at;
@@ -83,7 +83,7 @@ static void walk(Node parent, const UsedKeys *used, Visit *visit, void *context)
 
 static bool visit_for_fisheye(Node node, bool is_used, void *found)
 {
-    Plain key = plain(node.key), value = plain(node_string(node));
+    Normalised key = normalise(node.key), value = normalise(node_string(node));
     bool names_model = words_within(key.text, "model|type|lens|proj|distort");
     bool is_switch =
         words_match(key.text, "fisheye|isfisheye|usefisheye|xi") ||
@@ -118,22 +118,22 @@ static bool is_lens_term(const char *key)
 static bool visit_for_unused(Node node, bool is_used, void *context)
 {
     Unused *unused = context;
-    Plain key = plain(node.key);
-    bool is_odd_model =
+    Normalised key = normalise(node.key);
+    bool is_unknown_model =
         words_match(key.text,
                     "cameramodel|distortionmodel|distortiontype|lensmodel|projectiontype") &&
-        !words_match(plain(node_string(node)).text,
+        !words_match(normalise(node_string(node)).text,
                      "pinhole|perspective|opencv|plumbbob|radtan|brownconrady|rationalpolynomial");
-    bool is_lens = is_odd_model || is_lens_term(key.text) ||
+    bool is_lens = is_unknown_model || is_lens_term(key.text) ||
                    words_within(key.text, "distort|distco|coef|radial|tangential|skew|lens");
     bool is_crop = words_within(key.text, "crop|offset|shift") || starts_with(key.text, "roi");
     bool is_scale = words_within(
         key.text, "scale|factor|unit|zoom|resize|depthres|binning|decimat|downsampl|multipl|"
                   "divisor|tometer|permeter|tometre|permetre");
-    bool is_remark = !is_odd_model && words_within(key.text, "time|model|type|name") &&
-                     !strstr(key.text, "coef");
+    bool is_metadata = !is_unknown_model && words_within(key.text, "time|model|type|name") &&
+                       !strstr(key.text, "coef");
     bool is_camera = keys_hold_camera(node);
-    if (is_used || is_remark || !(is_lens || is_crop || is_scale || is_camera))
+    if (is_used || is_metadata || !(is_lens || is_crop || is_scale || is_camera))
         return false;
     size_t length = strlen(unused->names);
     if (!is_neutral(node.value, is_scale && !strstr(key.text, "depth") ? 1 : 0))

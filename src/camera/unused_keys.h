@@ -1,4 +1,4 @@
-/* The keys of a calibration that its reader had no use for, some of which must not be ignored. */
+/* Checks the calibration keys that the reader did not use, since some are unsafe to ignore. */
 #pragma once
 
 #include "base/document.h"
@@ -12,15 +12,15 @@ typedef struct {
     size_t count;
 } UsedKeys;
 
-/* Notes the node's key as used, if it is there, and returns the node. */
+/* Records the node's key as used, if it is present, and returns the node. */
 Node keys_use(UsedKeys *used, Node node);
 
 /* True if the object has the keys of a camera matrix or of focal lengths. */
 bool keys_hold_camera(Node object);
 
-/* The key that says in any way that the camera is a fisheye, or a node without a value. */
+/* Finds a key that marks the camera as a fisheye. The node's value is NULL if there is none. */
 Node keys_find_fisheye(Node root, const UsedKeys *used);
-/* Warns of the unused keys that look like a camera, a lens, a crop or a scale. */
+/* Warns about unused keys that look like a camera, a lens, a crop or a scale. */
 void keys_warn_of_unused(Node root, const UsedKeys *used, Notes *notes);
 
 #define MATRIX_KEYS "intrinsic_matrix|camera_matrix|cameraMatrix|K|cam_K"
