@@ -1,19 +1,19 @@
-/* Files with what their names say, gathered from a folder or a list. */
+/* Files from a folder or a list, each with the key and words parsed from its name (names.h). */
 #pragma once
 
 #include "base/memory.h"
 #include "match/names.h"
 
 typedef struct {
-    const char *path, *key; /* in the pool that the entry was added with */
-    unsigned words;
-    int number_count; /* in its name */
-    double time;      /* seconds, where a list states it; else NaN */
-    double order;     /* for entries_sort */
+    const char *path, *key; /* owned by the pool given to entry_make */
+    unsigned words;         /* WORD_ bits */
+    int number_count;       /* how many numbers its name holds */
+    double time;            /* seconds, where a list states it; else NaN */
+    double order;           /* what entries_sort compares first */
     bool is_folder;
 } Entry;
 
-/* Empty when zeroed. */
+/* Empty when zeroed. It owns the array, but not the entries' strings. */
 typedef struct {
     Entry *items;
     size_t count;
@@ -23,14 +23,14 @@ typedef struct {
     for (const Entry *entry /* NOLINT: a declaration */ = (entries)->items;                        \
          (entry) && (entry) < (entries)->items + (entries)->count; (entry)++)
 
-/* Describes `folder`/`name`. */
+/* Fills in the entry for `folder`/`name`, without looking at the file. */
 bool entry_make(Entry *entry, const char *folder, const char *name, StringPool *pool, Error *error);
 bool entries_add(Entries *entries, Entry entry, Error *error);
-/* Adds all that is not hidden, sorted by key. */
+/* Adds every file and subfolder that is not hidden, then sorts the entries. */
 bool entries_read_folder(Entries *entries, const char *folder, StringPool *pool, Error *error);
 void entries_free(Entries *entries);
 
-/* By their order, and then by key, with numbers by value: 9 comes before 10. */
+/* Sorts by `order`, then by key. Numbers in keys compare by value: 9 comes before 10. */
 void entries_sort(Entries *entries);
-/* The first whose whole name is one of `choices`, as for words_match, or NULL. */
+/* The first entry whose file name is one of `choices`, as in "pose|poses"; NULL if none is. */
 const Entry *entries_named(const Entries *entries, const char *choices);

@@ -6,6 +6,12 @@
 
 #include "base/path.h"
 
+/*
+ * A conflicting matching counts only if it matches this many quarters as many frames as the best.
+ * A chosen margin: low enough to allow for a few missing files, high enough to ignore chance hits.
+ */
+enum { CONFLICT_QUARTERS_MIN = 3 };
+
 Matching *join_add(Join *join, const char *how, const Column *column, Error *error)
 {
     Matching *matchings = array_grow(join->matchings, join->count, sizeof *matchings, error);
@@ -55,7 +61,7 @@ static Path describe_partner(const Join *join, const Matching *matching, size_t 
     return words;
 }
 
-/* The first frame to which the two give different partners, or the count of frames. */
+/* The first frame that both match, but to different partners; the frame count if there is none. */
 static size_t first_disagreement(const Join *join, const Matching *a, const Matching *b)
 {
     size_t frame = 0;
@@ -77,7 +83,8 @@ bool join_choose(const Join *join, const Matching **best, Notes *notes, Error *e
     for (size_t i = 0; *best && i < join->count; i++) {
         const Matching *conflicting = &join->matchings[i];
         size_t frame = first_disagreement(join, *best, conflicting);
-        if (frame == join->frames->count || 4 * conflicting->matched < 3 * (*best)->matched)
+        if (frame == join->frames->count ||
+            4 * conflicting->matched < CONFLICT_QUARTERS_MIN * (*best)->matched)
             continue;
         error_set(error, ERROR_INPUT, "%s: two readings fit: %s goes with %s, or with %s",
                   join->source, join->frames->items[frame].path,

@@ -1,26 +1,28 @@
 /*
- * Gives each frame its own colour image, mask or pose. Every way in which the names could be read
- * is tried on all frames at once. The reading that serves most frames wins, and one that serves
- * nearly as many but disagrees with it stops the run. No frame's partner depends on a neighbour's.
+ * Gives each frame its partner: a colour image, mask or pose. Each way to match them (by name, by
+ * time, by frame number) is tried on all frames at once, and gives a Matching. The one that matches
+ * most frames wins; if another matches nearly as many but disagrees, the run stops. Files are not
+ * paired by position, so a missing one does not shift the rest. Messages call a Matching a reading.
  */
 #pragma once
 
 #include "base/notes.h"
 #include "match/series.h"
 
+/* Seconds. Chosen between half a frame period and a whole one, at 30 frames per second. */
 #define MAX_TIME_DIFF_DEFAULT 0.02
 
 typedef struct {
-    char how[64];  /* as "by number 2 of the names" */
-    double *found; /* for each frame: a file's index or a pose's label, or NaN */
-    size_t matched;
-    bool is_count; /* of files whose names differ but for a frame number */
-    bool is_guess; /* it takes numbers for a clock's; it must serve more frames than any other */
-    bool is_clock; /* its times are beyond doubt, so that a rival is only warned of */
-    double per_second; /* of a trajectory's labels, where they are times; else 0 */
+    char how[64];      /* for messages: "by time (number 2 in the names)" */
+    double *found;     /* for each frame: a file's index or a pose's label, or NaN */
+    size_t matched;    /* how many frames have a partner */
+    bool is_count;     /* it pairs files whose names share only a frame number */
+    bool is_guess;     /* it assumes that numbers are times in an unknown unit; it loses ties */
+    bool is_clock;     /* it uses clear timestamps, so it wins a conflict, with a warning */
+    double per_second; /* label units per second, if pose labels are times; else 0 */
 } Matching;
 
-/* Zero all but the first three. It owns its readings. */
+/* Set the first three members, which are borrowed, and zero the rest. It owns its matchings. */
 typedef struct {
     const Series *frames;
     const Series *files; /* the partners, or NULL where they are a trajectory's poses */
@@ -29,15 +31,15 @@ typedef struct {
     size_t count;
 } Join;
 
-/* A new reading that serves no frame yet. It may move when the next is added. NULL on failure. */
+/* Adds an empty matching; NULL on failure. The pointer is valid until the next join_add. */
 Matching *join_add(Join *join, const char *how, const Column *column, Error *error);
 void matching_set(Matching *matching, size_t frame, double found);
-/* The most frames that a reading serves. */
+/* The largest `matched` of any matching. */
 size_t join_most_matched(const Join *join);
-/* Leaves the winner in `best`, or NULL if no frame is served. Fails if two readings fit. */
+/* Sets `best` to the winner, or to NULL if no frame is matched. Fails on an unresolved conflict. */
 bool join_choose(const Join *join, const Matching **best, Notes *notes, Error *error);
 void join_free(Join *join);
 
-/* Fills in a partner, or NULL, for each frame. `source` is as for a Join. */
+/* Sets partners[i] to frame i's entry in `files`, or NULL. `source` names the files in messages. */
 bool join_files(const Series *frames, const Series *files, const char *source, double max_time_diff,
                 const Entry **partners, Notes *notes, Error *error);

@@ -1,15 +1,22 @@
-/* The readings that join frames with other files: by whole name, by time, and by frame number. */
+/* Matches frames with other files: by whole name, by time, by frame number and by nearest value. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/hash.h"
 #include "match/join.h"
 
-/* How many files on each side in value a frame may choose from. */
+/* A frame considers this many files on each side of its value. A chosen cap on work and memory. */
 enum { NEIGHBOURS = 8 };
+/*
+ * Caps the default time tolerance, in frame periods. It must lie between 0.5, the furthest that
+ * unsynchronised streams can be apart, and 1, where the next frame's file would match.
+ */
+#define TIME_TOLERANCE_PERIODS 0.75
+/* For "by nearest value", in steps. Just under 0.5, so that values a step apart cannot both fit. */
+#define NEAREST_TOLERANCE_STEPS 0.45
 
 typedef struct {
-    double value;
+    double value; /* a file's value, or the distance between a frame's and a file's */
     size_t frame, file;
 } Candidate;
 
@@ -23,8 +30,8 @@ static int compare_candidates(const void *first, const void *second)
     return (a->file > b->file) - (a->file < b->file);
 }
 
-/* The rest of a name must agree where several share a time, as those of two cameras do. */
-static uint64_t rest_of(const Entry *entry, const Column *column)
+/* Hashes a name without this column's number, to tell apart cam0_12.5.png and cam1_12.5.png. */
+static uint64_t hash_rest_of_name(const Entry *entry, const Column *column)
 {
     Name name = name_parse(entry->path);
     uint64_t rest = name.pattern;
@@ -37,17 +44,18 @@ static uint64_t rest_of(const Entry *entry, const Column *column)
 typedef struct {
     const Column *frames, *files;
     double tolerance;
-} Columns;
+} ColumnPair;
 
-static size_t find_candidates(const Join *join, Columns pair, Candidate *sorted, Candidate *found)
+static size_t find_candidates(const Join *join, ColumnPair pair, Candidate *sorted,
+                              Candidate *found)
 {
     size_t files = 0, count = 0;
     for (size_t file = 0; file < join->files->count; file++)
         if (!isnan(pair.files->values[file]))
             sorted[files++] = (Candidate){pair.files->values[file], 0, file};
     qsort(sorted, files, sizeof *sorted, compare_candidates);
-    bool rests_count = (!pair.frames->is_unique || !pair.files->is_unique) &&
-                       pair.frames->place >= 0 && pair.files->place >= 0;
+    bool rest_must_agree = (!pair.frames->is_unique || !pair.files->is_unique) &&
+                           pair.frames->place >= 0 && pair.files->place >= 0;
     for (size_t frame = 0; frame < join->frames->count; frame++) {
         double value = pair.frames->values[frame];
         size_t later = 0;
@@ -58,16 +66,17 @@ static size_t find_candidates(const Join *join, Columns pair, Candidate *sorted,
              at < files && at < later + NEIGHBOURS; at++) {
             double apart = fabs(sorted[at].value - value);
             if (apart <= pair.tolerance &&
-                (!rests_count || rest_of(&join->frames->items[frame], pair.frames) ==
-                                     rest_of(&join->files->items[sorted[at].file], pair.files)))
+                (!rest_must_agree ||
+                 hash_rest_of_name(&join->frames->items[frame], pair.frames) ==
+                     hash_rest_of_name(&join->files->items[sorted[at].file], pair.files)))
                 found[count++] = (Candidate){apart, frame, sorted[at].file};
         }
     }
     return count;
 }
 
-/* One to one, the closest pairs first. NULL on failure. */
-static Matching *match_columns(Join *join, const char *how, Columns pair, Error *error)
+/* Adds a matching that pairs frames and files one to one, closest first. NULL on failure. */
+static Matching *match_columns(Join *join, const char *how, ColumnPair pair, Error *error)
 {
     Matching *matching = join_add(join, how, pair.frames, error);
     Candidate *sorted = calloc(join->files->count, sizeof *sorted);
@@ -94,18 +103,18 @@ static double shorter_step(const Column *a, const Column *b)
     return fmin(a->step > 0 ? a->step : INFINITY, b->step > 0 ? b->step : INFINITY);
 }
 
-/* Where names are built alike, only a number in the same place can be the same count. */
-static bool may_share_count(const Join *join, const Column *frames, const Column *files)
+/* If both kinds of name have the same pattern, the frame number must be at the same place. */
+static bool may_share_frame_number(const Join *join, const Column *frames, const Column *files)
 {
-    bool is_alike = join->frames->pattern && join->frames->pattern == join->files->pattern;
-    if (join->frames->count == 1 && (is_alike || !join->files->pattern))
-        return false; /* one name cannot show that the rest of it means nothing */
-    /* A second number that repeats shows several files to a frame, such as a mask an object. */
+    bool same_pattern = join->frames->pattern && join->frames->pattern == join->files->pattern;
+    if (join->frames->count == 1 && (same_pattern || !join->files->pattern))
+        return false; /* a single name cannot show that its other parts are irrelevant */
+    /* A number that repeats means several files per frame, such as one mask per object. */
     FOR_EACH_COLUMN (column, join->files)
         if (!column->is_time && !column->is_unique)
             return false;
     return !frames->is_time && !files->is_time && frames->is_unique && files->is_unique &&
-           (!is_alike || (join->files->count > 1 && frames->place == files->place));
+           (!same_pattern || (join->files->count > 1 && frames->place == files->place));
 }
 
 static bool add_matchings(Join *join, const Column *frames, const Column *files, bool names_agree,
@@ -114,26 +123,27 @@ static bool add_matchings(Join *join, const Column *frames, const Column *files,
     double step = shorter_step(frames, files);
     Matching *matching;
     if (frames->is_time && files->is_time && !(names_agree && frames->is_coarse)) {
-        /* Unless the user allows more, what lies a whole frame away belongs to that frame. */
+        /* The default shrinks at high frame rates; any other --max-time-diff is used as given. */
         bool is_default = max_time_diff == MAX_TIME_DIFF_DEFAULT;
         double period = fmax(frames->step, files->step);
-        double tolerance =
-            is_default && period > 0 ? fmin(max_time_diff, 0.75 * period) : max_time_diff;
+        double tolerance = is_default && period > 0
+                               ? fmin(max_time_diff, TIME_TOLERANCE_PERIODS * period)
+                               : max_time_diff;
         if (!(matching =
-                  match_columns(join, "by time", (Columns){frames, files, tolerance}, error)))
+                  match_columns(join, "by time", (ColumnPair){frames, files, tolerance}, error)))
             return false;
         matching->is_clock = frames->place <= 0 && files->place <= 0 && !frames->is_coarse;
     }
-    if (!names_agree && may_share_count(join, frames, files)) {
+    if (!names_agree && may_share_frame_number(join, frames, files)) {
         if (!(matching =
-                  match_columns(join, "by frame number", (Columns){frames, files, 0}, error)))
+                  match_columns(join, "by frame number", (ColumnPair){frames, files, 0}, error)))
             return false;
         matching->is_count = true;
     }
     if (!column_may_be_clock(frames) || !column_may_be_clock(files) || isinf(step))
         return true;
-    matching =
-        match_columns(join, "by nearest value", (Columns){frames, files, 0.45 * step}, error);
+    matching = match_columns(join, "by nearest value",
+                             (ColumnPair){frames, files, NEAREST_TOLERANCE_STEPS * step}, error);
     if (matching)
         matching->is_guess = true;
     return matching != NULL;
@@ -145,8 +155,8 @@ static bool add_all_matchings(Join *join, double max_time_diff, Error *error)
     Matching *by_name = join_add(join, "by name", NULL, error);
     if (!by_name)
         return false;
-    bool are_listed = !isnan(frames->items->time) && !isnan(files->items->time);
-    for (size_t i = 0; !are_listed && i < frames->count; i++) {
+    bool have_listed_times = !isnan(frames->items->time) && !isnan(files->items->time);
+    for (size_t i = 0; !have_listed_times && i < frames->count; i++) {
         const Entry *file = series_with_key(files, frames->items[i].key);
         if (file)
             matching_set(by_name, i, (double)(file - files->items));
@@ -154,8 +164,8 @@ static bool add_all_matchings(Join *join, double max_time_diff, Error *error)
     size_t named = by_name->matched;
     if (named == frames->count || named >= files->count)
         return true;
-    for (int i = 0; i < (are_listed ? 1 : frames->column_count); i++)
-        for (int k = 0; k < (are_listed ? 1 : files->column_count); k++)
+    for (int i = 0; i < (have_listed_times ? 1 : frames->column_count); i++)
+        for (int k = 0; k < (have_listed_times ? 1 : files->column_count); k++)
             if (!add_matchings(join, &frames->columns[i], &files->columns[k], named > 0,
                                max_time_diff, error))
                 return false;

@@ -8,6 +8,9 @@
 
 #include "base/number.h"
 
+/* Digits count as a date only in this century, so that few other long numbers pass for one. */
+enum { YEAR_FIRST = 2000, YEAR_END = 2100 };
+
 static const NameNumber *number_at(const Name *name, int place)
 {
     place = place == LAST ? name->number_count - 1 : place;
@@ -19,7 +22,7 @@ static double digits_after_point(const NameNumber *number)
     return (double)strtoull(number->text + number->digits + 1, NULL, 10);
 }
 
-/* 1700000000.033 and 12.5 are seconds; a time since 1970 tells its own unit by its size. */
+/* A time since 1970 shows its unit by its size. Any other number with a fraction is seconds. */
 double read_time(const Name *name, int place)
 {
     const NameNumber *number = number_at(name, place);
@@ -29,7 +32,7 @@ double read_time(const Name *name, int place)
     return number && number->fraction_digits ? number->value : NAN;
 }
 
-/* 1700000000_033000000, as ROS keeps time; or with milliseconds or microseconds. */
+/* Seconds since 1970 and their fraction as two numbers, as in ROS's 1700000000_033000000. */
 static double split_time(const Name *name, int place, double unit)
 {
     const NameNumber *whole = number_at(name, place), *rest = number_at(name, place + 1);
@@ -54,7 +57,7 @@ double read_with_nanoseconds(const Name *name, int place)
     return split_time(name, place, 1e-9);
 }
 
-/* The same with a point between, from a program that left out the fraction's leading zeros. */
+/* Seconds, a point, and nanoseconds without leading zeros: 1700000000.33000000 is 0.033 s past. */
 double read_unpadded_time(const Name *name, int place)
 {
     const NameNumber *number = number_at(name, place);
@@ -63,6 +66,7 @@ double read_unpadded_time(const Name *name, int place)
                : NAN;
 }
 
+/* Joins the digits of the numbers from `first` on: 2024-03-01_12-00-00 or 20240301T120000. */
 static double name_date(const Name *name, int first, bool may_fraction_follow)
 {
     enum { DATE_DIGITS = 14 }; /* YYYYMMDDhhmmss; what follows is a fraction of a second */
@@ -82,7 +86,7 @@ static double name_date(const Name *name, int first, bool may_fraction_follow)
     snprintf(whole, sizeof whole, "%.14s", digits);
     struct tm date = {0};
     const char *end = length >= DATE_DIGITS ? strptime(whole, "%Y%m%d%H%M%S", &date) : NULL;
-    if (!end || *end || date.tm_year < 100 || date.tm_year >= 200)
+    if (!end || *end || date.tm_year < YEAR_FIRST - 1900 || date.tm_year >= YEAR_END - 1900)
         return NAN;
     snprintf(fraction, sizeof fraction, "0.%.9s", digits + DATE_DIGITS);
     return (double)timegm(&date) + strtod(fraction, NULL);
@@ -104,10 +108,11 @@ double read_count(const Name *name, int place)
     return number && !number->fraction_digits ? number->value : NAN;
 }
 
-/* take1.0007 holds two whole numbers, though it reads as one. */
+/* take1.0007 is frame 7 of take 1, though it parses as the single number 1.0007. */
 double read_count_after_point(const Name *name, int place)
 {
     const NameNumber *number = number_at(name, place);
-    return number && number->fraction_digits && number->value < 100 ? digits_after_point(number)
-                                                                    : NAN;
+    return number && number->fraction_digits && number->value < TAKE_NUMBER_LIMIT
+               ? digits_after_point(number)
+               : NAN;
 }

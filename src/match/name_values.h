@@ -1,16 +1,22 @@
-/* The ways in which a number of a file's name can tell a time or count a frame. */
+/* The ways to read a number in a file name as a time or as a frame number. */
 #pragma once
 
 #include "match/names.h"
 
 enum { LAST = -1 };
+/*
+ * In "scan1.10", a number below this before the point may be a take, with a frame number after it.
+ * A chosen limit: takes have one or two digits, and larger numbers are more likely seconds.
+ */
+enum { TAKE_NUMBER_LIMIT = 100 };
 
-/* `place` says which number, from 0, or is LAST. NaN for a name that cannot be read so. */
+/* Reads the name's number at index `place`, or its LAST. NaN if it does not have this form. */
 typedef double NameReader(const Name *name, int place);
 
 /* These give seconds. */
 NameReader read_time, read_unpadded_time;
 NameReader read_with_milliseconds, read_with_microseconds, read_with_nanoseconds;
-NameReader read_date, read_split_date; /* as UTC; the second takes a further number as a fraction */
+NameReader read_date, read_split_date; /* UTC; "split" adds a fraction: 20240301_120000_033 */
 
+/* These give frame numbers. */
 NameReader read_count, read_count_after_point;

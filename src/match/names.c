@@ -30,7 +30,7 @@ static bool is_letter(char c)
     return isalpha((unsigned char)c) || (unsigned char)c > 127;
 }
 
-/* A number may have a fraction; a word ends where a capital follows a small letter. */
+/* A number may have a fraction; a word ends where upper case follows lower case: depthMap. */
 static size_t token_length(const char *text)
 {
     size_t length = strspn(text, DIGITS);
@@ -58,7 +58,7 @@ Name name_parse(const char *path)
     snprintf(stem, sizeof stem, "%.*s", (int)(path_suffix(path) - path_name(path)),
              path_name(path));
     char *end = name.key;
-    unsigned kind = 0; /* of the word just before */
+    unsigned kind = 0; /* the WORD_ bits of the previous token */
     for (size_t at = 0, length; stem[at]; at += length ? length : 1) {
         length = token_length(stem + at);
         for (size_t i = 0; i < length; i++)

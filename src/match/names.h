@@ -1,4 +1,4 @@
-/* What a file's name says: its part in a frame, and which frame. */
+/* Parses a file name into the file's role (depth, colour, pose) and the frame it belongs to. */
 #pragma once
 
 #include <limits.h>
@@ -15,27 +15,29 @@ enum {
     WORD_POSE = 1 << 3,
     WORD_CAMERA = 1 << 4,
     WORD_EXTRINSICS = 1 << 5,
-    WORD_FILLER = 1 << 6
+    WORD_FILLER = 1 << 6 /* "frame", "image" and "img", which say nothing */
 };
 
 enum { NAME_NUMBERS_MAX = 12 };
 
 typedef struct {
-    const char *text;            /* inside the path */
+    const char *text;            /* points into the path given to name_parse */
     int digits, fraction_digits; /* before and after the point, zeros included */
     double value;
-    bool is_camera; /* as the 0 of "cam0" */
+    bool is_camera; /* it follows a camera word, like the 0 in "cam0" */
 } NameNumber;
 
 typedef struct {
-    /* The other words and numbers, plainly spelled: FrameInfo-007.depth.png and rgb7.jpg give "7".
+    /*
+     * Identifies the frame: the name in lower case, without WORD_ words, punctuation or leading
+     * zeros. Both frame-007.depth.png and rgb7.jpg give "7".
      */
     char key[2 * NAME_MAX + 2];
-    unsigned words;
-    uint64_t pattern; /* a hash of the key's words without its numbers */
+    unsigned words;   /* WORD_ bits */
+    uint64_t pattern; /* a hash of the key with its numbers blanked: left_1 and left_2 share it */
     NameNumber numbers[NAME_NUMBERS_MAX];
     int number_count;
 } Name;
 
-/* Folders and the suffix play no part. */
+/* Ignores the path's folders and suffix. */
 Name name_parse(const char *path);

@@ -9,17 +9,29 @@
 #include "base/path.h"
 #include "match/name_values.h"
 
+/* How many similar names a single file is compared with. A chosen cap, for very large folders. */
 enum { SIBLINGS_MAX = 200 };
+/* With fewer digits after the point, a step of one may be a tenth or a hundredth of a second. */
+enum { COUNT_DIGITS_MIN = 3 };
+/* Seconds since 1970 have ten digits, from 2001 to 2286. */
+#define EPOCH_SECONDS_MIN 1e9
+#define EPOCH_SECONDS_MAX 1e10
+/* Seconds. Between 0.001, the step of a frame number misread as milliseconds, and a real period. */
+#define FRAME_PERIOD_MIN 0.002
+/* A clock's smallest step, given at most 100 frames per second and units of 1 ms or less. */
+#define CLOCK_STEP_MIN 10
+/* A single value has no step, so its size decides. Chosen to exceed any six-digit frame number. */
+#define CLOCK_VALUE_MIN 1e6
 
-/* The numbers of all names, without their keys. */
+/* The numbers in all the names, one row per name. */
 typedef struct {
     Series *series;
-    NameNumber *numbers; /* `width` a name */
+    NameNumber *numbers; /* `width` per name */
     int width;
     double *scratch;
 } Table;
 
-static void describe(Column *column, size_t count, double *scratch)
+static void compute_statistics(Column *column, size_t count, double *scratch)
 {
     size_t known = 0;
     for (size_t i = 0; i < count; i++)
@@ -29,9 +41,9 @@ static void describe(Column *column, size_t count, double *scratch)
     column->is_coarse = column->is_time;
     for (size_t i = 0; i < known; i++) {
         column->distinct += i == 0 || scratch[i] != scratch[i - 1];
-        column->is_coarse &= number_is_integer(scratch[i], 1e9, 1e10);
+        column->is_coarse &= number_is_integer(scratch[i], EPOCH_SECONDS_MIN, EPOCH_SECONDS_MAX);
     }
-    if (2 * known <= count) { /* then it is some odd names' own */
+    if (2 * known <= count) { /* a column needs a value in more than half of the names */
         column->distinct = 0;
         return;
     }
@@ -41,7 +53,7 @@ static void describe(Column *column, size_t count, double *scratch)
     column->step = numbers_median_step(scratch, known);
 }
 
-/* Reads a column into the series' next free place, where keep_column may leave it. */
+/* Fills the next free column, for keep_column to accept. A NULL `read` takes the list's times. */
 static Column *try_column(const Table *table, NameReader *read, int place, bool is_time)
 {
     Series *series = table->series;
@@ -56,23 +68,23 @@ static Column *try_column(const Table *table, NameReader *read, int place, bool 
         values[i] = read ? read(&name, place) : series->items[i].time;
     }
     if (values)
-        describe(column, series->count, table->scratch);
+        compute_statistics(column, series->count, table->scratch);
     return values ? column : NULL;
 }
 
-/* What all names share tells no frame from another. */
+/* A constant column cannot tell frames apart, so it is kept only if there is just one file. */
 static bool keep_column(Series *series, const Column *column)
 {
-    bool tells = column->distinct > 1 || (column->distinct == 1 && series->count == 1);
-    bool is_kept = tells && series->column_count + 1 < COLUMNS_MAX;
+    bool is_useful = column->distinct > 1 || (column->distinct == 1 && series->count == 1);
+    bool is_kept = is_useful && series->column_count + 1 < COLUMNS_MAX;
     series->column_count += is_kept;
     return is_kept;
 }
 
-/* Digits after a whole second are no fraction if they go up by less than a frame could. */
-static bool is_frame_rate(const Column *column)
+/* The 033 in 1700000000_033 is a fraction of a second only if the times then step like frames. */
+static bool steps_like_frames(const Column *column)
 {
-    return column->step > 0.002 && !number_is_integer(column->step, 1, 1e9);
+    return column->step > FRAME_PERIOD_MIN && !number_is_integer(column->step, 1, 1e9);
 }
 
 /* The fewest and the most digits that the names have after the point of this number. */
@@ -86,23 +98,24 @@ static void count_fraction_digits(const Table *table, int place, int *fewest, in
     }
 }
 
-/* A number with a fraction, or a time since 1970; or else a count that follows a point. */
+/* Adds a column of times written as one number: 12.5, or a time since 1970. */
 static bool add_plain_time(const Table *table, int place)
 {
     int fewest, most;
     count_fraction_digits(table, place, &fewest, &most);
-    bool is_unpadded = most == 9 && fewest > 0 && fewest < 9 && table->numbers[place].value >= 1e9;
+    bool is_unpadded =
+        most == 9 && fewest > 0 && fewest < 9 && table->numbers[place].value >= EPOCH_SECONDS_MIN;
     const Column *column =
         try_column(table, is_unpadded ? read_unpadded_time : read_time, place, true);
     if (!column)
         return false;
-    /* scan1.1 and scan1.10 would be one time. */
-    if (column->is_unique || fewest == most || column->most >= 100)
+    /* scan1.1 and scan1.10 would be the same time; add_counts reads them as frames 1 and 10. */
+    if (column->is_unique || fewest == most || column->most >= TAKE_NUMBER_LIMIT)
         keep_column(table->series, column);
     return true;
 }
 
-/* The longest fraction tells the unit, as the others may have lost their leading zeros. */
+/* The longest fraction gives the unit, since shorter ones may have lost their leading zeros. */
 static NameReader *reader_of_split_time(const Table *table, int place)
 {
     int most = 0;
@@ -115,6 +128,7 @@ static NameReader *reader_of_split_time(const Table *table, int place)
                        : read_with_nanoseconds;
 }
 
+/* A list's times win. Otherwise tries each place as a date, a time in two numbers, a plain time. */
 static bool add_times(const Table *table)
 {
     Series *series = table->series;
@@ -126,7 +140,7 @@ static bool add_times(const Table *table)
     }
     for (int place = 0; place < table->width; place++) {
         column = try_column(table, read_split_date, place, true);
-        if (column && column->distinct && !is_alone && !is_frame_rate(column))
+        if (column && column->distinct && !is_alone && !steps_like_frames(column))
             column = try_column(table, read_date, place, true);
         if (!column)
             return false;
@@ -137,7 +151,7 @@ static bool add_times(const Table *table)
         if (!(column = try_column(table, reader_of_split_time(table, place), place, true)))
             return false;
         if (column->distinct &&
-            (is_alone ? table->numbers[place + 1].digits == 9 : is_frame_rate(column)) &&
+            (is_alone ? table->numbers[place + 1].digits == 9 : steps_like_frames(column)) &&
             keep_column(series, column))
             place++;
         else if (!add_plain_time(table, place))
@@ -146,8 +160,8 @@ static bool add_times(const Table *table)
     return true;
 }
 
-/* One name cannot show which of its numbers changes, so the names beside it are asked. */
-static int place_of_count(const char *path)
+/* Finds a single file's frame number: the one that differs most among similar names beside it. */
+static int place_of_frame_number(const char *path)
 {
     Name name = name_parse(path);
     int changes[NAME_NUMBERS_MAX] = {0}, best = LAST, siblings = 0;
@@ -175,16 +189,17 @@ static bool add_counts(const Table *table, bool widths_differ)
     Series *series = table->series;
     int first = widths_differ ? LAST : 0, last = table->width - 1;
     if (series->count == 1)
-        first = last = place_of_count(series->items->path);
+        first = last = place_of_frame_number(series->items->path);
     for (int place = first; place <= last; place++) {
         const Column *column = try_column(table, read_count, place, false);
         if (column && column->distinct == 0) {
             column = try_column(table, read_count_after_point, place, false);
-            /* Tenths or hundredths of a second may go up by one too. */
+            /* Digits after a point are frame numbers only if they are unique and step by one. */
             int fewest = 0, most = 0;
             if (place != LAST)
                 count_fraction_digits(table, place, &fewest, &most);
-            if (column && (column->step != 1 || !column->is_unique || (most < 3 && fewest == most)))
+            if (column && (column->step != 1 || !column->is_unique ||
+                           (most < COUNT_DIGITS_MIN && fewest == most)))
                 continue;
         }
         if (!column)
@@ -303,8 +318,8 @@ const Column *series_counter(const Series *series)
 
 bool column_may_be_clock(const Column *column)
 {
-    /* No camera is faster than 100 frames a second, and milliseconds are the coarsest such unit. */
     return column->is_unique &&
-           (column->distinct > 1 ? column->step >= 10 : column->least >= 1e6) &&
+           (column->distinct > 1 ? column->step >= CLOCK_STEP_MIN
+                                 : column->least >= CLOCK_VALUE_MIN) &&
            !(column->is_time && number_epoch_unit(column->least) > 0);
 }

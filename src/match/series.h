@@ -1,22 +1,23 @@
 /*
- * The names of one kind of file, looked at together. The numbers in them form columns, and a column
- * that changes from name to name may count the frames or tell their time.
+ * The names of one kind of file, analysed together. Their first numbers form one column, their
+ * second numbers another, and so on. A column that varies may hold frame numbers or times.
  */
 #pragma once
 
 #include "match/entries.h"
 
 typedef struct {
-    double *values;     /* one a file, NaN where its name has none; seconds if it is a time */
-    int place;          /* which number of the name it is, from 0; -1: the last, or a list's time */
+    double *values;     /* one per file, NaN where its name has none; times are in seconds */
+    int place;          /* index among a name's numbers; -1: the last, or a time from a list */
     bool is_time;       /* else it holds whole numbers */
-    bool is_coarse;     /* a time in whole seconds, which may be no more than a take's label */
+    bool is_coarse;     /* times in whole seconds, which may only label a take (one capture) */
     bool is_unique;     /* no two files share a value */
-    size_t distinct;    /* values */
-    double least, most; /* value */
-    double step;        /* the usual one between values; 0 if there is only one */
+    size_t distinct;    /* how many different values there are */
+    double least, most; /* the smallest and largest value */
+    double step;        /* the median gap between sorted values; 0 if all are equal */
 } Column;
 
+/* A time and a frame number for each place, one for LAST, and a spare slot for trying a column. */
 enum { COLUMNS_MAX = 2 * NAME_NUMBERS_MAX + 2 };
 
 /* Empty when zeroed. It borrows the entries, and owns its columns and its index. */
@@ -25,7 +26,7 @@ typedef struct {
     size_t count;
     Column columns[COLUMNS_MAX]; /* times first */
     int column_count;
-    uint64_t pattern; /* that all names share (see Name), or 0 */
+    uint64_t pattern; /* the Name.pattern that all names share, or 0 */
     const Entry **by_key;
 } Series;
 
@@ -35,19 +36,19 @@ typedef struct {
 
 /* Call series_free whatever the result. */
 bool series_read(Series *series, const Entries *entries, Error *error);
-/* The same, having first sorted the entries: by time if their names start with one, else by key. */
+/* The same, but sorts the entries: by time if that is their names' first number, else by key. */
 bool series_read_sorted(Series *series, Entries *entries, Error *error);
 void series_free(Series *series);
 
-/* Fails if two files stand for one frame. */
+/* Fails if two files have the same key, and so claim the same frame. */
 bool series_check_keys(const Series *series, Error *error);
-/* NULL if there is none. */
+/* The entry with this key; NULL if there is none. */
 const Entry *series_with_key(const Series *series, const char *key);
 
-/* The first column that tells time; NULL if there is none. */
+/* The first column of times; NULL if there is none. */
 const Column *series_clock(const Series *series);
-/* Of the columns of whole numbers, the one that changes most; NULL if there is none. */
+/* The column of whole numbers with the most distinct values; NULL if there is none. */
 const Column *series_counter(const Series *series);
 
-/* True for values that may be a clock's, in a unit that nothing tells: too far apart to count. */
+/* True if the values are too far apart for frame numbers, so may be times in an unknown unit. */
 bool column_may_be_clock(const Column *column);
