@@ -1,4 +1,4 @@
-/* Reads a file of camera poses. The format is told by content. */
+/* Reads a file of camera poses. The format is detected from the content. */
 #pragma once
 
 #include "pose/trajectory.h"

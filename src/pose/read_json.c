@@ -19,7 +19,7 @@ static bool read_open3d(Node list, Trajectory *trajectory, Error *error)
     return true;
 }
 
-/* BOP keeps a pose, in millimetres, beside the camera of each frame. */
+/* BOP stores each frame's pose, in millimetres, in the same object as its intrinsics. */
 static bool read_bop(Node root, Trajectory *trajectory, Error *error)
 {
     trajectory->world_to_camera = trajectory->is_labelled = true;

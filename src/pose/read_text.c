@@ -1,4 +1,4 @@
-/* Poses as text. The length of the first row tells the format. */
+/* Poses as text. The number of values in the first row decides the format. */
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -12,11 +12,16 @@
 #define NOT_UNDERSTOOD                                                                             \
     "its column titles are not understood; the last seven are read as x y z qx qy qz qw"
 
+/* A line needs this many known titles to be more than prose: x y z, or most of qx qy qz qw. */
+enum { KNOWN_TITLES_MIN = 3 };
+/* A chosen margin. Rounding to two decimals can change a quaternion's length by up to 0.01. */
+#define UNIT_LENGTH_TOLERANCE 0.05
+
 typedef struct {
     Text *text;
     Trajectory *trajectory;
     Row row;
-    PoseTitles titles; /* their count is 0 unless they name the quaternion's columns */
+    PoseTitles titles; /* titles.count is 0 unless they name the rotation's columns */
     bool titles_are_comment, has_odd_unit;
 } Reader;
 
@@ -28,7 +33,7 @@ static int quaternion_columns(const PoseTitles *titles)
     return count;
 }
 
-/* The last line before the first pose that names columns counts: some files put qw first. */
+/* Finds the titles above the first pose, as some files put qw first. The last that fit win. */
 static void find_titles(Reader *reader, char *head)
 {
     int width = reader->row.count;
@@ -41,16 +46,18 @@ static void find_titles(Reader *reader, char *head)
         reader->has_odd_unit |= titles.has_odd_unit;
         if (pose_titles_fit(&reader->titles, width) && !pose_titles_fit(&titles, width))
             continue;
-        if (quaternion_columns(&titles) >= 3 || (titles.has_angles && titles.count == width)) {
+        if (quaternion_columns(&titles) >= KNOWN_TITLES_MIN ||
+            (titles.has_angles && titles.count == width)) {
             reader->titles = titles;
             reader->titles_are_comment = is_comment;
-        } else if (titles.known >= 3 && titles.count == width && width >= 7 && width <= 9) {
+        } else if (titles.known >= KNOWN_TITLES_MIN && titles.count == width && width >= 7 &&
+                   width <= 9) {
             reader->trajectory->warning = NOT_UNDERSTOOD;
         }
     }
 }
 
-/* Titles that do not fit the rows are only a remark, unless they reorder the quaternion. */
+/* Titles that do not fit the rows are an error, unless they look like a mere remark. */
 static bool check_titles(Reader *reader, int width, Error *error)
 {
     PoseTitles *titles = &reader->titles;
@@ -72,7 +79,7 @@ static bool check_titles(Reader *reader, int width, Error *error)
                 titles->has_angles ? ", and angles are not read" : "");
 }
 
-/* Without titles the pose is the last seven columns. A time may lead, and then a frame's number. */
+/* Without titles, a row is [time [frame]] tx ty tz qx qy qz qw. */
 static void resolve_columns(Reader *reader, int width)
 {
     Trajectory *trajectory = reader->trajectory;
@@ -121,13 +128,13 @@ static bool read_quaternion_pose(Reader *reader, Error *error)
                  .rotation = {v[QX], v[QY], v[QZ], v[QW]}};
     pose.transform = transform_from_quaternion(pose.rotation, v + TX);
     double length = hypot(hypot(v[QX], v[QY]), hypot(v[QZ], v[QW]));
-    if (transform_is_finite(&pose.transform) && fabs(length - 1) > 0.05)
+    if (transform_is_finite(&pose.transform) && fabs(length - 1) > UNIT_LENGTH_TOLERANCE)
         trajectory->warning =
             "some quaternions are far from unit length; expected tx ty tz qx qy qz qw";
     return trajectory_add(trajectory, pose, "line", reader->text->line, error);
 }
 
-/* From the present row on: `rows` rows of `width` numbers. */
+/* Reads `rows` rows of `width` numbers, starting with the current row. */
 static bool read_matrix(Reader *reader, double label, int rows, int width, Error *error)
 {
     double matrix[16] = {[15] = 1};
@@ -171,7 +178,7 @@ static bool read_pose(Reader *reader, int width, bool has_quaternions, Error *er
 
 static bool find_first_pose(Reader *reader, Error *error)
 {
-    char *head = strndup(reader->text->rest, TEXT_LINE_MAX); /* reading rows spoils the text */
+    char *head = strndup(reader->text->rest, TEXT_LINE_MAX); /* reading rows overwrites it */
     bool ok = head || fail_memory(error);
     do
         ok = ok && text_next_row(reader->text, &reader->row, error);

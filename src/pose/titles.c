@@ -19,12 +19,12 @@ static const struct {
              {"us|usec|micros|microseconds|\xC2\xB5s", true, 1e6},
              {"ns|nsec|nsecs|nanos|nanosec|nanoseconds", true, 1e9}};
 
-/* "p_RS_R_x [mm]" is "prsrx" and a unit. */
+/* One parsed title: "p_RS_R_x [mm]" has the letters "prsrx", the last word "x" and the unit mm. */
 typedef struct {
     char letters[64];
     char last_word[64];
-    int unit; /* its row above, or ABSENT */
-    bool has_other_unit;
+    int unit;            /* an index into `units`, or ABSENT */
+    bool has_other_unit; /* its brackets hold a word that is not in `units` */
 } Title;
 
 static Title read_title(char *text)
@@ -71,15 +71,16 @@ static int kind_of(Title title, const PoseTitles *so_far)
 {
     const char *letters = title.letters;
     int axis = axis_of(letters);
-    bool is_clock = title.unit != ABSENT && units[title.unit].is_time;
+    bool has_time_unit = title.unit != ABSENT && units[title.unit].is_time;
     if (words_match(letters, "frame|index|id|frameid|frameindex|idx"))
         return FRAME;
     if (words_match(letters, "t|ts") || words_within(letters, "time|stamp") ||
-        (is_clock && !*letters)) {
-        bool is_rest = is_clock && units[title.unit].per_base_unit == 1e9 &&
-                       so_far->per_second == 1 && so_far->columns[TIME] != ABSENT &&
-                       so_far->columns[TIME] == so_far->count - 1;
-        return is_rest ? NANOSECONDS : TIME;
+        (has_time_unit && !*letters)) {
+        /* In "sec,nsec", the second column is the fraction of the first. */
+        bool is_fraction = has_time_unit && units[title.unit].per_base_unit == 1e9 &&
+                           so_far->per_second == 1 && so_far->columns[TIME] != ABSENT &&
+                           so_far->columns[TIME] == so_far->count - 1;
+        return is_fraction ? NANOSECONDS : TIME;
     }
     if (words_match(letters, "q0|q1|q2|q3") && (letters[1] == '0' || so_far->is_numbered))
         return letters[1] == '0' ? QW : QX + letters[1] - '1';
@@ -92,9 +93,9 @@ static int kind_of(Title title, const PoseTitles *so_far)
         words_match(letters, "rx|ry|rz|rw|ox|oy|oz|ow|w") ||
         (is_bare && so_far->columns[TX + axis] != ABSENT))
         return QX + axis;
-    bool is_place = words_match(title.last_word, "x|y|z|tx|ty|tz|px|py|pz") ||
-                    strchr("pt", *letters) || words_within(letters, "pos|trans|loc");
-    return is_place && axis < 3 ? TX + axis : ABSENT;
+    bool is_position = words_match(title.last_word, "x|y|z|tx|ty|tz|px|py|pz") ||
+                       strchr("pt", *letters) || words_within(letters, "pos|trans|loc");
+    return is_position && axis < 3 ? TX + axis : ABSENT;
 }
 
 static void add_title(PoseTitles *titles, char *text, bool skips_prose)
@@ -118,7 +119,7 @@ static void add_title(PoseTitles *titles, char *text, bool skips_prose)
     titles->count += is_new || !skips_prose;
 }
 
-/* The end of the title at `text`. Among titles parted by spaces, a bracket belongs to the last. */
+/* The end of the title at `text`. Even if spaces separate titles, "x [mm]" stays one title. */
 static char *end_of_title(char *text, const char *separators)
 {
     char *end = text + strcspn(text, separators);
@@ -151,6 +152,7 @@ static PoseTitles split_titles(const char *text, Splitting how)
             add_title(&titles, line, how.skips_prose);
         line = end + 1;
     }
+    /* Angles: at least a position's three titles and no qw, with "pitch" or three rotation axes. */
     titles.has_angles = titles.known >= 3 && titles.columns[QW] == ABSENT &&
                         (titles.has_angles || titles.known == 6);
     return titles;
@@ -168,12 +170,14 @@ PoseTitles pose_titles_read(const char *line, int width)
 {
     static const Splitting splittings[] = {
         {",;\t", true}, {",;\t ", true}, {",;\t"}, {",;\t "}, {",;\t ()[]:", false, true}};
+    /* Each weight exceeds the most that the lesser terms can add: 2 * 7 + 1, and 1. */
+    enum { FIT_WEIGHT = 32, KNOWN_WEIGHT = 2 };
     PoseTitles best = {0};
     int best_score = -1;
     for (size_t i = 0; i < COUNT_OF(splittings); i++) {
         PoseTitles titles = split_titles(line, splittings[i]);
-        int score =
-            32 * pose_titles_fit(&titles, width) + 2 * titles.known + (titles.count == width);
+        int score = FIT_WEIGHT * pose_titles_fit(&titles, width) + KNOWN_WEIGHT * titles.known +
+                    (titles.count == width);
         if (score > best_score) {
             best = titles;
             best_score = score;

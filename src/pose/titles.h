@@ -1,4 +1,4 @@
-/* The column titles of a pose file, as people and programs spell them. */
+/* Recognises the column titles of a pose file in their many spellings: "tx", "Position X (mm)". */
 #pragma once
 
 #include <stdbool.h>
@@ -6,16 +6,16 @@
 enum { TX, TY, TZ, QX, QY, QZ, QW, TIME, NANOSECONDS, FRAME, COLUMN_KINDS, ABSENT = -1 };
 
 typedef struct {
-    int count;                 /* of all titles */
-    int columns[COLUMN_KINDS]; /* where each kind stands, or ABSENT */
-    int known;                 /* how many of the pose's seven are there */
-    double per_metre, per_second;
-    bool has_odd_unit; /* a length that is not known, or that no title owns */
+    int count;                    /* all titles, recognised or not */
+    int columns[COLUMN_KINDS];    /* the column index of each kind, or ABSENT */
+    int known;                    /* how many of TX to QW were found */
+    double per_metre, per_second; /* the file's units per metre and per second */
+    bool has_odd_unit; /* a position's unit is unknown, or mm or cm is outside a known title */
     bool has_angles;   /* roll, pitch and yaw, or a rotation vector */
     bool is_numbered;  /* the quaternion is q0 to q3 */
 } PoseTitles;
 
-/* Reads one line, which may be a comment, in the way that best fits rows of `width` values. */
+/* Parses one line, which may be a comment, split in the way that best fits `width` columns. */
 PoseTitles pose_titles_read(const char *line, int width);
-/* True if there is a title for each of the pose's seven values, within such a row. */
+/* True if TX to QW all have titles, and the titles suit rows of `width` values. */
 bool pose_titles_fit(const PoseTitles *titles, int width);

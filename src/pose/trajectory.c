@@ -5,8 +5,11 @@
 
 #include "base/number.h"
 
+/* Seconds: the longest gap to interpolate across. A chosen limit, three frame periods at 30 Hz. */
 #define GAP_MAX 0.1
-/* Pose files often print times to four decimals and image names to six. */
+/* Seconds of slack for GAP_MAX, since a double resolves a time since 1970 only to 2.4e-7. */
+#define GAP_ROUNDING 1e-6
+/* Times this close are equal: pose files often print four decimals, and image names six. */
 #define SAME_TIME 1e-4
 
 static bool is_all_zero(const Transform *transform)
@@ -20,7 +23,7 @@ static bool is_all_zero(const Transform *transform)
 bool trajectory_add(Trajectory *trajectory, Pose pose, const char *unit, long place, Error *error)
 {
     if (is_all_zero(&pose.transform))
-        pose.transform.m[0][0] = NAN;
+        pose.transform.m[0][0] = NAN; /* all zeros means that tracking was lost */
     if (!isfinite(pose.label))
         return fail(error, "%s: %s %ld: the time or frame is not finite; expected a number",
                     trajectory->path, unit, place);
@@ -99,8 +102,8 @@ bool trajectory_is_sequential(const Trajectory *trajectory)
     return true;
 }
 
-/* The first pose whose label is not below this one, or the end. */
-static size_t first_from(const Trajectory *trajectory, double label)
+/* The index of the first pose whose label is at least `label`; the count if there is none. */
+static size_t lower_bound(const Trajectory *trajectory, double label)
 {
     size_t low = 0, high = trajectory->count;
     while (low < high) {
@@ -113,9 +116,9 @@ static size_t first_from(const Trajectory *trajectory, double label)
     return low;
 }
 
-static bool find(const Trajectory *trajectory, double label, double slack, Transform *pose)
+static bool find_within(const Trajectory *trajectory, double label, double slack, Transform *pose)
 {
-    size_t at = first_from(trajectory, label - slack);
+    size_t at = lower_bound(trajectory, label - slack);
     if (at == trajectory->count || !(trajectory->poses[at].label <= label + slack))
         return false;
     *pose = trajectory->poses[at].transform;
@@ -124,17 +127,17 @@ static bool find(const Trajectory *trajectory, double label, double slack, Trans
 
 bool trajectory_at(const Trajectory *trajectory, double label, double per_second, Transform *pose)
 {
-    size_t at = first_from(trajectory, label);
+    size_t at = lower_bound(trajectory, label);
     if (per_second == 0 || at == 0 || at == trajectory->count)
-        return find(trajectory, label, SAME_TIME * per_second, pose);
+        return find_within(trajectory, label, SAME_TIME * per_second, pose);
     const Pose *before = &trajectory->poses[at - 1], *after = before + 1;
     double gap = after->label - before->label, share = (label - before->label) / gap, place[3];
     for (int i = 0; i < 3; i++)
         place[i] = (1 - share) * before->transform.m[i][3] + share * after->transform.m[i][3];
     *pose = transform_from_quaternion(quaternion_slerp(before->rotation, after->rotation, share),
                                       place);
-    return (gap <= (GAP_MAX + 1e-6) * per_second && transform_is_finite(pose)) ||
-           find(trajectory, label, SAME_TIME * per_second, pose);
+    return (gap <= (GAP_MAX + GAP_ROUNDING) * per_second && transform_is_finite(pose)) ||
+           find_within(trajectory, label, SAME_TIME * per_second, pose);
 }
 
 void trajectory_invert(Trajectory *trajectory)
