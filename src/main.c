@@ -32,27 +32,28 @@ static bool convert(const Command *command, Plan *plan, Reporter *reporter, Temp
 {
     const Settings *settings = &command->settings;
     Notes notes = {0};
-    bool is_done = settings->plan.merge && resume_merge_is_done(settings, plan, &notes);
+    bool is_done = settings->output.merge && resume_merge_is_done(settings, plan, &notes);
     reporter_notes(reporter, &notes);
     if (is_done) {
         reporter_already_there(reporter);
         return true;
     }
     Viewer viewer = {0};
-    if (settings->view && !viewer_prepare(&viewer, temp_files, error))
+    if (settings->output.view && !viewer_prepare(&viewer, temp_files, error))
         return false;
     Summary summary;
     Run run = {.settings = settings,
                .plan = plan,
-               .viewer_copy = settings->view ? viewer.copy.path.text : NULL,
-               .listener = reporter_begin(reporter, plan->total),
+               .device = command->device,
+               .viewer_copy = settings->output.view ? viewer.copy.path.text : NULL,
+               .listener = reporter_begin(reporter, plan->source.total),
                .temp_files = temp_files};
     bool ok = run_frames(&run, &summary, error);
     *all_succeeded = reporter_end(reporter, &summary, ok);
     drivers_restore_path();
-    if (ok && settings->view && summary.frames[FRAME_CONVERTED])
+    if (ok && settings->output.view && summary.frames[FRAME_CONVERTED])
         ok = viewer_show(&viewer, temp_files,
-                         command->json || path_is_standard(settings->plan.output), error);
+                         settings->prints_json || path_is_standard(settings->output.path), error);
     close_viewer(&viewer, temp_files);
     return ok;
 }
@@ -78,7 +79,7 @@ static bool plan_and_convert(const Command *command, TempFiles *temp_files, bool
     Plan plan = {0};
     Notes notes = {0};
     Reporter reporter = {.command = command};
-    bool ok = plan_open(&plan, &command->settings.plan, &notes, error);
+    bool ok = plan_open(&plan, &command->settings, &notes, error);
     if (ok) {
         reporter_notes(&reporter, &command->notes);
         reporter_notes(&reporter, &notes);
@@ -141,7 +142,7 @@ static int report_failure(const Command *command, Error *error)
     if (error->kind == ERROR_CLOSED_PIPE)
         process_die_by(SIGPIPE);
     if (error->lacks_memory && command->settings.jobs > 1 &&
-        (command->settings.plan.folder || command->settings.plan.list))
+        (command->settings.source.recording || command->settings.source.list))
         error_append(error, ", or lower --jobs");
     if (error->kind == ERROR_FATAL)
         supervisor_name_limits(error);
@@ -163,8 +164,8 @@ int main(int argc, char **argv)
                  : all_succeeded ? EXIT_SUCCESS
                                  : EXIT_FAILURE;
     if (status != EXIT_SUCCESS) {
-        output_abandon(command.settings.plan.output);
-        output_abandon(command.settings.plan.preview);
+        output_abandon(command.settings.output.path);
+        output_abandon(command.settings.output.preview);
     }
     command_free(&command);
 #ifdef __SANITIZE_ADDRESS__

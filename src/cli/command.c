@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <math.h>
 #include <sched.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@
 #include "cli/options.h"
 #include "cloud/inspect.h"
 #include "match/join.h"
+#include "source/source.h"
 
 /* getopt_long returns a short option's letter, and this plus its row for a long one. */
 enum { FIRST_ROW_CODE = 256, OPTIONS_MAX = 96 };
@@ -25,16 +27,13 @@ static int usable_cores(void)
 
 static Settings default_settings(void)
 {
-    return (Settings){.plan = {.max_time_diff = MAX_TIME_DIFF_DEFAULT,
-                               .end = LONG_MAX,
-                               .step = 1,
-                               .shard_count = 1},
+    return (Settings){.source = {.max_time_diff = MAX_TIME_DIFF_DEFAULT,
+                                 .frames = {.end = LONG_MAX, .step = 1, .shard_count = 1}},
                       .processing = {.max_depth = INFINITY,
                                      .mask_min = 1,
                                      .stride = 1,
                                      .uncolored = {128, 128, 128}},
-                      .jobs = usable_cores(),
-                      .device = DEVICE_AUTO};
+                      .jobs = usable_cores()};
 }
 
 static int code_of(const Option *option)
@@ -88,7 +87,7 @@ static bool read_options(Command *command, int argc, char **argv, Error *error)
     return true;
 }
 
-static bool read_operands(PlanChoices *plan, int count, char **operands, Error *error)
+static bool read_operands(SourceChoices *source, int count, char **operands, Error *error)
 {
     double number;
     for (int i = 0; i < count; i++)
@@ -96,37 +95,37 @@ static bool read_operands(PlanChoices *plan, int count, char **operands, Error *
             return fail_usage(error,
                               "%s: no such file; an optional value needs =, as in --smooth=%s",
                               operands[i], operands[i]);
-    if (plan->list)
+    if (source->list)
         return count == 0 ||
                fail_usage(error, "%s: --list names the frames; leave this out", operands[0]);
     if (count == 0)
         return fail_usage(error, "no input; try rgbd2ply DEPTH [COLOR] -o cloud.ply, or --help");
-    bool is_folder = !path_is_standard(operands[0]) && path_is_folder(operands[0]);
-    if (is_folder && count == 2 && path_is_folder(operands[1]))
+    bool is_recording = source_is_recording(operands[0]);
+    if (is_recording && count == 2 && path_is_folder(operands[1]))
         return fail_usage(error,
                           "%s: a recording is one folder; name the one that holds both, and the "
                           "output after -o",
                           operands[1]);
-    if (count > (is_folder ? 1 : 2))
+    if (count > (is_recording ? 1 : 2))
         return fail_usage(error,
                           "%s: one argument too many; give DEPTH [COLOR] or one folder, and "
                           "the output after -o",
-                          operands[is_folder ? 1 : 2]);
+                          operands[is_recording ? 1 : 2]);
     CloudFile cloud;
     if (count == 1 && words_match_suffix(operands[0], "ply") && cloud_inspect(operands[0], &cloud))
         return fail(
             error,
             "%s: this is a cloud, not a depth image; to look at it, use meshlab-stdin < FILE",
             operands[0]);
-    plan->folder = is_folder ? operands[0] : NULL;
-    plan->depth = is_folder ? NULL : operands[0];
-    plan->color = count == 2 ? operands[1] : NULL;
-    const CloudFormat *format = plan->color ? format_of_path(plan->color) : NULL;
-    if (format && !format->is_also_image && !path_exists(plan->color))
+    source->recording = is_recording ? operands[0] : NULL;
+    source->depth = is_recording ? NULL : operands[0];
+    source->color = count == 2 ? operands[1] : NULL;
+    const CloudFormat *format = source->color ? format_of_path(source->color) : NULL;
+    if (format && !format->is_also_image && !path_exists(source->color))
         return fail_usage(error,
                           "%s: the second argument is the colour image; put -o before the "
                           "output",
-                          plan->color);
+                          source->color);
     return true;
 }
 
@@ -134,38 +133,42 @@ static bool read_operands(PlanChoices *plan, int count, char **operands, Error *
 static const char *conflict_in(const Command *command)
 {
     const Settings *settings = &command->settings;
-    const PlanChoices *plan = &settings->plan;
+    const SourceChoices *source = &settings->source;
+    const OutputChoices *output = &settings->output;
     const Processing *processing = &settings->processing;
-    bool batch = plan_is_batch(plan), to_stdout = path_is_standard(plan->output);
-    bool preview_to_stdout = path_is_standard(settings->plan.preview);
+    bool batch = output->is_batch, to_stdout = path_is_standard(output->path);
+    bool preview_to_stdout = path_is_standard(output->preview);
     const struct {
         bool broken;
         const char *rule;
     } rules[] = {
-        {path_is_standard(plan->depth) + path_is_standard(plan->color) +
-                 path_is_standard(plan->list) + path_is_standard(plan->mask) +
-                 path_is_standard(plan->poses.path) + path_is_standard(command->lut) +
+        {path_is_standard(source->depth) + path_is_standard(source->color) +
+                 path_is_standard(source->list) + path_is_standard(source->mask) +
+                 path_is_standard(source->poses.path) + path_is_standard(command->lut) +
                  path_is_standard(command->extrinsics) >
              1,
          "only one input can be standard input; name a file for the other"},
-        {path_is_standard(plan->mask) && !plan->depth, "--mask - serves one frame; name a file"},
+        {path_is_standard(source->mask) && !source->depth,
+         "--mask - serves one frame; name a file"},
         {processing->min_depth > processing->max_depth,
          "--min-depth is above --max-depth; swap them"},
-        {command->mask_min_given && !plan->mask, "--mask-min needs --mask"},
-        {settings->style.mesh && settings->voxel > 0,
+        {command->mask_min_given && !source->mask, "--mask-min needs --mask"},
+        {output->style.mesh && output->voxel > 0,
          "--voxel dissolves the grid that --mesh follows; choose one"},
-        {processing->organized && (settings->style.mesh || settings->voxel > 0 || plan->merge),
+        {processing->organized && (output->style.mesh || output->voxel > 0 || output->merge),
          "--organized keeps one frame's grid; leave out --mesh, --voxel and --merge"},
-        {(plan->poses.direction || plan->poses.opengl_axes) && !plan->merge && !plan->poses.path,
+        {(source->poses.direction || source->poses.opengl_axes) && !output->merge &&
+             !source->poses.path,
          "--pose-direction and --pose-axes need --merge or --poses"},
-        {batch && settings_want_picture(settings),
+        {batch && output_is_shown(output),
          "--view and --preview show one cloud; add --merge, or name one frame"},
         {batch && to_stdout, "a recording gives many files; name a folder with -o, or add --merge"},
-        {batch && plan->folder && !plan->output && !command->dry_run,
+        {batch && source->recording && !output->path && !command->dry_run,
          "a recording gives many files; name a folder with -o, or add --merge"},
-        {command->json + to_stdout + preview_to_stdout > 1 && !command->dry_run,
+        {settings->prints_json + to_stdout + preview_to_stdout > 1 && !command->dry_run,
          "--json, the cloud and the preview cannot share standard output; name a file with -o"},
-        {command->json && command->dry_run, "--dry-run prints a list, not JSON; choose one"},
+        {settings->prints_json && command->dry_run,
+         "--dry-run prints a list, not JSON; choose one"},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         if (rules[i].broken)
@@ -175,56 +178,64 @@ static const char *conflict_in(const Command *command)
 
 static void warn_of_names(Command *command)
 {
-    const PlanChoices *plan = &command->settings.plan;
-    if (plan->output && !plan_is_batch(plan) &&
-        words_match_suffix(plan->output, "png|jpg|jpeg|tif|tiff"))
+    const SourceChoices *source = &command->settings.source;
+    const OutputChoices *output = &command->settings.output;
+    if (output->path && !output->is_batch &&
+        words_match_suffix(output->path, "png|jpg|jpeg|tif|tiff"))
         notes_add(&command->notes, NOTE_WARNING,
                   "%s gets a cloud, whatever it is called; --preview draws a picture",
-                  plan->output);
-    if (plan->preview && *path_suffix(plan->preview) && !words_match_suffix(plan->preview, "png"))
+                  output->path);
+    if (output->preview && *path_suffix(output->preview) &&
+        !words_match_suffix(output->preview, "png"))
         notes_add(&command->notes, NOTE_WARNING, "%s gets a PNG, whatever it is called",
-                  plan->preview);
-    if (plan->merge && plan->shard_count > 1 && !command->dry_run)
+                  output->preview);
+    if (output->merge && source->frames.shard_count > 1 && !command->dry_run)
         notes_add(&command->notes, NOTE_WARNING,
                   "the merge holds only the frames of shard %ld/%ld; give each shard its own file",
-                  plan->shard, plan->shard_count);
+                  source->frames.shard, source->frames.shard_count);
 }
 
 static bool resolve_output(Command *command, Error *error)
 {
     Settings *settings = &command->settings;
-    PlanChoices *plan = &settings->plan;
-    bool batch = plan_is_batch(plan), terminal = isatty(STDOUT_FILENO);
-    if (plan->output && strcmp(plan->output, "/dev/stdout") == 0)
-        plan->output = "-";
-    bool by_default =
-        !batch && !plan->output && !settings_want_picture(settings) && !command->dry_run;
+    SourceChoices *source = &settings->source;
+    OutputChoices *output = &settings->output;
+    bool batch = output->is_batch = !source->depth && !output->merge,
+         terminal = isatty(STDOUT_FILENO);
+    if (output->path && strcmp(output->path, "/dev/stdout") == 0)
+        output->path = "-";
+    bool by_default = !batch && !output->path && !output_is_shown(output) && !command->dry_run;
     if (by_default)
-        plan->output = "-";
+        output->path = "-";
     const char *conflict = conflict_in(command);
     if (conflict)
         return fail_usage(error, "%s", conflict);
-    if (terminal && ((path_is_standard(plan->output) && !settings->style.ascii) ||
-                     path_is_standard(settings->plan.preview)))
+    if (terminal && ((path_is_standard(output->path) && !output->style.ascii) ||
+                     path_is_standard(output->preview)))
         return fail_usage(error, "standard output: binary data would garble this terminal; use -o "
                                  "cloud.ply, --view or a pipe");
     if (terminal && by_default)
         return fail_usage(error, "no output is named; use -o cloud.ply, or -o - for this terminal");
-    if (batch && plan->output && !path_is_folder(plan->output) && format_of_path(plan->output))
+    if (batch && output->path && !path_is_folder(output->path) && format_of_path(output->path))
         return fail_usage(error, "%s: a recording gives many files; name a folder, or add --merge",
-                          plan->output);
+                          output->path);
     warn_of_names(command);
 
     CloudStyle style;
-    if (!style_for_path(&settings->style, batch ? NULL : plan->output, &style, error))
-        return false;
-    plan->suffix = style.format->name;
-    plan->prints_json = command->json;
-    plan->reads_list_first = plan->merge && settings->skip_existing; /* to count its frames */
-    settings->processing.mesh = style.mesh;
-    settings->processing.normals = style.normals || settings_want_picture(settings);
-    settings->processing.dumps = plan->dump_folder != NULL;
-    return true;
+    return style_for_path(&output->style, batch ? NULL : output->path, &style, error);
+}
+
+/* What the options imply for the source and for the device. */
+static void derive_settings(Settings *settings)
+{
+    const OutputChoices *output = &settings->output;
+    settings->source.wants_poses = output->merge || settings->source.poses.path;
+    /* Whether a merge is complete can be told only from all of its frames. */
+    settings->source.reads_all_first = output->merge && settings->skip_existing;
+    /* The guard then remembers every input; see plan_next. */
+    settings->source.keeps_strings = settings->processing.dumps = settings->dump_folder != NULL;
+    settings->processing.mesh = output->style.mesh;
+    settings->processing.normals = output->style.normals || output_is_shown(output);
 }
 
 /* --camera, then --color-camera, then the single flags. */
@@ -243,12 +254,12 @@ static bool load_files(Command *command, Error *error)
         return false;
     calibration_overlay(chosen, &color);
     calibration_overlay(chosen, &flags);
-    settings->plan.camera_given = command->camera || settings->cameras.depth.has_intrinsics;
-    settings->plan.focal_given = settings->cameras.depth.focal > 0;
+    settings->source.camera_given = command->camera || settings->cameras.depth.has_intrinsics;
+    settings->source.focal_given = settings->cameras.depth.focal > 0;
     const char *files[] = {command->camera, command->color_camera, command->extrinsics,
                            command->lut};
-    _Static_assert(sizeof files == sizeof settings->plan.other_inputs, "the guard needs them all");
-    memcpy(settings->plan.other_inputs, files, sizeof files);
+    _Static_assert(sizeof files == sizeof settings->other_inputs, "the guard needs them all");
+    memcpy(settings->other_inputs, files, sizeof files);
     return !command->lut || cube_load(command->lut, &settings->processing.lut, error);
 }
 
@@ -261,13 +272,14 @@ static bool has_piped_input(void)
 
 bool command_parse(Command *command, int argc, char **argv, Error *error)
 {
-    *command = (Command){.settings = default_settings()};
+    *command = (Command){.settings = default_settings(), .device = DEVICE_AUTO};
     if (!read_options(command, argc, argv, error))
         return false;
-    if (argc == 2 && command->settings.view && has_piped_input())
+    derive_settings(&command->settings);
+    if (argc == 2 && command->settings.output.view && has_piped_input())
         command->action = ACTION_VIEW_INPUT;
     return command->action != ACTION_CONVERT ||
-           (read_operands(&command->settings.plan, argc - optind, argv + optind, error) &&
+           (read_operands(&command->settings.source, argc - optind, argv + optind, error) &&
             resolve_output(command, error) && load_files(command, error));
 }
 

@@ -1,6 +1,7 @@
 /* The command line, read and checked. */
 #pragma once
 
+#include "device/devices.h"
 #include "run/settings.h"
 
 typedef enum {
@@ -18,7 +19,8 @@ typedef enum {
 typedef struct {
     Action action;
     Settings settings;
-    bool dry_run, json, quiet, verbose;
+    int device; /* as for context_open */
+    bool dry_run, quiet, verbose;
     /* Files that are read once the whole line is known to be right. Each may be NULL. */
     const char *camera, *color_camera, *extrinsics, *lut;
     DepthEncoding encoding;

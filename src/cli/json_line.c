@@ -29,9 +29,9 @@ bool json_line_print(const FrameReport *report, const char *reason, Error *error
                                                              [FRAME_UNPOSED] = "skipped",
                                                              [FRAME_FAILED] = "error"};
     const FrameInfo *frame = &report->frame;
-    json_t *inputs = frame->color ? json_pack("[o, o]", text_or_null(frame->depth.path),
-                                              text_or_null(frame->color))
-                                  : json_pack("[o]", text_or_null(frame->depth.path));
+    json_t *inputs = frame->color.name ? json_pack("[o, o]", text_or_null(frame->depth.name),
+                                                   text_or_null(frame->color.name))
+                                       : json_pack("[o]", text_or_null(frame->depth.name));
     json_t *line = json_pack("{s:o, s:o, s:I, s:s, s:o}", "inputs", inputs, "output",
                              text_or_null(frame->output), "points", (json_int_t)report->points,
                              "status", statuses[report->status], "error", text_or_null(reason));

@@ -6,6 +6,7 @@
 #include "cli/messages.h"
 #include "cli/options.h"
 #include "cli/values.h"
+#include "source/list_format.h"
 
 enum { HELP_COLUMN = 26 };
 
@@ -120,17 +121,17 @@ bool print_devices(Error *error)
 
 bool print_plan(Plan *plan, size_t *problems, Error *error)
 {
-    for (FrameInfo frame; plan_next(plan, NULL, &frame, &(Notes){0}, error);) {
-        if (!frame.depth.path)
-            return true;
-        const char *output = plan->choices->merge ? NULL : frame.output;
+    FrameInfo frame;
+    NextResult next;
+    while ((next = plan_next(plan, NULL, &frame, &(Notes){0}, error)) == NEXT_FRAME) {
+        const char *output = plan->settings->output.merge ? NULL : frame.output;
         *problems += frame.problem != NULL;
         if (frame.problem)
             log_line("%s", frame.problem);
         else
-            list_print(stdout, (const char *[]){frame.depth.path, frame.color, output});
+            list_print(stdout, (const char *[]){frame.depth.name, frame.color.name, output});
         if (!flush_standard_output(error))
             return false;
     }
-    return false;
+    return next == NEXT_END;
 }

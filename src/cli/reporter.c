@@ -50,7 +50,7 @@ static Phrase describe_camera(const FrameReport *report, bool in_full)
     Phrase phrase = {""};
     if (!in_full && report->rig.source == frame->camera.source)
         phrase_add(&phrase, "a camera for each frame, from %s", path_name(frame->camera.source));
-    else if (!in_full && report->rig.source == frame->camera_file)
+    else if (!in_full && report->rig.source == frame->camera.file)
         phrase_add(&phrase, "a camera for each frame, from the .xml beside it");
     return *phrase.text ? phrase : describe_rig(&report->rig, in_full);
 }
@@ -67,12 +67,12 @@ static void report_converted(Reporter *reporter, const FrameReport *report)
             phrase_add(&reporter->only_frame, "; %s", report->is_staged ? "staged" : "fused");
     } else if (strcmp(camera.text, reporter->first_camera.text) != 0) {
         Phrase line = {""};
-        phrase_add(&line, "%s: %s", report->frame.depth.path, camera.text);
+        phrase_add(&line, "%s: %s", report->frame.depth.name, camera.text);
         log_once(reporter, NOTE_INFO, camera.text, line.text);
     }
-    if (command->verbose && !command->quiet && !command->settings.plan.depth) {
+    if (command->verbose && !command->quiet && !command->settings.source.depth) {
         progress_erase(&reporter->progress);
-        log_line("%s: %s", report->frame.depth.path, describe_frame(report, true).text);
+        log_line("%s: %s", report->frame.depth.name, describe_frame(report, true).text);
     }
 }
 
@@ -84,7 +84,7 @@ static void report_unconverted(Reporter *reporter, const FrameReport *report, co
         phrase_add(&reporter->first_stale, "%s", output);
     /* What stops the run is told once, at its end. */
     bool is_error = report->status == FRAME_FAILED ? report->error.kind == ERROR_INPUT
-                                                   : command->settings.plan.depth != NULL;
+                                                   : command->settings.source.depth != NULL;
     if (is_error || (report->status == FRAME_EMPTY && !command->quiet)) {
         progress_erase(&reporter->progress);
         if (report->leaves_stale_file)
@@ -103,7 +103,7 @@ static bool on_frame(void *context, const FrameReport *report, Error *error)
     const char *reason = NULL;
     if (report->status == FRAME_EMPTY)
         phrase_add(&empty, "%s: no valid pixel (%s); check the image and the depth options",
-                   file_label(report->frame.depth.path),
+                   file_label(report->frame.depth.name),
                    describe_losses(&report->counts, true).text + strlen("; "));
     if (report->status != FRAME_CONVERTED && report->status != FRAME_EXISTS)
         reason = report->status == FRAME_EMPTY ? empty.text : report->error.message;
@@ -114,7 +114,7 @@ static bool on_frame(void *context, const FrameReport *report, Error *error)
         report_converted(reporter, report);
     else if (reason)
         report_unconverted(reporter, report, reason);
-    if (reporter->command->json) {
+    if (reporter->command->settings.prints_json) {
         progress_erase(&reporter->progress);
         /* A standard output that was closed from the start is no reason to lose the clouds too. */
         if (!json_line_print(report, reason, error) && errno != EBADF)
@@ -127,15 +127,16 @@ static bool on_frame(void *context, const FrameReport *report, Error *error)
 Listener reporter_begin(Reporter *reporter, size_t total)
 {
     reporter->start = clock_seconds();
-    if (!reporter->command->quiet && !reporter->command->settings.plan.depth)
+    if (!reporter->command->quiet && !reporter->command->settings.source.depth)
         reporter->progress = progress_begin(total);
     return (Listener){on_frame, reporter};
 }
 
 /* The output, or where that has no name, the input. */
-static const char *subject_of(const PlanChoices *plan)
+static const char *subject_of(const SourceChoices *source, const OutputChoices *output)
 {
-    const char *names[] = {plan->output, plan->preview, plan->depth, plan->folder, plan->list};
+    const char *names[] = {output->path, output->preview, source->depth, source->recording,
+                           source->list};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (names[i] && !path_is_standard(names[i]))
             return names[i];
@@ -146,8 +147,8 @@ void reporter_already_there(const Reporter *reporter)
 {
     const Settings *settings = &reporter->command->settings;
     if (!reporter->command->quiet)
-        log_line("%s: already there%s", settings->plan.output,
-                 settings_want_picture(settings) || settings->plan.dump_folder
+        log_line("%s: already there%s", settings->output.path,
+                 output_is_shown(&settings->output) || settings->dump_folder
                      ? ", so nothing is done for --preview, --view or --dump-stages; leave out "
                        "--skip-existing"
                      : "");
@@ -160,14 +161,15 @@ static void report_summary(const Reporter *reporter, const Summary *summary)
                                                           [FRAME_UNPOSED] = "without a pose",
                                                           [FRAME_FAILED] = "failed"};
     const Command *command = reporter->command;
-    const PlanChoices *plan = &command->settings.plan;
+    const SourceChoices *source = &command->settings.source;
+    const OutputChoices *output = &command->settings.output;
     size_t converted = summary->frames[FRAME_CONVERTED];
-    if (plan->depth && summary->frames[FRAME_EXISTS])
+    if (source->depth && summary->frames[FRAME_EXISTS])
         reporter_already_there(reporter);
-    if (plan->depth && !converted)
+    if (source->depth && !converted)
         return;
     Phrase line = reporter->only_frame;
-    if (!plan->depth || (plan->merge && command->settings.voxel > 0)) {
+    if (!source->depth || (output->merge && command->settings.output.voxel > 0)) {
         double seconds = clock_seconds() - reporter->start;
         line = describe_counts(summary->points, summary->faces);
         phrase_add(&line, " from %zu frame%s", converted, converted == 1 ? "" : "s");
@@ -182,25 +184,27 @@ static void report_summary(const Reporter *reporter, const Summary *summary)
         phrase_add(&line, "; %s", reporter->first_camera.text);
     if (command->verbose || command->settings.profile)
         phrase_add(&line, "; device %s", summary->device.name);
-    log_line("%s: %s", subject_of(plan), line.text);
+    log_line("%s: %s", subject_of(source, output), line.text);
 }
 
 static void warn_of_old_files(const Reporter *reporter, const Summary *summary)
 {
-    const PlanChoices *plan = &reporter->command->settings.plan;
+    const SourceChoices *source = &reporter->command->settings.source;
+    const OutputChoices *output = &reporter->command->settings.output;
     size_t frames = 0;
     for (int status = 0; status < FRAME_STATUS_COUNT; status++)
         frames += summary->frames[status];
     if (frames == 0)
         log_line("warning: nothing was done: %s%s",
-                 plan->shard_count > 1 || plan->first > 0 ? "--shard and --frames leave no frame"
-                                                          : "the list named no frame",
-                 !plan->merge && plan->depth && resume_has_cloud(plan->output)
+                 source->frames.shard_count > 1 || source->frames.first > 0
+                     ? "--shard and --frames leave no frame"
+                     : "the list named no frame",
+                 !output->merge && source->depth && resume_has_cloud(output->path)
                      ? "; the old cloud still stands"
                      : "");
-    if (summary->frames[FRAME_CONVERTED] == 0 && output_replaces_file(plan->preview))
-        log_line("warning: the old %s still stands", plan->preview);
-    if (reporter->stale_files && !plan->depth)
+    if (summary->frames[FRAME_CONVERTED] == 0 && output_replaces_file(output->preview))
+        log_line("warning: the old %s still stands", output->preview);
+    if (reporter->stale_files && !source->depth)
         log_line("warning: old clouds still stand for frames that gave none now: %zu, the first %s",
                  reporter->stale_files, reporter->first_stale.text);
 }
@@ -218,14 +222,15 @@ static void report_profile(const Profile *profile)
 bool reporter_end(Reporter *reporter, const Summary *summary, bool finished)
 {
     const Command *command = reporter->command;
-    const PlanChoices *plan = &command->settings.plan;
+    const SourceChoices *source = &command->settings.source;
+    const OutputChoices *output = &command->settings.output;
     const size_t *frames = summary->frames;
     progress_erase(&reporter->progress);
     reporter_notes(reporter, &summary->notes);
     if (!finished)
         return false;
     bool has_result = frames[FRAME_CONVERTED] + frames[FRAME_EXISTS] > 0 ||
-                      (frames[FRAME_EMPTY] + frames[FRAME_UNPOSED] == 0 && !plan->merge);
+                      (frames[FRAME_EMPTY] + frames[FRAME_UNPOSED] == 0 && !output->merge);
     if (*reporter->first_unposed.text && (!command->quiet || !has_result))
         log_line("%sframes skipped for want of a pose: %zu, the first %s",
                  has_result ? "warning: " : "", frames[FRAME_UNPOSED],
@@ -234,11 +239,11 @@ bool reporter_end(Reporter *reporter, const Summary *summary, bool finished)
         warn_of_old_files(reporter, summary);
         report_summary(reporter, summary);
     }
-    if (!has_result && !plan->depth)
+    if (!has_result && !source->depth)
         log_line("%s: no frame gave any point; check the images, the depth options and the poses",
-                 plan->folder ? plan->folder : file_label(plan->list));
-    if (!has_result && plan->merge && resume_has_cloud(plan->output))
-        log_line("the old %s still stands", plan->output);
+                 source->recording ? source->recording : file_label(source->list));
+    if (!has_result && output->merge && resume_has_cloud(output->path))
+        log_line("the old %s still stands", output->path);
     if (command->settings.profile)
         report_profile(&summary->profile);
     return has_result && frames[FRAME_FAILED] == 0;

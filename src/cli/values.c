@@ -179,29 +179,29 @@ bool read_uncolored(const Option *option, const char *value, Command *command, E
 
 bool read_frames(const Option *option, const char *value, Command *command, Error *error)
 {
-    PlanChoices *plan = &command->settings.plan;
+    FrameSelection *frames = field_of(option, command);
     long numbers[] = {0, LONG_MAX, 1};
     Parts parts;
     split(&parts, value, ":");
     bool ok = parts.count == 2 || parts.count == 3;
     for (size_t i = 0; ok && i < parts.count; i++)
         ok = !*parts.parts[i] || number_parse_integer(parts.parts[i], i > 0, LONG_MAX, &numbers[i]);
-    plan->first = numbers[0];
-    plan->end = numbers[1];
-    plan->step = numbers[2];
-    return (ok && plan->first < plan->end) ||
+    frames->first = numbers[0];
+    frames->end = numbers[1];
+    frames->step = numbers[2];
+    return (ok && frames->first < frames->end) ||
            fail_value(option, value, "FIRST:END[:STEP], counted from 0, with END above FIRST",
                       error);
 }
 
 bool read_shard(const Option *option, const char *value, Command *command, Error *error)
 {
-    PlanChoices *plan = &command->settings.plan;
+    FrameSelection *frames = field_of(option, command);
     Parts parts;
     split(&parts, value, "/");
     return (parts.count == 2 &&
-            number_parse_integer(parts.parts[1], 1, INT_MAX, &plan->shard_count) &&
-            number_parse_integer(parts.parts[0], 0, plan->shard_count - 1, &plan->shard)) ||
+            number_parse_integer(parts.parts[1], 1, INT_MAX, &frames->shard_count) &&
+            number_parse_integer(parts.parts[0], 0, frames->shard_count - 1, &frames->shard)) ||
            fail_value(option, value, "K/N with K from 0 to N - 1", error);
 }
 
@@ -214,6 +214,6 @@ bool read_device(const Option *option, const char *value, Command *command, Erro
         index = kinds[choice];
     else if (!number_parse_integer(value, 0, INT_MAX, &index))
         return fail_value(option, value, "auto, gpu, cpu or a number from --list-devices", error);
-    command->settings.device = (int)index;
+    command->device = (int)index;
     return true;
 }

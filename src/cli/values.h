@@ -12,7 +12,9 @@ OptionReader read_choice;     /* an enum, counted from `implied` along "a|b|c" *
 OptionReader read_switch;     /* bool, true for the second of two choices */
 OptionReader read_intrinsics; /* CameraFlags */
 OptionReader read_distortion; /* CameraFlags */
+OptionReader read_frames;     /* FrameSelection */
+OptionReader read_shard;      /* FrameSelection */
+OptionReader read_format;     /* const CloudFormat * */
 
 /* These know their own fields. */
-OptionReader read_format, read_mask_min, read_extrinsics, read_uncolored, read_frames, read_shard,
-    read_device;
+OptionReader read_mask_min, read_extrinsics, read_uncolored, read_device;

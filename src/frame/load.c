@@ -3,29 +3,29 @@
 #include "base/file.h"
 #include "image/roles.h"
 
-static bool load_image(Inputs *inputs, const char *path, Image *image, Error *error)
+static bool load_image(Inputs *inputs, const EncodedImage *encoded, Image *image, Error *error)
 {
-    return file_read(path, IMAGE_FILE_SIZE_MAX, &inputs->encoded, error) &&
-           image_decode(&inputs->scratch, bytes_view(&inputs->encoded), file_label(path), image,
-                        error);
+    return encoded_image_read(encoded, &inputs->encoded, error) &&
+           image_decode(&inputs->scratch, bytes_view(&inputs->encoded), file_label(encoded->name),
+                        image, error);
 }
 
 static bool check_roles(Inputs *inputs, const FrameInfo *frame, bool scale_given, Error *error)
 {
-    if (frame->color && !image_looks_like_depth(&inputs->depth) &&
+    if (frame->color.name && !image_looks_like_depth(&inputs->depth) &&
         image_looks_like_depth(&inputs->color))
         return fail(error,
                     "%s looks like colour and %s like depth: they are swapped; give the "
                     "depth image first",
                     inputs->depth.label, inputs->color.label);
     return image_as_depth(&inputs->depth, scale_given, error) &&
-           (!frame->color || image_as_color(&inputs->color, error));
+           (!frame->color.name || image_as_color(&inputs->color, error));
 }
 
-static bool load_mask(Inputs *inputs, const char *path, int least_kept, Error *error)
+static bool load_mask(Inputs *inputs, const EncodedImage *encoded, int least_kept, Error *error)
 {
     const Image *depth = &inputs->depth, *mask = &inputs->mask;
-    if (!load_image(inputs, path, &inputs->mask, error))
+    if (!load_image(inputs, encoded, &inputs->mask, error))
         return false;
     if (mask->width != depth->width || mask->height != depth->height)
         return fail(error,
@@ -45,50 +45,50 @@ static void resolve_byte_order(Image *depth, DepthEncoding encoding, Notes *note
                   "the PGM has its low bytes first, as libfreenect writes them, and is read so");
 }
 
-static bool resolve_rig(const Inputs *inputs, const Settings *settings, const Recording *recording,
-                        FrameReport *report, Error *error)
+static bool resolve_rig(const Inputs *inputs, const Settings *settings, FrameReport *report,
+                        Error *error)
 {
-    const Image *color = report->frame.color ? &inputs->color : NULL;
+    const Image *color = report->frame.color.name ? &inputs->color : NULL;
     Notes *notes = &report->notes;
     Calibration found;
-    if (!frame_calibration(&report->frame, &recording->calibration, &found, notes, error))
+    if (!frame_calibration(&report->frame.camera, &found, notes, error))
         return false;
     int logged = notes->count;
     if (rig_resolve(&report->rig, &found, &settings->cameras, &inputs->depth, color, notes, error))
         return true;
-    if (!recording->calibration_may_be_foreign)
+    if (!report->frame.camera.fallback)
         return false;
     notes->count = logged;
     notes_add(notes, NOTE_FIRST_WARNING, "%s is not used, as it does not fit: %s",
               found.depth.source, error->message);
-    return rig_resolve(&report->rig, &recording->layout_calibration, &settings->cameras,
+    return rig_resolve(&report->rig, report->frame.camera.fallback, &settings->cameras,
                        &inputs->depth, color, notes, error);
 }
 
-bool inputs_load(Inputs *inputs, const Settings *settings, const Recording *recording,
-                 FrameReport *report, Error *error)
+bool inputs_load(Inputs *inputs, const Settings *settings, FrameReport *report, Error *error)
 {
     const FrameInfo *frame = &report->frame;
-    if (!load_image(inputs, frame->depth.path, &inputs->depth, error) ||
-        (frame->color && !load_image(inputs, frame->color, &inputs->color, error)))
+    if (!load_image(inputs, &frame->depth, &inputs->depth, error) ||
+        (frame->color.name && !load_image(inputs, &frame->color, &inputs->color, error)))
         return false;
-    if (frame->color && image_looks_like_depth(&inputs->depth) &&
+    if (frame->color.name && image_looks_like_depth(&inputs->depth) &&
         image_looks_like_depth(&inputs->color))
         notes_add(&report->notes, NOTE_WARNING,
                   "the colour image is 16-bit grey, as depth is; check that it is the right file");
     if (!check_roles(inputs, frame, settings->cameras.depth_scale > 0, error) ||
-        (frame->mask && !load_mask(inputs, frame->mask, settings->processing.mask_min, error)))
+        (frame->mask.name &&
+         !load_mask(inputs, &frame->mask, settings->processing.mask_min, error)))
         return false;
 
-    Image *color = frame->color ? &inputs->color : NULL;
-    Image *images[] = {&inputs->depth, color, frame->mask ? &inputs->mask : NULL};
+    Image *color = frame->color.name ? &inputs->color : NULL;
+    Image *images[] = {&inputs->depth, color, frame->mask.name ? &inputs->mask : NULL};
     for (size_t i = 0; i < COUNT_OF(images); i++) {
         if (images[i] && images[i]->warning)
             notes_add_warning(&report->notes, images[i]->warning, images[i]->label);
         if (images[i] && settings->mirror)
             image_mirror(images[i]);
     }
-    if (!resolve_rig(inputs, settings, recording, report, error))
+    if (!resolve_rig(inputs, settings, report, error))
         return false;
     resolve_byte_order(&inputs->depth, report->rig.encoding, &report->notes);
     return true;

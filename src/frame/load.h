@@ -13,6 +13,5 @@ typedef struct {
 } Inputs;
 
 /* Reads report->frame and settles report->rig. */
-bool inputs_load(Inputs *inputs, const Settings *settings, const Recording *recording,
-                 FrameReport *report, Error *error);
+bool inputs_load(Inputs *inputs, const Settings *settings, FrameReport *report, Error *error);
 void inputs_free(Inputs *inputs);

@@ -6,7 +6,7 @@
 
 /* How far the quick threads may run ahead of a slow frame. */
 enum { JOBS_A_THREAD = 4 };
-_Static_assert(JOBS_MAX *JOBS_A_THREAD < PLAN_FRAMES_KEPT, "a frame under way needs its strings");
+_Static_assert(JOBS_MAX *JOBS_A_THREAD < SOURCE_FRAMES_KEPT, "a frame under way needs its strings");
 
 bool frame_queue_open(FrameQueue *frames, Plan *plan, int threads, Listener listener,
                       Summary *summary, Error *error)
@@ -85,11 +85,11 @@ static Job *take_next(FrameQueue *frames)
     Job *job = &frames->ring[sequence % size];
     FrameReport *report = &job->report;
     *report = (FrameReport){0};
-    if (!plan_next(frames->plan, &frames->is_stopped, &report->frame, &report->notes, &error)) {
+    NextResult next =
+        plan_next(frames->plan, &frames->is_stopped, &report->frame, &report->notes, &error);
+    if (next == NEXT_FAILED)
         frame_queue_stop(frames, &error);
-        return NULL;
-    }
-    if (!report->frame.depth.path)
+    if (next != NEXT_FRAME)
         return NULL;
     job->sequence = frames->taken++;
     return job;

@@ -1,13 +1,23 @@
-/* The part of a plan that names what is written, and holds each name against the guard. */
+/* Names the files that a run will write, and has the guard check each name. */
 #pragma once
 
-#include "run/plan.h"
+#include "run/guard.h"
+#include "run/settings.h"
+#include "source/source.h"
 
-/* Takes in all that the plan holds so far, and checks the outputs that belong to the whole run. */
-bool outputs_open(Plan *plan, Notes *notes, Error *error);
-/* Adds a frame's files to the inputs, and names and claims its outputs. */
-bool outputs_add_frame(Plan *plan, FrameInfo *frame, Notes *notes, Error *error);
+/* It borrows the first two. Whoever opens it frees the guard. */
+typedef struct {
+    const Settings *settings;
+    StringPool *strings; /* the source's, so that a name lasts as long as its frame */
+    Guard guard;
+} OutputNames;
+
+/* Tells the guard of the source's files other than frames, and claims the whole run's outputs. */
+bool output_names_open(OutputNames *names, const Settings *settings, Source *source, Notes *notes,
+                       Error *error);
+/* Tells the guard of a frame's files, and names and claims the frame's outputs. */
+bool output_names_add_frame(OutputNames *names, FrameInfo *frame, Notes *notes, Error *error);
 /* Fails if the frame's own outputs would destroy a file. */
-bool outputs_check_frame(Plan *plan, const FrameInfo *frame, Error *error);
-/* The same for the one cloud and the preview. */
-bool outputs_check_run(Plan *plan, Error *error);
+bool output_names_check_frame(OutputNames *names, const FrameInfo *frame, Error *error);
+/* The same for the outputs of the whole run: a single or merged cloud, the preview and --json. */
+bool output_names_check_run(OutputNames *names, Error *error);

@@ -4,7 +4,7 @@
 #include "camera/rig.h"
 #include "cloud/provenance.h"
 #include "frame/packer.h"
-#include "source/recording.h"
+#include "source/frame_info.h"
 
 typedef enum {
     FRAME_CONVERTED,

@@ -8,11 +8,11 @@
 #include "cloud/inspect.h"
 
 /* Not a pipe's, which can be read only once. */
-static uint32_t checksum_of(const char *path)
+static uint32_t checksum_of(const EncodedImage *image)
 {
     Error ignored; /* the decoder will say so */
     Bytes file = {0};
-    bool is_read = path_is_file(path) && file_read(path, IMAGE_FILE_SIZE_MAX, &file, &ignored);
+    bool is_read = path_is_file(image->path) && encoded_image_read(image, &file, &ignored);
     uint32_t sum = is_read ? libdeflate_crc32(0, file.data, file.size) : 0;
     bytes_free(&file);
     return sum;
@@ -27,32 +27,31 @@ static uint32_t folded(uint64_t hash)
 static uint32_t hash_options(const Settings *settings, bool has_color)
 {
     const Processing *p = &settings->processing;
-    const double geometry[] = {p->min_depth,     p->max_depth,  p->stride,   p->edge_filter,
-                               p->smooth_radius, p->organized,  p->mask_min, settings->mirror,
-                               settings->voxel,  settings->axes};
+    const double geometry[] = {p->min_depth,           p->max_depth,  p->stride,   p->edge_filter,
+                               p->smooth_radius,       p->organized,  p->mask_min, settings->mirror,
+                               settings->output.voxel, settings->axes};
     const double color[] = {p->rgb_norm, p->drop_uncolored, p->uncolored[0], p->uncolored[1],
                             p->uncolored[2]};
     uint64_t hash = hash_numbers(0, geometry, COUNT_OF(geometry));
     return folded(has_color ? hash_numbers(hash + p->lut.hash, color, COUNT_OF(color)) : hash);
 }
 
-Provenance resume_provenance(const Settings *settings, const Recording *recording,
-                             const FrameInfo *frame)
+Provenance resume_provenance(const Settings *settings, const FrameInfo *frame)
 {
-    const PlanChoices *plan = &settings->plan;
+    const FrameSelection *chosen = &settings->source.frames;
     Error ignored; /* whoever converts the frame meets it again */
     Calibration found;
-    uint64_t hash = frame_calibration(frame, &recording->calibration, &found, &(Notes){0}, &ignored)
-                        ? rig_hash(&found, &settings->cameras, frame->color != NULL)
+    uint64_t hash = frame_calibration(&frame->camera, &found, &(Notes){0}, &ignored)
+                        ? rig_hash(&found, &settings->cameras, frame->color.name != NULL)
                         : 0;
     for (int row = 0; row < 3; row++)
         hash = hash_numbers(hash, frame->pose.m[row], 4);
-    if (frame->mask)
-        hash = hash_bytes(hash, &(uint32_t){checksum_of(frame->mask)}, sizeof(uint32_t));
-    const long selection[] = {plan->first, plan->step, plan->shard, plan->shard_count};
-    if (plan->merge)
+    if (frame->mask.name)
+        hash = hash_bytes(hash, &(uint32_t){checksum_of(&frame->mask)}, sizeof(uint32_t));
+    const long selection[] = {chosen->first, chosen->step, chosen->shard, chosen->shard_count};
+    if (settings->output.merge)
         hash = hash_bytes(hash, selection, sizeof selection);
-    return (Provenance){true, hash_options(settings, frame->color != NULL), folded(hash)};
+    return (Provenance){true, hash_options(settings, frame->color.name != NULL), folded(hash)};
 }
 
 /* True if the file is to be kept. One that is neither a cloud nor named as one is someone's own. */
@@ -91,40 +90,39 @@ static void warn_of_differences(const CloudFile *file, const char *path, bool sa
                   path);
 }
 
-bool resume_frame_is_done(const Settings *settings, const Recording *recording,
-                          const FrameInfo *frame, const CloudStyle *style, Notes *notes)
+bool resume_frame_is_done(const Settings *settings, const FrameInfo *frame, const CloudStyle *style,
+                          Notes *notes)
 {
     CloudFile file;
     if (!find_old_file(settings, frame->output, &file, notes))
         return false;
-    Provenance wanted = resume_provenance(settings, recording, frame);
+    Provenance wanted = resume_provenance(settings, frame);
     warn_of_differences(&file, frame->output,
-                        has_same_options(&file, style, frame->color != NULL, &wanted), &wanted,
+                        has_same_options(&file, style, frame->color.name != NULL, &wanted), &wanted,
                         notes);
     return true;
 }
 
 bool resume_merge_is_done(const Settings *settings, Plan *plan, Notes *notes)
 {
-    const char *path = settings->plan.output;
+    const char *path = settings->output.path;
     Error ignored; /* the run will meet it again */
     CloudFile file;
     CloudStyle style;
     if (!find_old_file(settings, path, &file, notes) ||
-        !style_for_path(&settings->style, path, &style, &ignored))
+        !style_for_path(&settings->output.style, path, &style, &ignored))
         return false;
     Provenance wanted = {0};
-    for (FrameInfo frame;
-         plan_next(plan, NULL, &frame, &(Notes){0}, &ignored) && frame.depth.path;) {
+    for (FrameInfo frame; plan_next(plan, NULL, &frame, &(Notes){0}, &ignored) == NEXT_FRAME;) {
         if (frame.problem || !frame.lacks_pose) {
-            Provenance own = resume_provenance(settings, &plan->recording, &frame);
+            Provenance own = resume_provenance(settings, &frame);
             provenance_add_frame(&wanted, &own);
         }
     }
     bool same_options = has_same_options(&file, &style, plan->merges_color, &wanted);
     plan_rewind(plan);
     /* A smaller merge with other options, or another shard's, is a result in its own right. */
-    bool has_fewer_frames = same_options && settings->plan.shard_count == 1 &&
+    bool has_fewer_frames = same_options && settings->source.frames.shard_count == 1 &&
                             file.provenance.frames > 0 && file.provenance.frames < wanted.frames;
     if (file.provenance.is_partial || has_fewer_frames) {
         notes_add(notes, NOTE_WARNING, "%s lacks frames, so it is made again", path);

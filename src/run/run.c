@@ -13,15 +13,15 @@
 static bool open_outputs(RunState *state, Error *error)
 {
     const Settings *settings = state->settings;
-    const char *output = settings->plan.output;
-    if (plan_is_batch(&settings->plan))
+    const char *output = settings->output.path;
+    if (settings->output.is_batch)
         return !output || path_make_folders(output, 0777, error);
-    if (!settings->plan.merge)
+    if (!settings->output.merge)
         return true;
-    if (settings->voxel > 0 && !(state->voxels = voxel_grid_create(settings->voxel)))
+    if (settings->output.voxel > 0 && !(state->voxels = voxel_grid_create(settings->output.voxel)))
         return fail_memory(error);
     CloudStyle style;
-    return style_for_path(&settings->style, output, &style, error) &&
+    return style_for_path(&settings->output.style, output, &style, error) &&
            cloud_outputs_open(&state->merged, state->destinations, &style, state->temp_files,
                               error);
 }
@@ -48,7 +48,7 @@ static int start_workers(RunState *state, Worker *workers, int count)
     return started;
 }
 
-static bool work(RunState *state, Worker *workers, Summary *summary, Error *error)
+static bool work(RunState *state, int device, Worker *workers, Summary *summary, Error *error)
 {
     const Settings *settings = state->settings;
     /* With --jobs 1 this thread does it all, which suits debuggers and device simulators. */
@@ -56,7 +56,7 @@ static bool work(RunState *state, Worker *workers, Summary *summary, Error *erro
     int started = start_workers(state, workers, threads);
     double start = clock_seconds();
     if (started == threads &&
-        context_open(&state->context, settings->device, state->temp_files, &summary->notes, error))
+        context_open(&state->context, device, state->temp_files, &summary->notes, error))
         frame_queue_start(&state->frames);
     else
         frame_queue_stop(&state->frames, error);
@@ -76,16 +76,16 @@ static bool finish_merge(RunState *state, Worker *worker, Summary *summary, Erro
     const Settings *settings = state->settings;
     CloudOutputs *merged = &state->merged;
     double start = clock_seconds();
-    if (summary->provenance.is_partial && resume_old_is_better(settings->plan.output))
+    if (summary->provenance.is_partial && resume_old_is_better(settings->output.path))
         return fail(error,
                     "%s: the old file is kept, as the merge lacks frames that failed (%zu); mend "
                     "them, or write to a new file",
-                    settings->plan.output, summary->frames[FRAME_FAILED]);
+                    settings->output.path, summary->frames[FRAME_FAILED]);
     if (state->voxels) {
         Cloud cloud;
         CloudStyle style;
         bool has_color = state->frames.plan->merges_color;
-        if (!style_for_path(&settings->style, settings->plan.output, &style, error) ||
+        if (!style_for_path(&settings->output.style, settings->output.path, &style, error) ||
             !voxel_collect(state->voxels, worker_layout(settings, &style, has_color),
                            &worker->means, &cloud, error) ||
             !cloud_outputs_add(merged, &cloud, true, &summary->provenance, error))
@@ -101,13 +101,13 @@ static bool finish_merge(RunState *state, Worker *worker, Summary *summary, Erro
 bool run_frames(const Run *run, Summary *summary, Error *error)
 {
     const Settings *settings = run->settings;
-    size_t total = run->plan->list.is_open ? SIZE_MAX : run->plan->total;
+    size_t total = source_is_stream(&run->plan->source) ? SIZE_MAX : run->plan->source.total;
     int count = total >= (size_t)settings->jobs ? settings->jobs : total ? (int)total : 1;
     *summary = (Summary){.workers = count};
     RunState state = {
         .settings = settings,
         .temp_files = run->temp_files,
-        .destinations = {settings->plan.output, run->viewer_copy, settings->plan.preview}};
+        .destinations = {settings->output.path, run->viewer_copy, settings->output.preview}};
     Worker *workers = calloc((size_t)count, sizeof *workers);
     if (!workers)
         return fail_memory(error);
@@ -115,8 +115,8 @@ bool run_frames(const Run *run, Summary *summary, Error *error)
         workers[i].state = &state;
 
     bool ok = frame_queue_open(&state.frames, run->plan, count, run->listener, summary, error) &&
-              open_outputs(&state, error) && work(&state, workers, summary, error) &&
-              (!settings->plan.merge || summary->frames[FRAME_CONVERTED] == 0 ||
+              open_outputs(&state, error) && work(&state, run->device, workers, summary, error) &&
+              (!settings->output.merge || summary->frames[FRAME_CONVERTED] == 0 ||
                finish_merge(&state, workers, summary, error));
 
     for (int i = 0; i < count; i++) {

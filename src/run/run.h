@@ -1,6 +1,7 @@
 /* A whole run: the device, the workers, and the merged cloud if there is one. */
 #pragma once
 
+#include "run/plan.h"
 #include "run/report.h"
 #include "run/settings.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     Plan *plan;              /* open */
     const char *viewer_copy; /* where to write one, or NULL */
     Listener listener;
+    int device;
     TempFiles *temp_files;
 } Run;
 

@@ -2,10 +2,9 @@
 #pragma once
 
 #include "camera/rig.h"
-#include "cloud/formats.h"
-#include "device/devices.h"
 #include "frame/processing.h"
-#include "run/plan.h"
+#include "sink/kind.h"
+#include "source/kind.h"
 
 enum { JOBS_MAX = 256 };
 
@@ -13,22 +12,17 @@ typedef enum { AXES_CAMERA, AXES_OPENGL, AXES_ROS } Axes;
 
 /* It borrows its strings. */
 typedef struct {
-    PlanChoices plan;
+    SourceChoices source;
     CameraChoices cameras;
-    Processing processing;
-    CloudStyle style; /* without a format, each output's suffix decides */
-    Axes axes;
     bool mirror;
-    double voxel; /* 0: off */
-    bool view;
-    bool skip_existing, profile;
-    int jobs, device;
+    Processing processing;
+    Axes axes;
+    OutputChoices output;
+    const char *dump_folder;     /* may be NULL */
+    const char *other_inputs[4]; /* calibration files and the colour table, or NULL */
+    bool prints_json, skip_existing, profile;
+    int jobs;
 } Settings;
 
 /* From a camera with this pose to the output's coordinates. */
 Transform settings_to_output(const Settings *settings, const Transform *pose);
-
-static inline bool settings_want_picture(const Settings *settings)
-{
-    return settings->view || settings->plan.preview;
-}

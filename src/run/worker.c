@@ -32,7 +32,7 @@ DeviceQueue *worker_queue(Worker *worker, Error *error)
 
 RecordLayout worker_layout(const Settings *settings, const CloudStyle *style, bool has_color)
 {
-    return record_layout(style->normals || settings_want_picture(settings),
+    return record_layout(style->normals || output_is_shown(&settings->output),
                          has_color ? style->format->color_type : TYPE_ABSENT);
 }
 
@@ -48,7 +48,7 @@ static bool convert(Task *task, Error *error)
     const Inputs *inputs = &task->worker->inputs;
     Transform to_output = task->to_output;
     /* Voxels take the translation in double precision. */
-    for (int row = 0; row < 3 && settings->voxel > 0; row++)
+    for (int row = 0; row < 3 && settings->output.voxel > 0; row++)
         to_output.m[row][3] = 0;
     if (transform_distance(&task->to_output) > FAR_FROM_ORIGIN)
         notes_add(&task->report->notes, NOTE_WARNING,
@@ -58,12 +58,12 @@ static bool convert(Task *task, Error *error)
     if (!queue)
         return false;
     Worker *worker = task->worker;
-    FrameImages images = {&inputs->depth, frame->color ? &inputs->color : NULL,
-                          frame->mask ? &inputs->mask : NULL};
+    FrameImages images = {&inputs->depth, frame->color.name ? &inputs->color : NULL,
+                          frame->mask.name ? &inputs->mask : NULL};
     DeviceFrame device =
         prepare(&worker->stages, queue, images, &task->report->rig, &settings->processing);
     task->report->is_staged = device.is_staged;
-    task->cloud.layout = worker_layout(settings, &task->style, frame->color);
+    task->cloud.layout = worker_layout(settings, &task->style, frame->color.name);
     pack_frame(&worker->pack, &device, &to_output, &task->cloud, &task->report->counts);
     bool ok = queue_finish(queue, error) &&
               (!frame->dump_folder ||
@@ -82,7 +82,7 @@ static bool add_to_voxels(Task *task, VoxelGrid *grid, Error *error)
     if (!grid || !worker->cache)
         return fail_memory(error);
     double reach = task->report->counts.farthest * camera_longest_ray(&task->report->rig.depth);
-    if (!voxel_can_hold(task->settings->voxel, &task->cloud, origin, reach))
+    if (!voxel_can_hold(task->settings->output.voxel, &task->cloud, origin, reach))
         return fail(error,
                     "%s: a point lies 2^31 cells from the origin; cut it off with --max-depth, or "
                     "raise --voxel",
@@ -96,7 +96,7 @@ static bool thin_to_voxels(Task *task, Error *error)
 {
     Worker *worker = task->worker;
     if (!worker->voxels)
-        worker->voxels = voxel_grid_create(task->settings->voxel);
+        worker->voxels = voxel_grid_create(task->settings->output.voxel);
     bool ok =
         add_to_voxels(task, worker->voxels, error) &&
         voxel_collect(worker->voxels, task->cloud.layout, &worker->means, &task->cloud, error);
@@ -112,7 +112,7 @@ static void classify_output_failure(const Task *task, Error *error)
 {
     if (error->kind == ERROR_CLOSED_PIPE)
         error->kind = ERROR_INPUT;
-    if (!task->report->frame.names_output && access(task->settings->plan.output, W_OK) != 0)
+    if (!task->report->frame.is_output_listed && access(task->settings->output.path, W_OK) != 0)
         error->kind = ERROR_FATAL;
 }
 
@@ -121,11 +121,11 @@ static bool deliver_alone(Task *task, Error *error)
     RunState *state = task->worker->state;
     Destinations to = state->destinations;
     to.file = task->report->frame.output;
-    if (task->settings->voxel > 0 && !thin_to_voxels(task, error))
+    if (task->settings->output.voxel > 0 && !thin_to_voxels(task, error))
         return false;
     /* A list's third column may lead into folders that are yet to be made. */
     Path folder = path_folder(to.file ? to.file : "");
-    if (task->report->frame.names_output && !path_make_folders(folder.text, 0777, error))
+    if (task->report->frame.is_output_listed && !path_make_folders(folder.text, 0777, error))
         return error_prefix(error, "%s: ", to.file);
     CloudOutputs outputs;
     bool ok = cloud_outputs_open(&outputs, to, &task->style, state->temp_files, error);
@@ -133,7 +133,7 @@ static bool deliver_alone(Task *task, Error *error)
     ok = ok && cloud_outputs_add(&outputs, &task->cloud, true, provenance, error) &&
          cloud_outputs_commit(&outputs, provenance, &task->worker->queue, error);
     cloud_outputs_close(&outputs);
-    if (!ok && plan_is_batch(&task->settings->plan))
+    if (!ok && task->settings->output.is_batch)
         classify_output_failure(task, error);
     return ok;
 }
@@ -161,10 +161,10 @@ static bool check_frame(Task *task, Error *error)
     const FrameInfo *frame = &task->report->frame;
     if (frame->problem)
         return fail(error, "%s", frame->problem);
-    if (!frame->output && plan_is_batch(&settings->plan))
+    if (!frame->output && settings->output.is_batch)
         return fail(error, "%s: no output is named; give -o FOLDER, or a third column",
-                    frame->depth.path);
-    if (!style_for_path(&settings->style, frame->output, &task->style, error)) {
+                    frame->depth.name);
+    if (!style_for_path(&settings->output.style, frame->output, &task->style, error)) {
         error->kind = ERROR_INPUT; /* a list's third column chose the format */
         return false;
     }
@@ -179,24 +179,23 @@ static FrameStatus process(Task *task, Error *error)
     const FrameInfo *frame = &report->frame;
     if (!check_frame(task, error))
         return FRAME_FAILED;
-    const Recording *recording = &state->frames.plan->recording;
-    if (!settings->plan.merge &&
-        resume_frame_is_done(settings, recording, frame, &task->style, &report->notes))
+    if (!settings->output.merge &&
+        resume_frame_is_done(settings, frame, &task->style, &report->notes))
         return FRAME_EXISTS;
     if (frame->lacks_pose) {
         error_set(error, ERROR_INPUT, "%s: %s has no finite pose for its time, number or name",
-                  frame->depth.path, state->frames.plan->poses.source);
+                  frame->depth.name, frame->pose_source);
         return FRAME_UNPOSED;
     }
 
-    if (!inputs_load(&task->worker->inputs, settings, recording, report, error))
+    if (!inputs_load(&task->worker->inputs, settings, report, error))
         return FRAME_FAILED;
     end_stage(task, "read and decode");
     if (!frame_queue_await_start(&state->frames, error))
         return FRAME_FAILED;
     task->lap = clock_seconds();
     task->to_output = settings_to_output(settings, &frame->pose);
-    report->provenance = resume_provenance(settings, recording, frame);
+    report->provenance = resume_provenance(settings, frame);
     report->provenance.upright = provenance_upright(&task->to_output, report->rig.depth.fy < 0);
     if (!convert(task, error))
         return FRAME_FAILED;
@@ -204,9 +203,10 @@ static FrameStatus process(Task *task, Error *error)
     if (counts_points(&report->counts) == 0)
         return FRAME_EMPTY;
     const Inputs *inputs = &task->worker->inputs;
-    scale_check(&inputs->depth, frame->mask ? &inputs->mask : NULL, &settings->processing, report);
+    scale_check(&inputs->depth, frame->mask.name ? &inputs->mask : NULL, &settings->processing,
+                report);
 
-    if (!(settings->plan.merge ? deliver_to_merge : deliver_alone)(task, error))
+    if (!(settings->output.merge ? deliver_to_merge : deliver_alone)(task, error))
         return FRAME_FAILED;
     end_stage(task, "write");
     report->points =
@@ -227,7 +227,7 @@ void *worker_run(void *argument)
                      .lap = clock_seconds()};
         job->report.status = process(&task, &job->report.error);
         if (job->report.status != FRAME_CONVERTED && job->report.status != FRAME_EXISTS &&
-            !state->settings->plan.merge) {
+            !state->settings->output.merge) {
             output_abandon(job->report.frame.output);
             job->report.leaves_stale_file = resume_has_cloud(job->report.frame.output);
         }

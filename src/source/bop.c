@@ -41,7 +41,7 @@ static bool read_cameras(Recording *recording, Node root, Error *error)
         if (!entry.value)
             frame->problem = pool_format(&recording->strings, error,
                                          "%s: %s has no camera under the key '%s'; add one",
-                                         frame->depth.path, root.label, key);
+                                         frame->depth.name, root.label, key);
         if (entry.value ? !read_camera(entry, frame, error) : !frame->problem)
             return false;
     }

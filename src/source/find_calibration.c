@@ -101,8 +101,8 @@ static bool find_pcl_cameras(Recording *recording)
         if (end && starts_with(path_name(path), "frame_") &&
             path_format(&file, &ignored, "%.*s.xml", (int)(end - path), path) &&
             path_exists(file.text))
-            frame->camera_file = pool_format(&recording->strings, &ignored, "%s", file.text);
-        found |= frame->camera_file != NULL;
+            frame->camera.file = pool_format(&recording->strings, &ignored, "%s", file.text);
+        found |= frame->camera.file != NULL;
     }
     return found;
 }
@@ -208,7 +208,7 @@ static bool read_subfolders(Search *search, Error *error)
     const Recording *recording = search->recording;
     const FrameInfo *first = recording->frames;
     Path depth = path_folder(first->depth.path);
-    Path color = path_folder(first->color ? first->color : first->depth.path);
+    Path color = path_folder(first->color.path ? first->color.path : first->depth.path);
     bool ok = is_own_folder(recording, depth.text) ||
               read_nearby_folder(search, depth.text, false, error);
     FOR_EACH_ENTRY (entry, &recording->folders[recording->folder_count - 1].entries)

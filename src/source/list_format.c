@@ -8,14 +8,12 @@
 
 bool list_open(ListReader *list, const char *path, Error *error)
 {
-    list->is_open = text_open(&list->text, path, "a list of frames", error);
-    return list->is_open;
+    return text_open(&list->text, path, "a list of frames", error);
 }
 
 void list_close(ListReader *list)
 {
     text_free(&list->text);
-    list->is_open = false;
 }
 
 /* Undoes list_print's quoting in place. Returns what follows, or NULL if no quote closes it. */

@@ -10,7 +10,6 @@ enum { LIST_DEPTH, LIST_COLOR, LIST_OUTPUT, LIST_FIELDS };
 /* Closed when zeroed. */
 typedef struct {
     Text text;
-    bool is_open; /* list_close has not been called */
     bool past_title;
 } ListReader;
 

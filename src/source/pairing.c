@@ -50,7 +50,7 @@ static bool add_frames(Recording *recording, const Pairs *pairs, Notes *notes, E
         FrameInfo *frame = recording_add_at(recording, i, error);
         if (!frame)
             return false;
-        frame->color = color ? color->path : NULL;
+        frame->color = image_in_file(color ? color->path : NULL);
         frame->position_with_gaps += color ? pairs->lone_before[color - colors->items] : 0;
     }
 

@@ -1,5 +1,7 @@
 #include "source/poses.h"
 
+#include <stdlib.h>
+
 #include "pose/load.h"
 #include "source/bop.h"
 #include "source/join_poses.h"
@@ -114,12 +116,26 @@ bool poses_need_every_frame(const Poses *poses)
     return poses->trajectory.count && trajectory_is_sequential(&poses->trajectory);
 }
 
+static bool join_pose_files(const Poses *poses, Recording *recording, double max_time_diff,
+                            Notes *notes, Error *error)
+{
+    const Entry **partners =
+        recording_join(recording, &poses->names, poses->source, max_time_diff, notes, error);
+    if (!partners)
+        return false;
+    for (FrameInfo *frame = recording->frames; frame < recording->frames + recording->count;
+         frame++)
+        if (partners[frame->position])
+            frame->pose_file = partners[frame->position]->path;
+    free(partners);
+    return true;
+}
+
 bool poses_join(Poses *poses, Recording *recording, double max_time_diff, Notes *notes,
                 Error *error)
 {
     if (poses->files.count)
-        return recording_join(recording, &poses->names, poses->source, max_time_diff,
-                              offsetof(FrameInfo, pose_file), notes, error);
+        return join_pose_files(poses, recording, max_time_diff, notes, error);
     if (!recording_read_names(recording, error))
         return false;
     const Column *times = series_clock(&recording->names);
@@ -144,6 +160,7 @@ static bool read_frame_pose(const Poses *poses, FrameInfo *frame, Error *error)
 
 bool poses_assign(const Poses *poses, FrameInfo *frame, Error *error)
 {
+    frame->pose_source = poses->source;
     if (poses->files.count && !read_frame_pose(poses, frame, error))
         return false;
     if (poses->choices.opengl_axes) {

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "camera/load.h"
 #include "match/join.h"
 
 FrameInfo *recording_add_at(Recording *recording, size_t position, Error *error)
@@ -11,8 +10,12 @@ FrameInfo *recording_add_at(Recording *recording, size_t position, Error *error)
     if (!frames)
         return NULL;
     recording->frames = frames;
-    frames[recording->count] = (FrameInfo){recording->depths.items[position], position, position,
-                                           .pose = transform_identity()};
+    frames[recording->count] =
+        (FrameInfo){.depth = image_in_file(recording->depths.items[position].path),
+                    .camera.shared = &recording->calibration,
+                    .position = position,
+                    .position_with_gaps = position,
+                    .pose = transform_identity()};
     return &frames[recording->count++];
 }
 
@@ -25,23 +28,33 @@ FrameInfo *recording_add(Recording *recording, const Entry *depth, Error *error)
     return recording_add_at(recording, recording->depths.count - 1, error);
 }
 
+FrameInfo *recording_add_files(Recording *recording, const char *depth, const char *color,
+                               Error *error)
+{
+    Entry entry;
+    if (!entry_make(&entry, "", depth, &recording->strings, error) ||
+        (color && !(color = pool_format(&recording->strings, error, "%s", color))))
+        return NULL;
+    FrameInfo *frame = recording_add(recording, &entry, error);
+    if (frame)
+        frame->color = image_in_file(color);
+    return frame;
+}
+
 bool recording_read_names(Recording *recording, Error *error)
 {
     return recording->names.count || series_read(&recording->names, &recording->depths, error);
 }
 
-bool recording_join(Recording *recording, const Series *files, const char *source,
-                    double max_time_diff, size_t field, Notes *notes, Error *error)
+const Entry **recording_join(Recording *recording, const Series *files, const char *source,
+                             double max_time_diff, Notes *notes, Error *error)
 {
     const Entry **partners = calloc(recording->depths.count + 1, sizeof(const Entry *));
-    bool ok = (partners || fail_memory(error)) && recording_read_names(recording, error) &&
-              join_files(&recording->names, files, source, max_time_diff, partners, notes, error);
-    for (size_t i = 0; ok && i < recording->count; i++) {
-        const Entry *partner = partners[recording->frames[i].position];
-        *(const char **)((char *)&recording->frames[i] + field) = partner ? partner->path : NULL;
-    }
+    if ((partners || fail_memory(error)) && recording_read_names(recording, error) &&
+        join_files(&recording->names, files, source, max_time_diff, partners, notes, error))
+        return partners;
     free(partners);
-    return ok;
+    return NULL;
 }
 
 const char *recording_note_file(Recording *recording, const char *folder, const char *name,
@@ -63,22 +76,4 @@ void recording_free(Recording *recording)
     entries_free(&recording->side_files);
     free(recording->frames);
     pool_free(&recording->strings);
-}
-
-bool frame_calibration(const FrameInfo *frame, const Calibration *shared, Calibration *calibration,
-                       Notes *notes, Error *error)
-{
-    if (frame->camera_file)
-        return calibration_load(frame->camera_file, calibration, notes, error);
-    *calibration = *shared;
-    if (frame->camera.source) {
-        Camera camera = {.fx = frame->camera.fx,
-                         .fy = frame->camera.fy,
-                         .cx = frame->camera.cx,
-                         .cy = frame->camera.cy};
-        calibration->depth = (Sensor){frame->camera.source, {camera}, 1};
-        calibration->depth_scale = frame->camera.depth_scale;
-        calibration->scale_origin = SCALE_OF_BOP;
-    }
-    return true;
 }

@@ -145,7 +145,7 @@ static bool read_associations(Lists *lists, const Entry *file, Error *error)
         FrameInfo *frame = recording_add(lists->recording, &lists->columns[depth].items[i], error);
         if (!frame)
             return false;
-        frame->color = lists->columns[!depth].items[i].path;
+        frame->color = image_in_file(lists->columns[!depth].items[i].path);
     }
     lists->recording->layout = "an association file";
     return true;

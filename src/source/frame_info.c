@@ -1,0 +1,25 @@
+#include "source/frame_info.h"
+
+#include "base/file.h"
+#include "camera/load.h"
+#include "image/image.h"
+
+bool encoded_image_read(const EncodedImage *image, Bytes *bytes, Error *error)
+{
+    return file_read(image->path, IMAGE_FILE_SIZE_MAX, bytes, error);
+}
+
+bool frame_calibration(const FrameCamera *camera, Calibration *calibration, Notes *notes,
+                       Error *error)
+{
+    if (camera->file)
+        return calibration_load(camera->file, calibration, notes, error);
+    *calibration = *camera->shared;
+    if (camera->source) {
+        Camera own = {.fx = camera->fx, .fy = camera->fy, .cx = camera->cx, .cy = camera->cy};
+        calibration->depth = (Sensor){camera->source, {own}, 1};
+        calibration->depth_scale = camera->depth_scale;
+        calibration->scale_origin = SCALE_OF_BOP;
+    }
+    return true;
+}

@@ -1,0 +1,48 @@
+/* What a source says about one frame. Later steps need nothing else from the source. */
+#pragma once
+
+#include "camera/calibration.h"
+
+/* An image before it is decoded. Absent when zeroed. */
+typedef struct {
+    const char *name; /* in messages, JSON and lists; the depth image's names the frame */
+    const char *path; /* of the file that holds it, which no output may replace */
+} EncodedImage;
+
+/* Where a frame's cameras are stated. frame_calibration reads it. */
+typedef struct {
+    const Calibration *shared;   /* by the whole recording; it may state nothing */
+    const Calibration *fallback; /* NULL, or what to use if `shared` does not fit the images */
+    const char *file;            /* NULL, or a calibration file for this frame alone */
+    const char *source;          /* NULL, or the file that gave this frame the numbers below */
+    double fx, fy, cx, cy, depth_scale;
+} FrameCamera;
+
+/* It borrows all that it points to from the source. */
+typedef struct {
+    EncodedImage depth, color, mask;
+    FrameCamera camera;
+    Transform pose;          /* from camera to world; the identity if no poses are in use */
+    const char *pose_source; /* NULL, or what messages call the poses in use */
+    bool lacks_pose;         /* poses are in use, and this frame has none */
+    const char *problem;     /* NULL, or why the frame cannot be converted */
+
+    const char *output, *dump_folder; /* each may be NULL; run/output_names.c fills them in */
+    bool is_output_listed;            /* a list named this output */
+
+    /* For source/ alone: */
+    size_t position;           /* among the depth images, unpaired ones included */
+    size_t position_with_gaps; /* the same, if frames that have lost their depth image count too */
+    const char *pose_file;     /* NULL, or a file with this frame's pose alone */
+} FrameInfo;
+
+/* An image that is a whole file, or standard input for "-". NULL gives an absent image. */
+static inline EncodedImage image_in_file(const char *path)
+{
+    return (EncodedImage){.name = path, .path = path};
+}
+
+/* These two read files, and may run on many threads at once. */
+bool encoded_image_read(const EncodedImage *image, Bytes *bytes, Error *error);
+bool frame_calibration(const FrameCamera *camera, Calibration *calibration, Notes *notes,
+                       Error *error);

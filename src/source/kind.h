@@ -1,0 +1,40 @@
+/* What a kind of source provides. The table of kinds is in source.c. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "source/poses.h"
+
+/* --frames and --shard. */
+typedef struct {
+    long first, end, step;
+    long shard, shard_count;
+} FrameSelection;
+
+/* What the command line asks of a source. Its strings are borrowed. */
+typedef struct {
+    const char *depth, *color; /* one frame, */
+    const char *recording;     /* or a recording, */
+    const char *list;          /* or a list */
+    const char *mask;          /* a file or a folder; may be NULL */
+    bool wants_poses;
+    PoseChoices poses;
+    double max_time_diff;
+    bool camera_given, focal_given;
+    FrameSelection frames;
+    bool reads_all_first; /* a stream is read to its end before any frame is given */
+    bool keeps_strings;   /* a stream's frames keep their strings until source_close */
+} SourceChoices;
+
+/* A kind only fills a Recording. Masks, poses and the selection are added to any kind's frames. */
+typedef struct {
+    /* True if this kind can read what the choices name. It prints nothing and changes nothing. */
+    bool (*accepts)(const SourceChoices *choices);
+    /* Adds every frame, and the calibration. Or it sets `has_more`, and leaves that to read_frame.
+     */
+    bool (*open)(Recording *recording, const SourceChoices *choices, Notes *notes, Error *error);
+    /* May be NULL. Adds one frame, or clears `has_more`. It stops waiting once `*stop` is true. */
+    bool (*read_frame)(Recording *recording, const atomic_bool *stop, Error *error);
+    /* May be NULL. It is called even if `open` failed. */
+    void (*close)(Recording *recording);
+} SourceKind;

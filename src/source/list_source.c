@@ -1,0 +1,52 @@
+/* --list: a frame for each line of a file or a pipe. */
+#include <stdlib.h>
+
+#include "source/kind.h"
+#include "source/list_format.h"
+
+static bool accepts(const SourceChoices *choices)
+{
+    return choices->list != NULL;
+}
+
+static bool open_list(Recording *recording, const SourceChoices *choices, Notes *notes,
+                      Error *error)
+{
+    (void)notes;
+    ListReader *list = recording->reader = calloc(1, sizeof *list);
+    if (!list)
+        return fail_memory(error);
+    recording->has_more = list_open(list, choices->list, error);
+    recording->is_stream = list->text.is_pipe;
+    return recording->has_more;
+}
+
+static bool read_frame(Recording *recording, const atomic_bool *stop, Error *error)
+{
+    ListReader *list = recording->reader;
+    ListLine line;
+    if (!list_next(list, stop, &line, error))
+        return false;
+    recording->has_more = line.fields[LIST_DEPTH] != NULL;
+    if (!recording->has_more)
+        return true;
+    FrameInfo *frame =
+        recording_add_files(recording, line.fields[LIST_DEPTH], line.fields[LIST_COLOR], error);
+    const char *output = line.fields[LIST_OUTPUT];
+    if (!frame ||
+        (output && !(frame->output = pool_format(&recording->strings, error, "%s", output))))
+        return false;
+    return !line.problem ||
+           (frame->problem = pool_format(&recording->strings, error,
+                                         "%s: line %d: %s; expected DEPTH<tab>COLOR<tab>OUTPUT",
+                                         list->text.label, list->text.line, line.problem));
+}
+
+static void close_list(Recording *recording)
+{
+    if (recording->reader)
+        list_close(recording->reader);
+    free(recording->reader);
+}
+
+const SourceKind list_source = {accepts, open_list, read_frame, close_list};

@@ -1,0 +1,16 @@
+/* One frame, whose files the command line names. */
+#include "source/kind.h"
+
+static bool accepts(const SourceChoices *choices)
+{
+    return choices->depth != NULL;
+}
+
+static bool open_frame(Recording *recording, const SourceChoices *choices, Notes *notes,
+                       Error *error)
+{
+    (void)notes;
+    return recording_add_files(recording, choices->depth, choices->color, error) != NULL;
+}
+
+const SourceKind one_frame_source = {.accepts = accepts, .open = open_frame};

@@ -1,0 +1,152 @@
+#include "source/source.h"
+
+#include <string.h>
+
+#include "source/unused_camera.h"
+
+/* ROW(list) stands for `list_source` in list_source.c. The first that accepts is used. */
+#define SOURCE_KINDS(ROW) ROW(list) ROW(one_frame) ROW(folder)
+
+#define DECLARE(name) extern const SourceKind name##_source;
+#define ADDRESS(name) &name##_source,
+SOURCE_KINDS(DECLARE)
+static const SourceKind *const kinds[] = {SOURCE_KINDS(ADDRESS) NULL};
+
+static const SourceKind *kind_for(const SourceChoices *choices)
+{
+    const SourceKind *const *kind = kinds;
+    while (*kind && !(*kind)->accepts(choices))
+        kind++;
+    return *kind;
+}
+
+bool source_is_recording(const char *path)
+{
+    return !path_is_standard(path) && kind_for(&(SourceChoices){.recording = path});
+}
+
+static bool is_chosen(const FrameSelection *frames, size_t index)
+{
+    long from_first = (long)index - frames->first;
+    return from_first >= 0 && (long)index < frames->end && from_first % frames->step == 0 &&
+           from_first / frames->step % frames->shard_count == frames->shard;
+}
+
+bool source_match(Source *source, Notes *notes, Error *error)
+{
+    double max_time_diff = source->choices->max_time_diff;
+    return source->recording.count == 0 ||
+           (masks_join(&source->masks, &source->recording, max_time_diff, notes, error) &&
+            (!source->poses.source ||
+             poses_join(&source->poses, &source->recording, max_time_diff, notes, error)));
+}
+
+static bool read_frames_ahead(Source *source, Error *error)
+{
+    Recording *recording = &source->recording;
+    bool ok = true;
+    if (!recording->is_stream || source->choices->reads_all_first ||
+        poses_need_every_frame(&source->poses))
+        while (ok && recording->has_more)
+            ok = source->kind->read_frame(recording, NULL, error);
+    return ok;
+}
+
+bool source_open(Source *source, const SourceChoices *choices, Notes *notes, Error *error)
+{
+    *source = (Source){.choices = choices, .kind = kind_for(choices)};
+    Recording *recording = &source->recording;
+    if (!source->kind)
+        return fail(error, "%s: it is no longer there; check the path", choices->recording);
+    if (!source->kind->open(recording, choices, notes, error) ||
+        (choices->wants_poses &&
+         !poses_open(&source->poses, &choices->poses, recording, notes, error)) ||
+        !read_frames_ahead(source, error) ||
+        !masks_open(&source->masks, choices->mask, &recording->strings, error) ||
+        !source_match(source, notes, error))
+        return false;
+    for (size_t i = 0; i < recording->count; i++)
+        source->total += is_chosen(&choices->frames, i);
+    if (source_is_stream(source)) {
+        source->lasting_strings = recording->strings;
+        recording->strings = (StringPool){0};
+    }
+    return true;
+}
+
+/* Puts the stream's next frame, if there is one, in the place of the last. */
+static bool read_from_stream(Source *source, const atomic_bool *stop, Error *error)
+{
+    Recording *recording = &source->recording;
+    recording->count = recording->depths.count = 0;
+    if (source->frames_in_pool == SOURCE_FRAMES_KEPT && !source->choices->keeps_strings) {
+        pool_free(&source->older_strings);
+        source->older_strings = recording->strings;
+        recording->strings = (StringPool){0};
+        source->frames_in_pool = 0;
+    }
+    return source->kind->read_frame(recording, stop, error);
+}
+
+NextResult source_next(Source *source, const atomic_bool *stop, FrameInfo **frame, Error *error)
+{
+    const FrameSelection *selection = &source->choices->frames;
+    while ((long)source->passed < selection->end) {
+        bool is_stream = source_is_stream(source);
+        if (is_stream && !read_from_stream(source, stop, error))
+            return NEXT_FAILED;
+        size_t at = is_stream ? 0 : source->passed;
+        if (at >= source->recording.count)
+            break;
+        if (is_chosen(selection, source->passed++)) {
+            source->frames_in_pool++;
+            *frame = &source->recording.frames[at];
+            return NEXT_FRAME;
+        }
+    }
+    return NEXT_END;
+}
+
+/* Only a recording uses the calibration beside its frames. For other frames one warning says so. */
+static bool check_for_unused_camera(Source *source, const FrameInfo *frame, Notes *notes,
+                                    Error *error)
+{
+    const SourceChoices *choices = source->choices;
+    Path folder = path_folder(frame->depth.path);
+    if (choices->recording || choices->camera_given || choices->focal_given ||
+        source->has_warned_of_camera || path_is_standard(frame->depth.path) ||
+        strcmp(folder.text, source->last_searched.text) == 0)
+        return true;
+    int notes_before = notes->count;
+    source->last_searched = folder;
+    bool ok = warn_of_unused_camera(frame->depth.path, notes, error);
+    source->has_warned_of_camera = notes->count > notes_before;
+    return ok;
+}
+
+bool source_complete(Source *source, FrameInfo *frame, Notes *notes, Error *error)
+{
+    if (source->recording.calibration_may_be_foreign)
+        frame->camera.fallback = &source->recording.layout_calibration;
+    return masks_assign(&source->masks, frame, error) &&
+           check_for_unused_camera(source, frame, notes, error) &&
+           (!source->poses.source || poses_assign(&source->poses, frame, error));
+}
+
+void source_rewind(Source *source)
+{
+    source->passed = 0;
+    source->last_searched = (Path){""};
+    source->has_warned_of_camera = false;
+}
+
+void source_close(Source *source)
+{
+    if (source->kind && source->kind->close)
+        source->kind->close(&source->recording);
+    pool_free(&source->lasting_strings);
+    pool_free(&source->older_strings);
+    masks_free(&source->masks);
+    poses_free(&source->poses);
+    recording_free(&source->recording);
+}

@@ -1,0 +1,51 @@
+/* The first step: yields the chosen frames in order, each with its own camera, mask and pose. */
+#pragma once
+
+#include "source/kind.h"
+#include "source/masks.h"
+
+/* A stream's frame keeps its strings until at least this many more frames have been given. */
+enum { SOURCE_FRAMES_KEPT = 2048 };
+
+/* Closed when zeroed. It must not move while open. */
+typedef struct {
+    const SourceChoices *choices;
+    const SourceKind *kind;
+    Recording recording; /* all frames, chosen or not; of a stream, only the latest */
+    Masks masks;
+    Poses poses;
+    size_t total;  /* of the chosen frames; 0 for a stream */
+    size_t passed; /* frames so far, chosen or not */
+
+    /* A stream's memory stays flat: it fills one string pool while the one before still lives. */
+    StringPool lasting_strings, older_strings;
+    size_t frames_in_pool;
+
+    Path last_searched; /* the last folder that was searched for an unused calibration */
+    bool has_warned_of_camera;
+} Source;
+
+typedef enum { NEXT_FRAME, NEXT_END, NEXT_FAILED } NextResult;
+
+/* True if some kind of source reads the file or folder at `path` as a whole recording. */
+bool source_is_recording(const char *path);
+
+/* It borrows the choices. Call source_close whatever the result. */
+bool source_open(Source *source, const SourceChoices *choices, Notes *notes, Error *error);
+/* Points `*frame` at the next chosen frame in `recording`. It may wait for a stream until `*stop`.
+ */
+NextResult source_next(Source *source, const atomic_bool *stop, FrameInfo **frame, Error *error);
+/* Matches the frames in `recording` with masks and poses. Only a stream needs it, for each frame.
+ */
+bool source_match(Source *source, Notes *notes, Error *error);
+/* Completes a copy of a frame from source_next. An ERROR_INPUT concerns that frame alone. */
+bool source_complete(Source *source, FrameInfo *frame, Notes *notes, Error *error);
+/* Starts again from the first frame. Not for a stream. */
+void source_rewind(Source *source);
+void source_close(Source *source);
+
+/* True while frames are still to come from a pipe. */
+static inline bool source_is_stream(const Source *source)
+{
+    return source->recording.has_more;
+}
