@@ -5,6 +5,7 @@
 #include <sanitizer/lsan_interface.h>
 #endif
 
+#include "base/clock.h"
 #include "base/output.h"
 #include "cli/listings.h"
 #include "cli/messages.h"
@@ -26,7 +27,25 @@ static void close_viewer(Viewer *viewer, TempFiles *temp_files)
                  viewer->folder.path.text);
 }
 
-/* `all_succeeded` comes out false if frames failed, which has then been said. */
+/* The workers load their first frames while the device opens. */
+static bool run_on_device(const RunRequest *request, int choice, Error *error)
+{
+    Summary *summary = request->summary;
+    DeviceContext device = {0};
+    Run run;
+    bool ok = run_start(&run, request, error);
+    if (ok) {
+        double start = clock_seconds();
+        ok = context_open(&device, choice, request->temp_files, &summary->notes, error);
+        profile_lap(&summary->profile, "open device", start);
+        ok = ok ? run_finish(&run, &device, error) : run_cancel(&run, error);
+    }
+    run_close(&run);
+    context_close(&device);
+    return ok;
+}
+
+/* `all_succeeded` comes out false if frames failed. Their errors have been printed by then. */
 static bool convert(const Command *command, Plan *plan, Reporter *reporter, TempFiles *temp_files,
                     bool *all_succeeded, Error *error)
 {
@@ -42,13 +61,12 @@ static bool convert(const Command *command, Plan *plan, Reporter *reporter, Temp
     if (settings->output.view && !viewer_prepare(&viewer, temp_files, error))
         return false;
     Summary summary;
-    Run run = {.settings = settings,
-               .plan = plan,
-               .device = command->device,
-               .viewer_copy = settings->output.view ? viewer.copy.path.text : NULL,
-               .listener = reporter_begin(reporter, plan->source.total),
-               .temp_files = temp_files};
-    bool ok = run_frames(&run, &summary, error);
+    RunRequest request = {.plan = plan,
+                          .viewer_copy = settings->output.view ? viewer.copy.path.text : NULL,
+                          .listener = reporter_begin(reporter, plan->source.total),
+                          .temp_files = temp_files,
+                          .summary = &summary};
+    bool ok = run_on_device(&request, command->device, error);
     *all_succeeded = reporter_end(reporter, &summary, ok);
     drivers_restore_path();
     if (ok && settings->output.view && summary.frames[FRAME_CONVERTED])

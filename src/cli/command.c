@@ -242,7 +242,7 @@ static void derive_settings(Settings *settings)
 static bool load_files(Command *command, Error *error)
 {
     Settings *settings = &command->settings;
-    Calibration *chosen = &settings->cameras.calibration, flags = *chosen, color = {0};
+    Calibration *chosen = &settings->load.cameras.calibration, flags = *chosen, color = {0};
     *chosen = (Calibration){0};
     flags.encoding = command->encoding;
     flags.has_extrinsics |= command->extrinsics != NULL;
@@ -254,8 +254,8 @@ static bool load_files(Command *command, Error *error)
         return false;
     calibration_overlay(chosen, &color);
     calibration_overlay(chosen, &flags);
-    settings->source.camera_given = command->camera || settings->cameras.depth.has_intrinsics;
-    settings->source.focal_given = settings->cameras.depth.focal > 0;
+    settings->source.camera_given = command->camera || settings->load.cameras.depth.has_intrinsics;
+    settings->source.focal_given = settings->load.cameras.depth.focal > 0;
     const char *files[] = {command->camera, command->color_camera, command->extrinsics,
                            command->lut};
     _Static_assert(sizeof files == sizeof settings->other_inputs, "the guard needs them all");

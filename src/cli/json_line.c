@@ -28,7 +28,7 @@ bool json_line_print(const FrameReport *report, const char *reason, Error *error
                                                              [FRAME_EXISTS] = "skipped",
                                                              [FRAME_UNPOSED] = "skipped",
                                                              [FRAME_FAILED] = "error"};
-    const FrameInfo *frame = &report->frame;
+    const FrameInfo *frame = &report->info;
     json_t *inputs = frame->color.name ? json_pack("[o, o]", text_or_null(frame->depth.name),
                                                    text_or_null(frame->color.name))
                                        : json_pack("[o]", text_or_null(frame->depth.name));

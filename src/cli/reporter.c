@@ -46,7 +46,7 @@ void reporter_notes(Reporter *reporter, const Notes *notes)
 
 static Phrase describe_camera(const FrameReport *report, bool in_full)
 {
-    const FrameInfo *frame = &report->frame;
+    const FrameInfo *frame = &report->info;
     Phrase phrase = {""};
     if (!in_full && report->rig.source == frame->camera.source)
         phrase_add(&phrase, "a camera for each frame, from %s", path_name(frame->camera.source));
@@ -67,19 +67,19 @@ static void report_converted(Reporter *reporter, const FrameReport *report)
             phrase_add(&reporter->only_frame, "; %s", report->is_staged ? "staged" : "fused");
     } else if (strcmp(camera.text, reporter->first_camera.text) != 0) {
         Phrase line = {""};
-        phrase_add(&line, "%s: %s", report->frame.depth.name, camera.text);
+        phrase_add(&line, "%s: %s", report->info.depth.name, camera.text);
         log_once(reporter, NOTE_INFO, camera.text, line.text);
     }
     if (command->verbose && !command->quiet && !command->settings.source.depth) {
         progress_erase(&reporter->progress);
-        log_line("%s: %s", report->frame.depth.name, describe_frame(report, true).text);
+        log_line("%s: %s", report->info.depth.name, describe_frame(report, true).text);
     }
 }
 
 static void report_unconverted(Reporter *reporter, const FrameReport *report, const char *reason)
 {
     const Command *command = reporter->command;
-    const char *output = report->frame.output;
+    const char *output = report->info.output;
     if (report->leaves_stale_file && reporter->stale_files++ == 0)
         phrase_add(&reporter->first_stale, "%s", output);
     /* What stops the run is told once, at its end. */
@@ -103,7 +103,7 @@ static bool on_frame(void *context, const FrameReport *report, Error *error)
     const char *reason = NULL;
     if (report->status == FRAME_EMPTY)
         phrase_add(&empty, "%s: no valid pixel (%s); check the image and the depth options",
-                   file_label(report->frame.depth.name),
+                   file_label(report->info.depth.name),
                    describe_losses(&report->counts, true).text + strlen("; "));
     if (report->status != FRAME_CONVERTED && report->status != FRAME_EXISTS)
         reason = report->status == FRAME_EMPTY ? empty.text : report->error.message;
@@ -171,7 +171,7 @@ static void report_summary(const Reporter *reporter, const Summary *summary)
     Phrase line = reporter->only_frame;
     if (!source->depth || (output->merge && command->settings.output.voxel > 0)) {
         double seconds = clock_seconds() - reporter->start;
-        line = describe_counts(summary->points, summary->faces);
+        line = describe_counts(summary->totals.points, summary->totals.faces);
         phrase_add(&line, " from %zu frame%s", converted, converted == 1 ? "" : "s");
         for (int status = FRAME_EMPTY; status < FRAME_STATUS_COUNT; status++)
             if (summary->frames[status])

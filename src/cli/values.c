@@ -148,7 +148,7 @@ bool read_distortion(const Option *option, const char *value, Command *command, 
 
 bool read_extrinsics(const Option *option, const char *value, Command *command, Error *error)
 {
-    Calibration *calibration = &command->settings.cameras.calibration;
+    Calibration *calibration = &command->settings.load.cameras.calibration;
     double numbers[PARTS_MAX];
     calibration->has_extrinsics = strchr(value, ',') && !path_exists(value);
     command->extrinsics = calibration->has_extrinsics ? NULL : value;

@@ -3,29 +3,37 @@
 #include "base/file.h"
 #include "image/roles.h"
 
-static bool load_image(Inputs *inputs, const EncodedImage *encoded, Image *image, Error *error)
+static bool load_image(Frame *frame, const EncodedImage *encoded, Image *image, Error *error)
 {
-    return encoded_image_read(encoded, &inputs->encoded, error) &&
-           image_decode(&inputs->scratch, bytes_view(&inputs->encoded), file_label(encoded->name),
+    return encoded_image_read(encoded, &frame->encoded, error) &&
+           image_decode(&frame->decoder, bytes_view(&frame->encoded), file_label(encoded->name),
                         image, error);
 }
 
-static bool check_roles(Inputs *inputs, const FrameInfo *frame, bool scale_given, Error *error)
+static bool load_depth_and_color(Frame *frame, bool scale_given, Error *error)
 {
-    if (frame->color.name && !image_looks_like_depth(&inputs->depth) &&
-        image_looks_like_depth(&inputs->color))
+    Image *depth = &frame->depth, *color = &frame->color;
+    if (!load_image(frame, &frame->info.depth, depth, error))
+        return false;
+    if (!frame->info.color.name)
+        return image_as_depth(depth, scale_given, error);
+    if (!load_image(frame, &frame->info.color, color, error))
+        return false;
+    if (image_looks_like_depth(color) && !image_looks_like_depth(depth))
         return fail(error,
                     "%s looks like colour and %s like depth: they are swapped; give the "
                     "depth image first",
-                    inputs->depth.label, inputs->color.label);
-    return image_as_depth(&inputs->depth, scale_given, error) &&
-           (!frame->color.name || image_as_color(&inputs->color, error));
+                    depth->label, color->label);
+    if (image_looks_like_depth(color))
+        notes_add(&frame->notes, NOTE_WARNING,
+                  "the colour image is 16-bit grey, as depth is; check that it is the right file");
+    return image_as_depth(depth, scale_given, error) && image_as_color(color, error);
 }
 
-static bool load_mask(Inputs *inputs, const EncodedImage *encoded, int least_kept, Error *error)
+static bool load_mask(Frame *frame, int mask_min, Error *error)
 {
-    const Image *depth = &inputs->depth, *mask = &inputs->mask;
-    if (!load_image(inputs, encoded, &inputs->mask, error))
+    Image *depth = &frame->depth, *mask = &frame->mask;
+    if (!load_image(frame, &frame->info.mask, mask, error))
         return false;
     if (mask->width != depth->width || mask->height != depth->height)
         return fail(error,
@@ -33,10 +41,29 @@ static bool load_mask(Inputs *inputs, const EncodedImage *encoded, int least_kep
                     "image's size",
                     depth->label, depth->width, depth->height, mask->label, mask->width,
                     mask->height);
-    return image_as_mask(&inputs->mask, (unsigned)least_kept, error);
+    return image_as_mask(mask, (unsigned)mask_min, error);
 }
 
-static void resolve_byte_order(Image *depth, DepthEncoding encoding, Notes *notes)
+static bool resolve_rig(Frame *frame, const CameraChoices *choices, Error *error)
+{
+    const Image *color = frame->info.color.name ? &frame->color : NULL;
+    const Calibration *fallback = frame->info.camera.fallback;
+    Notes *notes = &frame->notes;
+    Calibration found;
+    if (!frame_calibration(&frame->info.camera, &found, notes, error))
+        return false;
+    int notes_before = notes->count;
+    if (rig_resolve(&frame->rig, &found, choices, &frame->depth, color, notes, error))
+        return true;
+    if (!fallback)
+        return false;
+    notes->count = notes_before;
+    notes_add(notes, NOTE_FIRST_WARNING, "%s is not used, as it does not fit: %s",
+              found.depth.source, error->message);
+    return rig_resolve(&frame->rig, fallback, choices, &frame->depth, color, notes, error);
+}
+
+static void fix_byte_order(Image *depth, DepthEncoding encoding, Notes *notes)
 {
     if (encoding >= ENCODING_DISPARITY)
         image_fix_disparity_order(depth, encoding == ENCODING_NYU);
@@ -45,60 +72,22 @@ static void resolve_byte_order(Image *depth, DepthEncoding encoding, Notes *note
                   "the PGM has its low bytes first, as libfreenect writes them, and is read so");
 }
 
-static bool resolve_rig(const Inputs *inputs, const Settings *settings, FrameReport *report,
-                        Error *error)
+bool frame_load(Frame *frame, const LoadChoices *choices, int mask_min, Error *error)
 {
-    const Image *color = report->frame.color.name ? &inputs->color : NULL;
-    Notes *notes = &report->notes;
-    Calibration found;
-    if (!frame_calibration(&report->frame.camera, &found, notes, error))
+    const FrameInfo *info = &frame->info;
+    if (!load_depth_and_color(frame, choices->cameras.depth_scale > 0, error) ||
+        (info->mask.name && !load_mask(frame, mask_min, error)))
         return false;
-    int logged = notes->count;
-    if (rig_resolve(&report->rig, &found, &settings->cameras, &inputs->depth, color, notes, error))
-        return true;
-    if (!report->frame.camera.fallback)
-        return false;
-    notes->count = logged;
-    notes_add(notes, NOTE_FIRST_WARNING, "%s is not used, as it does not fit: %s",
-              found.depth.source, error->message);
-    return rig_resolve(&report->rig, report->frame.camera.fallback, &settings->cameras,
-                       &inputs->depth, color, notes, error);
-}
-
-bool inputs_load(Inputs *inputs, const Settings *settings, FrameReport *report, Error *error)
-{
-    const FrameInfo *frame = &report->frame;
-    if (!load_image(inputs, &frame->depth, &inputs->depth, error) ||
-        (frame->color.name && !load_image(inputs, &frame->color, &inputs->color, error)))
-        return false;
-    if (frame->color.name && image_looks_like_depth(&inputs->depth) &&
-        image_looks_like_depth(&inputs->color))
-        notes_add(&report->notes, NOTE_WARNING,
-                  "the colour image is 16-bit grey, as depth is; check that it is the right file");
-    if (!check_roles(inputs, frame, settings->cameras.depth_scale > 0, error) ||
-        (frame->mask.name &&
-         !load_mask(inputs, &frame->mask, settings->processing.mask_min, error)))
-        return false;
-
-    Image *color = frame->color.name ? &inputs->color : NULL;
-    Image *images[] = {&inputs->depth, color, frame->mask.name ? &inputs->mask : NULL};
+    Image *images[] = {&frame->depth, info->color.name ? &frame->color : NULL,
+                       info->mask.name ? &frame->mask : NULL};
     for (size_t i = 0; i < COUNT_OF(images); i++) {
         if (images[i] && images[i]->warning)
-            notes_add_warning(&report->notes, images[i]->warning, images[i]->label);
-        if (images[i] && settings->mirror)
+            notes_add_warning(&frame->notes, images[i]->warning, images[i]->label);
+        if (images[i] && choices->mirror)
             image_mirror(images[i]);
     }
-    if (!resolve_rig(inputs, settings, report, error))
+    if (!resolve_rig(frame, &choices->cameras, error))
         return false;
-    resolve_byte_order(&inputs->depth, report->rig.encoding, &report->notes);
+    fix_byte_order(&frame->depth, frame->rig.encoding, &frame->notes);
     return true;
-}
-
-void inputs_free(Inputs *inputs)
-{
-    bytes_free(&inputs->encoded);
-    decoder_scratch_free(&inputs->scratch);
-    image_free(&inputs->depth);
-    image_free(&inputs->color);
-    image_free(&inputs->mask);
 }

@@ -1,17 +1,12 @@
-/* A frame's files, decoded and checked against each other. */
+/* Load: decodes a frame's images, checks them against each other, and resolves its cameras. */
 #pragma once
 
-#include "image/decode.h"
-#include "run/report.h"
-#include "run/settings.h"
+#include "frame/frame.h"
 
-/* One a thread, kept between frames. Empty when zeroed. */
 typedef struct {
-    Bytes encoded;
-    DecoderScratch scratch;
-    Image depth, color, mask;
-} Inputs;
+    CameraChoices cameras;
+    bool mirror;
+} LoadChoices;
 
-/* Reads report->frame and settles report->rig. */
-bool inputs_load(Inputs *inputs, const Settings *settings, FrameReport *report, Error *error);
-void inputs_free(Inputs *inputs);
+/* Reads what frame->info names. It does not use the device. `mask_min` is as in Processing. */
+bool frame_load(Frame *frame, const LoadChoices *choices, int mask_min, Error *error);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/number.h"
-#include "cloud/cloud.h"
 
 enum { SAMPLE_SIZE = 400, SAMPLE_MAX = 4 * SAMPLE_SIZE };
 
@@ -30,12 +29,12 @@ static size_t step_of(size_t points, size_t width)
     return step;
 }
 
-static void take_sample(Sample *sample, const Image *depth, const Image *mask,
-                        const Processing *processing, const FrameReport *report)
+static void take_sample(Sample *sample, const Frame *frame, const Processing *processing)
 {
-    const Rig *rig = &report->rig;
+    const Image *depth = &frame->depth, *mask = frame->info.mask.name ? &frame->mask : NULL;
+    const Rig *rig = &frame->rig;
     size_t points =
-        counts_points(&report->counts) * (size_t)(processing->stride * processing->stride);
+        counts_points(&frame->counts) * (size_t)(processing->stride * processing->stride);
     size_t pixels = image_pixel_count(depth);
     size_t step = step_of(points < pixels ? points : pixels, (size_t)depth->width);
     for (size_t i = 0; i < pixels && sample->count < SAMPLE_MAX; i += step) {
@@ -93,13 +92,13 @@ static const char *likely_remedy(const Sample *sample, size_t taken, const Image
            "--depth-encoding or --camera";
 }
 
-void scale_check(const Image *depth, const Image *mask, const Processing *processing,
-                 FrameReport *report)
+void scale_check(Frame *frame, const Processing *processing)
 {
-    const Rig *rig = &report->rig;
+    const Image *depth = &frame->depth;
+    const Rig *rig = &frame->rig;
     Sample sample = {0};
     if (rig->encoding < ENCODING_DISPARITY)
-        take_sample(&sample, depth, mask, processing, report);
+        take_sample(&sample, frame, processing);
     size_t taken = sample.count;
     if (taken == 0)
         return;
@@ -107,19 +106,19 @@ void scale_check(const Image *depth, const Image *mask, const Processing *proces
     if (rig->scale_assumed && sample.below_1100 > 0 &&
         (100 * sample.at_2047 > taken || depth->had_low_byte_first) &&
         sample.below_1100 + sample.at_2047 == taken) {
-        notes_add(&report->notes, NOTE_FIRST_WARNING,
+        notes_add(&frame->notes, NOTE_FIRST_WARNING,
                   "%s: the values look like a Kinect's raw disparity, not millimetres; try "
                   "--depth-encoding disparity or nyu",
                   depth->label);
         return;
     }
-    check_far_value(&sample, depth->label, &report->notes);
+    check_far_value(&sample, depth->label, &frame->notes);
 
     double near = quantile(&sample, 0.1), middle = quantile(&sample, 0.5),
            far = quantile(&sample, 0.9);
     bool far_for_a_kinect = far > KINECT_REACH || (near > KINECT_NEAR && far > 2 * KINECT_NEAR);
     if ((rig->scale_assumed && far_for_a_kinect) || near > TOO_FAR || far < TOO_NEAR)
-        notes_add(&report->notes, NOTE_FIRST_WARNING,
+        notes_add(&frame->notes, NOTE_FIRST_WARNING,
                   "%s: at %s%g units a metre, half of the depth is %s %.3g m; %s", depth->label,
                   rig->scale_assumed ? "the assumed " : "", rig->depth_scale,
                   far < TOO_NEAR ? "within" : "beyond", middle,

@@ -2,22 +2,26 @@
 
 #include <stdlib.h>
 
-#include "run/settings.h"
+/* Quick threads may run this far ahead of a slow frame. A waiting report holds no pixels. */
+enum { REPORTS_PER_THREAD = 4 };
+enum { RING_SIZE_MAX = JOBS_MAX * REPORTS_PER_THREAD };
+_Static_assert(RING_SIZE_MAX - SOURCE_FRAMES_KEPT < 0, "an unreported frame needs its strings");
 
-/* How far the quick threads may run ahead of a slow frame. */
-enum { JOBS_A_THREAD = 4 };
-_Static_assert(JOBS_MAX *JOBS_A_THREAD < SOURCE_FRAMES_KEPT, "a frame under way needs its strings");
+struct ReportSlot {
+    FrameReport report;
+    bool is_done;
+};
 
 bool frame_queue_open(FrameQueue *frames, Plan *plan, int threads, Listener listener,
                       Summary *summary, Error *error)
 {
-    size_t ring_size = (size_t)threads * JOBS_A_THREAD;
+    size_t ring_size = (size_t)threads * REPORTS_PER_THREAD;
     *frames = (FrameQueue){.plan = plan,
                            .listener = listener,
                            .summary = summary,
-                           .ring = calloc(ring_size, sizeof(Job)),
+                           .ring = calloc(ring_size, sizeof(ReportSlot)),
                            .ring_size = ring_size,
-                           .intake = PTHREAD_MUTEX_INITIALIZER,
+                           .plan_lock = PTHREAD_MUTEX_INITIALIZER,
                            .lock = PTHREAD_MUTEX_INITIALIZER,
                            .changed = PTHREAD_COND_INITIALIZER};
     return frames->ring || fail_memory(error);
@@ -45,19 +49,20 @@ void frame_queue_stop(FrameQueue *frames, const Error *cause)
     pthread_mutex_unlock(&frames->lock);
 }
 
-void frame_queue_start(FrameQueue *frames)
+void frame_queue_set_device(FrameQueue *frames, DeviceContext *device)
 {
     pthread_mutex_lock(&frames->lock);
-    frames->is_started = true;
+    frames->device = device;
     pthread_cond_broadcast(&frames->changed);
     pthread_mutex_unlock(&frames->lock);
 }
 
-static bool await(FrameQueue *frames, bool needs_start, size_t reported, Error *error)
+/* Waits for the device if it is needed, and until this many frames are reported. */
+static bool await(FrameQueue *frames, bool needs_device, size_t reported, Error *error)
 {
     pthread_mutex_lock(&frames->lock);
     while (!frames->is_stopped &&
-           ((needs_start && !frames->is_started) || frames->reported < reported))
+           ((needs_device && !frames->device) || frames->reported < reported))
         pthread_cond_wait(&frames->changed, &frames->lock);
     bool goes_on = !frames->is_stopped;
     if (!goes_on)
@@ -66,77 +71,77 @@ static bool await(FrameQueue *frames, bool needs_start, size_t reported, Error *
     return goes_on;
 }
 
-bool frame_queue_await_start(FrameQueue *frames, Error *error)
+DeviceContext *frame_queue_await_device(FrameQueue *frames, Error *error)
 {
-    return await(frames, true, 0, error);
+    return await(frames, true, 0, error) ? frames->device : NULL;
 }
 
-bool frame_queue_await_turn(FrameQueue *frames, const Job *job, Error *error)
+bool frame_queue_await_turn(FrameQueue *frames, const Frame *frame, Error *error)
 {
-    return await(frames, true, job->sequence, error);
+    return await(frames, true, frame->sequence, error);
 }
 
-static Job *take_next(FrameQueue *frames)
+static ReportSlot *slot_of(const FrameQueue *frames, size_t sequence)
+{
+    return &frames->ring[sequence % frames->ring_size];
+}
+
+static FrameReport *take_next(FrameQueue *frames, Frame *frame)
 {
     Error error;
     size_t sequence = frames->taken, size = frames->ring_size;
+    /* The frame that had this slot before must have been reported. */
     if (!await(frames, false, sequence < size ? 0 : sequence - size + 1, &error))
         return NULL;
-    Job *job = &frames->ring[sequence % size];
-    FrameReport *report = &job->report;
-    *report = (FrameReport){0};
     NextResult next =
-        plan_next(frames->plan, &frames->is_stopped, &report->frame, &report->notes, &error);
+        plan_next(frames->plan, &frames->is_stopped, &frame->info, &frame->notes, &error);
     if (next == NEXT_FAILED)
         frame_queue_stop(frames, &error);
     if (next != NEXT_FRAME)
         return NULL;
-    job->sequence = frames->taken++;
-    return job;
+    frame->sequence = frames->taken++;
+    return &slot_of(frames, sequence)->report;
 }
 
-Job *frame_queue_take(FrameQueue *frames)
+FrameReport *frame_queue_take(FrameQueue *frames, Frame *frame)
 {
-    pthread_mutex_lock(&frames->intake);
-    Job *job = take_next(frames);
-    pthread_mutex_unlock(&frames->intake);
-    return job;
+    pthread_mutex_lock(&frames->plan_lock);
+    FrameReport *report = take_next(frames, frame);
+    pthread_mutex_unlock(&frames->plan_lock);
+    return report;
 }
 
 static void add_to_summary(Summary *summary, const FrameReport *report)
 {
-    Provenance *provenance = &summary->provenance;
+    Totals *totals = &summary->totals;
     bool is_converted = report->status == FRAME_CONVERTED;
-    if (is_converted && summary->frames[FRAME_CONVERTED] == 0)
-        provenance->upright = report->provenance.upright;
+    if (is_converted && summary->frames[FRAME_CONVERTED] == 0) {
+        totals->provenance.upright = report->provenance.upright;
+        totals->has_color = report->info.color.name != NULL;
+    }
     if (is_converted || report->status == FRAME_EMPTY)
-        provenance_add_frame(provenance, &report->provenance);
-    provenance->is_partial |= report->status == FRAME_FAILED;
+        provenance_add_frame(&totals->provenance, &report->provenance);
+    totals->provenance.is_partial |= report->status == FRAME_FAILED;
+    totals->points += report->points;
+    totals->faces += report->faces;
     for (int status = 0; is_converted && status < PIXEL_STATUS_COUNT; status++)
         summary->counts.pixels[status] += report->counts.pixels[status];
     summary->frames[report->status]++;
-    summary->points += report->points;
-    summary->faces += report->faces;
 }
 
-static void report(FrameQueue *frames, const FrameReport *report)
+void frame_queue_finish(FrameQueue *frames, const Frame *frame)
 {
-    Error error;
-    add_to_summary(frames->summary, report);
-    if (!frames->listener.on_frame(frames->listener.context, report, &error))
-        stop_locked(frames, &error);
-}
-
-void frame_queue_finish(FrameQueue *frames, Job *job)
-{
+    ReportSlot *slot = slot_of(frames, frame->sequence);
     pthread_mutex_lock(&frames->lock);
-    if (job->report.status == FRAME_FAILED && job->report.error.kind != ERROR_INPUT)
-        stop_locked(frames, &job->report.error);
-    job->is_done = true;
-    while ((job = &frames->ring[frames->reported % frames->ring_size])->is_done) {
-        report(frames, &job->report);
-        job->is_done = false;
-        frames->reported++;
+    if (slot->report.status == FRAME_FAILED && slot->report.error.kind != ERROR_INPUT)
+        stop_locked(frames, &slot->report.error);
+    slot->is_done = true;
+    for (; (slot = slot_of(frames, frames->reported))->is_done; frames->reported++) {
+        Error error;
+        add_to_summary(frames->summary, &slot->report);
+        if (!frames->listener.on_frame(frames->listener.context, &slot->report, &error))
+            stop_locked(frames, &error);
+        slot->is_done = false;
     }
     pthread_cond_broadcast(&frames->changed);
     pthread_mutex_unlock(&frames->lock);

@@ -1,6 +1,6 @@
 /*
- * Hands frames to threads in order and reports them in that order, however they finish. Only so
- * many are under way at once, so memory does not grow with the recording.
+ * Hands frames to threads in order, and reports them in that order however they finish. The number
+ * of unreported frames is bounded, so memory does not grow with the recording.
  */
 #pragma once
 
@@ -9,24 +9,20 @@
 #include "run/plan.h"
 #include "run/report.h"
 
-typedef struct {
-    FrameReport report;
-    size_t sequence;
-    bool is_done;
-} Job;
+typedef struct ReportSlot ReportSlot;
 
 typedef struct {
     Plan *plan;
     Listener listener;
     Summary *summary;
-    Job *ring;
+    ReportSlot *ring; /* reports wait here for those before them */
     size_t ring_size;
-    pthread_mutex_t intake; /* held while the plan is asked, which may wait for a pipe */
+    pthread_mutex_t plan_lock; /* for the plan and `taken`; it may be held while a pipe is silent */
     size_t taken;
     pthread_mutex_t lock; /* for all below, and for the summary */
     pthread_cond_t changed;
     size_t reported;
-    bool is_started;
+    DeviceContext *device; /* NULL until it is open */
     atomic_bool is_stopped;
     Error error; /* why it stopped */
 } FrameQueue;
@@ -36,17 +32,20 @@ bool frame_queue_open(FrameQueue *frames, Plan *plan, int threads, Listener list
                       Summary *summary, Error *error);
 void frame_queue_close(FrameQueue *frames);
 
-/* NULL when there are no more frames, or the run has stopped. */
-Job *frame_queue_take(FrameQueue *frames);
-/* Gives the job back. Any failure but one of its own input stops the run. */
-void frame_queue_finish(FrameQueue *frames, Job *job);
+/*
+ * Starts the next frame in `frame`, and returns the report to fill in for it. NULL if there are no
+ * more frames, or the run has stopped.
+ */
+FrameReport *frame_queue_take(FrameQueue *frames, Frame *frame);
+/* Call it once that report is filled in. A failure other than an ERROR_INPUT stops the run. */
+void frame_queue_finish(FrameQueue *frames, const Frame *frame);
 
-/* Frames are decoded while the device opens; this lets them go on. */
-void frame_queue_start(FrameQueue *frames);
+/* Frames are loaded while the device opens. This lets them go on. */
+void frame_queue_set_device(FrameQueue *frames, DeviceContext *device);
 /* Only the first cause is kept. */
 void frame_queue_stop(FrameQueue *frames, const Error *cause);
 
-/* These are false, with the cause, if the run has stopped. */
-bool frame_queue_await_start(FrameQueue *frames, Error *error);
+/* These two fail, with the cause, if the run has stopped. */
+DeviceContext *frame_queue_await_device(FrameQueue *frames, Error *error);
 /* Waits until every earlier frame is finished. The turn lasts until frame_queue_finish. */
-bool frame_queue_await_turn(FrameQueue *frames, const Job *job, Error *error);
+bool frame_queue_await_turn(FrameQueue *frames, const Frame *frame, Error *error);

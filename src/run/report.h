@@ -1,39 +1,37 @@
 /* What a run tells whoever started it. */
 #pragma once
 
-#include "camera/rig.h"
-#include "cloud/provenance.h"
-#include "frame/packer.h"
-#include "source/frame_info.h"
+#include "sink/kind.h"
 
 typedef enum {
     FRAME_CONVERTED,
     FRAME_EMPTY,   /* no pixel gave a point */
     FRAME_EXISTS,  /* --skip-existing */
-    FRAME_UNPOSED, /* skipped for want of a pose */
+    FRAME_UNPOSED, /* skipped because it has no pose */
     FRAME_FAILED,
     FRAME_STATUS_COUNT
 } FrameStatus;
 
+/* What is left of a frame once the sink is done with it. */
 typedef struct {
-    FrameInfo frame;
+    FrameInfo info;
     FrameStatus status;
-    Rig rig; /* this, the tally and the stamp are known once the frame is converted or empty */
-    PixelCounts counts;
-    bool is_staged;
-    Provenance provenance;
-    size_t points, faces;
-    bool leaves_stale_file; /* it gave no cloud, and an older one stands under its output's name */
+    Error error; /* why it failed or is unposed */
     Notes notes;
-    Error error; /* why it failed, or why it is empty or unposed */
+    bool leaves_stale_file; /* it gave no cloud, and an older one has its output's name */
+    size_t points, faces;
+
+    /* Known if the frame is converted or empty: */
+    Rig rig;
+    PixelCounts counts;
+    Provenance provenance;
+    bool is_staged;
 } FrameReport;
 
 typedef struct {
     size_t frames[FRAME_STATUS_COUNT];
-    size_t points, faces;  /* as written */
-    PixelCounts counts;    /* of the frames that were converted */
-    Provenance provenance; /* as a merge of the frames gets it */
-    int workers;
+    Totals totals;
+    PixelCounts counts; /* of the frames that were converted */
     Device device;
     Notes notes; /* on the run as a whole */
     Profile profile;

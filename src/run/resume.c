@@ -27,9 +27,10 @@ static uint32_t folded(uint64_t hash)
 static uint32_t hash_options(const Settings *settings, bool has_color)
 {
     const Processing *p = &settings->processing;
-    const double geometry[] = {p->min_depth,           p->max_depth,  p->stride,   p->edge_filter,
-                               p->smooth_radius,       p->organized,  p->mask_min, settings->mirror,
-                               settings->output.voxel, settings->axes};
+    const double geometry[] = {p->min_depth,   p->max_depth,          p->stride,
+                               p->edge_filter, p->smooth_radius,      p->organized,
+                               p->mask_min,    settings->load.mirror, settings->output.voxel,
+                               settings->axes};
     const double color[] = {p->rgb_norm, p->drop_uncolored, p->uncolored[0], p->uncolored[1],
                             p->uncolored[2]};
     uint64_t hash = hash_numbers(0, geometry, COUNT_OF(geometry));
@@ -42,7 +43,7 @@ Provenance resume_provenance(const Settings *settings, const FrameInfo *frame)
     Error ignored; /* whoever converts the frame meets it again */
     Calibration found;
     uint64_t hash = frame_calibration(&frame->camera, &found, &(Notes){0}, &ignored)
-                        ? rig_hash(&found, &settings->cameras, frame->color.name != NULL)
+                        ? rig_hash(&found, &settings->load.cameras, frame->color.name != NULL)
                         : 0;
     for (int row = 0; row < 3; row++)
         hash = hash_numbers(hash, frame->pose.m[row], 4);

@@ -1,20 +1,17 @@
-/* All that a command line asks of a run. */
+/* All that a command line asks of a run, by the step that uses it. */
 #pragma once
 
-#include "camera/rig.h"
-#include "frame/processing.h"
+#include "frame/load.h"
+#include "frame/place.h"
 #include "sink/kind.h"
 #include "source/kind.h"
 
 enum { JOBS_MAX = 256 };
 
-typedef enum { AXES_CAMERA, AXES_OPENGL, AXES_ROS } Axes;
-
 /* It borrows its strings. */
 typedef struct {
     SourceChoices source;
-    CameraChoices cameras;
-    bool mirror;
+    LoadChoices load;
     Processing processing;
     Axes axes;
     OutputChoices output;
@@ -23,6 +20,3 @@ typedef struct {
     bool prints_json, skip_existing, profile;
     int jobs;
 } Settings;
-
-/* From a camera with this pose to the output's coordinates. */
-Transform settings_to_output(const Settings *settings, const Transform *pose);

@@ -1,18 +1,17 @@
 #include "sink/cloud_outputs.h"
 
-#include "cloud/formats.h"
 #include "view/preview.h"
 
-bool cloud_outputs_open(CloudOutputs *outputs, Destinations to, const CloudStyle *style,
-                        TempFiles *temp_files, Error *error)
+bool cloud_outputs_open(CloudOutputs *outputs, const Sink *sink, const char *path,
+                        const CloudStyle *style, Error *error)
 {
     /* Without normals a cloud looks flat in MeshLab. */
     CloudStyle viewable = {.format = &ply_format, .normals = true, .mesh = style->mesh};
-    *outputs = (CloudOutputs){.to = to};
-    return (!to.file || writer_open(&outputs->file, to.file, style, temp_files, error)) &&
-           (!to.viewer_copy ||
-            writer_open(&outputs->copy, to.viewer_copy, &viewable, temp_files, error)) &&
-           (!to.preview || output_open(&outputs->picture, to.preview, temp_files, error));
+    const char *copy = sink->viewer_copy, *preview = sink->choices->preview;
+    *outputs = (CloudOutputs){.to = {path, copy, preview}};
+    return (!path || writer_open(&outputs->file, path, style, sink->temp_files, error)) &&
+           (!copy || writer_open(&outputs->copy, copy, &viewable, sink->temp_files, error)) &&
+           (!preview || output_open(&outputs->picture, preview, sink->temp_files, error));
 }
 
 static bool begin(CloudOutputs *outputs, const Cloud *cloud, bool whole,
@@ -27,11 +26,10 @@ static bool begin(CloudOutputs *outputs, const Cloud *cloud, bool whole,
 bool cloud_outputs_add(CloudOutputs *outputs, const Cloud *cloud, bool whole,
                        const Provenance *provenance, Error *error)
 {
-    const Destinations *to = &outputs->to;
     return (outputs->has_begun || begin(outputs, cloud, whole, provenance, error)) &&
-           (!to->file || writer_add(&outputs->file, cloud, error)) &&
-           (!to->viewer_copy || writer_add(&outputs->copy, cloud, error)) &&
-           (!to->preview || sample_add(&outputs->sample, cloud, error));
+           (!outputs->to.file || writer_add(&outputs->file, cloud, error)) &&
+           (!outputs->to.viewer_copy || writer_add(&outputs->copy, cloud, error)) &&
+           (!outputs->to.preview || sample_add(&outputs->sample, cloud, error));
 }
 
 static bool commit_preview(CloudOutputs *outputs, const Transform *upright, DeviceQueue *queue,
@@ -48,10 +46,9 @@ static bool commit_preview(CloudOutputs *outputs, const Transform *upright, Devi
 bool cloud_outputs_commit(CloudOutputs *outputs, const Provenance *provenance, DeviceQueue *queue,
                           Error *error)
 {
-    const Destinations *to = &outputs->to;
-    return (!to->file || writer_commit(&outputs->file, provenance, error)) &&
-           (!to->viewer_copy || writer_commit(&outputs->copy, provenance, error)) &&
-           (!to->preview || commit_preview(outputs, &provenance->upright, queue, error));
+    return (!outputs->to.file || writer_commit(&outputs->file, provenance, error)) &&
+           (!outputs->to.viewer_copy || writer_commit(&outputs->copy, provenance, error)) &&
+           (!outputs->to.preview || commit_preview(outputs, &provenance->upright, queue, error));
 }
 
 void cloud_outputs_close(CloudOutputs *outputs)

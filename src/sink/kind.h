@@ -1,7 +1,8 @@
-/* What the command line asks of a sink. */
+/* What a kind of sink provides. The table of kinds is in sink.c. */
 #pragma once
 
 #include "cloud/formats.h"
+#include "frame/frame.h"
 
 /* Its strings are borrowed, and each may be NULL. */
 typedef struct {
@@ -17,4 +18,62 @@ typedef struct {
 static inline bool output_is_shown(const OutputChoices *output)
 {
     return output->view || output->preview;
+}
+
+/* Of the frames that gave points. */
+typedef struct {
+    size_t points, faces; /* as written */
+    bool has_color;
+    Provenance provenance; /* as a merge of the frames gets it */
+} Totals;
+
+typedef struct SinkKind SinkKind;
+
+/* It borrows all but its state. */
+typedef struct {
+    const OutputChoices *choices;
+    const char *viewer_copy; /* where to write one, or NULL */
+    TempFiles *temp_files;
+    int slots; /* how many frames may be in flight; Frame's `slot` is below it */
+
+    /* Set by sink_open: */
+    const SinkKind *kind;
+    CloudStyle style; /* of the one cloud, unless it is a batch */
+    void *state;      /* the kind's own */
+} Sink;
+
+/* In `fetch` and `add`, an ERROR_INPUT fails that frame alone. Any other error stops the run. */
+struct SinkKind {
+    bool (*accepts)(const OutputChoices *choices);
+    size_t state_size;  /* the state starts as zeros */
+    bool adds_in_order; /* `add` gets one frame at a time, in order; else any, on many threads */
+
+    /* Opens the outputs, so that a bad path fails early. The device may not be open yet. */
+    bool (*open)(Sink *sink, Error *error);
+    /*
+     * Runs on many threads, for each frame that is prepared and placed. It takes from the device
+     * what `add` will need, at least frame->counts, and finishes the frame's queue.
+     */
+    bool (*fetch)(Sink *sink, Frame *frame, Error *error);
+    /* For each frame that has points. If it uses the frame's queue, it finishes that too. */
+    bool (*add)(Sink *sink, Frame *frame, Error *error);
+    /* For a merge only: once, after the last frame, if any was added. It may correct the counts. */
+    bool (*finish)(Sink *sink, Totals *totals, DeviceQueue *queue, Error *error);
+    /* May be NULL. It is called even if `open` failed, and discards what was not finished. */
+    void (*close)(Sink *sink);
+};
+
+/* The records of a cloud in this style. A viewer and the preview need normals to light it. */
+static inline RecordLayout sink_layout(const Sink *sink, const CloudStyle *style, bool has_color)
+{
+    CloudStyle packed = *style;
+    packed.normals |= output_is_shown(sink->choices);
+    return style_layout(&packed, has_color);
+}
+
+/* A `fetch` that leaves the frame in frame->cloud, packed as its file will hold it. */
+static inline bool sink_fetch_cloud(Sink *sink, Frame *frame, Error *error)
+{
+    RecordLayout layout = sink_layout(sink, &frame->style, frame->info.color.name);
+    return frame_download(frame, &frame->to_output, layout, error);
 }

@@ -1,0 +1,41 @@
+#include "frame/frame.h"
+
+void frame_prepare(Frame *frame, DeviceQueue *queue, const Processing *processing)
+{
+    FrameImages images = {&frame->depth, frame->info.color.name ? &frame->color : NULL,
+                          frame->info.mask.name ? &frame->mask : NULL};
+    frame->device = prepare(&frame->stages, queue, images, &frame->rig, processing);
+}
+
+bool frame_download(Frame *frame, const Transform *to_output, RecordLayout layout, Error *error)
+{
+    frame->cloud = (Cloud){.layout = layout};
+    frame->counts = (PixelCounts){0};
+    pack_frame(&frame->pack, &frame->device, to_output, &frame->cloud, &frame->counts);
+    return queue_finish(frame->device.queue, error);
+}
+
+void frame_end_step(Frame *frame, const char *step)
+{
+    frame->step_start = profile_lap(&frame->profile, step, frame->step_start);
+}
+
+void frame_clear(Frame *frame)
+{
+    prepare_end(&frame->stages, frame->device.queue);
+    frame->device = (DeviceFrame){0};
+    frame->notes.count = 0;
+    frame->counts = (PixelCounts){0};
+    frame->cloud = (Cloud){0};
+}
+
+void frame_free(Frame *frame, DeviceQueue *queue)
+{
+    stages_free(&frame->stages, queue);
+    pack_stage_free(&frame->pack, queue);
+    image_free(&frame->depth);
+    image_free(&frame->color);
+    image_free(&frame->mask);
+    bytes_free(&frame->encoded);
+    decoder_scratch_free(&frame->decoder);
+}

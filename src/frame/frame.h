@@ -1,0 +1,53 @@
+/* A frame in flight. It owns the frame's data from load to sink. */
+#pragma once
+
+#include "base/profile.h"
+#include "cloud/format.h"
+#include "frame/pack.h"
+#include "frame/prepare.h"
+#include "image/decode.h"
+#include "source/frame_info.h"
+
+/* Empty when zeroed. One thread uses it for frame after frame, so that its memory is reused. */
+typedef struct {
+    int slot; /* which of the run's Frames this is, from 0 */
+
+    /* From the source: */
+    FrameInfo info;
+    size_t sequence;  /* how many frames came before it in this run */
+    CloudStyle style; /* of the file that it goes into */
+    Notes notes;
+
+    /* From load. `color` and `mask` are stale unless `info` names them. */
+    Image depth, color, mask;
+    Rig rig;
+
+    DeviceFrame device; /* from prepare */
+
+    /* From place: */
+    Transform to_output;
+    Provenance provenance;
+
+    /* From the sink: */
+    PixelCounts counts;
+    Cloud cloud; /* empty unless the sink downloads one */
+
+    /* Working memory, and the time that each step took over all frames: */
+    Bytes encoded;
+    DecoderScratch decoder;
+    Stages stages;
+    PackStage pack;
+    Profile profile;
+    double step_start;
+} Frame;
+
+/* Enqueues the per-pixel kernels for a loaded frame. Failures stay in the queue. */
+void frame_prepare(Frame *frame, DeviceQueue *queue, const Processing *processing);
+/* Packs a prepared frame into `cloud`, fills in `counts`, and finishes the queue. */
+bool frame_download(Frame *frame, const Transform *to_output, RecordLayout layout, Error *error);
+/* Adds the time since the last step to the profile. `step` is a static string. */
+void frame_end_step(Frame *frame, const char *step);
+/* Makes way for the next frame. The queue, if the frame was prepared, must have finished. */
+void frame_clear(Frame *frame);
+/* `queue` is the one that it was prepared on, if it ever was. */
+void frame_free(Frame *frame, DeviceQueue *queue);

@@ -1,0 +1,9 @@
+/* Place: decides where a prepared frame lies in the output. */
+#pragma once
+
+#include "frame/frame.h"
+
+typedef enum { AXES_CAMERA, AXES_OPENGL, AXES_ROS } Axes;
+
+/* Sets frame->to_output, and the provenance's `upright`, from frame->info.pose and the axes. */
+void frame_place(Frame *frame, Axes axes);

@@ -1,0 +1,33 @@
+#include "sink/sink.h"
+
+#include <stdlib.h>
+
+/* ROW(file) stands for `file_sink` in file_sink.c. The first that accepts is used, or the last. */
+#define SINK_KINDS(ROW) ROW(voxel) ROW(merge) ROW(file)
+
+#define DECLARE(name) extern const SinkKind name##_sink;
+#define ADDRESS(name) &name##_sink,
+SINK_KINDS(DECLARE)
+static const SinkKind *const kinds[] = {SINK_KINDS(ADDRESS)};
+
+bool sink_open(Sink *sink, Error *error)
+{
+    const OutputChoices *choices = sink->choices;
+    size_t row = 0;
+    while (row + 1 < COUNT_OF(kinds) && !kinds[row]->accepts(choices))
+        row++;
+    sink->kind = kinds[row];
+    sink->state = calloc(1, sink->kind->state_size + 1); /* never of 0 bytes, which may be NULL */
+    return (sink->state || fail_memory(error)) &&
+           style_for_path(&choices->style, choices->is_batch ? NULL : choices->path, &sink->style,
+                          error) &&
+           sink->kind->open(sink, error);
+}
+
+void sink_close(Sink *sink)
+{
+    if (sink->state && sink->kind->close)
+        sink->kind->close(sink);
+    free(sink->state);
+    sink->state = NULL;
+}
