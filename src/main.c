@@ -9,6 +9,7 @@
 #include "base/output.h"
 #include "cli/listings.h"
 #include "cli/messages.h"
+#include "cli/parse.h"
 #include "cli/process.h"
 #include "cli/reporter.h"
 #include "cli/supervisor.h"

@@ -108,6 +108,7 @@ lint-kernels: | $(AFTER_SETUP)
 			$(LINT_KERNELS) $$([ "$$source" = input_mesh.cl ] || echo -DRECORD_BYTES=27) || exit; done; done
 
 lint: $(RUFF) lint-kernels
+	tests/lint_includes.sh
 	clang-format --dry-run -Werror $(C_FILES) $(wildcard src/*/*.h tests/*/*.h cl/*/*)
 	$(CC) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only $(C_FILES)
 	$(MAKE) -s $(BUILD)/strict/rgbd2ply BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror'

@@ -1,4 +1,4 @@
-/* The command line, read and checked. */
+/* What the command line says. parse.h fills it in. */
 #pragma once
 
 #include "device/devices.h"
@@ -27,7 +27,3 @@ typedef struct {
     bool mask_min_given;
     Notes notes; /* on the line and on those files */
 } Command;
-
-/* Call command_free whatever the result. */
-bool command_parse(Command *command, int argc, char **argv, Error *error);
-void command_free(Command *command);

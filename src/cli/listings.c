@@ -5,7 +5,6 @@
 #include "base/words.h"
 #include "cli/messages.h"
 #include "cli/options.h"
-#include "cli/values.h"
 #include "source/list_format.h"
 
 enum { HELP_COLUMN = 26 };

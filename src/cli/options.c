@@ -1,7 +1,5 @@
 #include "cli/options.h"
 
-#include "cli/values.h"
-
 #define GROUP(title)                                                                               \
     {                                                                                              \
         .help = (title)                                                                            \

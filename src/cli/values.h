@@ -1,7 +1,24 @@
-/* The kinds of value that options take. Each reader stores into the option's field. */
+/* An option, and the kinds of value that options take. Each reader stores into the option's field.
+ */
 #pragma once
 
-#include "cli/options.h"
+#include "cli/command.h"
+
+typedef struct Option Option;
+
+/* Stores the option's value, which is NULL if it has none. */
+typedef bool OptionReader(const Option *option, const char *value, Command *command, Error *error);
+
+struct Option {
+    const char *name; /* NULL in a row that heads a group */
+    char letter;
+    const char *argument; /* as --help shows it, "[=N]" if optional; NULL for a flag */
+    const char *help;
+    OptionReader *read;
+    size_t field;       /* its offset in a Command */
+    double least, most; /* of a number */
+    double implied;     /* the number, action or first choice that stands for no value */
+};
 
 OptionReader read_flag;       /* bool */
 OptionReader read_action;     /* Action */

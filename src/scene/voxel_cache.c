@@ -2,10 +2,10 @@
  * Neighbouring pixels fall in the same cells, so a small cache sums them first. What it evicts
  * waits in batches, so that one lock serves many cells and their cache misses overlap.
  */
+#include "scene/voxel_cache.h"
+
 #include <math.h>
 #include <stdlib.h>
-
-#include "scene/voxel_cells.h"
 
 enum { RECENT_BITS = 11, RECENT_SIZE = 1 << RECENT_BITS, RUN_SIZE = 256 };
 

@@ -1,7 +1,7 @@
 /* --voxel: one mean point for each occupied cell, of each frame or of a whole merge. */
 #include <stdlib.h>
 
-#include "scene/voxels.h"
+#include "scene/voxel_cache.h"
 #include "sink/cloud_outputs.h"
 #include "sink/file_sink.h"
 

@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "cli/parse.h"
 
 #include <getopt.h>
 #include <math.h>

@@ -1,8 +1,8 @@
+#include "scene/voxel_grid.h"
+
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
-
-#include "scene/voxel_cells.h"
 
 typedef struct {
     uint32_t key[3], count;
