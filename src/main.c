@@ -72,7 +72,7 @@ static bool convert(const Command *command, Plan *plan, Reporter *reporter, Temp
     drivers_restore_path();
     if (ok && settings->output.view && summary.frames[FRAME_CONVERTED])
         ok = viewer_show(&viewer, temp_files,
-                         settings->prints_json || path_is_standard(settings->output.path), error);
+                         settings->prints_json || path_is_stdio(settings->output.path), error);
     close_viewer(&viewer, temp_files);
     return ok;
 }
@@ -160,7 +160,7 @@ static int report_failure(const Command *command, Error *error)
 {
     if (error->kind == ERROR_CLOSED_PIPE)
         process_die_by(SIGPIPE);
-    if (error->lacks_memory && command->settings.jobs > 1 &&
+    if (error->out_of_memory && command->settings.jobs > 1 &&
         (command->settings.source.recording || command->settings.source.list))
         error_append(error, ", or lower --jobs");
     if (error->kind == ERROR_FATAL)

@@ -15,7 +15,7 @@ typedef enum {
 /* The message reads "FILE: cause; remedy". */
 typedef struct {
     ErrorKind kind;
-    bool lacks_memory; /* out of memory, so fewer jobs may help */
+    bool out_of_memory; /* out of memory, so fewer jobs may help */
     char message[5120];
 } Error;
 
@@ -26,7 +26,8 @@ void error_set(Error *error, ErrorKind kind, const char *format, ...) PRINTF_LIK
 #define fail_fatally(error, ...) (error_set(error, ERROR_FATAL, __VA_ARGS__), false)
 #define fail_usage(error, ...) (error_set(error, ERROR_USAGE, __VA_ARGS__), false)
 #define fail_memory(error)                                                                         \
-    (error_set(error, ERROR_FATAL, "out of memory; free some"), (error)->lacks_memory = true, false)
+    (error_set(error, ERROR_FATAL, "out of memory; free some"), (error)->out_of_memory = true,     \
+     false)
 
 /* These add text before or after the message, and also return false. */
 bool error_prefix(Error *error, const char *format, ...) PRINTF_LIKE(2, 3);

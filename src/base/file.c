@@ -13,13 +13,13 @@ enum { READ_STEP = 1 << 16 };
 
 const char *file_label(const char *path)
 {
-    return path_is_standard(path) ? "standard input" : path;
+    return path_is_stdio(path) ? "standard input" : path;
 }
 
 bool file_open(const char *path, int *descriptor, Error *error)
 {
-    *descriptor = path_is_standard(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                         : open(path, O_RDONLY | O_CLOEXEC);
+    *descriptor = path_is_stdio(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                      : open(path, O_RDONLY | O_CLOEXEC);
     if (*descriptor < 0)
         return fail(error, "%s: cannot open it: %s; check the %s", file_label(path),
                     strerror(errno), errno == EACCES ? "permissions" : "path");

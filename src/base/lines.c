@@ -26,14 +26,14 @@ static bool accept_bytes(Text *text, char *start, size_t size, Error *error)
         return fail(error, "%s: not UTF-8 text (it is binary or UTF-16); save it as UTF-8",
                     text->label);
     start[size] = '\0';
-    char *to = text->after_return ? start : strchrnul(start, '\r');
+    char *to = text->after_cr ? start : strchrnul(start, '\r');
     for (const char *from = to; *from; from++) {
         bool is_return = *from == '\r';
         if (is_return)
             *to++ = '\n';
-        else if (*from != '\n' || !text->after_return)
+        else if (*from != '\n' || !text->after_cr)
             *to++ = *from;
-        text->after_return = is_return;
+        text->after_cr = is_return;
     }
     *to = '\0';
     return true;

@@ -20,9 +20,9 @@ typedef struct {
     /* Only for text_open: */
     const char *content; /* static: what the file should hold, for messages */
     int descriptor;
-    bool is_open;      /* more may come from the descriptor */
-    bool is_pipe;      /* also true for anything else that is not a regular file */
-    bool after_return; /* the last byte was \r, so a \n next is the rest of a CRLF */
+    bool is_open;  /* more may come from the descriptor */
+    bool is_pipe;  /* also true for anything else that is not a regular file */
+    bool after_cr; /* the last byte was \r, so a \n next is the rest of a CRLF */
 } Text;
 
 /* Reads the whole file into `rest`. `limit` is in bytes. Call text_free whatever the result. */

@@ -16,10 +16,10 @@ void notes_add(Notes *notes, NoteLevel level, const char *format, ...)
     va_end(arguments);
 }
 
-void notes_add_warning(Notes *notes, const char *warning, const char *file)
+void notes_warn_once(Notes *notes, const char *warning, const char *file)
 {
     if (notes->count == NOTES_MAX)
         return;
-    notes_add(notes, NOTE_FIRST_WARNING, "%s: %s", file, warning);
+    notes_add(notes, NOTE_WARNING_ONCE, "%s: %s", file, warning);
     notes->items[notes->count - 1].format = warning;
 }

@@ -7,7 +7,7 @@ typedef enum {
     NOTE_DETAIL, /* shown only with --verbose or --dry-run */
     NOTE_INFO,
     NOTE_WARNING,
-    NOTE_FIRST_WARNING /* shown once per run for each format string */
+    NOTE_WARNING_ONCE /* shown once per run for each format string */
 } NoteLevel;
 
 enum { NOTES_MAX = 16 };
@@ -22,5 +22,5 @@ typedef struct {
 } Notes;
 
 void notes_add(Notes *notes, NoteLevel level, const char *format, ...) PRINTF_LIKE(3, 4);
-/* Adds a NOTE_FIRST_WARNING, "FILE: warning". `warning` must be static: it identifies repeats. */
-void notes_add_warning(Notes *notes, const char *warning, const char *file);
+/* Adds a NOTE_WARNING_ONCE, "FILE: warning". `warning` must be static: it identifies repeats. */
+void notes_warn_once(Notes *notes, const char *warning, const char *file);

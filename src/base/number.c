@@ -18,20 +18,20 @@ bool number_parse(const char *text, double *value)
     return number_parse_any(text, value) && isfinite(*value);
 }
 
-bool number_parse_integer(const char *text, long least, long most, long *value)
+bool number_parse_integer(const char *text, long min, long max, long *value)
 {
     char *end;
     errno = 0;
     *value = strtol(text, &end, 10);
-    return end != text && *end == '\0' && errno == 0 && *value >= least && *value <= most;
+    return end != text && *end == '\0' && errno == 0 && *value >= min && *value <= max;
 }
 
-bool number_is_integer(double value, double least, double most)
+bool number_is_integer(double value, double min, double max)
 {
-    return value >= least && value <= most && value == floor(value);
+    return value >= min && value <= max && value == floor(value);
 }
 
-double number_common_divisor(double a, double b)
+double number_gcd(double a, double b)
 {
     while (b > 0) {
         double rest = fmod(a, b);

@@ -7,13 +7,13 @@
 /* Accepts "inf" and "nan" too. */
 bool number_parse_any(const char *text, double *value);
 bool number_parse(const char *text, double *value);
-bool number_parse_integer(const char *text, long least, long most, long *value);
+bool number_parse_integer(const char *text, long min, long max, long *value);
 
 /* True for a whole number within the bounds. */
-bool number_is_integer(double value, double least, double most);
+bool number_is_integer(double value, double min, double max);
 
 /* The greatest common divisor of two whole numbers; with 0 or NaN for `b`, it is `a`. */
-double number_common_divisor(double a, double b);
+double number_gcd(double a, double b);
 
 /* If the value looks like a Unix time in s, ms, us or ns, returns seconds per unit; else 0. */
 double number_epoch_unit(double value);

@@ -84,7 +84,7 @@ bool output_open(Output *output, const char *path, TempFiles *temp_files, Error 
     *output = (Output){.label = path, .temp_files = temp_files};
     /* The rename must replace the file that a link leads to, not the link. */
     int inherited = STDOUT_FILENO;
-    if (!path_is_standard(path) && !path_follow_links(path, &output->target, &inherited))
+    if (!path_is_stdio(path) && !path_follow_links(path, &output->target, &inherited))
         return fail_writing(output, error);
     if (inherited == STDOUT_FILENO)
         output->label = standard_output;
@@ -112,7 +112,7 @@ bool output_replaces_file(const char *path)
 {
     Path target;
     int inherited;
-    return path && !path_is_standard(path) && path_is_file(path) &&
+    return path && !path_is_stdio(path) && path_is_file(path) &&
            path_follow_links(path, &target, &inherited) && inherited < 0;
 }
 

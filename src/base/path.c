@@ -48,7 +48,7 @@ const char *path_suffix(const char *path)
     return dot && dot != name ? dot : name + strlen(name);
 }
 
-bool path_is_standard(const char *path)
+bool path_is_stdio(const char *path)
 {
     return path && strcmp(path, "-") == 0;
 }

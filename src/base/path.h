@@ -20,7 +20,7 @@ const char *path_name(const char *path);
 const char *path_suffix(const char *path);
 
 /* True for "-", which stands for standard input or output. NULL is allowed. */
-bool path_is_standard(const char *path);
+bool path_is_stdio(const char *path);
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);
 bool path_is_file(const char *path);

@@ -48,7 +48,7 @@ static void add_item(TempFiles *temp_files, TempFile *item)
 static void remove_item(const TempFile *item)
 {
     struct stat status;
-    if (item->is_shared)
+    if (item->remove_only_if_empty)
         rmdir(item->path.text);
     else if (!item->modified ||
              (lstat(item->path.text, &status) == 0 && status.st_mtime == item->modified))

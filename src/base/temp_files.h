@@ -9,8 +9,8 @@
 typedef struct TempFile {
     struct TempFile *next;
     Path path;
-    bool is_shared;  /* a folder where the user may save files: removed only if empty */
-    time_t modified; /* if not 0, the file is removed only if this is still its mtime */
+    bool remove_only_if_empty; /* a folder where the user may save files: removed only if empty */
+    time_t modified;           /* if not 0, the file is removed only if this is still its mtime */
 } TempFile;
 
 typedef struct {

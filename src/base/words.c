@@ -36,7 +36,7 @@ bool words_match(const char *text, const char *choices)
     return words_index(text, choices) >= 0;
 }
 
-bool words_within(const char *text, const char *choices)
+bool words_contain(const char *text, const char *choices)
 {
     for (Word word; words_next(&choices, &word);)
         for (const char *at = text; *at; at++)

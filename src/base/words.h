@@ -23,6 +23,6 @@ int words_index(const char *text, const char *choices);
 /* True if the text is one of the choices. */
 bool words_match(const char *text, const char *choices);
 /* True if the text contains one of them. */
-bool words_within(const char *text, const char *choices);
+bool words_contain(const char *text, const char *choices);
 /* True if the path's suffix, without its dot, is one of them. */
 bool words_match_suffix(const char *path, const char *choices);

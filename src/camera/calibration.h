@@ -26,10 +26,10 @@ typedef struct {
 
 /* Where a depth scale came from, which decides when it applies. */
 typedef enum {
-    SCALE_OF_PRESET,
-    SCALE_OF_FILE,  /* applies to integer depth only, like a preset's */
-    SCALE_OF_BOP,   /* applies to float depth too */
-    SCALE_OF_LAYOUT /* assumed, because the folder looks like TUM's */
+    SCALE_FROM_PRESET,
+    SCALE_FROM_FILE,  /* applies to integer depth only, like a preset's */
+    SCALE_FROM_BOP,   /* applies to float depth too */
+    SCALE_FROM_LAYOUT /* assumed, because the folder looks like TUM's */
 } ScaleOrigin;
 
 typedef struct {

@@ -51,7 +51,7 @@ static bool check_sensor(Sensor *sensor, const char *path, Error *error)
     return true;
 }
 
-const char *calibration_unread_format(const char *path)
+const char *calibration_unsupported_format(const char *path)
 {
     static const char *const formats[][2] = {{".mat", "a MATLAB file"}, {".pkl", "a pickle"},
                                              {".pickle", "a pickle"},   {".npz", "a NumPy archive"},
@@ -65,7 +65,7 @@ const char *calibration_unread_format(const char *path)
 static bool load_file(const char *path, Calibration *calibration, Notes *notes, Error *error)
 {
     Text text;
-    *calibration = (Calibration){.scale_origin = SCALE_OF_FILE};
+    *calibration = (Calibration){.scale_origin = SCALE_FROM_FILE};
     bool ok = text_load(&text, path, CALIBRATION_SIZE_MAX, error);
     if (ok) {
         text_blank_comments(&text);
@@ -78,11 +78,11 @@ static bool load_file(const char *path, Calibration *calibration, Notes *notes, 
             ok = camera_from_text(&text, calibration->depth.modes, error);
         }
     }
-    if (!ok && text.bytes.size > 0 && calibration_unread_format(path))
+    if (!ok && text.bytes.size > 0 && calibration_unsupported_format(path))
         error_set(error, ERROR_INPUT,
                   "%s: it is %s, which cannot be read; give its numbers as --intrinsics "
                   "FX,FY,CX,CY and --depth-scale N",
-                  path, calibration_unread_format(path));
+                  path, calibration_unsupported_format(path));
     text_free(&text);
     return ok && check_sensor(&calibration->depth, path, error) &&
            check_sensor(&calibration->color, path, error);

@@ -12,4 +12,4 @@ bool calibration_load_color(const char *name, Calibration *calibration, Notes *n
 /* Reads a depth-to-colour transform from a matrix in text, from JSON or from YAML. */
 bool calibration_load_extrinsics(const char *path, Transform *depth_to_color, Error *error);
 /* Describes an unsupported calibration format, such as "a MATLAB file", by suffix; else NULL. */
-const char *calibration_unread_format(const char *path);
+const char *calibration_unsupported_format(const char *path);

@@ -103,7 +103,7 @@ bool calibration_from_azure(Node information, Calibration *calibration, Error *e
         !node_matrix(node_member(extrinsics, "Translation"), translation, 3, error))
         return false;
     calibration->depth_scale = 1000;
-    calibration->scale_origin = SCALE_OF_PRESET;
+    calibration->scale_origin = SCALE_FROM_PRESET;
     calibration->has_extrinsics = true;
     calibration->depth_to_color = transform_from_parts(rotation, translation);
     return extrinsics_check(&calibration->depth_to_color, information.label, error);

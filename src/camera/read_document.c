@@ -111,7 +111,7 @@ static Node find_coefficients(Group *group)
         double values[COEFFICIENTS_MAX];
         size_t count;
         Error ignored;
-        if (strncasecmp(node.key, "dist", 4) == 0 && words_within(node.key, "coef|param|vec") &&
+        if (strncasecmp(node.key, "dist", 4) == 0 && words_contain(node.key, "coef|param|vec") &&
             node_numbers(node, values, COEFFICIENTS_MAX, &count, &ignored) &&
             lens_from_coefficients(values, count, &(Lens){0}))
             list = keys_use(&group->reader->used, node);
@@ -247,7 +247,7 @@ static bool read_depth_scale(Reader *reader, Node object, Error *error)
     calibration->depth_scale = is_millimetres                 ? 1000 / value
                                : value <= METRES_PER_UNIT_MAX ? 1 / value
                                                               : value;
-    calibration->scale_origin = is_bop ? SCALE_OF_BOP : SCALE_OF_FILE;
+    calibration->scale_origin = is_bop ? SCALE_FROM_BOP : SCALE_FROM_FILE;
     if (is_millimetres && !is_bop)
         notes_add(reader->notes, NOTE_INFO,
                   "%s: key '%s' is read as BOP has it: %g mm a unit of an integer image",
@@ -317,7 +317,7 @@ static bool read_second_camera(Group *color, Node root, Error *error)
     calibration->has_extrinsics = node_member(root, EXTRINSICS_KEYS "|rotation").value;
     if (calibration->depth_scale == 0) {
         calibration->depth_scale = 1000;
-        calibration->scale_origin = SCALE_OF_PRESET;
+        calibration->scale_origin = SCALE_FROM_PRESET;
     }
     return read_sensor(color, &calibration->color, error) &&
            (!calibration->has_extrinsics ||

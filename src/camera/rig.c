@@ -166,12 +166,12 @@ static bool resolve_color(Rig *rig, const Calibration *stated, const CameraFlags
 
 static void warn_of_scale(const Calibration *stated, bool floats, Notes *notes)
 {
-    if (stated->scale_origin == SCALE_OF_LAYOUT && !floats)
+    if (stated->scale_origin == SCALE_FROM_LAYOUT && !floats)
         notes_add(notes, NOTE_WARNING,
                   "nothing states the depth's unit: %g a metre is assumed, as the folder has TUM's "
                   "lists; give --depth-scale 5000 if that is right, or 1000 for millimetres",
                   stated->depth_scale);
-    if (stated->scale_origin == SCALE_OF_FILE && stated->depth_scale > 1 && floats)
+    if (stated->scale_origin == SCALE_FROM_FILE && stated->depth_scale > 1 && floats)
         notes_add(notes, NOTE_INFO,
                   "floats are taken as metres, and the calibration's depth scale is not used; give "
                   "--depth-scale %g if it applies",
@@ -182,7 +182,7 @@ static bool resolve_depth_model(Rig *rig, const Calibration *stated, double flag
                                 const Image *depth, Notes *notes, Error *error)
 {
     bool floats = depth->type == SAMPLE_F32;
-    bool in_metres = floats && stated->scale_origin != SCALE_OF_BOP;
+    bool in_metres = floats && stated->scale_origin != SCALE_FROM_BOP;
     rig->encoding = stated->encoding ? stated->encoding : ENCODING_LINEAR;
     rig->depth_shift = stated->depth_shift;
     rig->depth_scale = flag > 0 ? flag : in_metres ? 1 : stated->depth_scale;
@@ -205,9 +205,9 @@ static bool is_called_aligned(const char *path)
     Path folder = path_folder(path);
     const char *names[] = {path_name(path), path_name(folder.text)};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (words_within(names[i], "aligned|align_|_align.|registered|transformed") &&
-            !words_within(names[i], "unalign|unregist|untransf|misalign|not_|non_|no_align") &&
-            (i == 0 || words_within(names[i], "depth|color|colour|rgb")))
+        if (words_contain(names[i], "aligned|align_|_align.|registered|transformed") &&
+            !words_contain(names[i], "unalign|unregist|untransf|misalign|not_|non_|no_align") &&
+            (i == 0 || words_contain(names[i], "depth|color|colour|rgb")))
             return true;
     return false;
 }
@@ -219,7 +219,7 @@ static void apply_alignment(Calibration *stated, const CameraChoices *choices, c
     if (!stated->color.count || choices->depth.has_intrinsics || choices->color.has_intrinsics)
         return;
     if (is_called_aligned(depth->label) && find_mode(&stated->color, depth) &&
-        !words_within(path_name(depth->label), "to_depth")) {
+        !words_contain(path_name(depth->label), "to_depth")) {
         notes_add(notes, NOTE_INFO, "the depth's name says aligned, so the colour camera applies");
         stated->depth = stated->color;
         stated->depth_shift = 0;

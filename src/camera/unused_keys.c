@@ -73,7 +73,7 @@ static void walk(Node parent, const UsedKeys *used, Visit *visit, void *context)
     for (void *at = json_object_iter(parent.value); at;
          at = json_object_iter_next(parent.value, at)) {
         Node node = {parent.label, json_object_iter_key(at), json_object_iter_value(at)};
-        if (strchr(node.key, '.') && !words_within(node.key, "cam|depth|rgbd|distort|lens|sensor"))
+        if (strchr(node.key, '.') && !words_contain(node.key, "cam|depth|rgbd|distort|lens|sensor"))
             continue;
         bool is_read = is_used(used, node);
         if (!visit(node, is_read, context) && (is_read || !keys_hold_camera(node)))
@@ -84,15 +84,15 @@ static void walk(Node parent, const UsedKeys *used, Visit *visit, void *context)
 static bool visit_for_fisheye(Node node, bool is_used, void *found)
 {
     Normalised key = normalise(node.key), value = normalise(node_string(node));
-    bool names_model = words_within(key.text, "model|type|lens|proj|distort");
+    bool names_model = words_contain(key.text, "model|type|lens|proj|distort");
     bool is_switch =
         words_match(key.text, "fisheye|isfisheye|usefisheye|xi") ||
-        (strstr(key.text, "fisheye") && words_within(key.text, "coef|dist|param|model|lens|cam"));
+        (strstr(key.text, "fisheye") && words_contain(key.text, "coef|dist|param|model|lens|cam"));
     bool is_other_camera = !is_used && keys_hold_camera(node);
     if ((is_switch && !is_other_camera && !is_neutral(node.value, 0)) ||
         (names_model &&
-         (words_within(value.text,
-                       "fisheye|equidist|equisolid|kannala|ftheta|omnidir|doublesphere") ||
+         (words_contain(value.text,
+                        "fisheye|equidist|equisolid|kannala|ftheta|omnidir|doublesphere") ||
           words_match(value.text, "equi|kb|kb4|kb8|fov|mei|omni|ds|ucm|eucm"))))
         *(Node *)found = node;
     return false;
@@ -125,12 +125,12 @@ static bool visit_for_unused(Node node, bool is_used, void *context)
         !words_match(normalise(node_string(node)).text,
                      "pinhole|perspective|opencv|plumbbob|radtan|brownconrady|rationalpolynomial");
     bool is_lens = is_unknown_model || is_lens_term(key.text) ||
-                   words_within(key.text, "distort|distco|coef|radial|tangential|skew|lens");
-    bool is_crop = words_within(key.text, "crop|offset|shift") || starts_with(key.text, "roi");
-    bool is_scale = words_within(
+                   words_contain(key.text, "distort|distco|coef|radial|tangential|skew|lens");
+    bool is_crop = words_contain(key.text, "crop|offset|shift") || starts_with(key.text, "roi");
+    bool is_scale = words_contain(
         key.text, "scale|factor|unit|zoom|resize|depthres|binning|decimat|downsampl|multipl|"
                   "divisor|tometer|permeter|tometre|permetre");
-    bool is_metadata = !is_unknown_model && words_within(key.text, "time|model|type|name") &&
+    bool is_metadata = !is_unknown_model && words_contain(key.text, "time|model|type|name") &&
                        !strstr(key.text, "coef");
     bool is_camera = keys_hold_camera(node);
     if (is_used || is_metadata || !(is_lens || is_crop || is_scale || is_camera))

@@ -136,20 +136,18 @@ static const char *conflict_in(const Command *command)
     const SourceChoices *source = &settings->source;
     const OutputChoices *output = &settings->output;
     const Processing *processing = &settings->processing;
-    bool batch = output->is_batch, to_stdout = path_is_standard(output->path);
-    bool preview_to_stdout = path_is_standard(output->preview);
+    bool batch = output->is_batch, to_stdout = path_is_stdio(output->path);
+    bool preview_to_stdout = path_is_stdio(output->preview);
     const struct {
         bool broken;
         const char *rule;
     } rules[] = {
-        {path_is_standard(source->depth) + path_is_standard(source->color) +
-                 path_is_standard(source->list) + path_is_standard(source->mask) +
-                 path_is_standard(source->poses.path) + path_is_standard(command->lut) +
-                 path_is_standard(command->extrinsics) >
+        {path_is_stdio(source->depth) + path_is_stdio(source->color) + path_is_stdio(source->list) +
+                 path_is_stdio(source->mask) + path_is_stdio(source->poses.path) +
+                 path_is_stdio(command->lut) + path_is_stdio(command->extrinsics) >
              1,
          "only one input can be standard input; name a file for the other"},
-        {path_is_standard(source->mask) && !source->depth,
-         "--mask - serves one frame; name a file"},
+        {path_is_stdio(source->mask) && !source->depth, "--mask - serves one frame; name a file"},
         {processing->min_depth > processing->max_depth,
          "--min-depth is above --max-depth; swap them"},
         {command->mask_min_given && !source->mask, "--mask-min needs --mask"},
@@ -210,8 +208,8 @@ static bool resolve_output(Command *command, Error *error)
     const char *conflict = conflict_in(command);
     if (conflict)
         return fail_usage(error, "%s", conflict);
-    if (terminal && ((path_is_standard(output->path) && !output->style.ascii) ||
-                     path_is_standard(output->preview)))
+    if (terminal &&
+        ((path_is_stdio(output->path) && !output->style.ascii) || path_is_stdio(output->preview)))
         return fail_usage(error, "standard output: binary data would garble this terminal; use -o "
                                  "cloud.ply, --view or a pipe");
     if (terminal && by_default)

@@ -39,8 +39,7 @@ void reporter_notes(Reporter *reporter, const Notes *notes)
     for (int i = 0; i < notes->count; i++) {
         NoteLevel level = notes->items[i].level;
         const char *text = notes->items[i].text;
-        log_once(reporter, level, level == NOTE_FIRST_WARNING ? notes->items[i].format : text,
-                 text);
+        log_once(reporter, level, level == NOTE_WARNING_ONCE ? notes->items[i].format : text, text);
     }
 }
 
@@ -138,7 +137,7 @@ static const char *subject_of(const SourceChoices *source, const OutputChoices *
     const char *names[] = {output->path, output->preview, source->depth, source->recording,
                            source->list};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (names[i] && !path_is_standard(names[i]))
+        if (names[i] && !path_is_stdio(names[i]))
             return names[i];
     return "standard input";
 }

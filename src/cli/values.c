@@ -72,11 +72,11 @@ static bool read_bounded(const Option *option, const char *value, bool whole, do
                          Error *error)
 {
     *number = option->implied;
-    if (!value || (number_parse(value, number) && *number >= option->least &&
-                   *number <= option->most && (!whole || *number == floor(*number))))
+    if (!value || (number_parse(value, number) && *number >= option->min &&
+                   *number <= option->max && (!whole || *number == floor(*number))))
         return true;
     return fail_usage(error, "--%s: '%.200s' is not a %snumber from %g to %g", option->name, value,
-                      whole ? "whole " : "", option->least, option->most);
+                      whole ? "whole " : "", option->min, option->max);
 }
 
 bool read_number(const Option *option, const char *value, Command *command, Error *error)

@@ -15,9 +15,9 @@ struct Option {
     const char *argument; /* as --help shows it, "[=N]" if optional; NULL for a flag */
     const char *help;
     OptionReader *read;
-    size_t field;       /* its offset in a Command */
-    double least, most; /* of a number */
-    double implied;     /* the number, action or first choice that stands for no value */
+    size_t field;    /* its offset in a Command */
+    double min, max; /* of a number */
+    double implied;  /* the number, action or first choice that stands for no value */
 };
 
 OptionReader read_flag;       /* bool */

@@ -48,6 +48,6 @@ bool cl_check(cl_int status, const char *action, Error *error)
                   status == CL_OUT_OF_HOST_MEMORY || status == CL_INVALID_BUFFER_SIZE;
     error_set(error, ERROR_FATAL, "OpenCL failed to %s: %s (%d); try another --device", action,
               error_name(status), status);
-    error->lacks_memory = memory;
+    error->out_of_memory = memory;
     return false;
 }

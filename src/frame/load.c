@@ -58,7 +58,7 @@ static bool resolve_rig(Frame *frame, const CameraChoices *choices, Error *error
     if (!fallback)
         return false;
     notes->count = notes_before;
-    notes_add(notes, NOTE_FIRST_WARNING, "%s is not used, as it does not fit: %s",
+    notes_add(notes, NOTE_WARNING_ONCE, "%s is not used, as it does not fit: %s",
               found.depth.source, error->message);
     return rig_resolve(&frame->rig, fallback, choices, &frame->depth, color, notes, error);
 }
@@ -82,7 +82,7 @@ bool frame_load(Frame *frame, const LoadChoices *choices, int mask_min, Error *e
                        info->mask.name ? &frame->mask : NULL};
     for (size_t i = 0; i < COUNT_OF(images); i++) {
         if (images[i] && images[i]->warning)
-            notes_add_warning(&frame->notes, images[i]->warning, images[i]->label);
+            notes_warn_once(&frame->notes, images[i]->warning, images[i]->label);
         if (images[i] && choices->mirror)
             image_mirror(images[i]);
     }

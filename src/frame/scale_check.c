@@ -24,7 +24,7 @@ typedef struct {
 static size_t step_of(size_t points, size_t width)
 {
     size_t step = points / SAMPLE_SIZE + 1;
-    while (number_common_divisor((double)step, (double)width) != 1)
+    while (number_gcd((double)step, (double)width) != 1)
         step++;
     return step;
 }
@@ -71,7 +71,7 @@ static void check_far_value(Sample *sample, const char *label, Notes *notes)
     if (rest == 0 || shared < 4 || shared * 50 < sample->count ||
         (far < KINECT_REACH && far < 4 * sample->metres[rest - 1]))
         return;
-    notes_add(notes, NOTE_FIRST_WARNING,
+    notes_add(notes, NOTE_WARNING_ONCE,
               "%s: about %.0f%% of the points share one far value, %g m; if it stands for no "
               "reading, cut it off with --max-depth",
               label, 100.0 * (double)shared / (double)sample->count, far);
@@ -106,7 +106,7 @@ void scale_check(Frame *frame, const Processing *processing)
     if (rig->scale_assumed && sample.below_1100 > 0 &&
         (100 * sample.at_2047 > taken || depth->had_low_byte_first) &&
         sample.below_1100 + sample.at_2047 == taken) {
-        notes_add(&frame->notes, NOTE_FIRST_WARNING,
+        notes_add(&frame->notes, NOTE_WARNING_ONCE,
                   "%s: the values look like a Kinect's raw disparity, not millimetres; try "
                   "--depth-encoding disparity or nyu",
                   depth->label);
@@ -118,7 +118,7 @@ void scale_check(Frame *frame, const Processing *processing)
            far = quantile(&sample, 0.9);
     bool far_for_a_kinect = far > KINECT_REACH || (near > KINECT_NEAR && far > 2 * KINECT_NEAR);
     if ((rig->scale_assumed && far_for_a_kinect) || near > TOO_FAR || far < TOO_NEAR)
-        notes_add(&frame->notes, NOTE_FIRST_WARNING,
+        notes_add(&frame->notes, NOTE_WARNING_ONCE,
                   "%s: at %s%g units a metre, half of the depth is %s %.3g m; %s", depth->label,
                   rig->scale_assumed ? "the assumed " : "", rig->depth_scale,
                   far < TOO_NEAR ? "within" : "beyond", middle,

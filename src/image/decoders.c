@@ -30,7 +30,7 @@ void image_drop_alpha(Image *image)
         opaque += alpha == image->white;
     }
     image->alpha = opaque == count                         ? ALPHA_OPAQUE
-                   : opaque > 0 && opaque + clear == count ? ALPHA_CUT_OUT
+                   : opaque > 0 && opaque + clear == count ? ALPHA_BINARY
                                                            : ALPHA_GRADED;
     uint8_t *to = image->pixels.data;
     for (const uint8_t *from = to; count-- > 0; from += kept + image->type)
@@ -40,7 +40,7 @@ void image_drop_alpha(Image *image)
     image->channels--;
 }
 
-bool image_fail_several(const Image *image, const char *kind, Error *error)
+bool image_fail_multiple(const Image *image, const char *kind, Error *error)
 {
     return fail(error, "%s: %s holds several images; save each as a file of its own", image->label,
                 kind);

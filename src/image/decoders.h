@@ -28,7 +28,7 @@ bool png_decode_fast(DecoderScratch *scratch, const ByteView *file, Image *image
 bool png_decode_general(const ByteView *file, Image *image, Error *error);
 
 /* PNG stores its lengths and counts with the high byte first. */
-static inline uint32_t png_word(const uint8_t *bytes)
+static inline uint32_t png_read_u32(const uint8_t *bytes)
 {
     uint32_t word;
     memcpy(&word, bytes, sizeof word);
@@ -39,5 +39,5 @@ static inline uint32_t png_word(const uint8_t *bytes)
 bool image_allocate(Image *image, ImageShape shape, Error *error);
 /* Drops the last of 2 or 4 channels, and records what it held in image->alpha. */
 void image_drop_alpha(Image *image);
-bool image_fail_several(const Image *image, const char *kind, Error *error);
+bool image_fail_multiple(const Image *image, const char *kind, Error *error);
 bool image_fail_damaged(const Image *image, const char *format, const char *cause, Error *error);

@@ -11,7 +11,7 @@ typedef enum { SAMPLE_U8 = 1, SAMPLE_U16 = 2, SAMPLE_F32 = 4 } SampleType; /* by
 typedef enum { IMAGE_PNG, IMAGE_JPEG, IMAGE_PNM, IMAGE_TIFF, IMAGE_NPY } ImageFormat;
 
 /* What the dropped alpha channel held. CUT_OUT: fully opaque and fully clear pixels, no others. */
-typedef enum { ALPHA_OPAQUE, ALPHA_CUT_OUT, ALPHA_GRADED } Alpha;
+typedef enum { ALPHA_OPAQUE, ALPHA_BINARY, ALPHA_GRADED } Alpha;
 
 /* Empty when zeroed. It owns its pixels and reuses their storage for the next file. */
 typedef struct {
@@ -20,10 +20,10 @@ typedef struct {
     int width, height;
     int channels; /* 1 or 3, interleaved */
     SampleType type;
-    unsigned white;          /* the integer sample that means full brightness */
-    bool has_few_bits;       /* 1, 2 or 4 bits per sample, unpacked to bytes but not scaled */
-    bool has_bands;          /* the file does not say what its three channels are */
-    bool had_low_byte_first; /* a PGM with the wrong byte order, since fixed */
+    unsigned white;            /* the integer sample that means full brightness */
+    bool is_low_bit_depth;     /* 1, 2 or 4 bits per sample, unpacked to bytes but not scaled */
+    bool has_unlabelled_bands; /* the file does not say what its three channels are */
+    bool had_low_byte_first;   /* a PGM with the wrong byte order, since fixed */
     Alpha alpha;
     int palette_size; /* if not 0, the one channel holds indices */
     uint8_t palette[256][3];
@@ -51,4 +51,4 @@ static inline unsigned image_sample(const Image *image, size_t index)
 /* Encodes 8-bit RGB pixels as a PNG in memory, with a Software tag that names rgbd2ply. */
 bool image_encode_png(const uint8_t *rgb, int width, int height, Bytes *file, Error *error);
 /* True if the file has that tag: it is a preview or a dumped stage, not a camera image. */
-bool image_is_our_own(const char *path);
+bool image_has_our_tag(const char *path);

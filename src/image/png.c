@@ -66,7 +66,7 @@ static bool read_image(png_structp png, png_infop info, Image *image, Error *err
                         png_get_channels(png, info), bits == 16 ? SAMPLE_U16 : SAMPLE_U8};
     if (!image_allocate(image, shape, error))
         return false;
-    image->has_few_bits = bits < 8;
+    image->is_low_bit_depth = bits < 8;
     image->white = (1U << bits) - 1;
     if (color_type == PNG_COLOR_TYPE_PALETTE)
         read_palette(png, info, image);
@@ -109,11 +109,11 @@ bool png_decode_general(const ByteView *file, Image *image, Error *error)
 static bool is_animated(const ByteView *file)
 {
     for (size_t at = HEADER_END; at + 12 <= file->size;
-         at += 12 + (size_t)png_word(file->data + at)) {
+         at += 12 + (size_t)png_read_u32(file->data + at)) {
         if (memcmp(file->data + at + 4, "IDAT", 4) == 0)
             break;
         if (memcmp(file->data + at + 4, "acTL", 4) == 0)
-            return png_word(file->data + at + 8) > 1;
+            return png_read_u32(file->data + at + 8) > 1;
     }
     return false;
 }
@@ -121,7 +121,7 @@ static bool is_animated(const ByteView *file)
 bool png_decode(DecoderScratch *scratch, const ByteView *file, Image *image, Error *error)
 {
     if (is_animated(file))
-        return image_fail_several(image, "this animated PNG", error);
+        return image_fail_multiple(image, "this animated PNG", error);
     return png_decode_fast(scratch, file, image) || png_decode_general(file, image, error);
 }
 
@@ -148,7 +148,7 @@ bool image_encode_png(const uint8_t *rgb, int width, int height, Bytes *file, Er
     return true;
 }
 
-bool image_is_our_own(const char *path)
+bool image_has_our_tag(const char *path)
 {
     char start[HEADER_END + 4 + TAG_SIZE + 1];
     return file_peek(path, start, sizeof start) == sizeof start - 1 &&

@@ -26,11 +26,12 @@ static bool next_chunk(const ByteView *file, size_t *offset, Chunk *chunk)
     if (file->size - *offset < CHUNK_OVERHEAD)
         return false;
     const uint8_t *start = file->data + *offset;
-    *chunk = (Chunk){.size = png_word(start), .type = start + 4, .data = start + 8};
+    *chunk = (Chunk){.size = png_read_u32(start), .type = start + 4, .data = start + 8};
     if (chunk->size > file->size - *offset - CHUNK_OVERHEAD)
         return false;
     *offset += chunk->size + CHUNK_OVERHEAD;
-    return libdeflate_crc32(0, chunk->type, chunk->size + 4) == png_word(chunk->data + chunk->size);
+    return libdeflate_crc32(0, chunk->type, chunk->size + 4) ==
+           png_read_u32(chunk->data + chunk->size);
 }
 
 /* True for a small ancillary chunk. Large ones go to libpng, which has its own size limit. */
@@ -51,7 +52,7 @@ static bool read_header(const ByteView *file, size_t *offset, ImageShape *shape)
     /* Bit depth, colour type, then compression, filter and interlace methods. */
     bool grey = memcmp(header.data + 8, "\x10\0\0\0\0", 5) == 0;
     bool rgb = memcmp(header.data + 8, "\x08\x02\0\0\0", 5) == 0;
-    *shape = (ImageShape){png_word(header.data), png_word(header.data + 4), rgb ? 3 : 1,
+    *shape = (ImageShape){png_read_u32(header.data), png_read_u32(header.data + 4), rgb ? 3 : 1,
                           rgb ? SAMPLE_U8 : SAMPLE_U16};
     return grey || rgb;
 }

@@ -46,7 +46,7 @@ static bool read_plain(ByteView rest, Image *image, Error *error)
     }
     while (peek(&rest) && strchr(" \t\r\n", peek(&rest)))
         skip(&rest, 1);
-    return peek(&rest) != 'P' || image_fail_several(image, "this PGM or PPM", error);
+    return peek(&rest) != 'P' || image_fail_multiple(image, "this PGM or PPM", error);
 }
 
 static bool read_binary(ByteView rest, Image *image, Error *error)
@@ -59,7 +59,7 @@ static bool read_binary(ByteView rest, Image *image, Error *error)
     skip(&rest, blanks);
     const uint8_t *samples = rest.data;
     if (rest.size > 2 * size && memchr(samples + size, 'P', 2))
-        return image_fail_several(image, "this PGM or PPM", error);
+        return image_fail_multiple(image, "this PGM or PPM", error);
     if (image->type == SAMPLE_U8)
         memcpy(image->pixels.data, samples, size);
     else

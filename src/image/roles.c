@@ -46,7 +46,7 @@ static bool reduce_equal_bands(Image *image)
         memcpy(data + i * size, data + 3 * i * size, size);
     image->pixels.size = count * size;
     image->channels = 1;
-    image->has_bands = false;
+    image->has_unlabelled_bands = false;
     return true;
 }
 
@@ -57,7 +57,7 @@ bool image_looks_like_depth(const Image *image)
 
 bool image_as_depth(Image *image, bool allow_8_bits, Error *error)
 {
-    if (image->has_bands && !reduce_equal_bands(image))
+    if (image->has_unlabelled_bands && !reduce_equal_bands(image))
         return fail(error,
                     "%s: a TIFF with several different bands, such as X, Y and Z; save the depth "
                     "band alone",
@@ -69,7 +69,7 @@ bool image_as_depth(Image *image, bool allow_8_bits, Error *error)
                     "%s: this is a colour or colourised picture, not depth; give the camera's "
                     "16-bit grey depth image",
                     image->label);
-    if (image->has_few_bits)
+    if (image->is_low_bit_depth)
         return fail(error, "%s: fewer than 8 bits a pixel cannot be depth; give the 16-bit image",
                     image->label);
     if (image->alpha == ALPHA_GRADED)
@@ -90,7 +90,7 @@ bool image_as_color(Image *image, Error *error)
     if (image->type == SAMPLE_F32)
         return fail(error, "%s: floats cannot be colour; give an 8-bit or 16-bit picture",
                     image->label);
-    if (image->has_bands && !reduce_equal_bands(image))
+    if (image->has_unlabelled_bands && !reduce_equal_bands(image))
         image->warning =
             "the TIFF does not say what its bands are: the first three are taken as RGB";
     unsigned full = image->type == SAMPLE_U8 ? UINT8_MAX : UINT16_MAX;
@@ -122,26 +122,26 @@ static bool palette_inverts_mask(const Image *image)
  * For palette and low-bit masks: true if the threshold must mean brightness, as it is more than the
  * mask can store, or is high and no pixel reaches it.
  */
-static bool is_meant_as_brightness(const Image *image, unsigned least_kept)
+static bool is_meant_as_brightness(const Image *image, unsigned threshold)
 {
-    if (!image->has_few_bits && !image->palette_size)
+    if (!image->is_low_bit_depth && !image->palette_size)
         return false;
     /* A chosen boundary: above typical label indices, and below mid grey (128). */
     enum { BRIGHTNESS_THRESHOLD_MIN = 100 };
-    bool is_reached = least_kept < BRIGHTNESS_THRESHOLD_MIN;
+    bool is_reached = threshold < BRIGHTNESS_THRESHOLD_MIN;
     for (size_t i = 0; !is_reached && i < image_pixel_count(image); i++)
-        is_reached = image_sample(image, i) >= least_kept;
-    return least_kept > image->white || !is_reached;
+        is_reached = image_sample(image, i) >= threshold;
+    return threshold > image->white || !is_reached;
 }
 
-bool image_as_mask(Image *image, unsigned least_kept, Error *error)
+bool image_as_mask(Image *image, unsigned threshold, Error *error)
 {
     if (image->type == SAMPLE_F32)
         return fail(error, "%s: floats cannot be a mask; give an 8-bit or 16-bit PNG",
                     image->label);
     if (image->alpha != ALPHA_OPAQUE)
         image->warning = "the mask's transparency plays no part; only its grey or colour counts";
-    if (is_meant_as_brightness(image, least_kept)) {
+    if (is_meant_as_brightness(image, threshold)) {
         image->warning = "the mask stores no value as high as --mask-min, so its brightness from 0 "
                          "to 255 counts instead";
         if (!image_as_color(image, error))

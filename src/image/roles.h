@@ -11,7 +11,7 @@ bool image_as_depth(Image *image, bool allow_8_bits, Error *error);
 /* Converts to three channels of SAMPLE_U8 or SAMPLE_U16, scaled to the full range. */
 bool image_as_color(Image *image, Error *error);
 /* Converts to one channel of SAMPLE_U16: the palette index, or a pixel's largest sample. */
-bool image_as_mask(Image *image, unsigned least_kept, Error *error);
+bool image_as_mask(Image *image, unsigned threshold, Error *error);
 
 /*
  * libfreenect and NYU write 16-bit PGMs with the low byte first, although the format says high byte

@@ -260,10 +260,10 @@ static bool read_image(TIFF *tiff, MemoryFile *source, Bytes *block, Image *imag
         image->warning =
             "the TIFF calls this image a reduced copy; the full one may lie elsewhere in it";
     if (has_more_pages(tiff, layout.shape.width))
-        return image_fail_several(image, "this TIFF with more than one page", error);
+        return image_fail_multiple(image, "this TIFF with more than one page", error);
     if (layout.has_alpha)
         image_drop_alpha(image);
-    image->has_bands = layout.is_grey && image->channels == 3;
+    image->has_unlabelled_bands = layout.is_grey && image->channels == 3;
     return image->channels != 2 || drop_duplicate_band(image, error);
 }
 

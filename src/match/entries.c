@@ -89,7 +89,7 @@ void entries_sort(Entries *entries)
         qsort(entries->items, entries->count, sizeof(Entry), compare_entries);
 }
 
-const Entry *entries_named(const Entries *entries, const char *choices)
+const Entry *entries_find(const Entries *entries, const char *choices)
 {
     FOR_EACH_ENTRY (entry, entries)
         if (words_match(path_name(entry->path), choices))

@@ -33,4 +33,4 @@ void entries_free(Entries *entries);
 /* Sorts by `order`, then by key. Numbers in keys compare by value: 9 comes before 10. */
 void entries_sort(Entries *entries);
 /* The first entry whose file name is one of `choices`, as in "pose|poses"; NULL if none is. */
-const Entry *entries_named(const Entries *entries, const char *choices);
+const Entry *entries_find(const Entries *entries, const char *choices);

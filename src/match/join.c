@@ -43,10 +43,10 @@ void matching_set(Matching *matching, size_t frame, double found)
 
 size_t join_most_matched(const Join *join)
 {
-    size_t most = 0;
+    size_t max = 0;
     for (size_t i = 0; i < join->count; i++)
-        most = join->matchings[i].matched > most ? join->matchings[i].matched : most;
-    return most;
+        max = join->matchings[i].matched > max ? join->matchings[i].matched : max;
+    return max;
 }
 
 static Path describe_partner(const Join *join, const Matching *matching, size_t frame)
@@ -90,17 +90,17 @@ bool join_choose(const Join *join, const Matching **best, Notes *notes, Error *e
                   join->source, join->frames->items[frame].path,
                   describe_partner(join, *best, frame).text,
                   describe_partner(join, conflicting, frame).text);
-        if (!conflicting->is_clock && !(*best)->is_clock)
+        if (!conflicting->has_trusted_times && !(*best)->has_trusted_times)
             return error_append(error, "; %s",
                                 join->files ? "give a frame's files the same numbers, or use --list"
                                             : "give --poses a folder with a matrix for each frame, "
                                               "named as the frame is");
-        notes_add(notes, NOTE_FIRST_WARNING, "%s; the time is trusted", error->message);
-        *best = (*best)->is_clock ? *best : conflicting;
+        notes_add(notes, NOTE_WARNING_ONCE, "%s; the time is trusted", error->message);
+        *best = (*best)->has_trusted_times ? *best : conflicting;
         break;
     }
     if (*best && (*best)->is_guess)
-        notes_add(notes, NOTE_FIRST_WARNING,
+        notes_add(notes, NOTE_WARNING_ONCE,
                   "%s: matched %s, taken for a clock's reading in a unit that no file states",
                   join->source, (*best)->how);
     return true;

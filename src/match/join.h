@@ -13,13 +13,13 @@
 #define MAX_TIME_DIFF_DEFAULT 0.02
 
 typedef struct {
-    char how[64];      /* for messages: "by time (number 2 in the names)" */
-    double *found;     /* for each frame: a file's index or a pose's label, or NaN */
-    size_t matched;    /* how many frames have a partner */
-    bool is_count;     /* it pairs files whose names share only a frame number */
-    bool is_guess;     /* it assumes that numbers are times in an unknown unit; it loses ties */
-    bool is_clock;     /* it uses clear timestamps, so it wins a conflict, with a warning */
-    double per_second; /* label units per second, if pose labels are times; else 0 */
+    char how[64];         /* for messages: "by time (number 2 in the names)" */
+    double *found;        /* for each frame: a file's index or a pose's label, or NaN */
+    size_t matched;       /* how many frames have a partner */
+    bool by_frame_number; /* it pairs files whose names share only a frame number */
+    bool is_guess;        /* it assumes that numbers are times in an unknown unit; it loses ties */
+    bool has_trusted_times; /* it uses clear timestamps, so it wins a conflict, with a warning */
+    double per_second;      /* label units per second, if pose labels are times; else 0 */
 } Matching;
 
 /* Set the first three members, which are borrowed, and zero the rest. It owns its matchings. */

@@ -122,7 +122,7 @@ static bool add_matchings(Join *join, const Column *frames, const Column *files,
 {
     double step = shorter_step(frames, files);
     Matching *matching;
-    if (frames->is_time && files->is_time && !(names_agree && frames->is_coarse)) {
+    if (frames->is_time && files->is_time && !(names_agree && frames->is_whole_seconds)) {
         /* The default shrinks at high frame rates; any other --max-time-diff is used as given. */
         bool is_default = max_time_diff == MAX_TIME_DIFF_DEFAULT;
         double period = fmax(frames->step, files->step);
@@ -132,13 +132,14 @@ static bool add_matchings(Join *join, const Column *frames, const Column *files,
         if (!(matching =
                   match_columns(join, "by time", (ColumnPair){frames, files, tolerance}, error)))
             return false;
-        matching->is_clock = frames->place <= 0 && files->place <= 0 && !frames->is_coarse;
+        matching->has_trusted_times =
+            frames->place <= 0 && files->place <= 0 && !frames->is_whole_seconds;
     }
     if (!names_agree && may_share_frame_number(join, frames, files)) {
         if (!(matching =
                   match_columns(join, "by frame number", (ColumnPair){frames, files, 0}, error)))
             return false;
-        matching->is_count = true;
+        matching->by_frame_number = true;
     }
     if (!column_may_be_clock(frames) || !column_may_be_clock(files) || isinf(step))
         return true;
@@ -186,8 +187,8 @@ bool join_files(const Series *frames, const Series *files, const char *source, d
         partners[i] = is_matched ? &files->items[(size_t)best->found[i]] : NULL;
         first = is_matched ? i : first;
     }
-    if (first < frames->count && best->is_count)
-        notes_add(notes, frames->count > 1 ? NOTE_INFO : NOTE_FIRST_WARNING,
+    if (first < frames->count && best->by_frame_number)
+        notes_add(notes, frames->count > 1 ? NOTE_INFO : NOTE_WARNING_ONCE,
                   "the names differ, but their frame numbers agree: %s goes with %s",
                   frames->items[first].path, partners[first]->path);
     join_free(&join);

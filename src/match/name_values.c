@@ -13,7 +13,7 @@ enum { YEAR_FIRST = 2000, YEAR_END = 2100 };
 
 static const NameNumber *number_at(const Name *name, int place)
 {
-    place = place == LAST ? name->number_count - 1 : place;
+    place = place == PLACE_LAST ? name->number_count - 1 : place;
     return place >= 0 && place < name->number_count ? &name->numbers[place] : NULL;
 }
 
@@ -97,19 +97,19 @@ double read_date(const Name *name, int place)
     return name_date(name, place, false);
 }
 
-double read_split_date(const Name *name, int place)
+double read_date_with_fraction(const Name *name, int place)
 {
     return name_date(name, place, true);
 }
 
-double read_count(const Name *name, int place)
+double read_frame_number(const Name *name, int place)
 {
     const NameNumber *number = number_at(name, place);
     return number && !number->fraction_digits ? number->value : NAN;
 }
 
 /* take1.0007 is frame 7 of take 1, though it parses as the single number 1.0007. */
-double read_count_after_point(const Name *name, int place)
+double read_frame_number_after_point(const Name *name, int place)
 {
     const NameNumber *number = number_at(name, place);
     return number && number->fraction_digits && number->value < TAKE_NUMBER_LIMIT

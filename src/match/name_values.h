@@ -3,20 +3,22 @@
 
 #include "match/names.h"
 
-enum { LAST = -1 };
+enum { PLACE_LAST = -1 };
 /*
  * In "scan1.10", a number below this before the point may be a take, with a frame number after it.
  * A chosen limit: takes have one or two digits, and larger numbers are more likely seconds.
  */
 enum { TAKE_NUMBER_LIMIT = 100 };
 
-/* Reads the name's number at index `place`, or its LAST. NaN if it does not have this form. */
+/* Reads the name's number at index `place`, or its PLACE_LAST. NaN if it does not have this form.
+ */
 typedef double NameReader(const Name *name, int place);
 
 /* These give seconds. */
 NameReader read_time, read_unpadded_time;
 NameReader read_with_milliseconds, read_with_microseconds, read_with_nanoseconds;
-NameReader read_date, read_split_date; /* UTC; "split" adds a fraction: 20240301_120000_033 */
+NameReader read_date,
+    read_date_with_fraction; /* UTC; "split" adds a fraction: 20240301_120000_033 */
 
 /* These give frame numbers. */
-NameReader read_count, read_count_after_point;
+NameReader read_frame_number, read_frame_number_after_point;

@@ -17,8 +17,9 @@ static const struct {
 } vocabulary[] = {
     {WORD_DEPTH, "depth|depths|depthmap"},
     {WORD_COLOR, "color|colour|rgb|rgba"},
-    {WORD_STRAY, "ir|infrared|thumb|thumbs|thumbnail|preview|mask|conf|confidence|label|labels|"
-                 "normal|normals|vis|colormap|colorized|colourised|seg|semantic|instance"},
+    {WORD_OTHER_IMAGE,
+     "ir|infrared|thumb|thumbs|thumbnail|preview|mask|conf|confidence|label|labels|"
+     "normal|normals|vis|colormap|colorized|colourised|seg|semantic|instance"},
     {WORD_POSE, "pose|poses|traj|trajectory|odometry|groundtruth"},
     {WORD_CAMERA, "cam|camera|calib|calibration|intrinsic|intrinsics"},
     {WORD_EXTRINSICS, "extrinsic|extrinsics"},

@@ -11,7 +11,7 @@
 enum {
     WORD_DEPTH = 1 << 0,
     WORD_COLOR = 1 << 1,
-    WORD_STRAY = 1 << 2, /* infrared, thumbnails, masks and the like */
+    WORD_OTHER_IMAGE = 1 << 2, /* infrared, thumbnails, masks and the like */
     WORD_POSE = 1 << 3,
     WORD_CAMERA = 1 << 4,
     WORD_EXTRINSICS = 1 << 5,

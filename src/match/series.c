@@ -38,18 +38,19 @@ static void compute_statistics(Column *column, size_t count, double *scratch)
         if (!isnan(column->values[i]))
             scratch[known++] = column->values[i];
     qsort(scratch, known, sizeof *scratch, numbers_compare);
-    column->is_coarse = column->is_time;
+    column->is_whole_seconds = column->is_time;
     for (size_t i = 0; i < known; i++) {
         column->distinct += i == 0 || scratch[i] != scratch[i - 1];
-        column->is_coarse &= number_is_integer(scratch[i], EPOCH_SECONDS_MIN, EPOCH_SECONDS_MAX);
+        column->is_whole_seconds &=
+            number_is_integer(scratch[i], EPOCH_SECONDS_MIN, EPOCH_SECONDS_MAX);
     }
     if (2 * known <= count) { /* a column needs a value in more than half of the names */
         column->distinct = 0;
         return;
     }
     column->is_unique = column->distinct == known;
-    column->least = scratch[0];
-    column->most = scratch[known - 1];
+    column->min = scratch[0];
+    column->max = scratch[known - 1];
     column->step = numbers_median_step(scratch, known);
 }
 
@@ -88,29 +89,29 @@ static bool steps_like_frames(const Column *column)
 }
 
 /* The fewest and the most digits that the names have after the point of this number. */
-static void count_fraction_digits(const Table *table, int place, int *fewest, int *most)
+static void count_fraction_digits(const Table *table, int place, int *fewest, int *max)
 {
-    *fewest = NAME_MAX, *most = 0;
+    *fewest = NAME_MAX, *max = 0;
     for (size_t i = 0; i < table->series->count; i++) {
         int digits = table->numbers[i * (size_t)table->width + (size_t)place].fraction_digits;
         *fewest = digits < *fewest ? digits : *fewest;
-        *most = digits > *most ? digits : *most;
+        *max = digits > *max ? digits : *max;
     }
 }
 
 /* Adds a column of times written as one number: 12.5, or a time since 1970. */
 static bool add_plain_time(const Table *table, int place)
 {
-    int fewest, most;
-    count_fraction_digits(table, place, &fewest, &most);
+    int fewest, max;
+    count_fraction_digits(table, place, &fewest, &max);
     bool is_unpadded =
-        most == 9 && fewest > 0 && fewest < 9 && table->numbers[place].value >= EPOCH_SECONDS_MIN;
+        max == 9 && fewest > 0 && fewest < 9 && table->numbers[place].value >= EPOCH_SECONDS_MIN;
     const Column *column =
         try_column(table, is_unpadded ? read_unpadded_time : read_time, place, true);
     if (!column)
         return false;
     /* scan1.1 and scan1.10 would be the same time; add_counts reads them as frames 1 and 10. */
-    if (column->is_unique || fewest == most || column->most >= TAKE_NUMBER_LIMIT)
+    if (column->is_unique || fewest == max || column->max >= TAKE_NUMBER_LIMIT)
         keep_column(table->series, column);
     return true;
 }
@@ -118,14 +119,14 @@ static bool add_plain_time(const Table *table, int place)
 /* The longest fraction gives the unit, since shorter ones may have lost their leading zeros. */
 static NameReader *reader_of_split_time(const Table *table, int place)
 {
-    int most = 0;
+    int max = 0;
     for (size_t i = 0; place + 1 < table->width && i < table->series->count; i++) {
         int digits = table->numbers[i * (size_t)table->width + (size_t)place + 1].digits;
-        most = digits > most ? digits : most;
+        max = digits > max ? digits : max;
     }
-    return most == 3   ? read_with_milliseconds
-           : most == 6 ? read_with_microseconds
-                       : read_with_nanoseconds;
+    return max == 3   ? read_with_milliseconds
+           : max == 6 ? read_with_microseconds
+                      : read_with_nanoseconds;
 }
 
 /* A list's times win. Otherwise tries each place as a date, a time in two numbers, a plain time. */
@@ -133,13 +134,13 @@ static bool add_times(const Table *table)
 {
     Series *series = table->series;
     bool is_alone = series->count == 1;
-    const Column *column = try_column(table, NULL, LAST, true);
+    const Column *column = try_column(table, NULL, PLACE_LAST, true);
     if (!column || column->distinct) {
         series->column_count += column != NULL;
         return column != NULL;
     }
     for (int place = 0; place < table->width; place++) {
-        column = try_column(table, read_split_date, place, true);
+        column = try_column(table, read_date_with_fraction, place, true);
         if (column && column->distinct && !is_alone && !steps_like_frames(column))
             column = try_column(table, read_date, place, true);
         if (!column)
@@ -164,7 +165,7 @@ static bool add_times(const Table *table)
 static int place_of_frame_number(const char *path)
 {
     Name name = name_parse(path);
-    int changes[NAME_NUMBERS_MAX] = {0}, best = LAST, siblings = 0;
+    int changes[NAME_NUMBERS_MAX] = {0}, best = PLACE_LAST, siblings = 0;
     Path folder = path_folder(path);
     DIR *listing = name.number_count > 1 ? opendir(folder.text) : NULL;
     for (const struct dirent *item;
@@ -179,7 +180,7 @@ static int place_of_frame_number(const char *path)
         closedir(listing);
     for (int i = 0; i < name.number_count; i++)
         if (!name.numbers[i].fraction_digits && !name.numbers[i].is_camera &&
-            (best == LAST || changes[i] >= changes[best]))
+            (best == PLACE_LAST || changes[i] >= changes[best]))
             best = i;
     return best;
 }
@@ -187,19 +188,19 @@ static int place_of_frame_number(const char *path)
 static bool add_counts(const Table *table, bool widths_differ)
 {
     Series *series = table->series;
-    int first = widths_differ ? LAST : 0, last = table->width - 1;
+    int first = widths_differ ? PLACE_LAST : 0, last = table->width - 1;
     if (series->count == 1)
         first = last = place_of_frame_number(series->items->path);
     for (int place = first; place <= last; place++) {
-        const Column *column = try_column(table, read_count, place, false);
+        const Column *column = try_column(table, read_frame_number, place, false);
         if (column && column->distinct == 0) {
-            column = try_column(table, read_count_after_point, place, false);
+            column = try_column(table, read_frame_number_after_point, place, false);
             /* Digits after a point are frame numbers only if they are unique and step by one. */
-            int fewest = 0, most = 0;
-            if (place != LAST)
-                count_fraction_digits(table, place, &fewest, &most);
+            int fewest = 0, max = 0;
+            if (place != PLACE_LAST)
+                count_fraction_digits(table, place, &fewest, &max);
             if (column && (column->step != 1 || !column->is_unique ||
-                           (most < COUNT_DIGITS_MIN && fewest == most)))
+                           (max < COUNT_DIGITS_MIN && fewest == max)))
                 continue;
         }
         if (!column)
@@ -257,7 +258,7 @@ bool series_read_sorted(Series *series, Entries *entries, Error *error)
     entries_sort(entries);
     if (!series_read(series, entries, error))
         return false;
-    const Column *first = series_clock(series);
+    const Column *first = series_time_column(series);
     if (!first || first->place > 0)
         return true;
     bool is_sorted = true;
@@ -302,12 +303,12 @@ const Entry *series_with_key(const Series *series, const char *key)
     return found ? *found : NULL;
 }
 
-const Column *series_clock(const Series *series)
+const Column *series_time_column(const Series *series)
 {
     return series->column_count > 0 && series->columns->is_time ? series->columns : NULL;
 }
 
-const Column *series_counter(const Series *series)
+const Column *series_number_column(const Series *series)
 {
     const Column *best = NULL;
     FOR_EACH_COLUMN (column, series)
@@ -320,6 +321,6 @@ bool column_may_be_clock(const Column *column)
 {
     return column->is_unique &&
            (column->distinct > 1 ? column->step >= CLOCK_STEP_MIN
-                                 : column->least >= CLOCK_VALUE_MIN) &&
-           !(column->is_time && number_epoch_unit(column->least) > 0);
+                                 : column->min >= CLOCK_VALUE_MIN) &&
+           !(column->is_time && number_epoch_unit(column->min) > 0);
 }

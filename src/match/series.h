@@ -7,17 +7,18 @@
 #include "match/entries.h"
 
 typedef struct {
-    double *values;     /* one per file, NaN where its name has none; times are in seconds */
-    int place;          /* index among a name's numbers; -1: the last, or a time from a list */
-    bool is_time;       /* else it holds whole numbers */
-    bool is_coarse;     /* times in whole seconds, which may only label a take (one capture) */
-    bool is_unique;     /* no two files share a value */
-    size_t distinct;    /* how many different values there are */
-    double least, most; /* the smallest and largest value */
-    double step;        /* the median gap between sorted values; 0 if all are equal */
+    double *values;        /* one per file, NaN where its name has none; times are in seconds */
+    int place;             /* index among a name's numbers; -1: the last, or a time from a list */
+    bool is_time;          /* else it holds whole numbers */
+    bool is_whole_seconds; /* times in whole seconds, which may only label a take (one capture) */
+    bool is_unique;        /* no two files share a value */
+    size_t distinct;       /* how many different values there are */
+    double min, max;       /* the smallest and largest value */
+    double step;           /* the median gap between sorted values; 0 if all are equal */
 } Column;
 
-/* A time and a frame number for each place, one for LAST, and a spare slot for trying a column. */
+/* A time and a frame number for each place, one for PLACE_LAST, and a spare slot for trying a
+ * column. */
 enum { COLUMNS_MAX = 2 * NAME_NUMBERS_MAX + 2 };
 
 /* Empty when zeroed. It borrows the entries, and owns its columns and its index. */
@@ -46,9 +47,9 @@ bool series_check_keys(const Series *series, Error *error);
 const Entry *series_with_key(const Series *series, const char *key);
 
 /* The first column of times; NULL if there is none. */
-const Column *series_clock(const Series *series);
+const Column *series_time_column(const Series *series);
 /* The column of whole numbers with the most distinct values; NULL if there is none. */
-const Column *series_counter(const Series *series);
+const Column *series_number_column(const Series *series);
 
 /* True if the values are too far apart for frame numbers, so may be times in an unknown unit. */
 bool column_may_be_clock(const Column *column);

@@ -13,7 +13,7 @@ bool trajectory_load(const char *path, Trajectory *trajectory, Error *error)
     text_free(&text);
     if (trajectory->count)
         trajectory_sort(trajectory);
-    for (size_t i = 1; ok && !trajectory->timed && i < trajectory->count; i++)
+    for (size_t i = 1; ok && !trajectory->labels_are_times && i < trajectory->count; i++)
         if (trajectory->poses[i].label == trajectory->poses[i - 1].label)
             return fail(error, "%s: frame %.0f has two poses; remove one", path,
                         trajectory->poses[i].label);

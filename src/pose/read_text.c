@@ -22,7 +22,7 @@ typedef struct {
     Trajectory *trajectory;
     Row row;
     PoseTitles titles; /* titles.count is 0 unless they name the rotation's columns */
-    bool titles_are_comment, has_odd_unit;
+    bool titles_are_comment, has_unused_unit;
 } Reader;
 
 static int quaternion_columns(const PoseTitles *titles)
@@ -40,10 +40,10 @@ static void find_titles(Reader *reader, char *head)
     for (int line = 1; head && line < reader->text->line; line++) {
         char *text = strsep(&head, "\n");
         bool is_comment = strspn(text + strspn(text, " \t\""), "#/") > 0;
-        if (words_within(text, "w2c|world to cam|world-to-cam|world_to_cam"))
+        if (words_contain(text, "w2c|world to cam|world-to-cam|world_to_cam"))
             reader->trajectory->mentions_inverse = true;
         PoseTitles titles = pose_titles_read(text, width);
-        reader->has_odd_unit |= titles.has_odd_unit;
+        reader->has_unused_unit |= titles.has_unused_unit;
         if (pose_titles_fit(&reader->titles, width) && !pose_titles_fit(&titles, width))
             continue;
         if (quaternion_columns(&titles) >= KNOWN_TITLES_MIN ||
@@ -91,14 +91,14 @@ static void resolve_columns(Reader *reader, int width)
         columns[FRAME] = width == 9 ? 1 : ABSENT;
     } else {
         trajectory->warning =
-            reader->titles.is_numbered ? "q0 is read as the scalar part, qw" : NULL;
+            reader->titles.has_q0_to_q3 ? "q0 is read as the scalar part, qw" : NULL;
     }
     bool first_is_free = true;
     for (int kind = 0; kind < COLUMN_KINDS; kind++)
         first_is_free &= columns[kind] != 0;
     if (columns[TIME] == ABSENT && first_is_free)
         columns[TIME] = 0;
-    trajectory->timed = columns[TIME] != ABSENT && columns[FRAME] == ABSENT;
+    trajectory->labels_are_times = columns[TIME] != ABSENT && columns[FRAME] == ABSENT;
     trajectory->has_times_too = columns[TIME] != ABSENT && columns[FRAME] != ABSENT;
     trajectory->is_labelled = columns[TIME] != ABSENT || columns[FRAME] != ABSENT;
     trajectory->per_second = reader->titles.per_second;
@@ -208,7 +208,7 @@ bool trajectory_read_text(Text *text, Trajectory *trajectory, Error *error)
                     text->label, text->line, width);
     if (has_quaternions)
         resolve_columns(&reader, width);
-    if (reader.has_odd_unit && reader.titles.per_metre == 1)
+    if (reader.has_unused_unit && reader.titles.per_metre == 1)
         trajectory->warning =
             "it names a unit, but its positions are read as metres; put mm or cm in "
             "each title, as in x [mm]";

@@ -74,7 +74,7 @@ static int kind_of(Title title, const PoseTitles *so_far)
     bool has_time_unit = title.unit != ABSENT && units[title.unit].is_time;
     if (words_match(letters, "frame|index|id|frameid|frameindex|idx"))
         return FRAME;
-    if (words_match(letters, "t|ts") || words_within(letters, "time|stamp") ||
+    if (words_match(letters, "t|ts") || words_contain(letters, "time|stamp") ||
         (has_time_unit && !*letters)) {
         /* In "sec,nsec", the second column is the fraction of the first. */
         bool is_fraction = has_time_unit && units[title.unit].per_base_unit == 1e9 &&
@@ -82,19 +82,19 @@ static int kind_of(Title title, const PoseTitles *so_far)
                            so_far->columns[TIME] == so_far->count - 1;
         return is_fraction ? NANOSECONDS : TIME;
     }
-    if (words_match(letters, "q0|q1|q2|q3") && (letters[1] == '0' || so_far->is_numbered))
+    if (words_match(letters, "q0|q1|q2|q3") && (letters[1] == '0' || so_far->has_q0_to_q3))
         return letters[1] == '0' ? QW : QX + letters[1] - '1';
     if (axis == ABSENT)
         return ABSENT;
     /* In "x y z w x y z", what follows the position is the quaternion. */
     bool is_bare = !letters[1];
     if (*letters == 'q' || words_match(title.last_word, "qx|qy|qz|qw") ||
-        words_within(letters, "quat|ori|rot") ||
+        words_contain(letters, "quat|ori|rot") ||
         words_match(letters, "rx|ry|rz|rw|ox|oy|oz|ow|w") ||
         (is_bare && so_far->columns[TX + axis] != ABSENT))
         return QX + axis;
     bool is_position = words_match(title.last_word, "x|y|z|tx|ty|tz|px|py|pz") ||
-                       strchr("pt", *letters) || words_within(letters, "pos|trans|loc");
+                       strchr("pt", *letters) || words_contain(letters, "pos|trans|loc");
     return is_position && axis < 3 ? TX + axis : ABSENT;
 }
 
@@ -104,14 +104,14 @@ static void add_title(PoseTitles *titles, char *text, bool skips_prose)
     titles->has_angles |= strstr(title.letters, "pitch") != NULL;
     int kind = strstr(title.letters, "yaw") ? ABSENT : kind_of(title, titles);
     bool is_new = kind != ABSENT && titles->columns[kind] == ABSENT;
-    titles->has_odd_unit |= is_new ? kind <= TZ && title.has_other_unit
-                                   : kind == ABSENT && title.unit != ABSENT &&
-                                         !units[title.unit].is_time &&
-                                         units[title.unit].per_base_unit != 1;
+    titles->has_unused_unit |= is_new ? kind <= TZ && title.has_other_unit
+                                      : kind == ABSENT && title.unit != ABSENT &&
+                                            !units[title.unit].is_time &&
+                                            units[title.unit].per_base_unit != 1;
     if (is_new) {
         titles->columns[kind] = titles->count;
         titles->known += kind <= QW;
-        titles->is_numbered |= strcmp(title.letters, "q0") == 0;
+        titles->has_q0_to_q3 |= strcmp(title.letters, "q0") == 0;
         if (title.unit != ABSENT && (units[title.unit].is_time ? kind == TIME : kind <= TZ))
             *(kind == TIME ? &titles->per_second : &titles->per_metre) =
                 units[title.unit].per_base_unit;

@@ -10,9 +10,9 @@ typedef struct {
     int columns[COLUMN_KINDS];    /* the column index of each kind, or ABSENT */
     int known;                    /* how many of TX to QW were found */
     double per_metre, per_second; /* the file's units per metre and per second */
-    bool has_odd_unit; /* a position's unit is unknown, or mm or cm is outside a known title */
-    bool has_angles;   /* roll, pitch and yaw, or a rotation vector */
-    bool is_numbered;  /* the quaternion is q0 to q3 */
+    bool has_unused_unit; /* a position's unit is unknown, or mm or cm is outside a known title */
+    bool has_angles;      /* roll, pitch and yaw, or a rotation vector */
+    bool has_q0_to_q3;    /* the quaternion is q0 to q3 */
 } PoseTitles;
 
 /* Parses one line, which may be a comment, split in the way that best fits `width` columns. */

@@ -84,7 +84,7 @@ void trajectory_prefer_times(Trajectory *trajectory, double seconds)
     for (size_t i = 0; i < trajectory->count; i++)
         trajectory->poses[i].label = trajectory->poses[i].time;
     trajectory->has_times_too = false;
-    trajectory->timed = true;
+    trajectory->labels_are_times = true;
     trajectory_sort(trajectory);
 }
 

@@ -16,7 +16,7 @@ typedef struct {
     const char *path; /* borrowed */
     Pose *poses;      /* sorted by label */
     size_t count;
-    bool timed;            /* its labels are read as times */
+    bool labels_are_times; /* its labels are read as times */
     bool has_times_too;    /* its labels are frame numbers, and it states times too */
     bool is_labelled;      /* the file gives each pose a time or a number */
     double per_second;     /* time units per second: 1000 for milliseconds */

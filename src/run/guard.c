@@ -29,7 +29,7 @@ bool guard_add_input(Guard *guard, const char *path, Error *error)
     if (!inputs)
         return false;
     guard->inputs = inputs;
-    inputs[guard->input_count++] = path_is_standard(path) ? "/dev/stdin" : path;
+    inputs[guard->input_count++] = path_is_stdio(path) ? "/dev/stdin" : path;
     return true;
 }
 
@@ -118,7 +118,7 @@ static bool is_image(const char *path)
 /* A colour PNG, unless its name or its folder's says that a camera took it. */
 static bool may_be_old_picture(const char *path)
 {
-    if (image_is_our_own(path))
+    if (image_has_our_tag(path))
         return true;
     DecoderScratch scratch = {0};
     Bytes file = {0};
@@ -168,8 +168,8 @@ static const char *reason_to_keep(const char *path, OutputRole role, bool is_clo
 
 bool guard_check(Guard *guard, const char *path, OutputRole role, Error *error)
 {
-    const char *label = path_is_standard(path) ? "standard output" : path;
-    path = path_is_standard(path) ? "/dev/stdout" : path;
+    const char *label = path_is_stdio(path) ? "standard output" : path;
+    path = path_is_stdio(path) ? "/dev/stdout" : path;
     struct stat old;
     if (!path || stat(path, &old) != 0 || !S_ISREG(old.st_mode))
         return true;
@@ -239,7 +239,7 @@ bool guard_claim(Guard *guard, const char *path, bool *is_taken, Error *error)
     int descriptor;
     struct stat old;
     *is_taken = false;
-    if (!path_follow_links(path_is_standard(path) ? "/dev/stdout" : path, &target, &descriptor) ||
+    if (!path_follow_links(path_is_stdio(path) ? "/dev/stdout" : path, &target, &descriptor) ||
         (starts_with(target.text, "/dev/") && stat(target.text, &old) == 0 && S_ISCHR(old.st_mode)))
         return true; /* it cannot be written at all, or it is a device that all may share */
     Path folder = path_folder(target.text);

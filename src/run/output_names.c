@@ -64,7 +64,7 @@ static bool name_dump_folder(OutputNames *names, FrameInfo *frame, Notes *notes,
             return false;
     }
     if (frame->dump_folder != plain)
-        notes_add(notes, NOTE_FIRST_WARNING, "%s is another frame's: the stages of %s go to %s",
+        notes_add(notes, NOTE_WARNING_ONCE, "%s is another frame's: the stages of %s go to %s",
                   plain, frame->depth.name, frame->dump_folder);
     for (StageFile stage = STAGE_METRES + 1; !is_taken && stage < STAGE_FILE_COUNT; stage++)
         if (!claim_stage(names, frame, stage, &is_taken, error))

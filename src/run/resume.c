@@ -64,7 +64,7 @@ static bool find_old_file(const Settings *settings, const char *path, CloudFile 
     if (cloud_inspect(path, file) ? cloud_is_whole(path, file)
                                   : file_peek(path, start, sizeof start) && !format_of_path(path))
         return true;
-    notes_add(notes, NOTE_FIRST_WARNING, "%s is empty, cut short or no cloud, so it is made again",
+    notes_add(notes, NOTE_WARNING_ONCE, "%s is empty, cut short or no cloud, so it is made again",
               path);
     return false;
 }
@@ -82,10 +82,10 @@ static void warn_of_differences(const CloudFile *file, const char *path, bool sa
                                 const Provenance *wanted, Notes *notes)
 {
     if (!file->is_ours)
-        notes_add(notes, NOTE_FIRST_WARNING, "%s is kept, though another program wrote it", path);
+        notes_add(notes, NOTE_WARNING_ONCE, "%s is kept, though another program wrote it", path);
     else if (!same_options ||
              (file->provenance.is_known && file->provenance.cameras != wanted->cameras))
-        notes_add(notes, NOTE_FIRST_WARNING,
+        notes_add(notes, NOTE_WARNING_ONCE,
                   "%s is kept, though it was made with other options, cameras or poses; leave out "
                   "--skip-existing to make it again",
                   path);

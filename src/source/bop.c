@@ -28,7 +28,7 @@ static bool read_camera(Node entry, FrameInfo *frame, Error *error)
 
 static bool read_cameras(Recording *recording, Node root, Error *error)
 {
-    const Column *counter = series_counter(&recording->names);
+    const Column *counter = series_number_column(&recording->names);
     for (FrameInfo *frame = recording->frames; frame < recording->frames + recording->count;
          frame++) {
         char key[32], padded[32];

@@ -32,7 +32,7 @@ static int may_hold_camera(const struct dirent *item)
 {
     return item->d_name[0] != '.' && item->d_type != DT_DIR &&
            !words_match_suffix(item->d_name, OTHER_SUFFIXES) &&
-           !words_within(item->d_name, ".pose.|_pose.");
+           !words_contain(item->d_name, ".pose.|_pose.");
 }
 
 static bool is_worth_opening(const Search *search, uint64_t pattern)
@@ -118,8 +118,8 @@ static bool examine(Search *search, const char *path, Error *error)
     char start[PEEK_SIZE];
     bool is_short = file_peek(path, start, sizeof start) < sizeof start - 1;
     bool is_settings = words_match_suffix(path, SETTINGS_SUFFIXES);
-    bool is_candidate = file.is_named || calibration_unread_format(path) ||
-                        (is_settings && words_within(path_name(path), "camera|calib|intrinsic")) ||
+    bool is_candidate = file.is_named || calibration_unsupported_format(path) ||
+                        (is_settings && words_contain(path_name(path), "camera|calib|intrinsic")) ||
                         (is_settings && has_camera_key(start));
     int purpose = name.words & WORD_COLOR ? FOR_COLOR : FOR_DEPTH;
     Calibration calibration = {0};
@@ -131,8 +131,8 @@ static bool examine(Search *search, const char *path, Error *error)
         add_camera_file(&search->files->found[purpose], file);
         return true;
     }
-    if (words_within(path_name(path),
-                     "distort|dist_coef|distcoef|depth_scale|depthscale|depth_unit"))
+    if (words_contain(path_name(path),
+                      "distort|dist_coef|distcoef|depth_scale|depthscale|depth_unit"))
         search->files->lens_or_scale_file = file.path;
     else if (is_candidate)
         add_unread(search->files, file, purpose, &cause);
@@ -153,7 +153,7 @@ bool camera_files_find(CameraFiles *files, const char *folder, bool first_is_eno
         Path path;
         /* "./" keeps a file called tum from passing for the preset. */
         const char *name = items[i]->d_name;
-        bool is_here = strcmp(folder, ".") == 0 && !preset_named(name) && !path_is_standard(name);
+        bool is_here = strcmp(folder, ".") == 0 && !preset_named(name) && !path_is_stdio(name);
         if (!(first_is_enough && camera_files_best(files)))
             ok = ok && path_join(&path, is_here ? "" : folder, name, error) &&
                  examine(&search, path.text, error);
@@ -175,7 +175,7 @@ bool camera_files_warn_of_unread(const CameraFiles *files, bool is_above, Notes 
 {
     bool is_due = files->unread && (!is_above || name_parse(files->unread).words & WORD_CAMERA);
     if (is_due)
-        notes_add(notes, NOTE_FIRST_WARNING, "%s may hold the camera, but is not used: %s",
+        notes_add(notes, NOTE_WARNING_ONCE, "%s may hold the camera, but is not used: %s",
                   files->unread, files->cause.message);
     return is_due;
 }

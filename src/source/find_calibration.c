@@ -118,15 +118,15 @@ typedef struct {
 static bool read_own_folder(Search *search, const SearchFolder *place, Error *error)
 {
     Recording *recording = search->recording;
-    const Entry *bop = entries_named(&place->entries, BOP_CAMERA_FILE);
-    const Entry *scannet = entries_named(&place->entries, "intrinsic");
+    const Entry *bop = entries_find(&place->entries, BOP_CAMERA_FILE);
+    const Entry *scannet = entries_find(&place->entries, "intrinsic");
     search->is_found = true;
     if (bop)
         return recording_note_file(recording, "", bop->path, error) &&
                bop_read_cameras(recording, bop->path, error);
     if (scannet)
         return read_scannet(recording, scannet->path, search->notes, error);
-    if (entries_named(&place->entries, "calib_ir.yaml"))
+    if (entries_find(&place->entries, "calib_ir.yaml"))
         return overlay(recording, place->path, FOR_DEPTH, search->notes, error);
 
     CameraFiles files;
@@ -214,7 +214,7 @@ static bool read_subfolders(Search *search, Error *error)
     FOR_EACH_ENTRY (entry, &recording->folders[recording->folder_count - 1].entries)
         if (entry->is_folder &&
             (entry->words & WORD_CAMERA ||
-             words_within(path_name(entry->path), "camera|calib|config|meta|param")))
+             words_contain(path_name(entry->path), "camera|calib|config|meta|param")))
             ok = ok && read_nearby_folder(search, entry->path, false, error);
     return ok && (strcmp(color.text, depth.text) == 0 || is_own_folder(recording, color.text) ||
                   read_nearby_folder(search, color.text, false, error));
@@ -229,7 +229,7 @@ static bool read_folder_above(Search *search, Error *error)
         return true;
     /* Replica and 7-Scenes keep one calibration above several sequences. */
     Path above = path_folder(real.text);
-    bool is_replica = entries_named(&outer->entries, "results|traj.txt") != NULL;
+    bool is_replica = entries_find(&outer->entries, "results|traj.txt") != NULL;
     if (!path_join(&shared, above.text, is_replica ? "cam_params.json" : "camera-intrinsics.txt",
                    error))
         return false;
@@ -262,7 +262,7 @@ bool find_calibration(Recording *recording, bool camera_given, bool focal_given,
                       Error *error)
 {
     const Calibration *implied = &recording->layout_calibration;
-    bool is_known = implied->depth.count && implied->scale_origin != SCALE_OF_LAYOUT;
+    bool is_known = implied->depth.count && implied->scale_origin != SCALE_FROM_LAYOUT;
     Search search = {recording, !camera_given && !focal_given && !is_known, camera_given,
                      .notes = notes};
     recording->calibration = *implied;

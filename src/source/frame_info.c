@@ -19,7 +19,7 @@ bool frame_calibration(const FrameCamera *camera, Calibration *calibration, Note
         Camera own = {.fx = camera->fx, .fy = camera->fy, .cx = camera->cx, .cy = camera->cy};
         calibration->depth = (Sensor){camera->source, {own}, 1};
         calibration->depth_scale = camera->depth_scale;
-        calibration->scale_origin = SCALE_OF_BOP;
+        calibration->scale_origin = SCALE_FROM_BOP;
     }
     return true;
 }

@@ -34,7 +34,7 @@ static Matching *read_column(PoseJoin *poses, const char *how, const Column *col
 /* One that no two frames share; if there is none such, the one that changes most. */
 static bool may_count(const Series *frames, const Column *column)
 {
-    return !column->is_time && (column->is_unique || column == series_counter(frames));
+    return !column->is_time && (column->is_unique || column == series_number_column(frames));
 }
 
 static bool read_stated_labels(PoseJoin *poses)
@@ -44,16 +44,17 @@ static bool read_stated_labels(PoseJoin *poses)
     for (size_t i = 0; i < trajectory->count; i++)
         are_whole &= number_is_integer(trajectory->poses[i].label, 0, INFINITY);
     FOR_EACH_COLUMN (column, poses->join.frames) {
-        if (column->is_time && trajectory->timed && (column->is_unique || !column->is_coarse)) {
+        if (column->is_time && trajectory->labels_are_times &&
+            (column->is_unique || !column->is_whole_seconds)) {
             Matching *matching = read_column(poses, "by time", column, 0, trajectory->per_second,
                                              trajectory->per_second);
             if (!matching)
                 return false;
-            matching->is_clock = column->place <= 0;
+            matching->has_trusted_times = column->place <= 0;
         }
         /* A time since 1970 is a whole number too, and has been read as what it is. */
         if (are_whole && may_count(poses->join.frames, column) &&
-            !(trajectory->timed && number_epoch_unit(column->least) > 0) &&
+            !(trajectory->labels_are_times && number_epoch_unit(column->min) > 0) &&
             !read_column(poses, "by frame number", column, 0, 1, 0))
             return false;
     }
@@ -76,7 +77,7 @@ static bool guess_units(PoseJoin *poses)
 
     FOR_EACH_COLUMN (column, poses->join.frames) {
         for (int power = -9; power <= 9; power += 3) {
-            double factor = pow(10, power), own_span = (column->most - column->least) * factor;
+            double factor = pow(10, power), own_span = (column->max - column->min) * factor;
             /* Small enough numbers fall within any trajectory that starts near 0. */
             bool is_plausible = first > span || 2 * own_span >= span;
             if (!is_plausible || !(column_may_be_clock(column) || (column->is_time && power != 0)))
@@ -97,14 +98,14 @@ static double common_step(const Column *column, size_t count)
 {
     double step = 0;
     for (size_t i = 0; i < count; i++)
-        step = number_common_divisor(step, column->values[i] - column->least);
+        step = number_gcd(step, column->values[i] - column->min);
     return step;
 }
 
 /* How many frames there would be if none were missing between the first and the last. */
 static double unbroken_count(const Column *column, size_t count)
 {
-    return (column->most - column->least) / fmax(common_step(column, count), 1) + 1;
+    return (column->max - column->min) / fmax(common_step(column, count), 1) + 1;
 }
 
 static bool read_in_order(PoseJoin *poses)
@@ -123,7 +124,7 @@ static bool read_in_order(PoseJoin *poses)
     if (count != frames->count)
         return true;
 
-    const Column *counter = series_counter(frames);
+    const Column *counter = series_number_column(frames);
     if (counter && counter->is_unique && !column_may_be_clock(counter)) {
         bool ascends = true;
         for (size_t i = 1; i < frames->count; i++)
@@ -137,7 +138,7 @@ static bool read_in_order(PoseJoin *poses)
     /* Frames that are numbered just as the poses are, but in another order, are a rival reading. */
     FOR_EACH_COLUMN (column, frames)
         if (!column->is_time && column->is_unique && column->distinct == count &&
-            column->most < (double)count && !read_column(poses, "by frame number", column, 0, 1, 0))
+            column->max < (double)count && !read_column(poses, "by frame number", column, 0, 1, 0))
             return false;
     return true;
 }
@@ -148,13 +149,13 @@ static bool read_numbered(PoseJoin *poses, const Column *column, bool only_if_sp
     const char *source = poses->join.source;
     size_t frames = poses->join.frames->count;
     double count = (double)poses->trajectory->count, first = 0, step = 1;
-    bool is_spanned = column->most >= count && unbroken_count(column, frames) == count;
-    bool ends_as_from_one = column->most == count && column->least >= 1;
-    bool overruns = column->most >= count && column->most - column->least >= (double)frames;
+    bool is_spanned = column->max >= count && unbroken_count(column, frames) == count;
+    bool ends_as_from_one = column->max == count && column->min >= 1;
+    bool overruns = column->max >= count && column->max - column->min >= (double)frames;
     if (!is_spanned && (only_if_spanned || (overruns && !ends_as_from_one)))
         return true;
     if (is_spanned) {
-        first = column->least;
+        first = column->min;
         step = common_step(column, frames);
     } else if (ends_as_from_one) {
         first = 1;
@@ -162,11 +163,11 @@ static bool read_numbered(PoseJoin *poses, const Column *column, bool only_if_sp
                   "%s: its first pose is taken as frame 1's; as frame 0's, it would leave frame "
                   "%.0f without one",
                   source, count);
-    } else if (column->least >= 1 && column->least < count) {
-        notes_add(poses->notes, column->least == 1 ? NOTE_WARNING : NOTE_INFO,
+    } else if (column->min >= 1 && column->min < count) {
+        notes_add(poses->notes, column->min == 1 ? NOTE_WARNING : NOTE_INFO,
                   "%s: %.0f poses for %zu frames; its first pose is taken as frame 0's, so frame "
                   "%.0f gets line %.0f; if the frames count from 1, put a spare pose first",
-                  source, count, frames, column->least, column->least + 1);
+                  source, count, frames, column->min, column->min + 1);
     }
     return read_column(poses, "by frame number", column, first, 1 / step, 0) != NULL;
 }
@@ -180,7 +181,8 @@ static bool add_matchings(PoseJoin *poses)
             return false;
         size_t matched = join_most_matched(&poses->join);
         if (!trajectory_is_sequential(trajectory))
-            return !trajectory->timed || 2 * matched >= frames->count || guess_units(poses);
+            return !trajectory->labels_are_times || 2 * matched >= frames->count ||
+                   guess_units(poses);
         if (matched == frames->count)
             return true;
     }

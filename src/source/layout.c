@@ -33,8 +33,8 @@ static bool is_frame_image(const Entry *entry, bool in_own_folder)
     bool is_named =
         entry->number_count > 0 && (in_own_folder || entry->words & (WORD_DEPTH | WORD_COLOR));
     return !entry->is_folder && words_match_suffix(entry->path, IMAGE_SUFFIXES) &&
-           !(entry->words & WORD_STRAY) &&
-           (is_named || !words_match_suffix(entry->path, "png") || !image_is_our_own(entry->path));
+           !(entry->words & WORD_OTHER_IMAGE) &&
+           (is_named || !words_match_suffix(entry->path, "png") || !image_has_our_tag(entry->path));
 }
 
 static void ignore(Search *search, const Entry *entry, bool may_be_frame)
@@ -115,7 +115,8 @@ static bool warn_of_unused_pictures(Search *search, const SearchFolder *place, c
 {
     bool ok = true;
     FOR_EACH_ENTRY (folder, &place->entries) {
-        if (!folder->is_folder || folder == depth || folder->words & (WORD_STRAY | WORD_DEPTH))
+        if (!folder->is_folder || folder == depth ||
+            folder->words & (WORD_OTHER_IMAGE | WORD_DEPTH))
             continue;
         Entries all = {0};
         size_t pictures = 0;
@@ -125,7 +126,7 @@ static bool warn_of_unused_pictures(Search *search, const SearchFolder *place, c
             pictures += is_image(entry) && !words_match_suffix(entry->path, "npy");
         entries_free(&all);
         if (pictures)
-            notes_add(notes, NOTE_FIRST_WARNING,
+            notes_add(notes, NOTE_WARNING_ONCE,
                       "no colour is used, and images are ignored: %zu in %s; if they are the "
                       "colour, call that folder rgb, or name the frames with --list",
                       pictures, folder->path);

@@ -71,11 +71,11 @@ static const char *split(char *text, ListLine *line)
             trim_end(field);
         if (*field && i >= LIST_FIELDS)
             return "more than three fields (names with spaces need tabs between them)";
-        if (*field && (quoted || !path_is_standard(field)))
+        if (*field && (quoted || !path_is_stdio(field)))
             line->fields[i] = field;
     }
-    if (path_is_standard(line->fields[LIST_DEPTH]) || path_is_standard(line->fields[LIST_COLOR]) ||
-        path_is_standard(line->fields[LIST_OUTPUT]))
+    if (path_is_stdio(line->fields[LIST_DEPTH]) || path_is_stdio(line->fields[LIST_COLOR]) ||
+        path_is_stdio(line->fields[LIST_OUTPUT]))
         return "a list names files, not -";
     return line->fields[LIST_DEPTH] ? NULL : "no depth image";
 }

@@ -54,7 +54,7 @@ static bool add_frames(Recording *recording, const Pairs *pairs, Notes *notes, E
         frame->position_with_gaps += color ? pairs->lone_before[color - colors->items] : 0;
     }
 
-    bool by_time = series_clock(depths) != NULL;
+    bool by_time = series_time_column(depths) != NULL;
     if (recording->count == 0 && lone_depth && lone_color)
         return fail(error,
                     "none of %zu depth images (%s...) pairs with any of %zu in colour (%s...)"

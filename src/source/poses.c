@@ -45,7 +45,7 @@ static bool read_pose_folder(Poses *poses, const char *folder, StringPool *strin
 static bool search_folder(Poses *poses, const SearchFolder *folder, Recording *recording,
                           Error *error)
 {
-    const Entry *inner = entries_named(&folder->entries, "pose|poses");
+    const Entry *inner = entries_find(&folder->entries, "pose|poses");
     if (inner && inner->is_folder)
         return read_pose_folder(poses, inner->path, &recording->strings, error);
     if (!gather_frame_poses(poses, &folder->entries, true, error))
@@ -56,7 +56,7 @@ static bool search_folder(Poses *poses, const SearchFolder *folder, Recording *r
         return true;
     }
     poses->files.count = 0;
-    const Entry *found = entries_named(&folder->entries, "groundtruth.txt|" BOP_CAMERA_FILE);
+    const Entry *found = entries_find(&folder->entries, "groundtruth.txt|" BOP_CAMERA_FILE);
     bool is_chosen = found != NULL;
     FOR_EACH_ENTRY (entry, &folder->entries) {
         if (is_chosen || !is_trajectory(entry))
@@ -102,7 +102,7 @@ bool poses_open(Poses *poses, const PoseChoices *choices, Recording *recording, 
     if (!load(poses, poses->source, &poses->trajectory, error))
         return false;
     if (poses->trajectory.warning)
-        notes_add_warning(notes, poses->trajectory.warning, poses->source);
+        notes_warn_once(notes, poses->trajectory.warning, poses->source);
     if (poses->trajectory.mentions_inverse && choices->direction == DIRECTION_UNSTATED)
         notes_add(notes, NOTE_WARNING,
                   "%s speaks of world to camera, but is read as camera to world; state "
@@ -138,7 +138,7 @@ bool poses_join(Poses *poses, Recording *recording, double max_time_diff, Notes 
         return join_pose_files(poses, recording, max_time_diff, notes, error);
     if (!recording_read_names(recording, error))
         return false;
-    const Column *times = series_clock(&recording->names);
+    const Column *times = series_time_column(&recording->names);
     if (times)
         trajectory_prefer_times(&poses->trajectory, times->values[recording->names.count / 2]);
     return join_poses(recording, &poses->trajectory, notes, error);

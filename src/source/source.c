@@ -22,7 +22,7 @@ static const SourceKind *kind_for(const SourceChoices *choices)
 
 bool source_is_recording(const char *path)
 {
-    return !path_is_standard(path) && kind_for(&(SourceChoices){.recording = path});
+    return !path_is_stdio(path) && kind_for(&(SourceChoices){.recording = path});
 }
 
 static bool is_chosen(const FrameSelection *frames, size_t index)
@@ -114,7 +114,7 @@ static bool check_for_unused_camera(Source *source, const FrameInfo *frame, Note
     const SourceChoices *choices = source->choices;
     Path folder = path_folder(frame->depth.path);
     if (choices->recording || choices->camera_given || choices->focal_given ||
-        source->has_warned_of_camera || path_is_standard(frame->depth.path) ||
+        source->has_warned_of_camera || path_is_stdio(frame->depth.path) ||
         strcmp(folder.text, source->last_searched.text) == 0)
         return true;
     int notes_before = notes->count;

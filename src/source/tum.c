@@ -72,7 +72,7 @@ bool tum_has_lists(const SearchFolder *folder)
     FOR_EACH_ENTRY (entry, &folder->entries)
         if (is_association_file(entry))
             return true;
-    return entries_named(&folder->entries, DEPTH_LIST) != NULL;
+    return entries_find(&folder->entries, DEPTH_LIST) != NULL;
 }
 
 static bool add_row(Lists *lists, const Text *text, const Row *row, Entries *columns,
@@ -154,8 +154,8 @@ static bool read_associations(Lists *lists, const Entry *file, Error *error)
 static bool read_any(Lists *lists, double max_time_diff, Notes *notes, Error *error)
 {
     const Entries *entries = &lists->folder->entries;
-    const Entry *depth = entries_named(entries, DEPTH_LIST);
-    const Entry *color = entries_named(entries, COLOR_LIST), *associations = NULL;
+    const Entry *depth = entries_find(entries, DEPTH_LIST);
+    const Entry *color = entries_find(entries, COLOR_LIST), *associations = NULL;
     FOR_EACH_ENTRY (entry, entries) {
         if (!is_association_file(entry) || (depth && color))
             continue;
@@ -166,7 +166,7 @@ static bool read_any(Lists *lists, double max_time_diff, Notes *notes, Error *er
     }
     if (associations)
         return read_associations(lists, associations, error);
-    if (!color && entries_named(entries, "rgb"))
+    if (!color && entries_find(entries, "rgb"))
         notes_add(notes, NOTE_WARNING, "%s has no rgb.txt beside it: colour is left out",
                   depth->path);
     lists->recording->layout = "timestamped lists";
@@ -183,7 +183,7 @@ bool tum_read_lists(Recording *recording, const SearchFolder *folder, double max
     const char *preset = lists.preset ? lists.preset : preset_of_folder(folder);
     recording->layout_calibration = preset_calibration(preset_named(preset ? preset : "tum"));
     if (!preset)
-        recording->layout_calibration.scale_origin = SCALE_OF_LAYOUT;
+        recording->layout_calibration.scale_origin = SCALE_FROM_LAYOUT;
     entries_free(&lists.columns[0]);
     entries_free(&lists.columns[1]);
     return ok;

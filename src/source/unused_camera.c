@@ -23,13 +23,13 @@ static bool check_folder(const char *folder, const CameraFiles *files, bool is_a
     bool is_default = camera && !files->found[FOR_COLOR].path &&
                       camera->hash == camera_files_hash(&(Calibration){0});
     if (name && !is_default)
-        notes_add(notes, NOTE_FIRST_WARNING,
+        notes_add(notes, NOTE_WARNING_ONCE,
                   "%s is taken as a Kinect's, though a calibration lies beside it; to use that, "
                   "give --camera %s",
                   depth, name);
     else if (!name && files->unread && words_match(path_name(files->unread), BOP_CAMERA_FILE))
         notes_add(
-            notes, NOTE_FIRST_WARNING,
+            notes, NOTE_WARNING_ONCE,
             "%s is taken as a Kinect's, though %s holds its camera; convert that folder instead",
             depth, files->unread);
     else if (!name)

@@ -13,7 +13,7 @@ bool viewer_prepare(Viewer *viewer, TempFiles *temp_files, Error *error)
     const char *temporary = path_temporary_folder("/tmp");
     if (!path_join(&viewer->folder.path, temporary, "rgbd2ply-XXXXXX", error))
         return false;
-    viewer->folder.is_shared = true;
+    viewer->folder.remove_only_if_empty = true;
     if (temp_make_folder(temp_files, &viewer->folder) != 0)
         return fail_fatally(error, "%s: cannot hold the viewer's copy: %s; set TMPDIR", temporary,
                             strerror(errno));
