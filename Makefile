@@ -36,14 +36,15 @@ $(BUILD)/%.o: %.c Makefile | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 
-$(BUILD)/kernel_sources.o: $(BUILD)/kernel_sources.c | $(AFTER_SETUP)
+%/kernel_sources.o: %/kernel_sources.c | $(AFTER_SETUP)
 	$(COMPILE) -c -o $@ $<
 
-$(BUILD)/kernel_sources.c: $(KERNELS) Makefile
+# The unit tests' table holds kernels of their own too.
+$(BUILD)/kernel_sources.c $(BUILD)/tests/unit/kernel_sources.c: $(KERNELS) Makefile
 	@mkdir -p $(@D)
 	@{ echo '#include "device/kernel_sources.h"'; \
 	  echo 'const KernelSource kernel_sources[] = {'; \
-	  for file in $(KERNELS); do \
+	  for file in $(filter-out Makefile,$^); do \
 	    name=$${file#cl/}; echo "{\"$${name%.*}\","; \
 	    sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $$file; echo '},'; \
 	  done; echo '{0, 0}};'; } >$@

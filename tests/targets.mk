@@ -23,7 +23,10 @@ FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
 PYTEST = RGBD2PLY_BUILD=$(BUILD) $(PYTHON) -m pytest tests -q -rs $(PYTEST_FLAGS)
 WORKERS ?= -n $(shell nproc)
 
-$(UNIT_TESTS): %: %.o $(BUILD)/tests/unit/fixture.o $(OBJECTS)
+$(BUILD)/tests/unit/kernel_sources.c: $(wildcard tests/unit/*.cl)
+
+$(UNIT_TESTS): %: %.o $(BUILD)/tests/unit/fixture.o $(BUILD)/tests/unit/kernel_sources.o \
+		$(SOURCES:%.c=$(BUILD)/%.o)
 	$(COMPILE) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
 
 $(BUILD)/faults.so: tests/faults.c | $(AFTER_SETUP)
@@ -109,7 +112,7 @@ lint-kernels: | $(AFTER_SETUP)
 
 lint: $(RUFF) lint-kernels
 	tests/lint_includes.sh
-	clang-format --dry-run -Werror $(C_FILES) $(wildcard src/*/*.h tests/*/*.h cl/*/*)
+	clang-format --dry-run -Werror $(C_FILES) $(wildcard src/*/*.h tests/*/*.h tests/*/*.cl cl/*/*)
 	$(CC) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only $(C_FILES)
 	$(MAKE) -s $(BUILD)/strict/rgbd2ply BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror'
 	printf '%s\n' $(C_FILES) | xargs -P $$(nproc) -I FILE clang-tidy --quiet FILE -- $(LANGUAGE)

@@ -19,8 +19,12 @@ enum {
     PIXEL_STATUS_COUNT
 };
 
-/* A tile's tally: a count for each verdict, then these. Depths are the bits of floats. */
-enum { FIELD_RECORDS = PIXEL_STATUS_COUNT, FIELD_NEAREST, FIELD_FARTHEST, FIELD_COUNT };
+/* What is counted for a tile: the cells of each status, then these. Depths are the bits of floats.
+ */
+#define FIELD_RECORDS PIXEL_STATUS_COUNT
+#define FIELD_NEAREST (FIELD_RECORDS + 1)
+#define FIELD_FARTHEST (FIELD_RECORDS + 2)
+#define FIELD_COUNT (FIELD_RECORDS + 3)
 
 enum { STORED_LINEAR, STORED_ROTATED, STORED_DISPARITY };
 

@@ -24,8 +24,12 @@ INLINE Cell cell_after(Cell cell, Tiling tiling)
     return (Cell){cell.index + step, wraps ? 0 : cell.column + step, cell.row + wraps};
 }
 
+/* A work-item's counters, one for each status, lie side by side in as many words as they need. */
+#define COUNTERS_PER_WORD (64 / PACK_COUNT_BITS)
+#define COUNTER_WORDS ((PIXEL_STATUS_COUNT + COUNTERS_PER_WORD - 1) / COUNTERS_PER_WORD)
+
 typedef struct {
-    ulong statuses;
+    ulong statuses[COUNTER_WORDS];
     uint nearest, farthest;
 } Count;
 
@@ -33,7 +37,11 @@ INLINE void count_cell(INPUT_PARAMETERS, Cell cell, Count *count)
 {
     float z;
     int status = input_status(INPUT, cell, &z);
-    count->statuses += (ulong)1 << PACK_COUNT_BITS * status;
+#pragma unroll
+    for (int word = 0; word < COUNTER_WORDS; word++) {
+        uint counter = status - word * COUNTERS_PER_WORD;
+        count->statuses[word] += (ulong)(counter < COUNTERS_PER_WORD) << PACK_COUNT_BITS * counter;
+    }
     if (gives_point(status)) {
         count->nearest = min(count->nearest, as_uint(z));
         count->farthest = max(count->farthest, as_uint(z));
@@ -48,7 +56,7 @@ kernel PER_TILE void countTiles(INPUT_PARAMETERS, Tiling tiling, global uint *re
         counts[item] = item == FIELD_NEAREST ? UINT_MAX : 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    Count own = {0, UINT_MAX, 0};
+    Count own = {{0}, UINT_MAX, 0};
     uint index = tile * tiling.tile_cells + item, records = 0;
     uint end = min((tile + 1) * tiling.tile_cells, tiling.cells);
     for (; index + PACK_CHUNK_MAX - PACK_GROUP_SIZE < end; index += PACK_CHUNK_MAX) {
@@ -60,7 +68,9 @@ kernel PER_TILE void countTiles(INPUT_PARAMETERS, Tiling tiling, global uint *re
         count_cell(INPUT, cell_at(index, tiling), &own);
 #pragma unroll
     for (int status = 0; status < PIXEL_STATUS_COUNT; status++) {
-        uint count = own.statuses >> PACK_COUNT_BITS * status & ((1 << PACK_COUNT_BITS) - 1);
+        ulong word = own.statuses[status / COUNTERS_PER_WORD];
+        uint count =
+            word >> status % COUNTERS_PER_WORD * PACK_COUNT_BITS & ((1 << PACK_COUNT_BITS) - 1);
         records += gives_record(status) ? count : 0;
         if (count)
             atomic_add(&counts[status], count);
