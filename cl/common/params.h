@@ -5,7 +5,7 @@
 #ifndef RGBD2PLY_PARAMS_H
 #define RGBD2PLY_PARAMS_H
 
-/* What became of a pixel. The first two give a point. */
+/* What became of a pixel. The first two give a point. cli/describe.c has words for the rest. */
 enum {
     PIXEL_KEPT,
     PIXEL_UNCOLORED, /* the colour camera cannot see it */
@@ -15,22 +15,24 @@ enum {
     PIXEL_MASKED,
     PIXEL_NO_RAY,
     PIXEL_EDGE,
-    PIXEL_UNCOLORED_DROPPED, /* uncoloured, and dropped for it */
+    PIXEL_UNCOLORED_DROPPED, /* the same, under --uncolored drop */
     PIXEL_STATUS_COUNT
 };
 
-/* What is counted for a tile: the cells of each status, then these. Depths are the bits of floats.
- */
+/* A tile's counts: the cells of each status, then these. Depths are the bits of floats. */
 #define FIELD_RECORDS PIXEL_STATUS_COUNT
 #define FIELD_NEAREST (FIELD_RECORDS + 1)
 #define FIELD_FARTHEST (FIELD_RECORDS + 2)
 #define FIELD_COUNT (FIELD_RECORDS + 3)
 
+/* How depth is stored. ROTATED is SUN RGB-D's: linear, with the bits rotated left by 3. */
 enum { STORED_LINEAR, STORED_ROTATED, STORED_DISPARITY };
 
 /*
  * Work-group sizes are fixed, because PoCL compiles a kernel again for each new one. The host
  * defines PIXEL_GROUP_SIZE for each build: PIXEL_GROUP_MAX, unless the device allows less.
+ * 64 is a multiple of both NVIDIA's and AMD's SIMD widths; 256 is the most that AMD's GPUs allow by
+ * default. A chunk is 4 cells for each work-item of a pack group.
  */
 #define PIXEL_GROUP_MAX 64
 #define PACK_GROUP_SIZE 256
@@ -45,7 +47,7 @@ typedef struct {
     float gain, limit, margin;
 } DepthParams;
 
-/* The principal point is split, so that u - cx keeps its precision near the middle. */
+/* The principal point is split into a whole number and a rest, so that u - cx stays precise. */
 typedef struct {
     float whole_cx, whole_cy, rest_cx, rest_cy;
     float inverse_fx, inverse_fy;
@@ -58,7 +60,7 @@ typedef struct {
     float min_depth, max_depth;
     unsigned mask_min;
     int stride;
-    float jump; /* neighbours whose depths differ by more than jump * z are apart */
+    float jump; /* neighbours whose depths differ by more than jump * z are on two surfaces */
 } FrameParams;
 
 /* Only the pack kernels see this. All that comes before them works in the camera's axes. */
@@ -79,7 +81,7 @@ typedef struct {
     float fx, fy, cx, cy;
     LensParams lens;
     float from_depth[12];
-    /* The occlusion buffer: a cell is a depth pixel or a colour pixel, whichever looks larger. */
+    /* The occlusion buffer: a cell is a depth pixel or a colour pixel, whichever is larger. */
     int cell_columns, cell_rows; /* 0: nothing can be hidden */
     float cells_per_pixel, depth_pixels_per_cell;
     int uncolored_status;

@@ -1,14 +1,14 @@
 /*
  * Each step's arithmetic, once. Every program starts with params.h and this file. What the fused
- * pipeline uses is spelled out by component: PoCL cannot vectorise a loop of vector operations.
+ * pipeline uses is written per component, as PoCL cannot vectorise a loop of vector operations.
  */
 
-/* The fused and staged pipelines give the same bytes only if neither is contracted. */
+/* The fused and staged pipelines give the same bytes only if no a * b + c becomes an fma. */
 #pragma OPENCL FP_CONTRACT OFF
 
 #define INLINE static inline __attribute__((always_inline))
 
-/* A kernel with a work-item a pixel. The grid is rounded up, so each checks its bounds. */
+/* A kernel with one work-item per pixel. The grid is rounded up, so each checks its bounds. */
 #define PER_PIXEL __attribute__((reqd_work_group_size(PIXEL_GROUP_SIZE, 1, 1)))
 
 /* No scene is this deep. Below it, a depth times any ray is still a finite float. */
@@ -20,7 +20,7 @@ INLINE float checked_metres(float z)
     return z > 0.0f && z < METRES_MAX ? z : 0.0f;
 }
 
-/* A product, corrected by its remainder, rounds as a division does and costs a GPU far less. */
+/* stored / units_per_metre, as a product plus a correction: it rounds alike and is far cheaper. */
 INLINE float scaled(float stored, DepthParams depth)
 {
     float rough = stored * depth.metres_per_unit, rest = fma(-rough, depth.units_per_metre, stored);
@@ -39,6 +39,7 @@ INLINE float metres_from_ushort(uint stored, DepthParams depth)
     float value = (int)stored;
     if (depth.storage != STORED_DISPARITY) {
         float z = scaled(value, depth);
+        /* 0 and 65535 are no reading. */
         return ((stored - 1 < 0xFFFE) & (z > 0.0f)) ? z : 0.0f;
     }
     float z = depth.gain / ((depth.limit - value) + depth.margin);
@@ -134,7 +135,7 @@ INLINE float3 normalized_color(float3 color)
     return sum > 0.0f ? color / sum : (float3)0.0f;
 }
 
-/* No reading outside the image. */
+/* 0, for no reading, outside the image. */
 INLINE float depth_at(global const float *depth, int u, int v, FrameParams frame)
 {
     bool inside = (uint)u < (uint)frame.width && (uint)v < (uint)frame.height;

@@ -16,7 +16,7 @@ kernel PER_PIXEL void depth_Float2Float(global const float *depth, global float 
         metres[pixel] = metres_from_float(depth[pixel], frame.depth);
 }
 
-/* Applies the depth range, the mask and the reach of the lens. */
+/* Drops pixels that are outside the depth range, masked, or without a ray. */
 kernel PER_PIXEL void selectDepth(global const float *metres, global const ushort *mask,
                                   global const float2 *rays, global float *depth,
                                   global uchar *statuses, FrameParams frame)

@@ -1,16 +1,32 @@
 /*
- * Removes flying pixels and lone specks. `jump` is the step, as a share of the depth, that parts
- * two surfaces; the other thresholds follow from it.
+ * Removes flying pixels and lone specks. `jump` is the step between neighbours, as a share of the
+ * depth, that separates two surfaces. Most thresholds here are multiples of it.
  */
 
-/* A pixel this close to a neighbour, or to where its surface leads, belongs to that surface. */
+/*
+ * A pixel this close to a neighbour, or to where the neighbour's surface leads, belongs to that
+ * surface. By default it is 2 pixel widths, a slope of 63 degrees.
+ */
 #define CLOSE 0.2f
-/* A surface may be this much steeper than `jump` if it is steady: 88 degrees by default. */
+/* A surface may be this steep if its slope is constant: by default 30 pixel widths, 88 degrees. */
 #define STEEPEST 3.0f
-/* A speck has fewer than this many pixels of its surface in the 5x5 around it. */
+/* Even a plane's depth curves in perspective, so a step may differ from the last by this share. */
+#define SLOPE_CHANGE 0.25f
+/*
+ * A flying pixel splits one jump into two smaller steps, so its two neighbours are compared too.
+ * The limit lies midway between one jump and the two that those steps could add up to.
+ */
+#define ACROSS 1.5f
+/* A speck has fewer than SPECK_SIZE pixels of its own surface within SPECK_RADIUS. */
+#define SPECK_RADIUS 2
 #define SPECK_SIZE 5
+/*
+ * A pixel this close to all four neighbours is kept without further tests: two such steps stay
+ * below ACROSS, and the five pixels reach SPECK_SIZE.
+ */
+#define INTERIOR 0.7f
 
-/* True if the pixel carries on the surface that lies to one side of it. */
+/* True if the pixel continues the surface that lies in the direction (du, dv) from it. */
 INLINE bool continues(global const float *depth, int u, int v, int du, int dv, float jump,
                       FrameParams frame)
 {
@@ -18,16 +34,16 @@ INLINE bool continues(global const float *depth, int u, int v, int du, int dv, f
     float first = depth_at(depth, u + du, v + dv, frame);
     float second = depth_at(depth, u + 2 * du, v + 2 * dv, frame);
     float third = depth_at(depth, u + 3 * du, v + 3 * dv, frame);
-    float slack = CLOSE * jump * z + 0.25f * abs_diff(first, second);
+    float slack = CLOSE * jump * z + SLOPE_CHANGE * abs_diff(first, second);
     return same_surface(z, first, CLOSE, jump) ||
            (same_surface(first, second, STEEPEST, jump) &&
             abs_diff(z - first, first - second) < slack &&
             abs_diff(first - second, second - third) < slack);
 }
 
-/* A flying pixel hangs at a jump and belongs to neither side. */
-INLINE bool flies(global const float *depth, int u, int v, int du, int dv, float jump,
-                  FrameParams frame)
+/* A flying pixel lies at a jump and continues neither the surface before it nor the one after. */
+INLINE bool is_flying(global const float *depth, int u, int v, int du, int dv, float jump,
+                      FrameParams frame)
 {
     float z = depth[v * frame.width + u];
     float before = depth_at(depth, u - du, v - dv, frame);
@@ -35,7 +51,7 @@ INLINE bool flies(global const float *depth, int u, int v, int du, int dv, float
     before = before > 0.0f ? before : z;
     after = after > 0.0f ? after : z;
     if (same_surface(z, before, 1.0f, jump) && same_surface(z, after, 1.0f, jump) &&
-        same_surface(before, after, 1.5f, jump))
+        same_surface(before, after, ACROSS, jump))
         return false;
     return !continues(depth, u, v, du, dv, jump, frame) &&
            !continues(depth, u, v, -du, -dv, jump, frame);
@@ -45,9 +61,9 @@ INLINE bool is_speck(global const float *depth, int u, int v, float jump, FrameP
 {
     float z = depth[v * frame.width + u];
     int size = 0;
-    for (int dv = -2; dv <= 2; dv++)
-        for (int du = -2; du <= 2; du++)
-            size += same_surface(z, depth_at(depth, u + du, v + dv, frame), 2.0f, jump);
+    for (int dv = -SPECK_RADIUS; dv <= SPECK_RADIUS; dv++)
+        for (int du = -SPECK_RADIUS; du <= SPECK_RADIUS; du++)
+            size += same_surface(z, depth_at(depth, u + du, v + dv, frame), SPECK_RADIUS, jump);
     return size < SPECK_SIZE;
 }
 
@@ -58,13 +74,12 @@ kernel PER_PIXEL void filterEdges(global const float *depth, global float *filte
     if (u >= frame.width)
         return;
     float z = depth[pixel];
-    /* Nearly every pixel lies well inside a surface, and needs no closer look. */
-    bool inside = same_surface(z, depth_at(depth, u - 1, v, frame), 0.7f, jump) &&
-                  same_surface(z, depth_at(depth, u + 1, v, frame), 0.7f, jump) &&
-                  same_surface(z, depth_at(depth, u, v - 1, frame), 0.7f, jump) &&
-                  same_surface(z, depth_at(depth, u, v + 1, frame), 0.7f, jump);
+    bool inside = same_surface(z, depth_at(depth, u - 1, v, frame), INTERIOR, jump) &&
+                  same_surface(z, depth_at(depth, u + 1, v, frame), INTERIOR, jump) &&
+                  same_surface(z, depth_at(depth, u, v - 1, frame), INTERIOR, jump) &&
+                  same_surface(z, depth_at(depth, u, v + 1, frame), INTERIOR, jump);
     if (z > 0.0f && !inside &&
-        (flies(depth, u, v, 1, 0, jump, frame) || flies(depth, u, v, 0, 1, jump, frame) ||
+        (is_flying(depth, u, v, 1, 0, jump, frame) || is_flying(depth, u, v, 0, 1, jump, frame) ||
          is_speck(depth, u, v, jump, frame))) {
         z = 0.0f;
         statuses[pixel] = PIXEL_EDGE;

@@ -1,6 +1,6 @@
 /*
- * Colour through a 3-D table, trilinearly. Entry i lies at texel coordinate i + 0.5, so a table
- * is spanned from 0.5 to size - 0.5; from 0 to size, both ends would come out flat.
+ * Colour through a 3-D table, trilinearly. Entry i lies at texel coordinate i + 0.5, so colours
+ * 0 to 1 map to 0.5 to size - 0.5. Mapped to 0 to size, both ends would come out flat.
  */
 
 #if USE_IMAGES

@@ -3,6 +3,7 @@
  * along the rows, then a line through those down the column. Both stop at a hole or a jump.
  */
 
+/* Pixels on each side. More would average out more noise, and round off more detail. */
 #define REACH 4
 
 /* The sums for a line z = level + slope * t, with z taken relative to the middle pixel. */
@@ -19,7 +20,7 @@ INLINE void line_add(Line *line, float t, float z)
     line->tz += t * z;
 }
 
-/* The slope is x / y. Kept apart, the two add up over parallel lines. */
+/* The slope as a numerator and a denominator, which can each be summed over parallel lines. */
 INLINE float2 line_slope(Line line)
 {
     return (float2)(line.tz - line.t * line.z / line.count, line.tt - line.t * line.t / line.count);
@@ -54,7 +55,7 @@ kernel PER_PIXEL void fitRows(global const float *depth, global float4 *rows, Fr
     rows[pixel] = (float4)(slope, z + (line.z - quotient(slope) * line.t) / line.count, 0.0f);
 }
 
-/* How the ray changes toward the next pixel, or from the one before where the next has none. */
+/* The ray's change per pixel: toward the next pixel, or from the last if the next has no ray. */
 INLINE float2 ray_change(global const float2 *rays, int u, int v, int du, int dv, FrameParams frame)
 {
     float2 change = (float2)(du * frame.pinhole.inverse_fx, dv * frame.pinhole.inverse_fy);
@@ -93,7 +94,7 @@ kernel PER_PIXEL void fitNormals(global const float *depth, global const float4 
         }
     }
 
-    /* The surface is z * ray; these are its two tangents, over z. */
+    /* The surface is z * ray; these are its two tangents, divided by z. */
     float3 ray = with_z(ray_at(u, v, rays, frame), 1.0f);
     float3 along_u = quotient(across) / z * ray + with_z(ray_change(rays, u, v, 1, 0, frame), 0.0f);
     float3 along_v =

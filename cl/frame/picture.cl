@@ -17,7 +17,7 @@ INLINE float3 picture_at(PICTURE picture, float2 at, int width, int height)
     return read_imagef(picture, bilinear, at + 0.5f).xyz; /* texel i lies at i + 0.5 */
 }
 
-/* No three-channel image format is guaranteed. */
+/* OpenCL guarantees no image format with three channels. */
 kernel PER_PIXEL void padToRGBA(global const uchar *rgb, global uchar4 *rgba, int width)
 {
     int u = get_global_id(0), pixel = get_global_id(1) * width + u;

@@ -8,7 +8,7 @@ kernel PER_PIXEL void depthTo3D(global const float *depth, global const float2 *
         cloud[pixel] = unproject(ray_at(u, v, rays, frame), depth[pixel]);
 }
 
-/* x, y, z, 1, r, g, b, 1. */
+/* Each point is x, y, z, 1, r, g, b, 1. With `rgb_norm`, the colour is normalised on the way. */
 kernel PER_PIXEL void rgbdTo8D(global const float *depth, global const float2 *rays,
                                global const float *r, global const float *g, global const float *b,
                                global float8 *points, FrameParams frame, int rgb_norm)

@@ -1,11 +1,14 @@
-/* The ray table: for each pixel, the ray that the lens bends onto it. Follows lens.cl. */
+/* The ray table: for each pixel, the ray that the lens bends onto it. It needs lens.cl. */
 
+/* Caps that end the search for a pixel that has no ray. Newton's method needs far fewer steps. */
 #define NEWTON_STEPS 30
+#define HALVINGS_MAX 8
+/* For the finite differences: about half a pixel, and far above a float's rounding near 1. */
 #define PROBE 1e-3f
-/* 0.1 mm at 2 m is 5e-5; what is left after a step this short is far below that. */
+/* 0.1 mm at 2 m is 5e-5. The error that is left after a step this short is far below that. */
 #define CONVERGED 1e-5f
 
-/* Newton's method, kept inside the radius where the lens has one answer. NaN if it fails. */
+/* Newton's method, kept within the radius where the lens can be inverted. NaN if it fails. */
 INLINE float2 undistorted(float2 target, LensParams lens)
 {
     float2 ray = lens_covers(target, lens) ? target : (float2)0.0f;
@@ -18,7 +21,8 @@ INLINE float2 undistorted(float2 target, LensParams lens)
                       (along_x.x * along_y.y - along_x.y * along_y.x);
         if (step.x * step.x + step.y * step.y < CONVERGED * CONVERGED)
             return lens_covers(ray + step, lens) ? ray + step : (float2)NAN;
-        for (int halvings = 0; halvings < 8 && !lens_covers(ray + step, lens); halvings++)
+        for (int halvings = 0; halvings < HALVINGS_MAX && !lens_covers(ray + step, lens);
+             halvings++)
             step *= 0.5f;
         ray += step;
         if (!lens_covers(ray, lens))

@@ -1,7 +1,20 @@
-/* Colour for each depth pixel from a picture that is not registered. Follows lens.cl, picture.cl.
+/*
+ * Colour for each depth pixel, from a colour image that is not registered with the depth. It needs
+ * lens.cl and picture.cl before it.
  */
 
-/* The same view at another size. */
+/*
+ * A step of more than this share of the depth, to the nearer of two neighbours, is no slope: both
+ * are holes, which count as a step of the whole depth, or other surfaces.
+ */
+#define SLOPE_MAX 0.25f
+/*
+ * The 3x3 cells around a point hold its own surface up to two pixels away, which must not hide it.
+ * So two pixels of its slope are tolerated, and half a pixel more as a margin.
+ */
+#define SLOPE_PIXELS 2.5f
+
+/* For a colour image that shows the same view at another size. */
 kernel PER_PIXEL void resampleColor(PICTURE picture, global float *rgb, FrameParams frame,
                                     ColorParams color)
 {
@@ -13,7 +26,7 @@ kernel PER_PIXEL void resampleColor(PICTURE picture, global float *rgb, FramePar
     vstore3(picture_at(picture, at, color.width, color.height), v * frame.width + u, rgb);
 }
 
-/* The colour pixel of a point and its depth there, which is 0 if it has no place on the sensor. */
+/* A point's colour pixel, and its depth for that camera. All 0 if it cannot be projected. */
 INLINE float3 projected(float4 point, ColorParams color)
 {
     float3 p = transform_point(color.from_depth, point.xyz);
@@ -24,13 +37,13 @@ INLINE float3 projected(float4 point, ColorParams color)
     return with_z(at + (float2)(color.cx, color.cy), p.z);
 }
 
-/* The buffer has a border of one cell, for what stands just outside the picture. */
+/* The occlusion buffer has a border of one cell, for occluders just outside the picture. */
 INLINE float2 cell_of(float2 at, ColorParams color)
 {
     return (at + 0.5f) * color.cells_per_pixel + 1.0f;
 }
 
-/* `metres` is the depth before any cut: what is left out of the cloud still hides things. */
+/* Keeps the nearest depth in each cell. `metres` has every reading, as dropped ones occlude too. */
 kernel PER_PIXEL void markOccluders(global const float *metres, global const float2 *rays,
                                     global uint *nearest, FrameParams frame, ColorParams color)
 {
@@ -46,20 +59,17 @@ kernel PER_PIXEL void markOccluders(global const float *metres, global const flo
         atomic_min(nearest + (int)cell.y * color.cell_columns + (int)cell.x, as_uint(seen.z));
 }
 
-/* The change in depth a pixel, on the side that stays on the surface. */
+/* The change in depth per pixel. Of the two sides, the smaller is on the point's own surface. */
 INLINE float slope_along(global const float *metres, int u, int v, int du, int dv,
                          FrameParams frame)
 {
     float z = metres[v * frame.width + u];
     float slope = min(abs_diff(z, depth_at(metres, u - du, v - dv, frame)),
                       abs_diff(z, depth_at(metres, u + du, v + dv, frame)));
-    return slope < 0.25f * z ? slope : 0.0f;
+    return slope < SLOPE_MAX * z ? slope : 0.0f;
 }
 
-/*
- * An outline may reach a whole depth pixel past its last point, so the cells around count too.
- * They span up to two pixels of the point's own surface, which is allowed its slope over 2.5.
- */
+/* An occluder's true edge may lie up to a pixel past its last point, so the cells around count. */
 INLINE bool is_hidden(float3 seen, float slope, global const uint *nearest, FrameParams frame,
                       ColorParams color)
 {
@@ -68,7 +78,7 @@ INLINE bool is_hidden(float3 seen, float slope, global const uint *nearest, Fram
     for (int row = cell.y - 1; row <= cell.y + 1; row++)
         for (int column = cell.x - 1; column <= cell.x + 1; column++)
             closest = min(closest, nearest[row * color.cell_columns + column]);
-    float allowance = (frame.jump * seen.z + 2.5f * slope) * color.depth_pixels_per_cell;
+    float allowance = (frame.jump * seen.z + SLOPE_PIXELS * slope) * color.depth_pixels_per_cell;
     return as_float(closest) < seen.z - allowance;
 }
 

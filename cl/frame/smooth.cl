@@ -3,12 +3,20 @@
  * stays where it is beside a hole, an edge or the image's border.
  */
 
-/* Wide enough for a Kinect's noise and steps at that depth, yet always short of 10 cm. */
+/*
+ * In metres: neighbours farther than this in depth are ignored. It is a chosen margin above a
+ * Kinect's noise, which grows with depth, and it is capped so that a 10 cm step is never blurred.
+ */
+#define REACH_NEAR 0.015f
+#define REACH_PER_METRE 0.01f
+#define REACH_MAX 0.08f
+
 INLINE float reach_at(float z)
 {
-    return min(0.015f + 0.01f * z, 0.08f);
+    return min(REACH_NEAR + REACH_PER_METRE * z, REACH_MAX);
 }
 
+/* `setting` is the radius in pixels. No pixel is dropped, so `statuses` is not used. */
 kernel PER_PIXEL void smoothDepth(global const float *depth, global float *smoothed,
                                   global uchar *statuses, float setting, FrameParams frame)
 {

@@ -1,15 +1,15 @@
 /*
- * Packing turns a grid of cells into a dense run of records, in order. A program for it is this
- * file, one source_*.cl and one pack_*.cl. The source defines:
+ * Packing turns a grid of cells (pixels, or a mesh's triangles) into a dense run of records, in
+ * order. Its program is this file, one input_*.cl, and serial.cl or groups.cl. The input defines:
  *
- *   INPUT_PARAMETERS, INPUT  the kernels' first parameters, and those as arguments
- *   RECORD_BYTES, RECORD_WORDS a record's size
- *   input_status             a cell's verdict and its depth
- *   input_record              the record of a cell; a packer may ask this of any cell
- *   input_note_rank           learns the place of a cell's record in the output
+ *   INPUT_PARAMETERS, INPUT     the kernels' first parameters, and those as arguments
+ *   RECORD_BYTES, RECORD_WORDS  a record's size
+ *   input_status                a cell's status and its depth
+ *   input_record                a cell's record; it may be asked for a cell that has none
+ *   input_note_rank             is told the index of a cell's record in the output
  *
- * countTiles fills a tally a tile, field by field; packTiles starts each tile where the tallies
- * before it add up to.
+ * The cells are cut into tiles. countTiles counts each tile's records and statuses, and packTiles
+ * writes each tile's records after those of all the tiles before it.
  */
 
 typedef struct {

@@ -1,7 +1,7 @@
 /*
  * Packing for GPUs (see cell.cl): a work-group takes a tile a chunk at a time, lays the chunk's
  * records out in local memory, and copies them from there as aligned, coalesced vectors.
- * Cells past the end stand in as the last one, so that no branch keeps loads from overlapping.
+ * A cell past the end reads the last cell instead, as a branch would stop loads from overlapping.
  */
 
 #define PER_TILE __attribute__((reqd_work_group_size(PACK_GROUP_SIZE, 1, 1)))
@@ -9,7 +9,7 @@
 /* Long records get shorter chunks, to stay within the 32 KiB of local memory every device has. */
 #define CHUNK (RECORD_WORDS > 4 ? PACK_CHUNK_MAX / 2 : PACK_CHUNK_MAX)
 #define CELLS_EACH (CHUNK / PACK_GROUP_SIZE)
-#define SEGMENT 16
+#define SEGMENT 16 /* work-items: the bytes of a uint4 */
 #define SEGMENTS (PACK_GROUP_SIZE / SEGMENT)
 
 INLINE Cell cell_at(uint index, Tiling tiling)
@@ -94,8 +94,8 @@ INLINE uint sum_of_bytes(uint4 bytes, int count)
 }
 
 /*
- * The sum of `count` over the work-items before this one; `total` gets the whole group's. Counts
- * are bytes, so a vector holds a segment's, and one more vector holds the sums of all segments.
+ * A prefix sum: `count` summed over the work-items before this one. `total` gets the whole group's.
+ * Counts are bytes, so one vector holds those of a segment, and one more holds the segments' sums.
  */
 INLINE uint sum_before(uint count, local uint4 *segments, uint *total)
 {

@@ -1,6 +1,7 @@
 /* Packing for CPUs (see cell.cl): one work-item walks a tile of whole rows, with no barriers. */
 
 #define PER_TILE __attribute__((reqd_work_group_size(1, 1, 1)))
+/* Cells at a time: half a 640-pixel row, whose records (at most 11 KiB) stay in the L1 cache. */
 #define RUN_MAX 320
 
 typedef struct __attribute__((packed)) {
@@ -38,7 +39,7 @@ kernel PER_TILE void countTiles(INPUT_PARAMETERS, Tiling tiling, global uint *re
         tile_counts[field * tiling.tiles + tile] = counts[field];
 }
 
-/* A run of cells, made in a loop that vectorises and then stored in one that hardly branches. */
+/* A run of cells is made in a loop that vectorises, then stored in one that hardly branches. */
 typedef struct {
     uint (*words)[RECORD_WORDS];
     uint *is_record;
@@ -56,8 +57,8 @@ INLINE void make_run(INPUT_PARAMETERS, Cell first, uint length, Run *run)
 }
 
 /*
- * Every cell is stored as whole words, and the next overwrites what was padding or no record.
- * Only the tile's last record must not spill, as another tile follows it.
+ * Every cell is stored as whole words, even if it has no record; the next record overwrites the
+ * excess. The tile's last record is stored byte by byte, as another tile's records follow it.
  */
 INLINE uint store_run(INPUT_PARAMETERS, Cell first, uint length, const Run *run, uint rank,
                       uint last, global uchar *records)

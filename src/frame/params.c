@@ -2,8 +2,18 @@
 
 #include <math.h>
 
-/* Below this angle a pixel, in radians, steps between neighbours are noise rather than slope. */
+/*
+ * In radians. Pixels get narrower with the focal length, but depth noise does not shrink with them,
+ * so a longer focal length than 800 counts as 800. It is chosen above a Kinect's 595, and keeps the
+ * default jump at 1.25% of the depth or more.
+ */
 #define PIXEL_ANGLE_MIN (1.0 / 800)
+
+/*
+ * The occlusion buffer has a border of one cell on each side, one more for the part of a cell that
+ * the division cuts off, and one in case a float rounds up at the picture's edge.
+ */
+enum { OCCLUSION_EXTRA_CELLS = 4 };
 
 /* Depth is gain / (pole - v) for disparities v below `limit`. */
 static DepthParams disparity(double gain, double pole, double limit)
@@ -16,7 +26,7 @@ static DepthParams disparity(double gain, double pole, double limit)
 
 static DepthParams depth_params(const Rig *rig)
 {
-    if (rig->encoding == ENCODING_DISPARITY)
+    if (rig->encoding == ENCODING_DISPARITY) /* 1 / (3.3309495 - 0.0030711 v); its pole is 1084.6 */
         return disparity(1 / 0.0030711, 3.3309495 / 0.0030711, 1084);
     if (rig->encoding == ENCODING_NYU) /* from 1058 on, it is past 10 m */
         return disparity(351.3, 1092.5, 1058);
@@ -26,19 +36,19 @@ static DepthParams depth_params(const Rig *rig)
                          .shift = (float)rig->depth_shift};
 }
 
-static void narrow_transform(const Transform *transform, float rows[12])
+static void transform_to_floats(const Transform *transform, float rows[12])
 {
     for (int i = 0; i < 12; i++)
         rows[i] = (float)transform->m[i / 4][i % 4];
 }
 
 /*
- * A pixel's footprint at depth z is z / f wide, and a surface turned by an angle a gains tan(a)
- * footprints of depth from pixel to pixel: 10 footprints stand for 84 degrees.
+ * A pixel at depth z is z / f wide. On a surface turned by an angle a, depth changes by tan(a) such
+ * widths from pixel to pixel, so the default of 10 stands for 84 degrees.
  */
-float jump_of(const Camera *camera, double footprints)
+float jump_of(const Camera *camera, double pixel_widths)
 {
-    return (float)(footprints * fmax(1 / fmin(camera->fx, fabs(camera->fy)), PIXEL_ANGLE_MIN));
+    return (float)(pixel_widths * fmax(1 / fmin(camera->fx, fabs(camera->fy)), PIXEL_ANGLE_MIN));
 }
 
 FrameParams frame_params(const Rig *rig, const Processing *processing)
@@ -64,7 +74,7 @@ PlacementParams placement_params(const Rig *rig, const Transform *to_output)
 {
     PlacementParams placement = {.flip_winding =
                                      rig->depth.fy * transform_determinant(to_output) < 0};
-    narrow_transform(to_output, placement.to_output);
+    transform_to_floats(to_output, placement.to_output);
     return placement;
 }
 
@@ -102,11 +112,11 @@ ColorParams color_params(const Rig *rig, const Processing *processing)
         .depth_pixels_per_cell = (float)(cell / footprint),
         .uncolored_status = processing->drop_uncolored ? PIXEL_UNCOLORED_DROPPED : PIXEL_UNCOLORED,
     };
-    narrow_transform(&rig->depth_to_color, color.from_depth);
-    /* Two cameras in one place see the same surfaces. */
+    transform_to_floats(&rig->depth_to_color, color.from_depth);
+    /* If the two cameras stand in one place, nothing can be hidden from only one of them. */
     if (transform_distance(&rig->depth_to_color) > 0) {
-        color.cell_columns = (int)(camera->width / cell) + 4;
-        color.cell_rows = (int)(camera->height / cell) + 4;
+        color.cell_columns = (int)(camera->width / cell) + OCCLUSION_EXTRA_CELLS;
+        color.cell_rows = (int)(camera->height / cell) + OCCLUSION_EXTRA_CELLS;
     }
     return color;
 }

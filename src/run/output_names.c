@@ -4,8 +4,7 @@
 
 #include "frame/dump.h"
 
-/* FOLDER/NAME.ply, where NAME is the depth image's without its suffix and a last .depth or _depth.
- */
+/* FOLDER/NAME.ply, after the depth image without its suffix and a trailing .depth or _depth. */
 static const char *derived_output(OutputNames *names, const char *depth, Error *error)
 {
     const char *folder = names->settings->output.path, *name = path_name(depth);
@@ -47,8 +46,7 @@ static bool claim_stage(OutputNames *names, const FrameInfo *frame, StageFile st
            guard_claim(&names->guard, path.text, is_taken, error);
 }
 
-/* In a recording each frame gets a subfolder, named after its depth image plus a number if need be.
- */
+/* Of many frames, each gets a subfolder named after its depth image, with a number if need be. */
 static bool name_dump_folder(OutputNames *names, FrameInfo *frame, Notes *notes, Error *error)
 {
     const char *root = names->settings->dump_folder, *name = path_name(frame->depth.name);

@@ -42,8 +42,7 @@ static bool check_fits_merge(Plan *plan, const FrameInfo *frame, Error *error)
                 frame->depth.name, has_color ? "colour" : "no colour");
 }
 
-/* Turns an ERROR_INPUT into the frame's problem, so that the run goes on. False for other errors.
- */
+/* Turns an ERROR_INPUT into the frame's problem, so that the run goes on. Else false. */
 static bool set_problem(Plan *plan, FrameInfo *frame, Error *error)
 {
     if (error->kind == ERROR_INPUT)

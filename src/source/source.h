@@ -32,11 +32,9 @@ bool source_is_recording(const char *path);
 
 /* It borrows the choices. Call source_close whatever the result. */
 bool source_open(Source *source, const SourceChoices *choices, Notes *notes, Error *error);
-/* Points `*frame` at the next chosen frame in `recording`. It may wait for a stream until `*stop`.
- */
+/* Points `*frame` at the next chosen frame in `recording`. It waits for a stream until `*stop`. */
 NextResult source_next(Source *source, const atomic_bool *stop, FrameInfo **frame, Error *error);
-/* Matches the frames in `recording` with masks and poses. Only a stream needs it, for each frame.
- */
+/* Matches the frames in `recording` with masks and poses. Call it for each frame of a stream. */
 bool source_match(Source *source, Notes *notes, Error *error);
 /* Completes a copy of a frame from source_next. An ERROR_INPUT concerns that frame alone. */
 bool source_complete(Source *source, FrameInfo *frame, Notes *notes, Error *error);

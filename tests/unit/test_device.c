@@ -1,6 +1,7 @@
 /* Launches of any shape, the packers' counters, and what stays on the device between frames. */
 #include <math.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "fixture.h"
 #include "frame/prepare.h"
@@ -25,15 +26,17 @@ static void test_a_volume_in_three_dimensional_groups(void **state)
 /* Returns its argument if every launch went well. */
 static void *launch_ever_wider(void *context)
 {
-    enum { ROUNDS = 60, STEP = 1 << 14 };
+    enum { ROUNDS = 40, STEP = 1 << 12 };
+    static atomic_uint launches;
     DeviceQueue queue;
     DeviceBuffer words = {0};
     Error error;
     bool ok = queue_open(&queue, context, NULL, &error);
     for (cl_uint round = 1; ok && round <= ROUNDS; round++) {
-        buffer_fill(&queue, &words, round * STEP, round);
-        const cl_uint *found = buffer_download(&queue, &words, round * STEP * sizeof *found);
-        ok = queue_finish(&queue, &error) && found[0] == round && found[round * STEP - 1] == round;
+        size_t count = (size_t)++launches * STEP;
+        buffer_fill(&queue, &words, count, round);
+        const cl_uint *found = buffer_download(&queue, &words, count * sizeof *found);
+        ok = queue_finish(&queue, &error) && found[0] == round && found[count - 1] == round;
     }
     FREE_BUFFERS(&queue, &words);
     queue_close(&queue);
