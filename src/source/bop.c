@@ -3,17 +3,26 @@
 #include <stdio.h>
 
 #include "base/document.h"
+#include "camera/readers.h"
 #include "pose/load.h"
+
+/*
+ * Millimetres per depth unit. Chosen margins, a nanometre and a kilometre: they must admit any real
+ * unit, from a fraction of a millimetre to a metre.
+ */
+#define DEPTH_UNIT_MIN 1e-6
+#define DEPTH_UNIT_MAX 1e6
 
 static bool read_camera(Node entry, FrameInfo *frame, Error *error)
 {
-    double matrix[9], millimetres_a_unit = 1;
+    double matrix[9], mm_per_unit = 1;
     Camera camera = {0};
     if (!node_matrix(node_member(entry, "cam_K"), matrix, 9, error) ||
-        !node_optional_number(node_member(entry, "depth_scale"), &millimetres_a_unit, error))
+        !node_optional_number(node_member(entry, "depth_scale"), &mm_per_unit, error))
         return false;
     const char *problem = camera_from_matrix(matrix, &camera);
-    if (!problem && !(camera.fx > 2 && millimetres_a_unit > 1e-6 && millimetres_a_unit < 1e6))
+    if (!problem && !(camera.fx > FOCAL_PIXELS_MIN && mm_per_unit > DEPTH_UNIT_MIN &&
+                      mm_per_unit < DEPTH_UNIT_MAX))
         problem = "expected cam_K in pixels and depth_scale in millimetres a unit";
     if (problem)
         return fail(error, "%s: key '%s': %s", entry.label, entry.key, problem);
@@ -22,17 +31,17 @@ static bool read_camera(Node entry, FrameInfo *frame, Error *error)
     frame->camera.fy = camera.fy;
     frame->camera.cx = camera.cx;
     frame->camera.cy = camera.cy;
-    frame->camera.depth_scale = 1000 / millimetres_a_unit;
+    frame->camera.depth_scale = 1000 / mm_per_unit;
     return true;
 }
 
 static bool read_cameras(Recording *recording, Node root, Error *error)
 {
-    const Column *counter = series_number_column(&recording->names);
+    const Column *frame_numbers = series_number_column(&recording->names);
     for (FrameInfo *frame = recording->frames; frame < recording->frames + recording->count;
          frame++) {
         char key[32], padded[32];
-        double number = counter ? counter->values[frame->position] : -1;
+        double number = frame_numbers ? frame_numbers->values[frame->position] : -1;
         snprintf(key, sizeof key, "%.17g", number);
         snprintf(padded, sizeof padded, "%06.17g", number);
         Node entry = {root.label, key, json_object_get(root.value, key)};

@@ -16,15 +16,17 @@
 #define OTHER_SUFFIXES "png|jpg|jpeg|pgm|ppm|pnm|tif|tiff|exr|bmp|ply|pcd|raw|bin|py|sh|md"
 
 /*
- * A folder may hold thousands of files. Of a numbered run, a few stand for all; of the rest, so
- * many are opened, and only their start is read unless it speaks of a camera or is all there is.
+ * Chosen limits, since a folder may hold thousands of files. A miss is an opened file that holds no
+ * camera. A few misses rule out a numbered series (log1.txt, log2.txt, ...). MISSES_MAX ends the
+ * search, except for unnumbered files named as calibrations. A file longer than PEEK_SIZE is parsed
+ * only if its name or its start suggests a camera.
  */
-enum { MISSES_A_PATTERN = 3, MISSES_MAX = 256, PEEK_SIZE = 1 << 14 };
+enum { MISSES_PER_PATTERN = 3, MISSES_MAX = 256, PEEK_SIZE = 1 << 14 };
 
 typedef struct {
     CameraFiles *files;
     StringPool *pool;
-    uint64_t missed[MISSES_MAX]; /* the patterns of names that held no camera */
+    uint64_t missed[MISSES_MAX]; /* the name pattern of each miss */
     size_t misses;
 } Search;
 
@@ -40,13 +42,14 @@ static bool is_worth_opening(const Search *search, uint64_t pattern)
     size_t alike = 0;
     for (size_t i = 0; i < search->misses; i++)
         alike += search->missed[i] == pattern;
-    return alike < MISSES_A_PATTERN && search->misses < MISSES_MAX;
+    return alike < MISSES_PER_PATTERN && search->misses < MISSES_MAX;
 }
 
-/* One of a camera's usual keys, with a number soon after it. Our own messages do not count. */
+/* True if a usual camera key has a number soon after it. A log of our own messages is ignored. */
 static bool has_camera_key(const char *text)
 {
-    enum { REACH = 64 };
+    /* Characters. Chosen to span punctuation and indentation, but not a paragraph of prose. */
+    enum { KEY_TO_NUMBER_MAX = 64 };
     static const char *const keys[] = {"fx",           "fl_x",
                                        "focal",        "intrinsic",
                                        "cam_K",        "camera_matrix",
@@ -57,10 +60,11 @@ static bool has_camera_key(const char *text)
         for (const char *at = text; (at = strcasestr(at, keys[i])); at++) {
             const char *after = at + strlen(keys[i]);
             size_t gap = strcspn(after, "0123456789");
+            /* "fx" and "K:" are short enough to occur inside other words, so must stand alone. */
             bool is_word =
                 strlen(keys[i]) > 2 || ((at == text || !isalnum((unsigned char)at[-1])) &&
                                         !isalnum((unsigned char)*after));
-            if (is_word && after[gap] && gap < REACH)
+            if (is_word && after[gap] && gap < KEY_TO_NUMBER_MAX)
                 return true;
         }
     }
@@ -82,27 +86,27 @@ static void add_camera_file(CameraFile *best, CameraFile next)
     }
 }
 
-static void add_unread(CameraFiles *files, CameraFile file, int purpose, const Error *cause)
+static void add_unreadable(CameraFiles *files, CameraFile file, int purpose, const Error *cause)
 {
-    if (file.is_named && files->unread_is_named)
-        files->other_unread = file.path;
-    if (files->unread && (files->unread_is_named || !file.is_named))
+    if (file.is_named && files->unreadable_is_named)
+        files->other_unreadable = file.path;
+    if (files->unreadable && (files->unreadable_is_named || !file.is_named))
         return;
-    files->unread = file.path;
-    files->unread_is_named = file.is_named;
-    files->unread_purpose = purpose;
+    files->unreadable = file.path;
+    files->unreadable_is_named = file.is_named;
+    files->unreadable_purpose = purpose;
     files->cause = *cause;
 }
 
-static bool examine(Search *search, const char *path, Error *error)
+static bool examine_file(Search *search, const char *path, Error *error)
 {
     Name name = name_parse(path);
     bool has_word = name.words & WORD_CAMERA || words_match(path_name(path), "K.txt|K.npy");
-    bool is_plain = words_match_suffix(path, NAMED_SUFFIXES);
+    bool has_usual_suffix = words_match_suffix(path, NAMED_SUFFIXES);
     bool is_extrinsics = name.words & WORD_EXTRINSICS;
-    CameraFile file = {.is_named = is_plain && (has_word || is_extrinsics)};
+    CameraFile file = {.is_named = has_usual_suffix && (has_word || is_extrinsics)};
     uint64_t pattern = name.pattern + name.words + hash_text(0, path_suffix(path));
-    if (name.words & WORD_POSE || (is_extrinsics && (name.number_count > 0 || !is_plain)) ||
+    if (name.words & WORD_POSE || (is_extrinsics && (name.number_count > 0 || !has_usual_suffix)) ||
         (words_match_suffix(path, "npy") && !has_word && !strcasestr(path_name(path), "distort")) ||
         ((!file.is_named || name.number_count > 0) && !is_worth_opening(search, pattern)) ||
         !path_is_file(path))
@@ -124,7 +128,7 @@ static bool examine(Search *search, const char *path, Error *error)
     int purpose = name.words & WORD_COLOR ? FOR_COLOR : FOR_DEPTH;
     Calibration calibration = {0};
     Error cause = {0};
-    /* A fisheye is a camera, and must be refused where it would be the one. */
+    /* A fisheye fails to load but still counts, so that it is an error if it is chosen. */
     if ((is_candidate || is_short) &&
         (calibration_load(path, &calibration, &(Notes){0}, &cause) || calibration.is_fisheye)) {
         file.hash = calibration.is_fisheye ? 0 : camera_files_hash(&calibration);
@@ -135,7 +139,7 @@ static bool examine(Search *search, const char *path, Error *error)
                       "distort|dist_coef|distcoef|depth_scale|depthscale|depth_unit"))
         search->files->lens_or_scale_file = file.path;
     else if (is_candidate)
-        add_unread(search->files, file, purpose, &cause);
+        add_unreadable(search->files, file, purpose, &cause);
     if (search->misses < MISSES_MAX)
         search->missed[search->misses++] = pattern;
     return true;
@@ -151,12 +155,12 @@ bool camera_files_find(CameraFiles *files, const char *folder, bool first_is_eno
     bool ok = true;
     for (int i = 0; i < count; i++) {
         Path path;
-        /* "./" keeps a file called tum from passing for the preset. */
+        /* Keep the "./" on a name such as "tum" or "-", which would mean a preset or stdin. */
         const char *name = items[i]->d_name;
         bool is_here = strcmp(folder, ".") == 0 && !preset_named(name) && !path_is_stdio(name);
         if (!(first_is_enough && camera_files_best(files)))
             ok = ok && path_join(&path, is_here ? "" : folder, name, error) &&
-                 examine(&search, path.text, error);
+                 examine_file(&search, path.text, error);
         free(items[i]);
     }
     free(items);
@@ -171,11 +175,12 @@ const CameraFile *camera_files_best(const CameraFiles *files)
                                                                                   : NULL;
 }
 
-bool camera_files_warn_of_unread(const CameraFiles *files, bool is_above, Notes *notes)
+bool camera_files_warn_of_unreadable(const CameraFiles *files, bool is_above, Notes *notes)
 {
-    bool is_due = files->unread && (!is_above || name_parse(files->unread).words & WORD_CAMERA);
-    if (is_due)
+    bool should_warn =
+        files->unreadable && (!is_above || name_parse(files->unreadable).words & WORD_CAMERA);
+    if (should_warn)
         notes_add(notes, NOTE_WARNING_ONCE, "%s may hold the camera, but is not used: %s",
-                  files->unread, files->cause.message);
-    return is_due;
+                  files->unreadable, files->cause.message);
+    return should_warn;
 }

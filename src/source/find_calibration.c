@@ -8,7 +8,8 @@
 #include "source/bop.h"
 #include "source/camera_files.h"
 
-static bool overlay(Recording *recording, const char *path, int purpose, Notes *notes, Error *error)
+static bool overlay_file(Recording *recording, const char *path, int purpose, Notes *notes,
+                         Error *error)
 {
     Calibration found;
     if (!(purpose == FOR_COLOR ? calibration_load_color : calibration_load)(path, &found, notes,
@@ -24,9 +25,10 @@ static bool read_scannet(Recording *recording, const char *folder, Notes *notes,
     Calibration *calibration = &recording->calibration;
     const char *depth = recording_note_file(recording, folder, "intrinsic_depth.txt", error);
     const char *color = recording_note_file(recording, folder, "intrinsic_color.txt", error);
-    const char *between = recording_note_file(recording, folder, "extrinsic_depth.txt", error);
-    if (!depth || !color || !between || !overlay(recording, depth, FOR_DEPTH, notes, error) ||
-        (path_exists(color) && !overlay(recording, color, FOR_COLOR, notes, error)))
+    const char *extrinsics = recording_note_file(recording, folder, "extrinsic_depth.txt", error);
+    if (!depth || !color || !extrinsics ||
+        !overlay_file(recording, depth, FOR_DEPTH, notes, error) ||
+        (path_exists(color) && !overlay_file(recording, color, FOR_COLOR, notes, error)))
         return false;
     camera_assume_size(calibration->depth.modes, 640, 480);
     camera_assume_size(calibration->color.modes, 1296, 968);
@@ -34,11 +36,11 @@ static bool read_scannet(Recording *recording, const char *folder, Notes *notes,
     calibration->has_extrinsics = calibration->color.count > 0;
     calibration->depth_to_color = transform_identity();
     Transform stated;
-    if (path_exists(between) &&
-        (!calibration_load_extrinsics(between, &stated, error) || transform_distance(&stated) > 0))
+    if (path_exists(extrinsics) && (!calibration_load_extrinsics(extrinsics, &stated, error) ||
+                                    transform_distance(&stated) > 0))
         notes_add(notes, NOTE_WARNING,
                   "%s is not the identity and is not used; give --extrinsics if it applies",
-                  between);
+                  extrinsics);
     return true;
 }
 
@@ -50,43 +52,43 @@ static void warn_of_passed_over(const char *path, const char *used, Notes *notes
                   used);
 }
 
-static bool fail_between(const char *first, const char *second, Error *error)
+static bool fail_ambiguous(const char *first, const char *second, Error *error)
 {
     return fail(error, "%s and %s: either could be the calibration; choose with --camera", first,
                 second);
 }
 
-/* With a colour camera alone, the depth was registered to it. */
+/* If there is only a colour camera, the depth is assumed to be registered to it. */
 static bool use_camera_files(Recording *recording, const CameraFiles *files, Notes *notes,
                              Error *error)
 {
     const CameraFile *camera = camera_files_best(files), *color = &files->found[FOR_COLOR];
-    const CameraFile *between = &files->found[FOR_EXTRINSICS];
+    const CameraFile *extrinsics = &files->found[FOR_EXTRINSICS];
     bool has_both = color->path && color != camera && color->is_named == camera->is_named;
-    const CameraFile *used[] = {camera, color, between};
+    const CameraFile *used[] = {camera, color, extrinsics};
     for (int i = 0; i < (has_both ? PURPOSES : 1); i++) {
         if (used[i]->conflicting)
-            return fail_between(used[i]->path, used[i]->conflicting, error);
+            return fail_ambiguous(used[i]->path, used[i]->conflicting, error);
         warn_of_passed_over(used[i]->lower_ranked, used[i]->path, notes);
     }
     if (!has_both)
         warn_of_passed_over(files->found[camera == color ? FOR_DEPTH : FOR_COLOR].path,
                             camera->path, notes);
-    if (files->unread_is_named)
-        camera_files_warn_of_unread(files, false, notes);
+    if (files->unreadable_is_named)
+        camera_files_warn_of_unreadable(files, false, notes);
 
     Calibration *calibration = &recording->calibration;
-    if (!overlay(recording, camera->path, FOR_DEPTH, notes, error) ||
-        (has_both && !overlay(recording, color->path, FOR_COLOR, notes, error)))
+    if (!overlay_file(recording, camera->path, FOR_DEPTH, notes, error) ||
+        (has_both && !overlay_file(recording, color->path, FOR_COLOR, notes, error)))
         return false;
-    /* Stray Scanner's matrix is for its video. */
+    /* Stray Scanner's matrix is for its 1920x1440 colour video, not its depth images. */
     if (words_match(path_name(camera->path), "camera_matrix.csv"))
         camera_assume_size(calibration->depth.modes, 1920, 1440);
-    if (!has_both || !between->path)
+    if (!has_both || !extrinsics->path)
         return true;
     calibration->has_extrinsics = true;
-    return recording_note_file(recording, "", between->path, error) &&
-           calibration_load_extrinsics(between->path, &calibration->depth_to_color, error);
+    return recording_note_file(recording, "", extrinsics->path, error) &&
+           calibration_load_extrinsics(extrinsics->path, &calibration->depth_to_color, error);
 }
 
 /* PCL's grabber writes frame_TIME.xml beside each frame_TIME_depth image. */
@@ -109,28 +111,28 @@ static bool find_pcl_cameras(Recording *recording)
 
 typedef struct {
     Recording *recording;
-    /* False where the user or the dataset has named the camera, and only such names count. */
+    /* Accept a camera in a file of any name. False if the user or dataset gave the camera. */
     bool by_content;
     bool camera_given, is_found;
     Notes *notes;
 } Search;
 
-static bool read_own_folder(Search *search, const SearchFolder *place, Error *error)
+static bool read_own_folder(Search *search, const SearchFolder *folder, Error *error)
 {
     Recording *recording = search->recording;
-    const Entry *bop = entries_find(&place->entries, BOP_CAMERA_FILE);
-    const Entry *scannet = entries_find(&place->entries, "intrinsic");
+    const Entry *bop = entries_find(&folder->entries, BOP_CAMERA_FILE);
+    const Entry *scannet = entries_find(&folder->entries, "intrinsic");
     search->is_found = true;
     if (bop)
         return recording_note_file(recording, "", bop->path, error) &&
                bop_read_cameras(recording, bop->path, error);
     if (scannet)
         return read_scannet(recording, scannet->path, search->notes, error);
-    if (entries_find(&place->entries, "calib_ir.yaml"))
-        return overlay(recording, place->path, FOR_DEPTH, search->notes, error);
+    if (entries_find(&folder->entries, "calib_ir.yaml"))
+        return overlay_file(recording, folder->path, FOR_DEPTH, search->notes, error);
 
     CameraFiles files;
-    if (!camera_files_find(&files, place->path, false, &recording->strings, error))
+    if (!camera_files_find(&files, folder->path, false, &recording->strings, error))
         return false;
     const CameraFile *camera = camera_files_best(&files);
     if (files.lens_or_scale_file && !search->camera_given)
@@ -138,9 +140,10 @@ static bool read_own_folder(Search *search, const SearchFolder *place, Error *er
             search->notes, NOTE_WARNING,
             "%s is not read; if it applies, give its numbers as --distortion or --depth-scale",
             files.lens_or_scale_file);
-    if (files.unread_is_named && !files.found[files.unread_purpose].path) {
+    if (files.unreadable_is_named && !files.found[files.unreadable_purpose].path) {
         *error = files.cause;
-        return files.other_unread && fail_between(files.unread, files.other_unread, error);
+        return files.other_unreadable &&
+               fail_ambiguous(files.unreadable, files.other_unreadable, error);
     }
     search->is_found = camera && (camera->is_named || search->by_content);
     if (search->is_found) {
@@ -153,7 +156,7 @@ static bool read_own_folder(Search *search, const SearchFolder *place, Error *er
                                                                : "--focal",
                             search->notes);
     if (search->by_content)
-        camera_files_warn_of_unread(&files, false, search->notes);
+        camera_files_warn_of_unreadable(&files, false, search->notes);
     return true;
 }
 
@@ -168,7 +171,7 @@ static void forget_calibration(Recording *recording)
     }
 }
 
-/* What lies there may belong to something else, so a fault in it stops nothing. */
+/* A calibration here may belong to another recording, so an error in it is only a warning. */
 static bool read_nearby_folder(Search *search, const char *folder, bool is_above, Error *error)
 {
     Recording *recording = search->recording;
@@ -180,7 +183,7 @@ static bool read_nearby_folder(Search *search, const char *folder, bool is_above
         if (camera && camera->hash != camera_files_hash(&recording->calibration))
             warn_of_passed_over(camera->path, recording->calibration.depth.source, search->notes);
     } else if (!camera) {
-        camera_files_warn_of_unread(&files, is_above, search->notes);
+        camera_files_warn_of_unreadable(&files, is_above, search->notes);
     } else if (use_camera_files(recording, &files, search->notes, error)) {
         notes_add(search->notes, NOTE_INFO, "the camera is taken from %s", camera->path);
         search->is_found = recording->calibration_may_be_foreign = true;
@@ -202,7 +205,7 @@ static bool is_own_folder(const Recording *recording, const char *folder)
     return false;
 }
 
-/* Among the depth images, in a folder such as calib, or among the colour images. */
+/* Searches the depth images' folder, then any such as calib/, then the colour images' folder. */
 static bool read_subfolders(Search *search, Error *error)
 {
     const Recording *recording = search->recording;
@@ -235,7 +238,7 @@ static bool read_folder_above(Search *search, Error *error)
         return false;
     if ((is_replica || starts_with(path_name(real.text), "seq-")) && path_exists(shared.text)) {
         const char *path = pool_format(&recording->strings, error, "%s", shared.text);
-        return path && overlay(recording, path, FOR_DEPTH, search->notes, error);
+        return path && overlay_file(recording, path, FOR_DEPTH, search->notes, error);
     }
     if (!search->by_content)
         return true;

@@ -6,6 +6,14 @@
 #include "base/number.h"
 #include "match/join.h"
 
+/*
+ * Poses per second, assumed when the labels' unit is unknown. trajectory_at interpolates across at
+ * most 0.1 s, which is then 3.5 steps: a gap of three steps is bridged, and one of four is not.
+ */
+#define ASSUMED_POSE_RATE 35
+/* Nanoseconds to seconds is 10^9, the largest ratio between two of s, ms, us and ns. */
+enum { UNIT_POWER_MAX = 9 };
+
 typedef struct {
     Join join;
     const Recording *recording;
@@ -14,9 +22,9 @@ typedef struct {
     Error *error;
 } PoseJoin;
 
-/* A frame's label is (its value - offset) * factor. NULL on failure. */
-static Matching *read_column(PoseJoin *poses, const char *how, const Column *column, double offset,
-                             double factor, double per_second)
+/* Adds a matching that looks up each frame's pose at (value - offset) * factor. NULL on failure. */
+static Matching *match_column(PoseJoin *poses, const char *how, const Column *column, double offset,
+                              double factor, double per_second)
 {
     Matching *matching = join_add(&poses->join, how, column, poses->error);
     for (size_t i = 0; matching && i < poses->join.frames->count; i++) {
@@ -31,37 +39,37 @@ static Matching *read_column(PoseJoin *poses, const char *how, const Column *col
     return matching;
 }
 
-/* One that no two frames share; if there is none such, the one that changes most. */
-static bool may_count(const Series *frames, const Column *column)
+/* True for a column of integers that are unique, or that vary more than any other column's. */
+static bool may_be_frame_number(const Series *frames, const Column *column)
 {
     return !column->is_time && (column->is_unique || column == series_number_column(frames));
 }
 
-static bool read_stated_labels(PoseJoin *poses)
+static bool match_by_labels(PoseJoin *poses)
 {
     const Trajectory *trajectory = poses->trajectory;
-    bool are_whole = true;
+    bool are_integers = true;
     for (size_t i = 0; i < trajectory->count; i++)
-        are_whole &= number_is_integer(trajectory->poses[i].label, 0, INFINITY);
+        are_integers &= number_is_integer(trajectory->poses[i].label, 0, INFINITY);
     FOR_EACH_COLUMN (column, poses->join.frames) {
         if (column->is_time && trajectory->labels_are_times &&
             (column->is_unique || !column->is_whole_seconds)) {
-            Matching *matching = read_column(poses, "by time", column, 0, trajectory->per_second,
-                                             trajectory->per_second);
+            Matching *matching = match_column(poses, "by time", column, 0, trajectory->per_second,
+                                              trajectory->per_second);
             if (!matching)
                 return false;
             matching->has_trusted_times = column->place <= 0;
         }
-        /* A time since 1970 is a whole number too, and has been read as what it is. */
-        if (are_whole && may_count(poses->join.frames, column) &&
+        /* A Unix time is an integer too, but was already matched by time above. */
+        if (are_integers && may_be_frame_number(poses->join.frames, column) &&
             !(trajectory->labels_are_times && number_epoch_unit(column->min) > 0) &&
-            !read_column(poses, "by frame number", column, 0, 1, 0))
+            !match_column(poses, "by frame number", column, 0, 1, 0))
             return false;
     }
     return true;
 }
 
-/* Names and labels may both come from a clock, each in its own power of 1000 of a second. */
+/* Names and labels may be times in different units (s, ms, us, ns), so try each ratio. */
 static bool guess_units(PoseJoin *poses)
 {
     const Trajectory *trajectory = poses->trajectory;
@@ -71,21 +79,24 @@ static bool guess_units(PoseJoin *poses)
     for (size_t i = 0; i < trajectory->count; i++)
         labels[i] = trajectory->poses[i].label;
     double first = labels[0], span = labels[trajectory->count - 1] - first;
-    /* As if poses came at 35 a second: then a gap of three is bridged, and no longer one. */
-    double per_second = 35 * numbers_median_step(labels, trajectory->count);
+    double per_second = ASSUMED_POSE_RATE * numbers_median_step(labels, trajectory->count);
     free(labels);
 
     FOR_EACH_COLUMN (column, poses->join.frames) {
-        for (int power = -9; power <= 9; power += 3) {
+        for (int power = -UNIT_POWER_MAX; power <= UNIT_POWER_MAX; power += 3) {
             double factor = pow(10, power), own_span = (column->max - column->min) * factor;
-            /* Small enough numbers fall within any trajectory that starts near 0. */
+            /*
+             * Numbers scaled down far enough fit inside any trajectory that starts near 0, so there
+             * the frames must span at least half of it.
+             */
             bool is_plausible = first > span || 2 * own_span >= span;
             if (!is_plausible || !(column_may_be_clock(column) || (column->is_time && power != 0)))
                 continue;
-            Matching *matching = read_column(poses, "by time", column, 0, factor, per_second);
+            Matching *matching = match_column(poses, "by time", column, 0, factor, per_second);
             if (!matching)
                 return false;
             matching->is_guess = true;
+            /* A guess counts only if it matches most of the frames. */
             if (2 * matching->matched <= poses->join.frames->count)
                 matching->matched = 0;
         }
@@ -93,7 +104,7 @@ static bool guess_units(PoseJoin *poses)
     return true;
 }
 
-/* The largest step of which the differences between the values are all multiples. */
+/* The greatest common divisor of the differences between the values: 10 for 5, 15, 35. */
 static double common_step(const Column *column, size_t count)
 {
     double step = 0;
@@ -103,12 +114,12 @@ static double common_step(const Column *column, size_t count)
 }
 
 /* How many frames there would be if none were missing between the first and the last. */
-static double unbroken_count(const Column *column, size_t count)
+static double count_in_range(const Column *column, size_t count)
 {
     return (column->max - column->min) / fmax(common_step(column, count), 1) + 1;
 }
 
-static bool read_in_order(PoseJoin *poses)
+static bool match_in_order(PoseJoin *poses)
 {
     const Recording *recording = poses->recording;
     const Series *frames = poses->join.frames;
@@ -124,40 +135,43 @@ static bool read_in_order(PoseJoin *poses)
     if (count != frames->count)
         return true;
 
-    const Column *counter = series_number_column(frames);
-    if (counter && counter->is_unique && !column_may_be_clock(counter)) {
+    const Column *frame_numbers = series_number_column(frames);
+    if (frame_numbers && frame_numbers->is_unique && !column_may_be_clock(frame_numbers)) {
         bool ascends = true;
         for (size_t i = 1; i < frames->count; i++)
-            ascends &= !(counter->values[i] < counter->values[i - 1]);
-        if (!ascends || unbroken_count(counter, frames->count) != (double)count)
+            ascends &= !(frame_numbers->values[i] < frame_numbers->values[i - 1]);
+        if (!ascends || count_in_range(frame_numbers, frames->count) != (double)count)
             notes_add(poses->notes, NOTE_WARNING,
                       "%s: its %zu poses go to the %zu frames in order, not by the frames' "
                       "numbers, which %s",
                       poses->join.source, count, count, ascends ? "have gaps" : "are out of order");
     }
-    /* Frames that are numbered just as the poses are, but in another order, are a rival reading. */
+    /* Names that number the frames 0 to count - 1 in another order give a conflicting matching. */
     FOR_EACH_COLUMN (column, frames)
         if (!column->is_time && column->is_unique && column->distinct == count &&
-            column->max < (double)count && !read_column(poses, "by frame number", column, 0, 1, 0))
+            column->max < (double)count && !match_column(poses, "by frame number", column, 0, 1, 0))
             return false;
     return true;
 }
 
-/* Poses without labels, and not one for each frame: the names must say which is whose. */
-static bool read_numbered(PoseJoin *poses, const Column *column, bool only_if_spanned)
+/*
+ * For poses without labels, when there is not one per frame: a frame's number gives its pose's
+ * position in the file. Frames 10, 20 and 40 with four poses get the first, second and fourth.
+ */
+static bool match_by_position(PoseJoin *poses, const Column *column, bool only_if_fills_range)
 {
     const char *source = poses->join.source;
     size_t frames = poses->join.frames->count;
     double count = (double)poses->trajectory->count, first = 0, step = 1;
-    bool is_spanned = column->max >= count && unbroken_count(column, frames) == count;
-    bool ends_as_from_one = column->max == count && column->min >= 1;
+    bool fills_range = column->max >= count && count_in_range(column, frames) == count;
+    bool counts_from_one = column->max == count && column->min >= 1;
     bool overruns = column->max >= count && column->max - column->min >= (double)frames;
-    if (!is_spanned && (only_if_spanned || (overruns && !ends_as_from_one)))
+    if (!fills_range && (only_if_fills_range || (overruns && !counts_from_one)))
         return true;
-    if (is_spanned) {
+    if (fills_range) {
         first = column->min;
         step = common_step(column, frames);
-    } else if (ends_as_from_one) {
+    } else if (counts_from_one) {
         first = 1;
         notes_add(poses->notes, NOTE_WARNING,
                   "%s: its first pose is taken as frame 1's; as frame 0's, it would leave frame "
@@ -169,7 +183,7 @@ static bool read_numbered(PoseJoin *poses, const Column *column, bool only_if_sp
                   "%.0f gets line %.0f; if the frames count from 1, put a spare pose first",
                   source, count, frames, column->min, column->min + 1);
     }
-    return read_column(poses, "by frame number", column, first, 1 / step, 0) != NULL;
+    return match_column(poses, "by frame number", column, first, 1 / step, 0) != NULL;
 }
 
 static bool add_matchings(PoseJoin *poses)
@@ -177,7 +191,7 @@ static bool add_matchings(PoseJoin *poses)
     const Trajectory *trajectory = poses->trajectory;
     const Series *frames = poses->join.frames;
     if (trajectory->is_labelled) {
-        if (!read_stated_labels(poses))
+        if (!match_by_labels(poses))
             return false;
         size_t matched = join_most_matched(&poses->join);
         if (!trajectory_is_sequential(trajectory))
@@ -186,14 +200,14 @@ static bool add_matchings(PoseJoin *poses)
         if (matched == frames->count)
             return true;
     }
-    /* Labels that run 0, 1, 2 and leave frames out may be no more than places in the file. */
+    /* Labels 0, 1, 2, ... that leave frames unmatched may be only positions in the file. */
     size_t stated = poses->join.count;
     bool in_order = trajectory->count == frames->count ||
                     trajectory->count == poses->recording->count_with_gaps;
-    bool ok = !in_order || read_in_order(poses);
+    bool ok = !in_order || match_in_order(poses);
     FOR_EACH_COLUMN (column, frames)
-        if (!in_order && may_count(frames, column))
-            ok = ok && read_numbered(poses, column, trajectory->is_labelled);
+        if (!in_order && may_be_frame_number(frames, column))
+            ok = ok && match_by_position(poses, column, trajectory->is_labelled);
     for (size_t i = 0; i < stated && poses->join.count > stated; i++)
         poses->join.matchings[i].matched = 0;
     return ok && (poses->join.count > 0 ||

@@ -1,8 +1,8 @@
-/* The readings that join frames with the poses of a trajectory; see join.h. */
+/* Matches frames with the poses of a trajectory; match/join.h describes the method. */
 #pragma once
 
 #include "pose/trajectory.h"
 #include "source/recording.h"
 
-/* Sets each frame's pose, or that it lacks one. The recording's names must have been read. */
+/* Sets each frame's `pose` or `lacks_pose`. Call recording_read_names first. */
 bool join_poses(Recording *recording, const Trajectory *trajectory, Notes *notes, Error *error);

@@ -36,7 +36,7 @@ static char *unquote(char *field)
     return from + 1;
 }
 
-/* A line without a tab is one name if such a file exists; else commas or spaces part it. */
+/* Tabs separate fields. A line with none is one file's name, or is split at ',', ';' or ' '. */
 static char separator_of(const char *line)
 {
     if (strchr(line, '\t') || path_is_file(line))

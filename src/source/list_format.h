@@ -1,4 +1,4 @@
-/* Lists of frames: DEPTH<tab>COLOR<tab>OUTPUT a line, read as each line arrives. */
+/* Lists of frames: one DEPTH<tab>COLOR<tab>OUTPUT per line, read as each line arrives. */
 #pragma once
 
 #include <stdio.h>
@@ -14,12 +14,15 @@ typedef struct {
 } ListReader;
 
 typedef struct {
-    char *fields[LIST_FIELDS]; /* NULL where absent; they last until the next line is read */
+    char *fields[LIST_FIELDS]; /* NULL where absent; valid until the next line is read */
     const char *problem;       /* static: why the line names no frame, or NULL */
 } ListLine;
 
 bool list_open(ListReader *list, const char *path, Error *error);
-/* Waits for the next line that says anything. At the end, or on `stop`, the depth is NULL. */
+/*
+ * Waits for the next line that is not blank, a comment or a title. At the end of the list, or on
+ * `stop`, fields[LIST_DEPTH] is NULL.
+ */
 bool list_next(ListReader *list, const atomic_bool *stop, ListLine *line, Error *error);
 void list_close(ListReader *list);
 

@@ -6,7 +6,8 @@ typedef struct {
     Series colors;
     const Entry **partners; /* of each depth image, or NULL */
     bool *is_taken;         /* for each colour image */
-    size_t *lone_before;    /* for each colour image: those before it that have no depth */
+    /* For each colour image: how many numbered ones before it have no depth image. */
+    size_t *unpaired_before;
 } Pairs;
 
 static bool find_partners(const Recording *recording, Pairs *pairs, double max_time_diff,
@@ -29,44 +30,44 @@ static bool find_partners(const Recording *recording, Pairs *pairs, double max_t
 static bool add_frames(Recording *recording, const Pairs *pairs, Notes *notes, Error *error)
 {
     const Series *depths = &recording->names, *colors = &pairs->colors;
-    const Entry *lone_depth = NULL, *lone_color = NULL;
+    const Entry *unpaired_depth = NULL, *unpaired_color = NULL;
     for (size_t i = 0; i < depths->count; i++)
         if (pairs->partners[i])
             pairs->is_taken[pairs->partners[i] - colors->items] = true;
     for (size_t i = 0; i < colors->count; i++) {
-        bool is_lone = !pairs->is_taken[i];
-        pairs->lone_before[i + 1] =
-            pairs->lone_before[i] + (is_lone && colors->items[i].number_count > 0);
-        lone_color = is_lone && !lone_color ? &colors->items[i] : lone_color;
+        bool is_unpaired = !pairs->is_taken[i];
+        pairs->unpaired_before[i + 1] =
+            pairs->unpaired_before[i] + (is_unpaired && colors->items[i].number_count > 0);
+        unpaired_color = is_unpaired && !unpaired_color ? &colors->items[i] : unpaired_color;
     }
-    recording->count_with_gaps = depths->count + pairs->lone_before[colors->count];
+    recording->count_with_gaps = depths->count + pairs->unpaired_before[colors->count];
 
     for (size_t i = 0; i < depths->count; i++) {
         const Entry *color = pairs->partners[i];
         if (colors->count && !color) {
-            lone_depth = lone_depth ? lone_depth : &depths->items[i];
+            unpaired_depth = unpaired_depth ? unpaired_depth : &depths->items[i];
             continue;
         }
         FrameInfo *frame = recording_add_at(recording, i, error);
         if (!frame)
             return false;
         frame->color = image_in_file(color ? color->path : NULL);
-        frame->position_with_gaps += color ? pairs->lone_before[color - colors->items] : 0;
+        frame->position_with_gaps += color ? pairs->unpaired_before[color - colors->items] : 0;
     }
 
     bool by_time = series_time_column(depths) != NULL;
-    if (recording->count == 0 && lone_depth && lone_color)
+    if (recording->count == 0 && unpaired_depth && unpaired_color)
         return fail(error,
                     "none of %zu depth images (%s...) pairs with any of %zu in colour (%s...)"
                     " by %s name the pairs with --list",
-                    depths->count, lone_depth->path, colors->count, lone_color->path,
+                    depths->count, unpaired_depth->path, colors->count, unpaired_color->path,
                     by_time ? "time; raise --max-time-diff, or" : "name;");
-    if (lone_depth)
+    if (unpaired_depth)
         notes_add(notes, NOTE_WARNING, "unpaired depth images left out: %zu, the first %s",
-                  depths->count - recording->count, lone_depth->path);
-    if (lone_color)
+                  depths->count - recording->count, unpaired_depth->path);
+    if (unpaired_color)
         notes_add(notes, NOTE_WARNING, "unpaired colour images left out: %zu, the first %s",
-                  colors->count - recording->count, lone_color->path);
+                  colors->count - recording->count, unpaired_color->path);
     return true;
 }
 
@@ -75,8 +76,8 @@ bool pair_images(Recording *recording, Entries *colors, double max_time_diff, No
 {
     Pairs pairs = {.partners = calloc(recording->depths.count + 1, sizeof(const Entry *)),
                    .is_taken = calloc(colors->count + 1, sizeof(bool)),
-                   .lone_before = calloc(colors->count + 1, sizeof(size_t))};
-    bool ok = ((pairs.partners && pairs.is_taken && pairs.lone_before) || fail_memory(error)) &&
+                   .unpaired_before = calloc(colors->count + 1, sizeof(size_t))};
+    bool ok = ((pairs.partners && pairs.is_taken && pairs.unpaired_before) || fail_memory(error)) &&
               series_read_sorted(&recording->names, &recording->depths, error) &&
               series_read_sorted(&pairs.colors, colors, error) &&
               find_partners(recording, &pairs, max_time_diff, notes, error) &&
@@ -84,6 +85,6 @@ bool pair_images(Recording *recording, Entries *colors, double max_time_diff, No
     series_free(&pairs.colors);
     free(pairs.partners);
     free(pairs.is_taken);
-    free(pairs.lone_before);
+    free(pairs.unpaired_before);
     return ok;
 }

@@ -1,4 +1,4 @@
-/* Makes frames of a folder's depth and colour images. */
+/* Pairs a folder's depth and colour images into frames. */
 #pragma once
 
 #include "match/join.h"

@@ -41,7 +41,7 @@ static bool read_pose_folder(Poses *poses, const char *folder, StringPool *strin
                   fail(error, "%s: no poses in it; expected a .txt matrix a frame", folder));
 }
 
-/* A file for each frame wins over a trajectory, and ground truth over an estimate. */
+/* One file per frame wins over a trajectory, and ground truth over an estimate. */
 static bool search_folder(Poses *poses, const SearchFolder *folder, Recording *recording,
                           Error *error)
 {
@@ -50,7 +50,7 @@ static bool search_folder(Poses *poses, const SearchFolder *folder, Recording *r
         return read_pose_folder(poses, inner->path, &recording->strings, error);
     if (!gather_frame_poses(poses, &folder->entries, true, error))
         return false;
-    /* One such file among many frames is a trajectory with a number in its name. */
+    /* With many frames, a single file like poses_01.txt is a trajectory, not one frame's pose. */
     if (poses->files.count > 1 || poses->files.count == recording->count) {
         poses->source = folder->path;
         return true;

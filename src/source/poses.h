@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     PoseChoices choices;
     const char *source;
-    Entries files; /* a file a frame; if there are none, the trajectory serves */
+    Entries files; /* one file per frame; if there are none, `trajectory` is used */
     Series names;  /* of those files */
     Trajectory trajectory;
 } Poses;
@@ -24,11 +24,11 @@ typedef struct {
 /* Call poses_free whatever the result. */
 bool poses_open(Poses *poses, const PoseChoices *choices, Recording *recording, Notes *notes,
                 Error *error);
-/* True if the poses are bare lines, so that matching them takes all the frames' names. */
+/* True if poses are numbered only by position, so all frames must be known before matching. */
 bool poses_need_every_frame(const Poses *poses);
-/* Gives the frames that the recording now holds their poses, or their files with one. */
+/* Sets `pose` or `pose_file` on each frame that the recording holds so far. */
 bool poses_join(Poses *poses, Recording *recording, double max_time_diff, Notes *notes,
                 Error *error);
-/* Completes frame->pose, from camera to world, unless frame->lacks_pose. */
+/* Reads the frame's pose file, if any, and converts the axes. The pose is camera to world. */
 bool poses_assign(const Poses *poses, FrameInfo *frame, Error *error);
 void poses_free(Poses *poses);

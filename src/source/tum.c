@@ -9,35 +9,37 @@
 #include "base/text.h"
 #include "source/pairing.h"
 
+/* A chosen limit: about a million lines, or nine hours at 30 frames per second. */
 #define LIST_SIZE_MAX (64 * MEBIBYTE)
 #define DEPTH_LIST "depth.txt"
 #define COLOR_LIST "rgb.txt|color.txt"
 
-enum { HEADER_SIZE = 501 }; /* of the list's start, where a comment may name the sequence */
+/* Bytes searched for the sequence's name, with the NUL. Chosen to cover the opening comments. */
+enum { HEADER_SIZE = 501 };
 
 typedef struct {
     Recording *recording;
     const SearchFolder *folder;
     const char *preset; /* NULL until something names the sequence */
-    Entries columns[2]; /* of an association file; else the second is colour */
+    Entries columns[2]; /* an association file's columns; with rgb.txt, [1] holds its images */
 } Lists;
 
 static const char *preset_named_in(const char *text)
 {
-    static const char *const signs[][2] = {{"freiburg1", "tum-fr1"},
-                                           {"freiburg2", "tum-fr2"},
-                                           {"freiburg3", "tum-fr3"},
-                                           {"fr1", "tum-fr1"},
-                                           {"fr2", "tum-fr2"},
-                                           {"fr3", "tum-fr3"},
-                                           {"_frei_png", "icl-nuim"},
-                                           {"icl-nuim", "icl-nuim"},
-                                           {"icl_nuim", "icl-nuim"},
-                                           {"living_room_traj", "icl-nuim"},
-                                           {"office_room_traj", "icl-nuim"}};
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (strcasestr(text, signs[i][0]))
-            return signs[i][1];
+    static const char *const keywords[][2] = {{"freiburg1", "tum-fr1"},
+                                              {"freiburg2", "tum-fr2"},
+                                              {"freiburg3", "tum-fr3"},
+                                              {"fr1", "tum-fr1"},
+                                              {"fr2", "tum-fr2"},
+                                              {"fr3", "tum-fr3"},
+                                              {"_frei_png", "icl-nuim"},
+                                              {"icl-nuim", "icl-nuim"},
+                                              {"icl_nuim", "icl-nuim"},
+                                              {"living_room_traj", "icl-nuim"},
+                                              {"office_room_traj", "icl-nuim"}};
+    for (size_t i = 0; i < COUNT_OF(keywords); i++)
+        if (strcasestr(text, keywords[i][0]))
+            return keywords[i][1];
     return NULL;
 }
 
@@ -126,7 +128,7 @@ static bool read_list(Lists *lists, const Entry *file, Entries *columns, int col
     return ok;
 }
 
-static bool names_depth(const Lists *lists, int column)
+static bool is_depth_column(const Lists *lists, int column)
 {
     const char *path = lists->columns[column].items->path;
     size_t folder = strlen(lists->folder->path);
@@ -137,10 +139,10 @@ static bool read_associations(Lists *lists, const Entry *file, Error *error)
 {
     if (!read_list(lists, file, lists->columns, 2, error))
         return false;
-    if (names_depth(lists, 0) == names_depth(lists, 1))
+    if (is_depth_column(lists, 0) == is_depth_column(lists, 1))
         return fail(error, "%s: the names do not tell which column is depth; use --list",
                     file->path);
-    int depth = names_depth(lists, 1);
+    int depth = is_depth_column(lists, 1);
     for (size_t i = 0; i < lists->columns[depth].count; i++) {
         FrameInfo *frame = recording_add(lists->recording, &lists->columns[depth].items[i], error);
         if (!frame)

@@ -7,7 +7,7 @@
 #include "source/layout.h"
 #include "source/tum.h"
 
-/* True, with a warning if one is due, once the folder is found to say what the camera is. */
+/* True if the folder seems to hold a calibration. Warns, unless it equals the default camera. */
 static bool check_folder(const char *folder, const CameraFiles *files, bool is_above,
                          const char *depth, Notes *notes)
 {
@@ -27,19 +27,20 @@ static bool check_folder(const char *folder, const CameraFiles *files, bool is_a
                   "%s is taken as a Kinect's, though a calibration lies beside it; to use that, "
                   "give --camera %s",
                   depth, name);
-    else if (!name && files->unread && words_match(path_name(files->unread), BOP_CAMERA_FILE))
+    else if (!name && files->unreadable &&
+             words_match(path_name(files->unreadable), BOP_CAMERA_FILE))
         notes_add(
             notes, NOTE_WARNING_ONCE,
             "%s is taken as a Kinect's, though %s holds its camera; convert that folder instead",
-            depth, files->unread);
+            depth, files->unreadable);
     else if (!name)
-        return camera_files_warn_of_unread(files, is_above, notes);
+        return camera_files_warn_of_unreadable(files, is_above, notes);
     return true;
 }
 
 bool warn_of_unused_camera(const char *depth, Notes *notes, Error *error)
 {
-    /* The image's folder and the one above; and one more from a folder such as depth. */
+    /* Search the image's folder and its parent; from a folder such as depth/, one level more. */
     StringPool pool = {0};
     Path folder = path_folder(depth), real;
     bool ok = true, is_found = !realpath(folder.text, real.text);
