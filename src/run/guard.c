@@ -66,7 +66,7 @@ static bool identify(Guard *guard, const char *path, bool may_be_folder, Error *
 {
     struct stat status;
     if (stat(path, &status) != 0)
-        return true; /* whoever reads it will say so */
+        return true; /* the error is reported when the file is read */
     if (S_ISDIR(status.st_mode))
         return !may_be_folder || identify_calibrations_in(guard, path, error);
     size_t size = strlen(path) + 1;
@@ -75,14 +75,14 @@ static bool identify(Guard *guard, const char *path, bool may_be_folder, Error *
         return fail_memory(error);
     *identity = (Identity){status.st_dev, status.st_ino};
     memcpy(identity->path, path, size);
-    Identity **held = tsearch(identity, &guard->identities, compare_identities);
-    if (held && *held != identity) { /* the newer name is the likelier to be still there */
-        free(*held);
-        *held = identity;
+    Identity **stored = tsearch(identity, &guard->identities, compare_identities);
+    if (stored && *stored != identity) { /* keep the newer path: it is likelier to still exist */
+        free(*stored);
+        *stored = identity;
     }
-    if (!held)
+    if (!stored)
         free(identity);
-    return held || fail_memory(error);
+    return stored || fail_memory(error);
 }
 
 static bool check_inputs(Guard *guard, const char *path, const char *label, const struct stat *old,
@@ -93,7 +93,7 @@ static bool check_inputs(Guard *guard, const char *path, const char *label, cons
             return false;
     const Identity *const *input =
         tfind(&(Identity){old->st_dev, old->st_ino}, &guard->identities, compare_identities);
-    /* While a list stays open, a deleted input's number may be given to a new file. */
+    /* While a list is streamed, a deleted input's inode may be reused, so check the path too. */
     return !input || !path_is_same_file(path, (*input)->path) ||
            fail(error, "%s: the output is also an input (%s); write to another file", label,
                 (*input)->path);
@@ -115,8 +115,11 @@ static bool is_image(const char *path)
            words_match_suffix(path, "png|jpg|jpeg|tif|tiff|pgm|ppm|exr|heic|raw|dng");
 }
 
-/* A colour PNG, unless its name or its folder's says that a camera took it. */
-static bool may_be_old_picture(const char *path)
+/*
+ * True if this may be an earlier preview: it has our tag, or is an 8-bit RGB PNG. A colour or depth
+ * word in its name or its folder's marks a camera image, unless it has a preview's size.
+ */
+static bool may_be_old_preview(const char *path)
 {
     if (image_has_our_tag(path))
         return true;
@@ -136,7 +139,7 @@ static bool may_be_old_picture(const char *path)
     return is_color && (is_preview_size || !(words & (WORD_COLOR | WORD_DEPTH)));
 }
 
-/* Every dump has its first file, and one with a picture has that picture's floats. */
+/* An earlier dump always has metres.npy, and has rgba.npy whenever it has color.png. */
 static bool is_dumped_stage(const char *path)
 {
     Error ignored;
@@ -155,7 +158,7 @@ static const char *reason_to_keep(const char *path, OutputRole role, bool is_clo
                                      : "it is there already, and is no part of an earlier dump";
     if (role == ROLE_PREVIEW)
         return is_cloud ? "it is a cloud, and a preview would replace it"
-               : is_image(path) && !may_be_old_picture(path)
+               : is_image(path) && !may_be_old_preview(path)
                    ? "it is a camera's image, and --preview names the picture to write"
                    : NULL;
     if (is_cloud)
@@ -175,7 +178,7 @@ bool guard_check(Guard *guard, const char *path, OutputRole role, Error *error)
         return true;
     CloudFile file;
     bool is_cloud = cloud_inspect(path, &file);
-    /* No PLY or PCD can be an input, which spares a resumed job a look at thousands of files. */
+    /* A PLY or PCD is never an input, so a resumed job need not stat thousands of inputs. */
     bool may_be_input = !is_cloud || file.style.format->is_also_image || file.header_size == 0;
     if (may_be_input && !check_inputs(guard, path, label, &old, error))
         return false;
@@ -215,11 +218,13 @@ static uint64_t *find_claim(uint64_t *claims, size_t capacity, uint64_t hash)
     return &claims[at];
 }
 
+/* The table grows when half full, which keeps the linear probes short. */
 static bool make_room_for_claim(Guard *guard, Error *error)
 {
     if (2 * guard->claim_count < guard->claim_capacity)
         return true;
-    size_t capacity = 2 * guard->claim_capacity + 1023;
+    enum { FIRST_CAPACITY = 1023 }; /* any size works; this holds about 500 outputs */
+    size_t capacity = 2 * guard->claim_capacity + FIRST_CAPACITY;
     uint64_t *claims = calloc(capacity, sizeof *claims);
     if (!claims)
         return fail_memory(error);
@@ -232,7 +237,7 @@ static bool make_room_for_claim(Guard *guard, Error *error)
     return true;
 }
 
-/* Hard links need no care here: a file is replaced by name, which parts it from its other names. */
+/* Hard links need no check: an output is renamed into place, which leaves other links intact. */
 bool guard_claim(Guard *guard, const char *path, bool *is_taken, Error *error)
 {
     Path target, real;
@@ -241,7 +246,7 @@ bool guard_claim(Guard *guard, const char *path, bool *is_taken, Error *error)
     *is_taken = false;
     if (!path_follow_links(path_is_stdio(path) ? "/dev/stdout" : path, &target, &descriptor) ||
         (starts_with(target.text, "/dev/") && stat(target.text, &old) == 0 && S_ISCHR(old.st_mode)))
-        return true; /* it cannot be written at all, or it is a device that all may share */
+        return true; /* it cannot be written at all, or is a shared device like /dev/null */
     Path folder = path_folder(target.text);
     if (strcmp(folder.text, guard->last_folder.text) != 0) {
         if (!resolve_folder(folder.text, &real, error))
@@ -253,7 +258,7 @@ bool guard_claim(Guard *guard, const char *path, bool *is_taken, Error *error)
         return false;
     if (!make_room_for_claim(guard, error))
         return false;
-    uint64_t hash = hash_text(0, real.text) | 1;
+    uint64_t hash = hash_text(0, real.text) | 1; /* never 0, which marks an empty slot */
     uint64_t *claim = find_claim(guard->claims, guard->claim_capacity, hash);
     *is_taken = *claim != 0;
     guard->claim_count += !*is_taken;

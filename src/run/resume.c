@@ -7,10 +7,10 @@
 #include "base/output.h"
 #include "cloud/inspect.h"
 
-/* Not a pipe's, which can be read only once. */
+/* 0 for a pipe, since reading it here would leave nothing for the decoder. */
 static uint32_t checksum_of(const EncodedImage *image)
 {
-    Error ignored; /* the decoder will say so */
+    Error ignored; /* the decoder reports it later */
     Bytes file = {0};
     bool is_read = path_is_file(image->path) && encoded_image_read(image, &file, &ignored);
     uint32_t sum = is_read ? libdeflate_crc32(0, file.data, file.size) : 0;
@@ -18,12 +18,12 @@ static uint32_t checksum_of(const EncodedImage *image)
     return sum;
 }
 
-static uint32_t folded(uint64_t hash)
+static uint32_t fold_to_32_bits(uint64_t hash)
 {
     return (uint32_t)(hash >> 32 ^ hash);
 }
 
-/* What a header shows anyway, such as normals, is left out. */
+/* Omits options that the cloud's header shows anyway, such as normals. */
 static uint32_t hash_options(const Settings *settings, bool has_color)
 {
     const Processing *p = &settings->processing;
@@ -34,13 +34,14 @@ static uint32_t hash_options(const Settings *settings, bool has_color)
     const double color[] = {p->rgb_norm, p->drop_uncolored, p->uncolored[0], p->uncolored[1],
                             p->uncolored[2]};
     uint64_t hash = hash_numbers(0, geometry, COUNT_OF(geometry));
-    return folded(has_color ? hash_numbers(hash + p->lut.hash, color, COUNT_OF(color)) : hash);
+    return fold_to_32_bits(has_color ? hash_numbers(hash + p->lut.hash, color, COUNT_OF(color))
+                                     : hash);
 }
 
 Provenance resume_provenance(const Settings *settings, const FrameInfo *frame)
 {
     const FrameSelection *chosen = &settings->source.frames;
-    Error ignored; /* whoever converts the frame meets it again */
+    Error ignored; /* reported when the frame is converted */
     Calibration found;
     uint64_t hash = frame_calibration(&frame->camera, &found, &(Notes){0}, &ignored)
                         ? rig_hash(&found, &settings->load.cameras, frame->color.name != NULL)
@@ -52,10 +53,14 @@ Provenance resume_provenance(const Settings *settings, const FrameInfo *frame)
     const long selection[] = {chosen->first, chosen->step, chosen->shard, chosen->shard_count};
     if (settings->output.merge)
         hash = hash_bytes(hash, selection, sizeof selection);
-    return (Provenance){true, hash_options(settings, frame->color.name != NULL), folded(hash)};
+    return (Provenance){true, hash_options(settings, frame->color.name != NULL),
+                        fold_to_32_bits(hash)};
 }
 
-/* True if the file is to be kept. One that is neither a cloud nor named as one is someone's own. */
+/*
+ * True for a file to keep: a complete cloud, or a non-empty file that is not a cloud by content or
+ * by suffix, and so is the user's own.
+ */
 static bool find_old_file(const Settings *settings, const char *path, CloudFile *file, Notes *notes)
 {
     if (!settings->skip_existing || !output_replaces_file(path))
@@ -107,7 +112,7 @@ bool resume_frame_is_done(const Settings *settings, const FrameInfo *frame, cons
 bool resume_merge_is_done(const Settings *settings, Plan *plan, Notes *notes)
 {
     const char *path = settings->output.path;
-    Error ignored; /* the run will meet it again */
+    Error ignored; /* the run reports it later */
     CloudFile file;
     CloudStyle style;
     if (!find_old_file(settings, path, &file, notes) ||
@@ -122,7 +127,7 @@ bool resume_merge_is_done(const Settings *settings, Plan *plan, Notes *notes)
     }
     bool same_options = has_same_options(&file, &style, plan->merges_color, &wanted);
     plan_rewind(plan);
-    /* A smaller merge with other options, or another shard's, is a result in its own right. */
+    /* Redo a merge that lacks frames, but keep a smaller one from other options or a shard. */
     bool has_fewer_frames = same_options && settings->source.frames.shard_count == 1 &&
                             file.provenance.frames > 0 && file.provenance.frames < wanted.frames;
     if (file.provenance.is_partial || has_fewer_frames) {

@@ -1,18 +1,18 @@
-/* What a cloud's stamp holds, and whether a file that is there already counts as done. */
+/* Computes a cloud's provenance, and decides whether an existing output counts as done. */
 #pragma once
 
 #include "run/plan.h"
 
-/* The hashes of all that decides this frame's points but its images. */
+/* Hashes everything that affects this frame's points, except its depth and colour images. */
 Provenance resume_provenance(const Settings *settings, const FrameInfo *frame);
 
-/* True if --skip-existing spares this frame's file. It notes why not, or what is odd. */
+/* True if --skip-existing keeps this frame's file. Warns if it is damaged or made differently. */
 bool resume_frame_is_done(const Settings *settings, const FrameInfo *frame, const CloudStyle *style,
                           Notes *notes);
-/* The same for a merge. It goes through the plan, and rewinds it. */
+/* The same for a merge. It iterates over the plan, then rewinds it. */
 bool resume_merge_is_done(const Settings *settings, Plan *plan, Notes *notes);
 
 /* True if there is a file that a merge with failed frames must not replace. `path` may be NULL. */
 bool resume_old_is_better(const char *path);
-/* True if there is a cloud, which someone could take for this run's. `path` may be NULL. */
+/* True if a cloud exists there, which could be mistaken for this run's. `path` may be NULL. */
 bool resume_has_cloud(const char *path);
