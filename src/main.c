@@ -1,4 +1,4 @@
-/* Wiring and the exit status. */
+/* Connects the command line, the run and the viewer, and chooses the exit status. */
 #include <stdlib.h>
 #include <unistd.h>
 #ifdef __SANITIZE_ADDRESS__
@@ -46,7 +46,7 @@ static bool run_on_device(const RunRequest *request, int choice, Error *error)
     return ok;
 }
 
-/* `all_succeeded` comes out false if frames failed. Their errors have been printed by then. */
+/* Sets `all_succeeded` to false if frames failed; their errors are already printed. */
 static bool convert(const Command *command, Plan *plan, Reporter *reporter, TempFiles *temp_files,
                     bool *all_succeeded, Error *error)
 {
@@ -115,10 +115,10 @@ static bool plan_and_convert(const Command *command, TempFiles *temp_files, bool
     return ok;
 }
 
-static bool use_devices(const Command *command, TempFiles *temp_files, bool *all_succeeded,
-                        Error *error)
+static bool run_with_drivers(const Command *command, TempFiles *temp_files, bool *all_succeeded,
+                             Error *error)
 {
-    /* A signal must wait until there is someone to remove the scratch folder. */
+    /* Block signals until the thread that removes the scratch folder on a signal is running. */
     sigset_t ending = process_ending_signals();
     pthread_sigmask(SIG_BLOCK, &ending, NULL);
     TempFile scratch = {0};
@@ -131,7 +131,8 @@ static bool use_devices(const Command *command, TempFiles *temp_files, bool *all
     return ok;
 }
 
-static bool act(const Command *command, TempFiles *temp_files, bool *all_succeeded, Error *error)
+static bool run_action(const Command *command, TempFiles *temp_files, bool *all_succeeded,
+                       Error *error)
 {
     switch (command->action) {
     case ACTION_HELP:
@@ -152,7 +153,7 @@ static bool act(const Command *command, TempFiles *temp_files, bool *all_succeed
         print_completion();
         return true;
     default:
-        return use_devices(command, temp_files, all_succeeded, error);
+        return run_with_drivers(command, temp_files, all_succeeded, error);
     }
 }
 
@@ -177,7 +178,8 @@ int main(int argc, char **argv)
     bool all_succeeded = true;
     messages_prepare();
     bool ok = process_reserve_descriptors(&error) && command_parse(&command, argc, argv, &error) &&
-              act(&command, &temp_files, &all_succeeded, &error) && flush_standard_output(&error);
+              run_action(&command, &temp_files, &all_succeeded, &error) &&
+              flush_standard_output(&error);
     supervisor_finish(&temp_files);
     int status = !ok             ? report_failure(&command, &error)
                  : all_succeeded ? EXIT_SUCCESS
@@ -190,6 +192,6 @@ int main(int argc, char **argv)
 #ifdef __SANITIZE_ADDRESS__
     __lsan_do_leak_check();
 #endif
-    /* Exit handlers would tear LLVM down under a PoCL thread that may still be releasing it. */
+    /* Skip exit handlers: they would destroy LLVM while a PoCL thread may still be using it. */
     _exit(status);
 }

@@ -1,4 +1,4 @@
-/* What the command line says. parse.h fills it in. */
+/* The parsed command line. command_parse fills it in. */
 #pragma once
 
 #include "device/devices.h"
@@ -21,9 +21,9 @@ typedef struct {
     Settings settings;
     int device; /* as for context_open */
     bool dry_run, quiet, verbose;
-    /* Files that are read once the whole line is known to be right. Each may be NULL. */
+    /* Files to load once the whole command line has been checked. Each may be NULL. */
     const char *camera, *color_camera, *extrinsics, *lut;
     DepthEncoding encoding;
     bool mask_min_given;
-    Notes notes; /* on the line and on those files */
+    Notes notes; /* warnings about the command line and those files */
 } Command;

@@ -1,4 +1,4 @@
-/* Results in words. */
+/* Formats counts, frames and cameras as text for messages. */
 #pragma once
 
 #include "run/report.h"
@@ -11,9 +11,9 @@ void phrase_add(Phrase *phrase, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* "300 points, 100 faces" */
 Phrase describe_counts(size_t points, size_t faces);
-/* "; dropped: 3 too far", or nothing. Pixels that never had a reading count only `in_full`. */
+/* "; pixels dropped: 3 too far", or "". Pixels with no reading are listed only if `in_full`. */
 Phrase describe_losses(const PixelCounts *counts, bool in_full);
-/* "300 points, 0.500 to 2.000 m", and the losses. */
+/* "300 points, 0.500 to 2.000 m", followed by describe_losses. */
 Phrase describe_frame(const FrameReport *report, bool in_full);
 /* `in_full` adds the calibration's folder, and every number of both cameras. */
 Phrase describe_rig(const Rig *rig, bool in_full);

@@ -5,7 +5,7 @@
 
 #include "cli/messages.h"
 
-/* NULL if memory runs out. */
+/* A JSON string, or JSON null if `bytes` is NULL. Returns NULL if memory runs out. */
 static json_t *text_or_null(const char *bytes)
 {
     if (!bytes)

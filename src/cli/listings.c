@@ -7,7 +7,7 @@
 #include "cli/options.h"
 #include "source/list_format.h"
 
-enum { HELP_COLUMN = 26 };
+enum { HELP_COLUMN = 26 }; /* where each option's description starts */
 
 static void print_option(const Option *option)
 {
@@ -59,7 +59,7 @@ void print_help(void)
          "The manual: man rgbd2ply, man rgbd2ply-formats.");
 }
 
-/* In an argument such as "NAME|FILE" or "auto|gpu|INDEX", lower case is what one types. */
+/* In an argument such as "NAME|FILE" or "auto|gpu|INDEX", lower-case words are literal values. */
 static void print_value_completion(const Option *option)
 {
     printf("    --%s", option->name);

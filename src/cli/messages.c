@@ -12,7 +12,7 @@ enum { UNICODE_MAX = 0x10FFFF };
 
 void messages_prepare(void)
 {
-    /* For mbrtowc alone: numbers stay in the "C" locale. */
+    /* Only the character type, for mbrtowc: numbers stay in the "C" locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
 }
@@ -48,7 +48,7 @@ void log_line(const char *format, ...)
 
 bool flush_standard_output(Error *error)
 {
-    static int first_cause; /* stdio remembers only that a write has failed */
+    static int first_cause; /* stdio remembers that a write failed, but not why */
     if (fflush(stdout) == 0 && !ferror(stdout))
         return true;
     errno = first_cause = first_cause ? first_cause : errno;

@@ -1,4 +1,4 @@
-/* Lines for the user, on standard error. Names in them stay text, whatever bytes they hold. */
+/* Messages on standard error. Unprintable bytes, as in file names, are escaped. */
 #pragma once
 
 #include <stdio.h>
@@ -11,7 +11,7 @@ void messages_prepare(void);
 /* Prints "rgbd2ply: " and one line. */
 void log_line(const char *format, ...) PRINTF_LIKE(1, 2);
 
-/* Writes \xHH for each byte that is not UTF-8 and, unless they are kept, for control characters. */
+/* Writes `bytes`, with \xHH for invalid UTF-8 and, unless `keep_controls`, control characters. */
 void put_as_text(FILE *stream, const char *bytes, bool keep_controls);
 
 /* Fails if anything printed to standard output was lost. */

@@ -7,6 +7,7 @@
 #define IN(member) .field = offsetof(Command, member)
 #define SETTING(member) IN(settings.member)
 
+/* Bounds such as 1e-6 and 1e12 are chosen only to refuse absurd values; they are not tuned. */
 // clang-format off
 const Option options[] = {
     GROUP("Input"),
@@ -47,7 +48,7 @@ const Option options[] = {
     {"camera", 0, "NAME|FILE", "a preset or a calibration file (default kinect)",
      read_path, IN(camera)},
     {"focal", 0, "F", "the focal length in pixels",
-     read_number, SETTING(load.cameras.depth.focal), 1e-3, 1e9},
+     read_number, SETTING(load.cameras.depth.focal), FOCAL_OPTION_MIN, 1e9},
     {"intrinsics", 0, "FX,FY,CX,CY", "the pinhole in pixels",
      read_intrinsics, SETTING(load.cameras.depth)},
     {"distortion", 0, "K1,K2,P1,P2[,K3[,K4,K5,K6]]", "the lens, in OpenCV's order",

@@ -1,4 +1,4 @@
-/* The one table of options, from which parsing, --help and completion all come. */
+/* The table of options that drives parsing, --help and shell completion. */
 #pragma once
 
 #include "cli/values.h"

@@ -15,7 +15,7 @@
 #include "match/join.h"
 #include "source/source.h"
 
-/* getopt_long returns a short option's letter, and this plus its row for a long one. */
+/* getopt_long returns a short option's letter, or FIRST_ROW_CODE plus a long option's row. */
 enum { FIRST_ROW_CODE = 256, OPTIONS_MAX = 96 };
 
 static int usable_cores(void)
@@ -82,7 +82,7 @@ static bool read_options(Command *command, int argc, char **argv, Error *error)
         if (code == 'h')
             command->action = ACTION_BRIEF_HELP;
         if (words_match(option->name, "help|version"))
-            break; /* the rest of the line may be the very thing that needs help */
+            break; /* ignore the rest, so that a mistake there cannot block the help */
     }
     return true;
 }
@@ -129,7 +129,7 @@ static bool read_operands(SourceChoices *source, int count, char **operands, Err
     return true;
 }
 
-/* The first rule that is broken, or NULL. */
+/* The message for the first conflict between options, or NULL. */
 static const char *conflict_in(const Command *command)
 {
     const Settings *settings = &command->settings;
@@ -174,7 +174,7 @@ static const char *conflict_in(const Command *command)
     return NULL;
 }
 
-static void warn_of_names(Command *command)
+static void warn_about_outputs(Command *command)
 {
     const SourceChoices *source = &command->settings.source;
     const OutputChoices *output = &command->settings.output;
@@ -217,7 +217,7 @@ static bool resolve_output(Command *command, Error *error)
     if (batch && output->path && !path_is_folder(output->path) && format_of_path(output->path))
         return fail_usage(error, "%s: a recording gives many files; name a folder, or add --merge",
                           output->path);
-    warn_of_names(command);
+    warn_about_outputs(command);
 
     CloudStyle style;
     return style_for_path(&output->style, batch ? NULL : output->path, &style, error);
@@ -228,15 +228,15 @@ static void derive_settings(Settings *settings)
 {
     const OutputChoices *output = &settings->output;
     settings->source.wants_poses = output->merge || settings->source.poses.path;
-    /* Whether a merge is complete can be told only from all of its frames. */
+    /* All frames must be known to decide whether an existing merge is complete. */
     settings->source.reads_all_first = output->merge && settings->skip_existing;
-    /* The guard then remembers every input; see plan_next. */
+    /* With --dump-stages the overwrite guard remembers every input name; see plan_next. */
     settings->source.keeps_strings = settings->processing.dumps = settings->dump_folder != NULL;
     settings->processing.mesh = output->style.mesh;
     settings->processing.normals = output->style.normals || output_is_shown(output);
 }
 
-/* --camera, then --color-camera, then the single flags. */
+/* Later ones override earlier ones: --camera, --color-camera, then options such as --extrinsics. */
 static bool load_files(Command *command, Error *error)
 {
     Settings *settings = &command->settings;
@@ -261,7 +261,7 @@ static bool load_files(Command *command, Error *error)
     return !command->lut || cube_load(command->lut, &settings->processing.lut, error);
 }
 
-/* Neither a terminal nor /dev/null. */
+/* True unless standard input is a character device, such as a terminal or /dev/null. */
 static bool has_piped_input(void)
 {
     struct stat status;

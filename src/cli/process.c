@@ -9,7 +9,7 @@
 
 bool process_reserve_descriptors(Error *error)
 {
-    /* Opened the wrong way round, so that output is not lost in silence. */
+    /* Opened in the wrong direction, so that a write fails instead of being silently lost. */
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
         if (fcntl(descriptor, F_GETFD) < 0 &&
             open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0)
@@ -20,7 +20,7 @@ bool process_reserve_descriptors(Error *error)
 
 sigset_t process_ending_signals(void)
 {
-    /* LLVM, inside a driver, would swallow the last four. */
+    /* The last four are listed because LLVM's handlers, inside a driver, would swallow them. */
     static const int ending[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU, SIGUSR1, SIGUSR2};
     sigset_t signals;
     sigemptyset(&signals);
@@ -55,9 +55,9 @@ static void *await_signal(void *argument)
     if (sigwait(&watch->signals, &number) != 0)
         return NULL;
     temp_remove_all(watch->temp_files);
-    /* Not by stdio, whose lock a thread may hold while it waits for a full pipe. */
+    /* Avoid stdio: another thread may hold its lock while blocked on a full pipe. */
     static const char message[] = "\nrgbd2ply: stopped by a signal; the files written are whole\n";
-    alarm(1);
+    alarm(1); /* ends the process even if this write blocks too */
     (void)!write(STDERR_FILENO, message + !isatty(STDERR_FILENO),
                  sizeof message - 1 - !isatty(STDERR_FILENO));
     process_die_by(number);
@@ -70,7 +70,7 @@ bool process_watch_signals(TempFiles *temp_files, Error *error)
     sigset_t blocked = watch.signals;
     sigaddset(&blocked, SIGPIPE);
     sigaddset(&blocked, SIGXFSZ);
-    signal(SIGCHLD, SIG_DFL); /* if it were ignored, no one could wait for a viewer or a linker */
+    signal(SIGCHLD, SIG_DFL); /* if ignored, waiting for a viewer or a linker would fail */
     pthread_t thread;
     int cause = pthread_sigmask(SIG_BLOCK, &blocked, NULL);
     cause = cause ? cause : pthread_create(&thread, NULL, await_signal, &watch);

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 
+/* Chosen: often enough to look live, and seldom enough not to flood a slow terminal. */
 #define REDRAW_SECONDS 0.1
 #define BAR "##############################"
 
@@ -31,7 +32,7 @@ void progress_advance(Progress *progress)
     } else {
         snprintf(line, sizeof line, "%zu frames  %.1f frames/s", done, rate);
     }
-    /* A line that wraps could not be drawn over. */
+    /* Cut the line to the terminal's width: a carriage return cannot redraw a wrapped line. */
     struct winsize window = {0};
     bool has_width = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0;
     fprintf(stderr, "\r%.*s\033[K", has_width ? window.ws_col - 1 : (int)sizeof line, line);

@@ -14,5 +14,5 @@ typedef struct {
 /* It is enabled only on a terminal. */
 Progress progress_begin(size_t total);
 void progress_advance(Progress *progress);
-/* Makes way for a message. */
+/* Clears the bar so that a message can be printed. */
 void progress_erase(Progress *progress);

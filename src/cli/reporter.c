@@ -10,12 +10,13 @@
 #include "cli/messages.h"
 #include "run/resume.h"
 
+/* A chosen bound on memory and search time. Topics beyond it may be logged more than once. */
 enum { REMEMBERED_MAX = 64 };
 
-/* True the first time that it is asked about `topic`. */
+/* True the first time that it is called with this `topic`. */
 static bool is_first_mention(Reporter *reporter, const char *topic)
 {
-    Error ignored; /* at worst it is said twice */
+    Error ignored; /* at worst it is logged twice */
     for (size_t i = 0; i < reporter->logged.count; i++)
         if (strcmp(reporter->logged.strings[i], topic) == 0)
             return false;
@@ -54,7 +55,7 @@ static Phrase describe_camera(const FrameReport *report, bool in_full)
     return *phrase.text ? phrase : describe_rig(&report->rig, in_full);
 }
 
-/* The first frame's camera is in the summary, and any other is told when it comes. */
+/* The first frame's camera goes in the summary. A different one is logged when it first appears. */
 static void report_converted(Reporter *reporter, const FrameReport *report)
 {
     const Command *command = reporter->command;
@@ -81,7 +82,7 @@ static void report_unconverted(Reporter *reporter, const FrameReport *report, co
     const char *output = report->info.output;
     if (report->leaves_stale_file && reporter->stale_files++ == 0)
         phrase_add(&reporter->first_stale, "%s", output);
-    /* What stops the run is told once, at its end. */
+    /* An error that stops the run is not printed here, but once at the end. */
     bool is_error = report->status == FRAME_FAILED ? report->error.kind == ERROR_INPUT
                                                    : command->settings.source.depth != NULL;
     if (is_error || (report->status == FRAME_EMPTY && !command->quiet)) {
@@ -115,7 +116,7 @@ static bool on_frame(void *context, const FrameReport *report, Error *error)
         report_unconverted(reporter, report, reason);
     if (reporter->command->settings.prints_json) {
         progress_erase(&reporter->progress);
-        /* A standard output that was closed from the start is no reason to lose the clouds too. */
+        /* If standard output was closed from the start (EBADF), still write the clouds. */
         if (!json_line_print(report, reason, error) && errno != EBADF)
             return false;
     }
@@ -131,7 +132,7 @@ Listener reporter_begin(Reporter *reporter, size_t total)
     return (Listener){on_frame, reporter};
 }
 
-/* The output, or where that has no name, the input. */
+/* The name that starts the summary: the output, or the input if the output has no name. */
 static const char *subject_of(const SourceChoices *source, const OutputChoices *output)
 {
     const char *names[] = {output->path, output->preview, source->depth, source->recording,
@@ -186,7 +187,7 @@ static void report_summary(const Reporter *reporter, const Summary *summary)
     log_line("%s: %s", subject_of(source, output), line.text);
 }
 
-static void warn_of_old_files(const Reporter *reporter, const Summary *summary)
+static void warn_about_old_files(const Reporter *reporter, const Summary *summary)
 {
     const SourceChoices *source = &reporter->command->settings.source;
     const OutputChoices *output = &reporter->command->settings.output;
@@ -235,7 +236,7 @@ bool reporter_end(Reporter *reporter, const Summary *summary, bool finished)
                  has_result ? "warning: " : "", frames[FRAME_UNPOSED],
                  reporter->first_unposed.text);
     if (!command->quiet) {
-        warn_of_old_files(reporter, summary);
+        warn_about_old_files(reporter, summary);
         report_summary(reporter, summary);
     }
     if (!has_result && !source->depth)

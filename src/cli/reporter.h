@@ -1,23 +1,23 @@
-/* Tells the user how a run goes, and judges how it went. */
+/* Prints a run's progress, warnings and summary, and decides whether it succeeded. */
 #pragma once
 
 #include "cli/command.h"
 #include "cli/describe.h"
 #include "cli/progress.h"
 
-/* Zero all but the command. */
+/* Set `command`, which is borrowed, and zero the rest. */
 typedef struct {
     const Command *command;
     Progress progress;
-    StringPool logged; /* so that what holds for every frame is said once */
-    /* These wait for the summary. */
+    StringPool logged; /* topics already logged, so that none is repeated for every frame */
+    /* Saved for the summary. */
     Phrase only_frame, first_camera, first_unposed, first_stale;
     size_t stale_files;
     double start;
 } Reporter;
 
 void reporter_notes(Reporter *reporter, const Notes *notes);
-/* For the one cloud that --skip-existing found done. */
+/* Logs that --skip-existing found the only output already complete. */
 void reporter_already_there(const Reporter *reporter);
 /* `total` is 0 if unknown. */
 Listener reporter_begin(Reporter *reporter, size_t total);

@@ -13,7 +13,7 @@
 #include "base/file.h"
 #include "cli/process.h"
 
-#define FINISHED "." /* the journal's last entry */
+#define FINISHED "." /* the last entry in the journal (see TempFiles) after a normal exit */
 
 static const struct {
     unsigned char resource; /* fits the int of POSIX and the enum of glibc */
@@ -38,12 +38,12 @@ void supervisor_name_limits(Error *error)
 
 static volatile sig_atomic_t child;
 
-static void pass_on(int number)
+static void forward_signal(int number)
 {
     kill(child, number);
 }
 
-/* Reads until the child ends. `leftovers` gets the temporary files that it did not remove. */
+/* Reads until the child ends; true if it ended normally. `leftovers` gets the files it left. */
 static bool read_journal(FILE *journal, StringPool *leftovers)
 {
     Error ignored; /* at worst a file stays */
@@ -68,7 +68,7 @@ static bool supervise(FILE *journal, TempFiles *temp_files, const sigset_t *endi
 {
     for (int number = 1; number < NSIG; number++)
         if (sigismember(ending, number) == 1)
-            signal(number, pass_on);
+            signal(number, forward_signal);
     signal(SIGXFSZ, SIG_IGN);
     pthread_sigmask(SIG_UNBLOCK, ending, NULL);
 
@@ -77,15 +77,15 @@ static bool supervise(FILE *journal, TempFiles *temp_files, const sigset_t *endi
     bool finished = read_journal(journal, &leftovers);
     while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
     }
-    bool was_asked = WIFSIGNALED(status) && sigismember(ending, WTERMSIG(status)) == 1;
-    while (!finished && !was_asked && leftovers.count > 0) {
+    bool was_interrupted = WIFSIGNALED(status) && sigismember(ending, WTERMSIG(status)) == 1;
+    while (!finished && !was_interrupted && leftovers.count > 0) {
         remove(leftovers.strings[--leftovers.count]);
         free(leftovers.strings[leftovers.count]);
     }
     pool_free(&leftovers);
     while (temp_files->first)
         temp_remove(temp_files, temp_files->first);
-    if (WIFSIGNALED(status) && (finished || was_asked))
+    if (WIFSIGNALED(status) && (finished || was_interrupted))
         process_die_by(WTERMSIG(status));
     if (finished)
         _exit(WEXITSTATUS(status));
@@ -116,7 +116,7 @@ bool supervisor_start(TempFiles *temp_files, Error *error)
     }
     fclose(journal);
     temp_files->journal = ends[1];
-    /* If either fails, no more than a core file or an orphan comes of it. */
+    /* Errors are ignored: at worst a core file or an orphan process is left. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     return true;

@@ -7,12 +7,12 @@
 #include "base/number.h"
 #include "base/words.h"
 
-enum { PARTS_MAX = 14 };
+enum { PARTS_MAX = 14 }; /* OpenCV's longest list of distortion coefficients */
 
 typedef struct {
     char text[1024];
     char *parts[PARTS_MAX];
-    size_t count; /* 0 if there is too much */
+    size_t count; /* 0 if the value is too long or has too many parts */
 } Parts;
 
 static void *field_of(const Option *option, Command *command)
@@ -37,7 +37,7 @@ static void split(Parts *parts, const char *value, const char *separators)
         parts->count = 0;
 }
 
-/* Returns how many there are, or 0 if one is no number that a float holds. */
+/* Returns the count, or 0 if any part is not a number within the range of a float. */
 static size_t split_numbers(const char *value, double numbers[PARTS_MAX])
 {
     Parts parts;
@@ -128,7 +128,7 @@ bool read_intrinsics(const Option *option, const char *value, Command *command, 
 {
     CameraFlags *flags = field_of(option, command);
     double k[PARTS_MAX];
-    if (split_numbers(value, k) != 4 || k[0] < 1e-3 || fabs(k[1]) < 1e-3)
+    if (split_numbers(value, k) != 4 || k[0] < FOCAL_OPTION_MIN || fabs(k[1]) < FOCAL_OPTION_MIN)
         return fail_value(option, value, "four numbers FX,FY,CX,CY in pixels, with FX above 0",
                           error);
     memcpy(flags->intrinsics, k, sizeof flags->intrinsics);

@@ -1,8 +1,10 @@
-/* An option, and the kinds of value that options take. Each reader stores into the option's field.
- */
+/* A row of the option table, and the readers that parse values into a Command. */
 #pragma once
 
 #include "cli/command.h"
+
+/* Pixels. Chosen far below any real focal length, to keep divisions by it finite. */
+#define FOCAL_OPTION_MIN 1e-3
 
 typedef struct Option Option;
 
@@ -15,9 +17,9 @@ struct Option {
     const char *argument; /* as --help shows it, "[=N]" if optional; NULL for a flag */
     const char *help;
     OptionReader *read;
-    size_t field;    /* its offset in a Command */
+    size_t field;    /* offset in Command of the member that it sets */
     double min, max; /* of a number */
-    double implied;  /* the number, action or first choice that stands for no value */
+    double implied;  /* an optional number's default, the Action, or the first choice's value */
 };
 
 OptionReader read_flag;       /* bool */
@@ -25,7 +27,7 @@ OptionReader read_action;     /* Action */
 OptionReader read_path;       /* const char * */
 OptionReader read_number;     /* double */
 OptionReader read_integer;    /* int */
-OptionReader read_choice;     /* an enum, counted from `implied` along "a|b|c" */
+OptionReader read_choice;     /* an enum: `implied` plus the index in "a|b|c" */
 OptionReader read_switch;     /* bool, true for the second of two choices */
 OptionReader read_intrinsics; /* CameraFlags */
 OptionReader read_distortion; /* CameraFlags */
@@ -33,5 +35,5 @@ OptionReader read_frames;     /* FrameSelection */
 OptionReader read_shard;      /* FrameSelection */
 OptionReader read_format;     /* const CloudFormat * */
 
-/* These know their own fields. */
+/* These set particular members of the Command by name. */
 OptionReader read_mask_min, read_extrinsics, read_uncolored, read_device;
