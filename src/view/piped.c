@@ -14,7 +14,7 @@ enum { BLOCK_POINTS = 4096 };
 /* A binary face is a byte that counts its corners, then their indices. */
 enum { PLY_FACE_SIZE = 1 + sizeof(Face) };
 
-/* By way of a file, as a merge may be larger than memory. A NUL follows the `size` bytes. */
+/* Copies standard input to a temporary file, as a merge may not fit in memory. Appends a NUL. */
 static bool spool_input(Output *spool, size_t *size, TempFiles *temp_files, Error *error)
 {
     char block[1 << 16];
@@ -30,7 +30,7 @@ static bool spool_input(Output *spool, size_t *size, TempFiles *temp_files, Erro
            output_write(spool, "", 1, error);
 }
 
-static bool fail_cut(Error *error)
+static bool fail_truncated(Error *error)
 {
     return fail(error, "standard input: the cloud is cut short or damaged; send it again");
 }
@@ -66,7 +66,7 @@ static bool parse_text_rows(const char *text, const Cloud *cloud, uint8_t *recor
     return ok;
 }
 
-/* Points file->cloud at its records and faces: in `body` where they can stay, else in `storage`. */
+/* Sets file->cloud's records and faces. Binary records stay in `body`; the rest use `storage`. */
 static bool read_body(const char *body, CloudFile *file, Bytes *storage, Error *error)
 {
     Cloud *cloud = &file->cloud;
@@ -78,7 +78,8 @@ static bool read_body(const char *body, CloudFile *file, Bytes *storage, Error *
     cloud->faces = faces;
     if (file->style.ascii) {
         cloud->records = storage->data + faces_size;
-        return parse_text_rows(body, cloud, storage->data + faces_size, faces) || fail_cut(error);
+        return parse_text_rows(body, cloud, storage->data + faces_size, faces) ||
+               fail_truncated(error);
     }
     cloud->records = (const uint8_t *)body;
     for (size_t i = 0; i < cloud->face_count; i++)
@@ -86,7 +87,10 @@ static bool read_body(const char *body, CloudFile *file, Bytes *storage, Error *
     return true;
 }
 
-/* Release 1.0.0 did not state a cloud's axes. The camera's own have nothing behind it. */
+/*
+ * Release 1.0.0 did not record a cloud's axes. A point with negative z would be behind the camera,
+ * so such a cloud is not in the camera's axes and is left as it is.
+ */
 static Transform upright_of(const CloudFile *file)
 {
     for (size_t i = 0; !file->provenance.is_known && i < file->cloud.point_count; i++)
@@ -102,7 +106,7 @@ static bool add_with_shading(CloudWriter *writer, const Cloud *cloud, const Tran
     Transform to_file = transform_inverse(upright);
     transform_apply(&to_file, eye, 1, eye);
     uint8_t records[BLOCK_POINTS * sizeof(Point)];
-    /* The faces go with the first part, as they count from a part's first point. */
+    /* All faces go with the first part, as writer_add counts indices from a part's first point. */
     Cloud part = {record_layout(true, cloud_type(cloud, ATTRIBUTE_COLOR)), 0, cloud->face_count,
                   .records = records, cloud->faces};
     Shading shading;
@@ -145,18 +149,18 @@ static bool copy_content(const char *content, size_t size, const char *path, Tem
                            "what rgbd2ply writes without --format");
     /* In text, each row takes at least two bytes. */
     if (file.header_size == 0 || file.least_size * (file.style.ascii ? 2 : 1) > (double)size)
-        return fail_cut(error);
+        return fail_truncated(error);
     Cloud *cloud = &file.cloud;
     double our_size = (double)file.header_size + (double)cloud->face_count * PLY_FACE_SIZE +
                       (double)cloud->point_count * (double)cloud->layout.size;
-    bool is_as_written =
+    bool has_our_layout =
         file.style.ascii ? (double)cloud->point_count + (double)cloud->face_count == file.least_size
                          : our_size == file.least_size;
     size_t end = file.style.ascii ? file.header_size : (size_t)file.least_size;
     if (memmem(content + end, size - end, "end_header", strlen("end_header")))
         notes_add(notes, NOTE_WARNING,
                   "more than one cloud came, and only the first is shown; --merge joins frames");
-    if (!file.is_ours || !is_as_written)
+    if (!file.is_ours || !has_our_layout)
         return output_save(path, content, size, temp_files, error);
 
     Bytes storage = {0};

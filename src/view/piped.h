@@ -1,4 +1,4 @@
-/* A PLY on standard input, made into the copy that --view would have shown. */
+/* Turns a PLY on standard input into the copy that --view would have shown. */
 #pragma once
 
 #include "base/notes.h"

@@ -5,7 +5,14 @@
 #include "device/buffer.h"
 #include "image/image.h"
 
-_Static_assert(sizeof(Splat) == 28, "cl/preview.cl reads it as a Dot");
+_Static_assert(sizeof(Splat) == 28, "must match Splat in cl/view/preview.cl");
+
+/*
+ * A splat's radius, in point spacings and at least in pixels. Discs on a square grid leave no gap
+ * from 0.71 (half the diagonal) up. The rest is a margin chosen for looks: larger discs blur.
+ */
+#define RADIUS_PER_SPACING 0.9F
+#define RADIUS_MIN 0.9F
 
 bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Transform *upright, Bytes *png,
                   Error *error)
@@ -19,7 +26,7 @@ bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Transform *up
     if (!sample_project(sample, upright, width, height, error) ||
         !sample_spacing(sample, width, height, &spacing, error))
         return false;
-    cl_float radius = fmaxf(0.9F * spacing, 0.9F);
+    cl_float radius = fmaxf(RADIUS_PER_SPACING * spacing, RADIUS_MIN);
     cl_uint count = (cl_uint)sample->count;
 
     DeviceBuffer splats = {0}, nearest = {0}, winners = {0}, rgb = {0};

@@ -4,6 +4,6 @@
 #include "device/queue.h"
 #include "view/preview_sample.h"
 
-/* Fills `png` with the file. The sketch is used up; `upright` is as for sample_project. */
+/* Fills `png` with a PNG file. Overwrites the sample's points; see sample_project for `upright`. */
 bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Transform *upright, Bytes *png,
                   Error *error);

@@ -3,13 +3,31 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { POINTS_MAX = 1500000, FRAMING_POINTS = 20000, SPACING_CELL = 16, PLAIN_GREY = 205 };
+/* About two points per pixel of the preview, so that about one is left after a halving. */
+enum { POINTS_MAX = 1500000 };
+/* The view is fitted to this many points: chosen to be quick to sort, yet leave 50 in each tail. */
+enum { FRAMING_POINTS = 20000 };
+/*
+ * Chosen for looks. At each end of an axis, 1 point in TAIL_ONE_IN is always left out of the fit,
+ * and up to 1 in OUTLIER_ONE_IN if they lie far out. TAIL_ONE_IN must be the larger.
+ */
+enum { TAIL_ONE_IN = 400, OUTLIER_ONE_IN = 10 };
+/*
+ * Density is counted in squares of SPACING_CELL pixels: chosen to hold several points, yet mostly
+ * one surface. The square a third of the way up from the sparsest sets the spacing: below the
+ * median so that far surfaces have no holes, but above the partly covered squares at outlines.
+ */
+enum { SPACING_CELL = 16, SPARSE_ONE_IN = 3 };
 
+/* Chosen for looks: the grey for uncoloured clouds, the view angles and the blank border. */
+enum { PLAIN_GREY = 205 };
 #define YAW (-30 * M_PI / 180)
 #define PITCH (22 * M_PI / 180)
 #define MARGIN 0.04
+/* Any tiny value will do: it avoids dividing by zero if all points coincide. */
+#define METRES_PER_PIXEL_MIN 1e-9
 
-/* Half of all numbers get rank 0, a quarter rank 1, and so on, in no visible pattern. */
+/* Hashes the number: half of all numbers get rank 0, a quarter rank 1, and so on. */
 static uint8_t rank_of(uint64_t number)
 {
     number = (number + 1) * 0x9E3779B97F4A7C15U;
@@ -57,7 +75,7 @@ static int compare_floats(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-/* The span of the points along an axis, less those that lie far from the bulk. */
+/* The range of the points along an axis, without outliers. `values` is scratch space. */
 static void find_span(const PreviewSample *sample, int axis, float *values, double span[2])
 {
     size_t count = sample->count < FRAMING_POINTS ? sample->count : FRAMING_POINTS;
@@ -65,11 +83,12 @@ static void find_span(const PreviewSample *sample, int axis, float *values, doub
         values[i] = sample->points[i * sample->count / count].position[axis];
     qsort(values, count, sizeof *values, compare_floats);
 
-    size_t first = count / 400, last = count - 1 - first;
-    float low = values[count / 10], high = values[count - 1 - count / 10], reach = high - low;
-    while (values[first] < low - reach)
+    size_t first = count / TAIL_ONE_IN, last = count - 1 - first;
+    float low = values[count / OUTLIER_ONE_IN], high = values[count - 1 - count / OUTLIER_ONE_IN],
+          bulk = high - low;
+    while (values[first] < low - bulk)
         first++;
-    while (values[last] > high + reach)
+    while (values[last] > high + bulk)
         last--;
     span[0] = values[first];
     span[1] = values[last];
@@ -81,7 +100,7 @@ bool sample_project(PreviewSample *sample, const Transform *upright, int width, 
     if (sample->count == 0)
         return true;
     Transform yaw = {{{cos(YAW), 0, sin(YAW), 0}, {0, 1, 0, 0}, {-sin(YAW), 0, cos(YAW), 0}}};
-    /* This also turns y down and z away, as a picture has them. */
+    /* This also flips y to point down and z to point away, as in an image. */
     Transform pitch = {
         {{1, 0, 0, 0}, {0, -cos(PITCH), sin(PITCH), 0}, {0, -sin(PITCH), -cos(PITCH), 0}}};
     Transform turned = transform_compose(&yaw, upright), view = transform_compose(&pitch, &turned);
@@ -98,9 +117,9 @@ bool sample_project(PreviewSample *sample, const Transform *upright, int width, 
         find_span(sample, axis, values, spans[axis]);
     free(values);
 
-    double metres_a_pixel =
+    double metres_per_pixel =
         fmax((spans[0][1] - spans[0][0]) / width, (spans[1][1] - spans[1][0]) / height);
-    double scale = (1 - 2 * MARGIN) / fmax(metres_a_pixel, 1e-9);
+    double scale = (1 - 2 * MARGIN) / fmax(metres_per_pixel, METRES_PER_PIXEL_MIN);
     const double middle[3] = {width / 2.0, height / 2.0, 0};
     for (Splat *point = sample->points; point < sample->points + sample->count; point++)
         for (int i = 0; i < 3; i++)
@@ -121,12 +140,12 @@ bool sample_spacing(const PreviewSample *sample, int width, int height, float *s
         if (p[0] >= 0 && p[0] < (float)width && p[1] >= 0 && p[1] < (float)height)
             counts[(size_t)p[1] / SPACING_CELL * columns + (size_t)p[0] / SPACING_CELL]++;
     }
-    /* Fit the sparser third of the covered squares, so that far surfaces close up too. */
     qsort(counts, columns * rows, sizeof *counts, compare_floats);
     size_t empty = 0;
     while (empty + 1 < columns * rows && counts[empty] == 0)
         empty++;
-    *spacing = SPACING_CELL / sqrtf(fmaxf(counts[empty + (columns * rows - empty) / 3], 1));
+    *spacing =
+        SPACING_CELL / sqrtf(fmaxf(counts[empty + (columns * rows - empty) / SPARSE_ONE_IN], 1));
     free(counts);
     return true;
 }

@@ -10,7 +10,7 @@ enum { PREVIEW_WIDTH = 1024, PREVIEW_HEIGHT = 768 };
 typedef struct {
     float position[3], normal[3];
     uint8_t color[3];
-    uint8_t rank; /* it stays while the sample is halved at most this often */
+    uint8_t rank; /* how many halvings of the sample this point survives */
 } Splat;
 
 /* Empty when zeroed. It owns its points. */
@@ -24,12 +24,12 @@ typedef struct {
 bool sample_add(PreviewSample *sample, const Cloud *cloud, Error *error);
 
 /*
- * Moves the points into a picture of the given size: x and y in pixels, z away from the viewer in
- * the same unit. `upright` leads to axes with y up and z toward the first camera.
+ * Transforms the points, in place, into a picture of the given size: x and y in pixels, z away from
+ * the viewer in the same unit. `upright` maps them to axes with y up and z toward the first camera.
  */
 bool sample_project(PreviewSample *sample, const Transform *upright, int width, int height,
                     Error *error);
-/* How far apart, in pixels, the framed points lie on their surfaces. */
+/* The typical distance in pixels between neighbouring points. Call it after sample_project. */
 bool sample_spacing(const PreviewSample *sample, int width, int height, float *spacing,
                     Error *error);
 

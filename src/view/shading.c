@@ -4,8 +4,23 @@
 
 #include "base/hash.h"
 
-/* With three cells a side, a fit then spans about the 9x9 pixels that --normals uses. */
-enum { POINTS_A_CELL = 12, ROUNDS_MAX = 48 };
+/*
+ * A fit covers 3x3 cells of a surface, so it spans about the 9x9 pixels that --normals uses.
+ * EXTRA_CELLS is for tiny clouds. It must exceed 8: points around the origin can fill 8 cells.
+ */
+enum { POINTS_PER_CELL = 12, EXTRA_CELLS = 16 };
+/* Cells start at a chosen 1 mm and grow by sqrt(2) per round, so to at most 2^24 mm, or 17 km. */
+#define FIRST_CELL_SIZE 0.001
+enum { ROUNDS_MAX = 48 };
+/* A round number below INT32_MAX, so that a neighbouring cell's index cannot overflow. */
+#define CELL_INDEX_MAX 1e9
+/*
+ * In cell units, the cross product in fit_plane is about 0.4 for a full 3x3 patch and 0 for a line
+ * of cells, which has no normal. This is chosen in between, well above rounding error.
+ */
+#define CROSS_PRODUCT_MIN 1e-4
+/* Any tiny value will do: it avoids dividing by zero for a point at the eye. */
+#define EYE_DISTANCE_MIN 1e-30
 
 struct ShadingCell {
     int32_t key[3];
@@ -19,7 +34,7 @@ static bool key_of(const Shading *shading, const Point *point, int32_t key[3])
 {
     for (int i = 0; i < 3; i++) {
         double cell = floor(point->position[i] / shading->cell_size);
-        if (!(fabs(cell) < 1e9))
+        if (!(fabs(cell) < CELL_INDEX_MAX))
             return false;
         key[i] = (int32_t)cell;
     }
@@ -57,8 +72,9 @@ static size_t fill_cells(Shading *shading, const Cloud *cloud, size_t limit)
 
 bool shading_fit(Shading *shading, const Cloud *cloud, Error *error)
 {
-    size_t limit = cloud->point_count / POINTS_A_CELL + 16;
-    *shading = (Shading){calloc(2 * limit + 1, sizeof(ShadingCell)), 2 * limit + 1, 0.001};
+    size_t limit = cloud->point_count / POINTS_PER_CELL + EXTRA_CELLS;
+    *shading =
+        (Shading){calloc(2 * limit + 1, sizeof(ShadingCell)), 2 * limit + 1, FIRST_CELL_SIZE};
     if (!shading->cells)
         return fail_memory(error);
     /* Cells grow until they are few enough. Each step halves their number on a surface. */
@@ -77,7 +93,7 @@ static void add_to_moments(const ShadingCell *cell, const ShadingCell *middle, d
             sums[i][k] += cell->count * offset[i] * offset[k];
 }
 
-/* The rows of a flat patch's covariance lie in it, so the longest cross product is its normal. */
+/* A flat patch's covariance rows lie in its plane, so their longest cross product is its normal. */
 static void fit_plane(const Shading *shading, ShadingCell *middle)
 {
     double sums[4][4] = {0}, rows[3][3], longest = 0;
@@ -95,7 +111,7 @@ static void fit_plane(const Shading *shading, ShadingCell *middle)
         double n[3] = {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2],
                        a[0] * b[1] - a[1] * b[0]};
         double length = hypot(hypot(n[0], n[1]), n[2]);
-        for (int k = 0; k < 3 && length > fmax(longest, 1e-4); k++) /* less is a line of cells */
+        for (int k = 0; k < 3 && length > fmax(longest, CROSS_PRODUCT_MIN); k++)
             middle->normal[k] = (float)(n[k] / length);
         longest = fmax(longest, length);
     }
@@ -113,8 +129,8 @@ void shading_apply(Shading *shading, const float eye[3], Point *point)
         to_eye[i] = (double)eye[i] - point->position[i];
         facing += normal[i] * to_eye[i];
     }
-    /* A point with no surface around it looks straight at the eye. */
-    double distance = fmax(hypot(hypot(to_eye[0], to_eye[1]), to_eye[2]), 1e-30);
+    /* A point with no surface around it gets a normal that points at the eye. */
+    double distance = fmax(hypot(hypot(to_eye[0], to_eye[1]), to_eye[2]), EYE_DISTANCE_MIN);
     for (int i = 0; i < 3; i++)
         point->normal[i] = facing > 0   ? normal[i]
                            : facing < 0 ? -normal[i]

@@ -1,6 +1,7 @@
 /*
- * Rough normals for points that have lost their pixel grid, so that a viewer can light them: a
- * plane through the centres of the cells around each point. They are for looking at, not for files.
+ * Rough normals for points that have no pixel grid, so that a viewer can light them. Points are
+ * binned in cells, and a plane is fitted to the means of the 3x3x3 cells around each. For display
+ * only.
  */
 #pragma once
 

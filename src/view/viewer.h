@@ -12,5 +12,5 @@ typedef struct {
 bool viewer_prepare(Viewer *viewer, TempFiles *temp_files, Error *error);
 /* Runs $RGBD2PLY_VIEWER or meshlab on the copy, with no shell, and waits for it. */
 bool viewer_show(Viewer *viewer, TempFiles *temp_files, bool stdout_is_taken, Error *error);
-/* Removes the copy unless it was saved over. True if the folder stays for the user's files. */
+/* Removes the copy unless the user saved over it. True if the folder is kept for saved files. */
 bool viewer_discard(Viewer *viewer, TempFiles *temp_files);
