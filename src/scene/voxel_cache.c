@@ -1,12 +1,13 @@
 /*
- * Neighbouring pixels fall in the same cells, so a small cache sums them first. What it evicts
- * waits in batches, so that one lock serves many cells and their cache misses overlap.
+ * Neighbouring pixels fall in the same cells, so a small cache sums them first. Evicted sums are
+ * batched by shard, so that one lock serves many cells and their CPU cache misses overlap.
  */
 #include "scene/voxel_cache.h"
 
 #include <math.h>
 #include <stdlib.h>
 
+/* Chosen sizes that affect only speed: a 96 KiB table and a 12 KiB run fit in an L2 cache. */
 enum { RECENT_BITS = 11, RECENT_SIZE = 1 << RECENT_BITS, RUN_SIZE = 256 };
 
 struct VoxelCache {
@@ -39,14 +40,14 @@ bool voxel_can_hold(double size, const Cloud *cloud, const double origin[3], dou
     return true;
 }
 
-static inline int64_t in_steps(double metres, double step)
+static inline int64_t floor_steps(double metres, double step)
 {
     double steps = metres / step;
     int64_t whole = (int64_t)steps;
     return whole - ((double)whole > steps);
 }
 
-static inline uint32_t in_parts(float component)
+static inline uint32_t normal_to_fixed(float component)
 {
     return (uint32_t)(int32_t)(component * NORMAL_ONE);
 }
@@ -57,31 +58,34 @@ static void quantize(const Cloud *cloud, size_t first, size_t count, const doubl
     const uint32_t fraction = (1 << FRACTION_BITS) - 1;
     for (size_t i = 0; i < count; i++) {
         Point point = cloud_point(cloud, first + i);
-        int64_t x = in_steps(point.position[0] + origin[0], step);
-        int64_t y = in_steps(point.position[1] + origin[1], step);
-        int64_t z = in_steps(point.position[2] + origin[2], step);
+        int64_t x = floor_steps(point.position[0] + origin[0], step);
+        int64_t y = floor_steps(point.position[1] + origin[1], step);
+        int64_t z = floor_steps(point.position[2] + origin[2], step);
         uint32_t kx = (uint32_t)(x >> FRACTION_BITS), ky = (uint32_t)(y >> FRACTION_BITS),
                  kz = (uint32_t)(z >> FRACTION_BITS);
         run[i].key = (Words){kx, ky, kz, hash_cell(kx, ky, kz)};
         run[i].place = (Words){(uint32_t)x & fraction, (uint32_t)y & fraction,
                                (uint32_t)z & fraction, 1 | (uint32_t)point.color[0] << 16};
-        run[i].normal =
-            (Words){in_parts(point.normal[0]), in_parts(point.normal[1]), in_parts(point.normal[2]),
-                    point.color[1] | (uint32_t)point.color[2] << 16};
+        run[i].normal = (Words){normal_to_fixed(point.normal[0]), normal_to_fixed(point.normal[1]),
+                                normal_to_fixed(point.normal[2]),
+                                point.color[1] | (uint32_t)point.color[2] << 16};
     }
 }
 
-/* Leaves in `run` what it evicts. Hits are unpredictable, so masks stand in for branches. */
+/*
+ * Adds `run` to the cache, overwrites it with the evicted sums and returns their count. Hits are
+ * unpredictable, so masks replace branches.
+ */
 static size_t sum_recent(VoxelSum *recent, VoxelSum *run, size_t count)
 {
     size_t evicted = 0;
     for (size_t i = 0; i < count; i++) {
         VoxelSum point = run[i], *slot = &recent[run[i].key[3] >> (32 - RECENT_BITS)], held = *slot;
         uint32_t points = held.place[3] & 0xFFFF;
-        uint64_t apart[2];
+        uint64_t halves[2];
         Words difference = held.key ^ point.key;
-        memcpy(apart, &difference, sizeof apart);
-        uint32_t hit = ((apart[0] | apart[1]) == 0) & (points < SUM_POINTS_MAX);
+        memcpy(halves, &difference, sizeof halves);
+        uint32_t hit = ((halves[0] | halves[1]) == 0) & (points < SUM_POINTS_MAX);
         *slot = (VoxelSum){point.key, point.place + (held.place & -hit),
                            point.normal + (held.normal & -hit)};
         run[evicted] = held;
@@ -90,8 +94,8 @@ static size_t sum_recent(VoxelSum *recent, VoxelSum *run, size_t count)
     return evicted;
 }
 
-static bool pass_on(VoxelGrid *grid, VoxelCache *cache, const VoxelSum *sums, size_t count,
-                    bool normals, Error *error)
+static bool add_to_batches(VoxelGrid *grid, VoxelCache *cache, const VoxelSum *sums, size_t count,
+                           bool normals, Error *error)
 {
     for (const VoxelSum *sum = sums; sum < sums + count; sum++) {
         size_t shard = shard_of(sum->key), *batched = &cache->batched[shard];
@@ -115,9 +119,10 @@ bool voxel_add(VoxelGrid *grid, VoxelCache *cache, const Cloud *cloud, const dou
         VoxelSum run[RUN_SIZE];
         size_t left = cloud->point_count - first, count = left < RUN_SIZE ? left : RUN_SIZE;
         quantize(cloud, first, count, origin, step, run);
-        ok = pass_on(grid, cache, run, sum_recent(cache->recent, run, count), normals, error);
+        ok =
+            add_to_batches(grid, cache, run, sum_recent(cache->recent, run, count), normals, error);
     }
-    ok = ok && pass_on(grid, cache, cache->recent, RECENT_SIZE, normals, error);
+    ok = ok && add_to_batches(grid, cache, cache->recent, RECENT_SIZE, normals, error);
     for (size_t shard = 0; ok && shard < SHARDS; shard++)
         ok = voxel_merge(grid, shard, cache->batches[shard], cache->batched[shard], normals, error);
     memset(cache->recent, 0, sizeof cache->recent);

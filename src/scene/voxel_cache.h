@@ -10,11 +10,11 @@ VoxelCache *voxel_cache_create(void);
 void voxel_cache_destroy(VoxelCache *cache);
 
 /*
- * False if a point plus `origin` lies so far out that 32 bits cannot number its cell. `reach` is a
- * bound on the cloud's coordinates, with which nearly every cloud passes without a look at them.
+ * False if a point plus `origin` is so far out that its cell index overflows 32 bits. `reach` is an
+ * upper bound on the cloud's coordinates; it usually saves checking each point.
  */
 bool voxel_can_hold(double size, const Cloud *cloud, const double origin[3], double reach);
 
-/* Adds each point of such a cloud plus `origin`, in double precision. Threads may share a grid. */
+/* Adds `origin` in double precision. Check voxel_can_hold first. Threads may share a grid. */
 bool voxel_add(VoxelGrid *grid, VoxelCache *cache, const Cloud *cloud, const double origin[3],
                Error *error);

@@ -14,11 +14,11 @@ typedef struct {
     uint32_t cell; /* 0: unused; else 1 + an index */
 } Slot;
 
-/* A part of the grid with its own lock. Cells lie densely; the slots hash into them. */
+/* A part of the grid with its own lock. `cells` is a dense array; `slots` is its hash index. */
 typedef struct {
-    _Alignas(64) pthread_mutex_t lock;
+    _Alignas(64) pthread_mutex_t lock; /* no two shards share a cache line */
     Cell *cells;
-    int64_t (*normals)[3]; /* beside the cells, or NULL */
+    int64_t (*normals)[3]; /* one per cell, or NULL */
     size_t count;
     Slot *slots;
     size_t slot_count;
@@ -60,7 +60,7 @@ void voxel_grid_destroy(VoxelGrid *grid)
     free(grid);
 }
 
-/* By the hash's top bits, so that the slots stand nearly in the order of their hashes. */
+/* The first slot to probe. It uses the hash's top bits, so slots are nearly sorted by hash. */
 static size_t home_of(uint32_t hash, size_t slot_count)
 {
     return (size_t)((uint64_t)hash * slot_count >> 32);
@@ -161,7 +161,7 @@ static Point mean_of(const Shard *shard, size_t index, double size)
     const Cell *cell = &shard->cells[index];
     const int64_t count = cell->count, *n = shard->normals ? shard->normals[index] : NULL;
     double length = n ? hypot(hypot((double)n[0], (double)n[1]), (double)n[2]) : 0;
-    /* Two sides of a thin sheet can cancel; then any direction is as good as another. */
+    /* Normals from the two sides of a thin sheet can cancel; then any direction will do. */
     Point point = {.normal = {0, 0, -1}};
     for (int i = 0; i < 3; i++) {
         double place = ((double)cell->place[i] / (double)count + 0.5) / (1 << FRACTION_BITS);
@@ -180,7 +180,7 @@ static bool precedes(const Shard *shard, Slot a, Slot b)
                                      sizeof shard->cells->key) < 0;
 }
 
-/* Undoes the order of arrival. The slots are nearly sorted, which suits insertion. */
+/* Makes the output order repeatable. The slots are nearly sorted, so insertion sort is fast. */
 static void sort_slots(Shard *shard)
 {
     for (size_t i = 0, sorted = 0; i < shard->slot_count; i++) {

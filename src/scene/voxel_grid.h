@@ -19,14 +19,18 @@ double voxel_size(const VoxelGrid *grid);
 bool voxel_collect(VoxelGrid *grid, RecordLayout layout, Bytes *records, Cloud *cloud,
                    Error *error);
 
-/* The rest is for voxel_cache.c, through which points are added. */
+/* The rest is only for voxel_cache.c, which adds the points. */
 
 /*
- * Fixed point: a coordinate is a cell number above FRACTION_BITS and a place in that cell below
- * them. 255 places fit in 32 bits, and 255 colour bytes in 16, so a VoxelSum cannot overflow.
+ * Coordinates are in fixed point: the low FRACTION_BITS are the place within a cell, and the bits
+ * above are the cell's index. NORMAL_ONE is 1.0 in a normal. The sum of 255 places or normals fits
+ * in 32 bits, and of 255 colour bytes in 16, so a VoxelSum cannot overflow.
  */
 enum { FRACTION_BITS = 24, NORMAL_ONE = 1 << 20, SUM_POINTS_MAX = 255 };
-/* The grid is split into shards with a lock each. Taking a lock adds a whole batch of sums. */
+/*
+ * The grid is split into shards with a lock each, and a whole batch of sums is added per lock. The
+ * sizes are chosen so that threads seldom wait and a VoxelCache stays small.
+ */
 enum { SHARD_BITS = 6, SHARDS = 1 << SHARD_BITS, BATCH_SIZE = 128 };
 
 typedef uint32_t Words __attribute__((vector_size(16)));
