@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 
-enum { PEEK_SIZE = 1 << 13 };
+enum { PEEK_SIZE = 1 << 13 }; /* well above HEADER_MAX, for other programs' longer headers */
 
 bool cloud_parse_header(const char *start, size_t size, CloudFile *file)
 {

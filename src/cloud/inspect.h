@@ -3,7 +3,7 @@
 
 #include "cloud/formats.h"
 
-/* False unless the bytes, which a NUL follows, start a cloud in one of the formats. */
+/* False unless the bytes start a cloud in a known format. They must be followed by a NUL. */
 bool cloud_parse_header(const char *start, size_t size, CloudFile *file);
 /* The same for a regular file. */
 bool cloud_inspect(const char *path, CloudFile *file);

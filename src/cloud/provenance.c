@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The view is rounded to six decimals: chosen to keep the header short and hide rounding error. */
+#define VIEW_ROUNDING 1e6
+
 Transform provenance_upright(const Transform *camera_to_output, bool y_is_up)
 {
     Transform to_camera = transform_inverse(camera_to_output);
@@ -38,7 +41,9 @@ ProvenanceText provenance_view(const Provenance *provenance)
     ProvenanceText words = {""};
     bool is_plain = true;
     for (int i = 0, length = 0; provenance->is_known && i < 12; i++) {
-        double value = round(provenance->upright.m[i / 4][i % 4] * 1e6) / 1e6 + 0.0;
+        /* Adding 0.0 turns -0 into 0. */
+        double value =
+            round(provenance->upright.m[i / 4][i % 4] * VIEW_ROUNDING) / VIEW_ROUNDING + 0.0;
         length += sprintf(words.text + length, "%s%.12g", i ? "," : " view=", value);
         is_plain &= value == plain.m[i / 4][i % 4];
     }

@@ -53,7 +53,7 @@ bool writer_begin(CloudWriter *writer, const Cloud *whole, bool counts_known,
     return output_write(&writer->file, header.text, header.size, error);
 }
 
-/* Such a copy stands upright already, should it be saved and come back through a pipe. */
+/* Marks a viewer's copy as upright, so that it is not rotated again if saved and piped back in. */
 static Provenance viewer_provenance(void)
 {
     return (Provenance){.is_known = true, .upright = transform_identity()};
@@ -64,7 +64,7 @@ bool writer_begin_for_viewer(CloudWriter *writer, const Cloud *whole, const Tran
 {
     Provenance provenance = viewer_provenance();
     writer->for_viewer = true;
-    writer->turn = *upright;
+    writer->upright = *upright;
     return writer_begin(writer, whole, false, &provenance, error);
 }
 
@@ -84,8 +84,8 @@ static bool add_points(CloudWriter *writer, const Cloud *part, Error *error)
         if (writer->for_viewer) {
             if (isnan(point.position[0]))
                 continue;
-            transform_apply(&writer->turn, point.position, 1, point.position);
-            transform_apply(&writer->turn, point.normal, 0, point.normal);
+            transform_apply(&writer->upright, point.position, 1, point.position);
+            transform_apply(&writer->upright, point.normal, 0, point.normal);
         }
         if (!make_room(&block, error))
             return false;
@@ -129,7 +129,7 @@ bool writer_add(CloudWriter *writer, const Cloud *part, Error *error)
            (!writer->style.mesh || add_faces(writer, part, first_vertex, error));
 }
 
-static bool drain(CloudWriter *writer, const Output *spool, Error *error)
+static bool append_spool(CloudWriter *writer, const Output *spool, Error *error)
 {
     return spool->state == OUTPUT_CLOSED || output_append_spool(&writer->file, spool, error);
 }
@@ -141,14 +141,14 @@ bool writer_commit(CloudWriter *writer, const Provenance *provenance, Error *err
         Header header = writer->style.format->header(&writer->style, &writer->written, &last, true);
         bool stream = writer->file.state == OUTPUT_STREAM;
         if ((stream && !output_write(&writer->file, header.text, header.size, error)) ||
-            !drain(writer, &writer->point_spool, error) ||
-            !drain(writer, &writer->face_spool, error) ||
+            !append_spool(writer, &writer->point_spool, error) ||
+            !append_spool(writer, &writer->face_spool, error) ||
             (!stream && !output_rewrite_start(&writer->file, header.text, header.size, error)))
             return false;
     }
     if (writer->style.format->provenance_in_xattr && writer->file.state != OUTPUT_STREAM) {
-        ProvenanceText words =
-            provenance_words(provenance); /* where it cannot be kept, the file is as good */
+        ProvenanceText words = provenance_words(provenance);
+        /* Failure is ignored: the cloud is valid without the attribute. */
         fsetxattr(writer->file.descriptor, PROVENANCE_XATTR, words.text, strlen(words.text), 0);
     }
     return output_commit(&writer->file, error);

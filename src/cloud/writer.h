@@ -9,26 +9,26 @@
 typedef struct {
     CloudStyle style;
     bool counts_known;
-    bool for_viewer; /* move the points by `turn`, and leave out NaN */
-    Transform turn;
+    bool for_viewer; /* transform the points by `upright`, and leave out NaN */
+    Transform upright;
     Cloud written; /* the file's layout and its counts so far */
     Output file;
-    Output point_spool; /* holds points back from a pipe until their count is known */
-    Output face_spool;  /* faces follow all points */
+    Output point_spool; /* for a pipe: holds the points until the header can be written */
+    Output face_spool;  /* holds the faces until all points are written */
 } CloudWriter;
 
 /* Call writer_close whatever the result. `path` is borrowed until then. */
 bool writer_open(CloudWriter *writer, const char *path, const CloudStyle *style,
                  TempFiles *temp_files, Error *error);
-/* `whole` gives the counts to come if `counts_known`, and whether there is colour in any case. */
+/* `whole` shows whether there is colour and, if `counts_known`, gives the final counts. */
 bool writer_begin(CloudWriter *writer, const Cloud *whole, bool counts_known,
                   const Provenance *provenance, Error *error);
-/* Instead of that: the points are moved by `upright`, NaN is left out, and stamps are ignored. */
+/* writer_begin for a viewer's copy: applies `upright`, drops NaN and uses a fixed provenance. */
 bool writer_begin_for_viewer(CloudWriter *writer, const Cloud *whole, const Transform *upright,
                              Error *error);
-/* Records in another layout than the file's are converted. Faces count from the part's start. */
+/* Converts records to the file's layout if need be. Face indices are relative to `part`. */
 bool writer_add(CloudWriter *writer, const Cloud *part, Error *error);
-/* The stamp is that of writer_begin, or, if the counts were not known, has at least its view. */
+/* `provenance` must equal writer_begin's. If the counts were unknown, only its `upright` must. */
 bool writer_commit(CloudWriter *writer, const Provenance *provenance, Error *error);
 /* Discards the file unless it was committed. */
 void writer_close(CloudWriter *writer);
