@@ -4,7 +4,7 @@
 
 enum { PLATFORMS_MAX = 16 };
 
-static bool has_text(cl_device_id id, cl_device_info what, const char *start)
+static bool info_starts_with(cl_device_id id, cl_device_info what, const char *start)
 {
     char text[256] = "";
     return !clGetDeviceInfo(id, what, sizeof text, text, NULL) && starts_with(text, start);
@@ -17,16 +17,16 @@ static const char *drawback_of(cl_device_id id)
                         NULL) ||
         !has_compiler)
         return "it has no compiler";
-    if (!has_text(id, CL_DEVICE_OPENCL_C_VERSION, "OpenCL C ") ||
-        has_text(id, CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 1.0") ||
-        has_text(id, CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 1.1"))
+    if (!info_starts_with(id, CL_DEVICE_OPENCL_C_VERSION, "OpenCL C ") ||
+        info_starts_with(id, CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 1.0") ||
+        info_starts_with(id, CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 1.1"))
         return "its OpenCL C is older than 1.2";
-    if (has_text(id, CL_DEVICE_PROFILE, "EMBEDDED"))
+    if (info_starts_with(id, CL_DEVICE_PROFILE, "EMBEDDED"))
         return "it has only the embedded profile";
     return NULL;
 }
 
-static bool describe(Device *device)
+static bool query_device(Device *device)
 {
     cl_device_id id = device->id;
     cl_bool available = CL_FALSE, little_endian = CL_FALSE;
@@ -41,7 +41,7 @@ static bool describe(Device *device)
            available && little_endian;
 }
 
-/* A platform that fails is passed over: one broken driver must not hide the others. */
+/* A platform that fails is skipped: one broken driver must not hide the others. */
 static void add_devices(DeviceList *list, cl_platform_id platform)
 {
     cl_device_id ids[DEVICES_MAX];
@@ -51,7 +51,7 @@ static void add_devices(DeviceList *list, cl_platform_id platform)
     for (cl_uint i = 0; i < count && i < DEVICES_MAX && list->count < DEVICES_MAX; i++) {
         list->items[list->count] =
             (Device){.platform = platform, .id = ids[i], .drawback = drawback_of(ids[i])};
-        list->count += describe(&list->items[list->count]);
+        list->count += query_device(&list->items[list->count]);
     }
 }
 
@@ -71,14 +71,14 @@ bool devices_list(DeviceList *list, Error *error)
 
 enum { RANKS = 6 };
 
-/* GPUs, CPUs and others; then the same again for those with a drawback. */
+/* Lower is better: GPUs, CPUs, others, and then the same three for devices with a drawback. */
 static int rank_of(const Device *device)
 {
     int kind = device->type & CL_DEVICE_TYPE_GPU ? 0 : device->type & CL_DEVICE_TYPE_CPU ? 1 : 2;
     return kind + (device->drawback ? RANKS / 2 : 0);
 }
 
-static bool suits(const Device *device, int index, int choice)
+static bool matches_choice(const Device *device, int index, int choice)
 {
     return choice == DEVICE_AUTO || choice == index ||
            (choice == DEVICE_GPU && device->type & CL_DEVICE_TYPE_GPU) ||
@@ -90,7 +90,7 @@ int devices_rank(const DeviceList *list, int choice, int order[DEVICES_MAX], Err
     int count = 0;
     for (int rank = 0; rank < RANKS; rank++)
         for (int i = 0; i < list->count; i++)
-            if (rank_of(&list->items[i]) == rank && suits(&list->items[i], i, choice))
+            if (rank_of(&list->items[i]) == rank && matches_choice(&list->items[i], i, choice))
                 order[count++] = i;
     if (count > 0)
         return count;

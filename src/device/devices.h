@@ -13,7 +13,7 @@ typedef struct {
     cl_device_id id;
     cl_device_type type;
     char name[256], platform_name[256], driver[256];
-    const char *drawback; /* static: why other devices are tried first, or NULL */
+    const char *drawback; /* a string literal: why other devices are tried first; or NULL */
 } Device;
 
 typedef struct {
@@ -23,6 +23,6 @@ typedef struct {
 
 /* Fails, naming what to install, if there is none. */
 bool devices_list(DeviceList *list, Error *error);
-/* Leaves in `order` the places of those that suit `choice`, best first. Returns 0 if none does. */
+/* Fills `order` with indices of matching devices, best first. Returns the count; 0 is an error. */
 int devices_rank(const DeviceList *list, int choice, int order[DEVICES_MAX], Error *error);
 const char *device_kind(const Device *device);

@@ -16,7 +16,10 @@
 
 #define SCRATCH_PREFIX "rgbd2ply-pocl-"
 
-/* Another machine that shares the cache may hold a lock that we cannot see, so its folders wait. */
+/*
+ * Another machine that shares the cache may hold a lock that we cannot see, so its folders are
+ * removed only when old. A week is chosen as longer than any likely run.
+ */
 enum { FOREIGN_SCRATCH_SECONDS = 7 * 24 * 3600 };
 
 /* A run locks its scratch folder, and the kernel drops that lock however the run ends. */
@@ -29,7 +32,7 @@ static int lock_folder(const char *path)
     return -1;
 }
 
-static void remove_dead_scratch(DIR *listing, const char *folder, const char *own_prefix)
+static void remove_stale_scratch(DIR *listing, const char *folder, const char *own_prefix)
 {
     for (const struct dirent *item; (item = readdir(listing));) {
         Error ignored;
@@ -55,10 +58,10 @@ static bool make_scratch_in(const char *folder, bool is_cache, TempFiles *temp_f
     gethostname(host, sizeof host - 1); /* without a name, all machines count as one */
     snprintf(prefix, sizeof prefix, SCRATCH_PREFIX "%08x-", (unsigned)hash_text(0, host));
 
-    /* The cache stays locked until the new folder is, so that no other run takes it for dead. */
+    /* Lock the cache until the new folder is locked, so that no other run removes it as stale. */
     DIR *listing = is_cache ? opendir(folder) : NULL;
     if (listing && flock(dirfd(listing), LOCK_EX) == 0)
-        remove_dead_scratch(listing, folder, prefix);
+        remove_stale_scratch(listing, folder, prefix);
     Error ignored;
     bool made = path_format(&scratch->path, &ignored, "%s/%sXXXXXX", folder, prefix) &&
                 temp_make_folder(temp_files, scratch) == 0;
@@ -71,7 +74,7 @@ static bool make_scratch_in(const char *folder, bool is_cache, TempFiles *temp_f
 
 static const char *users_path; /* setenv never frees the string that it replaces */
 
-/* PoCL runs ld to link a kernel, and aborts if PATH does not lead to it. */
+/* PoCL runs ld to link a kernel, and aborts if it is not on PATH. */
 static void add_system_path(void)
 {
     const char *path = users_path = getenv("PATH");
@@ -90,13 +93,13 @@ void drivers_restore_path(void)
 
 void drivers_prepare(TempFiles *temp_files, TempFile *scratch)
 {
-    /* Else PoCL compiles a kernel again on its first launch, which no saved binary can spare. */
+    /* Otherwise PoCL recompiles each kernel on its first launch, even from a cached binary. */
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
     add_system_path();
 
     /*
-     * PoCL trusts its own cache, so a damaged file there crashes it, and it offers no device if it
-     * cannot write one. It gets a fresh folder, and our checked cache is the only lasting one.
+     * PoCL crashes on a damaged file in its own cache, and offers no device if it cannot write
+     * there. So it gets a fresh folder for each run, and only our checksummed cache persists.
      */
     Path cache;
     if (!getenv("POCL_CACHE_DIR") &&

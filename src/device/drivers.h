@@ -4,9 +4,9 @@
 #include "base/temp_files.h"
 
 /*
- * Call it before any other thread runs and before OpenCL does. The caller discards `scratch` when
- * it is done with OpenCL. The scratch folders of runs that were killed are removed here.
+ * Call it before starting any thread and before any OpenCL call. The caller removes `scratch` when
+ * it is done with OpenCL. This also removes scratch folders left by runs that were killed.
  */
 void drivers_prepare(TempFiles *temp_files, TempFile *scratch);
-/* Gives PATH back as the user had it, for the viewer. No kernel may be built afterwards. */
+/* Restores the user's PATH, for the viewer. No kernel may be built afterwards. */
 void drivers_restore_path(void);

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/output.h"
 
+/* A chosen, generous bound: it only stops a huge stray file from being read into memory. */
 #define BINARY_SIZE_MAX (64 * MEBIBYTE)
 
 /* Follows the binary. Drivers do not check what they load, and crash on a truncated one. */
@@ -25,7 +26,7 @@ bool program_cache_folder(Path *folder)
 {
     Error ignored;
     const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    bool named = cache && *cache == '/' /* XDG has relative paths ignored */
+    bool named = cache && *cache == '/' /* XDG requires relative paths to be ignored */
                      ? path_join(folder, cache, "rgbd2ply", &ignored)
                      : home && *home && path_join(folder, home, ".cache/rgbd2ply", &ignored);
     return named && path_make_folders(folder->text, 0700, &ignored);
@@ -58,7 +59,7 @@ void program_cache_save(uint64_t key, const uint8_t *binary, size_t size, TempFi
     Path path;
     if (!entry_path(key, &path))
         return;
-    unlink(path.text); /* whatever stands there did not load */
+    unlink(path.text); /* any existing entry failed to load */
     Output output;
     CacheFooter footer = footer_of(key, binary, size);
     if (output_open(&output, path.text, temp_files, &ignored) &&
