@@ -5,6 +5,12 @@
 
 #include "base/error.h"
 
+/*
+ * A chosen margin: above focal lengths normalised by the image size (about 1) or given in metres,
+ * and below any real one in pixels.
+ */
+#define FOCAL_PIXELS_MIN 2
+
 enum { LENS_K1, LENS_K2, LENS_P1, LENS_P2, LENS_K3, LENS_K4, LENS_K5, LENS_K6, LENS_TERMS };
 
 /* OpenCV's rational model. A zeroed lens has no distortion. */

@@ -4,12 +4,6 @@
 #include "base/document.h"
 #include "camera/calibration.h"
 
-/*
- * A chosen margin: above focal lengths normalised by the image size (about 1) or given in metres,
- * and below any real one in pixels.
- */
-#define FOCAL_PIXELS_MIN 2
-
 /* Any JSON or YAML calibration. */
 bool calibration_from_document(Node root, Calibration *calibration, Notes *notes, Error *error);
 /* A rotation and a translation, at the top level or under "extrinsics". */

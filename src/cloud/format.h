@@ -29,7 +29,7 @@ typedef struct {
     bool is_ours;
     Provenance provenance;
     size_t header_size; /* 0 if the header itself is cut short */
-    double least_size;  /* of the whole file: its bytes, or for text the lines after the header */
+    double min_size;    /* of the whole file: its bytes, or for text the lines after the header */
 } CloudFile;
 
 /* A file is its header, then all points, then all faces. Binary points are the records. */

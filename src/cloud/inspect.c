@@ -44,10 +44,9 @@ static double count_lines(const char *path, const CloudFile *file)
     return lines;
 }
 
-bool cloud_is_whole(const char *path, const CloudFile *file)
+bool cloud_is_complete(const char *path, const CloudFile *file)
 {
     struct stat status;
     return file->header_size > 0 && stat(path, &status) == 0 &&
-           (file->style.ascii ? count_lines(path, file) : (double)status.st_size) >=
-               file->least_size;
+           (file->style.ascii ? count_lines(path, file) : (double)status.st_size) >= file->min_size;
 }

@@ -8,4 +8,4 @@ bool cloud_parse_header(const char *start, size_t size, CloudFile *file);
 /* The same for a regular file. */
 bool cloud_inspect(const char *path, CloudFile *file);
 /* True if the file holds all that its header promises. */
-bool cloud_is_whole(const char *path, const CloudFile *file);
+bool cloud_is_complete(const char *path, const CloudFile *file);

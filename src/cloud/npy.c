@@ -51,7 +51,7 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
          at && strspn(at, "(, ") && at[strspn(at, "(, ")] != ')'; sides++)
         items *= last = (double)strtoul(at + strspn(at, "(, "), &at, 10);
     file->header_size = (size_t)(header_next_line(header) - start);
-    file->least_size = (double)file->header_size + items * (type ? type[3] - '0' : 0);
+    file->min_size = (double)file->header_size + items * (type ? type[3] - '0' : 0);
     file->is_ours = true; /* NumPy writes the same header, so there is no telling */
     file->provenance = provenance_parse(header);
     file->columns = last == 9 ? 9 : last == 6 ? 6 : 3;

@@ -78,7 +78,7 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
             double count = starts_with(line, "DATA binary_c") ? 0 : (double)file->cloud.point_count;
             file->style.ascii = starts_with(line, "DATA ascii");
             file->header_size = (size_t)(header_next_line(line) - start);
-            file->least_size =
+            file->min_size =
                 file->style.ascii ? count : (double)file->header_size + count * record_size;
         }
     }

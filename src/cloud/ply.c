@@ -87,7 +87,7 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
             bytes += count * (double)property_size(line);
         if (starts_with(line, "end_header")) {
             file->header_size = (size_t)(header_next_line(line) - start);
-            file->least_size = file->style.ascii ? rows : (double)file->header_size + bytes;
+            file->min_size = file->style.ascii ? rows : (double)file->header_size + bytes;
         }
     }
     cloud_file_set_layout(file, has_color);

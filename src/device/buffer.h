@@ -24,7 +24,7 @@ typedef struct {
 /* A kernel argument. For NULL the kernel gets a null pointer. */
 static inline KernelArg BUFFER(const DeviceBuffer *buffer)
 {
-    static const cl_mem none = NULL;
+    static cl_mem none; /* stays NULL */
     return (KernelArg){sizeof(cl_mem), buffer ? &buffer->memory : &none};
 }
 

@@ -10,8 +10,7 @@ enum { PLACE_LAST = -1 };
  */
 enum { TAKE_NUMBER_LIMIT = 100 };
 
-/* Reads the name's number at index `place`, or its PLACE_LAST. NaN if it does not have this form.
- */
+/* Reads the name's number at index `place`, or PLACE_LAST. NaN if it has another form. */
 typedef double NameReader(const Name *name, int place);
 
 /* These give seconds. */

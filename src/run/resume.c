@@ -66,7 +66,7 @@ static bool find_old_file(const Settings *settings, const char *path, CloudFile 
     if (!settings->skip_existing || !output_replaces_file(path))
         return false;
     char start[2];
-    if (cloud_inspect(path, file) ? cloud_is_whole(path, file)
+    if (cloud_inspect(path, file) ? cloud_is_complete(path, file)
                                   : file_peek(path, start, sizeof start) && !format_of_path(path))
         return true;
     notes_add(notes, NOTE_WARNING_ONCE, "%s is empty, cut short or no cloud, so it is made again",
@@ -138,13 +138,13 @@ bool resume_merge_is_done(const Settings *settings, Plan *plan, Notes *notes)
     return true;
 }
 
-bool resume_old_is_better(const char *path)
+bool resume_must_keep_old_file(const char *path)
 {
     char start[2];
     CloudFile file;
     return output_replaces_file(path) && file_peek(path, start, sizeof start) > 0 &&
            (!cloud_inspect(path, &file) ||
-            (cloud_is_whole(path, &file) && !file.provenance.is_partial));
+            (cloud_is_complete(path, &file) && !file.provenance.is_partial));
 }
 
 bool resume_has_cloud(const char *path)

@@ -13,6 +13,6 @@ bool resume_frame_is_done(const Settings *settings, const FrameInfo *frame, cons
 bool resume_merge_is_done(const Settings *settings, Plan *plan, Notes *notes);
 
 /* True if there is a file that a merge with failed frames must not replace. `path` may be NULL. */
-bool resume_old_is_better(const char *path);
+bool resume_must_keep_old_file(const char *path);
 /* True if a cloud exists there, which could be mistaken for this run's. `path` may be NULL. */
 bool resume_has_cloud(const char *path);

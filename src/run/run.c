@@ -81,7 +81,7 @@ static bool finish_merge(Run *run, Summary *summary, Error *error)
     Sink *sink = &run->state.sink;
     Worker *worker = run->workers;
     double start = clock_seconds();
-    if (summary->totals.provenance.is_partial && resume_old_is_better(sink->choices->path))
+    if (summary->totals.provenance.is_partial && resume_must_keep_old_file(sink->choices->path))
         return fail(error,
                     "%s: the old file is kept, as the merge lacks frames that failed (%zu); mend "
                     "them, or write to a new file",

@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "base/document.h"
-#include "camera/readers.h"
 #include "pose/load.h"
 
 /*

@@ -20,8 +20,8 @@ bool masks_open(Masks *masks, const char *path, StringPool *strings, Error *erro
            (masks->files.count || fail(error, "%s: no masks in it; expected a PNG a frame", path));
 }
 
-bool masks_join(const Masks *masks, Recording *recording, double max_time_diff, Notes *notes,
-                Error *error)
+bool masks_match(const Masks *masks, Recording *recording, double max_time_diff, Notes *notes,
+                 Error *error)
 {
     if (masks->files.count == 0)
         return true;
@@ -37,7 +37,7 @@ bool masks_join(const Masks *masks, Recording *recording, double max_time_diff, 
     return true;
 }
 
-bool masks_assign(const Masks *masks, FrameInfo *frame, Error *error)
+bool masks_complete(const Masks *masks, FrameInfo *frame, Error *error)
 {
     if (masks->files.count == 0)
         frame->mask = image_in_file(masks->path);

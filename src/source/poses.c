@@ -131,8 +131,8 @@ static bool join_pose_files(const Poses *poses, Recording *recording, double max
     return true;
 }
 
-bool poses_join(Poses *poses, Recording *recording, double max_time_diff, Notes *notes,
-                Error *error)
+bool poses_match(Poses *poses, Recording *recording, double max_time_diff, Notes *notes,
+                 Error *error)
 {
     if (poses->files.count)
         return join_pose_files(poses, recording, max_time_diff, notes, error);
@@ -158,7 +158,7 @@ static bool read_frame_pose(const Poses *poses, FrameInfo *frame, Error *error)
     return ok;
 }
 
-bool poses_assign(const Poses *poses, FrameInfo *frame, Error *error)
+bool poses_complete(const Poses *poses, FrameInfo *frame, Error *error)
 {
     frame->pose_source = poses->source;
     if (poses->files.count && !read_frame_pose(poses, frame, error))

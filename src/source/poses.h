@@ -27,8 +27,8 @@ bool poses_open(Poses *poses, const PoseChoices *choices, Recording *recording, 
 /* True if poses are numbered only by position, so all frames must be known before matching. */
 bool poses_need_every_frame(const Poses *poses);
 /* Sets `pose` or `pose_file` on each frame that the recording holds so far. */
-bool poses_join(Poses *poses, Recording *recording, double max_time_diff, Notes *notes,
-                Error *error);
+bool poses_match(Poses *poses, Recording *recording, double max_time_diff, Notes *notes,
+                 Error *error);
 /* Reads the frame's pose file, if any, and converts the axes. The pose is camera to world. */
-bool poses_assign(const Poses *poses, FrameInfo *frame, Error *error);
+bool poses_complete(const Poses *poses, FrameInfo *frame, Error *error);
 void poses_free(Poses *poses);

@@ -36,9 +36,9 @@ bool source_match(Source *source, Notes *notes, Error *error)
 {
     double max_time_diff = source->choices->max_time_diff;
     return source->recording.count == 0 ||
-           (masks_join(&source->masks, &source->recording, max_time_diff, notes, error) &&
+           (masks_match(&source->masks, &source->recording, max_time_diff, notes, error) &&
             (!source->poses.source ||
-             poses_join(&source->poses, &source->recording, max_time_diff, notes, error)));
+             poses_match(&source->poses, &source->recording, max_time_diff, notes, error)));
 }
 
 static bool read_frames_ahead(Source *source, Error *error)
@@ -128,9 +128,9 @@ bool source_complete(Source *source, FrameInfo *frame, Notes *notes, Error *erro
 {
     if (source->recording.calibration_may_be_foreign)
         frame->camera.fallback = &source->recording.layout_calibration;
-    return masks_assign(&source->masks, frame, error) &&
+    return masks_complete(&source->masks, frame, error) &&
            check_for_unused_camera(source, frame, notes, error) &&
-           (!source->poses.source || poses_assign(&source->poses, frame, error));
+           (!source->poses.source || poses_complete(&source->poses, frame, error));
 }
 
 void source_rewind(Source *source)

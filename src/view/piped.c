@@ -148,15 +148,15 @@ static bool copy_content(const char *content, size_t size, const char *path, Tem
         return fail(error, "standard input: not a PLY, which is what the viewer takes; pipe in "
                            "what rgbd2ply writes without --format");
     /* In text, each row takes at least two bytes. */
-    if (file.header_size == 0 || file.least_size * (file.style.ascii ? 2 : 1) > (double)size)
+    if (file.header_size == 0 || file.min_size * (file.style.ascii ? 2 : 1) > (double)size)
         return fail_truncated(error);
     Cloud *cloud = &file.cloud;
     double our_size = (double)file.header_size + (double)cloud->face_count * PLY_FACE_SIZE +
                       (double)cloud->point_count * (double)cloud->layout.size;
     bool has_our_layout =
-        file.style.ascii ? (double)cloud->point_count + (double)cloud->face_count == file.least_size
-                         : our_size == file.least_size;
-    size_t end = file.style.ascii ? file.header_size : (size_t)file.least_size;
+        file.style.ascii ? (double)cloud->point_count + (double)cloud->face_count == file.min_size
+                         : our_size == file.min_size;
+    size_t end = file.style.ascii ? file.header_size : (size_t)file.min_size;
     if (memmem(content + end, size - end, "end_header", strlen("end_header")))
         notes_add(notes, NOTE_WARNING,
                   "more than one cloud came, and only the first is shown; --merge joins frames");

@@ -7,6 +7,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *path = input_as_file(data, size);
     CloudFile file;
     if (cloud_inspect(path, &file))
-        cloud_is_whole(path, &file);
+        cloud_is_complete(path, &file);
     return 0;
 }
