@@ -20,7 +20,7 @@ static void release(DeviceQueue *queue, DeviceBuffer *buffer)
     unmap(queue, buffer->memory, &buffer->mapped);
     if (buffer->memory)
         clReleaseMemObject(buffer->memory);
-    *buffer = (DeviceBuffer){.pinned = buffer->pinned};
+    *buffer = (DeviceBuffer){.mapper = buffer->mapper, .pinned = buffer->pinned};
 }
 
 static void release_pinned(DeviceQueue *queue, DeviceBuffer *buffer)
@@ -32,11 +32,17 @@ static void release_pinned(DeviceQueue *queue, DeviceBuffer *buffer)
     buffer->pinned.size = 0;
 }
 
-void buffers_free(DeviceQueue *queue, DeviceBuffer *const *buffers)
+void buffers_free(DeviceBuffer *const *buffers)
 {
-    for (; *buffers; buffers++) {
-        release(queue, *buffers);
-        release_pinned(queue, *buffers);
+    for (DeviceBuffer *buffer; (buffer = *buffers); buffers++) {
+        DeviceQueue queue = {.handle = buffer->mapper}; /* a failure now harms no result */
+        release(&queue, buffer);
+        release_pinned(&queue, buffer);
+        if (buffer->mapper) {
+            clFinish(buffer->mapper);
+            clReleaseCommandQueue(buffer->mapper);
+        }
+        *buffer = (DeviceBuffer){0};
     }
 }
 
@@ -57,8 +63,12 @@ static cl_mem create(DeviceQueue *queue, cl_mem_flags flags, size_t size, const 
     return memory;
 }
 
-static void *map(DeviceQueue *queue, cl_mem memory, cl_map_flags flags, size_t size)
+static void *map(DeviceQueue *queue, DeviceBuffer *buffer, cl_mem memory, cl_map_flags flags,
+                 size_t size)
 {
+    if (!queue->failed && !buffer->mapper &&
+        queue_check(queue, clRetainCommandQueue(queue->handle), "keep a queue"))
+        buffer->mapper = queue->handle;
     if (queue->failed)
         return NULL;
     cl_int status;
@@ -73,7 +83,7 @@ static void *pin(DeviceQueue *queue, DeviceBuffer *buffer)
         release_pinned(queue, buffer);
         buffer->pinned.memory = create(queue, CL_MEM_ALLOC_HOST_PTR, buffer->size, NULL);
         buffer->pinned.data =
-            map(queue, buffer->pinned.memory, CL_MAP_READ | CL_MAP_WRITE, buffer->size);
+            map(queue, buffer, buffer->pinned.memory, CL_MAP_READ | CL_MAP_WRITE, buffer->size);
         buffer->pinned.size = buffer->pinned.data ? buffer->size : 0;
     }
     return queue->failed ? NULL : buffer->pinned.data;
@@ -145,17 +155,17 @@ DeviceBuffer *buffer_upload(DeviceQueue *queue, DeviceBuffer *buffer, const void
     return buffer;
 }
 
-void buffer_end_upload(DeviceQueue *queue, DeviceBuffer *buffer)
+void buffer_end_upload(DeviceBuffer *buffer)
 {
     if (buffer->wraps_host)
-        release(queue, buffer);
+        FREE_BUFFERS(buffer);
 }
 
 const void *buffer_download(DeviceQueue *queue, DeviceBuffer *buffer, size_t size)
 {
     if (queue->context->shares_host_memory) {
         unmap(queue, buffer->memory, &buffer->mapped);
-        return buffer->mapped = map(queue, buffer->memory, CL_MAP_READ, size);
+        return buffer->mapped = map(queue, buffer, buffer->memory, CL_MAP_READ, size);
     }
     void *pinned = pin(queue, buffer);
     if (pinned)

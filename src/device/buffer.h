@@ -6,7 +6,7 @@
 
 #include "device/queue.h"
 
-/* Empty when zeroed. Its owner frees it before the context closes. */
+/* Empty when zeroed. Any queue may use it. Its owner frees it before the context closes. */
 typedef struct {
     cl_mem memory;
     size_t size;
@@ -14,6 +14,7 @@ typedef struct {
     uint64_t content_key; /* see buffer_holds; 0: none */
     bool wraps_host;      /* `memory` is the uploaded data itself */
     void *mapped;
+    cl_command_queue mapper; /* retained, so that the buffer can outlive its DeviceQueue */
     struct {
         cl_mem memory;
         void *data;
@@ -42,7 +43,7 @@ DeviceBuffer *buffer_image(DeviceQueue *queue, DeviceBuffer *buffer, cl_channel_
  */
 DeviceBuffer *buffer_upload(DeviceQueue *queue, DeviceBuffer *buffer, const void *data,
                             size_t size);
-void buffer_end_upload(DeviceQueue *queue, DeviceBuffer *buffer);
+void buffer_end_upload(DeviceBuffer *buffer);
 /* Waits for the first `size` bytes, which last until the buffer is next used. NULL on failure. */
 const void *buffer_download(DeviceQueue *queue, DeviceBuffer *buffer, size_t size);
 
@@ -54,5 +55,5 @@ bool buffer_holds(const DeviceBuffer *buffer, uint64_t key);
 void buffer_set_key(const DeviceQueue *queue, DeviceBuffer *buffer, uint64_t key);
 
 /* Frees each buffer of a list that ends with NULL. The macro makes that list. */
-void buffers_free(DeviceQueue *queue, DeviceBuffer *const *buffers);
-#define FREE_BUFFERS(queue, ...) buffers_free(queue, (DeviceBuffer *const[]){__VA_ARGS__, NULL})
+void buffers_free(DeviceBuffer *const *buffers);
+#define FREE_BUFFERS(...) buffers_free((DeviceBuffer *const[]){__VA_ARGS__, NULL})

@@ -127,9 +127,8 @@ void color_paint_uncolored(const DeviceFrame *frame)
         ARGS(BUFFER(frame->statuses), PLANES(frame), ARG(paint), ARG(frame->params.width)));
 }
 
-void color_stage_free(ColorStage *stage, DeviceQueue *queue)
+void color_stage_free(ColorStage *stage)
 {
-    FREE_BUFFERS(queue, &stage->interleaved, &stage->red, &stage->green, &stage->blue,
-                 &stage->padded, &stage->texture, &stage->occluders, &stage->table,
-                 &stage->table_texture);
+    FREE_BUFFERS(&stage->interleaved, &stage->red, &stage->green, &stage->blue, &stage->padded,
+                 &stage->texture, &stage->occluders, &stage->table, &stage->table_texture);
 }

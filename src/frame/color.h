@@ -17,4 +17,4 @@ void color_apply_lut(ColorStage *stage, const DeviceFrame *frame);
 void color_normalize(ColorStage *stage, const DeviceFrame *frame);
 void color_paint_uncolored(const DeviceFrame *frame);
 
-void color_stage_free(ColorStage *stage, DeviceQueue *queue);
+void color_stage_free(ColorStage *stage);

@@ -91,8 +91,8 @@ bool depth_is_filtered(const DeviceFrame *frame)
     return false;
 }
 
-void depth_stage_free(DepthStage *stage, DeviceQueue *queue)
+void depth_stage_free(DepthStage *stage)
 {
-    FREE_BUFFERS(queue, &stage->rays, &stage->metres, &stage->statuses, &stage->depth[0],
+    FREE_BUFFERS(&stage->rays, &stage->metres, &stage->statuses, &stage->depth[0],
                  &stage->depth[1]);
 }

@@ -17,4 +17,4 @@ void depth_filter(DepthStage *stage, DeviceFrame *frame);
 
 /* True if depth_filter has anything to do. */
 bool depth_is_filtered(const DeviceFrame *frame);
-void depth_stage_free(DepthStage *stage, DeviceQueue *queue);
+void depth_stage_free(DepthStage *stage);

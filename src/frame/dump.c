@@ -37,7 +37,7 @@ static bool dump_picture(const DeviceFrame *frame, const char *path, TempFiles *
               image_encode_png(pixels, frame->params.width, frame->params.height, &file, error) &&
               output_save(path, file.data, file.size, temp_files, error);
     bytes_free(&file);
-    FREE_BUFFERS(frame->queue, &rgb);
+    FREE_BUFFERS(&rgb);
     return ok;
 }
 

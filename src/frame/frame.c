@@ -22,17 +22,17 @@ void frame_end_step(Frame *frame, const char *step)
 
 void frame_clear(Frame *frame)
 {
-    prepare_end(&frame->stages, frame->device.queue);
+    prepare_end(&frame->stages);
     frame->device = (DeviceFrame){0};
     frame->notes.count = 0;
     frame->counts = (PixelCounts){0};
     frame->cloud = (Cloud){0};
 }
 
-void frame_free(Frame *frame, DeviceQueue *queue)
+void frame_free(Frame *frame)
 {
-    stages_free(&frame->stages, queue);
-    pack_stage_free(&frame->pack, queue);
+    stages_free(&frame->stages);
+    pack_stage_free(&frame->pack);
     image_free(&frame->depth);
     image_free(&frame->color);
     image_free(&frame->mask);

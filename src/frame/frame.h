@@ -24,9 +24,8 @@ typedef struct {
 
     DeviceFrame device; /* from prepare */
 
-    /* From place: */
-    Transform to_output;
-    Provenance provenance;
+    Provenance provenance; /* the worker sets its hashes, and place its `upright` */
+    Transform to_output;   /* from place */
 
     /* From the sink: */
     PixelCounts counts;
@@ -49,5 +48,4 @@ bool frame_download(Frame *frame, const Transform *to_output, RecordLayout layou
 void frame_end_step(Frame *frame, const char *step);
 /* Makes way for the next frame. The queue, if the frame was prepared, must have finished. */
 void frame_clear(Frame *frame);
-/* `queue` is the one that it was prepared on, if it ever was. */
-void frame_free(Frame *frame, DeviceQueue *queue);
+void frame_free(Frame *frame);

@@ -98,9 +98,9 @@ void pack_frame(PackStage *stage, const DeviceFrame *frame, const Transform *to_
     (frame->is_staged ? pack_staged : pack_fused)(stage, frame, placement, cloud, counts);
 }
 
-void pack_stage_free(PackStage *stage, DeviceQueue *queue)
+void pack_stage_free(PackStage *stage)
 {
-    packer_free(&stage->points, queue);
-    packer_free(&stage->faces, queue);
-    FREE_BUFFERS(queue, &stage->vertex_numbers);
+    packer_free(&stage->points);
+    packer_free(&stage->faces);
+    FREE_BUFFERS(&stage->vertex_numbers);
 }

@@ -14,4 +14,4 @@ typedef struct {
 /* Fills `cloud`, whose layout is set, and `counts`. The cloud lasts until the next call. */
 void pack_frame(PackStage *stage, const DeviceFrame *frame, const Transform *to_output,
                 Cloud *cloud, PixelCounts *counts);
-void pack_stage_free(PackStage *stage, DeviceQueue *queue);
+void pack_stage_free(PackStage *stage);

@@ -95,7 +95,7 @@ const void *packer_run(Packer *packer, DeviceQueue *queue, const PackInput *inpu
                          : NULL;
 }
 
-void packer_free(Packer *packer, DeviceQueue *queue)
+void packer_free(Packer *packer)
 {
-    FREE_BUFFERS(queue, &packer->tile_counts, &packer->records);
+    FREE_BUFFERS(&packer->tile_counts, &packer->records);
 }

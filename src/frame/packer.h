@@ -32,4 +32,4 @@ typedef struct {
  */
 const void *packer_run(Packer *packer, DeviceQueue *queue, const PackInput *input,
                        PixelCounts *counts, size_t *record_count);
-void packer_free(Packer *packer, DeviceQueue *queue);
+void packer_free(Packer *packer);

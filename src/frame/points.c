@@ -42,8 +42,8 @@ void points_fit_normals(PointStage *stage, DeviceFrame *frame)
                           BUFFER(frame->normals), ARG(frame->params)));
 }
 
-void point_stage_free(PointStage *stage, DeviceQueue *queue)
+void point_stage_free(PointStage *stage)
 {
-    FREE_BUFFERS(queue, &stage->xyzw, &stage->points_8d, &stage->geometry, &stage->rgba,
-                 &stage->row_fits, &stage->normals);
+    FREE_BUFFERS(&stage->xyzw, &stage->points_8d, &stage->geometry, &stage->rgba, &stage->row_fits,
+                 &stage->normals);
 }

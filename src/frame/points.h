@@ -14,4 +14,4 @@ void points_with_color(PointStage *stage, DeviceFrame *frame);
 void points_split(PointStage *stage, DeviceFrame *frame);
 void points_fit_normals(PointStage *stage, DeviceFrame *frame);
 
-void point_stage_free(PointStage *stage, DeviceQueue *queue);
+void point_stage_free(PointStage *stage);

@@ -67,17 +67,17 @@ DeviceFrame prepare(Stages *stages, DeviceQueue *queue, FrameImages images, cons
     return frame;
 }
 
-void prepare_end(Stages *stages, DeviceQueue *queue)
+void prepare_end(Stages *stages)
 {
-    buffer_end_upload(queue, &stages->raw_depth);
-    buffer_end_upload(queue, &stages->raw_color);
-    buffer_end_upload(queue, &stages->mask);
+    buffer_end_upload(&stages->raw_depth);
+    buffer_end_upload(&stages->raw_color);
+    buffer_end_upload(&stages->mask);
 }
 
-void stages_free(Stages *stages, DeviceQueue *queue)
+void stages_free(Stages *stages)
 {
-    FREE_BUFFERS(queue, &stages->raw_depth, &stages->raw_color, &stages->mask);
-    depth_stage_free(&stages->depth, queue);
-    color_stage_free(&stages->color, queue);
-    point_stage_free(&stages->points, queue);
+    FREE_BUFFERS(&stages->raw_depth, &stages->raw_color, &stages->mask);
+    depth_stage_free(&stages->depth);
+    color_stage_free(&stages->color);
+    point_stage_free(&stages->points);
 }

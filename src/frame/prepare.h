@@ -20,10 +20,11 @@ typedef struct {
 
 /*
  * Enqueues the work and does not wait for it; failures stay in the queue. The result borrows from
- * all the arguments. `processing` is in use until stages_free, and the images until prepare_end.
+ * all the arguments. A CPU device reads the images in place until prepare_end, and the LUT of
+ * `processing` until stages_free.
  */
 DeviceFrame prepare(Stages *stages, DeviceQueue *queue, FrameImages images, const Rig *rig,
                     const Processing *processing);
 /* Lets go of the images, once the queue has finished. */
-void prepare_end(Stages *stages, DeviceQueue *queue);
-void stages_free(Stages *stages, DeviceQueue *queue);
+void prepare_end(Stages *stages);
+void stages_free(Stages *stages);

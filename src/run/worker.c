@@ -131,6 +131,6 @@ void *worker_run(void *argument)
 
 void worker_free(Worker *worker)
 {
-    frame_free(&worker->frame, &worker->queue);
+    frame_free(&worker->frame);
     queue_close(&worker->queue);
 }

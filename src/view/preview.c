@@ -42,6 +42,6 @@ bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Transform *up
                  ARGS(BUFFER(&splats), BUFFER(&winners), BUFFER(&rgb), ARG(width), ARG(height)));
     const uint8_t *picture = buffer_download(queue, &rgb, 3 * pixels);
     bool ok = queue_finish(queue, error) && image_encode_png(picture, width, height, png, error);
-    FREE_BUFFERS(queue, &splats, &nearest, &winners, &rgb);
+    FREE_BUFFERS(&splats, &nearest, &winners, &rgb);
     return ok;
 }

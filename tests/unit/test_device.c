@@ -20,7 +20,7 @@ static void test_a_volume_in_three_dimensional_groups(void **state)
     for (cl_uint i = 0; i < count; i++)
         assert_int_equal(found[i], i % width / 4 + 100 * (i / width % height / 3) +
                                        10000 * (i / width / height / 2));
-    FREE_BUFFERS(*state, &groups);
+    FREE_BUFFERS(&groups);
 }
 
 /* Returns its argument if every launch went well. */
@@ -38,7 +38,7 @@ static void *launch_ever_wider(void *context)
         const cl_uint *found = buffer_download(&queue, &words, count * sizeof *found);
         ok = queue_finish(&queue, &error) && found[0] == round && found[count - 1] == round;
     }
-    FREE_BUFFERS(&queue, &words);
+    FREE_BUFFERS(&words);
     queue_close(&queue);
     return ok ? context : NULL;
 }
@@ -74,7 +74,7 @@ static void count_twenty_statuses(DeviceQueue *queue, const char *packer, size_t
     for (int status = 0; status < STATUSES; status++)
         for (int tile = 0; tile < STATUSES; tile++)
             assert_int_equal(found[status * STATUSES + tile], status == tile ? TILE_CELLS : 0);
-    FREE_BUFFERS(queue, &counts);
+    FREE_BUFFERS(&counts);
 }
 
 static void test_more_statuses_overflow_no_counter(void **state)
@@ -106,9 +106,9 @@ static void test_a_new_table_at_an_old_address_is_used(void **state)
         const float *rgba = buffer_download(*state, frame.rgba, sizeof(cl_float4));
         fixture_finish(*state);
         assert_near(rgba[0], quarters / 4.0, 1e-6);
-        prepare_end(&stages, *state);
+        prepare_end(&stages);
     }
-    stages_free(&stages, *state);
+    stages_free(&stages);
 }
 
 int main(void)

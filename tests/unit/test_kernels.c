@@ -190,7 +190,7 @@ static void at_every_size(DeviceQueue *queue, void (*check)(const Case *, bool))
                       {.width = width, .height = height, .pinhole = pinhole}},
               i % 2);
         fixture_finish(queue);
-        FREE_BUFFERS(queue, &in_buffer, &out_buffers[0], &out_buffers[1], &plane_buffers[0],
+        FREE_BUFFERS(&in_buffer, &out_buffers[0], &out_buffers[1], &plane_buffers[0],
                      &plane_buffers[1], &plane_buffers[2]);
     }
 }

@@ -47,7 +47,7 @@ static void look_up(DeviceQueue *queue, bool as_image, TableParams params, doubl
     for (int i = 0; i < STEPS; i++)
         found[i] = red ? 100.0 * red[i] : NAN;
     fixture_finish(queue);
-    FREE_BUFFERS(queue, &uploaded, &image, &ramp, &rgb[0], &rgb[1], &rgb[2]);
+    FREE_BUFFERS(&uploaded, &image, &ramp, &rgb[0], &rgb[1], &rgb[2]);
 }
 
 /* A texture unit may weigh its texels in 256ths. */
