@@ -69,10 +69,11 @@ static bool convert(const Command *command, Plan *plan, Reporter *reporter, Temp
                           .summary = &summary};
     bool ok = run_on_device(&request, command->device, error);
     *all_succeeded = reporter_end(reporter, &summary, ok);
-    drivers_restore_path();
-    if (ok && settings->output.view && summary.frames[FRAME_CONVERTED])
+    if (ok && settings->output.view && summary.frames[FRAME_CONVERTED]) {
+        drivers_restore_path();
         ok = viewer_show(&viewer, temp_files,
                          settings->prints_json || path_is_stdio(settings->output.path), error);
+    }
     close_viewer(&viewer, temp_files);
     return ok;
 }

@@ -15,7 +15,7 @@ enum {
     PIXEL_MASKED,
     PIXEL_NO_RAY,
     PIXEL_EDGE,
-    PIXEL_UNCOLORED_DROPPED, /* the same, under --uncolored drop */
+    PIXEL_UNCOLORED_DROPPED, /* uncoloured, and --uncolored is drop */
     PIXEL_STATUS_COUNT
 };
 

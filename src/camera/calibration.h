@@ -16,6 +16,11 @@ typedef enum {
     ENCODING_NYU
 } DepthEncoding;
 
+static inline bool encoding_is_disparity(DepthEncoding encoding)
+{
+    return encoding == ENCODING_DISPARITY || encoding == ENCODING_NYU;
+}
+
 /* One sensor, at each image size it was calibrated for. */
 typedef struct {
     const char *source; /* borrowed: the preset's name or the file's path */

@@ -186,7 +186,7 @@ static bool resolve_depth_model(Rig *rig, const Calibration *stated, double flag
     rig->encoding = stated->encoding ? stated->encoding : ENCODING_LINEAR;
     rig->depth_shift = stated->depth_shift;
     rig->depth_scale = flag > 0 ? flag : in_metres ? 1 : stated->depth_scale;
-    if (flag == 0 && rig->encoding < ENCODING_DISPARITY)
+    if (flag == 0 && !encoding_is_disparity(rig->encoding))
         warn_of_scale(stated, floats, notes);
     rig->scale_assumed = rig->depth_scale == 0;
     if (rig->scale_assumed)
@@ -194,7 +194,7 @@ static bool resolve_depth_model(Rig *rig, const Calibration *stated, double flag
     if (floats && rig->encoding != ENCODING_LINEAR)
         return fail(error, "%s: floats cannot be encoded depth; add --depth-encoding linear",
                     depth->label);
-    if (flag > 0 && rig->encoding >= ENCODING_DISPARITY)
+    if (flag > 0 && encoding_is_disparity(rig->encoding))
         return fail_usage(error, "--depth-scale means nothing for disparity; leave it out");
     return true;
 }

@@ -72,7 +72,7 @@ Phrase describe_rig(const Rig *rig, bool in_full)
     else
         phrase_add(&phrase, "f %.4g%s", rig->depth.fx,
                    lens_distorts(&rig->depth.lens) ? ", lens" : "");
-    if (rig->encoding >= ENCODING_DISPARITY)
+    if (encoding_is_disparity(rig->encoding))
         phrase_add(&phrase, ", disparity)");
     else
         phrase_add(&phrase, ", %g units/m%s%s)", rig->depth_scale,

@@ -76,7 +76,7 @@ static void collect_events(DeviceQueue *queue)
     queue->event_count = 0;
 }
 
-/* Waits for this queue's commands, and lets other threads have the device to themselves. */
+/* Waits for this queue's commands, and releases the launch lock. */
 static void drain(DeviceQueue *queue)
 {
     queue_check(queue, clFinish(queue->handle), "finish a frame");
@@ -184,8 +184,10 @@ static cl_int enqueue(DeviceQueue *queue, const Kernel *kernel, Grid grid)
         queue->holds_launch_lock = true;
         *kernel->widest_grid = width > *kernel->widest_grid ? width : *kernel->widest_grid;
     }
-    cl_int status = clEnqueueNDRangeKernel(queue->handle, kernel->handle, 3, NULL, grid.size,
-                                           grid.group, 0, NULL, queue_event(queue, kernel->name));
+    cl_int status = CL_SUCCESS;
+    if (!queue->failed)
+        status = clEnqueueNDRangeKernel(queue->handle, kernel->handle, 3, NULL, grid.size,
+                                        grid.group, 0, NULL, queue_event(queue, kernel->name));
     if (runs_alone)
         drain(queue);
     return status;

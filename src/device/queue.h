@@ -11,7 +11,7 @@ typedef struct Kernel Kernel;
 
 enum { QUEUE_EVENTS_MAX = 64 };
 
-/* Closed when zeroed. Outside device/, only `context` is read. */
+/* Closed when zeroed. Only device/ changes it. */
 typedef struct {
     DeviceContext *context;
     cl_command_queue handle;

@@ -65,7 +65,7 @@ static bool resolve_rig(Frame *frame, const CameraChoices *choices, Error *error
 
 static void fix_byte_order(Image *depth, DepthEncoding encoding, Notes *notes)
 {
-    if (encoding >= ENCODING_DISPARITY)
+    if (encoding_is_disparity(encoding))
         image_fix_disparity_order(depth, encoding == ENCODING_NYU);
     else if (encoding == ENCODING_LINEAR && image_fix_byte_order(depth))
         notes_add(notes, NOTE_INFO,

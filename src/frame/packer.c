@@ -1,5 +1,6 @@
 #include "frame/packer.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "image/image.h"
@@ -58,6 +59,7 @@ static size_t add_up(const cl_uint *tile_counts, size_t tiles, PixelCounts *coun
 /* Adds a packer to the program. True for the one with work-groups, which not every GPU can run. */
 static bool choose_packer(DeviceQueue *queue, ProgramSpec *program)
 {
+    assert(!program->files[PROGRAM_FILES_MAX - 1]);
     const char **file = program->files;
     while (*file)
         file++;

@@ -12,7 +12,7 @@ void points_from_depth(PointStage *stage, DeviceFrame *frame)
 
 void points_with_color(PointStage *stage, DeviceFrame *frame)
 {
-    /* rgbNorm does that earlier, so that it leaves the paint of uncoloured points alone. */
+    /* rgbNorm has normalised already, before the uncoloured points got their fixed colour. */
     const cl_int rgb_norm = 0;
     frame->points_8d = reserve_image(frame, &stage->points_8d, sizeof(cl_float8));
     launch_per_pixel(frame, &points_program, "rgbdTo8D",

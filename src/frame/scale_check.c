@@ -124,7 +124,7 @@ void scale_check(Frame *frame, const Processing *processing)
     const Image *depth = &frame->depth;
     const Rig *rig = &frame->rig;
     Sample sample = {0};
-    if (rig->encoding < ENCODING_DISPARITY)
+    if (!encoding_is_disparity(rig->encoding))
         take_sample(&sample, frame, processing);
     size_t taken = sample.count;
     if (taken == 0)

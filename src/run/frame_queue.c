@@ -1,5 +1,6 @@
 #include "run/frame_queue.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 /* Quick threads may run this far ahead of a slow frame. A waiting report holds no pixels. */
@@ -78,6 +79,8 @@ DeviceContext *frame_queue_await_device(FrameQueue *frames, Error *error)
 
 bool frame_queue_await_turn(FrameQueue *frames, const Frame *frame, Error *error)
 {
+    /* An earlier frame may need the launch lock, so this one must have called queue_finish. */
+    assert(!frame->device.queue || !frame->device.queue->holds_launch_lock);
     return await(frames, true, frame->sequence, error);
 }
 

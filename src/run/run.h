@@ -24,7 +24,7 @@ typedef struct {
 
 /* Opens the sink and starts the workers. If it succeeds, call run_finish or run_cancel next. */
 bool run_start(Run *run, const RunRequest *request, Error *error);
-/* Converts all frames. It fails only if the run had to stop; the listener hears of bad frames. */
+/* Converts all frames. It fails only if the run had to stop; bad frames go to the listener. */
 bool run_finish(Run *run, DeviceContext *device, Error *error);
 /* Stops the run for this cause, and leaves in it the cause that came first. Always false. */
 bool run_cancel(Run *run, Error *cause);
