@@ -48,8 +48,8 @@ static Phrase describe_camera(const FrameReport *report, bool in_full)
 {
     const FrameInfo *frame = &report->info;
     Phrase phrase = {""};
-    if (!in_full && report->rig.source == frame->camera.source)
-        phrase_add(&phrase, "a camera for each frame, from %s", path_name(frame->camera.source));
+    if (!in_full && report->rig.source == frame->camera.stated_in)
+        phrase_add(&phrase, "a camera for each frame, from %s", path_name(frame->camera.stated_in));
     else if (!in_full && report->rig.source == frame->camera.file)
         phrase_add(&phrase, "a camera for each frame, from the .xml beside it");
     return *phrase.text ? phrase : describe_rig(&report->rig, in_full);

@@ -25,11 +25,9 @@ static bool read_camera(Node entry, FrameInfo *frame, Error *error)
         problem = "expected cam_K in pixels and depth_scale in millimetres a unit";
     if (problem)
         return fail(error, "%s: key '%s': %s", entry.label, entry.key, problem);
-    frame->camera.source = entry.label;
-    frame->camera.fx = camera.fx;
-    frame->camera.fy = camera.fy;
-    frame->camera.cx = camera.cx;
-    frame->camera.cy = camera.cy;
+    frame->camera.stated_in = entry.label;
+    frame->camera.depth = camera;
+    frame->camera.scale_origin = SCALE_FROM_BOP;
     frame->camera.depth_scale = 1000 / mm_per_unit;
     return true;
 }

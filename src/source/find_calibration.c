@@ -166,7 +166,7 @@ static void forget_calibration(Recording *recording)
     recording->calibration_may_be_foreign = false;
     for (FrameInfo *frame = recording->frames; frame < recording->frames + recording->count;
          frame++) {
-        frame->camera.source = NULL;
+        frame->camera.stated_in = NULL;
         frame->problem = NULL;
     }
 }

@@ -20,4 +20,5 @@ static bool open_folder(Recording *recording, const SourceChoices *choices, Note
     return find_calibration(recording, choices->camera_given, choices->focal_given, notes, error);
 }
 
-const SourceKind folder_source = {.accepts = accepts, .open = open_folder};
+const SourceKind folder_source = {
+    .accepts = accepts, .open = open_folder, .find_poses = poses_find_in_folders};

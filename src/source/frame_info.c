@@ -15,11 +15,10 @@ bool frame_calibration(const FrameCamera *camera, Calibration *calibration, Note
     if (camera->file)
         return calibration_load(camera->file, calibration, notes, error);
     *calibration = *camera->shared;
-    if (camera->source) {
-        Camera own = {.fx = camera->fx, .fy = camera->fy, .cx = camera->cx, .cy = camera->cy};
-        calibration->depth = (Sensor){camera->source, {own}, 1};
+    if (camera->stated_in) {
+        calibration->depth = (Sensor){camera->stated_in, {camera->depth}, 1};
         calibration->depth_scale = camera->depth_scale;
-        calibration->scale_origin = SCALE_FROM_BOP;
+        calibration->scale_origin = camera->scale_origin;
     }
     return true;
 }

@@ -14,8 +14,10 @@ typedef struct {
     const Calibration *shared;   /* by the whole recording; it may state nothing */
     const Calibration *fallback; /* NULL, or what to use if `shared` does not fit the images */
     const char *file;            /* NULL, or a calibration file for this frame alone */
-    const char *source;          /* NULL, or the file that gave this frame the numbers below */
-    double fx, fy, cx, cy, depth_scale;
+    const char *stated_in;       /* NULL, or the file that gave this frame the three values below */
+    Camera depth;
+    double depth_scale;
+    ScaleOrigin scale_origin;
 } FrameCamera;
 
 /* It borrows all that it points to from the source. */
@@ -33,7 +35,6 @@ typedef struct {
     /* For source/ alone: */
     size_t position;           /* among the depth images, unpaired ones included */
     size_t position_with_gaps; /* the same, if frames that have lost their depth image count too */
-    const char *pose_file;     /* NULL, or a file with this frame's pose alone */
 } FrameInfo;
 
 /* An image that is a whole file, or standard input for "-". NULL gives an absent image. */

@@ -26,7 +26,7 @@ typedef struct {
     bool keeps_strings;   /* a stream's frames keep their strings until source_close */
 } SourceChoices;
 
-/* A kind only fills a Recording. Masks, poses and the selection are added to any kind's frames. */
+/* A kind fills a Recording. --mask, --poses, --frames and --shard then work for every kind. */
 typedef struct {
     /* True if this kind can read what the choices name. It prints nothing and changes nothing. */
     bool (*accepts)(const SourceChoices *choices);
@@ -35,6 +35,8 @@ typedef struct {
     bool (*open)(Recording *recording, const SourceChoices *choices, Notes *notes, Error *error);
     /* May be NULL. Adds one frame, or clears `has_more`. It stops waiting once `*stop` is true. */
     bool (*read_frame)(Recording *recording, const atomic_bool *stop, Error *error);
+    /* May be NULL. It is called after `open` if poses are wanted and --poses names none. */
+    PoseFinder *find_poses;
     /* May be NULL. It is called even if `open` failed. */
     void (*close)(Recording *recording);
 } SourceKind;

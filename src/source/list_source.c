@@ -17,7 +17,7 @@ static bool open_list(Recording *recording, const SourceChoices *choices, Notes 
     if (!list)
         return fail_memory(error);
     recording->has_more = list_open(list, choices->list, error);
-    recording->is_stream = list->text.is_pipe;
+    recording->may_wait = list->text.is_pipe;
     return recording->has_more;
 }
 
@@ -49,4 +49,5 @@ static void close_list(Recording *recording)
     free(recording->reader);
 }
 
-const SourceKind list_source = {accepts, open_list, read_frame, close_list};
+const SourceKind list_source = {
+    .accepts = accepts, .open = open_list, .read_frame = read_frame, .close = close_list};

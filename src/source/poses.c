@@ -81,19 +81,9 @@ static bool load(const Poses *poses, const char *path, Trajectory *trajectory, E
            fail(error, "%s: it holds no camera poses; give some with --poses", path);
 }
 
-bool poses_open(Poses *poses, const PoseChoices *choices, Recording *recording, Notes *notes,
-                Error *error)
+/* Reads the files or the trajectory that poses->source stands for. */
+static bool read_source(Poses *poses, Notes *notes, Error *error)
 {
-    *poses = (Poses){.choices = *choices, .source = choices->path};
-    if (choices->path && path_is_folder(choices->path) &&
-        !read_pose_folder(poses, choices->path, &recording->strings, error))
-        return false;
-    for (int i = recording->folder_count - 1; i >= 0 && !poses->source; i--)
-        if (!search_folder(poses, &recording->folders[i], recording, error))
-            return false;
-    if (!poses->source)
-        return fail(error, "%s: no poses found, and --merge needs them; give them with --poses",
-                    recording->folder_count ? recording->folders->path : "the frames");
     if (poses->files.count) {
         notes_add(notes, NOTE_DETAIL, "poses from %s, a file a frame", poses->source);
         return series_read(&poses->names, &poses->files, error) &&
@@ -103,7 +93,7 @@ bool poses_open(Poses *poses, const PoseChoices *choices, Recording *recording, 
         return false;
     if (poses->trajectory.warning)
         notes_warn_once(notes, poses->trajectory.warning, poses->source);
-    if (poses->trajectory.mentions_inverse && choices->direction == DIRECTION_UNSTATED)
+    if (poses->trajectory.mentions_inverse && poses->choices.direction == DIRECTION_UNSTATED)
         notes_add(notes, NOTE_WARNING,
                   "%s speaks of world to camera, but is read as camera to world; state "
                   "--pose-direction",
@@ -111,31 +101,45 @@ bool poses_open(Poses *poses, const PoseChoices *choices, Recording *recording, 
     return true;
 }
 
+bool poses_find_in_folders(Poses *poses, Recording *recording, Notes *notes, Error *error)
+{
+    for (int i = recording->folder_count - 1; i >= 0 && !poses->source; i--)
+        if (!search_folder(poses, &recording->folders[i], recording, error))
+            return false;
+    return !poses->source || read_source(poses, notes, error);
+}
+
+bool poses_open(Poses *poses, const PoseChoices *choices, PoseFinder *find, Recording *recording,
+                Notes *notes, Error *error)
+{
+    const char *path = choices->path;
+    *poses = (Poses){.choices = *choices, .source = path};
+    if (path)
+        return (!path_is_folder(path) ||
+                read_pose_folder(poses, path, &recording->strings, error)) &&
+               read_source(poses, notes, error);
+    return (!find || find(poses, recording, notes, error)) &&
+           (poses->source ||
+            fail(error, "%s: no poses found, and --merge needs them; give them with --poses",
+                 recording->folder_count ? recording->folders->path : "the frames"));
+}
+
 bool poses_need_every_frame(const Poses *poses)
 {
     return poses->trajectory.count && trajectory_is_sequential(&poses->trajectory);
 }
 
-static bool join_pose_files(const Poses *poses, Recording *recording, double max_time_diff,
-                            Notes *notes, Error *error)
-{
-    const Entry **partners =
-        recording_join(recording, &poses->names, poses->source, max_time_diff, notes, error);
-    if (!partners)
-        return false;
-    for (FrameInfo *frame = recording->frames; frame < recording->frames + recording->count;
-         frame++)
-        if (partners[frame->position])
-            frame->pose_file = partners[frame->position]->path;
-    free(partners);
-    return true;
-}
-
 bool poses_match(Poses *poses, Recording *recording, double max_time_diff, Notes *notes,
                  Error *error)
 {
-    if (poses->files.count)
-        return join_pose_files(poses, recording, max_time_diff, notes, error);
+    if (poses->files.count) {
+        free(poses->partners);
+        poses->partners =
+            recording_join(recording, &poses->names, poses->source, max_time_diff, notes, error);
+        return poses->partners != NULL;
+    }
+    if (poses->trajectory.count == 0)
+        return true;
     if (!recording_read_names(recording, error))
         return false;
     const Column *times = series_time_column(&recording->names);
@@ -146,10 +150,10 @@ bool poses_match(Poses *poses, Recording *recording, double max_time_diff, Notes
 
 static bool read_frame_pose(const Poses *poses, FrameInfo *frame, Error *error)
 {
-    const char *path = frame->pose_file;
     frame->lacks_pose = true;
-    if (!path)
+    if (!poses->partners[frame->position])
         return true;
+    const char *path = poses->partners[frame->position]->path;
     Trajectory one;
     bool ok = load(poses, path, &one, error) &&
               (one.count == 1 || fail(error, "%s: %zu poses; expected one", path, one.count));
@@ -172,6 +176,7 @@ bool poses_complete(const Poses *poses, FrameInfo *frame, Error *error)
 
 void poses_free(Poses *poses)
 {
+    free(poses->partners);
     series_free(&poses->names);
     entries_free(&poses->files);
     trajectory_free(&poses->trajectory);

@@ -15,18 +15,27 @@ typedef struct {
 /* Empty when zeroed. It borrows strings from the recording. */
 typedef struct {
     PoseChoices choices;
-    const char *source;
-    Entries files; /* one file per frame; if there are none, `trajectory` is used */
-    Series names;  /* of those files */
+    const char *source;     /* what messages call the poses; NULL if none are in use */
+    Entries files;          /* one file per frame; if there are none, `trajectory` is used */
+    Series names;           /* of those files */
+    const Entry **partners; /* each frame's file or NULL, by the frame's position */
     Trajectory trajectory;
 } Poses;
 
-/* Call poses_free whatever the result. */
-bool poses_open(Poses *poses, const PoseChoices *choices, Recording *recording, Notes *notes,
-                Error *error);
+/*
+ * Looks for a recording's own poses, and sets poses->source if there are any. It then fills in
+ * `files` or `trajectory`, or else sets `pose` or `lacks_pose` on every frame itself.
+ */
+typedef bool PoseFinder(Poses *poses, Recording *recording, Notes *notes, Error *error);
+PoseFinder poses_find_in_folders;
+
+/* `find`, which may be NULL, is asked unless the choices name poses. Call poses_free in any case.
+ */
+bool poses_open(Poses *poses, const PoseChoices *choices, PoseFinder *find, Recording *recording,
+                Notes *notes, Error *error);
 /* True if poses are numbered only by position, so all frames must be known before matching. */
 bool poses_need_every_frame(const Poses *poses);
-/* Sets `pose` or `pose_file` on each frame that the recording holds so far. */
+/* Finds the pose or the pose file of each frame that the recording holds so far. */
 bool poses_match(Poses *poses, Recording *recording, double max_time_diff, Notes *notes,
                  Error *error);
 /* Reads the frame's pose file, if any, and converts the axes. The pose is camera to world. */

@@ -32,9 +32,9 @@ typedef struct {
     Calibration layout_calibration;  /* what the layout alone implies, such as TUM's preset */
     bool calibration_may_be_foreign; /* neither its name nor its place ties it to these frames */
 
-    bool has_more;  /* the kind's read_frame has more to read */
-    bool is_stream; /* and may have to wait for it, so frames are converted as they come */
-    void *reader;   /* the kind's own state, which its `close` frees */
+    bool has_more; /* the kind's read_frame has more to read */
+    bool may_wait; /* and may have to wait for it, so frames are converted as they come */
+    void *reader;  /* the kind's own state, which its `close` frees */
 } Recording;
 
 /* Adds the frame of the depth image at `position`, with no colour yet. NULL on failure. */

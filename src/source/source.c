@@ -37,15 +37,14 @@ bool source_match(Source *source, Notes *notes, Error *error)
     double max_time_diff = source->choices->max_time_diff;
     return source->recording.count == 0 ||
            (masks_match(&source->masks, &source->recording, max_time_diff, notes, error) &&
-            (!source->poses.source ||
-             poses_match(&source->poses, &source->recording, max_time_diff, notes, error)));
+            poses_match(&source->poses, &source->recording, max_time_diff, notes, error));
 }
 
 static bool read_frames_ahead(Source *source, Error *error)
 {
     Recording *recording = &source->recording;
     bool ok = true;
-    if (!recording->is_stream || source->choices->reads_all_first ||
+    if (!recording->may_wait || source->choices->reads_all_first ||
         poses_need_every_frame(&source->poses))
         while (ok && recording->has_more)
             ok = source->kind->read_frame(recording, NULL, error);
@@ -59,8 +58,8 @@ bool source_open(Source *source, const SourceChoices *choices, Notes *notes, Err
     if (!source->kind)
         return fail(error, "%s: it is no longer there; check the path", choices->recording);
     if (!source->kind->open(recording, choices, notes, error) ||
-        (choices->wants_poses &&
-         !poses_open(&source->poses, &choices->poses, recording, notes, error)) ||
+        (choices->wants_poses && !poses_open(&source->poses, &choices->poses,
+                                             source->kind->find_poses, recording, notes, error)) ||
         !read_frames_ahead(source, error) ||
         !masks_open(&source->masks, choices->mask, &recording->strings, error) ||
         !source_match(source, notes, error))

@@ -42,7 +42,7 @@ bool source_complete(Source *source, FrameInfo *frame, Notes *notes, Error *erro
 void source_rewind(Source *source);
 void source_close(Source *source);
 
-/* True while frames are still to come from a pipe. */
+/* True while frames are still to come, as from a pipe. source_open has read any others. */
 static inline bool source_is_stream(const Source *source)
 {
     return source->recording.has_more;
