@@ -5,7 +5,7 @@
 
 static bool load_image(Frame *frame, const EncodedImage *encoded, Image *image, Error *error)
 {
-    return encoded_image_read(encoded, &frame->encoded, error) &&
+    return encoded->read(encoded->location, &frame->encoded, error) &&
            image_decode(&frame->decoder, bytes_view(&frame->encoded), file_label(encoded->name),
                         image, error);
 }

@@ -12,7 +12,7 @@ static uint32_t checksum_of(const EncodedImage *image)
 {
     Error ignored; /* the decoder reports it later */
     Bytes file = {0};
-    bool is_read = path_is_file(image->path) && encoded_image_read(image, &file, &ignored);
+    bool is_read = path_is_file(image->path) && image->read(image->location, &file, &ignored);
     uint32_t sum = is_read ? libdeflate_crc32(0, file.data, file.size) : 0;
     bytes_free(&file);
     return sum;

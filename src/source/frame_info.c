@@ -4,9 +4,14 @@
 #include "camera/load.h"
 #include "image/image.h"
 
-bool encoded_image_read(const EncodedImage *image, Bytes *bytes, Error *error)
+static bool read_file(const void *path, Bytes *bytes, Error *error)
 {
-    return file_read(image->path, IMAGE_FILE_SIZE_MAX, bytes, error);
+    return file_read(path, IMAGE_FILE_SIZE_MAX, bytes, error);
+}
+
+EncodedImage image_in_file(const char *path)
+{
+    return (EncodedImage){.name = path, .path = path, .read = read_file, .location = path};
 }
 
 bool frame_calibration(const FrameCamera *camera, Calibration *calibration, Notes *notes,

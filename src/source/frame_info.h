@@ -3,10 +3,13 @@
 
 #include "camera/calibration.h"
 
-/* An image before it is decoded. Absent when zeroed. */
+/* An image before it is decoded. It is absent if it has no name. */
 typedef struct {
     const char *name; /* in messages, JSON and lists; the depth image's names the frame */
     const char *path; /* of the file that holds it, which no output may replace */
+    /* Replaces `bytes` with the image at `location`. It runs on many threads at once. */
+    bool (*read)(const void *location, Bytes *bytes, Error *error);
+    const void *location; /* whatever `read` needs to find it */
 } EncodedImage;
 
 /* Where a frame's cameras are stated. frame_calibration reads it. */
@@ -38,12 +41,8 @@ typedef struct {
 } FrameInfo;
 
 /* An image that is a whole file, or standard input for "-". NULL gives an absent image. */
-static inline EncodedImage image_in_file(const char *path)
-{
-    return (EncodedImage){.name = path, .path = path};
-}
+EncodedImage image_in_file(const char *path);
 
-/* These two read files, and may run on many threads at once. */
-bool encoded_image_read(const EncodedImage *image, Bytes *bytes, Error *error);
+/* It may read a file, and may run on many threads at once. */
 bool frame_calibration(const FrameCamera *camera, Calibration *calibration, Notes *notes,
                        Error *error);

@@ -29,8 +29,7 @@ typedef struct {
 typedef bool PoseFinder(Poses *poses, Recording *recording, Notes *notes, Error *error);
 PoseFinder poses_find_in_folders;
 
-/* `find`, which may be NULL, is asked unless the choices name poses. Call poses_free in any case.
- */
+/* `find`, which may be NULL, is asked unless the choices name poses. Call poses_free after. */
 bool poses_open(Poses *poses, const PoseChoices *choices, PoseFinder *find, Recording *recording,
                 Notes *notes, Error *error);
 /* True if poses are numbered only by position, so all frames must be known before matching. */
