@@ -44,9 +44,11 @@ struct CloudFormat {
      */
     Header (*header)(const CloudStyle *style, const Cloud *cloud, const Provenance *provenance,
                      bool padded);
-    /* These two fill `row` and return its length. NULL: it has no text form, or holds no faces. */
+    /* Fills `row` and returns its length. NULL if the format has no text form. */
     size_t (*point_as_text)(const Point *point, const RecordLayout *layout, char *row);
-    size_t (*face_row)(const Face *face, bool ascii, char *row);
+    /* The same for faces whose corners count from `first_vertex`. NULL if it holds no faces. */
+    size_t (*face_rows)(const Face *faces, size_t count, uint32_t first_vertex, bool ascii,
+                        char *rows);
     /* False unless the bytes, which a NUL follows, start a file of this format. */
     bool (*parse_header)(const char *start, size_t size, CloudFile *file);
 };

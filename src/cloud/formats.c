@@ -36,7 +36,7 @@ bool style_for_path(const CloudStyle *asked, const char *path, CloudStyle *style
     }
     if (!style->format)
         style->format = cloud_formats[0];
-    if (style->mesh && !style->format->face_row)
+    if (style->mesh && !style->format->face_rows)
         return fail_usage(error, "--mesh needs PLY, as %s holds no faces; write a .ply",
                           style->format->name);
     if (style->ascii && !style->format->point_as_text)

@@ -34,15 +34,25 @@ static Header make_header(const CloudStyle *style, const Cloud *cloud, const Pro
     return header;
 }
 
-/* The number of corners, then their indices. */
-static size_t face_row(const Face *face, bool ascii, char *row)
+/* Each is the number of corners, then their indices. */
+static size_t face_rows(const Face *faces, size_t count, uint32_t first_vertex, bool ascii,
+                        char *rows)
 {
-    const uint32_t *corners = face->corners;
-    if (ascii)
-        return (size_t)sprintf(row, "3 %u %u %u\n", corners[0], corners[1], corners[2]);
-    row[0] = 3;
-    memcpy(row + 1, face, sizeof *face);
-    return 1 + sizeof *face;
+    char *row = rows;
+    for (const Face *face = faces; face < faces + count; face++) {
+        uint32_t a = first_vertex + face->corners[0], b = first_vertex + face->corners[1],
+                 c = first_vertex + face->corners[2];
+        if (ascii) {
+            row += sprintf(row, "3 %u %u %u\n", a, b, c);
+        } else {
+            *row = 3;
+            memcpy(row + 1, &a, 4);
+            memcpy(row + 5, &b, 4);
+            memcpy(row + 9, &c, 4);
+            row += 13;
+        }
+    }
+    return (size_t)(row - rows);
 }
 
 static size_t type_size(const char *type)
@@ -98,5 +108,5 @@ const CloudFormat ply_format = {.name = "ply",
                                 .color_type = TYPE_RGB8,
                                 .header = make_header,
                                 .point_as_text = point_as_numbers,
-                                .face_row = face_row,
+                                .face_rows = face_rows,
                                 .parse_header = parse_header};

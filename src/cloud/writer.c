@@ -3,6 +3,9 @@
 #include <math.h>
 #include <sys/xattr.h>
 
+/* Enough to hide the cost of a call, and few enough to leave little of a Block unused. */
+enum { FACES_PER_CALL = 64 };
+
 /* Collects converted rows, to write them in large blocks. */
 typedef struct {
     Output *output;
@@ -17,9 +20,9 @@ static bool flush(Block *block, Error *error)
     return output_write(block->output, block->data, size, error);
 }
 
-static bool make_room(Block *block, Error *error)
+static bool make_room(Block *block, size_t rows, Error *error)
 {
-    return block->size + ROW_MAX <= sizeof block->data || flush(block, error);
+    return block->size + rows * ROW_MAX <= sizeof block->data || flush(block, error);
 }
 
 static Output *spool_or_file(CloudWriter *writer, Output *spool)
@@ -87,7 +90,7 @@ static bool add_points(CloudWriter *writer, const Cloud *part, Error *error)
             transform_apply(&writer->upright, point.position, 1, point.position);
             transform_apply(&writer->upright, point.normal, 0, point.normal);
         }
-        if (!make_room(&block, error))
+        if (!make_room(&block, 1, error))
             return false;
         if (writer->style.ascii) {
             block.size +=
@@ -110,14 +113,13 @@ static bool add_faces(CloudWriter *writer, const Cloud *part, size_t first_verte
     Output *output = spool_or_file(writer, &writer->face_spool);
     writer->written.face_count += part->face_count;
     Block block = {.output = output};
-    for (size_t i = 0; i < part->face_count; i++) {
-        Face face = part->faces[i];
-        for (int k = 0; k < 3; k++)
-            face.corners[k] += (uint32_t)first_vertex;
-        if (!make_room(&block, error))
+    for (size_t done = 0, count; done < part->face_count; done += count) {
+        count = part->face_count - done < FACES_PER_CALL ? part->face_count - done : FACES_PER_CALL;
+        if (!make_room(&block, count, error))
             return false;
         block.size +=
-            writer->style.format->face_row(&face, writer->style.ascii, block.data + block.size);
+            writer->style.format->face_rows(part->faces + done, count, (uint32_t)first_vertex,
+                                            writer->style.ascii, block.data + block.size);
     }
     return flush(&block, error);
 }
