@@ -1,6 +1,6 @@
 # make setup demo     install what the build needs, build, and convert the sample
 # make setup test     install what the tests need too, and run them
-# Other targets: lint, check, fuzz, slurm-test, bench, install, uninstall, dist, clean.
+# Other targets: lint, check, fuzz, slurm-test, compare, bench, install, uninstall, dist, clean.
 
 VERSION := 1.0.0
 prefix ?= /usr/local
@@ -17,7 +17,7 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread
 LIBRARIES := -lOpenCL -lpng -ljpeg -ltiff -ldeflate -ljansson -lyaml -lm
 
 SOURCES := $(wildcard src/*/*.c)
-KERNELS := $(sort $(wildcard cl/*/*))
+KERNELS := $(sort $(wildcard cl/*/*.h cl/*/*.cl))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/kernel_sources.o
 BINARY := $(BUILD)/rgbd2ply
 

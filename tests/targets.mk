@@ -100,8 +100,9 @@ PACK_KERNELS := $(wildcard cl/common/* cl/pack/*)
 LINT_KERNELS = clang -x cl -cl-std=CL1.2 -Wall -Wno-unused-function -Werror -fsyntax-only \
 	-include cl/common/params.h -include cl/common/steps.cl -include cl/common/record.h \
 	-DSAMPLE=uchar -DWHITE=255.0f -DSTORED=ushort \
-	$(patsubst %,-D%=1,POSITION_TYPE NORMAL_TYPE ORGANIZED STRIDED STORAGE HAS_MASK HAS_RAYS HAS_RANGE RGB_NORM) \
-	-DPOSITION_OFFSET=0 -DNORMAL_OFFSET=12 -DCOLOR_TYPE=2 -DCOLOR_OFFSET=24 -DPIXEL_GROUP_SIZE=64 -
+	$(patsubst %,-D%=1,ORGANIZED STRIDED STORAGE HAS_MASK HAS_RAYS HAS_RANGE RGB_NORM) \
+	-DPOSITION_TYPE=1 -DPOSITION_OFFSET=0 -DNORMAL_TYPE=1 -DNORMAL_OFFSET=12 \
+	-DCOLOR_TYPE=2 -DCOLOR_OFFSET=24 -DPIXEL_GROUP_SIZE=64 -
 
 lint-kernels: | $(AFTER_SETUP)
 	for images in 0 1; do cat $(filter-out $(PACK_KERNELS),$(KERNELS)) | \

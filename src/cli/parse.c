@@ -196,10 +196,10 @@ static void warn_about_outputs(Command *command)
 static bool resolve_output(Command *command, Error *error)
 {
     Settings *settings = &command->settings;
-    SourceChoices *source = &settings->source;
+    const SourceChoices *source = &settings->source;
     OutputChoices *output = &settings->output;
-    bool batch = output->is_batch = !source->depth && !output->merge,
-         terminal = isatty(STDOUT_FILENO);
+    output->is_batch = !source->depth && !output->merge;
+    bool batch = output->is_batch, terminal = isatty(STDOUT_FILENO);
     if (output->path && strcmp(output->path, "/dev/stdout") == 0)
         output->path = "-";
     bool by_default = !batch && !output->path && !output_is_shown(output) && !command->dry_run;
@@ -231,7 +231,8 @@ static void derive_settings(Settings *settings)
     /* All frames must be known to decide whether an existing merge is complete. */
     settings->source.reads_all_first = output->merge && settings->skip_existing;
     /* With --dump-stages the overwrite guard remembers every input name; see plan_next. */
-    settings->source.keeps_strings = settings->processing.dumps = settings->dump_folder != NULL;
+    settings->source.keeps_strings = settings->dump_folder != NULL;
+    settings->processing.dumps = settings->dump_folder != NULL;
     settings->processing.mesh = output->style.mesh;
     settings->processing.normals = output->style.normals || output_is_shown(output);
 }
