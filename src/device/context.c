@@ -45,6 +45,8 @@ static bool tune(DeviceContext *context, Error *error)
     context->compiler.pixel_group = group_max < PIXEL_GROUP_MAX ? group_max : PIXEL_GROUP_MAX;
     context->buffer_size_max = buffer_size_max;
     context->limits_loops = strstr(context->device.name, "llvmpipe") != NULL;
+    context->locks_launches =
+        strcmp(context->device.platform_name, "Portable Computing Language") == 0;
 
     /* The kernels for GPUs and those for CPUs both run on any device, so tests can compare them. */
     const char *style = getenv("RGBD2PLY_KERNEL_STYLE");
@@ -95,7 +97,6 @@ bool context_open(DeviceContext *context, int choice, TempFiles *temp_files, Not
         bool is_last = i + 1 == count;
         *context =
             (DeviceContext){.device = list.items[order[i]],
-
                             .compiler.temp_files = temp_files,
                             .lock = PTHREAD_MUTEX_INITIALIZER,
                             .launch_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP};

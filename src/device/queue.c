@@ -165,8 +165,22 @@ static const Kernel *kernel_for(DeviceQueue *queue, const ProgramSpec *program, 
 /*
  * PoCL aborts if a kernel is launched on a wider grid than ever before while it still runs for
  * another thread. So a queue holds the launch lock for reading while it has launches under way,
- * and such a launch takes the lock for writing and runs alone.
+ * and such a launch takes the lock for writing and runs alone. True if this one must.
  */
+static bool lock_launch(DeviceQueue *queue, const Kernel *kernel, size_t width)
+{
+    if (!queue->holds_launch_lock)
+        pthread_rwlock_rdlock(&queue->context->launch_lock);
+    queue->holds_launch_lock = true;
+    if (width <= *kernel->widest_grid)
+        return false;
+    drain(queue);
+    pthread_rwlock_wrlock(&queue->context->launch_lock);
+    queue->holds_launch_lock = true;
+    *kernel->widest_grid = width > *kernel->widest_grid ? width : *kernel->widest_grid;
+    return true;
+}
+
 static cl_int enqueue(DeviceQueue *queue, const Kernel *kernel, Grid grid)
 {
     size_t width = 0;
@@ -174,16 +188,7 @@ static cl_int enqueue(DeviceQueue *queue, const Kernel *kernel, Grid grid)
         grid.size[i] = (grid.size[i] + grid.group[i] - 1) / grid.group[i] * grid.group[i];
         width = grid.size[i] > width ? grid.size[i] : width;
     }
-    if (!queue->holds_launch_lock)
-        pthread_rwlock_rdlock(&queue->context->launch_lock);
-    queue->holds_launch_lock = true;
-    bool runs_alone = width > *kernel->widest_grid;
-    if (runs_alone) {
-        drain(queue);
-        pthread_rwlock_wrlock(&queue->context->launch_lock);
-        queue->holds_launch_lock = true;
-        *kernel->widest_grid = width > *kernel->widest_grid ? width : *kernel->widest_grid;
-    }
+    bool runs_alone = queue->context->locks_launches && lock_launch(queue, kernel, width);
     cl_int status = CL_SUCCESS;
     if (!queue->failed)
         status = clEnqueueNDRangeKernel(queue->handle, kernel->handle, 3, NULL, grid.size,
