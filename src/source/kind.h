@@ -30,8 +30,7 @@ typedef struct {
 typedef struct {
     /* True if this kind can read what the choices name. It prints nothing and changes nothing. */
     bool (*accepts)(const SourceChoices *choices);
-    /* Adds every frame, and the calibration. Or it sets `has_more`, and leaves that to read_frame.
-     */
+    /* Adds the calibration and every frame, or sets `has_more` to leave frames to read_frame. */
     bool (*open)(Recording *recording, const SourceChoices *choices, Notes *notes, Error *error);
     /* May be NULL. Adds one frame, or clears `has_more`. It stops waiting once `*stop` is true. */
     bool (*read_frame)(Recording *recording, const atomic_bool *stop, Error *error);
