@@ -218,9 +218,7 @@ static bool resolve_output(Command *command, Error *error)
         return fail_usage(error, "%s: a recording gives many files; name a folder, or add --merge",
                           output->path);
     warn_about_outputs(command);
-
-    CloudStyle style;
-    return style_for_path(&output->style, batch ? NULL : output->path, &style, error);
+    return style_for_path(&output->style, batch ? NULL : output->path, &output->path_style, error);
 }
 
 /* What the options imply for the source and for the device. */

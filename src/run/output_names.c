@@ -8,13 +8,13 @@
 static const char *derived_output(OutputNames *names, const char *depth, Error *error)
 {
     const char *folder = names->settings->output.path, *name = path_name(depth);
-    const CloudFormat *format = names->settings->output.style.format;
+    const CloudFormat *format = names->settings->output.path_style.format;
     int length = (int)(path_suffix(depth) - name), tail = (int)strlen("_depth");
     if (length > tail && strchr("._", name[length - tail]) &&
         strncasecmp(name + length - tail + 1, "depth", (size_t)tail - 1) == 0)
         length -= tail;
     return pool_format(names->strings, error, "%s%s%.*s.%s", folder, *path_name(folder) ? "/" : "",
-                       length, name, (format ? format : cloud_formats[0])->name);
+                       length, name, format->name);
 }
 
 static bool name_cloud(OutputNames *names, FrameInfo *frame, Error *error)

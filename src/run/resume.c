@@ -114,9 +114,7 @@ bool resume_merge_is_done(const Settings *settings, Plan *plan, Notes *notes)
     const char *path = settings->output.path;
     Error ignored; /* the run reports it later */
     CloudFile file;
-    CloudStyle style;
-    if (!find_old_file(settings, path, &file, notes) ||
-        !style_for_path(&settings->output.style, path, &style, &ignored))
+    if (!find_old_file(settings, path, &file, notes))
         return false;
     Provenance wanted = {0};
     for (FrameInfo frame; plan_next(plan, NULL, &frame, &(Notes){0}, &ignored) == NEXT_FRAME;) {
@@ -125,7 +123,8 @@ bool resume_merge_is_done(const Settings *settings, Plan *plan, Notes *notes)
             provenance_add_frame(&wanted, &own);
         }
     }
-    bool same_options = has_same_options(&file, &style, plan->merges_color, &wanted);
+    bool same_options =
+        has_same_options(&file, &settings->output.path_style, plan->merges_color, &wanted);
     plan_rewind(plan);
     /* Redo a merge that lacks frames, but keep a smaller one from other options or a shard. */
     bool has_fewer_frames = same_options && settings->source.frames.shard_count == 1 &&

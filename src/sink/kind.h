@@ -9,10 +9,11 @@ typedef struct {
     const char *path; /* -o: a folder if `is_batch`, else a file */
     const char *preview;
     bool view;
-    bool merge;       /* all frames go into one cloud */
-    bool is_batch;    /* many frames, each with a file of its own */
-    CloudStyle style; /* without a format, each file's suffix decides */
-    double voxel;     /* 0: off */
+    bool merge;            /* all frames go into one cloud */
+    bool is_batch;         /* many frames, each with a file of its own */
+    CloudStyle style;      /* without a format, each file's suffix decides */
+    CloudStyle path_style; /* `style` completed for `path`, or for the files in that folder */
+    double voxel;          /* 0: off */
 } OutputChoices;
 
 static inline bool output_is_shown(const OutputChoices *output)
@@ -38,8 +39,7 @@ typedef struct {
 
     /* Set by sink_open: */
     const SinkKind *kind;
-    CloudStyle style; /* of the one cloud, unless it is a batch */
-    void *state;      /* the kind's own */
+    void *state; /* the kind's own */
 } Sink;
 
 /* In `fetch` and `add`, an ERROR_INPUT fails that frame alone. Any other error stops the run. */

@@ -8,7 +8,8 @@ static bool accepts(const OutputChoices *choices)
 
 static bool open_merge(Sink *sink, Error *error)
 {
-    return cloud_outputs_open(sink->state, sink, sink->choices->path, &sink->style, error);
+    return cloud_outputs_open(sink->state, sink, sink->choices->path, &sink->choices->path_style,
+                              error);
 }
 
 static bool add(Sink *sink, Frame *frame, Error *error)

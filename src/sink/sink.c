@@ -12,16 +12,12 @@ static const SinkKind *const kinds[] = {SINK_KINDS(ADDRESS)};
 
 bool sink_open(Sink *sink, Error *error)
 {
-    const OutputChoices *choices = sink->choices;
     size_t row = 0;
-    while (row + 1 < COUNT_OF(kinds) && !kinds[row]->accepts(choices))
+    while (row + 1 < COUNT_OF(kinds) && !kinds[row]->accepts(sink->choices))
         row++;
     sink->kind = kinds[row];
     sink->state = calloc(1, sink->kind->state_size + 1); /* never of 0 bytes, which may be NULL */
-    return (sink->state || fail_memory(error)) &&
-           style_for_path(&choices->style, choices->is_batch ? NULL : choices->path, &sink->style,
-                          error) &&
-           sink->kind->open(sink, error);
+    return (sink->state || fail_memory(error)) && sink->kind->open(sink, error);
 }
 
 void sink_close(Sink *sink)

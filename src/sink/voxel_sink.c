@@ -33,7 +33,8 @@ static bool open_voxels(Sink *sink, Error *error)
         return file_sink_open(sink, error);
     state->grid = voxel_grid_create(sink->choices->voxel);
     return (state->grid || fail_memory(error)) &&
-           cloud_outputs_open(&state->outputs, sink, sink->choices->path, &sink->style, error);
+           cloud_outputs_open(&state->outputs, sink, sink->choices->path,
+                              &sink->choices->path_style, error);
 }
 
 /* The device only rotates. The grid adds the translation in double precision. */
@@ -91,7 +92,7 @@ static bool finish(Sink *sink, Totals *totals, DeviceQueue *queue, Error *error)
 {
     State *state = sink->state;
     Cloud cloud;
-    RecordLayout layout = sink_layout(sink, &sink->style, totals->has_color);
+    RecordLayout layout = sink_layout(sink, &sink->choices->path_style, totals->has_color);
     if (!voxel_collect(state->grid, layout, &state->slots->means, &cloud, error))
         return false;
     totals->points = cloud.point_count;
