@@ -2,8 +2,7 @@
 
 void frame_prepare(Frame *frame, DeviceQueue *queue, const Processing *processing)
 {
-    FrameImages images = {&frame->depth, frame->info.color.name ? &frame->color : NULL,
-                          frame->info.mask.name ? &frame->mask : NULL};
+    FrameImages images = {&frame->depth, frame_color(frame), frame_mask(frame)};
     frame->device = prepare(&frame->stages, queue, images, &frame->rig, processing);
 }
 

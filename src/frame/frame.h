@@ -18,7 +18,7 @@ typedef struct {
     CloudStyle style; /* of the file that it goes into */
     Notes notes;
 
-    /* From load. `color` and `mask` are stale unless `info` names them. */
+    /* From load. `color` and `mask` may be an earlier frame's: see frame_color and frame_mask. */
     Image depth, color, mask;
     Rig rig;
 
@@ -39,6 +39,17 @@ typedef struct {
     Profile profile;
     double step_start;
 } Frame;
+
+/* These two are NULL if the frame has no such image. */
+static inline Image *frame_color(Frame *frame)
+{
+    return frame->info.color.name ? &frame->color : NULL;
+}
+
+static inline Image *frame_mask(Frame *frame)
+{
+    return frame->info.mask.name ? &frame->mask : NULL;
+}
 
 /* Enqueues the per-pixel kernels for a loaded frame. Failures stay in the queue. */
 void frame_prepare(Frame *frame, DeviceQueue *queue, const Processing *processing);

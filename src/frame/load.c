@@ -46,7 +46,7 @@ static bool load_mask(Frame *frame, int mask_min, Error *error)
 
 static bool resolve_rig(Frame *frame, const CameraChoices *choices, Error *error)
 {
-    const Image *color = frame->info.color.name ? &frame->color : NULL;
+    const Image *color = frame_color(frame);
     const Calibration *fallback = frame->info.camera.fallback;
     Notes *notes = &frame->notes;
     Calibration found;
@@ -74,12 +74,10 @@ static void fix_byte_order(Image *depth, DepthEncoding encoding, Notes *notes)
 
 bool frame_load(Frame *frame, const LoadChoices *choices, int mask_min, Error *error)
 {
-    const FrameInfo *info = &frame->info;
     if (!load_depth_and_color(frame, choices->cameras.depth_scale > 0, error) ||
-        (info->mask.name && !load_mask(frame, mask_min, error)))
+        (frame_mask(frame) && !load_mask(frame, mask_min, error)))
         return false;
-    Image *images[] = {&frame->depth, info->color.name ? &frame->color : NULL,
-                       info->mask.name ? &frame->mask : NULL};
+    Image *images[] = {&frame->depth, frame_color(frame), frame_mask(frame)};
     for (size_t i = 0; i < COUNT_OF(images); i++) {
         if (images[i] && images[i]->warning)
             notes_warn_once(&frame->notes, images[i]->warning, images[i]->label);

@@ -56,9 +56,9 @@ static size_t step_of(size_t points, size_t width)
     return step;
 }
 
-static void take_sample(Sample *sample, const Frame *frame, const Processing *processing)
+static void take_sample(Sample *sample, Frame *frame, const Processing *processing)
 {
-    const Image *depth = &frame->depth, *mask = frame->info.mask.name ? &frame->mask : NULL;
+    const Image *depth = &frame->depth, *mask = frame_mask(frame);
     const Rig *rig = &frame->rig;
     size_t points =
         counts_points(&frame->counts) * (size_t)(processing->stride * processing->stride);
