@@ -1,8 +1,9 @@
 /* PLY: little-endian binary, or text. */
+#include "cloud/ply.h"
+
 #include <stdio.h>
 
 #include "base/words.h"
-#include "cloud/format.h"
 
 #define COMMENT "comment rgbd2ply"
 
@@ -49,7 +50,7 @@ static size_t face_rows(const Face *faces, size_t count, uint32_t first_vertex, 
             memcpy(row + 1, &a, 4);
             memcpy(row + 5, &b, 4);
             memcpy(row + 9, &c, 4);
-            row += 13;
+            row += PLY_FACE_SIZE;
         }
     }
     return (size_t)(row - rows);

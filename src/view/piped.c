@@ -7,12 +7,11 @@
 
 #include "base/file.h"
 #include "cloud/inspect.h"
+#include "cloud/ply.h"
 #include "cloud/writer.h"
 #include "view/shading.h"
 
 enum { BLOCK_POINTS = 4096 };
-/* A binary face is a byte that counts its corners, then their indices. */
-enum { PLY_FACE_SIZE = 1 + sizeof(Face) };
 
 /* Copies standard input to a temporary file, as a merge may not fit in memory. Appends a NUL. */
 static bool spool_input(Output *spool, size_t *size, TempFiles *temp_files, Error *error)
