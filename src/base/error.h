@@ -15,7 +15,7 @@ typedef enum {
 /* The message reads "FILE: cause; remedy". */
 typedef struct {
     ErrorKind kind;
-    bool out_of_memory; /* out of memory, so fewer jobs may help */
+    bool out_of_memory; /* so fewer jobs may help */
     char message[5120];
 } Error;
 

@@ -9,7 +9,7 @@
 typedef struct TempFile {
     struct TempFile *next;
     Path path;
-    bool remove_only_if_empty; /* a folder where the user may save files: removed only if empty */
+    bool remove_only_if_empty; /* for a folder where the user may save files */
     time_t modified;           /* if not 0, the file is removed only if this is still its mtime */
 } TempFile;
 

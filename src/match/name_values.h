@@ -16,8 +16,7 @@ typedef double NameReader(const Name *name, int place);
 /* These give seconds. */
 NameReader read_time, read_unpadded_time;
 NameReader read_with_milliseconds, read_with_microseconds, read_with_nanoseconds;
-NameReader read_date,
-    read_date_with_fraction; /* UTC; "split" adds a fraction: 20240301_120000_033 */
+NameReader read_date, read_date_with_fraction; /* UTC; with a fraction: 20240301_120000_033 */
 
 /* These give frame numbers. */
 NameReader read_frame_number, read_frame_number_after_point;

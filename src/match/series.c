@@ -89,12 +89,12 @@ static bool steps_like_frames(const Column *column)
 }
 
 /* The fewest and the most digits that the names have after the point of this number. */
-static void count_fraction_digits(const Table *table, int place, int *fewest, int *max)
+static void count_fraction_digits(const Table *table, int place, int *min, int *max)
 {
-    *fewest = NAME_MAX, *max = 0;
+    *min = NAME_MAX, *max = 0;
     for (size_t i = 0; i < table->series->count; i++) {
         int digits = table->numbers[i * (size_t)table->width + (size_t)place].fraction_digits;
-        *fewest = digits < *fewest ? digits : *fewest;
+        *min = digits < *min ? digits : *min;
         *max = digits > *max ? digits : *max;
     }
 }
@@ -102,16 +102,16 @@ static void count_fraction_digits(const Table *table, int place, int *fewest, in
 /* Adds a column of times written as one number: 12.5, or a time since 1970. */
 static bool add_plain_time(const Table *table, int place)
 {
-    int fewest, max;
-    count_fraction_digits(table, place, &fewest, &max);
+    int min, max;
+    count_fraction_digits(table, place, &min, &max);
     bool is_unpadded =
-        max == 9 && fewest > 0 && fewest < 9 && table->numbers[place].value >= EPOCH_SECONDS_MIN;
+        max == 9 && min > 0 && min < 9 && table->numbers[place].value >= EPOCH_SECONDS_MIN;
     const Column *column =
         try_column(table, is_unpadded ? read_unpadded_time : read_time, place, true);
     if (!column)
         return false;
     /* scan1.1 and scan1.10 would be the same time; add_counts reads them as frames 1 and 10. */
-    if (column->is_unique || fewest == max || column->max >= TAKE_NUMBER_LIMIT)
+    if (column->is_unique || min == max || column->max >= TAKE_NUMBER_LIMIT)
         keep_column(table->series, column);
     return true;
 }
@@ -196,11 +196,11 @@ static bool add_counts(const Table *table, bool widths_differ)
         if (column && column->distinct == 0) {
             column = try_column(table, read_frame_number_after_point, place, false);
             /* Digits after a point are frame numbers only if they are unique and step by one. */
-            int fewest = 0, max = 0;
+            int min = 0, max = 0;
             if (place != PLACE_LAST)
-                count_fraction_digits(table, place, &fewest, &max);
-            if (column && (column->step != 1 || !column->is_unique ||
-                           (max < COUNT_DIGITS_MIN && fewest == max)))
+                count_fraction_digits(table, place, &min, &max);
+            if (column &&
+                (column->step != 1 || !column->is_unique || (max < COUNT_DIGITS_MIN && min == max)))
                 continue;
         }
         if (!column)

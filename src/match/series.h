@@ -17,8 +17,7 @@ typedef struct {
     double step;           /* the median gap between sorted values; 0 if all are equal */
 } Column;
 
-/* A time and a frame number for each place, one for PLACE_LAST, and a spare slot for trying a
- * column. */
+/* A time and a frame number for each place, one for PLACE_LAST, and a spare for a trial. */
 enum { COLUMNS_MAX = 2 * NAME_NUMBERS_MAX + 2 };
 
 /* Empty when zeroed. It borrows the entries, and owns its columns and its index. */

@@ -14,8 +14,7 @@ typedef struct {
     Entries entries;
 } SearchFolder;
 
-/* Empty when zeroed. It must not move once it has frames. It owns all of it, and its frames'
- * strings. */
+/* Empty when zeroed. It owns its frames and their strings, and must not move once it has any. */
 typedef struct {
     StringPool strings;
     FrameInfo *frames;
