@@ -1,6 +1,6 @@
 /*
- * Each step's arithmetic, once. Every program starts with params.h and this file. What the fused
- * pipeline uses is written per component, as PoCL cannot vectorise a loop of vector operations.
+ * Each step's arithmetic, once. Every program starts with params.h, this file and lanes.cl. What the
+ * fused pipeline uses is written per component, as PoCL cannot vectorise a loop of vector operations.
  */
 
 /* The fused and staged pipelines give the same bytes only if no a * b + c becomes an fma. */
@@ -106,20 +106,29 @@ INLINE float3 transform_point(const float *m, float3 p)
     return (float3)(row_dot(m, p) + m[3], row_dot(m + 4, p) + m[7], row_dot(m + 8, p) + m[11]);
 }
 
-INLINE float3 unit_length(float3 direction)
+INLINE float3 divided(float3 a, float divisor)
 {
-    float3 squares = direction * direction;
-    return direction / sqrt(squares.x + squares.y + squares.z);
+    return (float3)(a.x / divisor, a.y / divisor, a.z / divisor);
+}
+
+INLINE float3 unit_length(float3 a)
+{
+    return divided(a, sqrt(a.x * a.x + a.y * a.y + a.z * a.z));
 }
 
 INLINE float3 color_from_bytes(uint3 bytes)
 {
-    return convert_float3(bytes) / 255.0f;
+    return divided((float3)((int)bytes.x, (int)bytes.y, (int)bytes.z), 255.0f);
+}
+
+INLINE uint byte_from_level(float level)
+{
+    return (int)((level > 1.0f ? 1.0f : level > 0.0f ? level : 0.0f) * 255.0f + 0.5f);
 }
 
 INLINE uint3 bytes_from_color(float3 color)
 {
-    return convert_uint3(clamp(color, 0.0f, 1.0f) * 255.0f + 0.5f);
+    return (uint3)(byte_from_level(color.x), byte_from_level(color.y), byte_from_level(color.z));
 }
 
 INLINE uint3 load_bytes(global const uchar *rgb, uint pixel)
@@ -128,27 +137,16 @@ INLINE uint3 load_bytes(global const uchar *rgb, uint pixel)
     return (uint3)(rgb[0], rgb[1], rgb[2]);
 }
 
+/* `normals` holds three planes. */
+INLINE float3 normal_at(global const float *normals, uint pixel, FrameParams frame)
+{
+    size_t plane = frame.width * frame.height;
+    return (float3)(normals[pixel], normals[plane + pixel], normals[2 * plane + pixel]);
+}
+
 /* r / (r + g + b) and so on. Black stays black. */
 INLINE float3 normalized_color(float3 color)
 {
     float sum = color.x + color.y + color.z;
-    return sum > 0.0f ? color / sum : (float3)0.0f;
-}
-
-/* 0, for no reading, outside the image. */
-INLINE float depth_at(global const float *depth, int u, int v, FrameParams frame)
-{
-    bool inside = (uint)u < (uint)frame.width && (uint)v < (uint)frame.height;
-    return inside ? depth[v * frame.width + u] : 0.0f;
-}
-
-INLINE float abs_diff(float a, float b)
-{
-    return as_float(as_uint(a - b) & 0x7FFFFFFF);
-}
-
-/* True if two readings `distance` pixels apart can lie on one surface. */
-INLINE bool same_surface(float a, float b, float distance, float jump)
-{
-    return abs_diff(a, b) < jump * distance * (a < b ? a : b);
+    return divided(color, sum > 0.0f ? sum : INFINITY);
 }

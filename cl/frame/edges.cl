@@ -27,62 +27,68 @@
 #define INTERIOR 0.7f
 
 /* True if the pixel continues the surface that lies in the direction (du, dv) from it. */
-INLINE bool continues(global const float *depth, int u, int v, int du, int dv, float jump,
-                      FrameParams frame)
+INLINE Truths continues(global const float *depth, Floats z, int u, int v, int du, int dv,
+                        float jump, FrameParams frame)
 {
-    float z = depth[v * frame.width + u];
-    float first = depth_at(depth, u + du, v + dv, frame);
-    float second = depth_at(depth, u + 2 * du, v + 2 * dv, frame);
-    float third = depth_at(depth, u + 3 * du, v + 3 * dv, frame);
-    float slack = CLOSE * jump * z + SLOPE_CHANGE * abs_diff(first, second);
-    return same_surface(z, first, CLOSE, jump) ||
-           (same_surface(first, second, STEEPEST, jump) &&
-            abs_diff(z - first, first - second) < slack &&
-            abs_diff(first - second, second - third) < slack);
+    Floats first = pixels_at(depth, u + du, v + dv, frame);
+    Floats second = pixels_at(depth, u + 2 * du, v + 2 * dv, frame);
+    Floats third = pixels_at(depth, u + 3 * du, v + 3 * dv, frame);
+    Floats slack = CLOSE * jump * z + SLOPE_CHANGE * abs_diff(first, second);
+    return same_surface(z, first, CLOSE, jump) |
+           (same_surface(first, second, STEEPEST, jump) &
+            (abs_diff(z - first, first - second) < slack) &
+            (abs_diff(first - second, second - third) < slack));
 }
 
 /* A flying pixel lies at a jump and continues neither the surface before it nor the one after. */
-INLINE bool is_flying(global const float *depth, int u, int v, int du, int dv, float jump,
-                      FrameParams frame)
+INLINE Truths is_flying(global const float *depth, Floats z, int u, int v, int du, int dv,
+                        float jump, FrameParams frame)
 {
-    float z = depth[v * frame.width + u];
-    float before = depth_at(depth, u - du, v - dv, frame);
-    float after = depth_at(depth, u + du, v + dv, frame);
+    Floats before = pixels_at(depth, u - du, v - dv, frame);
+    Floats after = pixels_at(depth, u + du, v + dv, frame);
     before = before > 0.0f ? before : z;
     after = after > 0.0f ? after : z;
-    if (same_surface(z, before, 1.0f, jump) && same_surface(z, after, 1.0f, jump) &&
-        same_surface(before, after, ACROSS, jump))
-        return false;
-    return !continues(depth, u, v, du, dv, jump, frame) &&
-           !continues(depth, u, v, -du, -dv, jump, frame);
+    Truths is_level = same_surface(z, before, 1.0f, jump) & same_surface(z, after, 1.0f, jump) &
+                      same_surface(before, after, ACROSS, jump);
+    return !(is_level | continues(depth, z, u, v, du, dv, jump, frame) |
+             continues(depth, z, u, v, -du, -dv, jump, frame));
 }
 
-INLINE bool is_speck(global const float *depth, int u, int v, float jump, FrameParams frame)
+INLINE Truths is_speck(global const float *depth, Floats z, int u, int v, float jump,
+                       FrameParams frame)
 {
-    float z = depth[v * frame.width + u];
-    int size = 0;
-    for (int dv = -SPECK_RADIUS; dv <= SPECK_RADIUS; dv++)
-        for (int du = -SPECK_RADIUS; du <= SPECK_RADIUS; du++)
-            size += same_surface(z, depth_at(depth, u + du, v + dv, frame), SPECK_RADIUS, jump);
+    Floats size = 0.0f;
+    for (int dv = -SPECK_RADIUS; dv <= SPECK_RADIUS; dv++) {
+        for (int du = -SPECK_RADIUS; du <= SPECK_RADIUS; du++) {
+            Floats other = pixels_at(depth, u + du, v + dv, frame);
+            size = same_surface(z, other, SPECK_RADIUS, jump) ? size + 1.0f : size;
+        }
+    }
     return size < SPECK_SIZE;
 }
 
 kernel PER_PIXEL void filterEdges(global const float *depth, global float *filtered,
                                   global uchar *statuses, float jump, FrameParams frame)
 {
-    int u = get_global_id(0), v = get_global_id(1), pixel = v * frame.width + u;
+    int u = get_global_id(0) * LANES, v = get_global_id(1);
     if (u >= frame.width)
         return;
-    float z = depth[pixel];
-    bool inside = same_surface(z, depth_at(depth, u - 1, v, frame), INTERIOR, jump) &&
-                  same_surface(z, depth_at(depth, u + 1, v, frame), INTERIOR, jump) &&
-                  same_surface(z, depth_at(depth, u, v - 1, frame), INTERIOR, jump) &&
-                  same_surface(z, depth_at(depth, u, v + 1, frame), INTERIOR, jump);
-    if (z > 0.0f && !inside &&
-        (is_flying(depth, u, v, 1, 0, jump, frame) || is_flying(depth, u, v, 0, 1, jump, frame) ||
-         is_speck(depth, u, v, jump, frame))) {
-        z = 0.0f;
-        statuses[pixel] = PIXEL_EDGE;
-    }
-    filtered[pixel] = z;
+    Floats z = pixels_at(depth, u, v, frame);
+    Truths inside = same_surface(z, pixels_at(depth, u - 1, v, frame), INTERIOR, jump) &
+                    same_surface(z, pixels_at(depth, u + 1, v, frame), INTERIOR, jump) &
+                    same_surface(z, pixels_at(depth, u, v - 1, frame), INTERIOR, jump) &
+                    same_surface(z, pixels_at(depth, u, v + 1, frame), INTERIOR, jump);
+    Truths dropped = (z > 0.0f) & !inside;
+    if (ANY(dropped))
+        dropped &= is_flying(depth, z, u, v, 1, 0, jump, frame) |
+                   is_flying(depth, z, u, v, 0, 1, jump, frame) |
+                   is_speck(depth, z, u, v, jump, frame);
+    store_pixels(dropped ? 0.0f : z, filtered, u, v, frame);
+    if (!ANY(dropped))
+        return;
+    int is_dropped[LANES];
+    STORE(dropped, is_dropped);
+    for (int lane = 0; lane < LANES; lane++)
+        if (is_dropped[lane])
+            statuses[v * frame.width + u + lane] = PIXEL_EDGE;
 }

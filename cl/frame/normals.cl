@@ -8,51 +8,60 @@
 
 /* The sums for a line z = level + slope * t, with z taken relative to the middle pixel. */
 typedef struct {
-    float count, t, tt, z, tz;
+    Floats count, t, tt, z, tz;
 } Line;
 
-INLINE void line_add(Line *line, float t, float z)
+INLINE void line_add(Line *line, Truths counts, float t, Floats z)
 {
-    line->count += 1.0f;
-    line->t += t;
-    line->tt += t * t;
-    line->z += z;
-    line->tz += t * z;
+    line->count = counts ? line->count + 1.0f : line->count;
+    line->t = counts ? line->t + t : line->t;
+    line->tt = counts ? line->tt + t * t : line->tt;
+    line->z = counts ? line->z + z : line->z;
+    line->tz = counts ? line->tz + t * z : line->tz;
 }
 
-/* The slope as a numerator and a denominator, which can each be summed over parallel lines. */
-INLINE float2 line_slope(Line line)
+/* A slope as a numerator and a denominator, which can each be summed over parallel lines. */
+typedef struct {
+    Floats rise, run;
+} Slope;
+
+INLINE Slope line_slope(const Line *line)
 {
-    return (float2)(line.tz - line.t * line.z / line.count, line.tt - line.t * line.t / line.count);
+    return (Slope){line->tz - line->t * line->z / line->count,
+                   line->tt - line->t * line->t / line->count};
 }
 
-INLINE float quotient(float2 slope)
+INLINE Floats quotient(Slope slope)
 {
-    return slope.y > 0.0f ? slope.x / slope.y : 0.0f;
+    return slope.run > 0.0f ? slope.rise / slope.run : 0.0f;
 }
 
-/* Gives each pixel its row's slope (x, y) and the line's depth at the pixel (z). */
-kernel PER_PIXEL void fitRows(global const float *depth, global float4 *rows, FrameParams frame)
+/* The planes that fitRows fills: the row's slope, and the line's depth at the pixel. */
+enum { ROW_RISE, ROW_RUN, ROW_LEVEL };
+
+kernel PER_PIXEL void fitRows(global const float *depth, global float *rows, FrameParams frame)
 {
-    int u = get_global_id(0), v = get_global_id(1), pixel = v * frame.width + u;
+    int u = get_global_id(0) * LANES, v = get_global_id(1), plane = frame.width * frame.height;
     if (u >= frame.width)
         return;
-    float z = depth[pixel];
+    Floats z = pixels_at(depth, u, v, frame);
     Line line = {1.0f, 0.0f, 0.0f, 0.0f, 0.0f};
 #pragma unroll
     for (int side = -1; side <= 1; side += 2) {
-        float last = z;
+        Floats last = z;
 #pragma unroll
         for (int step = 1; step <= REACH; step++) {
-            float next = depth_at(depth, u + side * step, v, frame);
-            if (!same_surface(last, next, 1.0f, frame.jump))
-                break;
-            line_add(&line, side * step, next - z);
-            last = next;
+            Floats next = pixels_at(depth, u + side * step, v, frame);
+            Truths goes_on = same_surface(last, next, 1.0f, frame.jump);
+            line_add(&line, goes_on, side * step, next - z);
+            last = goes_on ? next : 0.0f; /* no surface goes on from a hole */
         }
     }
-    float2 slope = line_slope(line);
-    rows[pixel] = (float4)(slope, z + (line.z - quotient(slope) * line.t) / line.count, 0.0f);
+    Slope slope = line_slope(&line);
+    store_pixels(slope.rise, rows + ROW_RISE * plane, u, v, frame);
+    store_pixels(slope.run, rows + ROW_RUN * plane, u, v, frame);
+    store_pixels(z + (line.z - quotient(slope) * line.t) / line.count, rows + ROW_LEVEL * plane, u,
+                 v, frame);
 }
 
 /* The ray's change per pixel: toward the next pixel, or from the last if the next has no ray. */
@@ -69,38 +78,84 @@ INLINE float2 ray_change(global const float2 *rays, int u, int v, int du, int dv
     return change;
 }
 
-kernel PER_PIXEL void fitNormals(global const float *depth, global const float4 *rows,
-                                 global const float2 *rays, global float4 *normals,
+typedef struct {
+    Floats x, y, z;
+} Vectors;
+
+/* The rays of the pixels from (u, v) rightward, and their changes along the row and the column. */
+typedef struct {
+    Vectors ray, along_u, along_v;
+} Rays;
+
+INLINE Rays rays_at(global const float2 *rays, int u, int v, FrameParams frame)
+{
+    float parts[6][LANES];
+    for (int lane = 0; lane < LANES; lane++) {
+        int column = u + lane < frame.width ? u + lane : u;
+        float2 ray = ray_at(column, v, rays, frame);
+        float2 along_u = ray_change(rays, column, v, 1, 0, frame);
+        float2 along_v = ray_change(rays, column, v, 0, 1, frame);
+        parts[0][lane] = ray.x, parts[1][lane] = ray.y;
+        parts[2][lane] = along_u.x, parts[3][lane] = along_u.y;
+        parts[4][lane] = along_v.x, parts[5][lane] = along_v.y;
+    }
+    return (Rays){{LOAD(parts[0]), LOAD(parts[1]), 1.0f},
+                  {LOAD(parts[2]), LOAD(parts[3]), 0.0f},
+                  {LOAD(parts[4]), LOAD(parts[5]), 0.0f}};
+}
+
+/* The surface is z * ray. This is its tangent divided by z, so `slope` is relative to z. */
+INLINE Vectors tangent(Floats slope, Vectors ray, Vectors change)
+{
+    return (Vectors){slope * ray.x + change.x, slope * ray.y + change.y, slope};
+}
+
+/* The unit vector that is perpendicular to `a` and `b` and points back along the ray. */
+INLINE Vectors facing_normal(Vectors a, Vectors b, Vectors ray)
+{
+    Vectors n = {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+    Floats length = sqrt(n.x * n.x + n.y * n.y + n.z * n.z);
+    n = (Vectors){n.x / length, n.y / length, n.z / length};
+    Floats facing = n.x * ray.x + n.y * ray.y + n.z;
+    Truths is_toward = facing < 0.0f, is_away = facing > 0.0f;
+    return (Vectors){is_toward ? n.x : is_away ? -n.x : 0.0f,
+                     is_toward ? n.y : is_away ? -n.y : 0.0f,
+                     is_toward ? n.z : is_away ? -n.z : -1.0f};
+}
+
+/* `normals` gets three planes: x, y and z. */
+kernel PER_PIXEL void fitNormals(global const float *depth, global const float *rows,
+                                 global const float2 *rays, global float *normals,
                                  FrameParams frame)
 {
-    int u = get_global_id(0), v = get_global_id(1), pixel = v * frame.width + u;
+    int u = get_global_id(0) * LANES, v = get_global_id(1), plane = frame.width * frame.height;
     if (u >= frame.width)
         return;
-    float z = depth[pixel];
-    float2 across = rows[pixel].xy;
-    Line down = {1.0f, 0.0f, 0.0f, rows[pixel].z - z, 0.0f};
+    global const float *rises = rows + ROW_RISE * plane, *runs = rows + ROW_RUN * plane,
+                       *levels = rows + ROW_LEVEL * plane;
+    Floats z = pixels_at(depth, u, v, frame);
+    Slope across = {pixels_at(rises, u, v, frame), pixels_at(runs, u, v, frame)};
+    Line down = {1.0f, 0.0f, 0.0f, pixels_at(levels, u, v, frame) - z, 0.0f};
 #pragma unroll
     for (int side = -1; side <= 1; side += 2) {
-        float last = z;
+        Floats last = z;
 #pragma unroll
         for (int step = 1; step <= REACH; step++) {
-            float next = depth_at(depth, u, v + side * step, frame);
-            if (!same_surface(last, next, 1.0f, frame.jump))
-                break;
-            float4 row = rows[pixel + side * step * frame.width];
-            across += row.xy;
-            line_add(&down, side * step, row.z - z);
-            last = next;
+            int row = v + side * step;
+            Floats next = pixels_at(depth, u, row, frame);
+            Truths goes_on = same_surface(last, next, 1.0f, frame.jump);
+            across.rise = goes_on ? across.rise + pixels_at(rises, u, row, frame) : across.rise;
+            across.run = goes_on ? across.run + pixels_at(runs, u, row, frame) : across.run;
+            line_add(&down, goes_on, side * step, pixels_at(levels, u, row, frame) - z);
+            last = goes_on ? next : 0.0f;
         }
     }
 
-    /* The surface is z * ray; these are its two tangents, divided by z. */
-    float3 ray = with_z(ray_at(u, v, rays, frame), 1.0f);
-    float3 along_u = quotient(across) / z * ray + with_z(ray_change(rays, u, v, 1, 0, frame), 0.0f);
-    float3 along_v =
-        quotient(line_slope(down)) / z * ray + with_z(ray_change(rays, u, v, 0, 1, frame), 0.0f);
-    float3 normal = unit_length(cross(along_v, along_u));
-    float facing = dot(normal, ray);
-    normal = facing < 0.0f ? normal : facing > 0.0f ? -normal : (float3)(0.0f, 0.0f, -1.0f);
-    normals[pixel] = (float4)(normal, 0.0f);
+    /* The literal 0 lets the compiler make a copy without the table, which it can vectorise. */
+    Rays at = rays ? rays_at(rays, u, v, frame) : rays_at(0, u, v, frame);
+    Vectors normal = facing_normal(tangent(quotient(line_slope(&down)) / z, at.ray, at.along_v),
+                                   tangent(quotient(across) / z, at.ray, at.along_u), at.ray);
+    store_pixels(normal.x, normals, u, v, frame);
+    store_pixels(normal.y, normals + plane, u, v, frame);
+    store_pixels(normal.z, normals + 2 * plane, u, v, frame);
 }

@@ -32,3 +32,12 @@ kernel PER_PIXEL void splitPC8D(global const float8 *points, global float4 *geom
     geometry[offset + pixel] = points[pixel].lo;
     rgba[offset + pixel] = points[pixel].hi;
 }
+
+/* For --dump-stages. */
+kernel PER_PIXEL void combineNormals(global const float *normals, global float4 *combined,
+                                     FrameParams frame)
+{
+    int u = get_global_id(0), pixel = get_global_id(1) * frame.width + u;
+    if (u < frame.width)
+        combined[pixel] = (float4)(normal_at(normals, pixel, frame), 0.0f);
+}

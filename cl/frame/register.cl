@@ -64,8 +64,8 @@ INLINE float slope_along(global const float *metres, int u, int v, int du, int d
                          FrameParams frame)
 {
     float z = metres[v * frame.width + u];
-    float slope = min(abs_diff(z, depth_at(metres, u - du, v - dv, frame)),
-                      abs_diff(z, depth_at(metres, u + du, v + dv, frame)));
+    float slope = min(abs_diff(z, pixels_at(metres, u - du, v - dv, frame)),
+                      abs_diff(z, pixels_at(metres, u + du, v + dv, frame)));
     return slope < SLOPE_MAX * z ? slope : 0.0f;
 }
 

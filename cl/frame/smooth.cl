@@ -11,32 +11,31 @@
 #define REACH_PER_METRE 0.01f
 #define REACH_MAX 0.08f
 
-INLINE float reach_at(float z)
+INLINE Floats reach_at(Floats z)
 {
-    return min(REACH_NEAR + REACH_PER_METRE * z, REACH_MAX);
+    return lesser(REACH_NEAR + REACH_PER_METRE * z, REACH_MAX);
 }
 
 /* `setting` is the radius in pixels. No pixel is dropped, so `statuses` is not used. */
 kernel PER_PIXEL void smoothDepth(global const float *depth, global float *smoothed,
                                   global uchar *statuses, float setting, FrameParams frame)
 {
-    int u = get_global_id(0), v = get_global_id(1), pixel = v * frame.width + u;
+    int u = get_global_id(0) * LANES, v = get_global_id(1), radius = setting;
     if (u >= frame.width)
         return;
-    float z = depth[pixel], inverse_reach = 1.0f / reach_at(z), shift = 0.0f, total = 1.0f;
-    int radius = setting;
-    int across = min(radius, min(u, frame.width - 1 - u));
-    int down = z > 0.0f ? min(radius, min(v, frame.height - 1 - v)) : -1;
+    Floats z = pixels_at(depth, u, v, frame), inverse_reach = 1.0f / reach_at(z);
+    Floats shift = 0.0f, total = 1.0f;
+    int down = min(radius, min(v, frame.height - 1 - v));
     for (int dv = 0; dv <= down; dv++) {
-        for (int du = dv ? -across : 1; du <= across; du++) {
-            float a = depth[pixel + dv * frame.width + du],
-                  b = depth[pixel - dv * frame.width - du];
-            float apart = max(abs_diff(a, z), abs_diff(b, z)) * inverse_reach;
+        for (int du = dv ? -radius : 1; du <= radius; du++) {
+            Floats a = pixels_at(depth, u + du, v + dv, frame);
+            Floats b = pixels_at(depth, u - du, v - dv, frame);
+            Floats apart = greater(abs_diff(a, z), abs_diff(b, z)) * inverse_reach;
             /* Tukey's weight, which is exactly 0 beyond the reach. */
-            float weight = min(a, b) > 0.0f ? max(1.0f - apart * apart, 0.0f) : 0.0f;
+            Floats weight = lesser(a, b) > 0.0f ? greater(1.0f - apart * apart, 0.0f) : 0.0f;
             shift += weight * weight * ((a - z) + (b - z));
-            total += 2.0f * weight * weight;
+            total += 2.0f * (weight * weight);
         }
     }
-    smoothed[pixel] = z + shift / total;
+    store_pixels(z > 0.0f ? z + shift / total : 0.0f, smoothed, u, v, frame);
 }

@@ -1,10 +1,20 @@
-/* Records straight from raw pixels: the staged chain with no image in between. */
+/*
+ * Records straight from pixels: the staged chain with no image in between. It starts from the raw
+ * images, except where a step needs a whole image and so has run already:
+ *
+ *   HAS_STATUSES  `depth` is in metres, selected and filtered
+ *   HAS_PLANES    the colour is finished, in `red`, `green` and `blue`
+ */
 
 #define INPUT_PARAMETERS                                                                           \
     global const STORED *restrict depth, global const uchar *restrict rgb,                         \
-        global const ushort *restrict mask, global const float2 *restrict rays, FrameParams frame, \
-        PlacementParams placement
-#define INPUT depth, rgb, mask, rays, frame, placement
+        global const ushort *restrict mask, global const float2 *restrict rays,                    \
+        global const uchar *restrict statuses, global const float *restrict red,                   \
+        global const float *restrict green, global const float *restrict blue,                     \
+        global const float *restrict normals, global uint *restrict vertex_numbers,                \
+        FrameParams frame, PlacementParams placement
+#define INPUT                                                                                      \
+    depth, rgb, mask, rays, statuses, red, green, blue, normals, vertex_numbers, frame, placement
 
 INLINE float metres_at(global const STORED *depth, uint pixel, DepthParams params)
 {
@@ -16,6 +26,10 @@ INLINE float metres_at(global const STORED *depth, uint pixel, DepthParams param
 INLINE int input_status(INPUT_PARAMETERS, Cell cell, float *z)
 {
     uint pixel = pixel_of(cell, frame);
+    if (HAS_STATUSES) {
+        *z = depth[pixel];
+        return statuses[pixel];
+    }
     *z = metres_at(depth, pixel, frame.depth);
     if (!HAS_RANGE) {
         frame.min_depth = -INFINITY;
@@ -24,16 +38,26 @@ INLINE int input_status(INPUT_PARAMETERS, Cell cell, float *z)
     return pixel_status(*z, pixel, HAS_MASK ? mask : 0, HAS_RAYS ? rays : 0, frame);
 }
 
+INLINE uint3 color_at(INPUT_PARAMETERS, uint pixel)
+{
+    if (HAS_PLANES)
+        return bytes_from_color((float3)(red[pixel], green[pixel], blue[pixel]));
+    uint3 color = load_bytes(rgb, pixel);
+    return RGB_NORM ? bytes_from_color(normalized_color(color_from_bytes(color))) : color;
+}
+
 INLINE void input_record(INPUT_PARAMETERS, Cell cell, int status, float z, uint *words)
 {
+    uint pixel = pixel_of(cell, frame);
     int stride = STRIDED ? frame.stride : 1;
     float2 ray = ray_at(cell.column * stride, cell.row * stride, HAS_RAYS ? rays : 0, frame);
-    uint3 color = COLOR_TYPE ? load_bytes(rgb, pixel_of(cell, frame)) : (uint3)0;
-    if (RGB_NORM)
-        color = bytes_from_color(normalized_color(color_from_bytes(color)));
-    make_record(point_on(ray, z), (float3)0.0f, color, gives_point(status), placement, words);
+    float3 normal = NORMAL_TYPE ? normal_at(normals, pixel, frame) : (float3)0.0f;
+    uint3 color = COLOR_TYPE ? color_at(INPUT, pixel) : (uint3)0;
+    make_record(point_on(ray, z), normal, color, gives_point(status), placement, words);
 }
 
 INLINE void input_note_rank(INPUT_PARAMETERS, Cell cell, uint rank)
 {
+    if (HAS_MESH)
+        vertex_numbers[pixel_of(cell, frame)] = rank;
 }

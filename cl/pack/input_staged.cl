@@ -2,7 +2,7 @@
 
 #define INPUT_PARAMETERS                                                                           \
     global const float *depth, global const uchar *statuses, global const float4 *geometry,        \
-        global const float4 *rgba, global const float4 *normals, global uint *vertex_numbers,      \
+        global const float4 *rgba, global const float *normals, global uint *vertex_numbers,      \
         FrameParams frame, PlacementParams placement
 #define INPUT depth, statuses, geometry, rgba, normals, vertex_numbers, frame, placement
 
@@ -16,13 +16,13 @@ INLINE int input_status(INPUT_PARAMETERS, Cell cell, float *z)
 INLINE void input_record(INPUT_PARAMETERS, Cell cell, int status, float z, uint *words)
 {
     uint pixel = pixel_of(cell, frame);
-    float3 normal = NORMAL_TYPE ? normals[pixel].xyz : (float3)0.0f;
+    float3 normal = NORMAL_TYPE ? normal_at(normals, pixel, frame) : (float3)0.0f;
     uint3 color = COLOR_TYPE ? bytes_from_color(rgba[pixel].xyz) : (uint3)0;
     make_record(geometry[pixel].xyz, normal, color, gives_point(status), placement, words);
 }
 
 INLINE void input_note_rank(INPUT_PARAMETERS, Cell cell, uint rank)
 {
-    if (vertex_numbers)
+    if (HAS_MESH)
         vertex_numbers[pixel_of(cell, frame)] = rank;
 }

@@ -1,5 +1,7 @@
 #include "device/build.h"
 
+#include <assert.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,14 +10,37 @@
 #include "device/kernel_sources.h"
 #include "device/program_cache.h"
 
-enum { COMMON_FILES = 2, COMMON_OPTIONS_MAX = 96 };
+static const char *const common_files[] = {"common/params", "common/steps", "common/lanes"};
+
+enum { COMMON_OPTIONS_MAX = 96 };
 
 typedef struct {
-    const char *texts[COMMON_FILES + PROGRAM_FILES_MAX];
+    const char *texts[COUNT_OF(common_files) + PROGRAM_FILES_MAX];
     cl_uint count;
     char options[COMMON_OPTIONS_MAX + PROGRAM_OPTIONS_MAX];
     uint64_t key; /* a hash of the texts, the options, the device and its driver */
 } BuildInputs;
+
+void program_add_file(ProgramSpec *spec, const char *file)
+{
+    assert(!spec->files[PROGRAM_FILES_MAX - 1]);
+    const char **next = spec->files;
+    while (*next)
+        next++;
+    *next = file;
+}
+
+void program_add_options(ProgramSpec *spec, const char *format, ...)
+{
+    size_t length = strlen(spec->options);
+    spec->options[length++] = ' ';
+    va_list arguments;
+    va_start(arguments, format);
+    length +=
+        (size_t)vsnprintf(spec->options + length, sizeof spec->options - length, format, arguments);
+    va_end(arguments);
+    assert(length < sizeof spec->options - 1);
+}
 
 bool program_spec_equals(const ProgramSpec *a, const ProgramSpec *b)
 {
@@ -49,7 +74,9 @@ static bool gather_inputs(const Compiler *compiler, const ProgramSpec *spec, Bui
     const char *facts[] = {inputs->options, device->platform_name, device->name, device->driver};
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         inputs->key = hash_text(inputs->key, facts[i]);
-    bool ok = add_file(inputs, "common/params", error) && add_file(inputs, "common/steps", error);
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(common_files); i++)
+        ok = add_file(inputs, common_files[i], error);
     for (int i = 0; ok && i < PROGRAM_FILES_MAX && spec->files[i]; i++)
         ok = add_file(inputs, spec->files[i], error);
     return ok;

@@ -6,7 +6,7 @@
 
 enum { PROGRAM_FILES_MAX = 8, PROGRAM_OPTIONS_MAX = 384 };
 
-/* Every program starts with cl/common/params.h and steps.cl, and goes on with these files. */
+/* Every program starts with params.h, steps.cl and lanes.cl, and goes on with these files. */
 typedef struct {
     const char *files[PROGRAM_FILES_MAX]; /* static, such as "frame/lens"; the rest are NULL */
     char options[PROGRAM_OPTIONS_MAX];    /* -D options */
@@ -22,6 +22,9 @@ typedef struct {
     TempFiles *temp_files;
 } Compiler;
 
+/* What does not fit is a mistake in the caller. */
+void program_add_file(ProgramSpec *spec, const char *file);
+void program_add_options(ProgramSpec *spec, const char *format, ...) PRINTF_LIKE(2, 3);
 bool program_spec_equals(const ProgramSpec *a, const ProgramSpec *b);
 /* The caller releases the program. NULL on failure. */
 cl_program build_program(const Compiler *compiler, const ProgramSpec *spec, Error *error);

@@ -31,6 +31,7 @@ static bool tune(DeviceContext *context, Error *error)
     cl_bool has_images;
     cl_device_fp_config floats;
     cl_ulong buffer_size_max;
+    cl_uint lanes;
     size_t group_max, side_maxima[16], width_max, height_max;
     if (!query(context, CL_DEVICE_IMAGE_SUPPORT, sizeof has_images, &has_images, error) ||
         !query(context, CL_DEVICE_IMAGE2D_MAX_WIDTH, sizeof width_max, &width_max, error) ||
@@ -39,6 +40,7 @@ static bool tune(DeviceContext *context, Error *error)
         !query(context, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof side_maxima, side_maxima, error) ||
         !query(context, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof buffer_size_max, &buffer_size_max,
                error) ||
+        !query(context, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, sizeof lanes, &lanes, error) ||
         !query(context, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, error))
         return false;
     group_max = side_maxima[0] < group_max ? side_maxima[0] : group_max;
@@ -53,6 +55,7 @@ static bool tune(DeviceContext *context, Error *error)
     bool as_gpu = strcmp(style && *style ? style : device_kind(&context->device), "cpu") != 0;
     context->shares_host_memory = !as_gpu && context->device.type == CL_DEVICE_TYPE_CPU;
     context->packs_in_groups = as_gpu && group_max >= PACK_GROUP_SIZE;
+    context->lanes = as_gpu ? 1 : lanes >= 16 ? 16 : lanes >= 8 ? 8 : 4;
     /* A drawback may be OpenCL's embedded profile, which lacks 3-D and filtered float images. */
     if (as_gpu && has_images && !context->device.drawback)
         context->image_side_max = width_max < height_max ? width_max : height_max;

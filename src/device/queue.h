@@ -9,7 +9,7 @@
 
 typedef struct Kernel Kernel;
 
-enum { QUEUE_EVENTS_MAX = 64 };
+enum { QUEUE_EVENTS_MAX = 64, KERNEL_ARGS_MAX = 24 };
 
 /* Closed when zeroed. Only device/ changes it. */
 typedef struct {

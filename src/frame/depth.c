@@ -77,7 +77,7 @@ void depth_filter(DepthStage *stage, DeviceFrame *frame)
         DeviceBuffer *input = frame->depth;
         DeviceBuffer *other = input == &stage->depth[0] ? &stage->depth[1] : &stage->depth[0];
         frame->depth = reserve_image(frame, other, sizeof(cl_float));
-        launch_per_pixel(frame, &filters[i].program, filters[i].kernel,
+        launch_in_lanes(frame, &filters[i].program, filters[i].kernel,
                          ARGS(BUFFER(input), BUFFER(frame->depth), BUFFER(frame->statuses),
                               ARG(setting), ARG(frame->params)));
     }

@@ -23,8 +23,7 @@ typedef struct {
     DeviceBuffer *raw_depth, *raw_color, *mask; /* as decoded; colour may have another size */
     DeviceBuffer *rays;                         /* float2, if the camera has a lens */
 
-    /* The fused pipeline makes none of the rest: its pack kernels start from the raw images. */
-    bool is_staged;
+    /* Unless `force_staged` is set, only those are made that the pack kernels cannot do without. */
     DeviceBuffer *metres;             /* float: every reading, and 0 for none */
     DeviceBuffer *depth;              /* float: the readings that were kept, filtered */
     DeviceBuffer *statuses;           /* uchar: PIXEL_KEPT and so on */
@@ -32,7 +31,7 @@ typedef struct {
     DeviceBuffer *red, *green, *blue; /* float */
     DeviceBuffer *points_8d;          /* float8: x, y, z, 1, r, g, b, 1 */
     DeviceBuffer *geometry, *rgba;    /* float4: its halves; without colour, geometry is xyzw */
-    DeviceBuffer *normals;            /* float4 */
+    DeviceBuffer *normals;            /* float: three planes, x, y and z */
 } DeviceFrame;
 
 /* Makes a stage's buffer large enough for one element for each pixel, and returns it. */
@@ -47,4 +46,16 @@ static inline void launch_per_pixel(const DeviceFrame *frame, const ProgramSpec 
                                     const char *name, const KernelArg *arguments)
 {
     queue_launch(frame->queue, program, name, frame->grid, arguments);
+}
+
+/* The same for a kernel that takes LANES pixels at a time; see cl/common/lanes.cl. */
+static inline void launch_in_lanes(const DeviceFrame *frame, const ProgramSpec *program,
+                                   const char *name, const KernelArg *arguments)
+{
+    size_t lanes = frame->queue->context->lanes;
+    ProgramSpec with_lanes = *program;
+    program_add_options(&with_lanes, "-DLANES=%zu", lanes);
+    queue_launch(frame->queue, &with_lanes, name,
+                 grid_per_pixel((frame->grid.size[0] + lanes - 1) / lanes, frame->grid.size[1]),
+                 arguments);
 }

@@ -41,8 +41,20 @@ static bool dump_picture(const DeviceFrame *frame, const char *path, TempFiles *
     return ok;
 }
 
+/* The file has four floats for each pixel, as the other arrays of vectors do. */
+static DeviceBuffer *combine_normals(const DeviceFrame *frame, DeviceBuffer *combined)
+{
+    static const ProgramSpec program = {{"frame/points"}};
+    reserve_image(frame, combined, sizeof(cl_float4));
+    launch_per_pixel(frame, &program, "combineNormals",
+                     ARGS(BUFFER(frame->normals), BUFFER(combined), ARG(frame->params)));
+    return combined;
+}
+
 bool dump_stages(const DeviceFrame *frame, const char *folder, TempFiles *temp_files, Error *error)
 {
+    DeviceBuffer combined = {0};
+    DeviceBuffer *normals = frame->normals ? combine_normals(frame, &combined) : NULL;
     const struct {
         DeviceBuffer *buffer;
         size_t channels;
@@ -50,14 +62,15 @@ bool dump_stages(const DeviceFrame *frame, const char *folder, TempFiles *temp_f
         [STAGE_METRES] = {frame->metres, 0},       [STAGE_DEPTH] = {frame->depth, 0},
         [STAGE_RAYS] = {frame->rays, 2},           [STAGE_XYZW] = {frame->xyzw, 4},
         [STAGE_POINTS_8D] = {frame->points_8d, 8}, [STAGE_GEOMETRY] = {frame->geometry, 4},
-        [STAGE_RGBA] = {frame->rgba, 4},           [STAGE_NORMALS] = {frame->normals, 4},
+        [STAGE_RGBA] = {frame->rgba, 4},           [STAGE_NORMALS] = {normals, 4},
     };
     Path path;
-    bool ok = path_make_folders(folder, 0777, error);
+    bool ok = queue_finish(frame->queue, error) && path_make_folders(folder, 0777, error);
     for (size_t i = 0; ok && i < COUNT_OF(arrays); i++)
         ok = !arrays[i].buffer || (path_join(&path, folder, stage_files[i], error) &&
                                    dump_array(frame, arrays[i].buffer, arrays[i].channels,
                                               path.text, temp_files, error));
+    FREE_BUFFERS(&combined);
     return ok && (!frame->red || (path_join(&path, folder, stage_files[STAGE_COLOR], error) &&
                                   dump_picture(frame, path.text, temp_files, error)));
 }

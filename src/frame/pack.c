@@ -1,10 +1,6 @@
 #include "frame/pack.h"
 
-#include <stdio.h>
-
 #include "frame/params.h"
-
-#define POINT_FILES "pack/cell", "common/record", "pack/record"
 
 /*
  * llvmpipe ends a work-item's loops after 65535 rounds. For a mesh, one work-item walks about
@@ -18,45 +14,64 @@ static size_t strided(const DeviceFrame *frame, int side)
     return (size_t)((side + frame->params.stride - 1) / frame->params.stride);
 }
 
-/* -D options choose a kernel's shape only. The user's numbers are arguments. */
-static void pack_points(PackStage *stage, const DeviceFrame *frame, const char *input_file,
-                        const char *input_options, const KernelArg *arguments, Cloud *cloud,
-                        PixelCounts *counts)
+static void set_arguments(PackInput *input, const KernelArg *arguments)
 {
-    const Attribute *attributes = cloud->layout.attributes;
-    Attribute position = attributes[ATTRIBUTE_POSITION], normal = attributes[ATTRIBUTE_NORMAL],
-              color = attributes[ATTRIBUTE_COLOR];
-    PackInput input = {.program = {{POINT_FILES, input_file}},
-                       .arguments = arguments,
-                       .columns = strided(frame, frame->params.width),
-                       .rows = strided(frame, frame->params.height),
-                       .record_size = cloud->layout.size};
-    snprintf(input.program.options, sizeof input.program.options,
-             "-DPOSITION_TYPE=%d -DPOSITION_OFFSET=%u -DNORMAL_TYPE=%d -DNORMAL_OFFSET=%u "
-             "-DCOLOR_TYPE=%d -DCOLOR_OFFSET=%u -DRECORD_BYTES=%u -DORGANIZED=%d -DSTRIDED=%d %s",
-             position.type, position.offset, normal.type, normal.offset, color.type, color.offset,
-             cloud->layout.size, frame->processing->organized, frame->params.stride > 1,
-             input_options);
-    cloud->records = packer_run(&stage->points, frame->queue, &input, counts, &cloud->point_count);
-    if (frame->processing->organized) {
-        cloud->grid_width = (int)input.columns;
-        cloud->grid_height = (int)input.rows;
-    }
+    for (size_t i = 0; arguments[i].size; i++)
+        input->arguments[i] = arguments[i];
 }
 
-static void pack_fused(PackStage *stage, const DeviceFrame *frame, PlacementParams placement,
-                       Cloud *cloud, PixelCounts *counts)
+static void read_staged(PackInput *input, const DeviceFrame *frame,
+                        const PlacementParams *placement, const DeviceBuffer *vertex_numbers)
 {
-    char options[128];
-    snprintf(options, sizeof options,
-             "-DSTORED=%s -DSTORAGE=%d -DHAS_MASK=%d -DHAS_RAYS=%d -DRGB_NORM=%d -DHAS_RANGE=%d",
-             frame->depth_type == SAMPLE_F32 ? "float" : "ushort", frame->params.depth.storage,
-             frame->mask != NULL, frame->rays != NULL, frame->processing->rgb_norm,
-             frame->params.min_depth > 0 || isfinite(frame->params.max_depth));
-    pack_points(stage, frame, "pack/input_fused", options,
-                ARGS(BUFFER(frame->raw_depth), BUFFER(frame->raw_color), BUFFER(frame->mask),
-                     BUFFER(frame->rays), ARG(frame->params), ARG(placement)),
-                cloud, counts);
+    program_add_file(&input->program, "pack/input_staged");
+    set_arguments(input, ARGS(BUFFER(frame->depth), BUFFER(frame->statuses),
+                              BUFFER(frame->geometry), BUFFER(frame->rgba), BUFFER(frame->normals),
+                              BUFFER(vertex_numbers), ARG(frame->params), ARG(*placement)));
+}
+
+static void read_fused(PackInput *input, const DeviceFrame *frame, const PlacementParams *placement,
+                       const DeviceBuffer *vertex_numbers)
+{
+    const FrameParams *params = &frame->params;
+    bool is_raw = !frame->depth;
+    program_add_file(&input->program, "pack/input_fused");
+    program_add_options(
+        &input->program,
+        "-DSTORED=%s -DSTORAGE=%d -DHAS_MASK=%d -DHAS_RANGE=%d -DHAS_RAYS=%d -DHAS_STATUSES=%d "
+        "-DHAS_PLANES=%d -DRGB_NORM=%d",
+        is_raw && frame->depth_type != SAMPLE_F32 ? "ushort" : "float",
+        is_raw ? params->depth.storage : 0, is_raw && frame->mask,
+        is_raw && (params->min_depth > 0 || isfinite(params->max_depth)), frame->rays != NULL,
+        !is_raw, frame->red != NULL, !frame->red && frame->processing->rgb_norm);
+    set_arguments(input,
+                  ARGS(BUFFER(is_raw ? frame->raw_depth : frame->depth), BUFFER(frame->raw_color),
+                       BUFFER(frame->mask), BUFFER(frame->rays), BUFFER(frame->statuses),
+                       BUFFER(frame->red), BUFFER(frame->green), BUFFER(frame->blue),
+                       BUFFER(frame->normals), BUFFER(vertex_numbers), ARG(*params),
+                       ARG(*placement)));
+}
+
+/* -D options choose a kernel's shape only. The user's numbers are arguments. */
+PackInput pack_input(const DeviceFrame *frame, const PlacementParams *placement,
+                     RecordLayout layout, const DeviceBuffer *vertex_numbers)
+{
+    Attribute position = layout.attributes[ATTRIBUTE_POSITION],
+              normal = layout.attributes[ATTRIBUTE_NORMAL],
+              color = layout.attributes[ATTRIBUTE_COLOR];
+    PackInput input = {.program = {{"pack/cell", "common/record", "pack/record"}},
+                       .columns = strided(frame, frame->params.width),
+                       .rows = strided(frame, frame->params.height),
+                       .record_size = layout.size};
+    program_add_options(
+        &input.program,
+        "-DPOSITION_TYPE=%d -DPOSITION_OFFSET=%u -DNORMAL_TYPE=%d -DNORMAL_OFFSET=%u "
+        "-DCOLOR_TYPE=%d -DCOLOR_OFFSET=%u -DRECORD_BYTES=%u -DORGANIZED=%d -DSTRIDED=%d "
+        "-DHAS_MESH=%d",
+        position.type, position.offset, normal.type, normal.offset, color.type, color.offset,
+        layout.size, frame->processing->organized, frame->params.stride > 1,
+        vertex_numbers != NULL);
+    (frame->geometry ? read_staged : read_fused)(&input, frame, placement, vertex_numbers);
+    return input;
 }
 
 static void pack_faces(PackStage *stage, const DeviceFrame *frame, PlacementParams placement,
@@ -65,9 +80,9 @@ static void pack_faces(PackStage *stage, const DeviceFrame *frame, PlacementPara
     if (frame->queue->context->limits_loops && frame->params.stride > LLVMPIPE_MESH_STRIDE_MAX)
         queue_refuse(frame->queue, "cannot mesh with a stride above 1024; lower --stride");
     PackInput input = {.program = {{"pack/cell", "pack/input_mesh"}, "-DORGANIZED=0"},
-                       .arguments =
-                           ARGS(BUFFER(frame->depth), BUFFER(frame->statuses),
-                                BUFFER(&stage->vertex_numbers), ARG(frame->params), ARG(placement)),
+                       .arguments = {BUFFER(frame->depth), BUFFER(frame->statuses),
+                                     BUFFER(&stage->vertex_numbers), ARG(frame->params),
+                                     ARG(placement)},
                        .columns = 2 * (strided(frame, frame->params.width) - 1),
                        .rows = strided(frame, frame->params.height) - 1,
                        .record_size = sizeof(Face)};
@@ -76,26 +91,21 @@ static void pack_faces(PackStage *stage, const DeviceFrame *frame, PlacementPara
             packer_run(&stage->faces, frame->queue, &input, &(PixelCounts){0}, &cloud->face_count);
 }
 
-static void pack_staged(PackStage *stage, const DeviceFrame *frame, PlacementParams placement,
-                        Cloud *cloud, PixelCounts *counts)
-{
-    bool mesh = frame->processing->mesh;
-    DeviceBuffer *vertex_numbers =
-        mesh ? reserve_image(frame, &stage->vertex_numbers, sizeof(cl_uint)) : NULL;
-    pack_points(stage, frame, "pack/input_staged", "",
-                ARGS(BUFFER(frame->depth), BUFFER(frame->statuses), BUFFER(frame->geometry),
-                     BUFFER(frame->rgba), BUFFER(frame->normals), BUFFER(vertex_numbers),
-                     ARG(frame->params), ARG(placement)),
-                cloud, counts);
-    if (mesh)
-        pack_faces(stage, frame, placement, cloud);
-}
-
 void pack_frame(PackStage *stage, const DeviceFrame *frame, const Transform *to_output,
                 Cloud *cloud, PixelCounts *counts)
 {
     PlacementParams placement = placement_params(frame->rig, to_output);
-    (frame->is_staged ? pack_staged : pack_fused)(stage, frame, placement, cloud, counts);
+    bool mesh = frame->processing->mesh;
+    PackInput input =
+        pack_input(frame, &placement, cloud->layout,
+                   mesh ? reserve_image(frame, &stage->vertex_numbers, sizeof(cl_uint)) : NULL);
+    cloud->records = packer_run(&stage->points, frame->queue, &input, counts, &cloud->point_count);
+    if (frame->processing->organized) {
+        cloud->grid_width = (int)input.columns;
+        cloud->grid_height = (int)input.rows;
+    }
+    if (mesh)
+        pack_faces(stage, frame, placement, cloud);
 }
 
 void pack_stage_free(PackStage *stage)

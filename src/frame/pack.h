@@ -11,6 +11,12 @@ typedef struct {
     DeviceBuffer vertex_numbers; /* for each pixel, the index of its point */
 } PackStage;
 
+/*
+ * The frame's points in this layout, as an input for kernels (see cl/pack/cell.cl). It borrows from
+ * all the arguments. `vertex_numbers` is for a mesh, and otherwise NULL.
+ */
+PackInput pack_input(const DeviceFrame *frame, const PlacementParams *placement,
+                     RecordLayout layout, const DeviceBuffer *vertex_numbers);
 /* Fills `cloud`, whose layout is set, and `counts`. The cloud lasts until the next call. */
 void pack_frame(PackStage *stage, const DeviceFrame *frame, const Transform *to_output,
                 Cloud *cloud, PixelCounts *counts);

@@ -1,6 +1,5 @@
 #include "frame/packer.h"
 
-#include <assert.h>
 #include <string.h>
 
 #include "image/image.h"
@@ -59,18 +58,16 @@ static size_t add_up(const cl_uint *tile_counts, size_t tiles, PixelCounts *coun
 /* Adds a packer to the program. True for the one with work-groups, which not every GPU can run. */
 static bool choose_packer(DeviceQueue *queue, ProgramSpec *program)
 {
-    assert(!program->files[PROGRAM_FILES_MAX - 1]);
-    const char **file = program->files;
-    while (*file)
-        file++;
-    *file = "pack/groups";
+    const ProgramSpec input = *program;
+    program_add_file(program, "pack/groups");
     /* llvmpipe would cut the serial loops short, and does run larger groups than it claims to. */
     if (queue->context->limits_loops ||
         (queue->context->packs_in_groups &&
          queue_can_launch(queue, program, "countTiles", PACK_GROUP_SIZE) &&
          queue_can_launch(queue, program, "packTiles", PACK_GROUP_SIZE)))
         return true;
-    *file = "pack/serial";
+    *program = input;
+    program_add_file(program, "pack/serial");
     return false;
 }
 

@@ -16,8 +16,8 @@ static inline size_t counts_points(const PixelCounts *counts)
 
 /* What to pack. */
 typedef struct {
-    ProgramSpec program;        /* "pack/cell" and the input's files; the packer adds its own */
-    const KernelArg *arguments; /* for its INPUT_PARAMETERS */
+    ProgramSpec program; /* "pack/cell" and the input's files; the packer adds its own */
+    KernelArg arguments[KERNEL_ARGS_MAX]; /* for its INPUT_PARAMETERS; the rest are zero */
     size_t columns, rows, record_size;
 } PackInput;
 

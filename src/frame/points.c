@@ -4,7 +4,7 @@ static const ProgramSpec points_program = {{"frame/points"}}, normals_program = 
 
 void points_from_depth(PointStage *stage, DeviceFrame *frame)
 {
-    frame->geometry = frame->xyzw = reserve_image(frame, &stage->xyzw, sizeof(cl_float4));
+    frame->xyzw = reserve_image(frame, &stage->xyzw, sizeof(cl_float4));
     launch_per_pixel(
         frame, &points_program, "depthTo3D",
         ARGS(BUFFER(frame->depth), BUFFER(frame->rays), BUFFER(frame->xyzw), ARG(frame->params)));
@@ -33,13 +33,13 @@ void points_split(PointStage *stage, DeviceFrame *frame)
 
 void points_fit_normals(PointStage *stage, DeviceFrame *frame)
 {
-    DeviceBuffer *rows = reserve_image(frame, &stage->row_fits, sizeof(cl_float4));
-    frame->normals = reserve_image(frame, &stage->normals, sizeof(cl_float4));
-    launch_per_pixel(frame, &normals_program, "fitRows",
-                     ARGS(BUFFER(frame->depth), BUFFER(rows), ARG(frame->params)));
-    launch_per_pixel(frame, &normals_program, "fitNormals",
-                     ARGS(BUFFER(frame->depth), BUFFER(rows), BUFFER(frame->rays),
-                          BUFFER(frame->normals), ARG(frame->params)));
+    DeviceBuffer *rows = reserve_image(frame, &stage->row_fits, 3 * sizeof(cl_float));
+    frame->normals = reserve_image(frame, &stage->normals, 3 * sizeof(cl_float));
+    launch_in_lanes(frame, &normals_program, "fitRows",
+                    ARGS(BUFFER(frame->depth), BUFFER(rows), ARG(frame->params)));
+    launch_in_lanes(frame, &normals_program, "fitNormals",
+                    ARGS(BUFFER(frame->depth), BUFFER(rows), BUFFER(frame->rays),
+                         BUFFER(frame->normals), ARG(frame->params)));
 }
 
 void point_stage_free(PointStage *stage)

@@ -2,18 +2,28 @@
 
 #include "frame/params.h"
 
-/* The staged pipeline: one kernel for each step, with a whole image between each two. */
+/*
+ * One kernel for each step, with a whole image between each two. Unless all are asked for, it runs
+ * only the steps that the fused pack kernels cannot do from a pixel's own depth and 8-bit colour.
+ */
 static void run_stages(Stages *stages, DeviceFrame *frame)
 {
     const Processing *processing = frame->processing;
+    bool runs_all = processing->force_staged || processing->dumps;
     bool has_second_camera = frame->rig->color_source == COLOR_SECOND_CAMERA;
+    bool needs_neighbours =
+        depth_is_filtered(frame) || processing->mesh || processing->normals || has_second_camera;
+    bool needs_float_color = frame->rig->color_source != COLOR_REGISTERED ||
+                             frame->color_type != SAMPLE_U8 || processing->lut.size;
 
-    depth_to_metres(&stages->depth, frame); /* depth_Ushort2Float */
-    depth_select(&stages->depth, frame);
-    depth_filter(&stages->depth, frame);
-    if (!frame->raw_color || has_second_camera || processing->dumps)
+    if (runs_all || needs_neighbours) {
+        depth_to_metres(&stages->depth, frame); /* depth_Ushort2Float */
+        depth_select(&stages->depth, frame);
+        depth_filter(&stages->depth, frame);
+    }
+    if ((runs_all && !frame->raw_color) || has_second_camera || processing->dumps)
         points_from_depth(&stages->points, frame); /* depthTo3D */
-    if (frame->raw_color) {
+    if (frame->raw_color && (runs_all || needs_float_color)) {
         color_to_planes(&stages->color, frame); /* separateRGBChannels */
         if (processing->lut.size)
             color_apply_lut(&stages->color, frame);
@@ -21,23 +31,15 @@ static void run_stages(Stages *stages, DeviceFrame *frame)
             color_normalize(&stages->color, frame); /* combineRGBChannels, rgbNorm */
         if (has_second_camera)
             color_paint_uncolored(frame);
+    }
+    if (runs_all && frame->raw_color) {
         points_with_color(&stages->points, frame); /* rgbdTo8D */
         points_split(&stages->points, frame);      /* splitPC8D */
+    } else if (runs_all) {
+        frame->geometry = frame->xyzw;
     }
     if (processing->normals)
         points_fit_normals(&stages->points, frame);
-}
-
-/* The fused kernels take a pixel's own depth and 8-bit colour straight to its record. */
-static bool can_fuse(const DeviceFrame *frame)
-{
-    const Processing *processing = frame->processing;
-    bool needs_neighbours = depth_is_filtered(frame) || processing->mesh || processing->normals;
-    bool needs_float_color =
-        frame->raw_color && (frame->rig->color_source != COLOR_REGISTERED ||
-                             frame->color_type != SAMPLE_U8 || processing->lut.size);
-    return !needs_neighbours && !needs_float_color && !processing->force_staged &&
-           !processing->dumps;
 }
 
 static DeviceBuffer *upload(DeviceQueue *queue, DeviceBuffer *buffer, const Image *image)
@@ -61,9 +63,7 @@ DeviceFrame prepare(Stages *stages, DeviceQueue *queue, FrameImages images, cons
     frame.raw_color = upload(queue, &stages->raw_color, images.color);
     frame.mask = upload(queue, &stages->mask, images.mask);
     depth_build_rays(&stages->depth, &frame);
-    frame.is_staged = !can_fuse(&frame);
-    if (frame.is_staged)
-        run_stages(stages, &frame);
+    run_stages(stages, &frame);
     return frame;
 }
 

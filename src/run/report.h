@@ -25,7 +25,7 @@ typedef struct {
     Rig rig;
     PixelCounts counts;
     Provenance provenance;
-    bool is_staged;
+    bool is_staged; /* some step ran as a kernel of its own */
 } FrameReport;
 
 typedef struct {

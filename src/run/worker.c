@@ -107,7 +107,7 @@ static void fill_report(FrameReport *report, const Frame *frame)
     report->rig = frame->rig;
     report->counts = frame->counts;
     report->provenance = frame->provenance;
-    report->is_staged = frame->device.is_staged;
+    report->is_staged = frame->device.depth || frame->device.red;
 }
 
 void *worker_run(void *argument)

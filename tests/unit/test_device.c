@@ -103,9 +103,9 @@ static void test_a_new_table_at_an_old_address_is_used(void **state)
                                  .lut = {2, {0, 0, 0}, {1, 1, 1}, entries[0], (uint64_t)quarters}};
         DeviceFrame frame =
             prepare(&stages, *state, (FrameImages){&depth, &color}, &rig, &processing);
-        const float *rgba = buffer_download(*state, frame.rgba, sizeof(cl_float4));
+        const float *red = buffer_download(*state, frame.red, sizeof *red);
         fixture_finish(*state);
-        assert_near(rgba[0], quarters / 4.0, 1e-6);
+        assert_near(*red, quarters / 4.0, 1e-6);
         prepare_end(&stages);
     }
     stages_free(&stages);

@@ -1,0 +1,82 @@
+/*
+ * For kernels that read neighbouring pixels. A work-item takes LANES pixels of a row as one vector,
+ * as PoCL vectorises no kernel with loops or branches. On a GPU, and by default, LANES is 1.
+ */
+
+#ifndef LANES
+#define LANES 1
+#endif
+
+#if LANES > 1
+
+#define JOINED(name, lanes) name##lanes
+#define WITH_LANES(name, lanes) JOINED(name, lanes)
+#define VECTOR(name) WITH_LANES(name, LANES)
+#define LOAD(from) VECTOR(vload)(0, from)
+#define STORE(value, to) VECTOR(vstore)(value, 0, to)
+#define ANY(truths) any(truths)
+
+#else
+
+#define VECTOR(name) name
+#define LOAD(from) (*(from))
+#define STORE(value, to) (*(to) = (value))
+#define ANY(truths) (truths)
+
+#endif
+
+typedef VECTOR(float) Floats;
+/* What comparing Floats gives. True is 1 or -1, so combine them only with &, |, ! and ?:. */
+typedef VECTOR(int) Truths;
+
+constant int lane_numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+/* The pixels from (u, v) rightward. Outside the image they are 0, which is no reading. */
+INLINE Floats pixels_at(global const float *image, int u, int v, FrameParams frame)
+{
+    int first = v * frame.width + u, count = frame.width * frame.height;
+    Truths in_row = VECTOR(as_uint)(u + LOAD(lane_numbers)) < (uint)frame.width;
+    if (first >= 0 && first + LANES <= count)
+        return in_row ? LOAD(image + first) : 0.0f;
+    float values[LANES];
+    for (int lane = 0; lane < LANES; lane++)
+        values[lane] = (uint)(first + lane) < (uint)count ? image[first + lane] : 0.0f;
+    return in_row ? LOAD(values) : 0.0f;
+}
+
+/* Stores those from (u, v) rightward that lie within the row. */
+INLINE void store_pixels(Floats pixels, global float *image, int u, int v, FrameParams frame)
+{
+    image += v * frame.width + u;
+    if (u + LANES <= frame.width) {
+        STORE(pixels, image);
+        return;
+    }
+    float values[LANES];
+    STORE(pixels, values);
+    for (int lane = 0; lane < frame.width - u; lane++)
+        image[lane] = values[lane];
+}
+
+/* PoCL's own fabs, min and max are slower, as they take care of NaN. */
+
+INLINE Floats abs_diff(Floats a, Floats b)
+{
+    return VECTOR(as_float)(VECTOR(as_uint)(a - b) & 0x7FFFFFFF);
+}
+
+INLINE Floats lesser(Floats a, Floats b)
+{
+    return a < b ? a : b;
+}
+
+INLINE Floats greater(Floats a, Floats b)
+{
+    return a > b ? a : b;
+}
+
+/* True if two readings `distance` pixels apart can lie on one surface. */
+INLINE Truths same_surface(Floats a, Floats b, float distance, float jump)
+{
+    return abs_diff(a, b) < jump * distance * lesser(a, b);
+}
