@@ -17,6 +17,7 @@ kernel PER_TILE void countTiles(INPUT_PARAMETERS, Tiling tiling, global uint *re
 {
     uint tile = get_global_id(0), counts[FIELD_COUNT] = {0}, nearest = UINT_MAX, farthest = 0;
     for (uint row = first_row(tile, tiling), end = first_row(tile + 1, tiling); row < end; row++) {
+#pragma clang loop vectorize_width(VECTOR_WIDTH)
         for (uint column = 0; column < tiling.columns; column++) {
             float z;
             int status =
@@ -42,11 +43,12 @@ kernel PER_TILE void countTiles(INPUT_PARAMETERS, Tiling tiling, global uint *re
 /* A run of cells is made in a loop that vectorises, then stored in one that hardly branches. */
 typedef struct {
     uint (*words)[RECORD_WORDS];
-    uint *is_record;
+    uchar *is_record;
 } Run;
 
 INLINE void make_run(INPUT_PARAMETERS, Cell first, uint length, Run *run)
 {
+#pragma clang loop vectorize_width(VECTOR_WIDTH)
     for (uint i = 0; i < length; i++) {
         Cell cell = {first.index + i, first.column + i, first.row};
         float z;
@@ -56,22 +58,39 @@ INLINE void make_run(INPUT_PARAMETERS, Cell first, uint length, Run *run)
     }
 }
 
+INLINE void store_cell(INPUT_PARAMETERS, Cell first, size_t i, const Run *run, size_t rank,
+                       global uchar *records)
+{
+    global UnalignedRecord *to = (global void *)(records + rank * RECORD_BYTES);
+    *to = *(const UnalignedRecord *)run->words[i];
+    input_note_rank(INPUT, (Cell){first.index + i, first.column + i, first.row}, rank);
+}
+
 /*
  * Every cell is stored as whole words, even if it has no record; the next record overwrites the
  * excess. The tile's last record is stored byte by byte, as another tile's records follow it.
  */
-INLINE uint store_run(INPUT_PARAMETERS, Cell first, uint length, const Run *run, uint rank,
+INLINE uint store_run(INPUT_PARAMETERS, Cell first, uint length, const Run *run, size_t rank,
                       uint last, global uchar *records)
 {
-    uint i = 0;
-    for (; i < length && rank < last; rank += run->is_record[i++]) {
-        global UnalignedRecord *to = (global void *)(records + (size_t)rank * RECORD_BYTES);
-        *to = *(const UnalignedRecord *)run->words[i];
-        input_note_rank(INPUT, (Cell){first.index + i, first.column + i, first.row}, rank);
+    size_t i = 0;
+    for (; i + 8 <= length && rank + 8 <= last; i += 8) {
+        if (((const ulong *)run->is_record)[i / 8] == 0x0101010101010101) {
+#pragma unroll
+            for (size_t k = 0; k < 8; k++)
+                store_cell(INPUT, first, i + k, run, rank + k, records);
+            rank += 8;
+            continue;
+        }
+#pragma unroll
+        for (size_t k = 0; k < 8; rank += run->is_record[i + k++])
+            store_cell(INPUT, first, i + k, run, rank, records);
     }
+    for (; i < length && rank < last; rank += run->is_record[i++])
+        store_cell(INPUT, first, i, run, rank, records);
     for (; i < length && rank == last; rank += run->is_record[i++]) {
         for (int byte = 0; byte < RECORD_BYTES; byte++)
-            records[(size_t)rank * RECORD_BYTES + byte] = run->words[i][byte / 4] >> byte % 4 * 8;
+            records[rank * RECORD_BYTES + byte] = run->words[i][byte / 4] >> byte % 4 * 8;
         input_note_rank(INPUT, (Cell){first.index + i, first.column + i, first.row}, rank);
     }
     return rank;
@@ -87,7 +106,8 @@ kernel PER_TILE void packTiles(INPUT_PARAMETERS, Tiling tiling,
         rank += counts[before];
     uint end = rank + counts[tile];
 
-    uint words[RUN_MAX][RECORD_WORDS], is_record[RUN_MAX];
+    uint words[RUN_MAX][RECORD_WORDS];
+    uchar is_record[RUN_MAX] __attribute__((aligned(8)));
     Run run = {words, is_record};
     for (uint row = first_row(tile, tiling); rank < end; row++) {
         for (uint column = 0; column < tiling.columns; column += RUN_MAX) {

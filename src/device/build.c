@@ -12,7 +12,7 @@
 
 static const char *const common_files[] = {"common/params", "common/steps", "common/lanes"};
 
-enum { COMMON_OPTIONS_MAX = 96 };
+enum { COMMON_OPTIONS_MAX = 128 };
 
 typedef struct {
     const char *texts[COUNT_OF(common_files) + PROGRAM_FILES_MAX];
@@ -66,8 +66,9 @@ static bool gather_inputs(const Compiler *compiler, const ProgramSpec *spec, Bui
                           Error *error)
 {
     *inputs = (BuildInputs){0};
-    snprintf(inputs->options, sizeof inputs->options, "-cl-std=CL1.2 -DPIXEL_GROUP_SIZE=%zu %s%s",
-             spec->pixel_group ? spec->pixel_group : compiler->pixel_group,
+    /* PoCL would print the number of warnings on our standard error; `make lint` looks for them. */
+    snprintf(inputs->options, sizeof inputs->options, "-cl-std=CL1.2 -w -DPIXEL_GROUP_SIZE=%zu -DVECTOR_WIDTH=%u %s%s",
+             spec->pixel_group ? spec->pixel_group : compiler->pixel_group, compiler->vector_width,
              compiler->exact_division ? "-cl-fp32-correctly-rounded-divide-sqrt " : "",
              spec->options);
     const Device *device = compiler->device;

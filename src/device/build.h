@@ -18,6 +18,7 @@ typedef struct {
     const Device *device;
     cl_context context;
     size_t pixel_group; /* PIXEL_GROUP_MAX, or less if the device allows no more */
+    cl_uint vector_width; /* floats in one of a CPU's vectors; 1 for a GPU */
     bool exact_division;
     TempFiles *temp_files;
 } Compiler;

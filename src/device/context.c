@@ -55,7 +55,7 @@ static bool tune(DeviceContext *context, Error *error)
     bool as_gpu = strcmp(style && *style ? style : device_kind(&context->device), "cpu") != 0;
     context->shares_host_memory = !as_gpu && context->device.type == CL_DEVICE_TYPE_CPU;
     context->packs_in_groups = as_gpu && group_max >= PACK_GROUP_SIZE;
-    context->lanes = as_gpu ? 1 : lanes >= 16 ? 16 : lanes >= 8 ? 8 : 4;
+    context->compiler.vector_width = as_gpu ? 1 : lanes >= 16 ? 16 : lanes >= 8 ? 8 : 4;
     /* A drawback may be OpenCL's embedded profile, which lacks 3-D and filtered float images. */
     if (as_gpu && has_images && !context->device.drawback)
         context->image_side_max = width_max < height_max ? width_max : height_max;

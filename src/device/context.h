@@ -17,7 +17,6 @@ typedef struct {
     Compiler compiler;
     bool shares_host_memory; /* kernels work in the host's memory, so nothing is copied */
     bool packs_in_groups;    /* it suits kernels whose work-items cooperate */
-    cl_uint lanes;           /* pixels for each work-item of a filter; see cl/common/lanes.cl */
     size_t image_side_max;   /* for its texture units; 0: sample from buffers instead */
     size_t buffer_size_max;
     bool limits_loops;   /* llvmpipe silently ends a work-item's loops after 65535 rounds in all */

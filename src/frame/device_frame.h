@@ -52,9 +52,9 @@ static inline void launch_per_pixel(const DeviceFrame *frame, const ProgramSpec 
 static inline void launch_in_lanes(const DeviceFrame *frame, const ProgramSpec *program,
                                    const char *name, const KernelArg *arguments)
 {
-    size_t lanes = frame->queue->context->lanes;
+    size_t lanes = frame->queue->context->compiler.vector_width;
     ProgramSpec with_lanes = *program;
-    program_add_options(&with_lanes, "-DLANES=%zu", lanes);
+    program_add_options(&with_lanes, "-DLANES=VECTOR_WIDTH");
     queue_launch(frame->queue, &with_lanes, name,
                  grid_per_pixel((frame->grid.size[0] + lanes - 1) / lanes, frame->grid.size[1]),
                  arguments);
