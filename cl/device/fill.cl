@@ -6,3 +6,10 @@ kernel PER_PIXEL void fillWords(global uint *words, uint count, uint value)
     if (index < count)
         words[index] = value;
 }
+
+kernel PER_PIXEL void copyQuads(global const uint4 *from, global uint4 *to, uint count)
+{
+    size_t index = get_global_id(0);
+    if (index < count)
+        to[index] = from[index];
+}

@@ -100,12 +100,29 @@ DeviceBuffer *buffer_reserve(DeviceQueue *queue, DeviceBuffer *buffer, size_t si
     return buffer;
 }
 
+static const ProgramSpec fill_program = {{"device/fill"}};
+
+void buffer_grow(DeviceQueue *queue, DeviceBuffer *buffer, size_t size, size_t kept)
+{
+    if (buffer->size >= size || kept == 0) {
+        buffer_reserve(queue, buffer, size);
+        return;
+    }
+    DeviceBuffer old = *buffer;
+    cl_uint quads = (cl_uint)(kept / sizeof(cl_uint4));
+    *buffer = (DeviceBuffer){0};
+    buffer_reserve(queue, &old, kept);
+    buffer_reserve(queue, buffer, size);
+    queue_launch(queue, &fill_program, "copyQuads", grid_per_pixel(quads, 1),
+                 ARGS(BUFFER(&old), BUFFER(buffer), ARG(quads)));
+    FREE_BUFFERS(&old); /* OpenCL keeps its memory until the copy is done */
+}
+
 DeviceBuffer *buffer_fill(DeviceQueue *queue, DeviceBuffer *buffer, size_t count, cl_uint value)
 {
-    static const ProgramSpec program = {{"device/fill"}};
     cl_uint words = (cl_uint)count;
     buffer_reserve(queue, buffer, count * sizeof value);
-    queue_launch(queue, &program, "fillWords", grid_per_pixel(count, 1),
+    queue_launch(queue, &fill_program, "fillWords", grid_per_pixel(count, 1),
                  ARGS(BUFFER(buffer), ARG(words), ARG(value)));
     return buffer;
 }
@@ -174,6 +191,15 @@ const void *buffer_download(DeviceQueue *queue, DeviceBuffer *buffer, size_t siz
                                         NULL, queue_event(queue, "download")),
                     "download a result");
     return queue->failed ? NULL : pinned;
+}
+
+void buffer_read(DeviceQueue *queue, DeviceBuffer *buffer, void *data, size_t size)
+{
+    if (!queue->failed)
+        queue_check(queue,
+                    clEnqueueReadBuffer(queue->handle, buffer->memory, CL_TRUE, 0, size, data, 0,
+                                        NULL, NULL),
+                    "download a result");
 }
 
 bool buffer_holds(const DeviceBuffer *buffer, uint64_t key)

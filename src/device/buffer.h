@@ -31,6 +31,8 @@ static inline KernelArg BUFFER(const DeviceBuffer *buffer)
 
 /* At least `size` bytes. Growing loses the contents. Call it before a kernel writes the buffer. */
 DeviceBuffer *buffer_reserve(DeviceQueue *queue, DeviceBuffer *buffer, size_t size);
+/* The same, but growing keeps the first `kept` bytes, a multiple of 16. */
+void buffer_grow(DeviceQueue *queue, DeviceBuffer *buffer, size_t size, size_t kept);
 /* `count` words, each set to `value`. */
 DeviceBuffer *buffer_fill(DeviceQueue *queue, DeviceBuffer *buffer, size_t count, cl_uint value);
 /* An RGBA image, 3-D if sides[2] is above 1, with a copy of `pixels`. */
@@ -46,6 +48,8 @@ DeviceBuffer *buffer_upload(DeviceQueue *queue, DeviceBuffer *buffer, const void
 void buffer_end_upload(DeviceBuffer *buffer);
 /* Waits for the first `size` bytes, which last until the buffer is next used. NULL on failure. */
 const void *buffer_download(DeviceQueue *queue, DeviceBuffer *buffer, size_t size);
+/* Waits for the first `size` bytes and copies them. For a few bytes that kernels go on changing. */
+void buffer_read(DeviceQueue *queue, DeviceBuffer *buffer, void *data, size_t size);
 
 /*
  * For what is made once and used by many frames. The key is a hash of all that decides the

@@ -41,6 +41,7 @@ static bool tune(DeviceContext *context, Error *error)
         !query(context, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof buffer_size_max, &buffer_size_max,
                error) ||
         !query(context, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, sizeof lanes, &lanes, error) ||
+        !query(context, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof(cl_uint), &context->compute_units, error) ||
         !query(context, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, error))
         return false;
     group_max = side_maxima[0] < group_max ? side_maxima[0] : group_max;

@@ -19,6 +19,7 @@ typedef struct {
     bool packs_in_groups;    /* it suits kernels whose work-items cooperate */
     size_t image_side_max;   /* for its texture units; 0: sample from buffers instead */
     size_t buffer_size_max;
+    cl_uint compute_units;
     bool limits_loops;   /* llvmpipe silently ends a work-item's loops after 65535 rounds in all */
     bool locks_launches; /* PoCL needs the launch lock, which would slow a GPU's first frames */
 

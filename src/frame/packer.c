@@ -71,8 +71,9 @@ static bool choose_packer(DeviceQueue *queue, ProgramSpec *program)
     return false;
 }
 
-const void *packer_run(Packer *packer, DeviceQueue *queue, const PackInput *input,
-                       PixelCounts *counts, size_t *record_count)
+/* Without `records`, it only counts. Returns the number of records. */
+static size_t run_kernels(Packer *packer, DeviceQueue *queue, const PackInput *input,
+                          PixelCounts *counts, DeviceBuffer *records)
 {
     ProgramSpec program = input->program;
     bool in_groups = choose_packer(queue, &program);
@@ -81,15 +82,26 @@ const void *packer_run(Packer *packer, DeviceQueue *queue, const PackInput *inpu
     Grid grid = {{tiling.tiles * group, 1, 1}, {group, 1, 1}};
     DeviceBuffer *tile_counts =
         buffer_reserve(queue, &packer->tile_counts, GROUP_TILES_MAX * tile_size);
-    DeviceBuffer *records =
-        buffer_reserve(queue, &packer->records, tiling.cells * input->record_size);
     queue_launch_with(queue, &program, "countTiles", grid, input->arguments,
                       ARGS(ARG(tiling), BUFFER(tile_counts)));
-    queue_launch_with(queue, &program, "packTiles", grid, input->arguments,
-                      ARGS(ARG(tiling), BUFFER(tile_counts), BUFFER(records)));
-
+    if (records)
+        queue_launch_with(queue, &program, "packTiles", grid, input->arguments,
+                          ARGS(ARG(tiling), BUFFER(tile_counts), BUFFER(records)));
     const cl_uint *counted = buffer_download(queue, tile_counts, tiling.tiles * tile_size);
-    *record_count = counted ? add_up(counted, tiling.tiles, counts) : 0;
+    return counted ? add_up(counted, tiling.tiles, counts) : 0;
+}
+
+void packer_count(Packer *packer, DeviceQueue *queue, const PackInput *input, PixelCounts *counts)
+{
+    run_kernels(packer, queue, input, counts, NULL);
+}
+
+const void *packer_run(Packer *packer, DeviceQueue *queue, const PackInput *input,
+                       PixelCounts *counts, size_t *record_count)
+{
+    DeviceBuffer *records =
+        buffer_reserve(queue, &packer->records, input->columns * input->rows * input->record_size);
+    *record_count = run_kernels(packer, queue, input, counts, records);
     return *record_count ? buffer_download(queue, records, *record_count * input->record_size)
                          : NULL;
 }

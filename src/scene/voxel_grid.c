@@ -1,216 +1,163 @@
 #include "scene/voxel_grid.h"
 
 #include <math.h>
-#include <pthread.h>
-#include <stdlib.h>
 
+/*
+ * Chosen sizes. A batch bounds the working memory, and takes a 640x480 frame whole. On a CPU a tile
+ * is one work-item; a cell that two tiles share reaches the table twice, so tiles are large.
+ */
+enum { BATCH_CELLS_MAX = 5 << 16, TILE_CELLS = 5 << 13, OWNERS_MAX = 16 };
+
+VoxelGrid voxel_grid_make(double size, bool has_normals)
+{
+    return (VoxelGrid){size, has_normals, PTHREAD_MUTEX_INITIALIZER, {VOXEL_WORDS(has_normals)}};
+}
+
+void voxel_grid_free(VoxelGrid *grid)
+{
+    cell_table_free(&grid->table);
+    bytes_free(&grid->spilled);
+}
+
+void voxel_batch_free(VoxelBatch *batch)
+{
+    FREE_BUFFERS(&batch->shares, &batch->lengths);
+}
+
+RecordLayout voxel_grid_layout(const VoxelGrid *grid, bool has_color)
+{
+    return record_layout(grid->has_normals, has_color ? TYPE_RGB8 : TYPE_ABSENT);
+}
+
+/* The table's voxels, which last until it is next used. The table is then empty. */
+static bool download(VoxelGrid *grid, DeviceQueue *queue, VoxelList *voxels, Error *error)
+{
+    CellTable *table = &grid->table;
+    *voxels = (VoxelList){NULL, table->count, grid->has_normals};
+    if (table->count > 0)
+        voxels->data = buffer_download(queue, &table->entries, voxel_list_size(voxels));
+    cell_table_clear(table);
+    return queue_finish(queue, error);
+}
+
+static bool spill(VoxelGrid *grid, DeviceQueue *queue, VoxelList *all, Error *error)
+{
+    return download(grid, queue, all, error) && voxel_list_unite(all, &grid->spilled, error);
+}
+
+/* Some rows of a frame, on their way into a grid. */
 typedef struct {
-    uint32_t key[3], count;
-    int64_t place[3], color[3];
-} Cell;
+    VoxelBatch *buffers;
+    DeviceQueue *queue;
+    ProgramSpec program;
+    BatchParams params;
+    bool is_serial; /* voxels_serial.cl, and not voxels_atomic.cl */
+    cl_uint cells, share_words;
+} Batch;
 
-typedef struct {
-    uint32_t hash;
-    uint32_t cell; /* 0: unused; else 1 + an index */
-} Slot;
-
-/* A part of the grid with its own lock. `cells` is a dense array; `slots` is its hash index. */
-typedef struct {
-    _Alignas(64) pthread_mutex_t lock; /* no two shards share a cache line */
-    Cell *cells;
-    int64_t (*normals)[3]; /* one per cell, or NULL */
-    size_t count;
-    Slot *slots;
-    size_t slot_count;
-} Shard;
-
-struct VoxelGrid {
-    double size;
-    Shard shards[SHARDS];
-};
-
-VoxelGrid *voxel_grid_create(double size)
+static Grid one_item_each(size_t count)
 {
-    VoxelGrid *grid = aligned_alloc(_Alignof(VoxelGrid), sizeof *grid);
-    if (!grid)
-        return NULL;
-    grid->size = size;
-    for (int i = 0; i < SHARDS; i++)
-        grid->shards[i] = (Shard){.lock = PTHREAD_MUTEX_INITIALIZER};
-    return grid;
+    return (Grid){{count, 1, 1}, {1, 1, 1}};
 }
 
-double voxel_size(const VoxelGrid *grid)
+static bool make_shares(const Batch *batch, const PackInput *points, Error *error)
 {
-    return grid->size;
-}
-
-static void empty_shard(Shard *shard)
-{
-    free(shard->cells);
-    free(shard->normals);
-    free(shard->slots);
-    *shard = (Shard){.lock = PTHREAD_MUTEX_INITIALIZER};
-}
-
-void voxel_grid_destroy(VoxelGrid *grid)
-{
-    for (int i = 0; grid && i < SHARDS; i++)
-        empty_shard(&grid->shards[i]);
-    free(grid);
-}
-
-/* The first slot to probe. It uses the hash's top bits, so slots are nearly sorted by hash. */
-static size_t home_of(uint32_t hash, size_t slot_count)
-{
-    return (size_t)((uint64_t)hash * slot_count >> 32);
-}
-
-/* The slot that holds the key, or the free one where it belongs. */
-static Slot *find_slot(const Shard *shard, Words key)
-{
-    for (size_t at = home_of(key[3], shard->slot_count);; at++) {
-        Slot *slot = &shard->slots[at & (shard->slot_count - 1)];
-        if (slot->cell == 0)
-            return slot;
-        const uint32_t *held = shard->cells[slot->cell - 1].key;
-        if (slot->hash == key[3] && held[0] == key[0] && held[1] == key[1] && held[2] == key[2])
-            return slot;
+    DeviceQueue *queue = batch->queue;
+    DeviceBuffer *shares = &batch->buffers->shares, *lengths = &batch->buffers->lengths;
+    const BatchParams *params = &batch->params;
+    buffer_reserve(queue, shares, sizeof(cl_uint) * batch->cells * batch->share_words);
+    if (batch->is_serial) {
+        buffer_reserve(queue, lengths, params->tiles * sizeof(cl_uint));
+        queue_launch_with(queue, &batch->program, "makeShares", one_item_each(params->tiles),
+                          points->arguments, ARGS(ARG(*params), BUFFER(shares), BUFFER(lengths)));
+    } else {
+        queue_launch_with(queue, &batch->program, "makeShares",
+                          grid_per_pixel(params->columns, params->end_row - params->first_row),
+                          points->arguments, ARGS(ARG(*params), BUFFER(shares)));
     }
+    return queue_finish(queue, error);
 }
 
-static bool grow(Shard *shard, bool with_normals)
+/* Among how many work-items a CPU divides the cells. Its other cores prepare the next frames. */
+static size_t count_owners(const DeviceContext *context)
 {
-    size_t slot_count = shard->slot_count ? 2 * shard->slot_count : (size_t)4 * BATCH_SIZE;
-    size_t capacity = slot_count / 2;
-    Cell *cells =
-        capacity < UINT32_MAX ? reallocarray(shard->cells, capacity, sizeof *cells) : NULL;
-    if (!cells)
+    size_t half = context->device.type & CL_DEVICE_TYPE_CPU ? context->compute_units / 2 : 1;
+    return half < 1 ? 1 : half > OWNERS_MAX ? OWNERS_MAX : half;
+}
+
+static bool add_shares(VoxelGrid *grid, const Batch *batch, Error *error)
+{
+    DeviceQueue *queue = batch->queue;
+    const DeviceBuffer *shares = &batch->buffers->shares;
+    CellTable *table = &grid->table;
+    if (table->count + batch->cells > cell_table_limit(table, queue->context) &&
+        !spill(grid, queue, &(VoxelList){0}, error))
         return false;
-    shard->cells = cells;
-    if (with_normals) {
-        int64_t(*normals)[3] = reallocarray(shard->normals, capacity, sizeof *normals);
-        if (!normals)
-            return false;
-        shard->normals = normals;
+    cell_table_reserve(table, queue, batch->cells);
+    if (batch->is_serial) {
+        queue_launch_with(
+            queue, &batch->program, "addShares", one_item_each(count_owners(queue->context)),
+            TABLE_ARGS(table),
+            ARGS(BUFFER(shares), ARG(batch->params), BUFFER(&batch->buffers->lengths)));
+    } else {
+        cell_table_insert(table, queue, shares, batch->share_words, batch->cells);
+        queue_launch_with(queue, &batch->program, "addShares", grid_per_pixel(batch->cells, 1),
+                          TABLE_ARGS(table),
+                          ARGS(BUFFER(shares), ARG(batch->cells), BUFFER(&table->found)));
     }
-    Slot *slots = calloc(slot_count, sizeof *slots);
-    if (!slots)
-        return false;
-    for (size_t i = 0; i < shard->slot_count; i++) {
-        Slot slot = shard->slots[i];
-        size_t at = home_of(slot.hash, slot_count);
-        while (slot.cell && slots[at].cell)
-            at = (at + 1) & (slot_count - 1);
-        if (slot.cell)
-            slots[at] = slot;
-    }
-    free(shard->slots);
-    shard->slots = slots;
-    shard->slot_count = slot_count;
-    return true;
+    return cell_table_finish(table, queue, error) && (!table->overflowed || voxel_fail_full(error));
 }
 
-/* False if a cell's count would overflow. */
-static bool add_batch(Shard *shard, const VoxelSum *batch, size_t count)
+static unsigned rows_within(size_t cells, size_t columns)
 {
-    for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(&shard->slots[home_of(batch[i].key[3], shard->slot_count)]);
-    for (size_t i = 0; i < count; i++) {
-        uint32_t likely = shard->slots[home_of(batch[i].key[3], shard->slot_count)].cell;
-        __builtin_prefetch(shard->cells[likely - (likely > 0)].key, 1);
-        __builtin_prefetch(&shard->cells[likely - (likely > 0)].color[2], 1);
-    }
-    for (const VoxelSum *from = batch; from < batch + count; from++) {
-        Slot *slot = find_slot(shard, from->key);
-        if (slot->cell == 0) {
-            shard->cells[shard->count] = (Cell){.key = {from->key[0], from->key[1], from->key[2]}};
-            if (shard->normals)
-                memset(shard->normals[shard->count], 0, sizeof *shard->normals);
-            *slot = (Slot){from->key[3], (uint32_t)++shard->count};
-        }
-        Cell *to = &shard->cells[slot->cell - 1];
-        if (__builtin_add_overflow(to->count, from->place[3] & 0xFFFF, &to->count))
-            return false;
-        to->color[0] += from->place[3] >> 16;
-        to->color[1] += from->normal[3] & 0xFFFF;
-        to->color[2] += from->normal[3] >> 16;
-        for (int i = 0; i < 3; i++)
-            to->place[i] += from->place[i];
-        for (int i = 0; i < 3 && shard->normals; i++)
-            shard->normals[slot->cell - 1][i] += (int32_t)from->normal[i];
-    }
-    return true;
+    return cells > columns ? (unsigned)(cells / columns) : 1;
 }
 
-bool voxel_merge(VoxelGrid *grid, size_t index, const VoxelSum *batch, size_t count, bool normals,
-                 Error *error)
+bool voxel_grid_add(VoxelGrid *grid, VoxelBatch *buffers, DeviceQueue *queue,
+                    const PackInput *points, const double origin[3], Error *error)
 {
-    Shard *shard = &grid->shards[index];
-    pthread_mutex_lock(&shard->lock);
-    bool ok = (2 * (shard->count + count) <= shard->slot_count || grow(shard, normals) ||
-               fail_fatally(error, "out of memory for the occupied cells; raise --voxel")) &&
-              (add_batch(shard, batch, count) ||
-               fail_fatally(error, "over 2^32 points fall in one cell; lower --voxel"));
-    pthread_mutex_unlock(&shard->lock);
+    const DeviceContext *context = queue->context;
+    Batch batch = {buffers, queue, points->program,
+                   .is_serial = context->compiler.vector_width > 1 && !context->limits_loops,
+                   .share_words = SHARE_WORDS(grid->has_normals)};
+    cell_table_describe(&grid->table, &batch.program);
+    program_add_file(&batch.program, "scene/fixed_point");
+    program_add_file(&batch.program, "scene/voxels");
+    program_add_file(&batch.program,
+                     batch.is_serial ? "scene/voxels_serial" : "scene/voxels_atomic");
+
+    BatchParams *params = &batch.params;
+    memcpy(params->origin, origin, sizeof params->origin);
+    memcpy(params->step, &(double){ldexp(grid->size, -FRACTION_BITS)}, sizeof params->step);
+    params->columns = (unsigned)points->columns;
+    params->tile_rows = rows_within(TILE_CELLS, points->columns);
+    size_t limit = cell_table_limit(&grid->table, context);
+    size_t most = rows_within(limit < BATCH_CELLS_MAX ? limit : BATCH_CELLS_MAX, points->columns);
+
+    bool ok = true;
+    for (; ok && params->first_row < points->rows; params->first_row = params->end_row) {
+        size_t left = points->rows - params->first_row;
+        unsigned rows = (unsigned)(left < most ? left : most);
+        params->end_row = params->first_row + rows;
+        params->tiles = (rows + params->tile_rows - 1) / params->tile_rows;
+        batch.cells = rows * params->columns;
+        ok = make_shares(&batch, points, error);
+        pthread_mutex_lock(&grid->lock);
+        ok = ok && add_shares(grid, &batch, error);
+        pthread_mutex_unlock(&grid->lock);
+    }
+    if (!ok)
+        error->kind = ERROR_FATAL; /* the grid may hold part of the frame */
     return ok;
 }
 
-static Point mean_of(const Shard *shard, size_t index, double size)
+bool voxel_grid_collect(VoxelGrid *grid, DeviceQueue *queue, RecordLayout layout, Bytes *records,
+                        Cloud *cloud, Error *error)
 {
-    const Cell *cell = &shard->cells[index];
-    const int64_t count = cell->count, *n = shard->normals ? shard->normals[index] : NULL;
-    double length = n ? hypot(hypot((double)n[0], (double)n[1]), (double)n[2]) : 0;
-    /* Normals from the two sides of a thin sheet can cancel; then any direction will do. */
-    Point point = {.normal = {0, 0, -1}};
-    for (int i = 0; i < 3; i++) {
-        double place = ((double)cell->place[i] / (double)count + 0.5) / (1 << FRACTION_BITS);
-        point.position[i] = (float)(((int32_t)cell->key[i] + place) * size);
-        point.color[i] = (uint8_t)((2 * cell->color[i] + count) / (2 * count));
-        if (n && length > 0)
-            point.normal[i] = (float)((double)n[i] / length);
-    }
-    return point;
-}
-
-static bool precedes(const Shard *shard, Slot a, Slot b)
-{
-    return a.hash != b.hash ? a.hash < b.hash
-                            : memcmp(shard->cells[a.cell - 1].key, shard->cells[b.cell - 1].key,
-                                     sizeof shard->cells->key) < 0;
-}
-
-/* Makes the output order repeatable. The slots are nearly sorted, so insertion sort is fast. */
-static void sort_slots(Shard *shard)
-{
-    for (size_t i = 0, sorted = 0; i < shard->slot_count; i++) {
-        Slot slot = shard->slots[i];
-        if (slot.cell == 0)
-            continue;
-        size_t at = sorted++;
-        for (; at > 0 && precedes(shard, slot, shard->slots[at - 1]); at--)
-            shard->slots[at] = shard->slots[at - 1];
-        shard->slots[at] = slot;
-    }
-}
-
-bool voxel_collect(VoxelGrid *grid, RecordLayout layout, Bytes *records, Cloud *cloud, Error *error)
-{
-    *cloud = (Cloud){.layout = layout};
-    for (int i = 0; i < SHARDS; i++)
-        cloud->point_count += grid->shards[i].count;
-    if (!bytes_allocate(records, cloud->point_count * layout.size, error))
-        return false;
-    cloud->records = records->data;
-
-    uint8_t *record = records->data;
-    for (Shard *shard = grid->shards; shard < grid->shards + SHARDS; shard++) {
-        sort_slots(shard);
-        for (size_t i = 0; i < shard->count; i++, record += layout.size) {
-            Point point = mean_of(shard, shard->slots[i].cell - 1, grid->size);
-            record_store(&point, &layout, record);
-        }
-        empty_shard(shard);
-    }
-    return true;
+    VoxelList voxels;
+    bool ok = (grid->spilled.size ? spill : download)(grid, queue, &voxels, error) &&
+              voxel_list_means(&voxels, grid->size, layout, records, error);
+    *cloud = (Cloud){.layout = layout, .point_count = voxels.count, .records = records->data};
+    bytes_free(&grid->spilled);
+    return ok;
 }

@@ -1,53 +1,45 @@
 /*
- * A hash table of cells floor(p / size), each with the sums of the points that fell in it. The sums
- * are integers, so the means do not depend on the order in which threads add their frames.
+ * The cells floor(p / size) that hold points, each with the sums of those points, in a table on the
+ * device. The sums are integers, so the means do not depend on the order in which frames are added.
  */
 #pragma once
 
-#include "base/hash.h"
-#include "base/memory.h"
-#include "cloud/cloud.h"
+#include "frame/packer.h"
+#include "scene/cell_table.h"
+#include "scene/voxel_list.h"
 
-typedef struct VoxelGrid VoxelGrid;
-
-/* NULL when memory runs out. voxel_grid_destroy accepts NULL. */
-VoxelGrid *voxel_grid_create(double size);
-void voxel_grid_destroy(VoxelGrid *grid);
-double voxel_size(const VoxelGrid *grid);
-
-/* Packs the means into `records` in a fixed order and empties the grid. `cloud` borrows them. */
-bool voxel_collect(VoxelGrid *grid, RecordLayout layout, Bytes *records, Cloud *cloud,
-                   Error *error);
-
-/* The rest is only for voxel_cache.c, which adds the points. */
-
-/*
- * Coordinates are in fixed point: the low FRACTION_BITS are the place within a cell, and the bits
- * above are the cell's index. NORMAL_ONE is 1.0 in a normal. The sum of 255 places or normals fits
- * in 32 bits, and of 255 colour bytes in 16, so a VoxelSum cannot overflow.
- */
-enum { FRACTION_BITS = 24, NORMAL_ONE = 1 << 20, SUM_POINTS_MAX = 255 };
-/*
- * The grid is split into shards with a lock each, and a whole batch of sums is added per lock. The
- * sizes are chosen so that threads seldom wait and a VoxelCache stays small.
- */
-enum { SHARD_BITS = 6, SHARDS = 1 << SHARD_BITS, BATCH_SIZE = 128 };
-
-typedef uint32_t Words __attribute__((vector_size(16)));
-
-/* The sums of at most SUM_POINTS_MAX points of one cell. */
+/* It must not move once it is in use. Free it before the device closes. */
 typedef struct {
-    Words key;    /* the cell's signed x, y and z, and their hash */
-    Words place;  /* x, y, z, and a word with the count in its low half and red in its high half */
-    Words normal; /* signed x, y, z, and a word with green and blue likewise */
-} VoxelSum;
+    double size;
+    bool has_normals;
+    pthread_mutex_t lock; /* for all below */
+    CellTable table;
+    Bytes spilled; /* the voxels that the device had no more room for */
+} VoxelGrid;
 
-/* Each block of 8x8x8 cells is in one shard, so that neighbours lie close together in memory. */
-static inline size_t shard_of(Words key)
+/* A thread's working memory for voxel_grid_add. Empty when zeroed. */
+typedef struct {
+    DeviceBuffer shares, lengths;
+} VoxelBatch;
+
+VoxelGrid voxel_grid_make(double size, bool has_normals);
+void voxel_grid_free(VoxelGrid *grid);
+void voxel_batch_free(VoxelBatch *batch);
+
+/* The layout in which the grid takes points. */
+RecordLayout voxel_grid_layout(const VoxelGrid *grid, bool has_color);
+/* No coordinate may reach this, or its cell's index would overflow 32 bits. */
+static inline double voxel_grid_extent(const VoxelGrid *grid)
 {
-    return hash_cell(key[0] >> 3, key[1] >> 3, key[2] >> 3) >> (32 - SHARD_BITS);
+    return grid->size * INT32_MAX;
 }
 
-/* Adds at most BATCH_SIZE sums to the shard at `index`, under its lock. */
-bool voxel_merge(VoxelGrid *grid, size_t index, const VoxelSum *batch, size_t count, bool normals,
-                 Error *error);
+/*
+ * Adds `origin`, in double precision, to each of the input's points, and adds those to the grid.
+ * Many threads may do so at once. It finishes the queue. A failure stops the run.
+ */
+bool voxel_grid_add(VoxelGrid *grid, VoxelBatch *buffers, DeviceQueue *queue, const PackInput *points,
+                    const double origin[3], Error *error);
+/* Packs the means into `records` in a fixed order, and empties the grid. `cloud` borrows them. */
+bool voxel_grid_collect(VoxelGrid *grid, DeviceQueue *queue, RecordLayout layout, Bytes *records,
+                        Cloud *cloud, Error *error);

@@ -1,21 +1,22 @@
 /* --voxel: one mean point for each occupied cell, of each frame or of a whole merge. */
 #include <stdlib.h>
 
-#include "scene/voxel_cache.h"
+#include "frame/params.h"
+#include "scene/voxel_grid.h"
 #include "sink/cloud_outputs.h"
 #include "sink/file_sink.h"
 
-/* For one frame in flight. Its parts are made on first use. */
+/* For one frame in flight. */
 typedef struct {
-    VoxelCache *cache;
-    VoxelGrid *grid; /* without a merge */
+    VoxelBatch batch;
+    VoxelGrid grid; /* without a merge */
     Bytes means;
 } Slot;
 
 typedef struct {
     Slot *slots;
-    /* For a merge. The sums do not depend on order, so all threads add to one grid at once. */
-    VoxelGrid *grid;
+    /* For a merge. The sums do not depend on order, so frames are added as they come. */
+    VoxelGrid grid;
     CloudOutputs outputs;
 } State;
 
@@ -29,54 +30,74 @@ static bool open_voxels(Sink *sink, Error *error)
     State *state = sink->state;
     if (!(state->slots = calloc((size_t)sink->slots, sizeof *state->slots)))
         return fail_memory(error);
+    RecordLayout layout = sink_layout(sink, &sink->choices->path_style, false);
+    state->grid = voxel_grid_make(sink->choices->voxel, layout.attributes[ATTRIBUTE_NORMAL].type);
+    for (int i = 0; i < sink->slots; i++)
+        state->slots[i].grid = voxel_grid_make(state->grid.size, state->grid.has_normals);
     if (!sink->choices->merge)
         return file_sink_open(sink, error);
-    state->grid = voxel_grid_create(sink->choices->voxel);
-    return (state->grid || fail_memory(error)) &&
-           cloud_outputs_open(&state->outputs, sink, sink->choices->path,
+    return cloud_outputs_open(&state->outputs, sink, sink->choices->path,
                               &sink->choices->path_style, error);
 }
 
-/* The device only rotates. The grid adds the translation in double precision. */
+/* The pack kernels only rotate. The grid adds `origin` in double precision. */
+typedef struct {
+    Transform rotation;
+    double origin[3];
+    PlacementParams placement;
+    RecordLayout layout;
+} Points;
+
+static Points points_of(const VoxelGrid *grid, Frame *frame)
+{
+    Points points = {frame->to_output, .layout = voxel_grid_layout(grid, frame_color(frame))};
+    for (int row = 0; row < 3; row++) {
+        points.origin[row] = points.rotation.m[row][3];
+        points.rotation.m[row][3] = 0;
+    }
+    points.placement = placement_params(&frame->rig, &points.rotation);
+    return points;
+}
+
+/* The points stay on the device. */
 static bool fetch(Sink *sink, Frame *frame, Error *error)
 {
-    Transform rotation = frame->to_output;
-    for (int row = 0; row < 3; row++)
-        rotation.m[row][3] = 0;
-    RecordLayout layout = sink_layout(sink, &frame->style, frame->info.color.name);
-    return frame_download(frame, &rotation, layout, error);
+    const State *state = sink->state;
+    Points points = points_of(&state->grid, frame);
+    PackInput input = pack_input(&frame->device, &points.placement, points.layout, NULL);
+    packer_count(&frame->pack.points, frame->device.queue, &input, &frame->counts);
+    return queue_finish(frame->device.queue, error);
 }
 
-static bool add_to_grid(const Sink *sink, VoxelGrid *grid, Slot *slot, Frame *frame, Error *error)
+/* The frame's greatest depth nearly always settles it. Otherwise each point is looked at. */
+static bool check_extent(double extent, const Points *points, Frame *frame, Error *error)
 {
-    const Transform *pose = &frame->to_output;
-    const double origin[3] = {pose->m[0][3], pose->m[1][3], pose->m[2][3]};
-    if (!slot->cache)
-        slot->cache = voxel_cache_create();
-    if (!grid || !slot->cache)
-        return fail_memory(error);
+    const double *origin = points->origin;
     double reach = frame->counts.farthest * camera_longest_ray(&frame->rig.depth);
-    if (!voxel_can_hold(sink->choices->voxel, &frame->cloud, origin, reach))
-        return fail(error,
-                    "%s: a point lies 2^31 cells from the origin; cut it off with --max-depth, or "
-                    "raise --voxel",
-                    frame->depth.label);
-    bool ok = voxel_add(grid, slot->cache, &frame->cloud, origin, error);
+    if (reach + fabs(origin[0]) + fabs(origin[1]) + fabs(origin[2]) < extent)
+        return true;
+    if (!frame_download(frame, &points->rotation, points->layout, error))
+        return false;
+    for (size_t i = 0; i < frame->cloud.point_count; i++) {
+        Point point = cloud_point(&frame->cloud, i);
+        for (int axis = 0; axis < 3; axis++)
+            if (!(fabs(point.position[axis] + origin[axis]) < extent))
+                return fail(error,
+                            "%s: a point lies 2^31 cells from the origin; cut it off with "
+                            "--max-depth, or raise --voxel",
+                            frame->depth.label);
+    }
+    return true;
+}
+
+static bool add_to_grid(VoxelGrid *grid, VoxelBatch *batch, Frame *frame, Error *error)
+{
+    Points points = points_of(grid, frame);
+    PackInput input = pack_input(&frame->device, &points.placement, points.layout, NULL);
+    bool ok = check_extent(voxel_grid_extent(grid), &points, frame, error) &&
+              voxel_grid_add(grid, batch, frame->device.queue, &input, points.origin, error);
     frame_end_step(frame, "voxels");
     return ok;
-}
-
-/* Replaces the frame's cloud with the means of its cells. */
-static bool thin_frame(const Sink *sink, Slot *slot, Frame *frame, Error *error)
-{
-    if (!slot->grid)
-        slot->grid = voxel_grid_create(sink->choices->voxel);
-    if (add_to_grid(sink, slot->grid, slot, frame, error) &&
-        voxel_collect(slot->grid, frame->cloud.layout, &slot->means, &frame->cloud, error))
-        return true;
-    voxel_grid_destroy(slot->grid); /* it may hold part of this frame */
-    slot->grid = NULL;
-    return false;
 }
 
 static bool add(Sink *sink, Frame *frame, Error *error)
@@ -84,8 +105,12 @@ static bool add(Sink *sink, Frame *frame, Error *error)
     State *state = sink->state;
     Slot *slot = &state->slots[frame->slot];
     if (sink->choices->merge)
-        return add_to_grid(sink, state->grid, slot, frame, error);
-    return thin_frame(sink, slot, frame, error) && file_sink_add(sink, frame, error);
+        return add_to_grid(&state->grid, &slot->batch, frame, error);
+    RecordLayout layout = sink_layout(sink, &frame->style, frame_color(frame));
+    return add_to_grid(&slot->grid, &slot->batch, frame, error) &&
+           voxel_grid_collect(&slot->grid, frame->device.queue, layout, &slot->means, &frame->cloud,
+                              error) &&
+           file_sink_add(sink, frame, error);
 }
 
 static bool finish(Sink *sink, Totals *totals, DeviceQueue *queue, Error *error)
@@ -93,8 +118,9 @@ static bool finish(Sink *sink, Totals *totals, DeviceQueue *queue, Error *error)
     State *state = sink->state;
     Cloud cloud;
     RecordLayout layout = sink_layout(sink, &sink->choices->path_style, totals->has_color);
-    if (!voxel_collect(state->grid, layout, &state->slots->means, &cloud, error))
+    if (!voxel_grid_collect(&state->grid, queue, layout, &state->slots->means, &cloud, error))
         return false;
+    voxel_grid_free(&state->grid); /* the preview may need the room */
     totals->points = cloud.point_count;
     return cloud_outputs_add(&state->outputs, &cloud, true, &totals->provenance, error) &&
            cloud_outputs_commit(&state->outputs, &totals->provenance, queue, error);
@@ -104,12 +130,12 @@ static void close_voxels(Sink *sink)
 {
     State *state = sink->state;
     for (int i = 0; state->slots && i < sink->slots; i++) {
-        voxel_cache_destroy(state->slots[i].cache);
-        voxel_grid_destroy(state->slots[i].grid);
+        voxel_batch_free(&state->slots[i].batch);
+        voxel_grid_free(&state->slots[i].grid);
         bytes_free(&state->slots[i].means);
     }
     free(state->slots);
-    voxel_grid_destroy(state->grid);
+    voxel_grid_free(&state->grid);
     cloud_outputs_close(&state->outputs);
 }
 

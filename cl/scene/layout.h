@@ -1,0 +1,30 @@
+/* How a scene lies in the device's memory. It compiles as C and as OpenCL C, as params.h does. */
+#ifndef RGBD2PLY_LAYOUT_H
+#define RGBD2PLY_LAYOUT_H
+
+/* A cell table's counters: its entries, and whether a kernel found one too full to add to. */
+enum { TABLE_ENTRIES, TABLE_OVERFLOWED, TABLE_COUNTERS };
+
+#define SLOT_EMPTY 0xFFFFFFFFU
+
+/*
+ * A voxel grid's coordinates are in fixed point: the low FRACTION_BITS are the place within a cell,
+ * and the bits above are the cell's index. NORMAL_ONE is 1.0 in a normal.
+ */
+enum { FRACTION_BITS = 24, NORMAL_ONE = 1 << 20 };
+
+/* A voxel is a cell's index, its number of points, and then this many sums of 64 bits. */
+enum { SUM_PLACE = 0, SUM_COLOR = 3, SUM_NORMAL = 6 };
+#define VOXEL_SUMS(has_normals) ((has_normals) ? 10U : 6U) /* the tenth is padding */
+#define VOXEL_WORDS(has_normals) (4 + 2 * VOXEL_SUMS(has_normals))
+/* The size of a Share; see voxels.cl. */
+#define SHARE_WORDS(has_normals) ((has_normals) ? 12U : 8U)
+
+/* The rows of a frame that one batch adds to a voxel grid, and where they go. */
+typedef struct {
+    unsigned origin[3][2], step[2]; /* doubles, in metres: the camera, and one fixed-point unit */
+    unsigned columns, first_row, end_row;
+    unsigned tile_rows, tiles; /* for a CPU */
+} BatchParams;
+
+#endif

@@ -1,0 +1,52 @@
+/*
+ * A hash table from a cell's three indices to an entry of ENTRY_WORDS words, which starts with
+ * them. Entries are dense and never move. Slots hold their numbers, and are probed linearly.
+ */
+
+#define TABLE_PARAMETERS                                                                           \
+    global uint *slots, global uint *entries, global uint *counters, uint slot_count
+#define TABLE slots, entries, counters, slot_count
+
+INLINE uint hash_of(uint x, uint y, uint z)
+{
+    uint sum = x * 0x9E3779B1 + y * 0x85EBCA77 + z * 0xC2B2AE3D;
+    return (sum ^ sum >> 15) * 0x27D4EB2F;
+}
+
+/* The first slot to probe, from the hash's top bits, which are its best. */
+INLINE uint home_of(uint hash, uint slot_count)
+{
+    return (ulong)hash * slot_count >> 32;
+}
+
+INLINE uint slot_after(uint slot, uint slot_count)
+{
+    return (slot + 1) & (slot_count - 1);
+}
+
+INLINE global uint *entry_at(global uint *entries, uint number)
+{
+    return entries + (size_t)number * ENTRY_WORDS;
+}
+
+INLINE bool same_cell(global const uint *a, global const uint *b)
+{
+    return ((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2])) == 0;
+}
+
+/* Returns the number of a new entry, which is zero but for its cell, and has no slot yet. */
+INLINE uint make_entry(TABLE_PARAMETERS, global const uint *cell)
+{
+    uint number = atomic_inc(&counters[TABLE_ENTRIES]);
+#pragma unroll
+    for (int i = 0; i < ENTRY_WORDS; i++)
+        entry_at(entries, number)[i] = i < 3 ? cell[i] : 0;
+    return number;
+}
+
+/* For an entry whose cell has no slot, and gets one from no other work-item. */
+INLINE void give_slot(TABLE_PARAMETERS, uint number, uint slot)
+{
+    while (atomic_cmpxchg(&slots[slot], SLOT_EMPTY, number) != SLOT_EMPTY)
+        slot = slot_after(slot, slot_count);
+}

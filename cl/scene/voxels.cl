@@ -1,0 +1,58 @@
+/*
+ * What both ways of adding points to a voxel grid share. It needs an input of points (see
+ * pack/cell.cl), fixed_point.cl and table.cl. makeShares turns points into shares, and touches
+ * nothing that other frames use; addShares adds them to the voxels. All sums are integers, so their
+ * order does not matter.
+ */
+
+/*
+ * A share sums up to SHARE_POINTS_MAX points of one cell, so that places and normals fit in 32 bits
+ * and colours in 16. Its first four words are a key for insert.cl.
+ */
+enum { SHARE_CELL = 0, SHARE_COUNT_RED = 3, SHARE_PLACE, SHARE_GREEN_BLUE = 7, SHARE_NORMAL };
+#define SHARE_SIZE SHARE_WORDS(NORMAL_TYPE)
+#define SHARE_POINTS_MAX 255
+
+INLINE ulong bits_of(const uint *halves)
+{
+    return (ulong)halves[1] << 32 | halves[0];
+}
+
+/* A cell of the input without a point gives zeros. */
+INLINE void make_share(INPUT_PARAMETERS, Cell cell, const BatchParams *batch, uint *share)
+{
+    float z;
+    uint record[RECORD_WORDS];
+    int status = input_status(INPUT, cell, &z);
+    input_record(INPUT, cell, status, z, record);
+    bool is_point = gives_point(status);
+#pragma unroll
+    for (int axis = 0; axis < 3; axis++) {
+        long steps = floor_steps(is_point ? as_float(record[POSITION_OFFSET / 4 + axis]) : 0.0f,
+                                 bits_of(batch->origin[axis]), bits_of(batch->step));
+        share[SHARE_CELL + axis] = is_point ? steps >> FRACTION_BITS : 0;
+        share[SHARE_PLACE + axis] = is_point ? steps & ((1 << FRACTION_BITS) - 1) : 0;
+#if NORMAL_TYPE
+        float normal = is_point ? as_float(record[NORMAL_OFFSET / 4 + axis]) : 0.0f;
+        share[SHARE_NORMAL + axis] = (int)(normal * NORMAL_ONE);
+        share[SHARE_NORMAL + 3] = 0;
+#endif
+    }
+    uint color = COLOR_TYPE ? record[COLOR_OFFSET / 4 % RECORD_WORDS] : 0;
+    share[SHARE_COUNT_RED] = is_point ? 1 | (color & 0xFF) << 16 : 0;
+    share[SHARE_GREEN_BLUE] = is_point ? (color >> 8 & 0xFF) | (color & 0xFF0000) : 0;
+}
+
+#define SUM_COUNT (NORMAL_TYPE ? SUM_NORMAL + 3 : SUM_NORMAL)
+
+/* What a share adds to one of a voxel's sums. */
+INLINE long part_of(global const uint *share, int sum)
+{
+    if (sum < SUM_COLOR)
+        return share[SHARE_PLACE + sum - SUM_PLACE];
+    if (sum >= SUM_NORMAL)
+        return (int)share[SHARE_NORMAL + sum - SUM_NORMAL];
+    return sum == SUM_COLOR       ? share[SHARE_COUNT_RED] >> 16
+           : sum == SUM_COLOR + 1 ? share[SHARE_GREEN_BLUE] & 0xFFFF
+                                  : share[SHARE_GREEN_BLUE] >> 16;
+}

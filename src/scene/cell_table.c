@@ -1,0 +1,90 @@
+#include "scene/cell_table.h"
+
+#include "scene/layout.h"
+
+/* At most half of the slots are in use, which keeps probes short. */
+enum { SLOTS_PER_ENTRY = 2 };
+/* A slot's number must leave its top bit free, and buffer_grow counts 16 bytes in a cl_uint. */
+#define ENTRIES_MAX ((size_t)1 << 29)
+#define ENTRY_BYTES_MAX ((size_t)1 << 35)
+
+static size_t entry_size(const CellTable *table)
+{
+    return table->entry_words * sizeof(cl_uint);
+}
+
+void cell_table_describe(const CellTable *table, ProgramSpec *program)
+{
+    program_add_file(program, "scene/layout");
+    program_add_file(program, "scene/table");
+    program_add_options(program, "-DENTRY_WORDS=%zu", table->entry_words);
+}
+
+size_t cell_table_limit(const CellTable *table, const DeviceContext *context)
+{
+    size_t limit = ENTRIES_MAX;
+    while (limit * entry_size(table) > context->buffer_size_max ||
+           limit * entry_size(table) > ENTRY_BYTES_MAX)
+        limit /= 2;
+    return limit;
+}
+
+static void launch(const CellTable *table, DeviceQueue *queue, const char *name, size_t count,
+                   const KernelArg *arguments)
+{
+    ProgramSpec program = {0};
+    cell_table_describe(table, &program);
+    program_add_file(&program, "scene/insert");
+    queue_launch_with(queue, &program, name, grid_per_pixel(count, 1), TABLE_ARGS(table),
+                      arguments);
+}
+
+void cell_table_reserve(CellTable *table, DeviceQueue *queue, size_t more)
+{
+    size_t capacity = 1;
+    while (capacity < table->count + more)
+        capacity *= 2;
+    if (capacity * SLOTS_PER_ENTRY <= table->slot_count)
+        return;
+    if (table->slot_count == 0)
+        buffer_fill(queue, &table->counters, TABLE_COUNTERS, 0);
+    cl_uint count = (cl_uint)table->count;
+    buffer_grow(queue, &table->entries, capacity * entry_size(table), count * entry_size(table));
+    buffer_fill(queue, &table->slots, capacity * SLOTS_PER_ENTRY, SLOT_EMPTY);
+    if (!queue->failed)
+        table->slot_count = (cl_uint)(capacity * SLOTS_PER_ENTRY);
+    if (count > 0)
+        launch(table, queue, "indexEntries", count, ARGS(ARG(count)));
+}
+
+void cell_table_insert(CellTable *table, DeviceQueue *queue, const DeviceBuffer *keys,
+                       cl_uint key_words, cl_uint count)
+{
+    buffer_reserve(queue, &table->found, count * sizeof(cl_uint));
+    const KernelArg *arguments =
+        ARGS(BUFFER(keys), ARG(key_words), ARG(count), BUFFER(&table->found));
+    launch(table, queue, "claimSlots", count, arguments);
+    launch(table, queue, "makeEntries", count, arguments);
+}
+
+bool cell_table_finish(CellTable *table, DeviceQueue *queue, Error *error)
+{
+    cl_uint counters[TABLE_COUNTERS];
+    buffer_read(queue, &table->counters, counters, sizeof counters);
+    if (!queue_finish(queue, error))
+        return false;
+    table->count = counters[TABLE_ENTRIES];
+    table->overflowed = counters[TABLE_OVERFLOWED] != 0;
+    return true;
+}
+
+void cell_table_clear(CellTable *table)
+{
+    table->count = table->slot_count = 0;
+}
+
+void cell_table_free(CellTable *table)
+{
+    FREE_BUFFERS(&table->slots, &table->entries, &table->counters, &table->found);
+    cell_table_clear(table);
+}

@@ -1,0 +1,27 @@
+/* Voxels that have come from the device, in whatever order it made them. */
+#pragma once
+
+#include "base/memory.h"
+#include "cloud/cloud.h"
+#include "scene/layout.h"
+
+/* It borrows its data. */
+typedef struct {
+    const uint8_t *data;
+    size_t count;
+    bool has_normals;
+} VoxelList;
+
+static inline size_t voxel_list_size(const VoxelList *list)
+{
+    return list->count * sizeof(uint32_t) * VOXEL_WORDS(list->has_normals);
+}
+
+/* Adds the list to the voxels in `store`, so that no cell is there twice. It then lists those. */
+bool voxel_list_unite(VoxelList *list, Bytes *store, Error *error);
+/* Packs each voxel's mean, in an order that depends only on the cells. */
+bool voxel_list_means(const VoxelList *list, double size, RecordLayout layout, Bytes *records,
+                      Error *error);
+
+/* For a cell whose count of points has overflowed. Always false. */
+bool voxel_fail_full(Error *error);
