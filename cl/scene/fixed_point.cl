@@ -72,7 +72,9 @@ INLINE long floor_steps_in_integers(float metres, ulong origin, ulong step)
 
 INLINE long floor_steps(float metres, ulong origin, ulong step)
 {
-    double steps = (metres + as_double(origin)) / as_double(step);
+    /* The quotient as a product plus a correction, as in scaled(). */
+    double sum = metres + as_double(origin), inverse = 1 / as_double(step), rough = sum * inverse;
+    double steps = fma(fma(-rough, as_double(step), sum), inverse, rough);
     long whole = steps;
     return whole - (whole > steps);
 }

@@ -6,9 +6,9 @@
 
 #define ALONE __attribute__((reqd_work_group_size(1, 1, 1)))
 /* Chosen by measurement, and only for speed. */
-#define RECENT_BITS 11
+#define RECENT_BITS 10
 #define RECENT_SIZE (1 << RECENT_BITS)
-#define RUN_MAX 128
+#define RUN_MAX 64
 
 typedef union {
     uint words[SHARE_SIZE];
@@ -71,26 +71,30 @@ INLINE global uint *find_or_make(TABLE_PARAMETERS, global const uint *share, uin
     return entry_at(entries, number);
 }
 
-/* The first two loops only fetch what the third needs, so that their cache misses overlap. */
+/* PoCL ignores OpenCL's own prefetch. */
+#if defined __x86_64__ || defined __aarch64__
+#define FETCH(address) __builtin_prefetch((const void *)(size_t)(address))
+#else
+#define FETCH(address)
+#endif
+
+/* The first two loops fetch what the third needs, so that their cache misses overlap. */
 INLINE void add_run(TABLE_PARAMETERS, global const Share *shares, uint length)
 {
-    uint own[RUN_MAX], homes[RUN_MAX], numbers[RUN_MAX], count = 0;
+    uint own[RUN_MAX], homes[RUN_MAX], count = 0;
     for (uint i = 0; i < length; i++) {
         uint hash = hash_of(shares[i].words[0], shares[i].words[1], shares[i].words[2]);
         own[count] = i;
         homes[count] = home_of(hash, slot_count);
+        FETCH(slots + homes[count]);
+        FETCH(shares + i + RUN_MAX);
         count += home_of(hash, get_global_size(0)) == get_global_id(0);
     }
     for (uint i = 0; i < count; i++)
-        numbers[i] = slots[homes[i]];
-    for (uint i = 0; i < count; i++) {
-        uint number = numbers[i] == SLOT_EMPTY ? 0 : numbers[i];
-        numbers[i] |= -(uint)!same_cell(shares[own[i]].words, entry_at(entries, number));
-    }
+        FETCH(entry_at(entries, slots[homes[i]] == SLOT_EMPTY ? 0 : slots[homes[i]]));
     for (uint i = 0; i < count; i++) {
         global const uint *share = shares[own[i]].words;
-        global uint *voxel = numbers[i] == SLOT_EMPTY ? find_or_make(TABLE, share, homes[i])
-                                                      : entry_at(entries, numbers[i]);
+        global uint *voxel = find_or_make(TABLE, share, homes[i]);
         uint points = share[SHARE_COUNT_RED] & 0xFFFF;
         if ((voxel[3] += points) < points)
             atomic_inc(&counters[TABLE_OVERFLOWED]);

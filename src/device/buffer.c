@@ -3,8 +3,11 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/memory.h"
+
+#define LARGE_PAGE (2 * MEBIBYTE)
 
 static void unmap(DeviceQueue *queue, cl_mem memory, void **data)
 {
@@ -89,6 +92,16 @@ static void *pin(DeviceQueue *queue, DeviceBuffer *buffer)
     return queue->failed ? NULL : buffer->pinned.data;
 }
 
+/* On a CPU, mapping shows where a buffer lies. Large pages spare page faults and TLB misses. */
+static void ask_for_large_pages(DeviceQueue *queue, DeviceBuffer *buffer)
+{
+    uint8_t *data = buffer->mapped = map(queue, buffer, buffer->memory, CL_MAP_WRITE_INVALIDATE_REGION, buffer->size);
+    size_t lead = -(uintptr_t)data % LARGE_PAGE;
+    if (data)
+        madvise(data + lead, buffer->size - lead, MADV_HUGEPAGE); /* only advice */
+    unmap(queue, buffer->memory, &buffer->mapped);
+}
+
 DeviceBuffer *buffer_reserve(DeviceQueue *queue, DeviceBuffer *buffer, size_t size)
 {
     unmap(queue, buffer->memory, &buffer->mapped);
@@ -96,6 +109,8 @@ DeviceBuffer *buffer_reserve(DeviceQueue *queue, DeviceBuffer *buffer, size_t si
         release(queue, buffer);
         buffer->memory = create(queue, CL_MEM_READ_WRITE, size, NULL);
         buffer->size = buffer->memory ? size : 0;
+        if (queue->context->shares_host_memory && buffer->size >= 2 * LARGE_PAGE)
+            ask_for_large_pages(queue, buffer);
     }
     return buffer;
 }

@@ -2,8 +2,8 @@
 
 #include "scene/layout.h"
 
-/* At most half of the slots are in use, which keeps probes short. */
-enum { SLOTS_PER_ENTRY = 2 };
+/* At most a quarter of the slots are in use, as each further probe is a cache miss. */
+enum { SLOTS_PER_ENTRY = 4 };
 /* A slot's number must leave its top bit free, and buffer_grow counts 16 bytes in a cl_uint. */
 #define ENTRIES_MAX ((size_t)1 << 29)
 #define ENTRY_BYTES_MAX ((size_t)1 << 35)

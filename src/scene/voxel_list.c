@@ -143,7 +143,7 @@ static Point mean_of(const Voxel *voxel, bool has_normals, double size)
     /* Normals from the two sides of a thin sheet can cancel; then any direction will do. */
     Point point = {.normal = {0, 0, -1}};
     for (int i = 0; i < 3; i++) {
-        double place = ((double)voxel->sums[SUM_PLACE + i] / (double)count + 0.5);
+        double place = (double)voxel->sums[SUM_PLACE + i] / (double)count + 0.5;
         point.position[i] = (float)(((int32_t)voxel->cell[i] + place / (1 << FRACTION_BITS)) * size);
         point.color[i] = (uint8_t)((2 * voxel->sums[SUM_COLOR + i] + count) / (2 * count));
         if (n && length > 0)
