@@ -16,26 +16,37 @@ INLINE Floats reach_at(Floats z)
     return lesser(REACH_NEAR + REACH_PER_METRE * z, REACH_MAX);
 }
 
+/* `is_inside` promises that no neighbour lies past the left or right border. */
+INLINE Floats smoothed_at(global const float *depth, int u, int v, int radius, bool is_inside,
+                          FrameParams frame)
+{
+    global const float *middle = depth + v * frame.width + u;
+    Floats z = pixels_at(depth, u, v, frame), inverse_reach = 1.0f / reach_at(z);
+    Floats shift = 0.0f, weights = 0.5f; /* each counts twice, for a pair */
+    int down = min(radius, min(v, frame.height - 1 - v));
+    for (int dv = 0; dv <= down; dv++) {
+        for (int du = dv ? -radius : 1; du <= radius; du++) {
+            int offset = dv * frame.width + du;
+            Floats a = is_inside ? LOAD(middle + offset) : pixels_at(depth, u + du, v + dv, frame);
+            Floats b = is_inside ? LOAD(middle - offset) : pixels_at(depth, u - du, v - dv, frame);
+            Floats low = lesser(a, b);
+            Floats apart = greater(greater(a, b) - z, z - low) * inverse_reach;
+            /* Tukey's weight, which is exactly 0 beyond the reach. */
+            Floats root = low > 0.0f ? greater(1.0f - apart * apart, 0.0f) : 0.0f;
+            shift += root * root * ((a - z) + (b - z));
+            weights += root * root;
+        }
+    }
+    return z > 0.0f ? z + shift / (2.0f * weights) : 0.0f;
+}
+
 /* `setting` is the radius in pixels. No pixel is dropped, so `statuses` is not used. */
 kernel PER_PIXEL void smoothDepth(global const float *depth, global float *smoothed,
                                   global uchar *statuses, float setting, FrameParams frame)
 {
     int u = get_global_id(0) * LANES, v = get_global_id(1), radius = setting;
-    if (u >= frame.width)
-        return;
-    Floats z = pixels_at(depth, u, v, frame), inverse_reach = 1.0f / reach_at(z);
-    Floats shift = 0.0f, total = 1.0f;
-    int down = min(radius, min(v, frame.height - 1 - v));
-    for (int dv = 0; dv <= down; dv++) {
-        for (int du = dv ? -radius : 1; du <= radius; du++) {
-            Floats a = pixels_at(depth, u + du, v + dv, frame);
-            Floats b = pixels_at(depth, u - du, v - dv, frame);
-            Floats apart = greater(abs_diff(a, z), abs_diff(b, z)) * inverse_reach;
-            /* Tukey's weight, which is exactly 0 beyond the reach. */
-            Floats weight = lesser(a, b) > 0.0f ? greater(1.0f - apart * apart, 0.0f) : 0.0f;
-            shift += weight * weight * ((a - z) + (b - z));
-            total += 2.0f * (weight * weight);
-        }
-    }
-    store_pixels(z > 0.0f ? z + shift / total : 0.0f, smoothed, u, v, frame);
+    if (u >= radius && u + LANES + radius <= frame.width)
+        store_pixels(smoothed_at(depth, u, v, radius, true, frame), smoothed, u, v, frame);
+    else if (u < frame.width)
+        store_pixels(smoothed_at(depth, u, v, radius, false, frame), smoothed, u, v, frame);
 }

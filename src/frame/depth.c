@@ -63,7 +63,10 @@ void depth_select(DepthStage *stage, DeviceFrame *frame)
 {
     frame->statuses = reserve_image(frame, &stage->statuses, sizeof(cl_uchar));
     frame->depth = reserve_image(frame, &stage->depth[0], sizeof(cl_float));
-    launch_per_pixel(frame, &depth_program, "selectDepth",
+    ProgramSpec program = {{"frame/select"}};
+    program_add_options(&program, "-DHAS_MASK=%d -DHAS_RAYS=%d", frame->mask != NULL,
+                        frame->rays != NULL);
+    launch_per_pixel(frame, &program, "selectDepth",
                      ARGS(BUFFER(frame->metres), BUFFER(frame->mask), BUFFER(frame->rays),
                           BUFFER(frame->depth), BUFFER(frame->statuses), ARG(frame->params)));
 }
