@@ -1,12 +1,10 @@
 /* Connects the command line, the run and the viewer, and chooses the exit status. */
 #include <stdlib.h>
 #include <unistd.h>
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
-#endif
 
 #include "base/clock.h"
 #include "base/output.h"
+#include "cli/keep_warm.h"
 #include "cli/listings.h"
 #include "cli/messages.h"
 #include "cli/parse.h"
@@ -28,27 +26,45 @@ static void close_viewer(Viewer *viewer, TempFiles *temp_files)
                  viewer->folder.path.text);
 }
 
-/* The workers load their first frames while the device opens. */
-static bool run_on_device(const RunRequest *request, int choice, Error *error)
+/*
+ * A warm device takes one command at a time from a call. Beyond this many frames (a chosen number),
+ * the workers gain more from a device of their own than it costs to open.
+ */
+enum { WARM_FRAMES_MAX = 64 };
+
+static bool open_device(DeviceContext *device, DeviceClient *warm, const RunRequest *request,
+                        int choice, Error *error)
 {
-    Summary *summary = request->summary;
+    const Source *source = &request->plan->source;
+    Notes *notes = &request->summary->notes;
+    if (warm->is_open && !source_is_stream(source) && source->total <= WARM_FRAMES_MAX &&
+        context_borrow(device, warm, notes))
+        return true;
+    client_close(warm);
+    return context_open(device, choice, request->temp_files, notes, error);
+}
+
+/* The workers load their first frames while the device opens. */
+static bool run_on_device(const RunRequest *request, DeviceClient *warm, int choice, Error *error)
+{
     DeviceContext device = {0};
     Run run;
     bool ok = run_start(&run, request, error);
     if (ok) {
         double start = clock_seconds();
-        ok = context_open(&device, choice, request->temp_files, &summary->notes, error);
-        profile_lap(&summary->profile, "open device", start);
+        ok = open_device(&device, warm, request, choice, error);
+        profile_lap(&request->summary->profile, "open device", start);
         ok = ok ? run_finish(&run, &device, error) : run_cancel(&run, error);
     }
     run_close(&run);
     context_close(&device);
+    client_close(warm);
     return ok;
 }
 
 /* Sets `all_succeeded` to false if frames failed; their errors are already printed. */
-static bool convert(const Command *command, Plan *plan, Reporter *reporter, TempFiles *temp_files,
-                    bool *all_succeeded, Error *error)
+static bool convert(const Command *command, Plan *plan, DeviceClient *warm, Reporter *reporter,
+                    TempFiles *temp_files, bool *all_succeeded, Error *error)
 {
     const Settings *settings = &command->settings;
     Notes notes = {0};
@@ -67,7 +83,7 @@ static bool convert(const Command *command, Plan *plan, Reporter *reporter, Temp
                           .listener = reporter_begin(reporter, plan->source.total),
                           .temp_files = temp_files,
                           .summary = &summary};
-    bool ok = run_on_device(&request, command->device, error);
+    bool ok = run_on_device(&request, warm, command->device, error);
     *all_succeeded = reporter_end(reporter, &summary, ok);
     if (ok && settings->output.view && summary.frames[FRAME_CONVERTED]) {
         drivers_restore_path();
@@ -93,8 +109,8 @@ static bool view_standard_input(const Command *command, TempFiles *temp_files, E
     return ok;
 }
 
-static bool plan_and_convert(const Command *command, TempFiles *temp_files, bool *all_succeeded,
-                             Error *error)
+static bool plan_and_convert(const Command *command, DeviceClient *warm, TempFiles *temp_files,
+                             bool *all_succeeded, Error *error)
 {
     Plan plan = {0};
     Notes notes = {0};
@@ -109,16 +125,21 @@ static bool plan_and_convert(const Command *command, TempFiles *temp_files, bool
         ok = print_plan(&plan, &problems, error);
         *all_succeeded = problems == 0;
     } else if (ok) {
-        ok = convert(command, &plan, &reporter, temp_files, all_succeeded, error);
+        ok = convert(command, &plan, warm, &reporter, temp_files, all_succeeded, error);
     }
     reporter_free(&reporter);
     plan_close(&plan);
     return ok;
 }
 
-static bool run_with_drivers(const Command *command, TempFiles *temp_files, bool *all_succeeded,
+static bool run_with_drivers(Command *command, TempFiles *temp_files, bool *all_succeeded,
                              Error *error)
 {
+    DeviceClient warm = {0};
+    if (command->keep_warm == 0)
+        keep_warm_end();
+    if (command->keep_warm > 0 && command->action == ACTION_CONVERT && !command->dry_run)
+        keep_warm_connect(&warm, command);
     /* Block signals until the thread that removes the scratch folder on a signal is running. */
     sigset_t ending = process_ending_signals();
     pthread_sigmask(SIG_BLOCK, &ending, NULL);
@@ -127,13 +148,13 @@ static bool run_with_drivers(const Command *command, TempFiles *temp_files, bool
     bool ok = supervisor_start(temp_files, error) && process_watch_signals(temp_files, error) &&
               (command->action == ACTION_LIST_DEVICES
                    ? print_devices(error)
-                   : plan_and_convert(command, temp_files, all_succeeded, error));
+                   : plan_and_convert(command, &warm, temp_files, all_succeeded, error));
+    client_close(&warm);
     temp_remove(temp_files, &scratch);
     return ok;
 }
 
-static bool run_action(const Command *command, TempFiles *temp_files, bool *all_succeeded,
-                       Error *error)
+static bool run_action(Command *command, TempFiles *temp_files, bool *all_succeeded, Error *error)
 {
     switch (command->action) {
     case ACTION_HELP:
@@ -144,6 +165,9 @@ static bool run_action(const Command *command, TempFiles *temp_files, bool *all_
         return true;
     case ACTION_VIEW_INPUT:
         return view_standard_input(command, temp_files, error);
+    case ACTION_END_KEEP_WARM:
+        keep_warm_end();
+        return true;
     case ACTION_VERSION:
         puts("rgbd2ply " RGBD2PLY_VERSION);
         return true;
@@ -190,9 +214,5 @@ int main(int argc, char **argv)
         output_abandon(command.settings.output.preview);
     }
     command_free(&command);
-#ifdef __SANITIZE_ADDRESS__
-    __lsan_do_leak_check();
-#endif
-    /* Skip exit handlers: they would destroy LLVM while a PoCL thread may still be using it. */
-    _exit(status);
+    process_exit(status);
 }

@@ -1,6 +1,7 @@
 /*
- * Each step's arithmetic, once. Every program starts with params.h, this file and lanes.cl. What the
- * fused pipeline uses is written per component, as PoCL cannot vectorise a loop of vector operations.
+ * Each step's arithmetic, once. Every program starts with params.h, this file and lanes.cl. What
+ * the fused pipeline uses is written per component, as PoCL cannot vectorise a loop of vector
+ * operations.
  */
 
 /* The fused and staged pipelines give the same bytes only if no a * b + c becomes an fma. */

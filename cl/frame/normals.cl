@@ -117,10 +117,16 @@ INLINE Vectors facing_normal(Vectors a, Vectors b, Vectors ray)
     Floats length = sqrt(n.x * n.x + n.y * n.y + n.z * n.z);
     n = (Vectors){n.x / length, n.y / length, n.z / length};
     Floats facing = n.x * ray.x + n.y * ray.y + n.z;
-    Truths is_toward = facing < 0.0f, is_away = facing > 0.0f;
-    return (Vectors){is_toward ? n.x : is_away ? -n.x : 0.0f,
-                     is_toward ? n.y : is_away ? -n.y : 0.0f,
-                     is_toward ? n.z : is_away ? -n.z : -1.0f};
+    Truths is_toward = facing<0.0f, is_away = facing> 0.0f;
+    return (Vectors){is_toward ? n.x
+                     : is_away ? -n.x
+                               : 0.0f,
+                     is_toward ? n.y
+                     : is_away ? -n.y
+                               : 0.0f,
+                     is_toward ? n.z
+                     : is_away ? -n.z
+                               : -1.0f};
 }
 
 /* `normals` gets three planes: x, y and z. */

@@ -2,7 +2,7 @@
 
 #define INPUT_PARAMETERS                                                                           \
     global const float *depth, global const uchar *statuses, global const float4 *geometry,        \
-        global const float4 *rgba, global const float *normals, global uint *vertex_numbers,      \
+        global const float4 *rgba, global const float *normals, global uint *vertex_numbers,       \
         FrameParams frame, PlacementParams placement
 #define INPUT depth, statuses, geometry, rgba, normals, vertex_numbers, frame, placement
 

@@ -23,8 +23,8 @@ kernel PER_PIXEL void claimSlots(TABLE_PARAMETERS, global const uint *keys, uint
             slot |= CLAIMED;
             break;
         }
-        if (same_cell(key,
-                      held & CLAIMED ? keys + (held ^ CLAIMED) * key_words : entry_at(entries, held)))
+        if (same_cell(key, held & CLAIMED ? keys + (held ^ CLAIMED) * key_words
+                                          : entry_at(entries, held)))
             break;
     }
     found[item] = slot;

@@ -20,8 +20,9 @@ typedef union {
 INLINE global Share *add_to_cache(Share *held, const Share *point, global Share *evicted)
 {
     uint count = held->words[SHARE_COUNT_RED] & 0xFFFF;
-    uint is_hit = (((held->first_pair ^ point->first_pair) | (held->words[2] ^ point->words[2])) == 0) &
-                  (count < SHARE_POINTS_MAX);
+    uint is_hit =
+        (((held->first_pair ^ point->first_pair) | (held->words[2] ^ point->words[2])) == 0) &
+        (count < SHARE_POINTS_MAX);
 #pragma unroll
     for (int i = 0; i < SHARE_SIZE / 4; i++) {
         uint4 kept = (uint4)-is_hit & (i ? (uint4)~0U : (uint4)(0, 0, 0, ~0U));
@@ -37,7 +38,8 @@ kernel ALONE void makeShares(INPUT_PARAMETERS, BatchParams batch, global Share *
 {
     uint tile = get_global_id(0), row = batch.first_row + tile * batch.tile_rows;
     global Share *first = shares + tile * batch.tile_rows * batch.columns, *next = first;
-    Share recent[RECENT_SIZE + 1] = {0}, run[RUN_MAX]; /* the last takes the cells without a point */
+    Share recent[RECENT_SIZE + 1] = {0},
+                               run[RUN_MAX]; /* the last takes the cells without a point */
     uint places[RUN_MAX];
     for (uint end = min(row + batch.tile_rows, batch.end_row); row < end; row++) {
         for (uint column = 0; column < batch.columns; column += RUN_MAX) {

@@ -22,3 +22,6 @@ size_t file_peek(const char *path, char *start, size_t capacity);
 
 /* Writes everything, or returns false with errno set. */
 bool file_write_all(int descriptor, const void *data, size_t size);
+/* All `size` bytes, for a regular file. */
+bool file_write_at(int descriptor, const void *data, size_t size, off_t offset);
+bool file_read_at(int descriptor, void *data, size_t size, off_t offset);

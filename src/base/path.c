@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/hash.h"
+
 bool path_format(Path *path, Error *error, const char *format, ...)
 {
     va_list arguments;
@@ -76,6 +78,17 @@ bool path_is_same_file(const char *first, const char *second)
     struct stat a, b;
     return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
            a.st_ino == b.st_ino;
+}
+
+bool path_hash_version(const char *path, uint64_t *hash)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    const uint64_t facts[] = {status.st_dev, status.st_ino, (uint64_t)status.st_size,
+                              (uint64_t)status.st_ctim.tv_sec, (uint64_t)status.st_ctim.tv_nsec};
+    *hash = hash_bytes(*hash, facts, sizeof facts);
+    return true;
 }
 
 bool path_follow_links(const char *path, Path *target, int *descriptor)

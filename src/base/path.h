@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "base/error.h"
@@ -26,6 +27,8 @@ bool path_is_folder(const char *path);
 bool path_is_file(const char *path);
 /* True if both paths lead to the same existing file or folder. */
 bool path_is_same_file(const char *first, const char *second);
+/* Mixes in what changes when the file or folder is changed or replaced. Failure sets errno. */
+bool path_hash_version(const char *path, uint64_t *hash);
 
 /*
  * Follows symbolic links, even if the target does not exist. If they lead through /proc/self/fd,

@@ -6,7 +6,8 @@
 
 typedef enum {
     ACTION_CONVERT,
-    ACTION_VIEW_INPUT, /* --view with no frame, and a cloud on standard input */
+    ACTION_VIEW_INPUT,    /* --view with no frame, and a cloud on standard input */
+    ACTION_END_KEEP_WARM, /* --keep-warm=0 with no frame */
     ACTION_HELP,
     ACTION_BRIEF_HELP,
     ACTION_VERSION,
@@ -19,7 +20,9 @@ typedef enum {
 typedef struct {
     Action action;
     Settings settings;
-    int device; /* as for context_open */
+    char **arguments; /* argv */
+    int device;       /* as for context_open */
+    double keep_warm; /* seconds; negative if it is not asked for */
     bool dry_run, quiet, verbose;
     /* Files to load once the whole command line has been checked. Each may be NULL. */
     const char *camera, *color_camera, *extrinsics, *lut;

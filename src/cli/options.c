@@ -115,6 +115,8 @@ const Option options[] = {
      read_device, IN(device)},
     {"list-devices", 0, NULL, "show the OpenCL devices",
      read_action, .implied = ACTION_LIST_DEVICES},
+    {"keep-warm", 0, "[=SECONDS]", "leave the device open for later calls (60); 0 closes it",
+     read_number, IN(keep_warm), 0, 1e9, 60},
     {"pipeline", 0, "auto|staged", "staged runs a kernel a step; the bytes are the same",
      read_switch, SETTING(processing.force_staged)},
     {"dump-stages", 0, "DIR", "save each stage as .npy or .png",

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <sched.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -85,6 +86,19 @@ static bool read_options(Command *command, int argc, char **argv, Error *error)
             break; /* ignore the rest, so that a mistake there cannot block the help */
     }
     return true;
+}
+
+/* The option wins over the variable, and an empty variable counts as none. */
+static bool read_environment(Command *command, Error *error)
+{
+    const char *value = getenv("RGBD2PLY_KEEP_WARM");
+    if (command->keep_warm >= 0 || !value || !*value)
+        return true;
+    const Option *option = options;
+    while (option->field != offsetof(Command, keep_warm))
+        option++;
+    return option->read(option, value, command, error) ||
+           error_prefix(error, "RGBD2PLY_KEEP_WARM, which stands for ");
 }
 
 static bool read_operands(SourceChoices *source, int count, char **operands, Error *error)
@@ -269,14 +283,19 @@ static bool has_piped_input(void)
 
 bool command_parse(Command *command, int argc, char **argv, Error *error)
 {
-    *command = (Command){.settings = default_settings(), .device = DEVICE_AUTO};
+    *command = (Command){
+        .settings = default_settings(), .arguments = argv, .device = DEVICE_AUTO, .keep_warm = -1};
     if (!read_options(command, argc, argv, error))
         return false;
     derive_settings(&command->settings);
     if (argc == 2 && command->settings.output.view && has_piped_input())
         command->action = ACTION_VIEW_INPUT;
+    bool has_input = optind < argc || command->settings.source.list;
+    if (command->action == ACTION_CONVERT && command->keep_warm == 0 && !has_input)
+        command->action = ACTION_END_KEEP_WARM;
     return command->action != ACTION_CONVERT ||
-           (read_operands(&command->settings.source, argc - optind, argv + optind, error) &&
+           (read_environment(command, error) &&
+            read_operands(&command->settings.source, argc - optind, argv + optind, error) &&
             resolve_output(command, error) && load_files(command, error));
 }
 

@@ -1,9 +1,16 @@
 #include "cli/process.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
 
 #include "base/memory.h"
 
@@ -77,4 +84,52 @@ bool process_watch_signals(TempFiles *temp_files, Error *error)
     cause = cause ? cause : pthread_detach(thread);
     return !cause || fail_fatally(error, "cannot start a thread: %s; raise the limit (ulimit -u)",
                                   strerror(cause));
+}
+
+void process_exit(int status)
+{
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_do_leak_check();
+#endif
+    _exit(status);
+}
+
+static bool close_all_but(const int *kept, size_t count)
+{
+    DIR *listing = opendir("/proc/self/fd");
+    if (!listing)
+        return false;
+    for (const struct dirent *item; (item = readdir(listing));) {
+        int descriptor = (int)strtol(item->d_name, NULL, 10);
+        bool is_kept = descriptor <= STDERR_FILENO || descriptor == dirfd(listing);
+        for (size_t i = 0; i < count; i++)
+            is_kept |= descriptor == kept[i];
+        if (!is_kept)
+            close(descriptor);
+    }
+    closedir(listing);
+    return true;
+}
+
+bool process_detach(const int *kept, size_t count)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+    umask(S_IRWXG | S_IRWXO);
+    int null = open("/dev/null", O_RDWR);
+    bool ok = null >= 0 && setsid() >= 0 && pthread_sigmask(SIG_SETMASK, &none, NULL) == 0;
+    for (int descriptor = STDIN_FILENO; ok && descriptor <= STDERR_FILENO; descriptor++)
+        ok = dup2(null, descriptor) >= 0;
+    return ok && close_all_but(kept, count);
+}
+
+void process_rename(char **arguments, const char *title)
+{
+    size_t room = 0; /* the kernel lays them out end to end, from the first */
+    for (char **argument = arguments; *argument; argument++)
+        room += strlen(*argument) + 1;
+    memset(*arguments, 0, room);
+    snprintf(*arguments, room, "%s", title);
 }

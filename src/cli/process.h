@@ -1,4 +1,4 @@
-/* The process itself: its standard descriptors and the signals that end it. */
+/* The process itself: its descriptors, the signals that end it, and its exit. */
 #pragma once
 
 #include <signal.h>
@@ -20,3 +20,13 @@ bool process_watch_signals(TempFiles *temp_files, Error *error);
 
 /* Ends the process with this signal, so that a calling shell or make sees why and stops too. */
 _Noreturn void process_die_by(int number);
+/* Skips the exit handlers, which would destroy LLVM while a PoCL thread may still be using it. */
+_Noreturn void process_exit(int status);
+
+/*
+ * For a child that outlives its parent: leaves the terminal, resets the signals and the umask, and
+ * lets go of all descriptors but those to be `kept`. Standard ones become /dev/null.
+ */
+bool process_detach(const int *kept, size_t count);
+/* Overwrites the program's arguments, which end with NULL, so that ps shows `title`. */
+void process_rename(char **arguments, const char *title);

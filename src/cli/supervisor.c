@@ -93,12 +93,17 @@ static bool supervise(FILE *journal, TempFiles *temp_files, const sigset_t *endi
                         WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it called exit");
 }
 
-bool supervisor_start(TempFiles *temp_files, Error *error)
+bool supervisor_is_needed(void)
 {
     bool is_limited = false;
     for (size_t i = 0; i < COUNT_OF(limits); i++)
         is_limited |= limit_at(i) != RLIM_INFINITY;
-    if (!is_limited)
+    return is_limited;
+}
+
+bool supervisor_start(TempFiles *temp_files, Error *error)
+{
+    if (!supervisor_is_needed())
         return true;
 
     int ends[2];

@@ -7,6 +7,8 @@
 
 #include "base/temp_files.h"
 
+/* True under such a limit. */
+bool supervisor_is_needed(void);
 /*
  * Call it before any other thread runs. Returns true in the process that is to do the work. The
  * parent exits as the child did, or returns false if a driver ended the child.

@@ -1,4 +1,7 @@
-/* A CPU device works in the host's memory; a GPU gets copies by way of pinned memory. */
+/*
+ * A CPU device works in the host's memory; a GPU gets copies by way of pinned memory. With a
+ * borrowed context, each function has the process that keeps the device warm call it there.
+ */
 #include "device/buffer.h"
 
 #include <stdio.h>
@@ -8,6 +11,9 @@
 #include "base/memory.h"
 
 #define LARGE_PAGE (2 * MEBIBYTE)
+
+/* Rows in the profile. */
+static const char uploading[] = "upload", downloading[] = "download", copying[] = "copy to image";
 
 static void unmap(DeviceQueue *queue, cl_mem memory, void **data)
 {
@@ -39,6 +45,7 @@ void buffers_free(DeviceBuffer *const *buffers)
 {
     for (DeviceBuffer *buffer; (buffer = *buffers); buffers++) {
         DeviceQueue queue = {.handle = buffer->mapper}; /* a failure now harms no result */
+        remote_free(&buffer->remote);
         release(&queue, buffer);
         release_pinned(&queue, buffer);
         if (buffer->mapper) {
@@ -51,11 +58,12 @@ void buffers_free(DeviceBuffer *const *buffers)
 
 static cl_mem create(DeviceQueue *queue, cl_mem_flags flags, size_t size, const void *host)
 {
-    if (size > queue->context->buffer_size_max) {
+    if (size > queue->context->traits.buffer_size_max) {
         char cause[160];
         snprintf(cause, sizeof cause,
                  "has a limit of %zu MiB a buffer, and this needs %zu; crop or shrink the image",
-                 queue->context->buffer_size_max / MEBIBYTE, (size + MEBIBYTE - 1) / MEBIBYTE);
+                 queue->context->traits.buffer_size_max / MEBIBYTE,
+                 (size + MEBIBYTE - 1) / MEBIBYTE);
         queue_refuse(queue, cause);
     }
     if (queue->failed)
@@ -80,14 +88,16 @@ static void *map(DeviceQueue *queue, DeviceBuffer *buffer, cl_mem memory, cl_map
     return queue_check(queue, status, "map a buffer") ? data : NULL;
 }
 
-static void *pin(DeviceQueue *queue, DeviceBuffer *buffer)
+/* Pinning is slow, so it takes some room to spare, but not the whole of a large buffer. */
+static void *pin(DeviceQueue *queue, DeviceBuffer *buffer, size_t size)
 {
-    if (buffer->pinned.size < buffer->size) {
+    if (buffer->pinned.size < size) {
+        size = size + size / 2 < buffer->size ? size + size / 2 : buffer->size;
         release_pinned(queue, buffer);
-        buffer->pinned.memory = create(queue, CL_MEM_ALLOC_HOST_PTR, buffer->size, NULL);
+        buffer->pinned.memory = create(queue, CL_MEM_ALLOC_HOST_PTR, size, NULL);
         buffer->pinned.data =
-            map(queue, buffer, buffer->pinned.memory, CL_MAP_READ | CL_MAP_WRITE, buffer->size);
-        buffer->pinned.size = buffer->pinned.data ? buffer->size : 0;
+            map(queue, buffer, buffer->pinned.memory, CL_MAP_READ | CL_MAP_WRITE, size);
+        buffer->pinned.size = buffer->pinned.data ? size : 0;
     }
     return queue->failed ? NULL : buffer->pinned.data;
 }
@@ -95,15 +105,38 @@ static void *pin(DeviceQueue *queue, DeviceBuffer *buffer)
 /* On a CPU, mapping shows where a buffer lies. Large pages spare page faults and TLB misses. */
 static void ask_for_large_pages(DeviceQueue *queue, DeviceBuffer *buffer)
 {
-    uint8_t *data = buffer->mapped = map(queue, buffer, buffer->memory, CL_MAP_WRITE_INVALIDATE_REGION, buffer->size);
+    uint8_t *data = buffer->mapped =
+        map(queue, buffer, buffer->memory, CL_MAP_WRITE_INVALIDATE_REGION, buffer->size);
     size_t lead = -(uintptr_t)data % LARGE_PAGE;
     if (data)
         madvise(data + lead, buffer->size - lead, MADV_HUGEPAGE); /* only advice */
     unmap(queue, buffer->memory, &buffer->mapped);
 }
 
+/* `data` is for an upload. `name` is the request's row in the profile. */
+static bool forward(DeviceQueue *queue, DeviceBuffer *buffer, Request *request, const void *data,
+                    const char *name)
+{
+    RemoteBuffer *remote = &buffer->remote;
+    queue->failed = queue->failed ||
+                    !remote_number(remote, queue->context->client, &queue->failure) ||
+                    (data && !remote_write(remote, data, request->size, &queue->failure));
+    request->buffer = remote->number;
+    bool ok = queue_forward(queue, request, name);
+    if (request->kind != REQUEST_DOWNLOAD) {
+        buffer->size = ok && request->kind == REQUEST_RESERVE ? request->size : 0;
+        buffer->content_key = 0;
+    }
+    return ok;
+}
+
 DeviceBuffer *buffer_reserve(DeviceQueue *queue, DeviceBuffer *buffer, size_t size)
 {
+    if (queue->context->client) {
+        if (buffer->size < size)
+            forward(queue, buffer, &(Request){REQUEST_RESERVE, .size = size}, NULL, NULL);
+        return buffer;
+    }
     unmap(queue, buffer->memory, &buffer->mapped);
     if (buffer->size < size) {
         release(queue, buffer);
@@ -126,7 +159,7 @@ void buffer_grow(DeviceQueue *queue, DeviceBuffer *buffer, size_t size, size_t k
     DeviceBuffer old = *buffer;
     cl_uint quads = (cl_uint)(kept / sizeof(cl_uint4));
     *buffer = (DeviceBuffer){0};
-    buffer_reserve(queue, &old, kept);
+    buffer_end_download(queue, &old);
     buffer_reserve(queue, buffer, size);
     queue_launch(queue, &fill_program, "copyQuads", grid_per_pixel(quads, 1),
                  ARGS(BUFFER(&old), BUFFER(buffer), ARG(quads)));
@@ -145,6 +178,12 @@ DeviceBuffer *buffer_fill(DeviceQueue *queue, DeviceBuffer *buffer, size_t count
 DeviceBuffer *buffer_image(DeviceQueue *queue, DeviceBuffer *buffer, cl_channel_type type,
                            const size_t sides[3], const DeviceBuffer *pixels)
 {
+    if (queue->context->client) {
+        Request request = {REQUEST_IMAGE,
+                           .image = {type, {sides[0], sides[1], sides[2]}, pixels->remote.number}};
+        forward(queue, buffer, &request, NULL, copying);
+        return buffer;
+    }
     if (!queue->failed && memcmp(buffer->sides, sides, sizeof buffer->sides) != 0) {
         cl_int status;
         cl_image_format format = {CL_RGBA, type};
@@ -163,25 +202,29 @@ DeviceBuffer *buffer_image(DeviceQueue *queue, DeviceBuffer *buffer, cl_channel_
         queue_check(queue,
                     clEnqueueCopyBufferToImage(queue->handle, pixels->memory, buffer->memory, 0,
                                                (size_t[3]){0}, sides, 0, NULL,
-                                               queue_event(queue, "copy to image")),
+                                               queue_event(queue, copying)),
                     "fill an image");
     return buffer;
 }
 
 DeviceBuffer *buffer_upload(DeviceQueue *queue, DeviceBuffer *buffer, const void *data, size_t size)
 {
+    if (queue->context->client) {
+        forward(queue, buffer, &(Request){REQUEST_UPLOAD, .size = size}, data, uploading);
+        return buffer;
+    }
     if (queue->context->shares_host_memory) {
         release(queue, buffer);
         buffer->memory = create(queue, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, size, data);
         buffer->wraps_host = true;
         return buffer;
     }
-    void *pinned = pin(queue, buffer_reserve(queue, buffer, size));
+    void *pinned = pin(queue, buffer_reserve(queue, buffer, size), size);
     if (pinned) {
         memcpy(pinned, data, size);
         queue_check(queue,
                     clEnqueueWriteBuffer(queue->handle, buffer->memory, CL_FALSE, 0, size, pinned,
-                                         0, NULL, queue_event(queue, "upload")),
+                                         0, NULL, queue_event(queue, uploading)),
                     "upload an image");
     }
     return buffer;
@@ -195,26 +238,29 @@ void buffer_end_upload(DeviceBuffer *buffer)
 
 const void *buffer_download(DeviceQueue *queue, DeviceBuffer *buffer, size_t size)
 {
+    if (queue->context->client) {
+        bool ok =
+            forward(queue, buffer, &(Request){REQUEST_DOWNLOAD, .size = size}, NULL, downloading);
+        const void *data = ok ? remote_read(&buffer->remote, size, &queue->failure) : NULL;
+        queue->failed = !data;
+        return data;
+    }
     if (queue->context->shares_host_memory) {
         unmap(queue, buffer->memory, &buffer->mapped);
         return buffer->mapped = map(queue, buffer, buffer->memory, CL_MAP_READ, size);
     }
-    void *pinned = pin(queue, buffer);
+    void *pinned = pin(queue, buffer, size);
     if (pinned)
         queue_check(queue,
                     clEnqueueReadBuffer(queue->handle, buffer->memory, CL_TRUE, 0, size, pinned, 0,
-                                        NULL, queue_event(queue, "download")),
+                                        NULL, queue_event(queue, downloading)),
                     "download a result");
     return queue->failed ? NULL : pinned;
 }
 
-void buffer_read(DeviceQueue *queue, DeviceBuffer *buffer, void *data, size_t size)
+void buffer_end_download(DeviceQueue *queue, DeviceBuffer *buffer)
 {
-    if (!queue->failed)
-        queue_check(queue,
-                    clEnqueueReadBuffer(queue->handle, buffer->memory, CL_TRUE, 0, size, data, 0,
-                                        NULL, NULL),
-                    "download a result");
+    unmap(queue, buffer->memory, &buffer->mapped);
 }
 
 bool buffer_holds(const DeviceBuffer *buffer, uint64_t key)

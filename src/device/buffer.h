@@ -19,14 +19,16 @@ typedef struct {
         cl_mem memory;
         void *data;
         size_t size;
-    } pinned; /* host memory that a GPU copies to and from at full speed */
+    } pinned;            /* host memory that a GPU copies to and from at full speed */
+    RemoteBuffer remote; /* instead of `memory`, if the context is borrowed */
 } DeviceBuffer;
 
 /* A kernel argument. For NULL the kernel gets a null pointer. */
 static inline KernelArg BUFFER(const DeviceBuffer *buffer)
 {
     static cl_mem none; /* stays NULL */
-    return (KernelArg){sizeof(cl_mem), buffer ? &buffer->memory : &none};
+    return (KernelArg){sizeof(cl_mem), buffer ? &buffer->memory : &none,
+                       buffer ? &buffer->remote : NULL};
 }
 
 /* At least `size` bytes. Growing loses the contents. Call it before a kernel writes the buffer. */
@@ -48,8 +50,8 @@ DeviceBuffer *buffer_upload(DeviceQueue *queue, DeviceBuffer *buffer, const void
 void buffer_end_upload(DeviceBuffer *buffer);
 /* Waits for the first `size` bytes, which last until the buffer is next used. NULL on failure. */
 const void *buffer_download(DeviceQueue *queue, DeviceBuffer *buffer, size_t size);
-/* Waits for the first `size` bytes and copies them. For a few bytes that kernels go on changing. */
-void buffer_read(DeviceQueue *queue, DeviceBuffer *buffer, void *data, size_t size);
+/* Lets kernels write it again, as buffer_reserve does too. */
+void buffer_end_download(DeviceQueue *queue, DeviceBuffer *buffer);
 
 /*
  * For what is made once and used by many frames. The key is a hash of all that decides the

@@ -50,11 +50,26 @@ bool program_spec_equals(const ProgramSpec *a, const ProgramSpec *b)
     return a->pixel_group == b->pixel_group && strcmp(a->options, b->options) == 0;
 }
 
-static bool add_file(BuildInputs *inputs, const char *name, Error *error)
+/* The table's last row, which has no name, if there is no such file. */
+static const KernelSource *find_source(const char *name)
 {
     const KernelSource *source = kernel_sources;
     while (source->name && strcmp(source->name, name) != 0)
         source++;
+    return source;
+}
+
+ProgramSpec program_spec_copy(const ProgramSpec *spec)
+{
+    ProgramSpec copy = *spec;
+    for (int i = 0; i < PROGRAM_FILES_MAX && spec->files[i]; i++)
+        copy.files[i] = find_source(spec->files[i])->name;
+    return copy;
+}
+
+static bool add_file(BuildInputs *inputs, const char *name, Error *error)
+{
+    const KernelSource *source = find_source(name);
     if (!source->name)
         return fail_fatally(error, "the kernels '%s' are not in this build; build again", name);
     inputs->texts[inputs->count++] = source->text;
@@ -67,7 +82,8 @@ static bool gather_inputs(const Compiler *compiler, const ProgramSpec *spec, Bui
 {
     *inputs = (BuildInputs){0};
     /* PoCL would print the number of warnings on our standard error; `make lint` looks for them. */
-    snprintf(inputs->options, sizeof inputs->options, "-cl-std=CL1.2 -w -DPIXEL_GROUP_SIZE=%zu -DVECTOR_WIDTH=%u %s%s",
+    snprintf(inputs->options, sizeof inputs->options,
+             "-cl-std=CL1.2 -w -DPIXEL_GROUP_SIZE=%zu -DVECTOR_WIDTH=%u %s%s",
              spec->pixel_group ? spec->pixel_group : compiler->pixel_group, compiler->vector_width,
              compiler->exact_division ? "-cl-fp32-correctly-rounded-divide-sqrt " : "",
              spec->options);

@@ -8,7 +8,7 @@ enum { PROGRAM_FILES_MAX = 10, PROGRAM_OPTIONS_MAX = 384 };
 
 /* Every program starts with params.h, steps.cl and lanes.cl, and goes on with these files. */
 typedef struct {
-    const char *files[PROGRAM_FILES_MAX]; /* static, such as "frame/lens"; the rest are NULL */
+    const char *files[PROGRAM_FILES_MAX]; /* borrowed, such as "frame/lens"; the rest are NULL */
     char options[PROGRAM_OPTIONS_MAX];    /* -D options */
     size_t pixel_group; /* the work-group size of its PER_PIXEL kernels; 0: the compiler's */
 } ProgramSpec;
@@ -18,7 +18,7 @@ typedef struct {
     const Device *device;
     cl_context context;
     size_t pixel_group; /* PIXEL_GROUP_MAX, or less if the device allows no more */
-    cl_uint vector_width; /* floats in one of a CPU's vectors; 1 for a GPU */
+    cl_uint vector_width;
     bool exact_division;
     TempFiles *temp_files;
 } Compiler;
@@ -27,6 +27,8 @@ typedef struct {
 void program_add_file(ProgramSpec *spec, const char *file);
 void program_add_options(ProgramSpec *spec, const char *format, ...) PRINTF_LIKE(2, 3);
 bool program_spec_equals(const ProgramSpec *a, const ProgramSpec *b);
+/* A copy that does not borrow the names of its files. */
+ProgramSpec program_spec_copy(const ProgramSpec *spec);
 /* The caller releases the program. NULL on failure. */
 cl_program build_program(const Compiler *compiler, const ProgramSpec *spec, Error *error);
 /* True if this device and driver have built it before. */

@@ -1,5 +1,6 @@
 #include "device/context.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,7 +16,7 @@ struct BuiltProgram {
 struct KernelWidth {
     KernelWidth *next;
     cl_program program;
-    const char *kernel;
+    char kernel[KERNEL_NAME_MAX];
     size_t widest;
 };
 
@@ -41,13 +42,14 @@ static bool tune(DeviceContext *context, Error *error)
         !query(context, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof buffer_size_max, &buffer_size_max,
                error) ||
         !query(context, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, sizeof lanes, &lanes, error) ||
-        !query(context, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof(cl_uint), &context->compute_units, error) ||
+        !query(context, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof(cl_uint),
+               &context->traits.compute_units, error) ||
         !query(context, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, error))
         return false;
     group_max = side_maxima[0] < group_max ? side_maxima[0] : group_max;
     context->compiler.pixel_group = group_max < PIXEL_GROUP_MAX ? group_max : PIXEL_GROUP_MAX;
-    context->buffer_size_max = buffer_size_max;
-    context->limits_loops = strstr(context->device.name, "llvmpipe") != NULL;
+    context->traits.buffer_size_max = buffer_size_max;
+    context->traits.limits_loops = strstr(context->device.name, "llvmpipe") != NULL;
     context->locks_launches =
         strcmp(context->device.platform_name, "Portable Computing Language") == 0;
 
@@ -55,11 +57,12 @@ static bool tune(DeviceContext *context, Error *error)
     const char *style = getenv("RGBD2PLY_KERNEL_STYLE");
     bool as_gpu = strcmp(style && *style ? style : device_kind(&context->device), "cpu") != 0;
     context->shares_host_memory = !as_gpu && context->device.type == CL_DEVICE_TYPE_CPU;
-    context->packs_in_groups = as_gpu && group_max >= PACK_GROUP_SIZE;
-    context->compiler.vector_width = as_gpu ? 1 : lanes >= 16 ? 16 : lanes >= 8 ? 8 : 4;
+    context->traits.packs_in_groups = as_gpu && group_max >= PACK_GROUP_SIZE;
+    context->traits.vector_width = as_gpu ? 1 : lanes >= 16 ? 16 : lanes >= 8 ? 8 : 4;
+    context->compiler.vector_width = context->traits.vector_width;
     /* A drawback may be OpenCL's embedded profile, which lacks 3-D and filtered float images. */
     if (as_gpu && has_images && !context->device.drawback)
-        context->image_side_max = width_max < height_max ? width_max : height_max;
+        context->traits.image_side_max = width_max < height_max ? width_max : height_max;
     context->compiler.exact_division = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     return true;
 }
@@ -117,6 +120,17 @@ bool context_open(DeviceContext *context, int choice, TempFiles *temp_files, Not
     return false;
 }
 
+bool context_borrow(DeviceContext *context, DeviceClient *client, Notes *notes)
+{
+    Welcome welcome;
+    if (!client_await_welcome(client, &welcome))
+        return false;
+    *context = (DeviceContext){welcome.device, welcome.traits, client};
+    for (int i = 0; i < welcome.notes.count; i++)
+        notes_add(notes, welcome.notes.items[i].level, "%s", welcome.notes.items[i].text);
+    return true;
+}
+
 void context_close(DeviceContext *context)
 {
     while (context->programs) {
@@ -147,7 +161,7 @@ static cl_program find_or_build(DeviceContext *context, const ProgramSpec *spec,
             (void)fail_memory(error);
             return NULL;
         }
-        *built = (BuiltProgram){context->programs, *spec};
+        *built = (BuiltProgram){context->programs, program_spec_copy(spec)};
         built->program = build_program(&context->compiler, spec, &built->failure);
         context->programs = built;
     }
@@ -172,7 +186,8 @@ size_t *context_widest_grid(DeviceContext *context, cl_program program, const ch
     while (width && (width->program != program || strcmp(width->kernel, kernel) != 0))
         width = width->next;
     if (!width && (width = malloc(sizeof *width))) {
-        *width = (KernelWidth){context->widths, program, kernel};
+        *width = (KernelWidth){context->widths, program};
+        snprintf(width->kernel, sizeof width->kernel, "%s", kernel);
         context->widths = width;
     }
     pthread_mutex_unlock(&context->lock);

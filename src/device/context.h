@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "base/notes.h"
-#include "device/build.h"
+#include "device/client.h"
 
 typedef struct BuiltProgram BuiltProgram;
 typedef struct KernelWidth KernelWidth;
@@ -13,15 +12,13 @@ typedef struct KernelWidth KernelWidth;
 /* Closed when zeroed. It must not move while open, and only the functions below change it. */
 typedef struct {
     Device device;
+    DeviceTraits traits;
+    DeviceClient *client; /* if set, another process has the device, and all below is unused */
+
     cl_context handle;
     Compiler compiler;
     bool shares_host_memory; /* kernels work in the host's memory, so nothing is copied */
-    bool packs_in_groups;    /* it suits kernels whose work-items cooperate */
-    size_t image_side_max;   /* for its texture units; 0: sample from buffers instead */
-    size_t buffer_size_max;
-    cl_uint compute_units;
-    bool limits_loops;   /* llvmpipe silently ends a work-item's loops after 65535 rounds in all */
-    bool locks_launches; /* PoCL needs the launch lock, which would slow a GPU's first frames */
+    bool locks_launches;     /* PoCL needs the launch lock, which would slow a GPU's first frames */
 
     pthread_mutex_t lock; /* for the two lists */
     BuiltProgram *programs;
@@ -35,6 +32,11 @@ typedef struct {
  */
 bool context_open(DeviceContext *context, int choice, TempFiles *temp_files, Notes *notes,
                   Error *error);
+/*
+ * Instead of context_open: uses the device of the process that keeps it warm, and borrows `client`.
+ * False if that process cannot serve.
+ */
+bool context_borrow(DeviceContext *context, DeviceClient *client, Notes *notes);
 void context_close(DeviceContext *context);
 
 /* Builds a program on its first use; the context owns it. One that fails is NULL every time. */

@@ -16,6 +16,21 @@ typedef struct {
     const char *drawback; /* a string literal: why other devices are tried first; or NULL */
 } Device;
 
+/* What an open device can do, and which kernels suit it. */
+typedef struct {
+    bool packs_in_groups; /* it suits kernels whose work-items cooperate */
+    bool limits_loops;    /* llvmpipe silently ends a work-item's loops after 65535 rounds in all */
+    cl_uint vector_width; /* floats in one of a CPU's vectors; 1 for a GPU */
+    cl_uint compute_units;
+    size_t image_side_max; /* for its texture units; 0: sample from buffers instead */
+    size_t buffer_size_max;
+} DeviceTraits;
+
+/* Work-items and a work-group, in three dimensions. `size` is rounded up to whole groups. */
+typedef struct {
+    size_t size[3], group[3];
+} Grid;
+
 typedef struct {
     Device items[DEVICES_MAX];
     int count;

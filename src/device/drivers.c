@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -95,6 +96,8 @@ void drivers_prepare(TempFiles *temp_files, TempFile *scratch)
 {
     /* Otherwise PoCL recompiles each kernel on its first launch, even from a cached binary. */
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+    /* NVIDIA's driver sets up 8 channels to the GPU by default, which takes a quarter of a call. */
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
     add_system_path();
 
     /*
@@ -107,4 +110,51 @@ void drivers_prepare(TempFiles *temp_files, TempFile *scratch)
          make_scratch_in(path_temporary_folder("/tmp"), false, temp_files, scratch) ||
          make_scratch_in("/tmp", false, temp_files, scratch)))
         setenv("POCL_CACHE_DIR", scratch->path.text, 1);
+}
+
+/* How the names of variables start that a loader, a driver or its cache reads. */
+static bool is_driver_setting(const char *variable)
+{
+    static const char *const starts[] = {"LD_",           "OCL",
+                                         "OPENCL",        "CL_",
+                                         "POCL_",         "HWLOC_",
+                                         "TBB_",          "CUDA_",
+                                         "NVIDIA_",       "__NV",
+                                         "__GL",          "AMD_",
+                                         "ROC",           "HSA_",
+                                         "HIP_",          "GPU_",
+                                         "NEO",           "IGC_",
+                                         "INTEL_",        "ZE_",
+                                         "MESA_",         "RUSTICL_",
+                                         "CLOVER",        "GALLIUM_",
+                                         "LP_",           "DRI_",
+                                         "CLVK_",         "VK_",
+                                         "HOME=",         "XDG_CACHE_HOME=",
+                                         "SLURM_JOB_ID=", "RGBD2PLY_KERNEL_STYLE="};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (starts_with(variable, starts[i]))
+            return true;
+    return false;
+}
+
+uint64_t drivers_settings_hash(void)
+{
+    uint64_t hash = 0;
+    for (char **variable = environ; *variable; variable++)
+        hash += is_driver_setting(*variable) ? hash_text(0, *variable) : 0; /* in any order */
+    const char *vendors = getenv("OCL_ICD_VENDORS");
+    path_hash_version(vendors && *vendors ? vendors : "/etc/OpenCL/vendors", &hash);
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) ? hash
+                                                      : hash_bytes(hash, &cores, sizeof cores);
+}
+
+void drivers_forget_relative_folders(void)
+{
+    static const char *const names[] = {"POCL_CACHE_DIR", "HOME", "TMPDIR"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *folder = getenv(names[i]);
+        if (folder && *folder != '/')
+            unsetenv(names[i]);
+    }
 }

@@ -10,3 +10,9 @@
 void drivers_prepare(TempFiles *temp_files, TempFile *scratch);
 /* Restores the user's PATH, for the viewer. No kernel may be built afterwards. */
 void drivers_restore_path(void);
+
+/* Sums up what may change the devices on offer, or their results. Call it before drivers_prepare.
+ */
+uint64_t drivers_settings_hash(void);
+/* For a process that will leave its folder. Call it before drivers_prepare. */
+void drivers_forget_relative_folders(void);

@@ -9,30 +9,34 @@
 
 struct Kernel {
     cl_program program;
-    const char *name;
+    char name[KERNEL_NAME_MAX];
     cl_kernel handle;
     size_t group_max;    /* its own limit, which may lie below the device's */
     size_t *widest_grid; /* shared by all queues */
 };
 
+static const char loading[] = "load kernels"; /* its row in the profile */
+
 bool queue_open(DeviceQueue *queue, DeviceContext *context, Profile *profile, Error *error)
 {
-    cl_int status;
-    *queue = (DeviceQueue){.context = context, .profile = profile};
-    queue->handle = clCreateCommandQueue(context->handle, context->device.id,
-                                         profile ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
+    cl_int status = CL_SUCCESS;
+    *queue = (DeviceQueue){.profile = profile};
+    if (!context->client)
+        queue->handle = clCreateCommandQueue(context->handle, context->device.id,
+                                             profile ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
+    queue->context = status == CL_SUCCESS ? context : NULL;
     return cl_check(status, "make a queue", error);
 }
 
 void queue_close(DeviceQueue *queue)
 {
     Error ignored; /* no result depends on what is left */
-    if (!queue->handle)
-        return;
-    queue_finish(queue, &ignored);
+    if (queue->handle)
+        queue_finish(queue, &ignored);
     for (size_t i = 0; i < queue->kernel_count; i++)
         clReleaseKernel(queue->kernels[i].handle);
-    clReleaseCommandQueue(queue->handle);
+    if (queue->handle)
+        clReleaseCommandQueue(queue->handle);
     free(queue->kernels);
     *queue = (DeviceQueue){0};
 }
@@ -87,7 +91,8 @@ static void drain(DeviceQueue *queue)
 
 bool queue_finish(DeviceQueue *queue, Error *error)
 {
-    drain(queue);
+    if (queue->handle)
+        drain(queue);
     collect_events(queue);
     bool ok = !queue->failed;
     if (!ok)
@@ -102,6 +107,25 @@ void queue_refuse(DeviceQueue *queue, const char *cause)
         error_set(&queue->failure, ERROR_INPUT, "device %s %s, or try another --device",
                   queue->context->device.name, cause);
     queue->failed = true;
+}
+
+static bool forward(DeviceQueue *queue, Request *request, const char *name, Reply *reply)
+{
+    queue->failed =
+        queue->failed || !client_request(queue->context->client, request, reply, &queue->failure);
+    if (queue->failed)
+        return false;
+    if (queue->profile && reply->loading_seconds >= 0)
+        profile_add(queue->profile, (ProfileStage){loading, false, reply->loading_seconds, 1});
+    if (queue->profile && reply->device_seconds >= 0)
+        profile_add(queue->profile, (ProfileStage){name, true, reply->device_seconds, 1});
+    return true;
+}
+
+bool queue_forward(DeviceQueue *queue, Request *request, const char *name)
+{
+    Reply reply;
+    return forward(queue, request, name, &reply);
 }
 
 /* NULL on failure. The result lasts until the next call. */
@@ -124,7 +148,9 @@ static const Kernel *find_kernel(DeviceQueue *queue, const ProgramSpec *spec, co
     queue->kernels = kernels;
     cl_int status;
     Kernel *made = &kernels[queue->kernel_count];
-    *made = (Kernel){program, name, clCreateKernel(program, name, &status), .widest_grid = widest};
+    *made =
+        (Kernel){program, .handle = clCreateKernel(program, name, &status), .widest_grid = widest};
+    snprintf(made->name, sizeof made->name, "%s", name);
     if (!cl_check(status, "make a kernel", error))
         return NULL;
     queue->kernel_count++;
@@ -132,13 +158,19 @@ static const Kernel *find_kernel(DeviceQueue *queue, const ProgramSpec *spec, co
         clGetKernelWorkGroupInfo(made->handle, queue->context->device.id, CL_KERNEL_WORK_GROUP_SIZE,
                                  sizeof made->group_max, &made->group_max, NULL);
     if (queue->profile)
-        profile_lap(queue->profile, "load kernels", start);
+        profile_lap(queue->profile, loading, start);
     return cl_check(status, "describe a kernel", error) ? made : NULL;
 }
 
 bool queue_can_launch(DeviceQueue *queue, const ProgramSpec *program, const char *name,
                       size_t group)
 {
+    if (queue->context->client) {
+        Request request = request_for_kernel(REQUEST_CAN_LAUNCH, program, name);
+        Reply reply;
+        request.size = group;
+        return forward(queue, &request, name, &reply) && reply.can_launch;
+    }
     Error ignored;
     const Kernel *kernel = queue->failed ? NULL : find_kernel(queue, program, name, &ignored);
     return kernel && kernel->group_max >= group;
@@ -181,7 +213,7 @@ static bool lock_launch(DeviceQueue *queue, const Kernel *kernel, size_t width)
     return true;
 }
 
-static cl_int enqueue(DeviceQueue *queue, const Kernel *kernel, Grid grid)
+static cl_int enqueue(DeviceQueue *queue, const Kernel *kernel, const char *name, Grid grid)
 {
     size_t width = 0;
     for (int i = 0; i < 3; i++) {
@@ -192,15 +224,30 @@ static cl_int enqueue(DeviceQueue *queue, const Kernel *kernel, Grid grid)
     cl_int status = CL_SUCCESS;
     if (!queue->failed)
         status = clEnqueueNDRangeKernel(queue->handle, kernel->handle, 3, NULL, grid.size,
-                                        grid.group, 0, NULL, queue_event(queue, kernel->name));
+                                        grid.group, 0, NULL, queue_event(queue, name));
     if (runs_alone)
         drain(queue);
     return status;
 }
 
+static void add_arguments(Request *request, const KernelArg *list)
+{
+    for (; list && list->size; list++)
+        request_add_argument(request, list->value, list->size,
+                             list->remote ? list->remote->number : 0);
+}
+
 void queue_launch_with(DeviceQueue *queue, const ProgramSpec *program, const char *name, Grid grid,
                        const KernelArg *first, const KernelArg *second)
 {
+    if (queue->context->client) {
+        Request request = request_for_kernel(REQUEST_LAUNCH, program, name);
+        request.kernel.grid = grid;
+        add_arguments(&request, first);
+        add_arguments(&request, second);
+        queue_forward(queue, &request, name);
+        return;
+    }
     const Kernel *kernel = kernel_for(queue, program, name, &grid);
     if (!kernel)
         return;
@@ -211,7 +258,7 @@ void queue_launch_with(DeviceQueue *queue, const ProgramSpec *program, const cha
     for (; second && second->size && !status; second++)
         status = clSetKernelArg(kernel->handle, index++, second->size, second->value);
     if (!status)
-        status = enqueue(queue, kernel, grid);
+        status = enqueue(queue, kernel, name, grid);
     if (status) {
         char action[80];
         snprintf(action, sizeof action, "launch %s", name);

@@ -9,12 +9,12 @@
 
 typedef struct Kernel Kernel;
 
-enum { QUEUE_EVENTS_MAX = 64, KERNEL_ARGS_MAX = 24 };
+enum { QUEUE_EVENTS_MAX = 64 };
 
 /* Closed when zeroed. Only device/ changes it. */
 typedef struct {
     DeviceContext *context;
-    cl_command_queue handle;
+    cl_command_queue handle; /* NULL if the context is borrowed */
     bool failed;
     Error failure;
     bool holds_launch_lock;
@@ -43,16 +43,12 @@ void queue_refuse(DeviceQueue *queue, const char *cause);
 typedef struct {
     size_t size;
     const void *value;
+    const RemoteBuffer *remote; /* for a buffer */
 } KernelArg;
 
 /* ARG takes a variable; buffer.h has BUFFER for a buffer. ARGS makes a list of them. */
 #define ARG(variable) ((KernelArg){sizeof(__typeof__(variable)), &(variable)})
-#define ARGS(...) ((const KernelArg[]){__VA_ARGS__, {0, NULL}})
-
-/* Work-items and a work-group, in three dimensions. `size` is rounded up to whole groups. */
-typedef struct {
-    size_t size[3], group[3];
-} Grid;
+#define ARGS(...) ((const KernelArg[]){__VA_ARGS__, {0}})
 
 /* For a kernel that is marked PER_PIXEL. The queue chooses the group's width, which 0 asks for. */
 static inline Grid grid_per_pixel(size_t width, size_t height)
@@ -63,7 +59,8 @@ static inline Grid grid_per_pixel(size_t width, size_t height)
 /* True if the kernel compiles and allows groups of this many work-items. It fails nothing. */
 bool queue_can_launch(DeviceQueue *queue, const ProgramSpec *program, const char *name,
                       size_t group);
-/* `name` is a static string. The kernel gets both lists of arguments; the second may be NULL. */
+/* `name` must outlast the profile. The kernel gets both lists of arguments; the second may be NULL.
+ */
 void queue_launch_with(DeviceQueue *queue, const ProgramSpec *program, const char *name, Grid grid,
                        const KernelArg *first, const KernelArg *second);
 
@@ -77,3 +74,5 @@ static inline void queue_launch(DeviceQueue *queue, const ProgramSpec *program, 
 bool queue_check(DeviceQueue *queue, cl_int status, const char *action);
 /* Where the next command is to leave its event, or NULL unless it is being profiled. */
 cl_event *queue_event(DeviceQueue *queue, const char *name);
+/* Sends a request to the process that has the device. `name` is its row in the profile. */
+bool queue_forward(DeviceQueue *queue, Request *request, const char *name);

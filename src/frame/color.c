@@ -29,7 +29,7 @@ static const DeviceBuffer *prepare_picture(ColorStage *stage, const DeviceFrame 
     DeviceQueue *queue = frame->queue;
     const Camera *camera = &frame->rig->color;
     size_t sides[3] = {(size_t)camera->width, (size_t)camera->height, 1};
-    size_t side_max = queue->context->image_side_max;
+    size_t side_max = queue->context->traits.image_side_max;
     *program = frame->color_type == SAMPLE_U8 ? &bytes : &shorts;
     if (frame->color_type != SAMPLE_U8 || sides[0] > side_max || sides[1] > side_max ||
         !queue_can_launch(queue, &texture, "sampleColor", 1))
@@ -94,8 +94,8 @@ void color_apply_lut(ColorStage *stage, const DeviceFrame *frame)
     const ColorCube *cube = &frame->processing->lut;
     size_t side = (size_t)cube->size;
     /* PoCL 7.1 offers images, but does not declare read_imagef for OpenCL C 1.2. */
-    bool as_texture =
-        queue->context->image_side_max > 0 && queue_can_launch(queue, &from_texture, "applyLut", 1);
+    bool as_texture = queue->context->traits.image_side_max > 0 &&
+                      queue_can_launch(queue, &from_texture, "applyLut", 1);
     DeviceBuffer *table = as_texture ? &stage->table_texture : &stage->table;
     if (!buffer_holds(table, cube->hash)) {
         buffer_upload(queue, &stage->table, cube->entries, side * side * side * sizeof(cl_float4));

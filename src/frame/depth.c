@@ -81,8 +81,8 @@ void depth_filter(DepthStage *stage, DeviceFrame *frame)
         DeviceBuffer *other = input == &stage->depth[0] ? &stage->depth[1] : &stage->depth[0];
         frame->depth = reserve_image(frame, other, sizeof(cl_float));
         launch_in_lanes(frame, &filters[i].program, filters[i].kernel,
-                         ARGS(BUFFER(input), BUFFER(frame->depth), BUFFER(frame->statuses),
-                              ARG(setting), ARG(frame->params)));
+                        ARGS(BUFFER(input), BUFFER(frame->depth), BUFFER(frame->statuses),
+                             ARG(setting), ARG(frame->params)));
     }
 }
 

@@ -52,7 +52,7 @@ static inline void launch_per_pixel(const DeviceFrame *frame, const ProgramSpec 
 static inline void launch_in_lanes(const DeviceFrame *frame, const ProgramSpec *program,
                                    const char *name, const KernelArg *arguments)
 {
-    size_t lanes = frame->queue->context->compiler.vector_width;
+    size_t lanes = frame->queue->context->traits.vector_width;
     ProgramSpec with_lanes = *program;
     program_add_options(&with_lanes, "-DLANES=VECTOR_WIDTH");
     queue_launch(frame->queue, &with_lanes, name,

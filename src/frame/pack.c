@@ -43,12 +43,11 @@ static void read_fused(PackInput *input, const DeviceFrame *frame, const Placeme
         is_raw ? params->depth.storage : 0, is_raw && frame->mask,
         is_raw && (params->min_depth > 0 || isfinite(params->max_depth)), frame->rays != NULL,
         !is_raw, frame->red != NULL, !frame->red && frame->processing->rgb_norm);
-    set_arguments(input,
-                  ARGS(BUFFER(is_raw ? frame->raw_depth : frame->depth), BUFFER(frame->raw_color),
-                       BUFFER(frame->mask), BUFFER(frame->rays), BUFFER(frame->statuses),
-                       BUFFER(frame->red), BUFFER(frame->green), BUFFER(frame->blue),
-                       BUFFER(frame->normals), BUFFER(vertex_numbers), ARG(*params),
-                       ARG(*placement)));
+    set_arguments(input, ARGS(BUFFER(is_raw ? frame->raw_depth : frame->depth),
+                              BUFFER(frame->raw_color), BUFFER(frame->mask), BUFFER(frame->rays),
+                              BUFFER(frame->statuses), BUFFER(frame->red), BUFFER(frame->green),
+                              BUFFER(frame->blue), BUFFER(frame->normals), BUFFER(vertex_numbers),
+                              ARG(*params), ARG(*placement)));
 }
 
 /* -D options choose a kernel's shape only. The user's numbers are arguments. */
@@ -77,7 +76,8 @@ PackInput pack_input(const DeviceFrame *frame, const PlacementParams *placement,
 static void pack_faces(PackStage *stage, const DeviceFrame *frame, PlacementParams placement,
                        Cloud *cloud)
 {
-    if (frame->queue->context->limits_loops && frame->params.stride > LLVMPIPE_MESH_STRIDE_MAX)
+    if (frame->queue->context->traits.limits_loops &&
+        frame->params.stride > LLVMPIPE_MESH_STRIDE_MAX)
         queue_refuse(frame->queue, "cannot mesh with a stride above 1024; lower --stride");
     PackInput input = {.program = {{"pack/cell", "pack/input_mesh"}, "-DORGANIZED=0"},
                        .arguments = {BUFFER(frame->depth), BUFFER(frame->statuses),

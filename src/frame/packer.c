@@ -61,8 +61,8 @@ static bool choose_packer(DeviceQueue *queue, ProgramSpec *program)
     const ProgramSpec input = *program;
     program_add_file(program, "pack/groups");
     /* llvmpipe would cut the serial loops short, and does run larger groups than it claims to. */
-    if (queue->context->limits_loops ||
-        (queue->context->packs_in_groups &&
+    if (queue->context->traits.limits_loops ||
+        (queue->context->traits.packs_in_groups &&
          queue_can_launch(queue, program, "countTiles", PACK_GROUP_SIZE) &&
          queue_can_launch(queue, program, "packTiles", PACK_GROUP_SIZE)))
         return true;

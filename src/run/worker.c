@@ -10,7 +10,7 @@ bool worker_open_queue(Worker *worker, Error *error)
 {
     Profile *profile = worker->state->settings->profile ? &worker->frame.profile : NULL;
     DeviceContext *device = frame_queue_await_device(&worker->state->frames, error);
-    return device && (worker->queue.handle || queue_open(&worker->queue, device, profile, error));
+    return device && (worker->queue.context || queue_open(&worker->queue, device, profile, error));
 }
 
 /* Checks what can be told without reading the frame, and sets its style. */

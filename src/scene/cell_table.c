@@ -23,7 +23,7 @@ void cell_table_describe(const CellTable *table, ProgramSpec *program)
 size_t cell_table_limit(const CellTable *table, const DeviceContext *context)
 {
     size_t limit = ENTRIES_MAX;
-    while (limit * entry_size(table) > context->buffer_size_max ||
+    while (limit * entry_size(table) > context->traits.buffer_size_max ||
            limit * entry_size(table) > ENTRY_BYTES_MAX)
         limit /= 2;
     return limit;
@@ -69,13 +69,14 @@ void cell_table_insert(CellTable *table, DeviceQueue *queue, const DeviceBuffer 
 
 bool cell_table_finish(CellTable *table, DeviceQueue *queue, Error *error)
 {
-    cl_uint counters[TABLE_COUNTERS];
-    buffer_read(queue, &table->counters, counters, sizeof counters);
-    if (!queue_finish(queue, error))
-        return false;
-    table->count = counters[TABLE_ENTRIES];
-    table->overflowed = counters[TABLE_OVERFLOWED] != 0;
-    return true;
+    const cl_uint *counters =
+        buffer_download(queue, &table->counters, TABLE_COUNTERS * sizeof *counters);
+    if (counters) {
+        table->count = counters[TABLE_ENTRIES];
+        table->overflowed = counters[TABLE_OVERFLOWED] != 0;
+    }
+    buffer_end_download(queue, &table->counters);
+    return queue_finish(queue, error);
 }
 
 void cell_table_clear(CellTable *table)

@@ -81,7 +81,7 @@ static bool make_shares(const Batch *batch, const PackInput *points, Error *erro
 /* Among how many work-items a CPU divides the cells. Its other cores prepare the next frames. */
 static size_t count_owners(const DeviceContext *context)
 {
-    size_t half = context->device.type & CL_DEVICE_TYPE_CPU ? context->compute_units / 2 : 1;
+    size_t half = context->device.type & CL_DEVICE_TYPE_CPU ? context->traits.compute_units / 2 : 1;
     return half < 1 ? 1 : half > OWNERS_MAX ? OWNERS_MAX : half;
 }
 
@@ -118,7 +118,7 @@ bool voxel_grid_add(VoxelGrid *grid, VoxelBatch *buffers, DeviceQueue *queue,
 {
     const DeviceContext *context = queue->context;
     Batch batch = {buffers, queue, points->program,
-                   .is_serial = context->compiler.vector_width > 1 && !context->limits_loops,
+                   .is_serial = context->traits.vector_width > 1 && !context->traits.limits_loops,
                    .share_words = SHARE_WORDS(grid->has_normals)};
     cell_table_describe(&grid->table, &batch.program);
     program_add_file(&batch.program, "scene/fixed_point");

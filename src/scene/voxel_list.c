@@ -57,9 +57,9 @@ static size_t bucket_of(const Voxel *voxel, size_t buckets_in_group)
 
 static bool precedes(const VoxelList *list, Rank a, Rank b)
 {
-    return a.hash != b.hash ? a.hash < b.hash
-                            : memcmp(voxel_at(list, a.index), voxel_at(list, b.index),
-                                     sizeof(uint32_t[3])) < 0;
+    return a.hash != b.hash
+               ? a.hash < b.hash
+               : memcmp(voxel_at(list, a.index), voxel_at(list, b.index), sizeof(uint32_t[3])) < 0;
 }
 
 static void sort_bucket(const VoxelList *list, Rank *first, const Rank *end)
@@ -72,12 +72,14 @@ static void sort_bucket(const VoxelList *list, Rank *first, const Rank *end)
     }
 }
 
-/* A bucket sort, with about two voxels in a bucket. The caller frees the result. NULL on failure. */
+/* A bucket sort, with about two voxels in a bucket. The caller frees the result. NULL on failure.
+ */
 static Rank *put_in_order(const VoxelList *list, Error *error)
 {
     size_t in_group = (list->count >> (GROUP_BITS + 1)) + 1, buckets = in_group << GROUP_BITS;
     uint32_t *starts = calloc(buckets + 1, sizeof *starts);
-    Rank *ranks = starts && list->count < UINT32_MAX ? calloc(list->count + 1, sizeof *ranks) : NULL;
+    Rank *ranks =
+        starts && list->count < UINT32_MAX ? calloc(list->count + 1, sizeof *ranks) : NULL;
     if (!ranks) {
         free(starts);
         fail_for_memory(error);
@@ -144,7 +146,8 @@ static Point mean_of(const Voxel *voxel, bool has_normals, double size)
     Point point = {.normal = {0, 0, -1}};
     for (int i = 0; i < 3; i++) {
         double place = (double)voxel->sums[SUM_PLACE + i] / (double)count + 0.5;
-        point.position[i] = (float)(((int32_t)voxel->cell[i] + place / (1 << FRACTION_BITS)) * size);
+        point.position[i] =
+            (float)(((int32_t)voxel->cell[i] + place / (1 << FRACTION_BITS)) * size);
         point.color[i] = (uint8_t)((2 * voxel->sums[SUM_COLOR + i] + count) / (2 * count));
         if (n && length > 0)
             point.normal[i] = (float)((double)n[i] / length);

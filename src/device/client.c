@@ -1,0 +1,134 @@
+#include "device/client.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/packet.h"
+
+/*
+ * A server is stuck if it misses heartbeats for 4 s, or works on one request for 60 s. Both are
+ * chosen far above what a busy machine needs. They are counted, not timed, so that a call that was
+ * suspended does not blame the server.
+ */
+enum {
+    MISSED_BEATS_MAX = 4000 / HEARTBEAT_MILLISECONDS,
+    BEATS_MAX = 60000 / HEARTBEAT_MILLISECONDS
+};
+
+void client_open(DeviceClient *client, int socket, pid_t server, double idle_seconds)
+{
+    *client = (DeviceClient){true, server, socket, -1, PTHREAD_MUTEX_INITIALIZER};
+    client->is_lost = !packet_send(socket, &(Hello){idle_seconds}, sizeof(Hello), -1);
+}
+
+/* A stuck server is killed, or every later call would wait for it too. */
+static bool await_answer(const DeviceClient *client, void *answer, size_t size, int *descriptor)
+{
+    for (int beats = 0, missed = 0; beats < BEATS_MAX && missed < MISSED_BEATS_MAX;) {
+        if (poll(&(struct pollfd){client->socket, POLLIN, 0}, 1, HEARTBEAT_MILLISECONDS) <= 0) {
+            missed++;
+            continue;
+        }
+        ssize_t got = packet_receive(client->socket, answer, size, descriptor);
+        if (got != 1)
+            return got == (ssize_t)size;
+        beats++;
+        missed = 0;
+    }
+    if (client->server > 0)
+        kill(client->server, SIGKILL);
+    return false;
+}
+
+bool client_await_welcome(DeviceClient *client, Welcome *welcome)
+{
+    return !client->is_lost &&
+           await_answer(client, welcome, sizeof *welcome, &client->shared_file) &&
+           client->shared_file >= 0;
+}
+
+void client_close(DeviceClient *client)
+{
+    if (client->is_open) {
+        close(client->socket);
+        if (client->shared_file >= 0)
+            close(client->shared_file);
+    }
+    bytes_free(&client->numbers_in_use);
+    *client = (DeviceClient){0};
+}
+
+bool client_request(DeviceClient *client, Request *request, Reply *reply, Error *error)
+{
+    pthread_mutex_lock(&client->lock);
+    bool is_lost = client->is_lost = client->is_lost ||
+                                     !packet_send(client->socket, request, sizeof *request, -1) ||
+                                     !await_answer(client, reply, sizeof *reply, NULL);
+    pthread_mutex_unlock(&client->lock);
+    if (is_lost)
+        return fail_fatally(error, "the process of --keep-warm has ended or is stuck; the files "
+                                   "written are whole, so run the command again");
+    if (reply->failed)
+        *error = reply->failure;
+    return !reply->failed;
+}
+
+/* The lowest free number, so that calls of one kind find their buffers as the last one left them.
+ */
+bool remote_number(RemoteBuffer *buffer, DeviceClient *client, Error *error)
+{
+    if (buffer->number)
+        return true;
+    Bytes *used = &client->numbers_in_use;
+    pthread_mutex_lock(&client->lock);
+    size_t index = 0;
+    while (index < used->size && used->data[index])
+        index++;
+    if (bytes_reserve(used, index + 1, error)) {
+        used->data[index] = true;
+        used->size += index == used->size;
+        *buffer = (RemoteBuffer){client, (BufferNumber)index + 1};
+    }
+    pthread_mutex_unlock(&client->lock);
+    return buffer->number != 0;
+}
+
+bool remote_write(const RemoteBuffer *buffer, const void *data, size_t size, Error *error)
+{
+    return file_write_at(buffer->client->shared_file, data, size, region_start(buffer->number)) ||
+           fail_memory(error);
+}
+
+static void unmap(RemoteBuffer *buffer)
+{
+    if (buffer->mapping_size)
+        munmap(buffer->mapping, buffer->mapping_size);
+    buffer->mapping_size = 0;
+}
+
+const void *remote_read(RemoteBuffer *buffer, size_t size, Error *error)
+{
+    if (buffer->mapping_size < size) {
+        unmap(buffer);
+        buffer->mapping = mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_POPULATE,
+                               buffer->client->shared_file, region_start(buffer->number));
+        buffer->mapping_size = buffer->mapping == MAP_FAILED ? 0 : size;
+    }
+    return buffer->mapping_size || fail_memory(error) ? buffer->mapping : NULL;
+}
+
+void remote_free(RemoteBuffer *buffer)
+{
+    if (!buffer->number)
+        return;
+    unmap(buffer);
+    pthread_mutex_lock(&buffer->client->lock);
+    buffer->client->numbers_in_use.data[buffer->number - 1] = false;
+    pthread_mutex_unlock(&buffer->client->lock);
+    *buffer = (RemoteBuffer){0};
+}

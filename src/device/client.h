@@ -1,0 +1,45 @@
+/*
+ * A call's connection to the process that keeps its device warm. Only the device's work goes there:
+ * files, messages and signals stay with the call, so that none of them can differ from a cold one.
+ */
+#pragma once
+
+#include <pthread.h>
+
+#include "device/protocol.h"
+
+/* Closed when zeroed. It must not move while open. Any thread may use it. */
+typedef struct {
+    bool is_open;
+    pid_t server; /* 0 if it is not known */
+    int socket, shared_file;
+    pthread_mutex_t lock; /* for a request and its reply, and for all below */
+    bool is_lost;
+    Bytes numbers_in_use;
+} DeviceClient;
+
+/* The client's side of a buffer that the server holds. Empty when zeroed. */
+typedef struct {
+    DeviceClient *client;
+    BufferNumber number;
+    void *mapping; /* of its region, for downloads */
+    size_t mapping_size;
+} RemoteBuffer;
+
+/* Takes over a connected socket, and tells the server how long to stay once it is idle. */
+void client_open(DeviceClient *client, int socket, pid_t server, double idle_seconds);
+/* Waits until the server's device is open. False if it never is; then the call can go on cold. */
+bool client_await_welcome(DeviceClient *client, Welcome *welcome);
+void client_close(DeviceClient *client);
+
+/* Fails if the request did, or if the server has gone or is stuck. */
+bool client_request(DeviceClient *client, Request *request, Reply *reply, Error *error);
+
+/* Gives the buffer a number, unless it has one. */
+bool remote_number(RemoteBuffer *buffer, DeviceClient *client, Error *error);
+/* Before a REQUEST_UPLOAD. */
+bool remote_write(const RemoteBuffer *buffer, const void *data, size_t size, Error *error);
+/* After a REQUEST_DOWNLOAD. The bytes last until the buffer is next used. NULL on failure. */
+const void *remote_read(RemoteBuffer *buffer, size_t size, Error *error);
+/* The server keeps the memory for the next buffer with this number. */
+void remote_free(RemoteBuffer *buffer);

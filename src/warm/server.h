@@ -1,0 +1,25 @@
+/*
+ * The work of the process that --keep-warm leaves behind: it holds one device open, and serves each
+ * call on a thread of its own.
+ */
+#pragma once
+
+#include "base/temp_files.h"
+#include "warm/address.h"
+
+/* It borrows all of it, except that it closes the connection. */
+typedef struct {
+    const SocketFolder *folder;
+    const char *name;
+    int first_call; /* a connection that did not come through the socket */
+    int device_choice;
+    const char *scratch; /* the drivers' folder, without which they cannot build; or NULL */
+    TempFiles *temp_files;
+} ServerSettings;
+
+/*
+ * Returns once no call is left, and either it has been idle for as long as the last call asked, or
+ * its socket is gone. So whoever removes the socket ends it, and harms no call under way. The
+ * device is left for the process's exit to close.
+ */
+void server_run(const ServerSettings *settings);
