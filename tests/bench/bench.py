@@ -50,14 +50,17 @@ def read_points(path: Path) -> NDArray[np.float64]:
 
 
 class Bench:
-    def __init__(self, build: Path, work: Path, rounds: int, device: str | None) -> None:
-        self.build, self.work, self.rounds = build, work, rounds
-        self.binary, self.out = build / "rgbd2ply", work / "out"
+    def __init__(self, options: argparse.Namespace, work: Path) -> None:
+        self.build, self.work, self.rounds = options.build.resolve(), work, options.rounds
+        self.binary, self.old, self.out = self.build / "rgbd2ply", options.old, work / "out"
         listing = subprocess.check_output([self.binary, "--list-devices"], text=True)
         print(f"{CORES} cores; devices:\n{listing}")
         kinds = {line.split("\t")[1] for line in listing.splitlines()}
-        self.devices = [kind for kind in ("gpu", "cpu") if kind in kinds and device in (None, kind)]
-        self.pythons = {module: self.find_python(module) for module in ("cv2", "open3d", "cupy")}
+        self.devices = [k for k in ("gpu", "cpu") if k in kinds and options.device in (None, k)]
+        self.pythons = {
+            module: None if module in options.without else self.find_python(module)
+            for module in ("cv2", "open3d", "cupy")
+        }
 
     def find_python(self, module: str) -> str | None:
         for python in (str(self.build / "peers/bin/python"), sys.executable):
@@ -94,14 +97,12 @@ class Bench:
         folder.with_suffix(".list").write_text("".join(lines))
         return folder
 
-    def ours(self, *arguments: object, staged: bool = False) -> list[Entrant]:
+    def ours(self, *arguments: object, name: str = "", with_old: bool = True) -> list[Entrant]:
+        binaries = {"rgbd2ply": self.binary} | ({"old": self.old} if self.old and with_old else {})
         return [
-            Entrant(
-                f"rgbd2ply, {device}{', staged' * (pipeline == 'staged')}",
-                [self.binary, "-q", "--device", device, "--pipeline", pipeline, *arguments],
-            )
+            Entrant(f"{build}, {device}{name}", [binary, "-q", "--device", device, *arguments])
             for device in self.devices
-            for pipeline in ["auto", "staged"][: 1 + staged]
+            for build, binary in binaries.items()
         ]
 
     def peer(self, name: str, job: str, recording: Recording, folder: Path) -> Entrant:
@@ -133,6 +134,15 @@ class Bench:
             "floor", [self.build / "bench-floor", CORES], folder.with_suffix(".sizes"), False
         )
 
+    def decoding(self, folder: Path) -> Entrant:
+        """The floor, with nothing to write."""
+        lines = folder.with_suffix(".list").read_text().splitlines()
+        listing = folder.with_suffix(".inputs")
+        listing.write_text(
+            "".join(f"{line.rpartition(chr(9))[0]}\t{os.devnull}\t0\n" for line in lines)
+        )
+        return Entrant("decoding alone", [self.build / "bench-floor", CORES], listing, False)
+
     def same_points(self, ordered: bool = True) -> Callable[[], None]:
         first: list[NDArray[np.float64]] = []
 
@@ -149,8 +159,8 @@ class Bench:
     def recording(self, recording: Recording, count: int) -> None:
         folder = self.repeat(recording, count)
         entrants = [
-            *self.ours(folder, "-o", self.out, *recording.flags, staged=True),
             self.floor(folder),
+            *self.ours(folder, "-o", self.out, *recording.flags),
             self.peer("OpenCV + NumPy", "numpy", recording, folder),
             self.peer("Open3D", "open3d", recording, folder),
             self.peer("CuPy, a process a core", "cupy", recording, folder),
@@ -182,51 +192,56 @@ class Bench:
             self.out / "0.pcd",
         ]
         context = [self.build / "bench-device", "context"]
-        entrants = [
-            *self.ours(depth, color, "-o", output, *recording.flags),
+        job = depth, color, "-o", output, *recording.flags
+        pcl_command = pcl if shutil.which("pcl_png2pcd") else None
+        cold = [
+            *self.ours(*job),
             Entrant("bare GPU context", context if "gpu" in self.devices else None, checked=False),
-            Entrant("pcl_png2pcd", pcl if shutil.which("pcl_png2pcd") else None),
+            Entrant("pcl_png2pcd", pcl_command),
             self.peer("OpenCV + NumPy", "numpy", recording, folder),
             self.peer("Open3D", "open3d", recording, folder),
         ]
-        for entrant in entrants:
-            entrant.most_rounds = 3 * self.rounds
-        race(
-            f"One warm call, {recording.name}",
-            entrants,
-            1,
-            3 * self.rounds,
-            self.out,
-            self.same_points(),
-        )
+        for entrant in cold:
+            entrant.most_rounds = 2 * self.rounds
+        title = f"One call, {recording.name}"
+        race(title, cold, 1, 2 * self.rounds, self.out, self.same_points())
+        # A race of its own, as a process that holds the GPU open might help the cold calls.
+        warm = [
+            *self.ours(*job, "--keep-warm", with_old=False),
+            Entrant("pcl_png2pcd", pcl_command),
+        ]
+        try:
+            race(f"{title}, --keep-warm", warm, 1, 10 * self.rounds, self.out, self.same_points())
+        finally:
+            subprocess.run([self.binary, "--keep-warm=0"], check=True)
 
     def merge(self, recording: Recording, count: int) -> None:
         folder = self.repeat(recording, count)
-        entrants = self.ours(
-            folder, "--merge", "--voxel", 0.01, "-o", self.out / "0.ply", *recording.flags
-        )
-        entrants.append(self.peer("Open3D", "open3d-merge", recording, folder))
-        race(
-            f"{count} {recording.name} frames merged at 1 cm",
-            entrants,
-            count,
-            self.rounds,
-            self.out,
-            self.same_points(False),
-        )
+        job = folder, "--merge", "--voxel", 0.01, "-o", self.out / "0.ply", *recording.flags
+        entrants = [
+            self.decoding(folder),
+            *self.ours(*job),
+            self.peer("Open3D", "open3d-merge", recording, folder),
+        ]
+        title = f"{count} {recording.name} frames merged at 1 cm"
+        race(title, entrants, count, self.rounds, self.out, self.same_points(False))
+
+    def filters(self, recording: Recording, count: int) -> None:
+        job = self.repeat(recording, count), "-o", self.out, *recording.flags
+        entrants = [
+            *self.ours(*job, with_old=False),
+            *self.ours(*job, "--edge-filter", "--smooth", "--normals", name=", filters"),
+            *self.ours(*job, "--pipeline", "staged", name=", staged", with_old=False),
+        ]
+        title = f"{count} {recording.name} frames, plain and with --edge-filter --smooth --normals"
+        race(title, entrants, count, self.rounds, self.out)
 
     def cleaning(self, recording: Recording) -> None:
         folder = self.repeat(recording, 40)
         entrants = self.ours(folder, "--edge-filter", "--normals", "-o", self.out, *recording.flags)
         entrants.append(self.peer("Open3D outliers + normals", "open3d-clean", recording, folder))
-        race(
-            f"40 {recording.name} frames with --edge-filter --normals",
-            entrants,
-            40,
-            self.rounds,
-            self.out,
-            lambda: None,
-        )
+        title = f"40 {recording.name} frames with --edge-filter --normals"
+        race(title, entrants, 40, self.rounds, self.out)
 
     def tiled_list(
         self, recording: Recording, tiles: tuple[int, int], count: int
@@ -255,7 +270,6 @@ class Bench:
             500,
             self.rounds,
             self.out,
-            lambda: None,
         )
 
     def bandwidth(self, recording: Recording) -> None:
@@ -290,22 +304,33 @@ def recordings() -> tuple[Recording, Recording]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "parts", nargs="*", help="jpeg png call merge clean scaling bandwidth; default all"
+        "parts", nargs="*", help="jpeg png call merge filters clean scaling bandwidth; default all"
     )
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--frames", type=int, default=1000, help="4 MB of tmpfs each")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--device", choices=["gpu", "cpu"], help="default: each that is present")
+    parser.add_argument("--old", type=Path, help="another build of rgbd2ply, to run beside this")
+    parser.add_argument(
+        "--without",
+        action="append",
+        default=[],
+        choices=["cv2", "open3d", "cupy"],
+        help="leave this peer out",
+    )
     parser.add_argument("--tmpfs", default="/dev/shm")
     options = parser.parse_args()
     jpeg, png = recordings()
     with tempfile.TemporaryDirectory(dir=options.tmpfs) as work:
-        bench = Bench(options.build.resolve(), Path(work), options.rounds, options.device)
+        os.environ["XDG_RUNTIME_DIR"] = work  # so that only our own warm processes are ended
+        os.environ.pop("RGBD2PLY_KEEP_WARM", None)
+        bench = Bench(options, Path(work))
         parts: dict[str, list[Callable[[], None]]] = {
             "jpeg": [lambda: bench.recording(jpeg, options.frames)],
             "png": [lambda: bench.recording(png, options.frames)],
             "call": [lambda: bench.one_call(png)],
-            "merge": [lambda: bench.merge(jpeg, 40), lambda: bench.merge(jpeg, 1000)],
+            "merge": [lambda: bench.merge(jpeg, options.frames)],
+            "filters": [lambda: bench.filters(jpeg, options.frames // 2)],
             "clean": [lambda: bench.cleaning(jpeg)],
             "scaling": [lambda: bench.scaling(jpeg)],
             "bandwidth": [lambda: bench.bandwidth(jpeg)],

@@ -9,6 +9,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+LONG_RUN = 10  # seconds; such a run has little to gain from a warm start
+
 
 @dataclass
 class Entrant:
@@ -21,24 +23,25 @@ class Entrant:
     megabytes: float = 0
 
 
-def run_once(entrant: Entrant, output: Path) -> float:
+def run_once(entrant: Entrant, output: Path, wrapper: Sequence[object] = ()) -> float:
     assert entrant.command
     shutil.rmtree(output, ignore_errors=True)
     output.mkdir()
-    peak = output.parent / "peak"
-    # GNU time is a small parent: a child of this process would start with its peak.
-    wrapper = ["time", "-f", "%M", "-o", str(peak)] if shutil.which("time") else []
+    command = [str(word) for word in (*wrapper, *entrant.command)]
     with entrant.stdin.open() as stdin:
         start = time.perf_counter()
-        subprocess.run(
-            [*wrapper, *map(str, entrant.command)],
-            stdin=stdin,
-            stdout=subprocess.DEVNULL,
-            check=True,
-        )
-        seconds = time.perf_counter() - start
+        subprocess.run(command, stdin=stdin, stdout=subprocess.DEVNULL, check=True)
+        return time.perf_counter() - start
+
+
+def run_twice(entrant: Entrant, output: Path) -> float:
+    """The first run gives the memory, and frees the pages on which the second is timed."""
+    peak = output.parent / "peak"
+    # GNU time is a small parent: a child of this process would start with its peak.
+    wrapper = ["time", "-f", "%M", "-o", peak] if shutil.which("time") else []
+    seconds = run_once(entrant, output, wrapper)
     entrant.megabytes = int(peak.read_text()) / 1024 if wrapper else float("nan")
-    return seconds
+    return seconds if seconds > LONG_RUN else run_once(entrant, output)
 
 
 def race(
@@ -47,32 +50,33 @@ def race(
     frames: int,
     rounds: int,
     output: Path,
-    check: Callable[[], None],
+    check: Callable[[], None] = lambda: None,
 ) -> None:
-    """An untimed first round warms the caches and has its output checked."""
+    """The first round also has its output checked."""
     present = [entrant for entrant in entrants if entrant.command]
-    for turn in range(rounds + 1):
+    for turn in range(rounds):
         for entrant in present:
-            if len(entrant.seconds) == entrant.most_rounds:
-                continue
-            seconds = run_once(entrant, output)
+            if turn < entrant.most_rounds:
+                entrant.seconds.append(run_twice(entrant, output))
             if turn == 0 and entrant.checked:
                 check()
-            if turn > 0 or seconds > 10:  # a run that long has little to gain from warming
-                entrant.seconds.append(seconds)
     shutil.rmtree(output)
 
     first = statistics.median(present[0].seconds)
-    print(f"\n### {title}\n\n| | median s | range | runs | frames/s | peak MB | time / first row |")
-    print("|---|---|---|---|---|---|---|")
+    print(f"\n### {title}\n")
+    print(
+        "| | median s | best | worst | runs | frames/s | peak MB | time / first row | best / its best |"
+    )
+    print("|---" * 9 + "|")
     for entrant in entrants:
         if not entrant.command:
-            print(f"| {entrant.name} | absent | | | | | |")
+            print(f"| {entrant.name} | absent {'| ' * 7}|")
             continue
         times = entrant.seconds
         median = statistics.median(times)
         print(
-            f"| {entrant.name} | {median:.3f} | {min(times):.3f}-{max(times):.3f} | {len(times)} "
-            f"| {frames / median:.1f} | {entrant.megabytes:.0f} | {median / first:.2f} |",
+            f"| {entrant.name} | {median:.4f} | {min(times):.4f} | {max(times):.4f} | {len(times)} "
+            f"| {frames / median:.1f} | {entrant.megabytes:.0f} | {median / first:.2f} "
+            f"| {min(times) / min(present[0].seconds):.2f} |",
             flush=True,
         )
