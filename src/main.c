@@ -47,7 +47,7 @@ static bool open_device(DeviceContext *device, DeviceClient *warm, const RunRequ
 /* The workers load their first frames while the device opens. */
 static bool run_on_device(const RunRequest *request, DeviceClient *warm, int choice, Error *error)
 {
-    DeviceContext device = {0};
+    static DeviceContext device; /* the exit closes it sooner than the driver would */
     Run run;
     bool ok = run_start(&run, request, error);
     if (ok) {
@@ -57,7 +57,6 @@ static bool run_on_device(const RunRequest *request, DeviceClient *warm, int cho
         ok = ok ? run_finish(&run, &device, error) : run_cancel(&run, error);
     }
     run_close(&run);
-    context_close(&device);
     client_close(warm);
     return ok;
 }

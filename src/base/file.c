@@ -121,11 +121,3 @@ bool file_write_at(int descriptor, const void *data, size_t size, off_t offset)
         put = pwrite(descriptor, (const uint8_t *)data + done, size - done, offset + (off_t)done);
     return put >= 0;
 }
-
-bool file_read_at(int descriptor, void *data, size_t size, off_t offset)
-{
-    ssize_t got = 1;
-    for (size_t done = 0; done < size && got > 0; done += (size_t)got)
-        got = pread(descriptor, (uint8_t *)data + done, size - done, offset + (off_t)done);
-    return got > 0;
-}

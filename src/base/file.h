@@ -24,4 +24,3 @@ size_t file_peek(const char *path, char *start, size_t capacity);
 bool file_write_all(int descriptor, const void *data, size_t size);
 /* All `size` bytes, for a regular file. */
 bool file_write_at(int descriptor, const void *data, size_t size, off_t offset);
-bool file_read_at(int descriptor, void *data, size_t size, off_t offset);

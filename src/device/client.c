@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -104,29 +102,17 @@ bool remote_write(const RemoteBuffer *buffer, const void *data, size_t size, Err
            fail_memory(error);
 }
 
-static void unmap(RemoteBuffer *buffer)
-{
-    if (buffer->mapping_size)
-        munmap(buffer->mapping, buffer->mapping_size);
-    buffer->mapping_size = 0;
-}
-
 const void *remote_read(RemoteBuffer *buffer, size_t size, Error *error)
 {
-    if (buffer->mapping_size < size) {
-        unmap(buffer);
-        buffer->mapping = mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_POPULATE,
-                               buffer->client->shared_file, region_start(buffer->number));
-        buffer->mapping_size = buffer->mapping == MAP_FAILED ? 0 : size;
-    }
-    return buffer->mapping_size || fail_memory(error) ? buffer->mapping : NULL;
+    return mapping_cover(&buffer->region, buffer->client->shared_file, region_start(buffer->number),
+                         size, false, error);
 }
 
 void remote_free(RemoteBuffer *buffer)
 {
     if (!buffer->number)
         return;
-    unmap(buffer);
+    mapping_free(&buffer->region);
     pthread_mutex_lock(&buffer->client->lock);
     buffer->client->numbers_in_use.data[buffer->number - 1] = false;
     pthread_mutex_unlock(&buffer->client->lock);

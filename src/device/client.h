@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 
+#include "base/mapping.h"
 #include "device/protocol.h"
 
 /* Closed when zeroed. It must not move while open. Any thread may use it. */
@@ -22,8 +23,7 @@ typedef struct {
 typedef struct {
     DeviceClient *client;
     BufferNumber number;
-    void *mapping; /* of its region, for downloads */
-    size_t mapping_size;
+    Mapping region; /* for downloads */
 } RemoteBuffer;
 
 /* Takes over a connected socket, and tells the server how long to stay once it is idle. */

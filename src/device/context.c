@@ -50,8 +50,7 @@ static bool tune(DeviceContext *context, Error *error)
     context->compiler.pixel_group = group_max < PIXEL_GROUP_MAX ? group_max : PIXEL_GROUP_MAX;
     context->traits.buffer_size_max = buffer_size_max;
     context->traits.limits_loops = strstr(context->device.name, "llvmpipe") != NULL;
-    context->locks_launches =
-        strcmp(context->device.platform_name, "Portable Computing Language") == 0;
+    context->locks_launches = platform_is_pocl(context->device.platform_name);
 
     /* The kernels for GPUs and those for CPUs both run on any device, so tests can compare them. */
     const char *style = getenv("RGBD2PLY_KERNEL_STYLE");
@@ -67,8 +66,13 @@ static bool tune(DeviceContext *context, Error *error)
     return true;
 }
 
-static bool open_context(DeviceContext *context, Error *error)
+static bool open_context(DeviceContext *context, const Device *device, TempFiles *temp_files,
+                         Error *error)
 {
+    *context = (DeviceContext){.device = *device,
+                               .compiler.temp_files = temp_files,
+                               .lock = PTHREAD_MUTEX_INITIALIZER,
+                               .launch_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP};
     cl_int status;
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)context->device.platform, 0};
@@ -98,16 +102,18 @@ bool context_open(DeviceContext *context, int choice, TempFiles *temp_files, Not
 {
     DeviceList list;
     int order[DEVICES_MAX];
+    Device gpu;
     *context = (DeviceContext){0};
+    /* A short cut. If it fails, the full search below fails again, and says why. */
+    if ((choice == DEVICE_AUTO || choice == DEVICE_GPU) && devices_find_gpu(&gpu) &&
+        open_context(context, &gpu, temp_files, error) && can_compile(context, error))
+        return true;
+    context_close(context);
     int count = devices_list(&list, error) ? devices_rank(&list, choice, order, error) : 0;
     for (int i = 0; i < count; i++) {
         bool is_last = i + 1 == count;
-        *context =
-            (DeviceContext){.device = list.items[order[i]],
-                            .compiler.temp_files = temp_files,
-                            .lock = PTHREAD_MUTEX_INITIALIZER,
-                            .launch_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP};
-        if (open_context(context, error) && (is_last || can_compile(context, error))) {
+        if (open_context(context, &list.items[order[i]], temp_files, error) &&
+            (is_last || can_compile(context, error))) {
             if (choice == DEVICE_AUTO)
                 warn_of_unused_gpus(&list, &context->device, notes);
             return true;

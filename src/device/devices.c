@@ -1,5 +1,7 @@
 #include "device/devices.h"
 
+#include <string.h>
+
 #include "base/words.h"
 
 enum { PLATFORMS_MAX = 16 };
@@ -55,15 +57,30 @@ static void add_devices(DeviceList *list, cl_platform_id platform)
     }
 }
 
-bool devices_list(DeviceList *list, Error *error)
+bool platform_is_pocl(const char *name)
+{
+    return strcmp(name, "Portable Computing Language") == 0;
+}
+
+static void add_platforms(DeviceList *list, bool with_pocl)
 {
     cl_platform_id platforms[PLATFORMS_MAX];
     cl_uint count = 0;
     list->count = 0;
     if (clGetPlatformIDs(PLATFORMS_MAX, platforms, &count) != CL_SUCCESS)
         count = 0;
-    for (cl_uint i = 0; i < count && i < PLATFORMS_MAX; i++)
-        add_devices(list, platforms[i]);
+    for (cl_uint i = 0; i < count && i < PLATFORMS_MAX; i++) {
+        char name[sizeof list->items->platform_name];
+        if (with_pocl ||
+            (!clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name, name, NULL) &&
+             !platform_is_pocl(name)))
+            add_devices(list, platforms[i]);
+    }
+}
+
+bool devices_list(DeviceList *list, Error *error)
+{
+    add_platforms(list, true);
     return list->count > 0 ||
            fail_fatally(error, "no OpenCL device found; install pocl-opencl-icd for the CPU, or "
                                "your GPU's driver (such as nvidia-opencl-icd)");
@@ -103,6 +120,19 @@ int devices_rank(const DeviceList *list, int choice, int order[DEVICES_MAX], Err
     else
         error_set(error, ERROR_FATAL, "there is no device %d; see --list-devices", choice);
     return 0;
+}
+
+bool devices_find_gpu(Device *gpu)
+{
+    DeviceList list;
+    add_platforms(&list, false);
+    for (int i = 0; i < list.count; i++) {
+        if (rank_of(&list.items[i]) == 0) {
+            *gpu = list.items[i];
+            return true;
+        }
+    }
+    return false;
 }
 
 const char *device_kind(const Device *device)

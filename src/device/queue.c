@@ -101,6 +101,40 @@ bool queue_finish(DeviceQueue *queue, Error *error)
     return ok;
 }
 
+/* A CPU's kernels take the very cores that the host would go on with, so there it waits. */
+bool queue_submit(DeviceQueue *queue, Error *error)
+{
+    const DeviceContext *context = queue->context;
+    bool can_go_on =
+        queue->handle && !context->locks_launches && !(context->device.type & CL_DEVICE_TYPE_CPU);
+    return (can_go_on && queue_check(queue, clFlush(queue->handle), "start a frame")) ||
+           queue_finish(queue, error);
+}
+
+/* With a borrowed context every command is finished already, and a fence stays empty. */
+void fence_set(DeviceFence *fence, DeviceQueue *queue)
+{
+    if (!queue->handle || queue->failed)
+        return;
+    fence_free(fence);
+    queue_check(queue, clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, &fence->event),
+                "order frames");
+}
+
+void fence_await(const DeviceFence *fence, DeviceQueue *queue)
+{
+    if (fence->event)
+        queue_check(queue, clEnqueueBarrierWithWaitList(queue->handle, 1, &fence->event, NULL),
+                    "order frames");
+}
+
+void fence_free(DeviceFence *fence)
+{
+    if (fence->event)
+        clReleaseEvent(fence->event);
+    fence->event = NULL;
+}
+
 void queue_refuse(DeviceQueue *queue, const char *cause)
 {
     if (!queue->failed)

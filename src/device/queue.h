@@ -37,6 +37,23 @@ void queue_close(DeviceQueue *queue);
  * before waiting for another thread: unfinished launches can hold up that thread's.
  */
 bool queue_finish(DeviceQueue *queue, Error *error);
+/*
+ * Starts the commands and need not wait for them, so a later call may report their failure. It can
+ * stand for queue_finish, unless a buffer_upload since the last finish is still to be read.
+ */
+bool queue_submit(DeviceQueue *queue, Error *error);
+
+/* Orders commands across queues. Empty when zeroed. Only one thread at a time may use it. */
+typedef struct {
+    cl_event event;
+} DeviceFence;
+
+/* Marks the queue's commands so far. Submit them before another queue awaits the fence. */
+void fence_set(DeviceFence *fence, DeviceQueue *queue);
+/* The queue's later commands wait for those that are marked; the host does not. */
+void fence_await(const DeviceFence *fence, DeviceQueue *queue);
+void fence_free(DeviceFence *fence);
+
 /* Fails with an ERROR_INPUT, so that other frames go on. `cause` completes "device NAME ...". */
 void queue_refuse(DeviceQueue *queue, const char *cause);
 

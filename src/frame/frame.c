@@ -35,6 +35,9 @@ void frame_free(Frame *frame)
     image_free(&frame->depth);
     image_free(&frame->color);
     image_free(&frame->mask);
-    bytes_free(&frame->encoded);
-    decoder_scratch_free(&frame->decoder);
+    for (Loader *loader = frame->loaders; loader < frame->loaders + COUNT_OF(frame->loaders);
+         loader++) {
+        bytes_free(&loader->encoded);
+        decoder_scratch_free(&loader->decoder);
+    }
 }

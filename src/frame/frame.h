@@ -8,9 +8,16 @@
 #include "image/decode.h"
 #include "source/frame_info.h"
 
+/* Working memory for reading and decoding an image. */
+typedef struct {
+    Bytes encoded;
+    DecoderScratch decoder;
+} Loader;
+
 /* Empty when zeroed. One thread uses it for frame after frame, so that its memory is reused. */
 typedef struct {
-    int slot; /* which of the run's Frames this is, from 0 */
+    int slot;            /* which of the run's Frames this is, from 0 */
+    bool has_spare_core; /* the run has far fewer frames than --jobs allows */
 
     /* From the source: */
     FrameInfo info;
@@ -32,8 +39,7 @@ typedef struct {
     Cloud cloud; /* empty unless the sink downloads one */
 
     /* Working memory, and the time that each step took over all frames: */
-    Bytes encoded;
-    DecoderScratch decoder;
+    Loader loaders[2]; /* the second is for the spare core */
     Stages stages;
     PackStage pack;
     Profile profile;

@@ -1,23 +1,54 @@
 #include "frame/load.h"
 
 #include "base/file.h"
+#include "base/thread.h"
 #include "image/roles.h"
 
-static bool load_image(Frame *frame, const EncodedImage *encoded, Image *image, Error *error)
+static bool load_image(Loader *loader, const EncodedImage *encoded, Image *image, Error *error)
 {
-    return encoded->read(encoded->location, &frame->encoded, error) &&
-           image_decode(&frame->decoder, bytes_view(&frame->encoded), file_label(encoded->name),
+    return encoded->read(encoded->location, &loader->encoded, error) &&
+           image_decode(&loader->decoder, bytes_view(&loader->encoded), file_label(encoded->name),
                         image, error);
+}
+
+typedef struct {
+    Loader *loader;
+    const EncodedImage *encoded;
+    Image *image;
+    bool ok;
+    Error error;
+} Loading;
+
+static void load_part(void *loadings, size_t part)
+{
+    Loading *loading = (Loading *)loadings + part;
+    loading->ok = load_image(loading->loader, loading->encoded, loading->image, &loading->error);
+}
+
+/* Not from a pipe, which might keep us waiting after the depth image has failed. */
+static bool load_both(Frame *frame, Error *error)
+{
+    const FrameInfo *info = &frame->info;
+    if (!frame->has_spare_core || path_is_stdio(info->color.name) ||
+        !path_is_file(info->color.name))
+        return load_image(frame->loaders, &info->depth, &frame->depth, error) &&
+               load_image(frame->loaders, &info->color, &frame->color, error);
+    Loading both[] = {{&frame->loaders[1], &info->color, &frame->color},
+                      {&frame->loaders[0], &info->depth, &frame->depth}};
+    parallel_run(COUNT_OF(both), load_part, both);
+    const Loading *verdict = both[1].ok ? &both[0] : &both[1];
+    if (!verdict->ok)
+        *error = verdict->error;
+    return verdict->ok;
 }
 
 static bool load_depth_and_color(Frame *frame, bool scale_given, Error *error)
 {
     Image *depth = &frame->depth, *color = &frame->color;
-    if (!load_image(frame, &frame->info.depth, depth, error))
-        return false;
     if (!frame->info.color.name)
-        return image_as_depth(depth, scale_given, error);
-    if (!load_image(frame, &frame->info.color, color, error))
+        return load_image(frame->loaders, &frame->info.depth, depth, error) &&
+               image_as_depth(depth, scale_given, error);
+    if (!load_both(frame, error))
         return false;
     if (image_looks_like_depth(color) && !image_looks_like_depth(depth))
         return fail(error,
@@ -33,7 +64,7 @@ static bool load_depth_and_color(Frame *frame, bool scale_given, Error *error)
 static bool load_mask(Frame *frame, int mask_min, Error *error)
 {
     Image *depth = &frame->depth, *mask = &frame->mask;
-    if (!load_image(frame, &frame->info.mask, mask, error))
+    if (!load_image(frame->loaders, &frame->info.mask, mask, error))
         return false;
     if (mask->width != depth->width || mask->height != depth->height)
         return fail(error,

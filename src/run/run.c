@@ -4,10 +4,8 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/thread.h"
 #include "run/resume.h"
-
-/* Workers keep large buffers on the stack, and the default size may be far smaller. */
-#define WORKER_STACK (8 * MEBIBYTE)
 
 /* False, with the cause, if the run has stopped. */
 static bool join_threads(Run *run, Error *error)
@@ -28,15 +26,10 @@ bool run_cancel(Run *run, Error *cause)
 
 static bool start_threads(Run *run, Error *error)
 {
-    pthread_attr_t attributes;
-    int cause = pthread_attr_init(&attributes);
-    if (!cause) {
-        cause = pthread_attr_setstacksize(&attributes, WORKER_STACK);
-        for (; !cause && run->running_threads < run->worker_count; run->running_threads += !cause) {
-            Worker *worker = &run->workers[run->running_threads];
-            cause = pthread_create(&worker->thread, &attributes, worker_run, worker);
-        }
-        pthread_attr_destroy(&attributes);
+    int cause = 0;
+    for (; !cause && run->running_threads < run->worker_count; run->running_threads += !cause) {
+        Worker *worker = &run->workers[run->running_threads];
+        cause = thread_start(&worker->thread, worker_run, worker);
     }
     if (!cause)
         return true;
@@ -69,6 +62,7 @@ bool run_start(Run *run, const RunRequest *request, Error *error)
     for (int i = 0; i < count; i++) {
         run->workers[i].state = &run->state;
         run->workers[i].frame.slot = i;
+        run->workers[i].frame.has_spare_core = 2 * count <= settings->jobs;
     }
     /* With --jobs 1, run_finish does the work itself, which suits debuggers and simulators. */
     return frame_queue_open(&run->state.frames, request->plan, count, request->listener,

@@ -4,6 +4,8 @@
 
 /* At most a quarter of the slots are in use, as each further probe is a cache miss. */
 enum { SLOTS_PER_ENTRY = 4 };
+/* Asking a GPU for the count stalls all threads, so a busy table has room for this many batches. */
+enum { BATCHES_AHEAD = 8 };
 /* A slot's number must leave its top bit free, and buffer_grow counts 16 bytes in a cl_uint. */
 #define ENTRIES_MAX ((size_t)1 << 29)
 #define ENTRY_BYTES_MAX ((size_t)1 << 35)
@@ -39,10 +41,25 @@ static void launch(const CellTable *table, DeviceQueue *queue, const char *name,
                       arguments);
 }
 
-void cell_table_reserve(CellTable *table, DeviceQueue *queue, size_t more)
+void cell_table_count(CellTable *table, DeviceQueue *queue)
+{
+    if (table->promised == 0)
+        return;
+    fence_await(&table->fence, queue);
+    const cl_uint *counters =
+        buffer_download(queue, &table->counters, TABLE_COUNTERS * sizeof *counters);
+    if (counters) {
+        table->count = counters[TABLE_ENTRIES];
+        table->overflowed = counters[TABLE_OVERFLOWED] != 0;
+        table->promised = 0;
+    }
+    buffer_end_download(queue, &table->counters);
+}
+
+static void grow(CellTable *table, DeviceQueue *queue, size_t wanted)
 {
     size_t capacity = 1;
-    while (capacity < table->count + more)
+    while (capacity < wanted)
         capacity *= 2;
     if (capacity * SLOTS_PER_ENTRY <= table->slot_count)
         return;
@@ -57,6 +74,30 @@ void cell_table_reserve(CellTable *table, DeviceQueue *queue, size_t more)
         launch(table, queue, "indexEntries", count, ARGS(ARG(count)));
 }
 
+bool cell_table_begin(CellTable *table, DeviceQueue *queue, size_t more)
+{
+    fence_await(&table->fence, queue);
+    if ((table->count + table->promised + more) * SLOTS_PER_ENTRY > table->slot_count) {
+        size_t limit = cell_table_limit(table, queue->context);
+        cell_table_count(table, queue);
+        if (table->count + more > limit)
+            return false;
+        bool looks_ahead =
+            table->batches >= BATCHES_AHEAD && !(queue->context->device.type & CL_DEVICE_TYPE_CPU);
+        size_t wanted = table->count + more * (looks_ahead ? BATCHES_AHEAD : 1);
+        grow(table, queue, wanted < limit ? wanted : limit);
+    }
+    table->promised += more;
+    table->batches++;
+    return true;
+}
+
+bool cell_table_end(CellTable *table, DeviceQueue *queue, Error *error)
+{
+    fence_set(&table->fence, queue);
+    return queue_submit(queue, error);
+}
+
 void cell_table_insert(CellTable *table, DeviceQueue *queue, const DeviceBuffer *keys,
                        cl_uint key_words, cl_uint count)
 {
@@ -67,25 +108,14 @@ void cell_table_insert(CellTable *table, DeviceQueue *queue, const DeviceBuffer 
     launch(table, queue, "makeEntries", count, arguments);
 }
 
-bool cell_table_finish(CellTable *table, DeviceQueue *queue, Error *error)
-{
-    const cl_uint *counters =
-        buffer_download(queue, &table->counters, TABLE_COUNTERS * sizeof *counters);
-    if (counters) {
-        table->count = counters[TABLE_ENTRIES];
-        table->overflowed = counters[TABLE_OVERFLOWED] != 0;
-    }
-    buffer_end_download(queue, &table->counters);
-    return queue_finish(queue, error);
-}
-
 void cell_table_clear(CellTable *table)
 {
-    table->count = table->slot_count = 0;
+    table->count = table->promised = table->batches = table->slot_count = 0;
 }
 
 void cell_table_free(CellTable *table)
 {
     FREE_BUFFERS(&table->slots, &table->entries, &table->counters, &table->found);
+    fence_free(&table->fence);
     cell_table_clear(table);
 }

@@ -33,11 +33,12 @@ RecordLayout voxel_grid_layout(const VoxelGrid *grid, bool has_color)
 static bool download(VoxelGrid *grid, DeviceQueue *queue, VoxelList *voxels, Error *error)
 {
     CellTable *table = &grid->table;
+    cell_table_count(table, queue);
     *voxels = (VoxelList){NULL, table->count, grid->has_normals};
     if (table->count > 0)
         voxels->data = buffer_download(queue, &table->entries, voxel_list_size(voxels));
     cell_table_clear(table);
-    return queue_finish(queue, error);
+    return queue_finish(queue, error) && (!table->overflowed || voxel_fail_full(error));
 }
 
 static bool spill(VoxelGrid *grid, DeviceQueue *queue, VoxelList *all, Error *error)
@@ -75,7 +76,7 @@ static bool make_shares(const Batch *batch, const PackInput *points, Error *erro
                           grid_per_pixel(params->columns, params->end_row - params->first_row),
                           points->arguments, ARGS(ARG(*params), BUFFER(shares)));
     }
-    return queue_finish(queue, error);
+    return queue_submit(queue, error);
 }
 
 /* Among how many work-items a CPU divides the cells. Its other cores prepare the next frames. */
@@ -90,10 +91,12 @@ static bool add_shares(VoxelGrid *grid, const Batch *batch, Error *error)
     DeviceQueue *queue = batch->queue;
     const DeviceBuffer *shares = &batch->buffers->shares;
     CellTable *table = &grid->table;
-    if (table->count + batch->cells > cell_table_limit(table, queue->context) &&
-        !spill(grid, queue, &(VoxelList){0}, error))
-        return false;
-    cell_table_reserve(table, queue, batch->cells);
+    if (!cell_table_begin(table, queue, batch->cells)) {
+        if (!spill(grid, queue, &(VoxelList){0}, error))
+            return false;
+        if (!cell_table_begin(table, queue, batch->cells))
+            queue_refuse(queue, "has too little memory for a row of voxels; raise --stride");
+    }
     if (batch->is_serial) {
         queue_launch_with(
             queue, &batch->program, "addShares", one_item_each(count_owners(queue->context)),
@@ -105,7 +108,7 @@ static bool add_shares(VoxelGrid *grid, const Batch *batch, Error *error)
                           TABLE_ARGS(table),
                           ARGS(BUFFER(shares), ARG(batch->cells), BUFFER(&table->found)));
     }
-    return cell_table_finish(table, queue, error) && (!table->overflowed || voxel_fail_full(error));
+    return cell_table_end(table, queue, error) && (!table->overflowed || voxel_fail_full(error));
 }
 
 static unsigned rows_within(size_t cells, size_t columns)
@@ -151,12 +154,12 @@ bool voxel_grid_add(VoxelGrid *grid, VoxelBatch *buffers, DeviceQueue *queue,
     return ok;
 }
 
-bool voxel_grid_collect(VoxelGrid *grid, DeviceQueue *queue, RecordLayout layout, Bytes *records,
-                        Cloud *cloud, Error *error)
+bool voxel_grid_collect(VoxelGrid *grid, DeviceQueue *queue, RecordLayout layout, size_t threads,
+                        Bytes *records, Cloud *cloud, Error *error)
 {
     VoxelList voxels;
     bool ok = (grid->spilled.size ? spill : download)(grid, queue, &voxels, error) &&
-              voxel_list_means(&voxels, grid->size, layout, records, error);
+              voxel_list_means(&voxels, grid->size, layout, threads, records, error);
     *cloud = (Cloud){.layout = layout, .point_count = voxels.count, .records = records->data};
     bytes_free(&grid->spilled);
     return ok;

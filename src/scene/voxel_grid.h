@@ -36,10 +36,10 @@ static inline double voxel_grid_extent(const VoxelGrid *grid)
 
 /*
  * Adds `origin`, in double precision, to each of the input's points, and adds those to the grid.
- * Many threads may do so at once. It finishes the queue. A failure stops the run.
+ * Many threads may do so at once. It submits the queue. A failure stops the run.
  */
 bool voxel_grid_add(VoxelGrid *grid, VoxelBatch *buffers, DeviceQueue *queue,
                     const PackInput *points, const double origin[3], Error *error);
 /* Packs the means into `records` in a fixed order, and empties the grid. `cloud` borrows them. */
-bool voxel_grid_collect(VoxelGrid *grid, DeviceQueue *queue, RecordLayout layout, Bytes *records,
-                        Cloud *cloud, Error *error);
+bool voxel_grid_collect(VoxelGrid *grid, DeviceQueue *queue, RecordLayout layout, size_t threads,
+                        Bytes *records, Cloud *cloud, Error *error);

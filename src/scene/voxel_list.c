@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "base/thread.h"
 
 typedef struct {
     uint32_t cell[3], count;
@@ -48,11 +49,12 @@ static uint32_t hash_of(const Voxel *voxel)
     return hash_cell(voxel->cell[0], voxel->cell[1], voxel->cell[2]);
 }
 
-static size_t bucket_of(const Voxel *voxel, size_t buckets_in_group)
+static uint32_t bucket_of(const Voxel *voxel, size_t buckets_in_group)
 {
     const uint32_t *cell = voxel->cell;
     size_t group = hash_cell(cell[0] >> 3, cell[1] >> 3, cell[2] >> 3) >> (32 - GROUP_BITS);
-    return group * buckets_in_group + (size_t)((uint64_t)hash_of(voxel) * buckets_in_group >> 32);
+    return (uint32_t)(group * buckets_in_group +
+                      ((uint64_t)hash_of(voxel) * buckets_in_group >> 32));
 }
 
 static bool precedes(const VoxelList *list, Rank a, Rank b)
@@ -72,32 +74,62 @@ static void sort_bucket(const VoxelList *list, Rank *first, const Rank *end)
     }
 }
 
-/* A bucket sort, with about two voxels in a bucket. The caller frees the result. NULL on failure.
- */
-static Rank *put_in_order(const VoxelList *list, Error *error)
+/* A bucket sort, with about two voxels in a bucket. Its parts share out the work. */
+typedef struct {
+    const VoxelList *list;
+    size_t parts, buckets;
+    Rank *unsorted; /* with each voxel's bucket in place of its index */
+    uint32_t *starts;
+    Rank *ranks;
+} Sort;
+
+static void find_buckets(void *context, size_t part)
 {
-    size_t in_group = (list->count >> (GROUP_BITS + 1)) + 1, buckets = in_group << GROUP_BITS;
-    uint32_t *starts = calloc(buckets + 1, sizeof *starts);
-    Rank *ranks =
-        starts && list->count < UINT32_MAX ? calloc(list->count + 1, sizeof *ranks) : NULL;
-    if (!ranks) {
-        free(starts);
+    const Sort *sort = context;
+    size_t count = sort->list->count, end = count * (part + 1) / sort->parts;
+    for (size_t i = count * part / sort->parts; i < end; i++) {
+        const Voxel *voxel = voxel_at(sort->list, i);
+        sort->unsorted[i] = (Rank){hash_of(voxel), bucket_of(voxel, sort->buckets >> GROUP_BITS)};
+    }
+}
+
+static void sort_buckets(void *context, size_t part)
+{
+    const Sort *sort = context;
+    size_t end = sort->buckets * (part + 1) / sort->parts;
+    for (size_t i = sort->buckets * part / sort->parts; i < end; i++)
+        sort_bucket(sort->list, sort->ranks + sort->starts[i], sort->ranks + sort->starts[i + 1]);
+}
+
+static void fill_buckets(const Sort *sort)
+{
+    for (size_t i = 0; i < sort->list->count; i++)
+        sort->starts[sort->unsorted[i].index]++;
+    for (size_t i = 0; i < sort->buckets; i++)
+        sort->starts[i + 1] += sort->starts[i];
+    /* Each bucket fills from its end, which leaves `starts` at its start. */
+    for (uint32_t i = 0; i < sort->list->count; i++)
+        sort->ranks[--sort->starts[sort->unsorted[i].index]] = (Rank){sort->unsorted[i].hash, i};
+}
+
+/* The caller frees the result. NULL on failure. */
+static Rank *put_in_order(const VoxelList *list, size_t parts, Error *error)
+{
+    Sort sort = {list, parts, ((list->count >> (GROUP_BITS + 1)) + 1) << GROUP_BITS};
+    sort.unsorted = calloc(list->count + 1, sizeof(Rank));
+    sort.starts = calloc(sort.buckets + 1, sizeof(uint32_t));
+    if (sort.unsorted && sort.starts && list->count < UINT32_MAX)
+        sort.ranks = calloc(list->count + 1, sizeof(Rank));
+    if (sort.ranks) {
+        parallel_run(parts, find_buckets, &sort);
+        fill_buckets(&sort);
+        parallel_run(parts, sort_buckets, &sort);
+    } else {
         fail_for_memory(error);
-        return NULL;
     }
-    for (size_t i = 0; i < list->count; i++)
-        starts[bucket_of(voxel_at(list, i), in_group)]++;
-    for (size_t i = 0; i < buckets; i++)
-        starts[i + 1] += starts[i];
-    /* Each bucket fills from its end, so that `starts` comes to deserve its name. */
-    for (uint32_t i = 0; i < list->count; i++) {
-        const Voxel *voxel = voxel_at(list, i);
-        ranks[--starts[bucket_of(voxel, in_group)]] = (Rank){hash_of(voxel), i};
-    }
-    for (size_t i = 0; i < buckets; i++)
-        sort_bucket(list, ranks + starts[i], ranks + starts[i + 1]);
-    free(starts);
-    return ranks;
+    free(sort.unsorted);
+    free(sort.starts);
+    return sort.ranks;
 }
 
 /* Adds each voxel to the first of its cell, and leaves it with a count of 0. */
@@ -127,7 +159,7 @@ bool voxel_list_unite(VoxelList *list, Bytes *store, Error *error)
     if (added > 0)
         memcpy(store->data + store->size, list->data, added);
     VoxelList both = {store->data, store->size / size + list->count, list->has_normals};
-    Rank *ranks = put_in_order(&both, error);
+    Rank *ranks = put_in_order(&both, 1, error);
     bool ok = ranks && sum_repeats(&both, store->data, ranks, error);
     free(ranks);
     *list = (VoxelList){store->data, 0, list->has_normals};
@@ -155,17 +187,37 @@ static Point mean_of(const Voxel *voxel, bool has_normals, double size)
     return point;
 }
 
-bool voxel_list_means(const VoxelList *list, double size, RecordLayout layout, Bytes *records,
-                      Error *error)
+typedef struct {
+    const VoxelList *list;
+    const Rank *ranks;
+    double size;
+    RecordLayout layout;
+    size_t parts;
+    uint8_t *records;
+} Means;
+
+static void pack_means(void *context, size_t part)
 {
-    Rank *ranks = put_in_order(list, error);
-    bool ok = ranks && bytes_allocate(records, list->count * layout.size, error);
-    for (size_t i = 0; ok && i < list->count; i++) {
-        if (i + FETCH_AHEAD < list->count)
-            __builtin_prefetch(voxel_at(list, ranks[i + FETCH_AHEAD].index));
-        Point point = mean_of(voxel_at(list, ranks[i].index), list->has_normals, size);
-        record_store(&point, &layout, records->data + i * layout.size);
+    const Means *means = context;
+    const VoxelList *list = means->list;
+    size_t end = list->count * (part + 1) / means->parts;
+    for (size_t i = list->count * part / means->parts; i < end; i++) {
+        if (i + FETCH_AHEAD < end)
+            __builtin_prefetch(voxel_at(list, means->ranks[i + FETCH_AHEAD].index));
+        Point point =
+            mean_of(voxel_at(list, means->ranks[i].index), list->has_normals, means->size);
+        record_store(&point, &means->layout, means->records + i * means->layout.size);
     }
+}
+
+bool voxel_list_means(const VoxelList *list, double size, RecordLayout layout, size_t threads,
+                      Bytes *records, Error *error)
+{
+    size_t parts = threads < PARALLEL_PARTS_MAX ? threads : PARALLEL_PARTS_MAX;
+    Rank *ranks = put_in_order(list, parts, error);
+    bool ok = ranks && bytes_allocate(records, list->count * layout.size, error);
+    if (ok)
+        parallel_run(parts, pack_means, &(Means){list, ranks, size, layout, parts, records->data});
     free(ranks);
     return ok;
 }

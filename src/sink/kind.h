@@ -55,7 +55,7 @@ struct SinkKind {
      * what `add` will need, at least frame->counts, and finishes the frame's queue.
      */
     bool (*fetch)(Sink *sink, Frame *frame, Error *error);
-    /* For each frame that has points. If it uses the frame's queue, it finishes that too. */
+    /* For each frame that has points. If it uses the frame's queue, it finishes or submits that. */
     bool (*add)(Sink *sink, Frame *frame, Error *error);
     /* For a merge only: once, after the last frame, if any was added. It may correct the counts. */
     bool (*finish)(Sink *sink, Totals *totals, DeviceQueue *queue, Error *error);

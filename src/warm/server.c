@@ -11,6 +11,7 @@
 
 #include "base/clock.h"
 #include "base/packet.h"
+#include "base/thread.h"
 #include "warm/session.h"
 
 /* Chosen bounds on what is kept for later calls. A 1920x1080 frame with every filter fits. */
@@ -156,7 +157,7 @@ static void start_call(Server *server, int socket)
     Call *call = malloc(sizeof *call);
     if (call)
         *call = (Call){server->calls, server, socket};
-    if (call && pthread_create(&call->thread, NULL, run_call, call) == 0) {
+    if (call && thread_start(&call->thread, run_call, call) == 0) {
         server->calls = call;
         return;
     }

@@ -1,15 +1,14 @@
 #include "warm/session.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/file.h"
-
 typedef struct {
     DeviceBuffer buffer;
-    Bytes uploaded; /* a CPU device reads it in place */
+    Mapping region; /* a CPU device reads an upload there in place */
 } Held;
 
 struct Session {
@@ -40,7 +39,7 @@ void session_close(Session *session)
         return;
     for (size_t i = 0; i < session->count; i++) {
         FREE_BUFFERS(&session->held[i].buffer);
-        bytes_free(&session->held[i].uploaded);
+        mapping_free(&session->held[i].region);
     }
     queue_close(&session->queue);
     if (session->shared_file >= 0)
@@ -58,7 +57,7 @@ size_t session_size(const Session *session)
 {
     size_t size = 0;
     for (const Held *held = session->held; held < session->held + session->count; held++)
-        size += held->buffer.size + held->buffer.pinned.size + held->uploaded.capacity;
+        size += held->buffer.size + held->buffer.pinned.size + held->region.size;
     return size;
 }
 
@@ -80,29 +79,37 @@ static DeviceBuffer *buffer_of(Session *session, BufferNumber number)
     return number > 0 && number <= session->count ? &session->held[number - 1].buffer : NULL;
 }
 
-static bool upload(Session *session, const Request *request, Error *error)
+/* Maps the buffer's region, with memory behind it, so that touching it cannot fail. */
+static void *map_region(Session *session, const Request *request, Error *error)
 {
     Held *held = &session->held[request->buffer - 1];
+    off_t start = region_start(request->buffer);
     buffer_end_upload(&held->buffer);
-    if (!bytes_allocate(&held->uploaded, request->size, error))
-        return false;
-    if (!file_read_at(session->shared_file, held->uploaded.data, request->size,
-                      region_start(request->buffer)))
-        return fail_memory(error);
-    buffer_upload(&session->queue, &held->buffer, held->uploaded.data, request->size);
-    return true;
+    if (held->region.size < request->size &&
+        fallocate(session->shared_file, 0, start, (off_t)request->size) != 0) {
+        (void)fail_memory(error);
+        return NULL;
+    }
+    return mapping_cover(&held->region, session->shared_file, start, request->size, true, error);
+}
+
+static bool upload(Session *session, const Request *request, Error *error)
+{
+    const void *region = map_region(session, request, error);
+    if (region)
+        buffer_upload(&session->queue, buffer_of(session, request->buffer), region, request->size);
+    return region;
 }
 
 static bool download(Session *session, const Request *request, Error *error)
 {
     DeviceBuffer *buffer = buffer_of(session, request->buffer);
+    void *region = map_region(session, request, error);
     const void *data = buffer_download(&session->queue, buffer, request->size);
-    bool ok =
-        !data ||
-        file_write_at(session->shared_file, data, request->size, region_start(request->buffer)) ||
-        fail_memory(error);
+    if (region && data)
+        memcpy(region, data, request->size);
     buffer_end_download(&session->queue, buffer);
-    return ok;
+    return region;
 }
 
 static void launch(Session *session, const Request *request)

@@ -1,0 +1,48 @@
+#include "base/thread.h"
+
+#include "base/memory.h"
+
+/* Our threads keep large buffers on the stack, and the default size may be far smaller. */
+#define STACK_SIZE (8 * MEBIBYTE)
+
+int thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument)
+{
+    pthread_attr_t attributes;
+    int cause = pthread_attr_init(&attributes);
+    if (cause)
+        return cause;
+    cause = pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    cause = cause ? cause : pthread_create(thread, &attributes, run, argument);
+    pthread_attr_destroy(&attributes);
+    return cause;
+}
+
+typedef struct {
+    void (*work)(void *context, size_t part);
+    void *context;
+    size_t number;
+    pthread_t thread;
+    bool has_thread;
+} Part;
+
+static void *run_part(void *argument)
+{
+    const Part *part = argument;
+    part->work(part->context, part->number);
+    return NULL;
+}
+
+void parallel_run(size_t parts, void (*work)(void *context, size_t part), void *context)
+{
+    Part all[PARALLEL_PARTS_MAX];
+    for (size_t i = 0; i < parts; i++) {
+        all[i] = (Part){work, context, i};
+        all[i].has_thread = i > 0 && thread_start(&all[i].thread, run_part, &all[i]) == 0;
+    }
+    for (size_t i = 0; i < parts; i++) {
+        if (all[i].has_thread)
+            pthread_join(all[i].thread, NULL);
+        else
+            run_part(&all[i]);
+    }
+}

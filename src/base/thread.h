@@ -1,0 +1,15 @@
+/* Threads with room on their stacks. */
+#pragma once
+
+#include <pthread.h>
+
+/* Returns 0 or an errno value. */
+int thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument);
+
+enum { PARALLEL_PARTS_MAX = 16 };
+
+/*
+ * Calls `work` for each part from 0 to `parts` - 1, which is at most PARALLEL_PARTS_MAX, and waits
+ * for all. Part 0 runs on the calling thread, as does any whose own thread cannot start.
+ */
+void parallel_run(size_t parts, void (*work)(void *context, size_t part), void *context);
