@@ -23,7 +23,8 @@ bool bytes_reserve(Bytes *bytes, size_t capacity, Error *error)
 
 bool bytes_allocate(Bytes *bytes, size_t size, Error *error)
 {
-    if (size > bytes->capacity || (uintptr_t)bytes->data % DEVICE_ALIGNMENT != 0) {
+    if (size > bytes->capacity ||
+        (!bytes->is_lent && (uintptr_t)bytes->data % DEVICE_ALIGNMENT != 0)) {
         size_t capacity = (size / DEVICE_ALIGNMENT + 1) * DEVICE_ALIGNMENT;
         bytes_free(bytes);
         bytes->data = aligned_alloc(DEVICE_ALIGNMENT, capacity);
@@ -35,9 +36,16 @@ bool bytes_allocate(Bytes *bytes, size_t size, Error *error)
     return true;
 }
 
+void bytes_use(Bytes *bytes, void *memory, size_t capacity)
+{
+    bytes_free(bytes);
+    *bytes = (Bytes){memory, 0, capacity, true};
+}
+
 void bytes_free(Bytes *bytes)
 {
-    free(bytes->data);
+    if (!bytes->is_lent)
+        free(bytes->data);
     *bytes = (Bytes){0};
 }
 

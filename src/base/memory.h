@@ -13,6 +13,7 @@
 typedef struct {
     uint8_t *data;
     size_t size, capacity;
+    bool is_lent; /* see bytes_use */
 } Bytes;
 
 /* Borrowed bytes, such as a file in memory or a message within a container. */
@@ -30,6 +31,11 @@ static inline ByteView bytes_view(const Bytes *bytes)
 bool bytes_reserve(Bytes *bytes, size_t capacity, Error *error);
 /* Sets the size and discards the contents. The storage is aligned for an OpenCL device. */
 bool bytes_allocate(Bytes *bytes, size_t size, Error *error);
+/*
+ * Discards the contents, and has bytes_allocate use this memory for as long as it suffices. Its
+ * owner must keep it until then. Not for bytes_reserve.
+ */
+void bytes_use(Bytes *bytes, void *memory, size_t capacity);
 void bytes_free(Bytes *bytes);
 
 /* Returns `items`, perhaps moved, with room for `count` + 1; or NULL, leaving `items` valid. */

@@ -221,7 +221,8 @@ DeviceBuffer *buffer_upload(DeviceQueue *queue, DeviceBuffer *buffer, const void
     }
     void *pinned = pin(queue, buffer_reserve(queue, buffer, size), size);
     if (pinned) {
-        memcpy(pinned, data, size);
+        if (pinned != data)
+            memcpy(pinned, data, size);
         queue_check(queue,
                     clEnqueueWriteBuffer(queue->handle, buffer->memory, CL_FALSE, 0, size, pinned,
                                          0, NULL, queue_event(queue, uploading)),
@@ -234,6 +235,12 @@ void buffer_end_upload(DeviceBuffer *buffer)
 {
     if (buffer->wraps_host)
         FREE_BUFFERS(buffer);
+}
+
+void buffer_lend_staging(const DeviceBuffer *buffer, Bytes *bytes)
+{
+    if (buffer->pinned.data)
+        bytes_use(bytes, buffer->pinned.data, buffer->pinned.size);
 }
 
 const void *buffer_download(DeviceQueue *queue, DeviceBuffer *buffer, size_t size)

@@ -48,6 +48,12 @@ DeviceBuffer *buffer_image(DeviceQueue *queue, DeviceBuffer *buffer, cl_channel_
 DeviceBuffer *buffer_upload(DeviceQueue *queue, DeviceBuffer *buffer, const void *data,
                             size_t size);
 void buffer_end_upload(DeviceBuffer *buffer);
+/*
+ * Once an upload has finished: lends `bytes` the memory from which a GPU uploads, so that the next
+ * upload, from `bytes`, needs no copy. It lasts until the buffer is freed or takes something
+ * larger.
+ */
+void buffer_lend_staging(const DeviceBuffer *buffer, Bytes *bytes);
 /* Waits for the first `size` bytes, which last until the buffer is next used. NULL on failure. */
 const void *buffer_download(DeviceQueue *queue, DeviceBuffer *buffer, size_t size);
 /* Lets kernels write it again, as buffer_reserve does too. */

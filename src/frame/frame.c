@@ -22,6 +22,8 @@ void frame_end_step(Frame *frame, const char *step)
 void frame_clear(Frame *frame)
 {
     prepare_end(&frame->stages);
+    buffer_lend_staging(&frame->stages.raw_depth, &frame->depth.pixels);
+    buffer_lend_staging(&frame->stages.raw_color, &frame->color.pixels);
     frame->device = (DeviceFrame){0};
     frame->notes.count = 0;
     frame->counts = (PixelCounts){0};
