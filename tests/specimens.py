@@ -82,6 +82,7 @@ TRAJECTORIES = {
     ),
 }
 
+SECOND_CAMERA = "--color-intrinsics 20,20,0.4,0.4 --extrinsics 1,0,0,0,1,0,0,0,1,0.02,0,0"
 CUBE = images.cube(images.identity_table(3) ** 2)
 LIST = "d.png\tc.png\tout/a.ply\nd.png\t\tout/b.ply\n"
 

@@ -7,15 +7,12 @@ import resource
 import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
 
 from images import save_frame
-from tool import ROOM, SAMPLE, command, fault, read_ply, refused, run
-
-PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+from tool import PIPES, ROOM, SAMPLE, command, fault, hear_signals, read_ply, refused, run, wait_for
 
 
 def long_recording(count=300):
@@ -23,18 +20,6 @@ def long_recording(count=300):
     for i in range(count):
         Path(f"r/{i}.png").symlink_to(SAMPLE[0])
     return "r", "-o", "o", "--stride", 2
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.002)
-
-
-def hear_signals():
-    """A shell that starts the tests in the background has them ignore SIGINT."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def obey_permissions():

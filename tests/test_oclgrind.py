@@ -8,18 +8,19 @@ from pathlib import Path
 import pytest
 
 from images import random_frame, save
-from specimens import CUBE
+from specimens import CUBE, SECOND_CAMERA
 from tool import BINARY, ROOT
 
-SECOND = "--color-intrinsics 20,20,0.4,0.4 --extrinsics 1,0,0,0,1,0,0,0,1,0.02,0,0"
 JOBS = [
     "d.png c.png",
     "d.png c.png --organized --format npy --stride 2 --mask d.png --distortion 0.1,0,0,0",
     "d.tiff deep.png --dump-stages s --rgb-norm --format pcd",
     "d.png c.png --lut t.cube",
     "d.png --edge-filter",
+    "d.png c.png --normals --dump-stages s --voxel 0.1",
+    "--list list --merge --poses poses --voxel 0.001",
     "d.png large.png --smooth --normals --mesh --distortion 0.1,0,0,0",
-    f"d.png large.png {SECOND} --uncolored drop --mesh --stride 2",
+    f"d.png large.png {SECOND_CAMERA} --uncolored drop --mesh --stride 2",
 ]
 
 
@@ -51,8 +52,11 @@ def test_oclgrind_finds_no_fault(width, height, kernel_style):
     save("deep.png", color.astype("u2") * 257)
     save("large.png", random_frame(2 * width, 2 * height)[1])
     Path("t.cube").write_text(CUBE)
+    Path("list").write_text("d.png\nd.tiff\n./d.png\n")
+    Path("poses").write_text("0 0 0 0 0 0 1\n" + "1 0 0 0 0 0 1\n" * 2)
     ran = set().union(*map(grind, JOBS))
-    excused = {"padToRGBA"} if os.environ["RGBD2PLY_KERNEL_STYLE"] == "cpu" else set()
+    for_gpus = {"padToRGBA", "claimSlots", "makeEntries"}
+    excused = for_gpus if os.environ["RGBD2PLY_KERNEL_STYLE"] == "cpu" else set()
     if width == 7 and not excused:  # a whole picture is slow to simulate
         ran |= grind("d.png c.png --preview p.png")
     else:

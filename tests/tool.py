@@ -4,7 +4,9 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,9 +20,11 @@ ROOM = ROOT / "samples" / "room"
 SAMPLE = (ROOM / "frame-0.depth.png", ROOM / "frame-0.color.png")
 DATA = Path(os.environ["RGBD2PLY_DATA"]).resolve() if os.environ.get("RGBD2PLY_DATA") else None
 DEVICE = os.environ.get("RGBD2PLY_DEVICE", "auto")
+PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 
 
 def prepare_environment():
+    os.environ.pop("RGBD2PLY_KEEP_WARM", None)
     os.environ["XDG_CACHE_HOME"] = str(ROOT / "build" / "test-cache")
     os.environ["POCL_SIGFPE_HANDLER"] = "0"  # it would hide a division by zero on the host
     os.environ["ASAN_OPTIONS"] = "exitcode=66:protect_shadow_gap=0:use_sigaltstack=0"
@@ -55,6 +59,18 @@ def refused(*arguments, naming, status=1, **how):
     for words in [naming] if isinstance(naming, str) else naming:
         assert words in done.said
     assert set(Path().rglob("*")) == before
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+
+
+def hear_signals():
+    """A shell that starts the tests in the background has them ignore SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def device_name():
