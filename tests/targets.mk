@@ -95,21 +95,26 @@ C_FILES = $(wildcard src/*.c src/*/*.c tests/*.c tests/*/*.c)
 $(RUFF): | $(AFTER_SETUP)
 	$(PYTHON) -m venv $(BUILD)/ruff && $(BUILD)/ruff/bin/pip install -q ruff==0.6.9
 
-# Kernels are checked as they are built: joined after params.h and steps.cl, with their options.
-PACK_KERNELS := $(wildcard cl/common/* cl/pack/*)
+# Kernels are checked as they are built: joined after the common files, with their options.
+JOINED_KERNELS := $(wildcard cl/common/* cl/pack/* cl/scene/*)
 LINT_KERNELS = clang -x cl -cl-std=CL1.2 -Wall -Wno-unused-function -Werror -fsyntax-only \
-	-include cl/common/params.h -include cl/common/steps.cl -include cl/common/record.h \
-	-DSAMPLE=uchar -DWHITE=255.0f -DSTORED=ushort \
+	$(patsubst %,-include cl/common/%,params.h steps.cl lanes.cl record.h) \
+	-DSAMPLE=uchar -DWHITE=255.0f -DSTORED=ushort -DVECTOR_WIDTH=4 -DENTRY_WORDS=24 \
 	$(patsubst %,-D%=1,ORGANIZED STRIDED STORAGE HAS_MASK HAS_RAYS HAS_RANGE RGB_NORM) \
+	$(patsubst %,-D%=1,HAS_STATUSES HAS_PLANES HAS_MESH) \
 	-DPOSITION_TYPE=1 -DPOSITION_OFFSET=0 -DNORMAL_TYPE=1 -DNORMAL_OFFSET=12 \
 	-DCOLOR_TYPE=2 -DCOLOR_OFFSET=24 -DPIXEL_GROUP_SIZE=64 -
 
 lint-kernels: | $(AFTER_SETUP)
-	for images in 0 1; do cat $(filter-out $(PACK_KERNELS),$(KERNELS)) | \
+	for images in 0 1; do cat $(filter-out $(JOINED_KERNELS),$(KERNELS)) | \
 		$(LINT_KERNELS) -DUSE_IMAGES=$$images || exit; done
+	cat $$(grep -lw Floats cl/frame/*) | $(LINT_KERNELS) -DLANES=4
 	for source in 'record.cl input_fused.cl' 'record.cl input_staged.cl' input_mesh.cl; do \
 		for packer in serial.cl groups.cl; do (cd cl/pack && cat cell.cl $$source $$packer) | \
 			$(LINT_KERNELS) $$([ "$$source" = input_mesh.cl ] || echo -DRECORD_BYTES=27) || exit; done; done
+	for adder in serial atomic; do (cd cl/pack && cat cell.cl record.cl input_fused.cl && \
+		cd ../scene && cat layout.h table.cl insert.cl fixed_point.cl voxels.cl voxels_$$adder.cl) | \
+			$(LINT_KERNELS) -DRECORD_BYTES=27 || exit; done
 
 lint: $(RUFF) lint-kernels
 	tests/lint_includes.sh

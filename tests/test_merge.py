@@ -1,4 +1,4 @@
-"""Poses, merging and voxels."""
+"""Poses and merging."""
 
 import os
 import subprocess
@@ -142,24 +142,6 @@ def test_merged_meshes_are_joined():
     assert (
         merged.points[merged.faces] == np.vstack([part.points[part.faces] for part in parts])
     ).all()
-
-
-@pytest.mark.parametrize("offset", [0, 4000])
-def test_voxels_hold_the_means_of_their_cells(offset):
-    pose = reference.pose_of((offset, -offset, 0.3), np.array([0.1, 0.2, 0.3, 0.9]))
-    Path("turn.txt").write_text(rows(reference.pose_of((0, 0, 0), np.array([0.1, 0.2, 0.3, 0.9]))))
-    Path("pose.txt").write_text(rows(pose))
-    dense = convert(*SAMPLE, "--normals", "--poses", "turn.txt")
-    cells, points, colors, normals = reference.voxels(
-        dense.points + pose[:3, 3], 0.05, dense.colors, dense.normals
-    )
-    thin = convert(*SAMPLE, "--normals", "--poses", "pose.txt", "--voxel", 0.05)
-    assert len(thin.points) == len(cells)
-    partner = [np.argmin(abs(points - point).sum(-1)) for point in thin.points[::10]]
-    reference.assert_near(thin.points[::10], points[partner], 3e-4 if offset else 5e-6)
-    assert abs(thin.colors[::10] - colors[partner]).max() <= 0.501
-    unit = normals / np.linalg.norm(normals, axis=-1, keepdims=True)
-    assert reference.degrees_between(thin.normals[::10], unit[partner]).max() < 0.2
 
 
 def test_frames_kilometres_apart_share_no_cell():

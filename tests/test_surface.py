@@ -97,6 +97,16 @@ def test_normals_do_not_bend_across_a_step_and_are_never_nan():
         assert abs(np.linalg.norm(cloud.normals, axis=-1) - 1).max() < 1e-5
 
 
+@pytest.mark.parametrize("width, height", [(1, 9), (3, 40), (17, 2), (33, 21), (131, 50)])
+def test_filters_give_the_same_for_a_vector_of_pixels_as_for_each_alone(width, height):
+    depth = cast(THINGS, pinhole_rays(width, height, (60, 60, width / 2, height / 2))).depth
+    depth[np.random.default_rng(0).random(depth.shape) < 0.05] = 0
+    job = photograph(depth), "--focal", 60, "--edge-filter", "--smooth=5", "--normals"
+    vectors, alone = (convert(*job, env={"RGBD2PLY_KERNEL_STYLE": s}) for s in ("cpu", "gpu"))
+    reference.assert_near(vectors.points, alone.points)
+    assert reference.degrees_between(vectors.normals, alone.normals).max() < 0.1
+
+
 def test_normals_turn_with_the_pose_and_the_axes():
     pose = make_pose((1, 2, 3), 40, 20)
     Path("pose.txt").write_text(rows(pose))
