@@ -50,6 +50,13 @@ def test_rusticl_meshes(rusticl, kernel_style):
     refused(*job, *rusticl, "--stride", 2000, naming="--stride")
 
 
+def test_rusticl_voxels(rusticl, kernel_style):
+    job = ROOM, "--merge", "--voxel", 0.005, "--frames", "0:3"
+    ours, theirs = convert(*job), convert(*job, *rusticl)
+    assert (ours.colors == theirs.colors).all()
+    reference.assert_near(theirs.points, ours.points)
+
+
 def test_rusticl_large_clouds(rusticl):
     depth = (1000 + np.arange(8000 * 5000, dtype=np.uint32) % 999).astype(np.uint16)
     np.save("d.npy", depth.reshape(5000, 8000))

@@ -22,7 +22,8 @@ enum { SUM_PLACE = 0, SUM_COLOR = 3, SUM_NORMAL = 6 };
 
 /* The rows of a frame that one batch adds to a voxel grid, and where they go. */
 typedef struct {
-    unsigned origin[3][2], step[2]; /* doubles, in metres: the camera, and one fixed-point unit */
+    /* Doubles, in metres: the camera, and one fixed-point unit. Mesa missizes nested arrays. */
+    unsigned origin[3 * 2], step[2];
     unsigned columns, first_row, end_row;
     unsigned tile_rows, tiles; /* for a CPU */
 } BatchParams;

@@ -18,6 +18,20 @@ INLINE ulong bits_of(const uint *halves)
     return (ulong)halves[1] << 32 | halves[0];
 }
 
+INLINE void share_axis(const uint *record, bool is_point, const BatchParams *batch, int axis,
+                       uint *share)
+{
+    long steps = floor_steps(is_point ? as_float(record[POSITION_OFFSET / 4 + axis]) : 0.0f,
+                             bits_of(batch->origin + 2 * axis), bits_of(batch->step));
+    share[SHARE_CELL + axis] = is_point ? steps >> FRACTION_BITS : 0;
+    share[SHARE_PLACE + axis] = is_point ? steps & ((1 << FRACTION_BITS) - 1) : 0;
+#if NORMAL_TYPE
+    float normal = is_point ? as_float(record[NORMAL_OFFSET / 4 + axis]) : 0.0f;
+    share[SHARE_NORMAL + axis] = (int)(normal * NORMAL_ONE);
+    share[SHARE_NORMAL + 3] = 0;
+#endif
+}
+
 /* A cell of the input without a point gives zeros. */
 INLINE void make_share(INPUT_PARAMETERS, Cell cell, const BatchParams *batch, uint *share)
 {
@@ -26,18 +40,10 @@ INLINE void make_share(INPUT_PARAMETERS, Cell cell, const BatchParams *batch, ui
     int status = input_status(INPUT, cell, &z);
     input_record(INPUT, cell, status, z, record);
     bool is_point = gives_point(status);
-#pragma unroll
-    for (int axis = 0; axis < 3; axis++) {
-        long steps = floor_steps(is_point ? as_float(record[POSITION_OFFSET / 4 + axis]) : 0.0f,
-                                 bits_of(batch->origin[axis]), bits_of(batch->step));
-        share[SHARE_CELL + axis] = is_point ? steps >> FRACTION_BITS : 0;
-        share[SHARE_PLACE + axis] = is_point ? steps & ((1 << FRACTION_BITS) - 1) : 0;
-#if NORMAL_TYPE
-        float normal = is_point ? as_float(record[NORMAL_OFFSET / 4 + axis]) : 0.0f;
-        share[SHARE_NORMAL + axis] = (int)(normal * NORMAL_ONE);
-        share[SHARE_NORMAL + 3] = 0;
-#endif
-    }
+    /* No loop: Mesa does not unroll one of this size, and then crashes on its indexing. */
+    share_axis(record, is_point, batch, 0, share);
+    share_axis(record, is_point, batch, 1, share);
+    share_axis(record, is_point, batch, 2, share);
     uint color = COLOR_TYPE ? record[COLOR_OFFSET / 4 % RECORD_WORDS] : 0;
     share[SHARE_COUNT_RED] = is_point ? 1 | (color & 0xFF) << 16 : 0;
     share[SHARE_GREEN_BLUE] = is_point ? (color >> 8 & 0xFF) | (color & 0xFF0000) : 0;

@@ -38,8 +38,8 @@ kernel ALONE void makeShares(INPUT_PARAMETERS, BatchParams batch, global Share *
 {
     uint tile = get_global_id(0), row = batch.first_row + tile * batch.tile_rows;
     global Share *first = shares + tile * batch.tile_rows * batch.columns, *next = first;
-    Share recent[RECENT_SIZE + 1] = {0},
-                               run[RUN_MAX]; /* the last takes the cells without a point */
+    Share recent[RECENT_SIZE + 1] = {0}; /* the last takes the cells without a point */
+    Share run[RUN_MAX];
     uint places[RUN_MAX];
     for (uint end = min(row + batch.tile_rows, batch.end_row); row < end; row++) {
         for (uint column = 0; column < batch.columns; column += RUN_MAX) {
