@@ -2,11 +2,27 @@
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
+#include "device/drivers.h"
 #include "fixture.h"
 #include "frame/prepare.h"
 
 static const ProgramSpec grid_program = {{"tests/unit/grid"}};
+
+static void test_a_users_own_driver_setting_wins(void **state)
+{
+    (void)state;
+    const char *name = "CUDA_DEVICE_MAX_CONNECTIONS";
+    TempFiles temp_files = TEMP_FILES_INITIALIZER;
+    TempFile unused = {0}; /* the fixture has made the scratch folder */
+    assert_int_equal(setenv(name, "4", 1), 0);
+    drivers_prepare(&temp_files, &unused);
+    assert_string_equal(getenv(name), "4");
+    assert_int_equal(unsetenv(name), 0);
+    drivers_prepare(&temp_files, &unused);
+    assert_string_equal(getenv(name), "1");
+}
 
 static void test_a_volume_in_three_dimensional_groups(void **state)
 {
@@ -114,6 +130,7 @@ static void test_a_new_table_at_an_old_address_is_used(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_users_own_driver_setting_wins),
         cmocka_unit_test(test_a_volume_in_three_dimensional_groups),
         cmocka_unit_test(test_threads_launch_one_kernel_on_growing_grids),
         cmocka_unit_test(test_more_statuses_overflow_no_counter),
