@@ -295,7 +295,9 @@ def test_a_call_works_whatever_became_of_the_server(sockets, mishap):
     if mishap == "socket removed":
         shutil.rmtree(sockets)
     else:
-        os.kill(old, {"ended": signal.SIGTERM, "killed": signal.SIGKILL}.get(mishap, signal.SIGSTOP))
+        os.kill(
+            old, {"ended": signal.SIGTERM, "killed": signal.SIGKILL}.get(mishap, signal.SIGSTOP)
+        )
     convert_a_frame(WARM)
     wait_for(lambda: old not in servers())
     assert start_server() != old

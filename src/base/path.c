@@ -85,9 +85,10 @@ bool path_hash_version(const char *path, uint64_t *hash)
     struct stat status;
     if (stat(path, &status) != 0)
         return false;
-    const uint64_t facts[] = {status.st_dev, status.st_ino, (uint64_t)status.st_size,
-                              (uint64_t)status.st_ctim.tv_sec, (uint64_t)status.st_ctim.tv_nsec};
-    *hash = hash_bytes(*hash, facts, sizeof facts);
+    *hash = hash_bytes(*hash, &status.st_dev, sizeof status.st_dev);
+    *hash = hash_bytes(*hash, &status.st_ino, sizeof status.st_ino);
+    *hash = hash_bytes(*hash, &status.st_size, sizeof status.st_size);
+    *hash = hash_bytes(*hash, &status.st_ctim, sizeof status.st_ctim);
     return true;
 }
 

@@ -127,8 +127,8 @@ bool process_detach(const int *kept, size_t count)
 
 void process_rename(char **arguments, const char *title)
 {
-    size_t room = 0; /* the kernel lays them out end to end, from the first */
-    for (char **argument = arguments; *argument; argument++)
+    size_t room = strlen(*arguments) + 1; /* the kernel lays them out end to end */
+    for (char **argument = arguments + 1; *argument; argument++)
         room += strlen(*argument) + 1;
     memset(*arguments, 0, room);
     snprintf(*arguments, room, "%s", title);

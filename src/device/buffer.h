@@ -50,8 +50,7 @@ DeviceBuffer *buffer_upload(DeviceQueue *queue, DeviceBuffer *buffer, const void
 void buffer_end_upload(DeviceBuffer *buffer);
 /*
  * Once an upload has finished: lends `bytes` the memory from which a GPU uploads, so that the next
- * upload, from `bytes`, needs no copy. It lasts until the buffer is freed or takes something
- * larger.
+ * upload, from `bytes`, needs no copy. It lasts until the buffer grows or is freed.
  */
 void buffer_lend_staging(const DeviceBuffer *buffer, Bytes *bytes);
 /* Waits for the first `size` bytes, which last until the buffer is next used. NULL on failure. */

@@ -76,8 +76,7 @@ bool client_request(DeviceClient *client, Request *request, Reply *reply, Error 
     return !reply->failed;
 }
 
-/* The lowest free number, so that calls of one kind find their buffers as the last one left them.
- */
+/* The lowest free number, so that like calls find their buffers as the last one left them. */
 bool remote_number(RemoteBuffer *buffer, DeviceClient *client, Error *error)
 {
     if (buffer->number)

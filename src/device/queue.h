@@ -76,8 +76,7 @@ static inline Grid grid_per_pixel(size_t width, size_t height)
 /* True if the kernel compiles and allows groups of this many work-items. It fails nothing. */
 bool queue_can_launch(DeviceQueue *queue, const ProgramSpec *program, const char *name,
                       size_t group);
-/* `name` must outlast the profile. The kernel gets both lists of arguments; the second may be NULL.
- */
+/* `name` must outlast the profile. The kernel gets both lists; the second may be NULL. */
 void queue_launch_with(DeviceQueue *queue, const ProgramSpec *program, const char *name, Grid grid,
                        const KernelArg *first, const KernelArg *second);
 

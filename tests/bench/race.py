@@ -64,9 +64,7 @@ def race(
 
     first = statistics.median(present[0].seconds)
     print(f"\n### {title}\n")
-    print(
-        "| | median s | best | worst | runs | frames/s | peak MB | time / first row | best / its best |"
-    )
+    print("| | median s | best | worst | runs | frames/s | peak MB | / first row | best / best |")
     print("|---" * 9 + "|")
     for entrant in entrants:
         if not entrant.command:
