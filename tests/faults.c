@@ -2,6 +2,7 @@
  * Preloaded by tests to make one call fail. FAULT names the call, and FAULT_AFTER says how many
  * succeed first. FAULT=tmpfile stands for a file system without O_TMPFILE, such as NFS. With
  * FAULT=gpu the first device poses as a GPU, and a second word says what is wrong with it.
+ * With FAULT=hoard no buffer is released.
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -93,6 +94,11 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
         return REAL(clCreateBuffer)(context, flags, size, host, status);
     *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
     return NULL;
+}
+
+cl_int clReleaseMemObject(cl_mem buffer)
+{
+    return is_named("hoard") ? CL_SUCCESS : REAL(clReleaseMemObject)(buffer);
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,

@@ -55,7 +55,7 @@ check-thread: | $(AFTER_SETUP)
 	$(MAKE) test BUILD=$(BUILD)/thread CFLAGS='-O1 -g -fsanitize=thread' \
 		PYTEST_FLAGS='-m "threaded and not plain_build"'
 
-check-kernels: $(BINARY)
+check-kernels: $(BINARY) $(BUILD)/faults.so
 	RGBD2PLY_OCLGRIND=1 $(PYTEST) $(WORKERS) -k oclgrind
 
 FUZZ_SECONDS ?= 180

@@ -9,7 +9,7 @@ import pytest
 
 from images import random_frame, save
 from specimens import CUBE, SECOND_CAMERA
-from tool import BINARY, ROOT
+from tool import BINARY, BUILD, ROOT
 
 JOBS = [
     "d.png c.png",
@@ -17,7 +17,8 @@ JOBS = [
     "d.tiff deep.png --dump-stages s --rgb-norm --format pcd",
     "d.png c.png --lut t.cube",
     "d.png --edge-filter",
-    "d.png c.png --normals --dump-stages s --voxel 0.1",
+    "d.png c.png --normals --dump-stages s",
+    "d.png c.png --normals --voxel 0.1",
     "--list list --merge --poses poses --voxel 0.001",
     "d.png large.png --smooth --normals --mesh --distortion 0.1,0,0,0",
     f"d.png large.png {SECOND_CAMERA} --uncolored drop --mesh --stride 2",
@@ -34,6 +35,10 @@ def grind(job):
     checks += ["--build-options", "-cl-opt-disable -Dalways_inline=noinline"]
     arguments = [BINARY, *job.split(), "--focal", "300", "-j", "1", "-o", "out", "--profile"]
     uncached = {**os.environ, "XDG_CACHE_HOME": os.path.abspath("cache")}
+    # It takes a buffer at a released one's address as unset, and a growing table releases some.
+    if "--voxel" in job:
+        preload = 'FAULT=hoard LD_PRELOAD="$0:$LD_PRELOAD" exec "$@"'
+        arguments = ["sh", "-c", preload, BUILD / "faults.so", *arguments]
     done = subprocess.run([*checks, *arguments], capture_output=True, text=True, env=uncached)
     all_specks = "no valid pixel (pixels dropped: 1 at edges)" in done.stderr
     assert (done.returncode == 0 and "Oclgrind" in done.stderr) or all_specks, done.stderr
