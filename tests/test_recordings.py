@@ -5,6 +5,7 @@ import json
 import os
 import pty
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ import images
 import reference
 from images import save, save_frame
 from specimens import LIST, PINHOLE, as_people_save, rows
-from tool import BINARY, ROOT, command, convert, need, read_ply, refused, reports, run
+from tool import BINARY, ROOT, command, convert, need, read_ply, refused, reports, run, wait_for
 
 
 def touch(names):
@@ -226,6 +227,55 @@ def test_a_folder_equals_one_frame_calls_at_any_jobs_and_sizes(options):
     for jobs in (1, 2, 7):
         run("r", "-o", f"o{jobs}", "-j", jobs, *options)
         assert contents(f"o{jobs}") == expected
+
+
+def readers_of(pipes):
+    """Those that the run has open, as descriptors to write to."""
+    for pipe in pipes:
+        with contextlib.suppress(OSError):  # ENXIO without a reader
+            yield pipe, os.open(pipe, os.O_WRONLY | os.O_NONBLOCK)
+
+
+@pytest.mark.threaded
+@pytest.mark.parametrize(
+    "width, options, at_once", [(64, [], 4), (64, ["-j", 2], 2), (2000, [], 2)], ids=str
+)
+def test_two_spare_workers_join_on_a_cpu_for_small_frames_unless_jobs_is_given(
+    width, options, at_once
+):
+    cores = sorted(os.sched_getaffinity(0))[:2]
+    if len(cores) < 2:
+        pytest.skip("needs two cores")
+    wall = Path(save("wall.png", np.full((600, width), 2000, np.uint16))).read_bytes()
+    pipes = [f"{i}.png" for i in range(8)]
+    for pipe in pipes:
+        os.mkfifo(pipe)
+    Path("list").write_text("\n".join(pipes))
+    job = command("--list", "list", "-o", "o", "--device", "cpu", *options)
+    waiting = {}
+
+    def find_readers():
+        waiting.update(readers_of(set(pipes) - set(waiting)))
+        return len(waiting)
+
+    def send(some):
+        for pipe in some:
+            wait_for(lambda pipe=pipe: find_readers() and pipe in waiting)
+            assert os.write(waiting[pipe], wall) == len(wall)
+            os.close(waiting[pipe])
+
+    with subprocess.Popen(job, preexec_fn=lambda: os.sched_setaffinity(0, cores)) as process:
+        try:
+            wait_for(lambda: find_readers() == 2)
+            send(pipes[:2])
+            wait_for(lambda: find_readers() >= 2 + at_once)
+            time.sleep(0.3)  # for any worker too many to show itself
+            assert find_readers() == 2 + at_once
+            send(pipes[2:])
+            assert process.wait(60) == 0
+        finally:
+            process.kill()
+    assert list(contents("o").values()) == [run("wall.png", "--device", "cpu").stdout] * len(pipes)
 
 
 @pytest.mark.threaded

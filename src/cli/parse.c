@@ -28,13 +28,11 @@ static int usable_cores(void)
 
 static Settings default_settings(void)
 {
-    return (Settings){.source = {.max_time_diff = MAX_TIME_DIFF_DEFAULT,
-                                 .frames = {.end = LONG_MAX, .step = 1, .shard_count = 1}},
-                      .processing = {.max_depth = INFINITY,
-                                     .mask_min = 1,
-                                     .stride = 1,
-                                     .uncolored = {128, 128, 128}},
-                      .jobs = usable_cores()};
+    return (Settings){
+        .source = {.max_time_diff = MAX_TIME_DIFF_DEFAULT,
+                   .frames = {.end = LONG_MAX, .step = 1, .shard_count = 1}},
+        .processing = {
+            .max_depth = INFINITY, .mask_min = 1, .stride = 1, .uncolored = {128, 128, 128}}};
 }
 
 static int code_of(const Option *option)
@@ -239,6 +237,8 @@ static bool resolve_output(Command *command, Error *error)
 static void derive_settings(Settings *settings)
 {
     const OutputChoices *output = &settings->output;
+    settings->jobs_given = settings->jobs > 0;
+    settings->jobs = settings->jobs_given ? settings->jobs : usable_cores();
     settings->source.wants_poses = output->merge || settings->source.poses.path;
     /* All frames must be known to decide whether an existing merge is complete. */
     settings->source.reads_all_first = output->merge && settings->skip_existing;

@@ -24,17 +24,17 @@ bool run_cancel(Run *run, Error *cause)
     return join_threads(run, cause);
 }
 
-static bool start_threads(Run *run, Error *error)
+static bool start_threads(Run *run, int count, Error *error)
 {
     int cause = 0;
-    for (; !cause && run->running_threads < run->worker_count; run->running_threads += !cause) {
+    for (; !cause && run->running_threads < count; run->running_threads += !cause) {
         Worker *worker = &run->workers[run->running_threads];
         cause = thread_start(&worker->thread, worker_run, worker);
     }
     if (!cause)
         return true;
     error_set(error, ERROR_FATAL, "cannot start worker %d of %d: %s; lower --jobs",
-              run->running_threads + 1, run->worker_count, strerror(cause));
+              run->running_threads + 1, count, strerror(cause));
     return run_cancel(run, error);
 }
 
@@ -47,10 +47,21 @@ static int count_workers(const Plan *plan)
     return total > 0 ? (int)total : 1;
 }
 
+/* Few, so that they add little memory. One core has no gap for them to fill. */
+static int count_spares(const Plan *plan)
+{
+    enum { SPARES = 2 };
+    const Settings *settings = plan->settings;
+    int most = settings->jobs + SPARES;
+    bool are_wanted = !settings->jobs_given && settings->jobs >= SPARES && most <= JOBS_MAX &&
+                      !source_is_stream(&plan->source) && plan->source.total > (size_t)most;
+    return are_wanted ? SPARES : 0;
+}
+
 bool run_start(Run *run, const RunRequest *request, Error *error)
 {
     const Settings *settings = request->plan->settings;
-    int count = count_workers(request->plan);
+    int regular = count_workers(request->plan), count = regular + count_spares(request->plan);
     *request->summary = (Summary){0};
     *run = (Run){
         .state = {.settings = settings,
@@ -61,13 +72,15 @@ bool run_start(Run *run, const RunRequest *request, Error *error)
     run->worker_count = count;
     for (int i = 0; i < count; i++) {
         run->workers[i].state = &run->state;
+        run->workers[i].spare = regular + i < count ? &run->workers[regular + i] : NULL;
         run->workers[i].frame.slot = i;
         run->workers[i].frame.has_spare_core = 2 * count <= settings->jobs;
     }
     /* With --jobs 1, run_finish does the work itself, which suits debuggers and simulators. */
     return frame_queue_open(&run->state.frames, request->plan, count, request->listener,
                             request->summary, error) &&
-           sink_open(&run->state.sink, error) && (settings->jobs == 1 || start_threads(run, error));
+           sink_open(&run->state.sink, error) &&
+           (settings->jobs == 1 || start_threads(run, regular, error));
 }
 
 static bool finish_merge(Run *run, Summary *summary, Error *error)

@@ -19,4 +19,5 @@ typedef struct {
     const char *other_inputs[4]; /* calibration files and the colour table, or NULL */
     bool prints_json, skip_existing, profile;
     int jobs;
+    bool jobs_given; /* else they are the usable cores, and spare workers may join them */
 } Settings;

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/output.h"
+#include "base/thread.h"
 #include "frame/dump.h"
 #include "frame/scale_check.h"
 #include "run/resume.h"
@@ -110,9 +111,21 @@ static void fill_report(FrameReport *report, const Frame *frame)
     report->is_staged = frame->device.depth || frame->device.red;
 }
 
+/*
+ * A core idles while its worker and a CPU device's threads wake each other; a spare worker fills
+ * that gap. For frames above a chosen size, the gap is small and another frame's memory is not.
+ */
+static bool spare_pays(const Worker *worker)
+{
+    const Frame *frame = &worker->frame;
+    return worker->queue.context->device.type & CL_DEVICE_TYPE_CPU &&
+           frame->depth.pixels.size + frame->color.pixels.size <= 2 * MEBIBYTE;
+}
+
 void *worker_run(void *argument)
 {
-    Worker *worker = argument;
+    Worker *worker = argument, *spare = worker->spare;
+    bool spare_runs = false;
     RunState *state = worker->state;
     Frame *frame = &worker->frame;
     for (FrameReport *report; (report = frame_queue_take(&state->frames, frame));) {
@@ -123,9 +136,13 @@ void *worker_run(void *argument)
         if (gave_no_file)
             output_abandon(frame->info.output);
         report->leaves_stale_file = gave_no_file && resume_has_cloud(frame->info.output);
+        if (spare && !spare_runs && report->status == FRAME_CONVERTED && spare_pays(worker))
+            spare_runs = thread_start(&spare->thread, worker_run, spare) == 0;
         frame_queue_finish(&state->frames, frame);
         frame_clear(frame);
     }
+    if (spare_runs)
+        pthread_join(spare->thread, NULL);
     return NULL;
 }
 

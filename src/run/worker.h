@@ -11,9 +11,10 @@ typedef struct {
     Sink sink;
 } RunState;
 
-/* Set `state` and the frame's slot, and zero the rest. */
-typedef struct {
+/* Set `state`, `spare` and the frame's slot, and zero the rest. */
+typedef struct Worker {
     RunState *state;
+    struct Worker *spare; /* one that this worker starts if that pays, and waits for; or NULL */
     pthread_t thread;
     Frame frame;
     DeviceQueue queue;
