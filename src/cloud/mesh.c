@@ -1,0 +1,125 @@
+#include "cloud/mesh.h"
+
+#include <stdlib.h>
+
+#include "base/vector.h"
+
+#define DROPPED UINT32_MAX
+
+void face_normal(const Cloud *cloud, const Face *face, double normal[3])
+{
+    double sides[2][3];
+    const uint8_t *first = cloud_position(cloud, face->corners[0]);
+    for (size_t i = 0; i < 2; i++)
+        for (size_t axis = 0; axis < 3; axis++)
+            sides[i][axis] = (double)float_at(cloud_position(cloud, face->corners[i + 1]), axis) -
+                             float_at(first, axis);
+    vector_cross(sides[0], sides[1], normal);
+}
+
+Normal *mesh_normals(const Cloud *cloud, Error *error)
+{
+    Normal *normals = calloc(cloud->point_count + 1, sizeof *normals);
+    if (!normals) {
+        (void)fail_memory(error);
+        return NULL;
+    }
+    for (const Face *face = cloud->faces; face < cloud->faces + cloud->face_count; face++) {
+        double normal[3];
+        face_normal(cloud, face, normal);
+        for (int i = 0; i < 9; i++)
+            normals[face->corners[i / 3]][i % 3] += (float)normal[i % 3];
+    }
+    for (Normal *sum = normals; sum < normals + cloud->point_count; sum++) {
+        double normal[3] = {(*sum)[0], (*sum)[1], (*sum)[2]};
+        vector_normalize(normal);
+        for (int axis = 0; axis < 3; axis++)
+            (*sum)[axis] = (float)normal[axis];
+    }
+    return normals;
+}
+
+/* Union-find. A piece's root is its first point. */
+static uint32_t root_of(uint32_t *parents, uint32_t point)
+{
+    while (parents[point] != point)
+        point = parents[point] = parents[parents[point]];
+    return point;
+}
+
+/* Gives each point its piece's root, and each root its faces. Returns the most that one has. */
+static uint32_t find_pieces(const Cloud *cloud, uint32_t *roots, uint32_t *sizes)
+{
+    for (uint32_t i = 0; i < cloud->point_count; i++)
+        roots[i] = i;
+    for (const Face *face = cloud->faces; face < cloud->faces + cloud->face_count; face++) {
+        for (int i = 1; i < 3; i++) {
+            uint32_t a = root_of(roots, face->corners[0]), b = root_of(roots, face->corners[i]);
+            roots[a > b ? a : b] = a > b ? b : a;
+        }
+    }
+    for (uint32_t i = 0; i < cloud->point_count; i++)
+        roots[i] = roots[roots[i]];
+    uint32_t largest = 0;
+    for (const Face *face = cloud->faces; face < cloud->faces + cloud->face_count; face++)
+        if (++sizes[roots[face->corners[0]]] > largest)
+            largest++;
+    return largest;
+}
+
+/* `numbers` has each point's new number, or DROPPED. */
+static bool copy_kept(Mesh *kept, const Cloud *all, const uint32_t *numbers, Error *error)
+{
+    Cloud *cloud = &kept->cloud;
+    Normal *normals = NULL;
+    if (!bytes_allocate(&kept->records, cloud->point_count * cloud->layout.size + 1, error) ||
+        !bytes_allocate(&kept->faces, all->face_count * sizeof(Face) + 1, error) ||
+        (cloud_type(cloud, ATTRIBUTE_NORMAL) && !(normals = mesh_normals(all, error))))
+        return false;
+    for (size_t i = 0; i < all->point_count; i++) {
+        if (numbers[i] == DROPPED)
+            continue;
+        Point point = cloud_point(all, i);
+        if (normals)
+            memcpy(point.normal, normals[i], sizeof point.normal);
+        /* Far from the origin, floats round a face to no area. A format may need unit length. */
+        if (point.normal[0] == 0 && point.normal[1] == 0 && point.normal[2] == 0)
+            point.normal[2] = 1;
+        record_store(&point, &cloud->layout,
+                     kept->records.data + (size_t)numbers[i] * cloud->layout.size);
+    }
+    free(normals);
+    Face *faces = (Face *)kept->faces.data;
+    for (const Face *face = all->faces; face < all->faces + all->face_count; face++) {
+        const uint32_t *corners = face->corners;
+        if (numbers[corners[0]] != DROPPED)
+            faces[cloud->face_count++] =
+                (Face){{numbers[corners[0]], numbers[corners[1]], numbers[corners[2]]}};
+    }
+    cloud->records = kept->records.data;
+    cloud->faces = faces;
+    return true;
+}
+
+bool mesh_keep_pieces(Mesh *kept, const Cloud *all, double min_faces, double share_of_largest,
+                      RecordLayout layout, Error *error)
+{
+    *kept = (Mesh){.cloud.layout = layout};
+    uint32_t *numbers = calloc(2 * all->point_count + 1, sizeof *numbers);
+    if (!numbers)
+        return fail_memory(error);
+    uint32_t *sizes = numbers + all->point_count, largest = find_pieces(all, numbers, sizes);
+    min_faces = fmax(fmin(min_faces, share_of_largest * largest), 1);
+    for (size_t i = 0; i < all->point_count; i++)
+        numbers[i] = sizes[numbers[i]] >= min_faces ? (uint32_t)kept->cloud.point_count++ : DROPPED;
+    bool ok = copy_kept(kept, all, numbers, error);
+    free(numbers);
+    return ok;
+}
+
+void mesh_free(Mesh *mesh)
+{
+    bytes_free(&mesh->records);
+    bytes_free(&mesh->faces);
+    mesh->cloud = (Cloud){0};
+}

@@ -1,0 +1,26 @@
+/* Work on a cloud that has faces. Each face's corners must be among its points. */
+#pragma once
+
+#include "base/memory.h"
+#include "cloud/cloud.h"
+
+/* Empty when zeroed. */
+typedef struct {
+    Cloud cloud; /* it borrows from the two below */
+    Bytes records, faces;
+} Mesh;
+
+/*
+ * Copies the connected pieces that have at least `min_faces`, in the same order, to records in
+ * `layout`. Normals come from the faces. `min_faces` is first cut to `share_of_largest` times the
+ * largest piece's faces. Call mesh_free whatever the result.
+ */
+bool mesh_keep_pieces(Mesh *kept, const Cloud *all, double min_faces, double share_of_largest,
+                      RecordLayout layout, Error *error);
+void mesh_free(Mesh *mesh);
+
+/* By the right-hand rule, and as long as twice the face's area. */
+void face_normal(const Cloud *cloud, const Face *face, double normal[3]);
+/* A unit normal for each point, or zeros if its faces have no area. The caller frees them. */
+typedef float Normal[3];
+Normal *mesh_normals(const Cloud *cloud, Error *error);
