@@ -115,6 +115,10 @@ lint-kernels: | $(AFTER_SETUP)
 	for adder in serial atomic; do (cd cl/pack && cat cell.cl record.cl input_fused.cl && \
 		cd ../scene && cat layout.h table.cl insert.cl fixed_point.cl voxels.cl voxels_$$adder.cl) | \
 			$(LINT_KERNELS) -DRECORD_BYTES=27 || exit; done
+	(cd cl/pack && cat cell.cl record.cl input_fused.cl ../scene/take_readings.cl) | \
+		$(LINT_KERNELS) -DRECORD_BYTES=27
+	(cd cl/scene && cat layout.h table.cl blocks.h readings.cl allocate.cl integrate.cl cubes.cl) | \
+		$(LINT_KERNELS) -DBLOCK_ITEMS=64 -DHAS_LENS=0 -DHAS_COLOR=1
 
 lint: $(RUFF) lint-kernels
 	tests/lint_includes.sh

@@ -22,7 +22,13 @@ JOBS = [
     "--list list --merge --poses poses --voxel 0.001",
     "d.png large.png --smooth --normals --mesh --distortion 0.1,0,0,0",
     f"d.png large.png {SECOND_CAMERA} --uncolored drop --mesh --stride 2",
+    "wall.png c.png --fuse --voxel 0.002 --distortion 0.1,0,0,0",
 ]
+FUSING = {
+    *("takeReadings", "weighReadings", "findMissingBlocks", "clearBlocks", "integrateBlocks"),
+    *("claimSlots", "makeEntries"),
+    *("classifyRows", "countRows", "writeVertices", "writeTriangles"),
+}
 
 
 def grind(job):
@@ -41,7 +47,8 @@ def grind(job):
         arguments = ["sh", "-c", preload, BUILD / "faults.so", *arguments]
     done = subprocess.run([*checks, *arguments], capture_output=True, text=True, env=uncached)
     all_specks = "no valid pixel (pixels dropped: 1 at edges)" in done.stderr
-    assert (done.returncode == 0 and "Oclgrind" in done.stderr) or all_specks, done.stderr
+    is_empty = all_specks or "the frames give no surface" in done.stderr
+    assert (done.returncode == 0 and "Oclgrind" in done.stderr) or is_empty, done.stderr
     assert Path("log").read_text() == "", job
     return set(re.findall(r"^(\w+) +device", done.stderr, re.M))
 
@@ -53,6 +60,7 @@ def test_oclgrind_finds_no_fault(width, height, kernel_style):
     depth[(depth > 0) & (depth < 2800)] = 1000
     save("d.png", depth)
     save("d.tiff", depth.astype("f4") / 1000)
+    save("wall.png", depth * 0 + 1000)
     save("c.png", color)
     save("deep.png", color.astype("u2") * 257)
     save("large.png", random_frame(2 * width, 2 * height)[1])
@@ -60,11 +68,12 @@ def test_oclgrind_finds_no_fault(width, height, kernel_style):
     Path("list").write_text("d.png\nd.tiff\n./d.png\n")
     Path("poses").write_text("0 0 0 0 0 0 1\n" + "1 0 0 0 0 0 1\n" * 2)
     ran = set().union(*map(grind, JOBS))
-    for_gpus = {"padToRGBA", "claimSlots", "makeEntries"}
-    excused = for_gpus if os.environ["RGBD2PLY_KERNEL_STYLE"] == "cpu" else set()
+    excused = {"padToRGBA"} if os.environ["RGBD2PLY_KERNEL_STYLE"] == "cpu" else set()
     if width == 7 and not excused:  # a whole picture is slow to simulate
         ran |= grind("d.png c.png --preview p.png")
     else:
         excused |= {"splatDots", "shadeDots"}
+    if width == 1:  # one pixel has no surface
+        excused |= FUSING - ran
     sources = "".join(file.read_text() for file in (ROOT / "cl").rglob("*.cl"))
     assert set(re.findall(r"^kernel \w+ void (\w+)", sources, re.M)) - ran == excused

@@ -26,6 +26,7 @@
 #endif
 
 typedef VECTOR(float) Floats;
+typedef VECTOR(int) Ints;
 /* What comparing Floats gives. True is 1 or -1, so combine them only with &, |, ! and ?:. */
 typedef VECTOR(int) Truths;
 

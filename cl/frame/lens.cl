@@ -1,23 +1,30 @@
 /* OpenCV's rational lens model, on the plane z = 1. */
 
-INLINE float2 from_lens_centre(float2 ray, LensParams lens)
+/* False where the model is not valid. */
+INLINE Truths distort(Floats *ray_x, Floats *ray_y, LensParams lens)
 {
-    return ray - (float2)(lens.centre_x, lens.centre_y);
+    Floats x = *ray_x - lens.centre_x, y = *ray_y - lens.centre_y;
+    Floats s = x * x + y * y, cross_term = lens.cross * x * y;
+    Floats radial = (1.0f + s * (lens.k1 + s * (lens.k2 + s * lens.k3))) /
+                    (1.0f + s * (lens.k4 + s * (lens.k5 + s * lens.k6)));
+    *ray_x = x * radial + (lens.p1 * cross_term + lens.p2 * (s + 2.0f * x * x)) + lens.centre_x;
+    *ray_y = y * radial + (lens.p2 * cross_term + lens.p1 * (s + 2.0f * y * y)) + lens.centre_y;
+    return s <= lens.valid_radius * lens.valid_radius;
 }
+
+#if LANES == 1
 
 INLINE bool lens_covers(float2 ray, LensParams lens)
 {
-    float2 p = from_lens_centre(ray, lens);
-    return p.x * p.x + p.y * p.y <= lens.valid_radius * lens.valid_radius;
+    float x = ray.x, y = ray.y;
+    return distort(&x, &y, lens);
 }
 
 INLINE float2 distorted(float2 ray, LensParams lens)
 {
-    float2 p = from_lens_centre(ray, lens);
-    float s = p.x * p.x + p.y * p.y, cross_term = lens.cross * p.x * p.y;
-    float radial = (1.0f + s * (lens.k1 + s * (lens.k2 + s * lens.k3))) /
-                   (1.0f + s * (lens.k4 + s * (lens.k5 + s * lens.k6)));
-    float2 tangential = (float2)(lens.p1 * cross_term + lens.p2 * (s + 2.0f * p.x * p.x),
-                                 lens.p2 * cross_term + lens.p1 * (s + 2.0f * p.y * p.y));
-    return p * radial + tangential + (float2)(lens.centre_x, lens.centre_y);
+    float x = ray.x, y = ray.y;
+    distort(&x, &y, lens);
+    return (float2)(x, y);
 }
+
+#endif

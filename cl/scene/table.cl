@@ -34,6 +34,19 @@ INLINE bool same_cell(global const uint *a, global const uint *b)
     return ((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2])) == 0;
 }
 
+/* The number of a cell's entry, or SLOT_EMPTY. No work-item may be inserting. */
+INLINE uint find_entry(TABLE_PARAMETERS, int3 cell)
+{
+    uint x = cell.x, y = cell.y, z = cell.z, number;
+    for (uint slot = home_of(hash_of(x, y, z), slot_count); (number = slots[slot]) != SLOT_EMPTY;
+         slot = slot_after(slot, slot_count)) {
+        global const uint *entry = entry_at(entries, number);
+        if (((entry[0] ^ x) | (entry[1] ^ y) | (entry[2] ^ z)) == 0)
+            break;
+    }
+    return number;
+}
+
 /* Returns the number of a new entry, which is zero but for its cell, and has no slot yet. */
 INLINE uint make_entry(TABLE_PARAMETERS, global const uint *cell)
 {

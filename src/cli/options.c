@@ -1,5 +1,7 @@
 #include "cli/options.h"
 
+#include "scene/readings.h"
+
 #define GROUP(title)                                                                               \
     {                                                                                              \
         .help = (title)                                                                            \
@@ -87,6 +89,14 @@ const Option options[] = {
      read_flag, SETTING(processing.organized)},
     {"voxel", 0, "M", "keep one mean point in each cell of M metres",
      read_number, SETTING(output.voxel), 1e-6, 1e6},
+
+    GROUP("Scene"),
+    {"fuse", 0, NULL, "make one mesh of all frames; --voxel is its detail (0.01)",
+     read_flag, SETTING(output.fusion.is_on)},
+    {"min-views", 0, "N", "keep surface that N frames saw (default 1 to 3)",
+     read_integer, SETTING(output.fusion.min_views), 1, VIEWS_MAX},
+    {"min-triangles", 0, "N", "the smallest piece that is kept (default 200)",
+     read_integer, SETTING(output.fusion.min_triangles), 0, INT32_MAX},
 
     GROUP("Recording"),
     {"merge", 0, NULL, "put all frames in one file, in world coordinates",

@@ -14,10 +14,13 @@
 #include "cli/options.h"
 #include "cloud/inspect.h"
 #include "match/join.h"
+#include "scene/readings.h"
 #include "source/source.h"
 
 /* getopt_long returns a short option's letter, or FIRST_ROW_CODE plus a long option's row. */
 enum { FIRST_ROW_CODE = 256, OPTIONS_MAX = 96 };
+
+#define FUSION_VOXEL_DEFAULT 0.01
 
 static int usable_cores(void)
 {
@@ -28,11 +31,13 @@ static int usable_cores(void)
 
 static Settings default_settings(void)
 {
-    return (Settings){
-        .source = {.max_time_diff = MAX_TIME_DIFF_DEFAULT,
-                   .frames = {.end = LONG_MAX, .step = 1, .shard_count = 1}},
-        .processing = {
-            .max_depth = INFINITY, .mask_min = 1, .stride = 1, .uncolored = {128, 128, 128}}};
+    return (Settings){.source = {.max_time_diff = MAX_TIME_DIFF_DEFAULT,
+                                 .frames = {.end = LONG_MAX, .step = 1, .shard_count = 1}},
+                      .processing = {.max_depth = INFINITY,
+                                     .mask_min = 1,
+                                     .stride = 1,
+                                     .uncolored = {128, 128, 128}},
+                      .output = {.fusion.min_triangles = -1}};
 }
 
 static int code_of(const Option *option)
@@ -148,6 +153,7 @@ static const char *conflict_in(const Command *command)
     const SourceChoices *source = &settings->source;
     const OutputChoices *output = &settings->output;
     const Processing *processing = &settings->processing;
+    const FusionChoices *fusion = &output->fusion;
     bool batch = output->is_batch, to_stdout = path_is_stdio(output->path);
     bool preview_to_stdout = path_is_stdio(output->preview);
     const struct {
@@ -163,13 +169,17 @@ static const char *conflict_in(const Command *command)
         {processing->min_depth > processing->max_depth,
          "--min-depth is above --max-depth; swap them"},
         {command->mask_min_given && !source->mask, "--mask-min needs --mask"},
-        {output->style.mesh && output->voxel > 0,
-         "--voxel dissolves the grid that --mesh follows; choose one"},
+        {output->style.mesh && output->voxel > 0 && !fusion->is_on,
+         "--voxel dissolves the grid that --mesh follows; choose one, or use --fuse"},
+        {!fusion->is_on && (fusion->min_views || fusion->min_triangles >= 0),
+         "--min-views and --min-triangles need --fuse"},
+        {processing->organized && fusion->is_on,
+         "--organized keeps one frame's grid; leave out --fuse"},
         {processing->organized && (output->style.mesh || output->voxel > 0 || output->merge),
          "--organized keeps one frame's grid; leave out --mesh, --voxel and --merge"},
         {(source->poses.direction || source->poses.opengl_axes) && !output->merge &&
              !source->poses.path,
-         "--pose-direction and --pose-axes need --merge or --poses"},
+         "--pose-direction and --pose-axes need --merge, --fuse or --poses"},
         {batch && output_is_shown(output),
          "--view and --preview show one cloud; add --merge, or name one frame"},
         {batch && to_stdout, "a recording gives many files; name a folder with -o, or add --merge"},
@@ -230,13 +240,27 @@ static bool resolve_output(Command *command, Error *error)
         return fail_usage(error, "%s: a recording gives many files; name a folder, or add --merge",
                           output->path);
     warn_about_outputs(command);
+    output->style.is_fused = output->fusion.is_on;
     return style_for_path(&output->style, batch ? NULL : output->path, &output->path_style, error);
+}
+
+static void derive_fusion(Settings *settings)
+{
+    OutputChoices *output = &settings->output;
+    Processing *processing = &settings->processing;
+    output->merge = true;
+    output->voxel = output->voxel > 0 ? output->voxel : FUSION_VOXEL_DEFAULT;
+    memcpy(output->fusion.uncolored, processing->uncolored, sizeof processing->uncolored);
+    processing->pixel_width_max = readings_pixel_width_max(output->voxel);
+    settings->source.poses.spares_lone_frame = true;
 }
 
 /* What the options imply for the source and for the device. */
 static void derive_settings(Settings *settings)
 {
     const OutputChoices *output = &settings->output;
+    if (output->fusion.is_on)
+        derive_fusion(settings);
     settings->jobs_given = settings->jobs > 0;
     settings->jobs = settings->jobs_given ? settings->jobs : usable_cores();
     settings->source.wants_poses = output->merge || settings->source.poses.path;
@@ -245,8 +269,10 @@ static void derive_settings(Settings *settings)
     /* With --dump-stages the overwrite guard remembers every input name; see plan_next. */
     settings->source.keeps_strings = settings->dump_folder != NULL;
     settings->processing.dumps = settings->dump_folder != NULL;
-    settings->processing.mesh = output->style.mesh;
-    settings->processing.normals = output->style.normals || output_is_shown(output);
+    /* A fused mesh gets its faces and normals from the volume. */
+    settings->processing.mesh = !output->fusion.is_on && output->style.mesh;
+    settings->processing.normals =
+        !output->fusion.is_on && (output->style.normals || output_is_shown(output));
 }
 
 /* Later ones override earlier ones: --camera, --color-camera, then options such as --extrinsics. */

@@ -40,6 +40,12 @@ static inline float float_at(const uint8_t *bytes, size_t index)
     return value;
 }
 
+static inline const uint8_t *cloud_position(const Cloud *cloud, size_t index)
+{
+    return cloud->records + index * cloud->layout.size +
+           cloud->layout.attributes[ATTRIBUTE_POSITION].offset;
+}
+
 static inline uint8_t byte_of_level(float level)
 {
     return level > 0 ? (uint8_t)lrintf(level * 255) : 0;
@@ -50,7 +56,7 @@ static inline Point cloud_point(const Cloud *cloud, size_t index)
 {
     const Attribute *attributes = cloud->layout.attributes;
     const uint8_t *record = cloud->records + index * cloud->layout.size;
-    const uint8_t *position = record + attributes[ATTRIBUTE_POSITION].offset;
+    const uint8_t *position = cloud_position(cloud, index);
     const uint8_t *normal = record + attributes[ATTRIBUTE_NORMAL].offset;
     const uint8_t *color = record + attributes[ATTRIBUTE_COLOR].offset;
     AttributeType color_type = cloud_type(cloud, ATTRIBUTE_COLOR);

@@ -11,6 +11,7 @@ typedef struct CloudFormat CloudFormat;
 typedef struct {
     const CloudFormat *format;
     bool ascii, normals, mesh;
+    bool is_fused; /* a mesh where the format holds faces, and else its vertices */
 } CloudStyle;
 
 /* ROW_MAX bounds the bytes of one point as text, and of one face. */

@@ -36,6 +36,8 @@ bool style_for_path(const CloudStyle *asked, const char *path, CloudStyle *style
     }
     if (!style->format)
         style->format = cloud_formats[0];
+    if (style->is_fused)
+        style->mesh = style->format->face_rows != NULL;
     if (style->mesh && !style->format->face_rows)
         return fail_usage(error, "--mesh needs PLY, as %s holds no faces; write a .ply",
                           style->format->name);

@@ -89,10 +89,16 @@ static void drain(DeviceQueue *queue)
     queue->holds_launch_lock = false;
 }
 
-bool queue_finish(DeviceQueue *queue, Error *error)
+bool queue_wait(DeviceQueue *queue)
 {
     if (queue->handle)
         drain(queue);
+    return !queue->failed;
+}
+
+bool queue_finish(DeviceQueue *queue, Error *error)
+{
+    queue_wait(queue);
     collect_events(queue);
     bool ok = !queue->failed;
     if (!ok)

@@ -37,6 +37,8 @@ void queue_close(DeviceQueue *queue);
  * before waiting for another thread: unfinished launches can hold up that thread's.
  */
 bool queue_finish(DeviceQueue *queue, Error *error);
+/* The same, but a failure stays in the queue. */
+bool queue_wait(DeviceQueue *queue);
 /*
  * Starts the commands and need not wait for them, so a later call may report their failure. It can
  * stand for queue_finish, unless a buffer_upload since the last finish is still to be read.

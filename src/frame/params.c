@@ -9,6 +9,10 @@
  */
 #define PIXEL_ANGLE_MIN (1.0 / 800)
 
+/* However narrow the pixels are, depth ends at so many widest pixels, where a float still serves.
+ */
+#define REACH_FOCAL_MAX 4096
+
 /*
  * The occlusion buffer has a border of one cell on each side, one more for the part of a cell that
  * the division cuts off, and one in case a float rounds up at the picture's edge.
@@ -36,7 +40,7 @@ static DepthParams depth_params(const Rig *rig)
                          .shift = (float)rig->depth_shift};
 }
 
-static void transform_to_floats(const Transform *transform, float rows[12])
+void transform_to_floats(const Transform *transform, float rows[12])
 {
     for (int i = 0; i < 12; i++)
         rows[i] = (float)transform->m[i / 4][i % 4];
@@ -51,6 +55,14 @@ float jump_of(const Camera *camera, double pixel_widths)
     return (float)(pixel_widths * fmax(1 / fmin(camera->fx, fabs(camera->fy)), PIXEL_ANGLE_MIN));
 }
 
+static double max_depth_of(const Camera *camera, const Processing *processing)
+{
+    if (processing->pixel_width_max == 0)
+        return processing->max_depth;
+    double focal = fmin(fmin(camera->fx, fabs(camera->fy)) / processing->stride, REACH_FOCAL_MAX);
+    return fmin(processing->max_depth, processing->pixel_width_max * focal);
+}
+
 FrameParams frame_params(const Rig *rig, const Processing *processing)
 {
     const Camera *camera = &rig->depth;
@@ -63,7 +75,7 @@ FrameParams frame_params(const Rig *rig, const Processing *processing)
                     (float)(camera->cy - whole_cy), (float)(1 / camera->fx),
                     (float)(1 / camera->fy)},
         .min_depth = (float)processing->min_depth,
-        .max_depth = (float)processing->max_depth,
+        .max_depth = (float)max_depth_of(camera, processing),
         .mask_min = (unsigned)processing->mask_min,
         .stride = processing->stride,
         .jump = jump_of(camera, EDGE_FILTER_DEFAULT),

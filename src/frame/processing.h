@@ -8,6 +8,7 @@ enum { EDGE_FILTER_DEFAULT = 10, SMOOTH_RADIUS_DEFAULT = 3, SMOOTH_RADIUS_MAX = 
 /* Whoever fills it in frees `lut`. */
 typedef struct {
     double min_depth, max_depth;
+    double pixel_width_max; /* if not 0: where the strided pixels lie further apart is too far */
     int mask_min, stride;
     double edge_filter; /* the depth jump that is an edge, in pixel widths; 0: off */
     int smooth_radius;  /* 0: off */

@@ -33,7 +33,10 @@ static uint32_t hash_options(const Settings *settings, bool has_color)
                                settings->axes};
     const double color[] = {p->rgb_norm, p->drop_uncolored, p->uncolored[0], p->uncolored[1],
                             p->uncolored[2]};
+    const FusionChoices *fusion = &settings->output.fusion;
     uint64_t hash = hash_numbers(0, geometry, COUNT_OF(geometry));
+    if (fusion->is_on)
+        hash = hash_numbers(hash, (double[]){fusion->min_views, fusion->min_triangles}, 2);
     return fold_to_32_bits(has_color ? hash_numbers(hash + p->lut.hash, color, COUNT_OF(color))
                                      : hash);
 }

@@ -77,7 +77,8 @@ static void grow(CellTable *table, DeviceQueue *queue, size_t wanted)
 bool cell_table_begin(CellTable *table, DeviceQueue *queue, size_t more)
 {
     fence_await(&table->fence, queue);
-    if ((table->count + table->promised + more) * SLOTS_PER_ENTRY > table->slot_count) {
+    if (table->slot_count == 0 ||
+        (table->count + table->promised + more) * SLOTS_PER_ENTRY > table->slot_count) {
         size_t limit = cell_table_limit(table, queue->context);
         cell_table_count(table, queue);
         if (table->count + more > limit)

@@ -6,7 +6,8 @@ bool cloud_outputs_open(CloudOutputs *outputs, const Sink *sink, const char *pat
                         const CloudStyle *style, Error *error)
 {
     /* Without normals a cloud looks flat in MeshLab. */
-    CloudStyle viewable = {.format = &ply_format, .normals = true, .mesh = style->mesh};
+    CloudStyle viewable = {
+        .format = &ply_format, .normals = true, .mesh = style->mesh || sink->choices->fusion.is_on};
     const char *copy = sink->viewer_copy, *preview = sink->choices->preview;
     *outputs = (CloudOutputs){.to = {path, copy, preview}};
     return (!path || writer_open(&outputs->file, path, style, sink->temp_files, error)) &&

@@ -4,6 +4,13 @@
 #include "cloud/formats.h"
 #include "frame/frame.h"
 
+typedef struct {
+    bool is_on;
+    int min_views;     /* 0: by the number of frames */
+    int min_triangles; /* -1: by the size of the scene */
+    uint8_t uncolored[3];
+} FusionChoices;
+
 /* Its strings are borrowed, and each may be NULL. */
 typedef struct {
     const char *path; /* -o: a folder if `is_batch`, else a file */
@@ -14,6 +21,7 @@ typedef struct {
     CloudStyle style;      /* without a format, each file's suffix decides */
     CloudStyle path_style; /* `style` completed for `path`, or for the files in that folder */
     double voxel;          /* 0: off */
+    FusionChoices fusion;  /* it implies `merge` and `voxel` */
 } OutputChoices;
 
 static inline bool output_is_shown(const OutputChoices *output)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* ROW(file) stands for `file_sink` in file_sink.c. The first that accepts is used, or the last. */
-#define SINK_KINDS(ROW) ROW(voxel) ROW(merge) ROW(file)
+#define SINK_KINDS(ROW) ROW(fuse) ROW(voxel) ROW(merge) ROW(file)
 
 #define DECLARE(name) extern const SinkKind name##_sink;
 #define ADDRESS(name) &name##_sink,

@@ -118,10 +118,7 @@ bool poses_open(Poses *poses, const PoseChoices *choices, PoseFinder *find, Reco
         return (!path_is_folder(path) ||
                 read_pose_folder(poses, path, &recording->strings, error)) &&
                read_source(poses, notes, error);
-    return (!find || find(poses, recording, notes, error)) &&
-           (poses->source ||
-            fail(error, "%s: no poses found, and --merge needs them; give them with --poses",
-                 recording->folder_count ? recording->folders->path : "the frames"));
+    return !find || find(poses, recording, notes, error);
 }
 
 bool poses_need_every_frame(const Poses *poses)

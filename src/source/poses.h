@@ -10,6 +10,7 @@ typedef struct {
     const char *path; /* a file or a folder; NULL: the recording's own */
     PoseDirection direction;
     bool opengl_axes;
+    bool spares_lone_frame; /* a run of one frame needs no pose */
 } PoseChoices;
 
 /* Empty when zeroed. It borrows strings from the recording. */
@@ -29,7 +30,10 @@ typedef struct {
 typedef bool PoseFinder(Poses *poses, Recording *recording, Notes *notes, Error *error);
 PoseFinder poses_find_in_folders;
 
-/* `find`, which may be NULL, is asked unless the choices name poses. Call poses_free after. */
+/*
+ * `find`, which may be NULL, is asked unless the choices name poses. If it finds none, `source`
+ * stays NULL. Call poses_free after.
+ */
 bool poses_open(Poses *poses, const PoseChoices *choices, PoseFinder *find, Recording *recording,
                 Notes *notes, Error *error);
 /* True if poses are numbered only by position, so all frames must be known before matching. */

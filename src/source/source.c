@@ -51,6 +51,31 @@ static bool read_frames_ahead(Source *source, Error *error)
     return ok;
 }
 
+static size_t count_chosen(const Source *source)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < source->recording.count; i++)
+        count += is_chosen(&source->choices->frames, i);
+    return count;
+}
+
+static bool open_poses(Source *source, Notes *notes, Error *error)
+{
+    const SourceChoices *choices = source->choices;
+    Recording *recording = &source->recording;
+    if (!poses_open(&source->poses, &choices->poses, source->kind->find_poses, recording, notes,
+                    error))
+        return false;
+    return source->poses.source ||
+           (choices->poses.spares_lone_frame && !recording->has_more &&
+            count_chosen(source) == 1) ||
+           fail(error,
+                "%s: no poses found, and --merge and --fuse need them; give --poses a trajectory "
+                "from a SLAM "
+                "system such as ORB-SLAM3, RTAB-Map or Open3D's, or convert one frame",
+                recording->folder_count ? recording->folders->path : "the frames");
+}
+
 bool source_open(Source *source, const SourceChoices *choices, Notes *notes, Error *error)
 {
     *source = (Source){.choices = choices, .kind = kind_for(choices)};
@@ -58,14 +83,12 @@ bool source_open(Source *source, const SourceChoices *choices, Notes *notes, Err
     if (!source->kind)
         return fail(error, "%s: it is no longer there; check the path", choices->recording);
     if (!source->kind->open(recording, choices, notes, error) ||
-        (choices->wants_poses && !poses_open(&source->poses, &choices->poses,
-                                             source->kind->find_poses, recording, notes, error)) ||
+        (choices->wants_poses && !open_poses(source, notes, error)) ||
         !read_frames_ahead(source, error) ||
         !masks_open(&source->masks, choices->mask, &recording->strings, error) ||
         !source_match(source, notes, error))
         return false;
-    for (size_t i = 0; i < recording->count; i++)
-        source->total += is_chosen(&choices->frames, i);
+    source->total = count_chosen(source);
     if (source_is_stream(source)) {
         source->lasting_strings = recording->strings;
         recording->strings = (StringPool){0};

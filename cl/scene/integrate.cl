@@ -1,0 +1,167 @@
+/*
+ * Adds a frame to every block that it can see. BLOCK_ITEMS work-items share a block, and each takes
+ * LANES voxels at a time. It needs readings.cl, and lens.cl if HAS_LENS.
+ */
+
+#pragma OPENCL FP_CONTRACT ON
+
+/* From a block's middle to the centres of its corner voxels. */
+#define BLOCK_RADIUS 6.1f
+/*
+ * Distances run along the camera's axis, so on a slope the truncation would not reach the voxels
+ * behind the surface. They are scaled by SLOPE_GAIN times the facing, within these bounds.
+ */
+#define SLOPE_GAIN 2.0f
+#define SLOPE_SCALE_MIN 0.2f
+/* Further behind a surface than this, the weight fades: the object may have ended. */
+#define SOLID 1.0f
+/* A voxel that a frame sees through is taken to lie at least this far from any surface. */
+#define FREE 1.0f
+
+#define FLOATS(integers) VECTOR(convert_float)(integers)
+#define INTS(numbers) VECTOR(convert_int)(numbers)
+/* Blocks are aligned, and PoCL would split a vstore of small integers into single ones. */
+#define LOAD_AS(type, from) INTS(*(global const VECTOR(type) *)(from))
+#define STORE_AS(type, integers, to)                                                               \
+    (*(global VECTOR(type) *)(to) = VECTOR(convert_##type)(integers))
+
+INLINE Floats load_weights(global const ushort *weights)
+{
+    return VECTOR(as_float)(LOAD_AS(ushort, weights) << 16);
+}
+
+INLINE void store_weights(Floats sums, global ushort *weights)
+{
+    STORE_AS(ushort, (VECTOR(as_int)(sums) + 0x8000) >> 16, weights);
+}
+
+INLINE bool is_in_view(float3 p, const ViewParams *view)
+{
+    float4 slopes = (float4)(view->left, view->right, view->top, view->bottom);
+    float4 outside = (p.xxyy - slopes * p.z) * (float4)(-1.0f, 1.0f, -1.0f, 1.0f);
+    return p.z > -BLOCK_RADIUS && p.z < view->farthest + TRUNCATION + BLOCK_RADIUS &&
+           !any(outside > 0.0f &
+                outside * outside > BLOCK_RADIUS * BLOCK_RADIUS * (1.0f + slopes * slopes));
+}
+
+/* One coordinate, in the camera's axes, of the voxels `index` on from a block's first. */
+#define OFFSET(row, index, TO_FLOAT)                                                               \
+    ((row)[0] * TO_FLOAT((index)&7) + (row)[1] * TO_FLOAT((index) >> 3 & 7) +                      \
+     (row)[2] * TO_FLOAT((index) >> 6))
+
+/* The nearest pixel, or -1. */
+INLINE Ints pixel_at(Floats x, Floats y, Truths in_front, const ViewParams *view)
+{
+#if HAS_LENS
+    in_front &= distort(&x, &y, view->lens);
+#endif
+    Floats u = x * view->fx + (view->cx + 0.5f), v = y * view->fy + (view->cy + 0.5f);
+    Truths is_inside =
+        in_front & (u >= 0.0f) & (u < view->width) & (v >= 0.0f) & (v < view->height);
+    return INTS(is_inside ? v : 0.0f) * view->width + INTS(is_inside ? u : -1.0f);
+}
+
+/* A byte's mean would stick once its steps fall below a half, so it rounds by the dither. */
+INLINE void blend_channel(global uchar *channel, Ints levels, Floats share, float dither)
+{
+    Floats old = FLOATS(LOAD_AS(uchar, channel));
+    STORE_AS(uchar, INTS(old + (FLOATS(levels & 255) - old) * share + dither), channel);
+}
+
+INLINE void add_color(global BlockColor *block, int i, Ints colors, Floats weight, float dither)
+{
+    weight = colors >> 24 != 0 ? weight : 0.0f;
+    Floats sum = load_weights(block->weight + i) + weight;
+    Floats share = weight > 0.0f ? weight / sum : 0.0f;
+    store_weights(sum, block->weight + i);
+    blend_channel(block->red + i, colors >> 16, share, dither);
+    blend_channel(block->green + i, colors >> 8, share, dither);
+    blend_channel(block->blue + i, colors, share, dither);
+}
+
+INLINE void add_distance(global BlockShape *block, int i, Floats distance, Floats weight)
+{
+    Truths is_near = (weight > 0.0f) & (distance < TRUNCATION);
+    Floats old = FLOATS(LOAD_AS(short, block->distance + i));
+    Floats seen = is_near ? distance * (1.0f / DISTANCE_UNIT) : greater(old, FREE / DISTANCE_UNIT);
+    Floats sum = load_weights(block->weight + i) + weight;
+    Floats mean = weight > 0.0f ? old + (seen - old) * (weight / sum) : old;
+    Ints views = LOAD_AS(uchar, block->views + i);
+    store_weights(sum, block->weight + i);
+    STORE_AS(short, INTS(mean + 32768.5f) - 32768, block->distance + i);
+    STORE_AS(uchar, (is_near & (views < VIEWS_MAX)) ? views + 1 : views, block->views + i);
+}
+
+/* A work-item takes so many vectors of voxels. The nth starts at VOXEL_INDEX(n) in the block. */
+#define STEPS (BLOCK_VOXELS / BLOCK_ITEMS / LANES)
+#define VOXEL_INDEX(n) (((n)*BLOCK_ITEMS + (int)(get_global_id(0) % BLOCK_ITEMS)) * LANES)
+
+/* Pixel 0 stands in for -1, as a load costs less than a branch. */
+INLINE void gather(global const int *restrict image, const Ints *pixel_vectors, Ints *value_vectors)
+{
+    const int *pixels = (const int *)pixel_vectors;
+    int *values = (int *)value_vectors;
+#pragma clang loop vectorize_width(LANES)
+    for (int n = 0; n < STEPS * LANES; n++)
+        values[n] = image[pixels[n] < 0 ? 0 : pixels[n]];
+}
+
+/* Each step is a short loop of its own, so that a CPU can overlap its rounds. */
+kernel PER_PIXEL void integrateBlocks(global const int4 *cells, uint count,
+                                      global BlockShape *restrict shapes,
+                                      global BlockColor *restrict block_colors,
+                                      global const int *restrict readings,
+                                      global const int *restrict colors, ViewParams view)
+{
+    uint block = get_global_id(0) / BLOCK_ITEMS;
+    if (block >= count)
+        return;
+    const float *m = view.to_camera;
+    int3 origin = (int3)(view.origin[0], view.origin[1], view.origin[2]);
+    float3 corner = convert_float3(cells[block].xyz - origin) * BLOCK_SIDE;
+    if (!is_in_view(transform_point(m, corner + BLOCK_SIDE / 2), &view))
+        return;
+    float3 first = transform_point(m, corner + 0.5f);
+    Ints lanes = LOAD(lane_numbers);
+    Floats xs = first.x + OFFSET(m, lanes, FLOATS), ys = first.y + OFFSET(m + 4, lanes, FLOATS),
+           zs = first.z + OFFSET(m + 8, lanes, FLOATS);
+
+    Floats depths[STEPS], distances[STEPS], weights[STEPS];
+    Ints pixels[STEPS], values[STEPS];
+    for (int n = 0; n < STEPS; n++) {
+        int i = VOXEL_INDEX(n);
+        Floats z = depths[n] = zs + OFFSET(m + 8, i, (float)), inverse = 1.0f / z;
+        pixels[n] = pixel_at((xs + OFFSET(m, i, (float))) * inverse,
+                             (ys + OFFSET(m + 4, i, (float))) * inverse, z > 1.0f, &view);
+        weights[n] = inverse * inverse; /* depth noise grows with z squared */
+    }
+    gather(readings, pixels, values);
+    Truths any_seen = 0, any_near = 0;
+    for (int n = 0; n < STEPS; n++) {
+        Floats reading = VECTOR(as_float)(values[n]), facing = facing_of(reading);
+        Floats scale = lesser(greater(SLOPE_GAIN * facing, SLOPE_SCALE_MIN), 1.0f);
+        Floats distance = distances[n] = (depth_of(reading) - depths[n]) * scale;
+        Floats fade = lesser((distance + TRUNCATION) * (1.0f / (TRUNCATION - SOLID)), 1.0f);
+        Truths is_seen = (pixels[n] >= 0) & (facing > 0.0f) & (fade > 0.0f);
+        weights[n] = is_seen ? weights[n] * facing * (fade * fade) : 0.0f;
+        any_seen |= is_seen;
+        any_near |= is_seen & (distance < TRUNCATION);
+    }
+    if (!ANY(any_seen))
+        return;
+    for (int n = 0; n < STEPS; n++)
+        add_distance(shapes + block, VOXEL_INDEX(n), distances[n], weights[n]);
+    if (!HAS_COLOR || !ANY(any_near))
+        return;
+    gather(colors, pixels, values);
+    for (int n = 0; n < STEPS; n++)
+        add_color(block_colors + block, VOXEL_INDEX(n), values[n],
+                  distances[n] < TRUNCATION ? weights[n] : 0.0f, view.dither);
+}
+
+/* Zeroes `count` groups of 16 bytes from the `first` on. */
+kernel PER_PIXEL void clearBlocks(global uint4 *quads, uint first, uint count)
+{
+    if (get_global_id(0) < count)
+        quads[first + get_global_id(0)] = 0;
+}

@@ -1,0 +1,25 @@
+/*
+ * A frame's depth in voxels, and its colour, for the cells of a pack input (see pack/cell.cl). Its
+ * records are a position and TYPE_BGR0. The top byte of a colour is 1 if the colour camera saw it.
+ */
+
+/* A work-item takes a row. */
+kernel PER_PIXEL void takeReadings(INPUT_PARAMETERS, uint columns, uint rows,
+                                   float voxels_per_metre, global float *restrict depths,
+                                   global uint *restrict colors)
+{
+    uint row = get_global_id(0), words[RECORD_WORDS];
+    if (row >= rows)
+        return;
+#pragma clang loop vectorize_width(VECTOR_WIDTH)
+    for (uint column = 0; column < columns; column++) {
+        Cell cell = {row * columns + column, column, row};
+        float z;
+        int status = input_status(INPUT, cell, &z);
+        depths[cell.index] = gives_point(status) ? z * voxels_per_metre : 0.0f;
+#if COLOR_TYPE
+        input_record(INPUT, cell, status, z, words);
+        colors[cell.index] = words[COLOR_OFFSET / 4] | (status == PIXEL_KEPT) << 24;
+#endif
+    }
+}

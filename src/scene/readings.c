@@ -1,0 +1,102 @@
+#include "scene/readings.h"
+
+#include "frame/params.h"
+
+/* The camera's block stays below this, so that no sum of two blocks' indices overflows. */
+#define ORIGIN_MAX 0x1p28
+/* In radians. Slopes are measured over about this angle, as neighbouring pixels' noise hides them.
+ */
+#define SLOPE_ANGLE (1.0 / 300)
+enum { SLOPE_SPAN_MAX = 8 };
+
+static void set_camera(ViewParams *view, const Camera *camera, const PackInput *input, int stride)
+{
+    view->width = (int)input->columns;
+    view->height = (int)input->rows;
+    view->fx = (float)(camera->fx / stride);
+    view->fy = (float)(camera->fy / stride);
+    view->cx = (float)(camera->cx / stride);
+    view->cy = (float)(camera->cy / stride);
+    if (lens_distorts(&camera->lens)) {
+        view->lens = lens_params(&camera->lens);
+        view->left = view->lens.centre_x - view->lens.valid_radius;
+        view->right = view->lens.centre_x + view->lens.valid_radius;
+        view->top = view->lens.centre_y - view->lens.valid_radius;
+        view->bottom = view->lens.centre_y + view->lens.valid_radius;
+        return;
+    }
+    float first = (-0.5F - view->cy) / view->fy, last = first + (float)view->height / view->fy;
+    view->left = (-0.5F - view->cx) / view->fx;
+    view->right = view->left + (float)view->width / view->fx;
+    view->top = fminf(first, last);
+    view->bottom = fmaxf(first, last);
+}
+
+/* The kernels work from the camera's block, so floats stay precise far from the world's origin. */
+static bool set_pose(ViewParams *view, const Frame *frame, double voxel_size, Error *error)
+{
+    Transform from_camera = frame->to_output;
+    for (int axis = 0; axis < 3; axis++) {
+        double place = from_camera.m[axis][3] / voxel_size, block = floor(place / BLOCK_SIDE);
+        if (!(fabs(block) < ORIGIN_MAX))
+            return fail(error, "its pose lies 2^31 voxels from the origin; subtract an offset "
+                               "from the poses, or raise --voxel");
+        view->origin[axis] = (int)block;
+        from_camera.m[axis][3] = place - block * BLOCK_SIDE;
+    }
+    Transform to_camera = transform_inverse(&from_camera);
+    transform_to_floats(&from_camera, view->from_camera);
+    transform_to_floats(&to_camera, view->to_camera);
+    return true;
+}
+
+static void weigh(Readings *readings)
+{
+    const ViewParams *view = &readings->view;
+    DeviceFrame strided = *readings->frame;
+    strided.params.width = view->width;
+    strided.params.height = view->height;
+    strided.params.jump *= (float)strided.params.stride;
+    strided.grid = grid_per_pixel((size_t)view->width, (size_t)view->height);
+    cl_int span = (cl_int)fmin(fmax(round(view->fx * SLOPE_ANGLE), 1), SLOPE_SPAN_MAX);
+    cl_float2 steps_to_slope = {{view->fx / (float)span, view->fy / (float)span}};
+    launch_in_lanes(&strided, &(ProgramSpec){{"scene/readings"}}, "weighReadings",
+                    ARGS(BUFFER(&readings->depths), BUFFER(&readings->readings), ARG(span),
+                         ARG(steps_to_slope), ARG(strided.params)));
+}
+
+bool readings_take(Readings *readings, Frame *frame, double voxel_size, Error *error)
+{
+    DeviceQueue *queue = frame->device.queue;
+    bool has_color = frame_color(frame) != NULL;
+    PlacementParams unused = {0};
+    PackInput input = pack_input(&frame->device, &unused,
+                                 record_layout(false, has_color ? TYPE_BGR0 : TYPE_ABSENT), NULL);
+    ViewParams *view = &readings->view;
+    *view = (ViewParams){0};
+    readings->frame = &frame->device;
+    set_camera(view, &frame->rig.depth, &input, frame->device.params.stride);
+
+    size_t size = input.columns * input.rows * sizeof(cl_float);
+    cl_uint columns = (cl_uint)input.columns;
+    cl_float voxels_per_metre = (cl_float)(1 / voxel_size);
+    ProgramSpec program = input.program;
+    program_add_file(&program, "scene/take_readings");
+    buffer_reserve(queue, &readings->readings, size);
+    queue_launch_with(
+        queue, &program, "takeReadings", grid_per_pixel(input.rows, 1), input.arguments,
+        ARGS(ARG(columns), ARG(view->height), ARG(voxels_per_metre),
+             BUFFER(buffer_reserve(queue, &readings->depths, size)),
+             BUFFER(has_color ? buffer_reserve(queue, &readings->colors, size) : NULL)));
+    weigh(readings);
+    packer_count(&frame->pack.points, queue, &input, &frame->counts);
+    view->farthest = frame->counts.farthest * voxels_per_metre;
+    /* Steps of the golden ratio spread evenly. It stays below 1 when added to 255 in a float. */
+    view->dither = (float)(0.999 * fmod(0.5 + 0.6180339887 * (double)frame->sequence, 1));
+    return queue_finish(queue, error) && set_pose(view, frame, voxel_size, error);
+}
+
+void readings_free(Readings *readings)
+{
+    FREE_BUFFERS(&readings->depths, &readings->readings, &readings->colors);
+}

@@ -1,0 +1,25 @@
+/* A frame as a volume takes it: depth in voxels, and colour. See cl/scene/readings.cl. */
+#pragma once
+
+#include "frame/frame.h"
+#include "scene/blocks.h"
+
+/* Empty when zeroed. One thread uses it for frame after frame. */
+typedef struct {
+    ViewParams view;
+    const DeviceFrame *frame; /* borrowed */
+    DeviceBuffer depths, readings, colors;
+} Readings;
+
+/* The widest that a pixel may be, in metres, and still give a surface at this voxel size. */
+static inline double readings_pixel_width_max(double voxel_size)
+{
+    return TRUNCATION * voxel_size;
+}
+
+/*
+ * For a frame that is prepared and placed. It fills in frame->counts and finishes the queue. The
+ * readings last as long as the frame does.
+ */
+bool readings_take(Readings *readings, Frame *frame, double voxel_size, Error *error);
+void readings_free(Readings *readings);

@@ -1,0 +1,166 @@
+#include "scene/volume.h"
+
+/* Keys for a frame's missing blocks. A frame that has more takes several rounds. */
+enum { KEY_ROOM_FIRST = 1 << 14, KEY_ROOM_MAX = 1 << 20 };
+/* Grids over the blocks' rows, and buffer_grow's groups of 16 bytes, are counted in a cl_uint. */
+#define BLOCKS_MAX ((size_t)1 << 24)
+/* A surface's blocks go with 1 / size squared. This allows for readings that a larger size admits.
+ */
+#define SIZE_MARGIN 1.25
+
+Volume volume_make(double voxel_size)
+{
+    return (Volume){voxel_size, .table.entry_words = 4, .key_room = KEY_ROOM_FIRST};
+}
+
+void volume_free(Volume *volume)
+{
+    cell_table_free(&volume->table);
+    FREE_BUFFERS(&volume->shapes, &volume->colors, &volume->keys, &volume->key_count);
+}
+
+void volume_describe(const Volume *volume, ProgramSpec *program)
+{
+    cell_table_describe(&volume->table, program);
+    program_add_file(program, "scene/blocks");
+}
+
+bool volume_fail_full(const Volume *volume, const DeviceQueue *queue, double excess, Error *error)
+{
+    double size = volume->voxel_size * sqrt(excess) * SIZE_MARGIN;
+    double digit = pow(10, floor(log10(size)) - 1);
+    return fail_fatally(error,
+                        "the scene does not fit device %s at --voxel %g; give --voxel %g, or cut "
+                        "the scene with --max-depth or --frames",
+                        queue->context->device.name, volume->voxel_size,
+                        ceil(size / digit) * digit);
+}
+
+/* Returns how many keys the frame has for missing blocks; there may be room for fewer. */
+static cl_uint find_missing(Volume *volume, const Readings *readings)
+{
+    const DeviceFrame *frame = readings->frame;
+    const ViewParams *view = &readings->view;
+    DeviceQueue *queue = frame->queue;
+    ProgramSpec program = {0};
+    volume_describe(volume, &program);
+    program_add_file(&program, "scene/readings");
+    program_add_file(&program, "scene/allocate");
+    buffer_reserve(queue, &volume->keys, volume->key_room * sizeof(cl_int4));
+    buffer_fill(queue, &volume->key_count, 1, 0);
+    queue_launch_with(queue, &program, "findMissingBlocks",
+                      grid_per_pixel((size_t)(view->width + TILE_SIDE - 1) / TILE_SIDE,
+                                     (size_t)(view->height + TILE_SIDE - 1) / TILE_SIDE),
+                      TABLE_ARGS(&volume->table),
+                      ARGS(BUFFER(&readings->readings), BUFFER(frame->rays), ARG(frame->params),
+                           ARG(*view), BUFFER(&volume->keys), BUFFER(&volume->key_count),
+                           ARG(volume->key_room)));
+    const cl_uint *count = buffer_download(queue, &volume->key_count, sizeof *count);
+    return count ? *count : 0;
+}
+
+/* False if even the table is full. Other failures stay in the queue. */
+static bool add_entries(Volume *volume, const Readings *readings)
+{
+    DeviceQueue *queue = readings->frame->queue;
+    CellTable *table = &volume->table;
+    size_t room_max = cell_table_limit(table, queue->context) / 4;
+    cell_table_begin(table, queue, 0);
+    for (bool is_done = false; !is_done;) {
+        cl_uint missing = find_missing(volume, readings);
+        is_done = missing <= volume->key_room;
+        cl_uint keys = is_done ? missing : volume->key_room;
+        if (keys == 0)
+            break;
+        if (!cell_table_begin(table, queue, keys))
+            return false;
+        cell_table_insert(table, queue, &volume->keys, 4, keys);
+        cell_table_count(table, queue);
+        if (!is_done && volume->key_room < KEY_ROOM_MAX && volume->key_room < room_max)
+            volume->key_room *= 2;
+    }
+    return true;
+}
+
+static size_t block_limit(const DeviceQueue *queue)
+{
+    _Static_assert(sizeof(BlockShape) == sizeof(BlockColor), "both buffers have one limit");
+    size_t limit = queue->context->traits.buffer_size_max / sizeof(BlockShape);
+    return limit < BLOCKS_MAX ? limit : BLOCKS_MAX;
+}
+
+static ProgramSpec integration_program(const Volume *volume, const DeviceFrame *frame, size_t items)
+{
+    ProgramSpec program = {{"scene/blocks", "frame/lens", "scene/readings", "scene/integrate"}};
+    program_add_options(&program,
+                        "-DLANES=VECTOR_WIDTH -DBLOCK_ITEMS=%zu -DHAS_LENS=%d -DHAS_COLOR=%d",
+                        items, frame->rays != NULL, volume->has_color);
+    return program;
+}
+
+/* Gives the entries from `first` on their voxels, which no frame has seen. */
+static void add_voxels(Volume *volume, DeviceQueue *queue, const ProgramSpec *program, size_t first)
+{
+    size_t count = volume->table.count, limit = block_limit(queue), capacity = volume->capacity;
+    if (count > capacity)
+        capacity = 2 * count < limit ? 2 * count : limit;
+    const size_t quads = sizeof(BlockShape) / sizeof(cl_uint4);
+    cl_uint from = (cl_uint)(first * quads), cleared = (cl_uint)((count - first) * quads);
+    DeviceBuffer *buffers[] = {&volume->shapes, volume->has_color ? &volume->colors : NULL, NULL};
+    for (DeviceBuffer **buffer = buffers; *buffer; buffer++) {
+        buffer_grow(queue, *buffer, capacity * sizeof(BlockShape), first * sizeof(BlockShape));
+        queue_launch(queue, program, "clearBlocks", grid_per_pixel(cleared, 1),
+                     ARGS(BUFFER(*buffer), ARG(from), ARG(cleared)));
+        if (capacity > volume->capacity && !queue_wait(queue))
+            return;
+    }
+    volume->capacity = capacity;
+}
+
+static void give_up_voxels(Volume *volume, size_t blocks_that_fit)
+{
+    volume->full_at = blocks_that_fit;
+    FREE_BUFFERS(&volume->shapes, &volume->colors);
+}
+
+static void integrate(Volume *volume, const Readings *readings, size_t first_new)
+{
+    DeviceQueue *queue = readings->frame->queue;
+    size_t items = queue->context->traits.vector_width > 1 ? 1 : BLOCK_ROWS;
+    ProgramSpec program = integration_program(volume, readings->frame, items);
+    cl_uint count = (cl_uint)volume->table.count;
+    if (count > first_new)
+        add_voxels(volume, queue, &program, first_new);
+    /* The grid changes only with the capacity, as PoCL runs each wider one alone. */
+    queue_launch(queue, &program, "integrateBlocks", grid_per_pixel(volume->capacity * items, 1),
+                 ARGS(BUFFER(&volume->table.entries), ARG(count), BUFFER(&volume->shapes),
+                      BUFFER(&volume->colors), BUFFER(&readings->readings),
+                      BUFFER(&readings->colors), ARG(readings->view)));
+}
+
+bool volume_add(Volume *volume, const Readings *readings, Error *error)
+{
+    DeviceQueue *queue = readings->frame->queue;
+    CellTable *table = &volume->table;
+    size_t before = table->count, limit = block_limit(queue);
+    volume->frames++;
+    volume->has_color = readings->frame->raw_color != NULL;
+    if (!add_entries(volume, readings)) {
+        Error ignored;
+        queue_finish(queue, &ignored);
+        return volume_fail_full(volume, queue, (double)table->count / (double)limit, error);
+    }
+    if (table->count > limit && !volume->full_at)
+        give_up_voxels(volume, limit);
+    if (table->count > 0 && !volume->full_at)
+        integrate(volume, readings, before);
+    if (cell_table_end(table, queue, error))
+        return true;
+    /* Other programs may have left the device less memory than it states. */
+    if (error->out_of_memory && table->count > volume->capacity && before > 0 && !volume->full_at) {
+        give_up_voxels(volume, volume->capacity);
+        return true;
+    }
+    error->kind = ERROR_FATAL; /* the volume may hold part of the frame */
+    return false;
+}

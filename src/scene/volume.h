@@ -1,0 +1,37 @@
+/*
+ * A truncated signed distance volume on the device. It has blocks of voxels only where surfaces
+ * were seen, and grows with them. See cl/scene/blocks.h.
+ */
+#pragma once
+
+#include "scene/cell_table.h"
+#include "scene/readings.h"
+
+/* Free it before the device closes. Only one thread at a time may use it. */
+typedef struct {
+    double voxel_size; /* in metres */
+    size_t frames;
+    bool has_color;
+    CellTable table;
+    DeviceBuffer shapes, colors; /* a BlockShape and a BlockColor for each of the table's entries */
+    size_t capacity;             /* of those two */
+    /*
+     * 0, or the blocks that the device holds, once more are needed. The voxels are then gone, and
+     * later frames only count their blocks, so that volume_fail_full can name a size that fits.
+     */
+    size_t full_at;
+    DeviceBuffer keys, key_count; /* of missing blocks */
+    cl_uint key_room;
+} Volume;
+
+Volume volume_make(double voxel_size);
+void volume_free(Volume *volume);
+
+/* The result depends on the frames' order. It submits the frame's queue. A failure stops the run.
+ */
+bool volume_add(Volume *volume, const Readings *readings, Error *error);
+
+/* Adds what a program needs to use the volume. */
+void volume_describe(const Volume *volume, ProgramSpec *program);
+/* Fails fatally, with a voxel size at which what is `excess` times too large now would fit. */
+bool volume_fail_full(const Volume *volume, const DeviceQueue *queue, double excess, Error *error);
