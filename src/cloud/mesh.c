@@ -6,7 +6,10 @@
 
 #define DROPPED UINT32_MAX
 
-void face_normal(const Cloud *cloud, const Face *face, double normal[3])
+typedef float Normal[3];
+
+/* By the right-hand rule, and as long as twice the face's area. */
+static void face_normal(const Cloud *cloud, const Face *face, double normal[3])
 {
     double sides[2][3];
     const uint8_t *first = cloud_position(cloud, face->corners[0]);
@@ -17,7 +20,8 @@ void face_normal(const Cloud *cloud, const Face *face, double normal[3])
     vector_cross(sides[0], sides[1], normal);
 }
 
-Normal *mesh_normals(const Cloud *cloud, Error *error)
+/* A unit normal for each point, or zeros if its faces have no area. The caller frees them. */
+static Normal *mesh_normals(const Cloud *cloud, Error *error)
 {
     Normal *normals = calloc(cloud->point_count + 1, sizeof *normals);
     if (!normals) {

@@ -18,9 +18,3 @@ typedef struct {
 bool mesh_keep_pieces(Mesh *kept, const Cloud *all, double min_faces, double share_of_largest,
                       RecordLayout layout, Error *error);
 void mesh_free(Mesh *mesh);
-
-/* By the right-hand rule, and as long as twice the face's area. */
-void face_normal(const Cloud *cloud, const Face *face, double normal[3]);
-/* A unit normal for each point, or zeros if its faces have no area. The caller frees them. */
-typedef float Normal[3];
-Normal *mesh_normals(const Cloud *cloud, Error *error);
