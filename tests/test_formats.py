@@ -28,12 +28,12 @@ def test_the_default_header_holds_nothing_else():
 
 def test_the_suffix_of_another_format_does_not_get_a_ply_unasked():
     save_frame(2, 1, holes=0)
-    refused("d.png", "-o", "cloud.OBJ", naming=".ply, .pcd or .npy", status=2)
-    Path("frames.list").write_text("d.png\tc.png\tcloud.OBJ\nd.png\tc.png\tnext.ply\n")
-    assert ".ply, .pcd or .npy" in run("--list", "frames.list", status=1).said
-    assert not Path("cloud.OBJ").exists() and Path("next.ply").exists()
-    run("d.png", "-o", "cloud.OBJ", "--format", "ply")
-    assert Path("cloud.OBJ").read_bytes().startswith(b"ply\n")
+    refused("d.png", "-o", "cloud.LAS", naming=".ply, .pcd, .npy, .obj, .glb or .stl", status=2)
+    Path("frames.list").write_text("d.png\tc.png\tcloud.LAS\nd.png\tc.png\tnext.ply\n")
+    assert ".ply, .pcd, .npy, .obj, .glb or .stl" in run("--list", "frames.list", status=1).said
+    assert not Path("cloud.LAS").exists() and Path("next.ply").exists()
+    run("d.png", "-o", "cloud.LAS", "--format", "ply")
+    assert Path("cloud.LAS").read_bytes().startswith(b"ply\n")
 
 
 def test_ascii_round_trips_in_any_locale():

@@ -230,18 +230,22 @@ static bool resolve_output(Command *command, Error *error)
     const char *conflict = conflict_in(command);
     if (conflict)
         return fail_usage(error, "%s", conflict);
-    if (terminal &&
-        ((path_is_stdio(output->path) && !output->style.ascii) || path_is_stdio(output->preview)))
+    output->style.is_fused = output->fusion.is_on;
+    output->style.organized = settings->processing.organized;
+    if (!style_for_path(&output->style, batch ? NULL : output->path, &output->path_style, error))
+        return false;
+    if (terminal && ((path_is_stdio(output->path) && !output->path_style.ascii) ||
+                     path_is_stdio(output->preview)))
         return fail_usage(error, "standard output: binary data would garble this terminal; use -o "
                                  "cloud.ply, --view or a pipe");
     if (terminal && by_default)
         return fail_usage(error, "no output is named; use -o cloud.ply, or -o - for this terminal");
-    if (batch && output->path && !path_is_folder(output->path) && format_of_path(output->path))
+    if (batch && output->path && !path_is_folder(output->path) &&
+        suffix_promises_cloud(output->path))
         return fail_usage(error, "%s: a recording gives many files; name a folder, or add --merge",
                           output->path);
     warn_about_outputs(command);
-    output->style.is_fused = output->fusion.is_on;
-    return style_for_path(&output->style, batch ? NULL : output->path, &output->path_style, error);
+    return true;
 }
 
 static void derive_fusion(Settings *settings)

@@ -14,6 +14,10 @@ typedef struct {
     uint32_t corners[3];
 } Face;
 
+typedef struct {
+    float least[3], most[3];
+} Bounds;
+
 /* It borrows its records and faces. */
 typedef struct {
     RecordLayout layout;
@@ -21,6 +25,7 @@ typedef struct {
     int grid_width, grid_height; /* 0 unless organized; then missing points are NaN */
     const uint8_t *records;
     const Face *faces;
+    Bounds bounds; /* only the writer finds them, for a format that lists them */
 } Cloud;
 
 /* A position, then a normal if asked for, then a colour unless its type is TYPE_ABSENT. */

@@ -20,6 +20,12 @@ void header_add(Header *header, const char *format, ...)
     va_end(arguments);
 }
 
+void header_add_word(Header *header, uint32_t word)
+{
+    memcpy(header->text + header->size, &word, sizeof word);
+    header->size += sizeof word;
+}
+
 int header_padding(const Provenance *provenance, size_t first_count, size_t second_count)
 {
     int used =
@@ -59,6 +65,13 @@ size_t header_last_number(const char *line)
 {
     const char *space = memrchr(line, ' ', strcspn(line, "\n"));
     return space ? strtoul(space, NULL, 10) : 0;
+}
+
+uint32_t header_word(const char *bytes)
+{
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
 }
 
 void cloud_file_set_layout(CloudFile *file, bool has_color)

@@ -10,12 +10,12 @@ typedef struct CloudFormat CloudFormat;
 /* How a cloud is to be written. */
 typedef struct {
     const CloudFormat *format;
-    bool ascii, normals, mesh;
+    bool ascii, normals, mesh, organized;
     bool is_fused; /* a mesh where the format holds faces, and else its vertices */
 } CloudStyle;
 
 /* ROW_MAX bounds the bytes of one point as text, and of one face. */
-enum { HEADER_MAX = 1024, ROW_MAX = 160 };
+enum { HEADER_MAX = 2048, ROW_MAX = 288 };
 
 typedef struct {
     char text[HEADER_MAX];
@@ -33,23 +33,31 @@ typedef struct {
     double min_size;    /* of the whole file: its bytes, or for text the lines after the header */
 } CloudFile;
 
-/* A file is its header, then all points, then all faces. Binary points are the records. */
+/* A file is its header, then all points, then all faces. */
 struct CloudFormat {
     const char *name; /* for --format, and the suffix */
     AttributeType color_type;
+    bool is_for_clouds;       /* it holds a grid, and nothing but a cloud goes under its suffix */
     bool is_also_image;       /* a file of this format may be a frame's input */
     bool provenance_in_xattr; /* its header has no place for it */
+    bool is_always_text, has_faces_only;
+    bool has_y_up;     /* the writer turns the points so */
+    bool lists_bounds; /* its header needs the cloud's `bounds` */
     /*
      * Describes `cloud` without reading its records. A `padded` header has the same size whatever
      * the counts and the provenance's words, so it can be written first and filled in last.
      */
     Header (*header)(const CloudStyle *style, const Cloud *cloud, const Provenance *provenance,
                      bool padded);
-    /* Fills `row` and returns its length. NULL if the format has no text form. */
+    /* These fill `row` and return its length. Without the second, binary points are the records. */
     size_t (*point_as_text)(const Point *point, const RecordLayout *layout, char *row);
-    /* The same for faces whose corners count from `first_vertex`. NULL if it holds no faces. */
-    size_t (*face_rows)(const Face *faces, size_t count, uint32_t first_vertex, bool ascii,
+    size_t (*point_as_bytes)(const Point *point, const RecordLayout *layout, char *row);
+    /* The same for a part's faces, whose corners count from `first_vertex`. NULL if it has none. */
+    size_t (*face_rows)(const Cloud *part, uint32_t first_vertex, const CloudStyle *style,
                         char *rows);
+    const char *text_footer; /* may be NULL */
+    /* Names the format's limit that the counts or bounds exceed, or is NULL. It may be NULL too. */
+    const char *(*excess_in)(const Cloud *cloud);
     /* False unless the bytes, which a NUL follows, start a file of this format. */
     bool (*parse_header)(const char *start, size_t size, CloudFile *file);
 };
@@ -59,6 +67,7 @@ RecordLayout style_layout(const CloudStyle *style, bool has_color);
 
 /* For writing: */
 void header_add(Header *header, const char *format, ...) PRINTF_LIKE(2, 3);
+void header_add_word(Header *header, uint32_t word); /* as four bytes */
 /* The spaces that bring the provenance's words and two counts up to their greatest length. */
 int header_padding(const Provenance *provenance, size_t first_count, size_t second_count);
 /* The attributes' numbers with spaces between them. A packed colour is one integer. */
@@ -69,5 +78,6 @@ bool header_has_magic(const char *start, size_t size, const char *magic);
 /* NULL if `line` has no ending. */
 const char *header_next_line(const char *line);
 size_t header_last_number(const char *line);
+uint32_t header_word(const char *bytes);
 /* Fills in the layout and the columns from file->style.normals and the colour. */
 void cloud_file_set_layout(CloudFile *file, bool has_color);

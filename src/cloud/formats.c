@@ -3,7 +3,7 @@
 #include "base/words.h"
 
 /* Nobody wants a PLY under one of these suffixes, unless --format says so. */
-#define OTHER_3D_SUFFIXES "obj|stl|off|glb|gltf|xyz|pts|csv|las|laz|e57|npz"
+#define OTHER_3D_SUFFIXES "off|gltf|xyz|pts|csv|las|laz|e57|npz"
 
 #define FORMAT_ADDRESS(name) &name##_format,
 const CloudFormat *const cloud_formats[] = {CLOUD_FORMATS(FORMAT_ADDRESS) NULL};
@@ -14,6 +14,12 @@ const CloudFormat *format_of_path(const char *path)
     while (*format && !words_match_suffix(path, (*format)->name))
         format++;
     return *format;
+}
+
+bool suffix_promises_cloud(const char *path)
+{
+    const CloudFormat *format = format_of_path(path);
+    return format && format->is_for_clouds;
 }
 
 static bool fail_suffix(const char *path, Error *error)
@@ -36,12 +42,18 @@ bool style_for_path(const CloudStyle *asked, const char *path, CloudStyle *style
     }
     if (!style->format)
         style->format = cloud_formats[0];
+    const CloudFormat *format = style->format;
+    style->ascii |= format->is_always_text;
     if (style->is_fused)
-        style->mesh = style->format->face_rows != NULL;
-    if (style->mesh && !style->format->face_rows)
-        return fail_usage(error, "--mesh needs PLY, as %s holds no faces; write a .ply",
-                          style->format->name);
-    if (style->ascii && !style->format->point_as_text)
-        return fail_usage(error, "%s has no text form; leave out --ascii", style->format->name);
+        style->mesh = format->face_rows != NULL;
+    if (style->mesh && !format->face_rows)
+        return fail_usage(error, "%s holds no faces; for --mesh, write a .ply", format->name);
+    if (!style->mesh && format->has_faces_only)
+        return fail_usage(error, "%s holds only faces; add --fuse or --mesh", format->name);
+    if (style->organized && !format->is_for_clouds)
+        return fail_usage(error, "%s holds no grid; for --organized, write a .ply or .pcd",
+                          format->name);
+    if (style->ascii && !format->point_as_text && !format->has_faces_only)
+        return fail_usage(error, "%s has no text form; leave out --ascii", format->name);
     return true;
 }

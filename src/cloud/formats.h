@@ -4,12 +4,12 @@
 #include "cloud/format.h"
 
 /* ROW(ply) stands for `ply_format` in ply.c. The first is the default. */
-#define CLOUD_FORMATS(ROW) ROW(ply) ROW(pcd) ROW(npy)
+#define CLOUD_FORMATS(ROW) ROW(ply) ROW(pcd) ROW(npy) ROW(obj) ROW(glb) ROW(stl)
 
 #define DECLARE_FORMAT(name) extern const CloudFormat name##_format;
 CLOUD_FORMATS(DECLARE_FORMAT)
 
-/* "ply|pcd|npy", as a constant. */
+/* "ply|pcd|...", as a constant. */
 #define FORMAT_CHOICE(name) "|" #name
 #define FORMAT_NAMES (&CLOUD_FORMATS(FORMAT_CHOICE)[1])
 
@@ -18,6 +18,8 @@ extern const CloudFormat *const cloud_formats[];
 
 /* The format that the path's suffix names, or NULL. */
 const CloudFormat *format_of_path(const char *path);
+/* True if that format `is_for_clouds`. */
+bool suffix_promises_cloud(const char *path);
 /*
  * Completes `asked`, whose format may be NULL, for the file at `path`, which may be NULL too. Fails
  * with a usage error if the format cannot hold such a cloud.

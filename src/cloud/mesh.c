@@ -8,8 +8,7 @@
 
 typedef float Normal[3];
 
-/* By the right-hand rule, and as long as twice the face's area. */
-static void face_normal(const Cloud *cloud, const Face *face, double normal[3])
+void mesh_face_normal(const Cloud *cloud, const Face *face, double normal[3])
 {
     double sides[2][3];
     const uint8_t *first = cloud_position(cloud, face->corners[0]);
@@ -30,7 +29,7 @@ static Normal *mesh_normals(const Cloud *cloud, Error *error)
     }
     for (const Face *face = cloud->faces; face < cloud->faces + cloud->face_count; face++) {
         double normal[3];
-        face_normal(cloud, face, normal);
+        mesh_face_normal(cloud, face, normal);
         for (int i = 0; i < 9; i++)
             normals[face->corners[i / 3]][i % 3] += (float)normal[i % 3];
     }

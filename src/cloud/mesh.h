@@ -4,6 +4,9 @@
 #include "base/memory.h"
 #include "cloud/cloud.h"
 
+/* By the right-hand rule, and as long as twice the face's area. */
+void mesh_face_normal(const Cloud *cloud, const Face *face, double normal[3]);
+
 /* Empty when zeroed. */
 typedef struct {
     Cloud cloud; /* it borrows from the two below */

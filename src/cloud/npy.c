@@ -62,6 +62,7 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
 
 const CloudFormat npy_format = {.name = "npy",
                                 .color_type = TYPE_FLOAT3,
+                                .is_for_clouds = true,
                                 .is_also_image = true,
                                 .provenance_in_xattr = true,
                                 .header = make_header,

@@ -36,14 +36,14 @@ static Header make_header(const CloudStyle *style, const Cloud *cloud, const Pro
 }
 
 /* Each is the number of corners, then their indices. */
-static size_t face_rows(const Face *faces, size_t count, uint32_t first_vertex, bool ascii,
+static size_t face_rows(const Cloud *part, uint32_t first_vertex, const CloudStyle *style,
                         char *rows)
 {
     char *row = rows;
-    for (const Face *face = faces; face < faces + count; face++) {
+    for (const Face *face = part->faces; face < part->faces + part->face_count; face++) {
         uint32_t a = first_vertex + face->corners[0], b = first_vertex + face->corners[1],
                  c = first_vertex + face->corners[2];
-        if (ascii) {
+        if (style->ascii) {
             row += sprintf(row, "3 %u %u %u\n", a, b, c);
         } else {
             *row = 3;
@@ -107,6 +107,7 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
 
 const CloudFormat ply_format = {.name = "ply",
                                 .color_type = TYPE_RGB8,
+                                .is_for_clouds = true,
                                 .header = make_header,
                                 .point_as_text = point_as_numbers,
                                 .face_rows = face_rows,

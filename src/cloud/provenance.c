@@ -26,7 +26,7 @@ void provenance_add_frame(Provenance *merge, const Provenance *frame)
 ProvenanceText provenance_words(const Provenance *provenance)
 {
     ProvenanceText words = {""};
-    int length = provenance->is_known ? sprintf(words.text, " options=%08x cameras=%08x",
+    int length = provenance->is_known ? sprintf(words.text, PROVENANCE_START "%08x cameras=%08x",
                                                 provenance->options, provenance->cameras)
                                       : 0;
     if (provenance->frames)
@@ -61,8 +61,8 @@ Provenance provenance_parse(const char *line)
     char words[2 * sizeof(ProvenanceText)];
     snprintf(words, sizeof words, "%.*s", (int)strcspn(line, "\n"), line);
     char *view = strstr(words, " view=");
-    Provenance provenance = {.is_known = strstr(words, " options=") != NULL,
-                             .options = (uint32_t)number_after(words, " options=", 16),
+    Provenance provenance = {.is_known = strstr(words, PROVENANCE_START) != NULL,
+                             .options = (uint32_t)number_after(words, PROVENANCE_START, 16),
                              .cameras = (uint32_t)number_after(words, " cameras=", 16),
                              .frames = number_after(words, " frames=", 10),
                              .is_partial = strstr(words, " partial") != NULL,

@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/transform.h"
+#include "cloud/viewpoints.h"
 
 /* Zeroed means unknown, as in files written by release 1.0.0. */
 typedef struct {
@@ -18,6 +18,7 @@ typedef struct {
     size_t frames;     /* how many were merged; 0 if it is not a merge */
     bool is_partial;   /* other frames of that merge failed */
     Transform upright; /* to a viewer's axes: y up, and z toward the first camera at the origin */
+    Viewpoints viewpoints; /* of the frames that gave points; not recorded */
 } Provenance;
 
 typedef struct {
@@ -26,6 +27,9 @@ typedef struct {
 
 /* The extended attribute that holds the words where a format has no comment line. */
 #define PROVENANCE_XATTR "user.rgbd2ply"
+
+/* How the words of a known provenance start. */
+#define PROVENANCE_START " options="
 
 /* The longest that provenance_words can be. */
 enum { PROVENANCE_WORDS_MAX = 70 };

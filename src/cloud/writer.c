@@ -43,7 +43,11 @@ bool writer_begin(CloudWriter *writer, const Cloud *whole, bool counts_known,
     Cloud shape = *whole;
     shape.layout = style_layout(&writer->style, cloud_type(whole, ATTRIBUTE_COLOR));
     writer->written = (Cloud){.layout = shape.layout};
-    writer->counts_known = counts_known;
+    writer->counts_known = counts_known = counts_known && !writer->style.format->lists_bounds;
+    if (writer->style.format->has_y_up) {
+        writer->is_turned = true;
+        writer->turn = viewpoints_turn_y_up(&provenance->viewpoints);
+    }
     TempFiles *temp_files = writer->file.temp_files;
     if (!counts_known) {
         shape = writer->written;
@@ -66,16 +70,41 @@ bool writer_begin_for_viewer(CloudWriter *writer, const Cloud *whole, const Tran
                              Error *error)
 {
     Provenance provenance = viewer_provenance();
-    writer->for_viewer = true;
-    writer->upright = *upright;
+    writer->for_viewer = writer->is_turned = true;
+    writer->turn = *upright;
     return writer_begin(writer, whole, false, &provenance, error);
+}
+
+/* A NaN makes the bounds NaN. */
+static void add_to_bounds(Cloud *cloud, const float position[3])
+{
+    float *least = cloud->bounds.least, *most = cloud->bounds.most;
+    for (int axis = 0; axis < 3; axis++) {
+        if (cloud->point_count == 0 || position[axis] < least[axis] || isnan(position[axis]))
+            least[axis] = position[axis];
+        if (cloud->point_count == 0 || position[axis] > most[axis])
+            most[axis] = position[axis];
+    }
+}
+
+static size_t point_row(const CloudWriter *writer, const Point *point, char *row)
+{
+    const CloudFormat *format = writer->style.format;
+    const RecordLayout *layout = &writer->written.layout;
+    if (writer->style.ascii)
+        return format->point_as_text(point, layout, row);
+    if (format->point_as_bytes)
+        return format->point_as_bytes(point, layout, row);
+    record_store(point, layout, (uint8_t *)row);
+    return layout->size;
 }
 
 static bool add_points(CloudWriter *writer, const Cloud *part, Error *error)
 {
+    const CloudFormat *format = writer->style.format;
     const RecordLayout *layout = &writer->written.layout;
     Output *output = spool_or_file(writer, &writer->point_spool);
-    if (!writer->style.ascii && !writer->for_viewer &&
+    if (!writer->style.ascii && !writer->is_turned && !format->point_as_bytes &&
         memcmp(&part->layout, layout, sizeof *layout) == 0) {
         writer->written.point_count += part->point_count;
         return output_write(output, part->records, part->point_count * layout->size, error);
@@ -84,21 +113,17 @@ static bool add_points(CloudWriter *writer, const Cloud *part, Error *error)
     Block block = {.output = output};
     for (size_t i = 0; i < part->point_count; i++) {
         Point point = cloud_point(part, i);
-        if (writer->for_viewer) {
-            if (isnan(point.position[0]))
-                continue;
-            transform_apply(&writer->upright, point.position, 1, point.position);
-            transform_apply(&writer->upright, point.normal, 0, point.normal);
+        if (writer->for_viewer && isnan(point.position[0]))
+            continue;
+        if (writer->is_turned) {
+            transform_apply(&writer->turn, point.position, 1, point.position);
+            transform_apply(&writer->turn, point.normal, 0, point.normal);
         }
+        if (format->lists_bounds)
+            add_to_bounds(&writer->written, point.position);
         if (!make_room(&block, 1, error))
             return false;
-        if (writer->style.ascii) {
-            block.size +=
-                writer->style.format->point_as_text(&point, layout, block.data + block.size);
-        } else {
-            record_store(&point, layout, (uint8_t *)block.data + block.size);
-            block.size += layout->size;
-        }
+        block.size += point_row(writer, &point, block.data + block.size);
         writer->written.point_count++;
     }
     return flush(&block, error);
@@ -106,29 +131,36 @@ static bool add_points(CloudWriter *writer, const Cloud *part, Error *error)
 
 static bool add_faces(CloudWriter *writer, const Cloud *part, size_t first_vertex, Error *error)
 {
-    if (writer->written.point_count > INT32_MAX)
-        return fail_fatally(error,
-                            "%s: a PLY mesh holds at most 2^31 vertices; use --frames or --stride",
-                            writer->file.label);
-    Output *output = spool_or_file(writer, &writer->face_spool);
+    Block block = {.output = spool_or_file(writer, &writer->face_spool)};
+    Cloud some = *part;
     writer->written.face_count += part->face_count;
-    Block block = {.output = output};
-    for (size_t done = 0, count; done < part->face_count; done += count) {
-        count = part->face_count - done < FACES_PER_CALL ? part->face_count - done : FACES_PER_CALL;
-        if (!make_room(&block, count, error))
+    for (size_t left = part->face_count; left > 0; left -= some.face_count) {
+        some.faces = part->faces + (part->face_count - left);
+        some.face_count = left < FACES_PER_CALL ? left : FACES_PER_CALL;
+        if (!make_room(&block, some.face_count, error))
             return false;
-        block.size +=
-            writer->style.format->face_rows(part->faces + done, count, (uint32_t)first_vertex,
-                                            writer->style.ascii, block.data + block.size);
+        block.size += writer->style.format->face_rows(&some, (uint32_t)first_vertex, &writer->style,
+                                                      block.data + block.size);
     }
     return flush(&block, error);
+}
+
+static bool check_limits(const CloudWriter *writer, Error *error)
+{
+    const CloudFormat *format = writer->style.format;
+    const char *excess = format->excess_in ? format->excess_in(&writer->written) : NULL;
+    if (writer->style.mesh && writer->written.point_count > INT32_MAX)
+        excess = "a mesh holds at most 2^31 vertices";
+    return !excess ||
+           fail(error, "%s: %s; use --max-depth, --frames or --stride", writer->file.label, excess);
 }
 
 bool writer_add(CloudWriter *writer, const Cloud *part, Error *error)
 {
     size_t first_vertex = writer->written.point_count;
-    return add_points(writer, part, error) &&
-           (!writer->style.mesh || add_faces(writer, part, first_vertex, error));
+    return (writer->style.format->has_faces_only || add_points(writer, part, error)) &&
+           (!writer->style.mesh || add_faces(writer, part, first_vertex, error)) &&
+           check_limits(writer, error);
 }
 
 static bool append_spool(CloudWriter *writer, const Output *spool, Error *error)
@@ -138,17 +170,21 @@ static bool append_spool(CloudWriter *writer, const Output *spool, Error *error)
 
 bool writer_commit(CloudWriter *writer, const Provenance *provenance, Error *error)
 {
-    if (!writer->counts_known) {
-        Provenance last = writer->for_viewer ? viewer_provenance() : *provenance;
-        Header header = writer->style.format->header(&writer->style, &writer->written, &last, true);
-        bool stream = writer->file.state == OUTPUT_STREAM;
-        if ((stream && !output_write(&writer->file, header.text, header.size, error)) ||
-            !append_spool(writer, &writer->point_spool, error) ||
-            !append_spool(writer, &writer->face_spool, error) ||
-            (!stream && !output_rewrite_start(&writer->file, header.text, header.size, error)))
-            return false;
-    }
-    if (writer->style.format->provenance_in_xattr && writer->file.state != OUTPUT_STREAM) {
+    const CloudFormat *format = writer->style.format;
+    const char *footer = writer->style.ascii ? format->text_footer : NULL;
+    Provenance last = writer->for_viewer ? viewer_provenance() : *provenance;
+    Header header = writer->counts_known
+                        ? (Header){0}
+                        : format->header(&writer->style, &writer->written, &last, true);
+    bool stream = writer->file.state == OUTPUT_STREAM;
+    if ((header.size && stream && !output_write(&writer->file, header.text, header.size, error)) ||
+        !append_spool(writer, &writer->point_spool, error) ||
+        !append_spool(writer, &writer->face_spool, error) ||
+        (footer && !output_write(&writer->file, footer, strlen(footer), error)) ||
+        (header.size && !stream &&
+         !output_rewrite_start(&writer->file, header.text, header.size, error)))
+        return false;
+    if (format->provenance_in_xattr && !stream) {
         ProvenanceText words = provenance_words(provenance);
         /* Failure is ignored: the cloud is valid without the attribute. */
         fsetxattr(writer->file.descriptor, PROVENANCE_XATTR, words.text, strlen(words.text), 0);

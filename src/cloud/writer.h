@@ -9,9 +9,10 @@
 typedef struct {
     CloudStyle style;
     bool counts_known;
-    bool for_viewer; /* transform the points by `upright`, and leave out NaN */
-    Transform upright;
-    Cloud written; /* the file's layout and its counts so far */
+    bool for_viewer; /* leave out NaN, and use a fixed provenance */
+    bool is_turned;  /* the points go through `turn` */
+    Transform turn;
+    Cloud written; /* the file's layout, and its counts and bounds so far */
     Output file;
     Output point_spool; /* for a pipe: holds the points until the header can be written */
     Output face_spool;  /* holds the faces until all points are written */
@@ -20,7 +21,10 @@ typedef struct {
 /* Call writer_close whatever the result. `path` is borrowed until then. */
 bool writer_open(CloudWriter *writer, const char *path, const CloudStyle *style,
                  TempFiles *temp_files, Error *error);
-/* `whole` shows whether there is colour and, if `counts_known`, gives the final counts. */
+/*
+ * `whole` shows whether there is colour and, if `counts_known`, gives the final counts. A format
+ * that has y up is turned by this provenance's viewpoints.
+ */
 bool writer_begin(CloudWriter *writer, const Cloud *whole, bool counts_known,
                   const Provenance *provenance, Error *error);
 /* writer_begin for a viewer's copy: applies `upright`, drops NaN and uses a fixed provenance. */

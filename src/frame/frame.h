@@ -31,7 +31,7 @@ typedef struct {
 
     DeviceFrame device; /* from prepare */
 
-    Provenance provenance; /* the worker sets its hashes, and place its `upright` */
+    Provenance provenance; /* the worker sets its hashes, and place the rest */
     Transform to_output;   /* from place */
 
     /* From the sink: */

@@ -12,6 +12,7 @@ void frame_place(Frame *frame, Axes axes)
     };
     frame->to_output = transform_compose(&to_axes[axes], &frame->info.pose);
     frame->provenance.upright = provenance_upright(&frame->to_output, frame->rig.depth.fy < 0);
+    viewpoints_add(&frame->provenance.viewpoints, &frame->provenance.upright);
     if (transform_distance(&frame->to_output) > FAR_FROM_ORIGIN)
         notes_add(&frame->notes, NOTE_WARNING,
                   "the poses lie over 16 km from the origin, where floats round coordinates by a "

@@ -5,5 +5,5 @@
 
 typedef enum { AXES_CAMERA, AXES_OPENGL, AXES_ROS } Axes;
 
-/* Sets frame->to_output, and the provenance's `upright`, from frame->info.pose and the axes. */
+/* Sets frame->to_output, and the provenance's `upright` and viewpoints, from the pose and axes. */
 void frame_place(Frame *frame, Axes axes);

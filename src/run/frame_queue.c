@@ -122,6 +122,8 @@ static void add_to_summary(Summary *summary, const FrameReport *report)
         totals->provenance.upright = report->provenance.upright;
         totals->has_color = report->info.color.name != NULL;
     }
+    if (is_converted)
+        viewpoints_add(&totals->provenance.viewpoints, &report->provenance.upright);
     if (is_converted || report->status == FRAME_EMPTY)
         provenance_add_frame(&totals->provenance, &report->provenance);
     totals->provenance.is_partial |= report->status == FRAME_FAILED;

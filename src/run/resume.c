@@ -69,8 +69,9 @@ static bool find_old_file(const Settings *settings, const char *path, CloudFile 
     if (!settings->skip_existing || !output_replaces_file(path))
         return false;
     char start[2];
-    if (cloud_inspect(path, file) ? cloud_is_complete(path, file)
-                                  : file_peek(path, start, sizeof start) && !format_of_path(path))
+    if (cloud_inspect(path, file)
+            ? cloud_is_complete(path, file)
+            : file_peek(path, start, sizeof start) && !suffix_promises_cloud(path))
         return true;
     notes_add(notes, NOTE_WARNING_ONCE, "%s is empty, cut short or no cloud, so it is made again",
               path);
@@ -82,7 +83,8 @@ static bool has_same_options(const CloudFile *file, const CloudStyle *style, boo
 {
     const CloudStyle *old = &file->style;
     return old->format == style->format && old->ascii == style->ascii && old->mesh == style->mesh &&
-           file->columns == 3U + 3 * style->normals + 3 * has_color &&
+           (style->format->has_faces_only ||
+            file->columns == 3U + 3 * style->normals + 3 * has_color) &&
            (!file->provenance.is_known || file->provenance.options == wanted->options);
 }
 

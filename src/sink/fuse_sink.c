@@ -85,9 +85,8 @@ static bool make_mesh(Sink *sink, DeviceQueue *queue, RecordLayout layout, Mesh 
                         choices->min_triangles)
                  : fail(error,
                         "the frames give no surface at --voxel %g and --min-views %u; check the "
-                        "depth "
-                        "scale and the poses, %sor choose a --voxel above the depth's noise and "
-                        "below the scene's size",
+                        "depth scale and the poses, %sor choose a --voxel above the depth's noise "
+                        "and below the scene's size",
                         volume->voxel_size, min_views, min_views > 1 ? "lower --min-views, " : "");
     surface_free(&surface);
     return ok;
@@ -101,6 +100,7 @@ static bool finish(Sink *sink, Totals *totals, DeviceQueue *queue, Error *error)
     bool ok = make_mesh(sink, queue, sink_layout(sink, style, totals->has_color), &mesh, error);
     if (!ok && sink->choices->path)
         error_prefix(error, "%s: ", state->outputs.file.file.label);
+    totals->provenance.upright = viewpoints_level(&totals->provenance.viewpoints);
     totals->points = mesh.cloud.point_count;
     totals->faces = style->mesh ? mesh.cloud.face_count : 0;
     ok = ok && cloud_outputs_add(&state->outputs, &mesh.cloud, true, &totals->provenance, error) &&

@@ -1,0 +1,89 @@
+/* Wavefront OBJ, with a colour from 0 to 1 after each position, as MeshLab and Blender read it. */
+#include <stdio.h>
+
+#include "base/words.h"
+#include "cloud/format.h"
+
+#define COMMENT "# rgbd2ply"
+
+static Header make_header(const CloudStyle *style, const Cloud *cloud, const Provenance *provenance,
+                          bool padded)
+{
+    Header header = {0};
+    header_add(&header, COMMENT "%s%*s\n", provenance_words(provenance).text,
+               padded ? header_padding(provenance, cloud->point_count, cloud->face_count) : 0, "");
+    header_add(&header, "# vertices%s%s %zu\n", style->normals ? ", normals" : "",
+               cloud_type(cloud, ATTRIBUTE_COLOR) ? ", colours" : "", cloud->point_count);
+    if (style->mesh)
+        header_add(&header, "# faces %zu\n", cloud->face_count);
+    header_add(&header, "\n");
+    return header;
+}
+
+/* Rounded up, so that a reader which cuts off the fraction gets the byte back too. */
+static double level_of(uint8_t byte)
+{
+    return ceil(byte * 1e6 / UINT8_MAX) / 1e6;
+}
+
+static size_t point_as_text(const Point *point, const RecordLayout *layout, char *row)
+{
+    const float *p = point->position, *n = point->normal;
+    const uint8_t *c = point->color;
+    int size = sprintf(row, "v %.9g %.9g %.9g", p[0], p[1], p[2]);
+    if (layout->attributes[ATTRIBUTE_COLOR].type)
+        size += sprintf(row + size, " %g %g %g", level_of(c[0]), level_of(c[1]), level_of(c[2]));
+    if (layout->attributes[ATTRIBUTE_NORMAL].type)
+        size += sprintf(row + size, "\nvn %.9g %.9g %.9g", n[0], n[1], n[2]);
+    row[size++] = '\n';
+    return (size_t)size;
+}
+
+/* Corners count from 1. */
+static size_t face_rows(const Cloud *part, uint32_t first_vertex, const CloudStyle *style,
+                        char *rows)
+{
+    char *row = rows;
+    for (const Face *face = part->faces; face < part->faces + part->face_count; face++) {
+        uint32_t a = first_vertex + face->corners[0] + 1, b = first_vertex + face->corners[1] + 1,
+                 c = first_vertex + face->corners[2] + 1;
+        row += style->normals ? sprintf(row, "f %u//%u %u//%u %u//%u\n", a, a, b, b, c, c)
+                              : sprintf(row, "f %u %u %u\n", a, b, c);
+    }
+    return (size_t)(row - rows);
+}
+
+/* OBJ has no magic, so only our own files are known. */
+static bool parse_header(const char *start, size_t size, CloudFile *file)
+{
+    (void)size;
+    if (!starts_with(start, COMMENT PROVENANCE_START))
+        return false;
+    bool has_color = false;
+    file->is_ours = file->style.ascii = true;
+    file->provenance = provenance_parse(start);
+    for (const char *line = start; !file->header_size && header_next_line(line);
+         line = header_next_line(line)) {
+        if (starts_with(line, "# vertices")) {
+            file->style.normals = starts_with(line, "# vertices, normals");
+            has_color = memmem(line, strcspn(line, "\n"), "colours", strlen("colours")) != NULL;
+            file->min_size += (double)header_last_number(line) * (1 + file->style.normals);
+        }
+        if (starts_with(line, "# faces")) {
+            file->style.mesh = true;
+            file->min_size += (double)header_last_number(line);
+        }
+        if (*line == '\n')
+            file->header_size = (size_t)(line + 1 - start);
+    }
+    cloud_file_set_layout(file, has_color);
+    return true;
+}
+
+const CloudFormat obj_format = {.name = "obj",
+                                .color_type = TYPE_RGB8,
+                                .is_always_text = true,
+                                .header = make_header,
+                                .point_as_text = point_as_text,
+                                .face_rows = face_rows,
+                                .parse_header = parse_header};

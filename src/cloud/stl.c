@@ -1,0 +1,97 @@
+/* STL, binary or text: triangles that each have their own corners and a normal, and no colour. */
+#include <stdio.h>
+
+#include "base/vector.h"
+#include "base/words.h"
+#include "cloud/format.h"
+#include "cloud/mesh.h"
+
+/* A binary title must not start with "solid", which marks text. */
+#define TITLE "rgbd2ply"
+#define SOLID "solid " TITLE
+#define FACETS " facets "
+
+enum { TITLE_SIZE = 80, FACET_SIZE = 50, FACET_LINES = 7 };
+_Static_assert(sizeof TITLE + PROVENANCE_WORDS_MAX <= TITLE_SIZE, "the title holds the provenance");
+
+static Header make_header(const CloudStyle *style, const Cloud *cloud, const Provenance *provenance,
+                          bool padded)
+{
+    Header header = {0};
+    ProvenanceText words = provenance_words(provenance);
+    if (style->ascii) {
+        header_add(&header, SOLID "%s%*s" FACETS "%zu\n", words.text,
+                   padded ? header_padding(provenance, cloud->face_count, 0) : 0, "",
+                   cloud->face_count);
+    } else {
+        header_add(&header, TITLE "%-*s", TITLE_SIZE - (int)strlen(TITLE), words.text);
+        header_add_word(&header, (uint32_t)cloud->face_count);
+    }
+    return header;
+}
+
+static size_t facet_as_text(float facet[4][3], char *row)
+{
+    static const char *const before[] = {"facet normal", "outer loop\nvertex", "vertex", "vertex"};
+    int size = 0;
+    for (int i = 0; i < 4; i++)
+        size += sprintf(row + size, "%s %.8e %.8e %.8e\n", before[i], facet[i][0], facet[i][1],
+                        facet[i][2]);
+    return (size_t)(size + sprintf(row + size, "endloop\nendfacet\n"));
+}
+
+static size_t face_rows(const Cloud *part, uint32_t first_vertex, const CloudStyle *style,
+                        char *rows)
+{
+    (void)first_vertex;
+    char *row = rows;
+    for (const Face *face = part->faces; face < part->faces + part->face_count; face++) {
+        double normal[3];
+        mesh_face_normal(part, face, normal);
+        vector_normalize(normal);
+        float facet[4][3] = {{(float)normal[0], (float)normal[1], (float)normal[2]}};
+        for (int i = 0; i < 3; i++)
+            memcpy(facet[i + 1], cloud_position(part, face->corners[i]), sizeof facet[0]);
+        if (style->ascii) {
+            row += facet_as_text(facet, row);
+        } else {
+            memset(row, 0, FACET_SIZE);
+            memcpy(row, facet, sizeof facet);
+            row += FACET_SIZE;
+        }
+    }
+    return (size_t)(row - rows);
+}
+
+static const char *excess_in(const Cloud *cloud)
+{
+    return cloud->face_count > UINT32_MAX ? "an STL holds at most 2^32 triangles" : NULL;
+}
+
+/* STL has no magic, so only our own files are known. */
+static bool parse_header(const char *start, size_t size, CloudFile *file)
+{
+    file->style.ascii = starts_with(start, SOLID PROVENANCE_START);
+    if (!file->style.ascii && !starts_with(start, TITLE PROVENANCE_START))
+        return false;
+    file->is_ours = file->style.mesh = true;
+    file->provenance = provenance_parse(start);
+    if (file->style.ascii && header_next_line(start)) {
+        file->header_size = (size_t)(header_next_line(start) - start);
+        file->min_size = (double)header_last_number(start) * FACET_LINES + 1;
+    } else if (!file->style.ascii && size >= TITLE_SIZE + sizeof(uint32_t)) {
+        file->header_size = TITLE_SIZE + sizeof(uint32_t);
+        file->min_size =
+            (double)file->header_size + (double)header_word(start + TITLE_SIZE) * FACET_SIZE;
+    }
+    return true;
+}
+
+const CloudFormat stl_format = {.name = "stl",
+                                .color_type = TYPE_RGB8, /* for a viewer and the preview */
+                                .has_faces_only = true,
+                                .header = make_header,
+                                .face_rows = face_rows,
+                                .text_footer = "end" SOLID "\n",
+                                .excess_in = excess_in,
+                                .parse_header = parse_header};

@@ -1,0 +1,22 @@
+/* Where a scene's cameras stood and looked, and which way is up by that. */
+#pragma once
+
+#include "base/transform.h"
+
+/* Sums over cameras, in the output's axes. Empty when zeroed. */
+typedef struct {
+    double count;
+    double eye[3], up[3], back[3]; /* `back` is against the line of sight */
+    double right_by_right[3][3];
+    double first_back[3];
+} Viewpoints;
+
+/* `upright` leads to the camera's own axes, as in a Provenance. */
+void viewpoints_add(Viewpoints *viewpoints, const Transform *upright);
+
+/* These need at least one camera. */
+
+/* To axes with y up and the cameras' mean place at the origin, from where they look along -z. */
+Transform viewpoints_level(const Viewpoints *viewpoints);
+/* A rotation that brings up to y. If up is one of the axes, it only swaps and negates them. */
+Transform viewpoints_turn_y_up(const Viewpoints *viewpoints);
