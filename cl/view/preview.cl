@@ -1,72 +1,140 @@
 /*
- * Draws projected points (splats) as round dots: x and y in pixels, z away from the viewer. Two
- * passes of atomic_min choose each pixel's point, so the picture is the same on every run.
+ * Draws discs or triangles in two passes. The first finds each sample's nearest depth. The second,
+ * which is given `sums`, adds up the colours at about that depth. Both use integer atomics, so the
+ * picture is the same on every run. A shape's rows are dealt out along the grid's second dimension.
  */
 
-/* As Splat on the host. */
-typedef struct {
-    float position[3], normal[3];
-    uchar color[4];
-} Splat;
-
-#define NO_SPLAT UINT_MAX
-/* Depth is clamped to this many pixels either way, so that in thousandths it stays below 2^30. */
-#define DEPTH_MAX 1e5f
-#define RANKS_PER_PIXEL 1000.0f
-#define BEHIND_ALL (1u << 30)
-/* A surface is seen from behind once it is 17 degrees past edge-on, a margin for noise. */
-#define BACK_FACING 0.3f
+#define CANVAS_PARAMETERS global uint *depths, global uint *sums, PreviewParams view
+#define CANVAS depths, sums, &view
+#define NO_DEPTH UINT_MAX
 
 /* Chosen by eye. The light comes from the upper left, and has unit length. */
-#define BACKGROUND_TOP (float3)(0.16f, 0.18f, 0.22f)
-#define BACKGROUND_BOTTOM (float3)(0.07f, 0.08f, 0.1f)
-#define TO_LIGHT (float3)(-0.36f, -0.48f, -0.8f)
-#define AMBIENT 0.5f
-#define DIFFUSE 0.6f
+#define TO_LIGHT (float3)(-0.36f, -0.56f, -0.746f)
+#define BRIGHTEST 1.08f
+/* A disc is seen from behind once it is 12 degrees past edge-on, a margin for noise. */
+#define BACK_FACING 0.2f
+/* Discs are turned to face the eye by at least this cosine, so that noise opens no cracks. */
+#define DISC_FACING_MIN 0.45f
+/* Discs blend if they lie within so many radii and this share of their depth. */
+#define BLEND_RADII 2.0f
+#define BLEND_SHARE 0.008f
+#define WEIGHT_MAX 63.0f
 
-/* Surfaces seen from behind rank after all others, so that a room's near walls hide nothing. */
-INLINE uint depth_rank(global const Splat *splat)
+INLINE float3 place_of(global const Splat *splat, const PreviewParams *view)
 {
-    float z = clamp(splat->position[2], -DEPTH_MAX, DEPTH_MAX) + DEPTH_MAX;
-    return (uint)(z * RANKS_PER_PIXEL) + (splat->normal[2] > BACK_FACING ? BEHIND_ALL : 0);
+    return transform_point(view->to_eye, vload3(0, splat->position));
 }
 
-/* With `winners` null it finds each pixel's lowest rank; run again, the first splat with it. */
-kernel PER_PIXEL void splatDots(global const Splat *splats, uint count, global uint *nearest,
-                                global uint *winners, float radius, int width, int height)
+INLINE float3 normal_of(global const Splat *splat, const PreviewParams *view)
 {
-    uint index = get_global_id(0);
-    if (index >= count)
+    const float *m = view->to_eye;
+    float3 n = vload3(0, splat->normal);
+    return (float3)(m[0] * n.x + m[1] * n.y + m[2] * n.z, m[4] * n.x + m[5] * n.y + m[6] * n.z,
+                    m[8] * n.x + m[9] * n.y + m[10] * n.z);
+}
+
+INLINE float2 sample_of(float3 place, const PreviewParams *view)
+{
+    return place.xy * (view->focal / place.z) + (float2)(view->cx, view->cy);
+}
+
+/* The light wraps round a little, so that what faces away from it keeps its shape. */
+INLINE float3 lit_color(global const Splat *splat, float3 normal, const PreviewParams *view)
+{
+    float wrapped = 0.5f + 0.5f * dot(normal, TO_LIGHT);
+    float light = view->ambient + (BRIGHTEST - view->ambient) * wrapped * wrapped;
+    return fmin(convert_float3(vload3(0, splat->color)) * light, 255.0f);
+}
+
+/* This work-item's part of the samples between two corners: left, top, right and bottom. */
+INLINE int4 rows_within(float2 least, float2 most, const PreviewParams *view)
+{
+    int2 first = max(convert_int2_sat(ceil(least)), (int2)0);
+    int2 last = min(convert_int2_sat(floor(most)), (int2)(view->width - 1, view->height - 1));
+    return (int4)(first.x, min(first.y, view->height) + (int)get_global_id(1), last);
+}
+
+/* Positive floats sort as their bits do. */
+INLINE void put_sample(global uint *depths, global uint *sums, const PreviewParams *view, int2 at,
+                       float z, float slack, float3 color, uint weight)
+{
+    size_t sample = (size_t)at.y * view->width + at.x;
+    if (!sums) {
+        atomic_min(depths + sample, as_uint(z));
+    } else if (z - slack <= as_float(depths[sample])) {
+        uint3 weighted = convert_uint3(color + 0.5f) * weight;
+        atomic_add(sums + 4 * sample, weighted.x);
+        atomic_add(sums + 4 * sample + 1, weighted.y);
+        atomic_add(sums + 4 * sample + 2, weighted.z);
+        atomic_add(sums + 4 * sample + 3, weight);
+    }
+}
+
+kernel PER_PIXEL void drawDiscs(global const Splat *splats, uint count, CANVAS_PARAMETERS)
+{
+    if (get_global_id(0) >= count)
         return;
-    float2 at = vload2(0, splats[index].position);
-    int2 first = max(convert_int2_sat(at - radius), (int2)0);
-    int2 last = min(convert_int2_sat(at + radius), (int2)(width - 1, height - 1));
-    uint rank = depth_rank(splats + index);
-    for (int y = first.y; y <= last.y; y++) {
-        for (int x = first.x; x <= last.x; x++) {
-            float2 off = (float2)(x, y) + 0.5f - at;
-            if (off.x * off.x + off.y * off.y > radius * radius)
-                continue;
-            if (!winners)
-                atomic_min(nearest + y * width + x, rank);
-            else if (nearest[y * width + x] == rank)
-                atomic_min(winners + y * width + x, index);
+    global const Splat *splat = splats + get_global_id(0);
+    float3 place = place_of(splat, &view), normal = normal_of(splat, &view);
+    float3 sight = normalize(place);
+    float facing = -dot(normal, sight);
+    if (!(place.z > view.nearest) || (facing < -BACK_FACING && !view.shows_backs))
+        return;
+    normal = facing < 0.0f && view.shows_backs ? -normal : normal;
+    float3 color = lit_color(splat, normal, &view);
+    normal = normalize(normal - sight * fmax(DISC_FACING_MIN + dot(normal, sight), 0.0f));
+
+    float scale = view.focal / place.z;
+    float reach = fmax(fmin(splat->radius * scale, view.radius_max), (float)view.samples_per_side);
+    float radius = reach / scale, slack = BLEND_RADII * radius + BLEND_SHARE * place.z;
+    float2 middle = sample_of(place, &view), half_size = reach / sight.z;
+    int4 box = rows_within(middle - half_size, middle + half_size, &view);
+    for (int y = box.y; y <= box.w; y += get_global_size(1)) {
+        for (int x = box.x; x <= box.z; x++) {
+            float3 ray = (float3)(x - view.cx, y - view.cy, view.focal);
+            float3 hit = ray * (dot(place, normal) / dot(ray, normal)), off = hit - place;
+            float inside = 1.0f - dot(off, off) / (radius * radius);
+            if (inside > 0.0f && hit.z > 0.0f)
+                put_sample(CANVAS, (int2)(x, y), hit.z, slack, color,
+                           1 + (uint)(WEIGHT_MAX * inside * inside * inside));
         }
     }
 }
 
-kernel PER_PIXEL void shadeDots(global const Splat *splats, global const uint *winners,
-                                global uchar *rgb, int width, int height)
+/* Twice a triangle's signed area. Swapping `a` and `b` negates it exactly, so no crack opens. */
+INLINE float area_of(float2 a, float2 b, float2 c)
 {
-    int x = get_global_id(0), y = get_global_id(1), pixel = y * width + x;
-    if (x >= width)
+    return (a.x - c.x) * (b.y - c.y) - (a.y - c.y) * (b.x - c.x);
+}
+
+kernel PER_PIXEL void drawTriangles(global const Splat *vertices, global const uint *faces,
+                                    uint count, CANVAS_PARAMETERS)
+{
+    if (get_global_id(0) >= count)
         return;
-    float3 color = mix(BACKGROUND_TOP, BACKGROUND_BOTTOM, (float)y / height);
-    if (winners[pixel] != NO_SPLAT) {
-        global const Splat *point = splats + winners[pixel];
-        float light = fabs(dot(vload3(0, point->normal), TO_LIGHT));
-        color =
-            color_from_bytes(convert_uint3(vload3(0, point->color))) * (AMBIENT + DIFFUSE * light);
+    uint3 corners = vload3(get_global_id(0), faces);
+    global const Splat *first = vertices + corners.x, *second = vertices + corners.y,
+                       *third = vertices + corners.z;
+    float3 p = place_of(first, &view), q = place_of(second, &view), r = place_of(third, &view);
+    float2 a = sample_of(p, &view), b = sample_of(q, &view), c = sample_of(r, &view);
+    float3 zs = (float3)(p.z, q.z, r.z);
+    float side = area_of(a, b, c) < 0.0f ? 1.0f : -1.0f; /* as y points down, 1 is the front */
+    if (!all(zs > view.nearest) || (side < 0.0f && !view.shows_backs))
+        return;
+    float3 color_a = lit_color(first, side * normal_of(first, &view), &view),
+           color_b = lit_color(second, side * normal_of(second, &view), &view),
+           color_c = lit_color(third, side * normal_of(third, &view), &view);
+    int4 box = rows_within(fmin(fmin(a, b), c), fmax(fmax(a, b), c), &view);
+    for (int y = box.y; y <= box.w; y += get_global_size(1)) {
+        for (int x = box.x; x <= box.z; x++) {
+            float2 at = (float2)(x, y);
+            float3 areas =
+                -side * (float3)(area_of(b, c, at), area_of(c, a, at), area_of(a, b, at));
+            float3 shares = areas / zs;
+            float sum = shares.x + shares.y + shares.z;
+            if (all(areas >= 0.0f) && sum > 0.0f)
+                put_sample(CANVAS, (int2)(x, y), (areas.x + areas.y + areas.z) / sum, 0.0f,
+                           (color_a * shares.x + color_b * shares.y + color_c * shares.z) / sum, 1);
+        }
     }
-    vstore3(convert_uchar3(bytes_from_color(color)), pixel, rgb);
 }

@@ -101,6 +101,12 @@ void transform_apply(const Transform *transform, const float in[3], double w, fl
     }
 }
 
+void transform_to_floats(const Transform *transform, float rows[12])
+{
+    for (int i = 0; i < 12; i++)
+        rows[i] = (float)transform->m[i / 4][i % 4];
+}
+
 bool transform_is_finite(const Transform *transform)
 {
     for (int i = 0; i < 12; i++)

@@ -26,6 +26,8 @@ Transform transform_compose(const Transform *second, const Transform *first);
 Transform transform_inverse(const Transform *transform);
 /* Use w = 1 for a point and w = 0 for a direction. `in` and `out` may be the same. */
 void transform_apply(const Transform *transform, const float in[3], double w, float out[3]);
+/* For a kernel. */
+void transform_to_floats(const Transform *transform, float rows[12]);
 
 bool transform_is_finite(const Transform *transform);
 /* True if R is orthonormal, allowing for a matrix printed to only a few digits. */

@@ -27,6 +27,6 @@ typedef struct {
     /* Files to load once the whole command line has been checked. Each may be NULL. */
     const char *camera, *color_camera, *extrinsics, *lut;
     DepthEncoding encoding;
-    bool mask_min_given;
+    bool mask_min_given, preview_adjusted;
     Notes notes; /* warnings about the command line and those files */
 } Command;

@@ -37,7 +37,10 @@ static Settings default_settings(void)
                                      .mask_min = 1,
                                      .stride = 1,
                                      .uncolored = {128, 128, 128}},
-                      .output = {.fusion.min_triangles = -1}};
+                      .output = {.picture = {.width = PREVIEW_WIDTH,
+                                             .height = PREVIEW_HEIGHT,
+                                             .background = {255, 255, 255}},
+                                 .fusion.min_triangles = -1}};
 }
 
 static int code_of(const Option *option)
@@ -169,6 +172,8 @@ static const char *conflict_in(const Command *command)
         {processing->min_depth > processing->max_depth,
          "--min-depth is above --max-depth; swap them"},
         {command->mask_min_given && !source->mask, "--mask-min needs --mask"},
+        {command->preview_adjusted && !output->preview,
+         "--preview-angle, --preview-size and --preview-background need --preview"},
         {output->style.mesh && output->voxel > 0 && !fusion->is_on,
          "--voxel dissolves the grid that --mesh follows; choose one, or use --fuse"},
         {!fusion->is_on && (fusion->min_views || fusion->min_triangles >= 0),

@@ -162,19 +162,65 @@ bool read_extrinsics(const Option *option, const char *value, Command *command, 
            fail_value(option, value, "a rotation by rows and then a translation", error);
 }
 
-bool read_uncolored(const Option *option, const char *value, Command *command, Error *error)
+static bool split_color(const char *value, uint8_t color[3])
 {
-    Processing *processing = &command->settings.processing;
     double levels[PARTS_MAX];
-    processing->drop_uncolored = strcasecmp(value, "drop") == 0;
-    if (processing->drop_uncolored)
-        return true;
     bool ok = split_numbers(value, levels) == 3;
     for (int i = 0; ok && i < 3; i++) {
         ok = number_is_integer(levels[i], 0, UINT8_MAX);
-        processing->uncolored[i] = (uint8_t)(ok ? levels[i] : 0);
+        color[i] = (uint8_t)(ok ? levels[i] : 0);
     }
-    return ok || fail_value(option, value, "drop, or R,G,B from 0 to 255", error);
+    return ok;
+}
+
+bool read_uncolored(const Option *option, const char *value, Command *command, Error *error)
+{
+    Processing *processing = &command->settings.processing;
+    processing->drop_uncolored = strcasecmp(value, "drop") == 0;
+    return processing->drop_uncolored || split_color(value, processing->uncolored) ||
+           fail_value(option, value, "drop, or R,G,B from 0 to 255", error);
+}
+
+static PreviewChoices *adjust_preview(Command *command)
+{
+    command->preview_adjusted = true;
+    return &command->settings.output.picture;
+}
+
+bool read_preview_angle(const Option *option, const char *value, Command *command, Error *error)
+{
+    PreviewChoices *picture = adjust_preview(command);
+    double degrees[PARTS_MAX];
+    if (split_numbers(value, degrees) != 2)
+        return fail_value(option, value, "two numbers YAW,PITCH in degrees", error);
+    picture->yaw = degrees[0];
+    picture->pitch = degrees[1];
+    return true;
+}
+
+bool read_preview_size(const Option *option, const char *value, Command *command, Error *error)
+{
+    PreviewChoices *picture = adjust_preview(command);
+    long width, height;
+    Parts parts;
+    split(&parts, value, "xX,");
+    if (parts.count != 2 ||
+        !number_parse_integer(parts.parts[0], PREVIEW_SIDE_MIN, PREVIEW_SIDE_MAX, &width) ||
+        !number_parse_integer(parts.parts[1], PREVIEW_SIDE_MIN, PREVIEW_SIDE_MAX, &height))
+        return fail_usage(error, "--%s: '%.200s' is not WxH, each from %d to %d pixels",
+                          option->name, value, PREVIEW_SIDE_MIN, PREVIEW_SIDE_MAX);
+    picture->width = (int)width;
+    picture->height = (int)height;
+    return true;
+}
+
+bool read_preview_background(const Option *option, const char *value, Command *command,
+                             Error *error)
+{
+    PreviewChoices *picture = adjust_preview(command);
+    picture->is_clear = strcasecmp(value, "none") == 0;
+    return picture->is_clear || split_color(value, picture->background) ||
+           fail_value(option, value, "none, or R,G,B from 0 to 255", error);
 }
 
 bool read_frames(const Option *option, const char *value, Command *command, Error *error)

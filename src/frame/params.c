@@ -40,12 +40,6 @@ static DepthParams depth_params(const Rig *rig)
                          .shift = (float)rig->depth_shift};
 }
 
-void transform_to_floats(const Transform *transform, float rows[12])
-{
-    for (int i = 0; i < 12; i++)
-        rows[i] = (float)transform->m[i / 4][i % 4];
-}
-
 /*
  * A pixel at depth z is z / f wide. On a surface turned by an angle a, depth changes by tan(a) such
  * widths from pixel to pixel, so the default of 10 stands for 84 degrees.

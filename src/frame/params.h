@@ -10,7 +10,6 @@ PlacementParams placement_params(const Rig *rig, const Transform *to_output);
 LensParams lens_params(const Lens *lens);
 ColorParams color_params(const Rig *rig, const Processing *processing);
 TableParams table_params(const ColorCube *cube);
-void transform_to_floats(const Transform *transform, float rows[12]);
 
 /* A depth jump of this many pixel widths, as a share of the depth. */
 float jump_of(const Camera *camera, double pixel_widths);

@@ -48,7 +48,8 @@ static inline unsigned image_sample(const Image *image, size_t index)
     return image->type == SAMPLE_U8 ? pixels[index] : ((const uint16_t *)pixels)[index];
 }
 
-/* Encodes 8-bit RGB pixels as a PNG in memory, with a Software tag that names rgbd2ply. */
-bool image_encode_png(const uint8_t *rgb, int width, int height, Bytes *file, Error *error);
+/* Encodes 8-bit RGB or RGBA as a PNG in memory, with a Software tag that names rgbd2ply. */
+bool image_encode_png(const uint8_t *pixels, int width, int height, int channels, Bytes *file,
+                      Error *error);
 /* True if the file has that tag: it is a preview or a dumped stage, not a camera image. */
 bool image_has_our_tag(const char *path);

@@ -125,16 +125,17 @@ bool png_decode(DecoderScratch *scratch, const ByteView *file, Image *image, Err
     return png_decode_fast(scratch, file, image) || png_decode_general(file, image, error);
 }
 
-bool image_encode_png(const uint8_t *rgb, int width, int height, Bytes *file, Error *error)
+bool image_encode_png(const uint8_t *pixels, int width, int height, int channels, Bytes *file,
+                      Error *error)
 {
     png_image png = {.version = PNG_IMAGE_VERSION,
                      .width = (png_uint_32)width,
                      .height = (png_uint_32)height,
-                     .format = PNG_FORMAT_RGB};
+                     .format = channels == 4 ? PNG_FORMAT_RGBA : PNG_FORMAT_RGB};
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
     if (!bytes_reserve(file, size + TAG_SIZE + 8, error))
         return false;
-    if (!png_image_write_to_memory(&png, file->data, &size, 0, rgb, 0, NULL))
+    if (!png_image_write_to_memory(&png, file->data, &size, 0, pixels, 0, NULL))
         return fail_fatally(error, "cannot encode a PNG: %s; free some memory", png.message);
 
     uint8_t *chunk = file->data + HEADER_END;

@@ -13,7 +13,7 @@
 #include "frame/dump.h"
 #include "image/decode.h"
 #include "match/entries.h"
-#include "view/preview_sample.h"
+#include "view/preview.h"
 
 typedef struct {
     dev_t device;

@@ -1,7 +1,5 @@
 #include "sink/cloud_outputs.h"
 
-#include "view/preview.h"
-
 bool cloud_outputs_open(CloudOutputs *outputs, const Sink *sink, const char *path,
                         const CloudStyle *style, Error *error)
 {
@@ -9,7 +7,7 @@ bool cloud_outputs_open(CloudOutputs *outputs, const Sink *sink, const char *pat
     CloudStyle viewable = {
         .format = &ply_format, .normals = true, .mesh = style->mesh || sink->choices->fusion.is_on};
     const char *copy = sink->viewer_copy, *preview = sink->choices->preview;
-    *outputs = (CloudOutputs){.to = {path, copy, preview}};
+    *outputs = (CloudOutputs){.to = {path, copy, preview}, .look = &sink->choices->picture};
     return (!path || writer_open(&outputs->file, path, style, sink->temp_files, error)) &&
            (!copy || writer_open(&outputs->copy, copy, &viewable, sink->temp_files, error)) &&
            (!preview || output_open(&outputs->picture, preview, sink->temp_files, error));
@@ -33,11 +31,11 @@ bool cloud_outputs_add(CloudOutputs *outputs, const Cloud *cloud, bool whole,
            (!outputs->to.preview || sample_add(&outputs->sample, cloud, error));
 }
 
-static bool commit_preview(CloudOutputs *outputs, const Transform *upright, DeviceQueue *queue,
+static bool commit_preview(CloudOutputs *outputs, const Viewpoints *viewpoints, DeviceQueue *queue,
                            Error *error)
 {
     Bytes png = {0};
-    bool ok = preview_draw(queue, &outputs->sample, upright, &png, error) &&
+    bool ok = preview_draw(queue, &outputs->sample, viewpoints, outputs->look, &png, error) &&
               output_write(&outputs->picture, png.data, png.size, error) &&
               output_commit(&outputs->picture, error);
     bytes_free(&png);
@@ -49,7 +47,7 @@ bool cloud_outputs_commit(CloudOutputs *outputs, const Provenance *provenance, D
 {
     return (!outputs->to.file || writer_commit(&outputs->file, provenance, error)) &&
            (!outputs->to.viewer_copy || writer_commit(&outputs->copy, provenance, error)) &&
-           (!outputs->to.preview || commit_preview(outputs, &provenance->upright, queue, error));
+           (!outputs->to.preview || commit_preview(outputs, &provenance->viewpoints, queue, error));
 }
 
 void cloud_outputs_close(CloudOutputs *outputs)

@@ -3,7 +3,6 @@
 
 #include "cloud/writer.h"
 #include "sink/kind.h"
-#include "view/preview_sample.h"
 
 /* Closed when zeroed. It must not move while open. */
 typedef struct {
@@ -12,6 +11,7 @@ typedef struct {
     } to;
     CloudWriter file, copy;
     Output picture;
+    const PreviewChoices *look; /* borrowed */
     PreviewSample sample;
     bool has_begun;
 } CloudOutputs;

@@ -3,6 +3,7 @@
 
 #include "cloud/formats.h"
 #include "frame/frame.h"
+#include "view/preview.h"
 
 typedef struct {
     bool is_on;
@@ -15,6 +16,7 @@ typedef struct {
 typedef struct {
     const char *path; /* -o: a folder if `is_batch`, else a file */
     const char *preview;
+    PreviewChoices picture;
     bool view;
     bool merge;            /* all frames go into one cloud */
     bool is_batch;         /* many frames, each with a file of its own */

@@ -1,47 +1,74 @@
 #include "view/preview.h"
 
-#include <math.h>
-
 #include "device/buffer.h"
 #include "image/image.h"
+#include "view/framing.h"
 
-_Static_assert(sizeof(Splat) == 28, "must match Splat in cl/view/preview.cl");
+/* A sample takes 20 bytes. A picture that would need more has one for each pixel, not four. */
+enum { SAMPLES_MAX = 1 << 24 };
+/* Few shapes are large ones, so their rows go to several work-items, each with about so many. */
+enum { SAMPLES_PER_ITEM = 64 };
 
-/*
- * A splat's radius, in point spacings and at least in pixels. Discs on a square grid leave no gap
- * from 0.71 (half the diagonal) up. The rest is a margin chosen for looks: larger discs blur.
- */
-#define RADIUS_PER_SPACING 0.9F
-#define RADIUS_MIN 0.9F
+/* Chosen by eye. Colours have their own shadows, but plain grey needs all its shape from light. */
+#define AMBIENT_FOR_COLOR 0.6F
+#define AMBIENT_FOR_GREY 0.2F
 
-bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Transform *upright, Bytes *png,
-                  Error *error)
+static const ProgramSpec program = {{"view/splat", "view/preview", "view/shade"}};
+
+typedef struct {
+    DeviceBuffer splats, faces, depths, sums, pixels;
+} Canvas;
+
+static void draw_shapes(DeviceQueue *queue, Canvas *canvas, const PreviewSample *sample,
+                        const PreviewParams *view)
 {
-    static const ProgramSpec program = {{"view/preview"}};
-    const cl_int width = PREVIEW_WIDTH, height = PREVIEW_HEIGHT;
-    const size_t pixels = (size_t)width * (size_t)height;
-    float spacing;
+    size_t samples = (size_t)view->width * (size_t)view->height;
+    cl_uint count = (cl_uint)(sample->face_count ? sample->face_count : sample->count);
+    size_t items = 1 + samples / SAMPLES_PER_ITEM / count, rows = (size_t)view->height;
+    Grid grid = grid_per_pixel(count, items < rows ? items : rows);
+    buffer_upload(queue, &canvas->splats, sample->points, sample->count * sizeof(Splat));
+    if (sample->face_count)
+        buffer_upload(queue, &canvas->faces, sample->faces, count * sizeof(Face));
+    buffer_fill(queue, &canvas->depths, samples, CL_UINT_MAX);
+    buffer_fill(queue, &canvas->sums, 4 * samples, 0);
+    for (int pass = 0; pass < 2; pass++)
+        queue_launch_with(queue, &program, sample->face_count ? "drawTriangles" : "drawDiscs", grid,
+                          sample->face_count ? ARGS(BUFFER(&canvas->splats), BUFFER(&canvas->faces))
+                                             : ARGS(BUFFER(&canvas->splats)),
+                          ARGS(ARG(count), BUFFER(&canvas->depths),
+                               BUFFER(pass ? &canvas->sums : NULL), ARG(*view)));
+}
+
+bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Viewpoints *viewpoints,
+                  const PreviewChoices *choices, Bytes *png, Error *error)
+{
     if (sample->count == 0)
         return fail(error, "no finite point to preview; check the depth scale and the poses");
-    if (!sample_project(sample, upright, width, height, error) ||
-        !sample_spacing(sample, width, height, &spacing, error))
+    size_t width = (size_t)choices->width, height = (size_t)choices->height;
+    int side = 4 * width * height <= SAMPLES_MAX ? 2 : 1;
+    const uint8_t *background = choices->background;
+    PreviewParams view = {side * choices->width,
+                          side * choices->height,
+                          side,
+                          .ambient = sample->has_color ? AMBIENT_FOR_COLOR : AMBIENT_FOR_GREY,
+                          .channels = choices->is_clear ? 4 : 3,
+                          .background = {background[0], background[1], background[2]}};
+    if (sample->face_count == 0)
+        sample_set_radii(sample);
+    if (!framing_choose(&view, sample, viewpoints, choices, error))
         return false;
-    cl_float radius = fmaxf(RADIUS_PER_SPACING * spacing, RADIUS_MIN);
-    cl_uint count = (cl_uint)sample->count;
 
-    DeviceBuffer splats = {0}, nearest = {0}, winners = {0}, rgb = {0};
-    buffer_upload(queue, &splats, sample->points, count * sizeof(Splat));
-    buffer_fill(queue, &nearest, pixels, CL_UINT_MAX);
-    buffer_fill(queue, &winners, pixels, CL_UINT_MAX);
-    buffer_reserve(queue, &rgb, 3 * pixels);
-    for (int pass = 0; pass < 2; pass++)
-        queue_launch(queue, &program, "splatDots", grid_per_pixel(count, 1),
-                     ARGS(BUFFER(&splats), ARG(count), BUFFER(&nearest),
-                          BUFFER(pass ? &winners : NULL), ARG(radius), ARG(width), ARG(height)));
-    queue_launch(queue, &program, "shadeDots", grid_per_pixel((size_t)width, (size_t)height),
-                 ARGS(BUFFER(&splats), BUFFER(&winners), BUFFER(&rgb), ARG(width), ARG(height)));
-    const uint8_t *picture = buffer_download(queue, &rgb, 3 * pixels);
-    bool ok = queue_finish(queue, error) && image_encode_png(picture, width, height, png, error);
-    FREE_BUFFERS(&splats, &nearest, &winners, &rgb);
+    Canvas canvas = {0};
+    size_t size = width * height * (size_t)view.channels;
+    draw_shapes(queue, &canvas, sample, &view);
+    queue_launch(queue, &program, "shadePixels", grid_per_pixel(width, height),
+                 ARGS(BUFFER(&canvas.depths), BUFFER(&canvas.sums), ARG(view),
+                      BUFFER(buffer_reserve(queue, &canvas.pixels, size))));
+    const uint8_t *pixels = buffer_download(queue, &canvas.pixels, size);
+    bool ok = queue_finish(queue, error);
+    if (!ok && (error->out_of_memory || error->kind == ERROR_INPUT))
+        error_prefix(error, "--preview-size %zux%zu: ", width, height);
+    ok = ok && image_encode_png(pixels, choices->width, choices->height, view.channels, png, error);
+    FREE_BUFFERS(&canvas.splats, &canvas.faces, &canvas.depths, &canvas.sums, &canvas.pixels);
     return ok;
 }

@@ -1,9 +1,19 @@
-/* --preview: a picture of a cloud, drawn on the device. */
+/* --preview: a picture of a cloud or a mesh, drawn on the device. */
 #pragma once
 
+#include "cloud/viewpoints.h"
 #include "device/queue.h"
 #include "view/preview_sample.h"
 
-/* Fills `png` with a PNG file. Overwrites the sample's points; see sample_project for `upright`. */
-bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Transform *upright, Bytes *png,
-                  Error *error);
+enum { PREVIEW_WIDTH = 1024, PREVIEW_HEIGHT = 768, PREVIEW_SIDE_MIN = 16, PREVIEW_SIDE_MAX = 8192 };
+
+typedef struct {
+    double yaw, pitch; /* in degrees from the default view: to the right, and up */
+    int width, height;
+    bool is_clear; /* no background */
+    uint8_t background[3];
+} PreviewChoices;
+
+/* Fills `png` with a PNG file. It may reorder the sample's points. */
+bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Viewpoints *viewpoints,
+                  const PreviewChoices *choices, Bytes *png, Error *error);

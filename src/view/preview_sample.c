@@ -3,29 +3,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* About two points per pixel of the preview, so that about one is left after a halving. */
-enum { POINTS_MAX = 1500000 };
-/* The view is fitted to this many points: chosen to be quick to sort, yet leave 50 in each tail. */
-enum { FRAMING_POINTS = 20000 };
-/*
- * Chosen for looks. At each end of an axis, 1 point in TAIL_ONE_IN is always left out of the fit,
- * and up to 1 in OUTLIER_ONE_IN if they lie far out. TAIL_ONE_IN must be the larger.
- */
-enum { TAIL_ONE_IN = 400, OUTLIER_ONE_IN = 10 };
-/*
- * Density is counted in squares of SPACING_CELL pixels: chosen to hold several points, yet mostly
- * one surface. The square a third of the way up from the sparsest sets the spacing: below the
- * median so that far surfaces have no holes, but above the partly covered squares at outlines.
- */
-enum { SPACING_CELL = 16, SPARSE_ONE_IN = 3 };
+/* About three points per pixel of the usual preview, so that over one is left after a halving. */
+enum { POINTS_MAX = 2500000 };
+enum { PLAIN_GREY = 215 };
 
-/* Chosen for looks: the grey for uncoloured clouds, the view angles and the blank border. */
-enum { PLAIN_GREY = 205 };
-#define YAW (-30 * M_PI / 180)
-#define PITCH (22 * M_PI / 180)
-#define MARGIN 0.04
-/* Any tiny value will do: it avoids dividing by zero if all points coincide. */
-#define METRES_PER_PIXEL_MIN 1e-9
+/* Spacing is measured in patches of about so many points: enough to be steady, yet one surface. */
+enum { PATCH_MAX = 32, PATCH_MIN = 8 };
+/* Discs on a square grid leave no gap from 0.71 up. Randomly placed ones need more. */
+#define RADIUS_PER_SPACING 1.35F
 
 /* Hashes the number: half of all numbers get rank 0, a quarter rank 1, and so on. */
 static uint8_t rank_of(uint64_t number)
@@ -45,12 +30,32 @@ static void halve(PreviewSample *sample)
     sample->count = kept;
 }
 
+/* Faces stay only as long as every point does. */
+static bool add_faces(PreviewSample *sample, const Cloud *cloud, Error *error)
+{
+    if (sample->count < sample->seen)
+        sample->face_count = 0;
+    if (sample->count < sample->seen || cloud->face_count == 0)
+        return true;
+    Face *faces =
+        reallocarray(sample->faces, sample->face_count + cloud->face_count, sizeof *faces);
+    if (!faces)
+        return fail_memory(error);
+    sample->faces = faces;
+    uint32_t first = (uint32_t)(sample->count - cloud->point_count);
+    for (size_t i = 0; i < cloud->face_count; i++, sample->face_count++)
+        for (int k = 0; k < 3; k++)
+            faces[sample->face_count].corners[k] = first + cloud->faces[i].corners[k];
+    return true;
+}
+
 bool sample_add(PreviewSample *sample, const Cloud *cloud, Error *error)
 {
     if (!sample->points)
         sample->points = calloc(POINTS_MAX, sizeof *sample->points);
     if (!sample->points)
         return fail_memory(error);
+    sample->has_color = cloud_type(cloud, ATTRIBUTE_COLOR) != TYPE_ABSENT;
     for (size_t i = 0; i < cloud->point_count; i++) {
         while (sample->count == POINTS_MAX)
             halve(sample);
@@ -61,97 +66,73 @@ bool sample_add(PreviewSample *sample, const Cloud *cloud, Error *error)
         Point point = cloud_point(cloud, i);
         memcpy(kept.position, point.position, sizeof kept.position);
         memcpy(kept.normal, point.normal, sizeof kept.normal);
-        if (cloud_type(cloud, ATTRIBUTE_COLOR))
+        if (sample->has_color)
             memcpy(kept.color, point.color, sizeof kept.color);
         if (isfinite(point.position[0] + point.position[1] + point.position[2]))
             sample->points[sample->count++] = kept;
     }
-    return true;
+    return add_faces(sample, cloud, error);
 }
 
-static int compare_floats(const void *first, const void *second)
+/* Returns the longest side of the points' box, with its axis and its middle. */
+static float longest_side(const Splat *points, size_t count, int *axis, float *middle)
 {
-    float a = *(const float *)first, b = *(const float *)second;
-    return (a > b) - (a < b);
+    float longest = -1;
+    for (int k = 0; k < 3; k++) {
+        float least = INFINITY, most = -INFINITY;
+        for (size_t i = 0; i < count; i++) {
+            least = points[i].position[k] < least ? points[i].position[k] : least;
+            most = points[i].position[k] > most ? points[i].position[k] : most;
+        }
+        if (most - least > longest) {
+            longest = most - least;
+            *axis = k;
+            *middle = least / 2 + most / 2;
+        }
+    }
+    return longest;
 }
 
-/* The range of the points along an axis, without outliers. `values` is scratch space. */
-static void find_span(const PreviewSample *sample, int axis, float *values, double span[2])
+/* Moves the points below `middle` to the front, and returns how many they are. */
+static size_t partition(Splat *points, size_t count, int axis, float middle)
 {
-    size_t count = sample->count < FRAMING_POINTS ? sample->count : FRAMING_POINTS;
+    size_t below = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (points[i].position[axis] < middle) {
+            Splat held = points[below];
+            points[below++] = points[i];
+            points[i] = held;
+        }
+    }
+    return below;
+}
+
+/* Halves the box until it holds a patch. Too few points keep the `radius` of the box around. */
+// NOLINTNEXTLINE(misc-no-recursion): a float's range ends it, within a thousand levels
+static void set_radii(Splat *points, size_t count, float radius)
+{
+    int axis = 0;
+    float middle = 0, side = longest_side(points, count, &axis, &middle);
+    if (count >= PATCH_MIN)
+        radius = RADIUS_PER_SPACING * side / sqrtf((float)count);
+    size_t below = count > PATCH_MAX ? partition(points, count, axis, middle) : 0;
+    if (below > 0 && below < count) {
+        set_radii(points, below, radius);
+        set_radii(points + below, count - below, radius);
+        return;
+    }
     for (size_t i = 0; i < count; i++)
-        values[i] = sample->points[i * sample->count / count].position[axis];
-    qsort(values, count, sizeof *values, compare_floats);
-
-    size_t first = count / TAIL_ONE_IN, last = count - 1 - first;
-    float low = values[count / OUTLIER_ONE_IN], high = values[count - 1 - count / OUTLIER_ONE_IN],
-          bulk = high - low;
-    while (values[first] < low - bulk)
-        first++;
-    while (values[last] > high + bulk)
-        last--;
-    span[0] = values[first];
-    span[1] = values[last];
+        points[i].radius = radius;
 }
 
-bool sample_project(PreviewSample *sample, const Transform *upright, int width, int height,
-                    Error *error)
+void sample_set_radii(PreviewSample *sample)
 {
-    if (sample->count == 0)
-        return true;
-    Transform yaw = {{{cos(YAW), 0, sin(YAW), 0}, {0, 1, 0, 0}, {-sin(YAW), 0, cos(YAW), 0}}};
-    /* This also flips y to point down and z to point away, as in an image. */
-    Transform pitch = {
-        {{1, 0, 0, 0}, {0, -cos(PITCH), sin(PITCH), 0}, {0, -sin(PITCH), -cos(PITCH), 0}}};
-    Transform turned = transform_compose(&yaw, upright), view = transform_compose(&pitch, &turned);
-    for (Splat *point = sample->points; point < sample->points + sample->count; point++) {
-        transform_apply(&view, point->position, 1, point->position);
-        transform_apply(&view, point->normal, 0, point->normal);
-    }
-
-    double spans[3][2];
-    float *values = malloc(FRAMING_POINTS * sizeof *values);
-    if (!values)
-        return fail_memory(error);
-    for (int axis = 0; axis < 3; axis++)
-        find_span(sample, axis, values, spans[axis]);
-    free(values);
-
-    double metres_per_pixel =
-        fmax((spans[0][1] - spans[0][0]) / width, (spans[1][1] - spans[1][0]) / height);
-    double scale = (1 - 2 * MARGIN) / fmax(metres_per_pixel, METRES_PER_PIXEL_MIN);
-    const double middle[3] = {width / 2.0, height / 2.0, 0};
-    for (Splat *point = sample->points; point < sample->points + sample->count; point++)
-        for (int i = 0; i < 3; i++)
-            point->position[i] =
-                (float)((point->position[i] - (spans[i][0] + spans[i][1]) / 2) * scale + middle[i]);
-    return true;
-}
-
-bool sample_spacing(const PreviewSample *sample, int width, int height, float *spacing,
-                    Error *error)
-{
-    size_t columns = (size_t)width / SPACING_CELL + 1, rows = (size_t)height / SPACING_CELL + 1;
-    float *counts = calloc(columns * rows, sizeof *counts);
-    if (!counts)
-        return fail_memory(error);
-    for (size_t i = 0; i < sample->count; i++) {
-        const float *p = sample->points[i].position;
-        if (p[0] >= 0 && p[0] < (float)width && p[1] >= 0 && p[1] < (float)height)
-            counts[(size_t)p[1] / SPACING_CELL * columns + (size_t)p[0] / SPACING_CELL]++;
-    }
-    qsort(counts, columns * rows, sizeof *counts, compare_floats);
-    size_t empty = 0;
-    while (empty + 1 < columns * rows && counts[empty] == 0)
-        empty++;
-    *spacing =
-        SPACING_CELL / sqrtf(fmaxf(counts[empty + (columns * rows - empty) / SPARSE_ONE_IN], 1));
-    free(counts);
-    return true;
+    set_radii(sample->points, sample->count, 0);
 }
 
 void sample_free(PreviewSample *sample)
 {
     free(sample->points);
+    free(sample->faces);
     *sample = (PreviewSample){0};
 }

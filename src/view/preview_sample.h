@@ -1,36 +1,23 @@
-/* An even, bounded sample of a cloud of any size, and the view from which to draw it. */
+/* An even, bounded sample of a cloud of any size. A mesh within the bound keeps its faces. */
 #pragma once
 
 #include "base/memory.h"
-#include "base/transform.h"
 #include "cloud/cloud.h"
+#include "view/splat.h"
 
-enum { PREVIEW_WIDTH = 1024, PREVIEW_HEIGHT = 768 };
-
-typedef struct {
-    float position[3], normal[3];
-    uint8_t color[3];
-    uint8_t rank; /* how many halvings of the sample this point survives */
-} Splat;
-
-/* Empty when zeroed. It owns its points. */
+/* Empty when zeroed. It owns its points, which are finite, and its faces. */
 typedef struct {
     Splat *points;
     size_t count;
+    Face *faces;
+    size_t face_count;
+    bool has_color;
     uint64_t seen;
     int halvings;
 } PreviewSample;
 
+/* The cloud must have normals. */
 bool sample_add(PreviewSample *sample, const Cloud *cloud, Error *error);
-
-/*
- * Transforms the points, in place, into a picture of the given size: x and y in pixels, z away from
- * the viewer in the same unit. `upright` maps them to axes with y up and z toward the first camera.
- */
-bool sample_project(PreviewSample *sample, const Transform *upright, int width, int height,
-                    Error *error);
-/* The typical distance in pixels between neighbouring points. Call it after sample_project. */
-bool sample_spacing(const PreviewSample *sample, int width, int height, float *spacing,
-                    Error *error);
-
+/* Gives each point a radius at which the discs around it leave no gap. It reorders the points. */
+void sample_set_radii(PreviewSample *sample);
 void sample_free(PreviewSample *sample);

@@ -1,0 +1,64 @@
+/* Makes the preview's pixels from its samples, and darkens creases. It needs preview.cl. */
+
+/* Chosen by eye: the pairs of taps, their reach as a share of the picture, and their effect. */
+#define TAP_PAIRS 12
+#define TAP_REACH 0.016f
+#define SHADOW 0.55f
+#define GOLDEN_ANGLE_COS (-0.737369f)
+#define GOLDEN_ANGLE_SIN 0.675490f
+
+/* 1 / z, which is linear across the picture of a plane; 0 where nothing was drawn. */
+INLINE float nearness_at(global const uint *depths, int2 at, const PreviewParams *view)
+{
+    bool is_inside = (uint)at.x < (uint)view->width && (uint)at.y < (uint)view->height;
+    uint depth = is_inside ? depths[(size_t)at.y * view->width + at.x] : NO_DEPTH;
+    return depth == NO_DEPTH ? 0.0f : 1.0f / as_float(depth);
+}
+
+/* From 0 to 1: how far opposite neighbours rise above a plane through the sample. */
+INLINE float occlusion_at(global const uint *depths, int2 at, const PreviewParams *view)
+{
+    float own = nearness_at(depths, at, view), sum = 0.0f;
+    float2 direction = (float2)(1.0f, 0.0f);
+    for (int i = 1; i <= TAP_PAIRS; i++) {
+        float reach = 1.0f + TAP_REACH / TAP_PAIRS * i * max(view->width, view->height);
+        int2 step = convert_int2(direction * reach);
+        float ahead = nearness_at(depths, at + step, view);
+        float behind = nearness_at(depths, at - step, view);
+        float rise = (ahead + behind - 2.0f * own) / own * view->focal / reach;
+        /* Small rises are noise. Great ones are other objects, far in front, and cast no halo. */
+        if (ahead > 0.0f && behind > 0.0f && rise > 0.0f)
+            sum += rise * rise / (1.0f + rise * rise * (1.0f + 0.15f * rise));
+        direction = (float2)(GOLDEN_ANGLE_COS * direction.x - GOLDEN_ANGLE_SIN * direction.y,
+                             GOLDEN_ANGLE_SIN * direction.x + GOLDEN_ANGLE_COS * direction.y);
+    }
+    return sum / TAP_PAIRS;
+}
+
+kernel PER_PIXEL void shadePixels(CANVAS_PARAMETERS, global uchar *pixels)
+{
+    int side = view.samples_per_side, x = get_global_id(0), y = get_global_id(1);
+    if (x * side >= view.width)
+        return;
+    float3 color = 0.0f;
+    float covered = 0.0f, light = 1.0f;
+    for (int i = 0; i < side * side; i++) {
+        int2 at = (int2)(x * side + i % side, y * side + i / side);
+        float4 sum = convert_float4(vload4((size_t)at.y * view.width + at.x, sums));
+        if (sum.w == 0.0f)
+            continue;
+        if (covered == 0.0f)
+            light -= SHADOW * occlusion_at(depths, at, &view);
+        color += sum.xyz / sum.w;
+        covered++;
+    }
+    float alpha = covered / (side * side);
+    color *= light / fmax(covered, 1.0f);
+    global uchar *pixel = pixels + ((size_t)y * (view.width / side) + x) * view.channels;
+    if (view.channels == 4)
+        pixel[3] = convert_uchar_sat(255.0f * alpha + 0.5f);
+    else
+        color =
+            mix((float3)(view.background[0], view.background[1], view.background[2]), color, alpha);
+    vstore3(convert_uchar3_sat(color + 0.5f), 0, pixel);
+}
