@@ -10,7 +10,7 @@
 
 /* Chosen by eye. The light comes from the upper left, and has unit length. */
 #define TO_LIGHT (float3)(-0.36f, -0.56f, -0.746f)
-#define BRIGHTEST 1.08f
+#define BRIGHTEST 0.98f /* so that white stands out from a white background */
 /* A disc is seen from behind once it is 12 degrees past edge-on, a margin for noise. */
 #define BACK_FACING 0.2f
 /* Discs are turned to face the eye by at least this cosine, so that noise opens no cracks. */
@@ -43,7 +43,7 @@ INLINE float3 lit_color(global const Splat *splat, float3 normal, const PreviewP
 {
     float wrapped = 0.5f + 0.5f * dot(normal, TO_LIGHT);
     float light = view->ambient + (BRIGHTEST - view->ambient) * wrapped * wrapped;
-    return fmin(convert_float3(vload3(0, splat->color)) * light, 255.0f);
+    return convert_float3(vload3(0, splat->color)) * light;
 }
 
 /* This work-item's part of the samples between two corners: left, top, right and bottom. */

@@ -1,11 +1,18 @@
-/* Makes the preview's pixels from its samples, and darkens creases. It needs preview.cl. */
+/* Makes the preview's pixels from its samples, closes cracks and darkens creases. It needs
+ * preview.cl. */
 
 /* Chosen by eye: the pairs of taps, their reach as a share of the picture, and their effect. */
 #define TAP_PAIRS 12
 #define TAP_REACH 0.016f
 #define SHADOW 0.55f
+/* In slopes. A small rise is noise. A great one is another object, far in front, and fades. */
+#define RISE_MIN 0.4f
+#define RISE_FADE 0.15f
 #define GOLDEN_ANGLE_COS (-0.737369f)
 #define GOLDEN_ANGLE_SIN 0.675490f
+
+/* In pixels. A gap is a crack if surface lies this near on both sides, along most lines. */
+#define CRACK_REACH 2
 
 /* 1 / z, which is linear across the picture of a plane; 0 where nothing was drawn. */
 INLINE float nearness_at(global const uint *depths, int2 at, const PreviewParams *view)
@@ -25,14 +32,40 @@ INLINE float occlusion_at(global const uint *depths, int2 at, const PreviewParam
         int2 step = convert_int2(direction * reach);
         float ahead = nearness_at(depths, at + step, view);
         float behind = nearness_at(depths, at - step, view);
-        float rise = (ahead + behind - 2.0f * own) / own * view->focal / reach;
-        /* Small rises are noise. Great ones are other objects, far in front, and cast no halo. */
+        float rise = (ahead + behind - 2.0f * own) / own * view->focal / reach - RISE_MIN;
         if (ahead > 0.0f && behind > 0.0f && rise > 0.0f)
-            sum += rise * rise / (1.0f + rise * rise * (1.0f + 0.15f * rise));
+            sum += rise * rise / (1.0f + rise * rise * (1.0f + RISE_FADE * rise));
         direction = (float2)(GOLDEN_ANGLE_COS * direction.x - GOLDEN_ANGLE_SIN * direction.y,
                              GOLDEN_ANGLE_SIN * direction.x + GOLDEN_ANGLE_COS * direction.y);
     }
     return sum / TAP_PAIRS;
+}
+
+/* The steps to the next drawn sample, or 0 if none is near. */
+INLINE int steps_to_surface(global const uint *depths, int2 at, int2 step,
+                            const PreviewParams *view)
+{
+    for (int i = 1; i <= CRACK_REACH * view->samples_per_side; i++)
+        if (nearness_at(depths, at + i * step, view) > 0.0f)
+            return i;
+    return 0;
+}
+
+/* The sample itself or, in a crack, one beside it. */
+INLINE int2 stand_in_for(global const uint *depths, int2 at, const PreviewParams *view)
+{
+    if (nearness_at(depths, at, view) > 0.0f)
+        return at;
+    int2 beside = at;
+    int lines = 0;
+    for (int i = 3; i >= 0; i--) {
+        int2 step = (int2)(i % 3 - 1, i / 3 - 1);
+        int ahead = steps_to_surface(depths, at, step, view);
+        int behind = ahead ? steps_to_surface(depths, at, -step, view) : 0;
+        lines += behind > 0;
+        beside = behind ? at + step * (ahead < behind ? ahead : -behind) : beside;
+    }
+    return lines >= 3 ? beside : at;
 }
 
 kernel PER_PIXEL void shadePixels(CANVAS_PARAMETERS, global uchar *pixels)
@@ -43,7 +76,7 @@ kernel PER_PIXEL void shadePixels(CANVAS_PARAMETERS, global uchar *pixels)
     float3 color = 0.0f;
     float covered = 0.0f, light = 1.0f;
     for (int i = 0; i < side * side; i++) {
-        int2 at = (int2)(x * side + i % side, y * side + i / side);
+        int2 at = stand_in_for(depths, (int2)(x * side + i % side, y * side + i / side), &view);
         float4 sum = convert_float4(vload4((size_t)at.y * view.width + at.x, sums));
         if (sum.w == 0.0f)
             continue;

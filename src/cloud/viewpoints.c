@@ -1,6 +1,6 @@
 /*
  * People pan and tilt a camera freely but seldom roll it, so up is the direction that is most
- * nearly square to the cameras' x axes. Where they hardly pan, their own up settles the rest.
+ * nearly square to the cameras' x axes. Where they hardly pan, a guess from their own up decides.
  */
 #include "cloud/viewpoints.h"
 
@@ -8,12 +8,15 @@
 
 #include "base/vector.h"
 
-/* The weight of the cameras' own up. Panning by 6 degrees either way counts about as much. */
-#define PRIOR_WEIGHT 0.01
-/* In radians: how far down a camera usually looks. It decides between two axes that both fit. */
+/* In radians: how far down a camera usually looks. The guess at up allows for it. */
 #define USUAL_TILT 0.35
+/* The guess's least weight. Panning by 6 degrees either way counts about as much. */
+#define GUESS_WEIGHT 0.01
+/* Cameras that roll whichever way is up say less about it, so the guess gains by their misfit. */
+#define WEIGHT_PER_MISFIT 2
 /* An axis is up if it leaves the cameras rolled by about 7 degrees more than the best fit does. */
 #define AXIS_TOLERANCE 0.015
+#define TOLERANCE_PER_MISFIT 0.5
 /* Below this, the mean line of sight is no guide: the cameras went round, or looked down. */
 #define AGREEMENT_MIN 0.1
 
@@ -33,45 +36,54 @@ void viewpoints_add(Viewpoints *viewpoints, const Transform *upright)
     viewpoints->count++;
 }
 
-/* The cameras' mean squared roll if `up` is up, and its weighted distance from `prior`. */
-static double misfit(const Viewpoints *viewpoints, const double up[3], const double prior[3])
+/* The mean squared sine of the cameras' roll, if `up` is up. */
+static double roll_of(const Viewpoints *viewpoints, const double up[3])
 {
     double sum = 0;
     for (int i = 0; i < 3; i++)
-        sum += up[i] * vector_dot(viewpoints->right_by_right[i], up) / viewpoints->count +
-               PRIOR_WEIGHT * (up[i] - prior[i]) * (up[i] - prior[i]);
-    return sum;
+        sum += up[i] * vector_dot(viewpoints->right_by_right[i], up);
+    return sum / viewpoints->count;
 }
 
-/* The direction of least misfit, with the cameras' own up as the prior. */
-static void fit_up(const Viewpoints *viewpoints, double up[3])
+static double misfit_of(const Viewpoints *viewpoints, const double up[3], const double guess[3],
+                        double weight)
+{
+    return roll_of(viewpoints, up) + 2 * weight * (1 - vector_dot(up, guess));
+}
+
+/* About the direction of least misfit. */
+static void fit_up(const Viewpoints *viewpoints, const double guess[3], double weight, double up[3])
 {
     Transform system = {0};
     for (int i = 0; i < 3; i++)
         for (int k = 0; k < 3; k++)
             system.m[i][k] =
-                viewpoints->right_by_right[i][k] / viewpoints->count + (i == k ? PRIOR_WEIGHT : 0);
+                viewpoints->right_by_right[i][k] / viewpoints->count + (i == k ? weight : 0);
     Transform solver = transform_inverse(&system);
     for (int i = 0; i < 3; i++)
-        up[i] = vector_dot(solver.m[i], viewpoints->up);
-    if (vector_normalize(up) == 0)
-        up[1] = -1; /* as many cameras were upside down as not */
+        up[i] = vector_dot(solver.m[i], guess);
+    vector_normalize(up);
 }
 
 /* Many worlds have gravity along an axis, which is then better than any estimate. */
 static void find_up(const Viewpoints *viewpoints, double up[3])
 {
-    double prior[3];
+    double guess[3];
     for (int i = 0; i < 3; i++)
-        prior[i] = cos(USUAL_TILT) * viewpoints->up[i] + sin(USUAL_TILT) * viewpoints->back[i];
-    vector_normalize(prior);
-    fit_up(viewpoints, up);
-    double least = misfit(viewpoints, up, prior) + AXIS_TOLERANCE;
+        guess[i] = cos(USUAL_TILT) * viewpoints->up[i] + sin(USUAL_TILT) * viewpoints->back[i];
+    if (vector_normalize(guess) == 0)
+        guess[1] = -1; /* the cameras cancel out */
+    fit_up(viewpoints, guess, GUESS_WEIGHT, up);
+    double roll = roll_of(viewpoints, up), weight = GUESS_WEIGHT + WEIGHT_PER_MISFIT * roll;
+    fit_up(viewpoints, guess, weight, up);
+    double least =
+        misfit_of(viewpoints, up, guess, weight) + AXIS_TOLERANCE + TOLERANCE_PER_MISFIT * roll;
     for (int i = 0; i < 3; i++) {
         double axis[3] = {0};
-        axis[i] = copysign(1, prior[i]);
-        if (misfit(viewpoints, axis, prior) < least) {
-            least = misfit(viewpoints, axis, prior);
+        axis[i] = copysign(1, guess[i]);
+        double misfit = misfit_of(viewpoints, axis, guess, weight);
+        if (misfit < least) {
+            least = misfit;
             memcpy(up, axis, sizeof axis);
         }
     }

@@ -4,18 +4,18 @@
 
 #include "base/vector.h"
 
-/* The view is fitted to this many points: chosen to be quick to sort, yet leave 20 in each tail. */
-enum { PROBES_MAX = 10000 };
+/* The view is fitted to this many points, which are quick to sort. */
+enum { PROBES_MAX = 20000 };
 /*
- * At each end of an axis, 1 point in TAIL_ONE_IN is always left out of the fit, and up to 1 in
- * OUTLIER_ONE_IN if they lie far out. TAIL_ONE_IN must be the larger.
+ * Up to 1 point in TAIL_ONE_IN at each end of an axis may fall outside the picture. 1% of them do
+ * if that narrows the view by TAIL_COST percent of the span between the tails.
  */
-enum { TAIL_ONE_IN = 500, OUTLIER_ONE_IN = 10 };
+enum { TAIL_ONE_IN = 10, TAIL_COST = 16 };
 
 /* The rest is chosen by eye. A step aside from the cameras shows depth, and few holes. */
 #define DEGREE (M_PI / 180)
-#define STEP_LEFT (10 * DEGREE)
-#define STEP_UP (6 * DEGREE)
+#define STEP_LEFT (7 * DEGREE)
+#define STEP_UP (4 * DEGREE)
 /* Cameras that looked all ways share no view, so the eye rises toward this, and looks in. */
 #define OVERVIEW_ELEVATION (45 * DEGREE)
 #define OVERVIEW_DISAGREEMENT 0.4
@@ -23,7 +23,7 @@ enum { TAIL_ONE_IN = 500, OUTLIER_ONE_IN = 10 };
 #define SLOPE_SPAN_MAX 1.3
 #define BACK_OFF 1.1
 enum { BACK_OFF_STEPS_MAX = 200 };
-#define MARGIN 0.03
+#define MARGIN 0.04
 #define NEAREST_SHARE 0.05
 /* With fewer points than this facing the eye, it is behind the scene, whose backs are then drawn.
  */
@@ -47,19 +47,31 @@ static int compare_floats(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-/* Of the probes' values, without outliers. */
+/* How many of the sorted values, from `end` on in steps of 1 or -1, are strays. */
+static ptrdiff_t count_strays(const float *end, ptrdiff_t step, ptrdiff_t count, double bulk)
+{
+    ptrdiff_t strays = 0;
+    double best = 0;
+    for (ptrdiff_t i = 1; i <= count / TAIL_ONE_IN; i++) {
+        double gain =
+            fabs((double)end[i * step] - *end) - TAIL_COST * bulk * (double)i / (double)count;
+        if (gain > best) {
+            best = gain;
+            strays = i;
+        }
+    }
+    return strays;
+}
+
+/* Of the probes' values, without strays. */
 static Span find_span(Probes *probes)
 {
-    float *values = probes->values;
-    size_t count = probes->count, first = count / TAIL_ONE_IN, last = count - 1 - first;
-    qsort(values, count, sizeof *values, compare_floats);
-    float low = values[count / OUTLIER_ONE_IN], high = values[count - 1 - count / OUTLIER_ONE_IN],
-          bulk = high - low;
-    while (values[first] < low - bulk)
-        first++;
-    while (values[last] > high + bulk)
-        last--;
-    return (Span){values[first], values[count / 2], values[last]};
+    ptrdiff_t count = (ptrdiff_t)probes->count;
+    const float *first = probes->values, *last = first + count - 1;
+    qsort(probes->values, probes->count, sizeof *first, compare_floats);
+    double bulk = (double)last[-(count / TAIL_ONE_IN)] - first[count / TAIL_ONE_IN];
+    return (Span){first[count_strays(first, 1, count, bulk)], first[count / 2],
+                  last[-count_strays(last, -1, count, bulk)]};
 }
 
 static Span span_along(Probes *probes, int axis)

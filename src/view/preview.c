@@ -10,8 +10,8 @@ enum { SAMPLES_MAX = 1 << 24 };
 enum { SAMPLES_PER_ITEM = 64 };
 
 /* Chosen by eye. Colours have their own shadows, but plain grey needs all its shape from light. */
-#define AMBIENT_FOR_COLOR 0.6F
-#define AMBIENT_FOR_GREY 0.2F
+#define AMBIENT_FOR_COLOR 0.7F
+#define AMBIENT_FOR_GREY 0.3F
 
 static const ProgramSpec program = {{"view/splat", "view/preview", "view/shade"}};
 

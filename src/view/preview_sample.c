@@ -5,7 +5,7 @@
 
 /* About three points per pixel of the usual preview, so that over one is left after a halving. */
 enum { POINTS_MAX = 2500000 };
-enum { PLAIN_GREY = 215 };
+enum { PLAIN_GREY = 235 };
 
 /* Spacing is measured in patches of about so many points: enough to be steady, yet one surface. */
 enum { PATCH_MAX = 32, PATCH_MIN = 8 };
