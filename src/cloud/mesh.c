@@ -6,8 +6,6 @@
 
 #define DROPPED UINT32_MAX
 
-typedef float Normal[3];
-
 void mesh_face_normal(const Cloud *cloud, const Face *face, double normal[3])
 {
     double sides[2][3];
@@ -19,8 +17,7 @@ void mesh_face_normal(const Cloud *cloud, const Face *face, double normal[3])
     vector_cross(sides[0], sides[1], normal);
 }
 
-/* A unit normal for each point, or zeros if its faces have no area. The caller frees them. */
-static Normal *mesh_normals(const Cloud *cloud, Error *error)
+Normal *mesh_normals(const Cloud *cloud, Error *error)
 {
     Normal *normals = calloc(cloud->point_count + 1, sizeof *normals);
     if (!normals) {
@@ -35,7 +32,8 @@ static Normal *mesh_normals(const Cloud *cloud, Error *error)
     }
     for (Normal *sum = normals; sum < normals + cloud->point_count; sum++) {
         double normal[3] = {(*sum)[0], (*sum)[1], (*sum)[2]};
-        vector_normalize(normal);
+        if (!(vector_normalize(normal) > 0))
+            memcpy(normal, (double[]){0, 0, 1}, sizeof normal);
         for (int axis = 0; axis < 3; axis++)
             (*sum)[axis] = (float)normal[axis];
     }
@@ -85,9 +83,6 @@ static bool copy_kept(Mesh *kept, const Cloud *all, const uint32_t *numbers, Err
         Point point = cloud_point(all, i);
         if (normals)
             memcpy(point.normal, normals[i], sizeof point.normal);
-        /* Far from the origin, floats round a face to no area. A format may need unit length. */
-        if (point.normal[0] == 0 && point.normal[1] == 0 && point.normal[2] == 0)
-            point.normal[2] = 1;
         record_store(&point, &cloud->layout,
                      kept->records.data + (size_t)numbers[i] * cloud->layout.size);
     }

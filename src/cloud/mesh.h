@@ -7,6 +7,11 @@
 /* By the right-hand rule, and as long as twice the face's area. */
 void mesh_face_normal(const Cloud *cloud, const Face *face, double normal[3]);
 
+typedef float Normal[3];
+
+/* A unit normal for each point: z if its faces have no area. The caller frees them. */
+Normal *mesh_normals(const Cloud *cloud, Error *error);
+
 /* Empty when zeroed. */
 typedef struct {
     Cloud cloud; /* it borrows from the two below */

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "cloud/inspect.h"
+#include "cloud/mesh.h"
 #include "cloud/ply.h"
 #include "cloud/writer.h"
 #include "view/shading.h"
@@ -98,6 +99,22 @@ static Transform upright_of(const CloudFile *file)
     return file->provenance.upright;
 }
 
+/* A fused mesh has no point outside its faces. A frame's mesh has, and shows them in a viewer. */
+static bool faces_hold_all_points(const Cloud *cloud, bool *holds_all, Error *error)
+{
+    bool *is_corner = calloc(cloud->point_count + 1, sizeof *is_corner), ok = true;
+    if (!is_corner)
+        return fail_memory(error);
+    for (size_t i = 0; ok && i < 3 * cloud->face_count; i++) {
+        uint32_t corner = cloud->faces[i / 3].corners[i % 3];
+        if ((ok = corner < cloud->point_count))
+            is_corner[corner] = true;
+    }
+    *holds_all = !memchr(is_corner, false, cloud->point_count);
+    free(is_corner);
+    return ok || fail_truncated(error);
+}
+
 static bool add_with_shading(CloudWriter *writer, const Cloud *cloud, const Transform *upright,
                              Error *error)
 {
@@ -108,11 +125,18 @@ static bool add_with_shading(CloudWriter *writer, const Cloud *cloud, const Tran
     /* All faces go with the first part, as writer_add counts indices from a part's first point. */
     Cloud part = {record_layout(true, cloud_type(cloud, ATTRIBUTE_COLOR)), 0, cloud->face_count,
                   .records = records, cloud->faces};
-    Shading shading;
-    bool ok = shading_fit(&shading, cloud, error);
+    Shading shading = {0};
+    Normal *normals = NULL;
+    bool is_mesh = false;
+    bool ok = (cloud->face_count == 0 || faces_hold_all_points(cloud, &is_mesh, error)) &&
+              (is_mesh ? (normals = mesh_normals(cloud, error)) != NULL
+                       : shading_fit(&shading, cloud, error));
     for (size_t i = 0; ok && i < cloud->point_count; i++) {
         Point point = cloud_point(cloud, i);
-        shading_apply(&shading, eye, &point);
+        if (normals)
+            memcpy(point.normal, normals[i], sizeof point.normal);
+        else
+            shading_apply(&shading, eye, &point);
         record_store(&point, &part.layout, records + part.point_count++ * part.layout.size);
         if (part.point_count == BLOCK_POINTS || i + 1 == cloud->point_count) {
             ok = writer_add(writer, &part, error);
@@ -120,6 +144,7 @@ static bool add_with_shading(CloudWriter *writer, const Cloud *cloud, const Tran
         }
     }
     shading_free(&shading);
+    free(normals);
     return ok;
 }
 
