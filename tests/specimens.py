@@ -123,6 +123,10 @@ def corpus(kind):
             "element vertex 1\nproperty float x\n"
             "element face 1\nproperty list uchar int a\nend_header\n1\n",
             "# .PCD v0.7 from rgbd2ply\nFIELDS x rgb\nSIZE 4 4\nPOINTS 1\nDATA binary\n",
+            "# rgbd2ply options=1\n# vertices, normals, colours 1\n# faces 1\n\nv 0 0 0\n",
+            "solid rgbd2ply options=1 facets 1\n",
+            "rgbd2ply options=1".ljust(80) + "\1\0\0\0",
+            'glTF....\0\7\0\0....JSON{"asset":{"version":"2.0","generator":"rgbd2ply","NORMAL"',
         ],
         "cube": [CUBE],
     }

@@ -9,7 +9,7 @@
 PACKAGES_suite := libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-opencv
 PACKAGES_peers := python3-open3d pcl-tools
 PACKAGES_test := $(PACKAGES_suite) $(PACKAGES_peers) python3-pil meshlab xvfb xauth \
-	libgl1-mesa-dri mesa-opencl-icd parallel groff-base git
+	assimp-utils libgl1-mesa-dri mesa-opencl-icd parallel groff-base git
 PACKAGES_lint := clang clang-format clang-tidy shellcheck mypy python3-venv python3-numpy \
 	libcmocka-dev groff-base
 PACKAGES_check := $(PACKAGES_suite) oclgrind
@@ -96,7 +96,7 @@ $(RUFF): | $(AFTER_SETUP)
 	$(PYTHON) -m venv $(BUILD)/ruff && $(BUILD)/ruff/bin/pip install -q ruff==0.6.9
 
 # Kernels are checked as they are built: joined after the common files, with their options.
-JOINED_KERNELS := $(wildcard cl/common/* cl/pack/* cl/scene/*)
+JOINED_KERNELS := $(wildcard cl/common/* cl/pack/* cl/scene/* cl/view/*)
 LINT_KERNELS = clang -x cl -cl-std=CL1.2 -Wall -Wno-unused-function -Werror -fsyntax-only \
 	$(patsubst %,-include cl/common/%,params.h steps.cl lanes.cl record.h) \
 	-DSAMPLE=uchar -DWHITE=255.0f -DSTORED=ushort -DVECTOR_WIDTH=4 -DENTRY_WORDS=24 \
@@ -119,6 +119,7 @@ lint-kernels: | $(AFTER_SETUP)
 		$(LINT_KERNELS) -DRECORD_BYTES=27
 	(cd cl/scene && cat layout.h table.cl blocks.h readings.cl allocate.cl integrate.cl cubes.cl) | \
 		$(LINT_KERNELS) -DBLOCK_ITEMS=64 -DHAS_LENS=0 -DHAS_COLOR=1
+	(cd cl/view && cat splat.h preview.cl shade.cl) | $(LINT_KERNELS)
 
 lint: $(RUFF) lint-kernels
 	tests/lint_includes.sh

@@ -1,6 +1,5 @@
 """What is written, read back by NumPy, Open3D, PCL and MeshLab."""
 
-import os
 import subprocess
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import pytest
 
 import reference
 from images import has_reading, save_frame
-from tool import SAMPLE, convert, grid, need, read_ply, refused, run
+from tool import SAMPLE, convert, grid, meshlab_read, need, read_ply, refused, run
 
 EVERYTHING = (*SAMPLE, "--normals", "--stride", 4)
 
@@ -125,24 +124,8 @@ def test_open3d_and_pcl_read_faces():
     ],
 )
 def test_meshlab_reads_points_colours_normals_and_faces(how):
-    need("meshlabserver")
     run(*EVERYTHING, *how, "-o", "a.ply")
-    server = [
-        "xvfb-run",
-        "-a",
-        "-n",
-        str(100 + os.getpid() % 500),
-        "meshlabserver",
-        "-i",
-        "a.ply",
-        "-o",
-        "b.ply",
-        "-m",
-        "vc",
-        "vn",
-    ]
-    subprocess.run(server, check=True, capture_output=True)
-    ours, theirs = read_ply("a.ply"), read_ply("b.ply")
+    ours, theirs = read_ply("a.ply"), meshlab_read("a.ply", "vc", "vn")
     assert (theirs.points == ours.points).all() and (theirs.colors == ours.colors).all()
     assert np.median(reference.degrees_between(theirs.normals, ours.normals)) < 0.1
     assert "--mesh" not in how or (theirs.faces == ours.faces).all()

@@ -23,6 +23,8 @@ JOBS = [
     "d.png large.png --smooth --normals --mesh --distortion 0.1,0,0,0",
     f"d.png large.png {SECOND_CAMERA} --uncolored drop --mesh --stride 2",
     "wall.png c.png --fuse --voxel 0.002 --distortion 0.1,0,0,0",
+    "d.png c.png --preview p.png --preview-size 17x16",
+    "wall.png --mesh --preview p.png --preview-size 16x19 --preview-background none",
 ]
 FUSING = {
     *("takeReadings", "weighReadings", "findMissingBlocks", "clearBlocks", "integrateBlocks"),
@@ -69,11 +71,7 @@ def test_oclgrind_finds_no_fault(width, height, kernel_style):
     Path("poses").write_text("0 0 0 0 0 0 1\n" + "1 0 0 0 0 0 1\n" * 2)
     ran = set().union(*map(grind, JOBS))
     excused = {"padToRGBA"} if os.environ["RGBD2PLY_KERNEL_STYLE"] == "cpu" else set()
-    if width == 7 and not excused:  # a whole picture is slow to simulate
-        ran |= grind("d.png c.png --preview p.png")
-    else:
-        excused |= {"splatDots", "shadeDots"}
     if width == 1:  # one pixel has no surface
-        excused |= FUSING - ran
+        excused |= (FUSING | {"drawTriangles"}) - ran
     sources = "".join(file.read_text() for file in (ROOT / "cl").rglob("*.cl"))
     assert set(re.findall(r"^kernel \w+ void (\w+)", sources, re.M)) - ran == excused

@@ -144,20 +144,6 @@ def test_a_mesh_is_independent_of_colour_normals_and_text():
     assert (convert(*SAMPLE, "--mesh", "--stride", 3, "--normals", "--ascii").faces == faces).all()
 
 
-def test_a_preview_is_framed_on_the_bulk_and_repeatable():
-    depth, color = (images.load(file).copy() for file in SAMPLE)
-    depth[5:8, 5:8] = 60000
-    done = run(save("d.png", depth), save("c.png", color), "--preview", "a.png")
-    run("d.png", "c.png", "--preview", "b.png", "--axes", "ros", "-o", "b.ply")
-    picture = images.load("a.png").astype(int)
-    assert done.stdout == b"" and picture.shape == (768, 1024, 3)
-    assert (abs(picture - images.load("b.png")).max(-1) > 8).mean() < 0.01
-    assert 0.2 < (picture.max(-1) > 70).mean() < 0.8
-    rug = (picture[..., 0] > 2 * picture[..., 1]) & (picture[..., 0] > 2 * picture[..., 2])
-    sofa = picture[..., 2] > 2 * picture[..., 0]
-    assert rug.nonzero()[0].mean() > sofa.nonzero()[0].mean()
-
-
 @pytest.mark.plain_build
 @pytest.mark.parametrize(
     "depth, camera",

@@ -144,6 +144,15 @@ def read_ply(source):
     )
 
 
+def meshlab_read(path, *attributes):
+    """What MeshLab makes of a file."""
+    need("meshlabserver")
+    display = ["xvfb-run", "-a", "-n", str(100 + os.getpid() % 500)]
+    server = ["meshlabserver", "-i", path, "-o", "meshlab.ply", "-m", *attributes]
+    subprocess.run([*display, *server], check=True, capture_output=True)
+    return read_ply("meshlab.ply")
+
+
 def records(content):
     """A PLY less its comment line, which tells the options."""
     return re.sub(rb"comment .*\n", b"", content, count=1)
