@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -42,10 +43,9 @@ def read_points(path: Path) -> NDArray[np.float64]:
         return rows[np.isfinite(rows[:, 2]) & (rows[:, 2] > 0), :3].astype(float)
     header, body = content.split(b"end_header\n", 1)
     kinds = {"float": "f4", "double": "f8", "uchar": "u1"}
-    record = [
-        (name, kinds[kind]) for kind, name in re.findall(r"property (\w+) (\w+)", header.decode())
-    ]
-    rows = np.frombuffer(body, record)
+    vertices = header.decode().split("element vertex ")[1].split("element ")[0]
+    record = [(name, kinds[kind]) for kind, name in re.findall(r"property (\w+) (\w+)", vertices)]
+    rows = np.frombuffer(body, record, int(vertices.split()[0]))
     return np.stack([rows[name] for name in "xyz"], -1).astype(float)
 
 
@@ -156,6 +156,18 @@ class Bench:
 
         return check
 
+    def same_surface(self) -> Callable[[], None]:
+        """Loosely, as each program has its own rules for what was seen too little."""
+        found: list[set[tuple[float, ...]]] = []
+
+        def check() -> None:
+            cells = {tuple(cell) for cell in (read_points(self.out / "0.ply") // 0.05).tolist()}
+            found.append(cells)
+            shared = len(cells & found[0]) / len(cells | found[0])
+            assert shared > 0.6, f"the meshes share only {shared:.0%} of their 5 cm cells"
+
+        return check
+
     def recording(self, recording: Recording, count: int) -> None:
         folder = self.repeat(recording, count)
         entrants = [
@@ -225,6 +237,29 @@ class Bench:
         ]
         title = f"{count} {recording.name} frames merged at 1 cm"
         race(title, entrants, count, self.rounds, self.out, self.same_points(False))
+
+    def fusers(self, recording: Recording, folder: Path) -> list[Entrant]:
+        job = folder, "--fuse", "--max-depth", 4, "-o", self.out / "0.ply", *recording.flags
+        return self.ours(*job)
+
+    def fuse(self, recording: Recording) -> None:
+        folder = self.repeat(recording, 300)
+        entrants = self.fusers(recording, folder)
+        ours, peer = entrants[0], self.peer("Open3D", "open3d-fuse", recording, folder)
+        title = f"300 {recording.name} frames fused at 1 cm"
+        race(title, [*entrants, peer], 300, self.rounds, self.out, self.same_surface())
+        if peer.command:
+            speed = statistics.median(peer.seconds) / statistics.median(ours.seconds)
+            print(
+                f"\n{ours.name}: {speed:.1f}x Open3D's speed (target 5x), "
+                f"in {ours.megabytes / peer.megabytes:.2f} of its memory (target 0.5)"
+            )
+
+    def long_fuse(self, recording: Recording, count: int) -> None:
+        folder = self.repeat(recording, count)
+        entrants = [self.decoding(folder), *self.fusers(recording, folder)]
+        title = f"{count} {recording.name} frames fused at 1 cm (target on a GPU: 2,000 frames/s)"
+        race(title, entrants, count, self.rounds, self.out, self.same_surface())
 
     def filters(self, recording: Recording, count: int) -> None:
         job = self.repeat(recording, count), "-o", self.out, *recording.flags
@@ -301,10 +336,18 @@ def recordings() -> tuple[Recording, Recording]:
     return sample, sample
 
 
+def consecutive(fallback: Recording) -> Recording:
+    """Frames that follow one another, as fusion gets them."""
+    folder = fallback.folder.with_name("7scenes-300")
+    return Recording("7scenes-300", folder, fallback.camera) if folder.is_dir() else fallback
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "parts", nargs="*", help="jpeg png call merge filters clean scaling bandwidth; default all"
+        "parts",
+        nargs="*",
+        help="jpeg png call merge fuse filters clean scaling bandwidth; default all",
     )
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--frames", type=int, default=1000, help="4 MB of tmpfs each")
@@ -330,6 +373,10 @@ def main() -> None:
             "png": [lambda: bench.recording(png, options.frames)],
             "call": [lambda: bench.one_call(png)],
             "merge": [lambda: bench.merge(jpeg, options.frames)],
+            "fuse": [
+                lambda: bench.fuse(consecutive(jpeg)),
+                lambda: bench.long_fuse(consecutive(jpeg), options.frames),
+            ],
             "filters": [lambda: bench.filters(jpeg, options.frames // 2)],
             "clean": [lambda: bench.cleaning(jpeg)],
             "scaling": [lambda: bench.scaling(jpeg)],

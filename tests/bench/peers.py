@@ -126,6 +126,30 @@ def merge_with_open3d() -> None:
     o3d.io.write_point_cloud(sys.argv[4], on_grid(whole) if len(parts) > 1 else whole)
 
 
+def fuse_with_open3d() -> None:
+    """Blocks of 8 and 16-bit sums were its fastest and smallest. It uses all cores by itself."""
+    import numpy as np
+    import open3d as o3d
+
+    core = o3d.core
+    camera = core.Tensor(np.array([[FX, 0, CX], [0, FY, CY], [0, 0, 1]]))
+    volume = o3d.t.geometry.VoxelBlockGrid(
+        ("tsdf", "weight", "color"),
+        (core.float32, core.uint16, core.uint16),
+        (1, 1, 3),
+        voxel_size=0.01,
+        block_resolution=8,
+        block_count=10000,
+    )
+    cuts = {"depth_scale": SCALE, "depth_max": 4.0, "trunc_voxel_multiplier": 4.0}
+    for frame in FRAMES:
+        depth, color = map(o3d.t.io.read_image, frame[:2])
+        pose = core.Tensor(np.linalg.inv(np.loadtxt(frame[0].replace("depth.png", "pose.txt"))))
+        blocks = volume.compute_unique_block_coordinates(depth, camera, pose, **cuts)
+        volume.integrate(blocks, depth, color, camera, camera, pose, **cuts)
+    o3d.t.io.write_triangle_mesh(sys.argv[4], volume.extract_triangle_mesh())
+
+
 def on_all_cores(convert: Callable[[list[str]], None]) -> None:
     """A process a core, each with one thread."""
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENCV_FOR_THREADS_NUM"] = "1"
@@ -142,6 +166,8 @@ def on_all_cores(convert: Callable[[list[str]], None]) -> None:
 
 if JOB == "open3d-merge":
     merge_with_open3d()
+elif JOB == "open3d-fuse":
+    fuse_with_open3d()
 elif JOB == "cupy-threads":
     from concurrent.futures import ThreadPoolExecutor
 
