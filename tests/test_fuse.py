@@ -75,6 +75,11 @@ def area(mesh):
     return np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
 
 
+def distance_to(box, points):
+    outside = np.maximum(np.subtract(box.low, points), points - box.high)
+    return abs(np.linalg.norm(np.maximum(outside, 0), axis=1) + np.minimum(outside.max(1), 0))
+
+
 def record_ball(views, fy=FOCAL):
     """From all round, 1 m from its centre, with 3 mm of noise."""
     v, u = np.mgrid[:HEIGHT, :WIDTH]
@@ -154,6 +159,33 @@ def test_normals_are_unit_and_point_outward():
     outward = mesh.points / np.linalg.norm(mesh.points, axis=1, keepdims=True)
     errors = reference.degrees_between(mesh.normals, outward)
     assert errors.mean() < 10 and errors.max() < 60
+
+
+@pytest.mark.parametrize("degrees", [60, 75, 80])
+@pytest.mark.parametrize("across", [(1, 0), (0, 1), (0.6, -0.8)], ids=["x", "y", "diagonal"])
+def test_a_steep_plane_has_no_holes(degrees, across, kernel_style):
+    angle = np.radians(degrees)
+    normal = np.array([*np.multiply(across, np.sin(angle)), -np.cos(angle)])
+    record([Plane((0, 0, 1), normal, PAINT)])
+    mesh = fuse("--max-depth", 1.3)
+    assert abs((mesh.points - (0, 0, 1)) @ normal).max() < VOXEL / 2
+    # It may end only at the cut, or within two voxels of the picture's border.
+    ends = rim(mesh)
+    border = ((WIDTH / 2, HEIGHT / 2) - abs(pixels_of(ends) - (159.5, 119.5))).min(1)
+    assert ((ends[:, 2] > 1.15) | (border * ends[:, 2] / FOCAL < 2 * VOXEL)).all()
+    assert np.linalg.norm(mesh.points - (0, 0, 1), axis=1).min() < VOXEL
+
+
+@pytest.mark.parametrize("gap", [0.06, 0.5])
+@pytest.mark.parametrize("sides", [[0], [-0.4, 0, 0.4]], ids=["one view", "three views"])
+def test_a_box_before_a_wall_has_no_false_wall(gap, sides, kernel_style):
+    box = Box((-0.152, -0.103, 1.003), (0.148, 0.097, 1.103), BLUE)
+    back = 1.103 + gap
+    record([box, wall(back)], [make_pose((x, 0, 0), yaw=-50 * x) for x in sides])
+    mesh = fuse("--min-triangles", 0)
+    to_box, to_wall = distance_to(box, mesh.points), abs(mesh.points[:, 2] - back)
+    assert np.minimum(to_box, to_wall).max() < VOXEL
+    assert (to_box < VOXEL).sum() > 0.8 * 0.3 * 0.2 / VOXEL**2 and (to_wall < VOXEL).sum() > 5000
 
 
 def test_no_wall_joins_the_sides_of_a_step():
