@@ -9,7 +9,7 @@
 PACKAGES_suite := libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-opencv
 PACKAGES_peers := python3-open3d pcl-tools
 PACKAGES_test := $(PACKAGES_suite) $(PACKAGES_peers) python3-pil meshlab xvfb xauth \
-	assimp-utils libgl1-mesa-dri mesa-opencl-icd parallel groff-base git
+	assimp-utils python3-venv libgl1-mesa-dri mesa-opencl-icd parallel groff-base git
 PACKAGES_lint := clang clang-format clang-tidy shellcheck mypy python3-venv python3-numpy \
 	libcmocka-dev groff-base
 PACKAGES_check := $(PACKAGES_suite) oclgrind
@@ -35,7 +35,14 @@ $(BUILD)/faults.so: tests/faults.c | $(AFTER_SETUP)
 
 test-programs: $(BINARY) $(UNIT_TESTS) $(BUILD)/faults.so
 
-test: test-programs
+MESHLAB := build/meshlab/bin/pymeshlab-installed
+
+$(MESHLAB): | $(AFTER_SETUP)
+	$(PYTHON) -m venv build/meshlab && build/meshlab/bin/pip install -q pymeshlab==2025.7.post1
+	touch $@
+
+# Only the plain build is read back by other programs.
+test: test-programs $(if $(filter build,$(BUILD)),$(MESHLAB))
 	$(PYTEST) $(WORKERS)
 
 # Sanitised builds have folders of their own. Marks say which tests suit each.

@@ -9,8 +9,20 @@ import numpy as np
 import pytest
 
 import reference
-from images import save, save_frame
-from tool import ROOM, SAMPLE, convert, meshlab_read, need, read_ply, refused, run, statuses, write
+from images import save_frame
+from tool import (
+    ROOM,
+    ROOT,
+    SAMPLE,
+    convert,
+    meshlab_read,
+    need,
+    read_ply,
+    refused,
+    run,
+    statuses,
+    write,
+)
 
 FUSED = (ROOM, "--fuse", "--voxel", 0.05)
 MESHES = [FUSED, (*SAMPLE, "--mesh", "--stride", 8), (ROOM, "--merge", "--mesh", "--stride", 8)]
@@ -82,8 +94,13 @@ def by_open3d(name):
 
 
 def by_meshlab(name):
-    mesh = meshlab_read(name, "vc")
-    return mesh.points[mesh.faces], mesh.colors[mesh.faces] / 255
+    """Through its makers' package, as Debian's build reads no GLB and aborts on any OBJ's faces."""
+    python = ROOT / "build/meshlab/bin/python"
+    need(python)
+    script = "import pymeshlab, sys; s = pymeshlab.MeshSet(); s.load_new_mesh(sys.argv[1]); "
+    script += "s.save_current_mesh('b.ply')"
+    subprocess.run([python, "-c", script, name], check=True, capture_output=True)
+    return by_open3d("b.ply")
 
 
 def by_assimp(name):
@@ -105,7 +122,6 @@ def by_assimp(name):
             ["a.stl"],
             ["a.stl", "--ascii"],
         )
-        if (reader, name) != (by_meshlab, "a.glb")  # Debian's MeshLab has no reader for it
     ],
 )
 def test_peers_read_the_same_triangles(reader, name, options):
@@ -117,7 +133,11 @@ def test_peers_read_the_same_triangles(reader, name, options):
         reference.assert_near(corners, plain.points[plain.faces] * turn)
         if name != "a.stl":
             levels = linear(plain.colors) if name == "a.glb" else plain.colors / 255
-            reference.assert_near(colors, levels[plain.faces], 2e-6)
+            reference.assert_near(
+                colors,
+                levels[plain.faces],
+                2e-6 if (reader, name) != (by_meshlab, "a.glb") else 1 / 255,
+            )
 
 
 @pytest.mark.plain_build
@@ -147,8 +167,8 @@ def test_what_a_format_cannot_hold_is_refused():
     refused("d.png", "-o", "a.stl", naming="--fuse or --mesh", status=2)
     refused("d.png", "-o", "a.glb", "--ascii", naming="no text form", status=2)
     refused("d.png", "-o", "a.obj", "--organized", naming="no grid", status=2)
-    save("far.tiff", np.full((4, 4), 3e38, "f4"))
-    refused("far.tiff", "--intrinsics", "1,1,0,0", "-o", "a.glb", naming="infinite")
+    write("askew.txt", "3e38 3e38 3e38 0.3 -0.2 0.35 0.864581\n")
+    refused("d.png", "--poses", "askew.txt", "-o", "a.glb", naming="infinite")
 
 
 @pytest.mark.parametrize(
@@ -172,5 +192,5 @@ def test_the_suffixes_still_serve_for_a_ply_a_folder_or_anothers_file():
     run(ROOM, "--stride", 8, "-o", "dish.obj")
     assert [file.suffix for file in Path("dish.obj").iterdir()] == [".ply"] * 3
     mine = write("mine.obj", "v 0 0 0\n")
-    assert statuses(*SAMPLE, "--format", "ply", "-o", mine, "--skip-existing") == ["exists"]
+    assert statuses(*SAMPLE, "--format", "ply", "-o", mine, "--skip-existing") == ["skipped"]
     assert Path(mine).read_text() == "v 0 0 0\n"

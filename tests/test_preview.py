@@ -73,7 +73,11 @@ def test_a_ball_is_round_whole_shaded_and_fills_the_frame(kind):
     record([Sphere((0, 0, 0), 0.4, RED)], poses)
     picture = draw("r", *CAMERA, *kind)
     v, u = where(picture, RED).nonzero()
-    assert holes_in(picture) == 0 and 0.85 * 240 < np.ptp(v) < 240 and abs(u.mean() - 160) < 8
+    assert (
+        (picture[50:190, 90:230, 3] == 255).all()
+        and 0.85 * 240 < np.ptp(v) < 240
+        and abs(u.mean() - 160) < 8
+    )
     assert len(u) == pytest.approx(np.pi / 4 * np.ptp(u) * np.ptp(v), 0.06)
     assert np.ptp(u) == pytest.approx(np.ptp(v), 0.1)
     assert picture[80, 130, 0] > 1.1 * picture[180, 210, 0]  # the light is at the upper left

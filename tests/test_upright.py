@@ -78,13 +78,12 @@ def test_the_preview_is_the_same_in_any_world(job):
         assert (abs(picture - pictures[0]).max(-1) > 60).mean() < 0.1
 
 
-def test_real_recordings_get_their_published_gravity(data):
-    """7-Scenes' is from 3DMatch's copy of this kitchen. TUM's world has z up."""
-    for name, up, limit in [
-        ("7scenes", (0.009, -0.904, -0.427), 4),
-        ("tum-fr1-rpy-420", (0, 0, 1), 0.1),
-    ]:
-        job = data / name, "--fuse", "--voxel", 0.1, "--stride", 8, "--frames", "::4"
-        plain, glb = convert(*job).points, read_glb(run(*job, "--format", "glb").stdout)[1]
-        found = np.linalg.lstsq(plain.astype(float), glb["POSITION"], rcond=None)[0][:, 1]
-        assert reference.degrees_between(found, np.array(up) / np.linalg.norm(up)) < limit
+@pytest.mark.parametrize("name", ["7scenes", "7scenes-300", "tum-fr1-rpy-420", "redwood"])
+def test_real_floors_and_tables_are_level(data, name):
+    job = data / name, "--fuse", "--voxel", 0.04, "--stride", 4, "--max-depth", 3, "--normals"
+    normals = read_glb(run(*job, "--format", "glb").stdout)[1]["NORMAL"]
+    commonest = up = np.array([0, 1, 0])
+    for degrees in 40, 30, 20, 10, 10, 10:
+        commonest = normals[reference.degrees_between(normals, commonest) < degrees].sum(0)
+        commonest /= np.linalg.norm(commonest)
+    assert reference.degrees_between(commonest, up) < 7

@@ -11,7 +11,7 @@
  * Distances run along the camera's axis, so on a slope the truncation would not reach the voxels
  * behind the surface. They are scaled by SLOPE_GAIN times the facing, within these bounds.
  */
-#define SLOPE_GAIN 2.0f
+#define SLOPE_GAIN 1.6f
 #define SLOPE_SCALE_MIN 0.2f
 /* Further behind a surface than this, the weight fades: the object may have ended. */
 #define SOLID 1.0f

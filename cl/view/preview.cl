@@ -22,15 +22,7 @@
 
 INLINE float3 place_of(global const Splat *splat, const PreviewParams *view)
 {
-    return transform_point(view->to_eye, vload3(0, splat->position));
-}
-
-INLINE float3 normal_of(global const Splat *splat, const PreviewParams *view)
-{
-    const float *m = view->to_eye;
-    float3 n = vload3(0, splat->normal);
-    return (float3)(m[0] * n.x + m[1] * n.y + m[2] * n.z, m[4] * n.x + m[5] * n.y + m[6] * n.z,
-                    m[8] * n.x + m[9] * n.y + m[10] * n.z);
+    return vload3(0, splat->position) - (float3)(view->eye[0], view->eye[1], view->eye[2]);
 }
 
 INLINE float2 sample_of(float3 place, const PreviewParams *view)
@@ -75,7 +67,7 @@ kernel PER_PIXEL void drawDiscs(global const Splat *splats, uint count, CANVAS_P
     if (get_global_id(0) >= count)
         return;
     global const Splat *splat = splats + get_global_id(0);
-    float3 place = place_of(splat, &view), normal = normal_of(splat, &view);
+    float3 place = place_of(splat, &view), normal = vload3(0, splat->normal);
     float3 sight = normalize(place);
     float facing = -dot(normal, sight);
     if (!(place.z > view.nearest) || (facing < -BACK_FACING && !view.shows_backs))
@@ -121,9 +113,9 @@ kernel PER_PIXEL void drawTriangles(global const Splat *vertices, global const u
     float side = area_of(a, b, c) < 0.0f ? 1.0f : -1.0f; /* as y points down, 1 is the front */
     if (!all(zs > view.nearest) || (side < 0.0f && !view.shows_backs))
         return;
-    float3 color_a = lit_color(first, side * normal_of(first, &view), &view),
-           color_b = lit_color(second, side * normal_of(second, &view), &view),
-           color_c = lit_color(third, side * normal_of(third, &view), &view);
+    float3 color_a = lit_color(first, side * vload3(0, first->normal), &view),
+           color_b = lit_color(second, side * vload3(0, second->normal), &view),
+           color_c = lit_color(third, side * vload3(0, third->normal), &view);
     int4 box = rows_within(fmin(fmin(a, b), c), fmax(fmax(a, b), c), &view);
     for (int y = box.y; y <= box.w; y += get_global_size(1)) {
         for (int x = box.x; x <= box.z; x++) {

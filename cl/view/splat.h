@@ -13,7 +13,7 @@ typedef struct {
 /* The picture is drawn on a grid of samples, of which a pixel has `samples_per_side` squared. */
 typedef struct {
     int width, height, samples_per_side; /* the first two in samples */
-    float to_eye[12];                    /* to x right, y down and z forward */
+    float eye[3];                        /* the points have x right, y down and z forward */
     float focal, cx, cy;                 /* in samples */
     float nearest;                       /* what has a lesser z is cut off */
     float radius_max;                    /* of a disc, in samples */

@@ -95,8 +95,7 @@ static Span span_of_slopes(Probes *probes, int axis, double distance)
     return find_span(probes);
 }
 
-/* To x right, y down and z forward, with the cameras' mean place at the origin. */
-static Transform turn_to_eye(const Viewpoints *viewpoints, const PreviewChoices *choices)
+Transform framing_turn(const Viewpoints *viewpoints, const PreviewChoices *choices)
 {
     Transform level = viewpoints_level(viewpoints);
     double agreement = vector_length(viewpoints->back) / viewpoints->count;
@@ -113,12 +112,10 @@ static Transform turn_to_eye(const Viewpoints *viewpoints, const PreviewChoices 
 }
 
 /* Moves the origin to the probes' middle, and returns how far that is. */
-static double centre(Probes *probes, Transform *to_eye)
+static double centre(Probes *probes, double middle[3])
 {
-    double middle[3];
     for (int axis = 0; axis < 3; axis++) {
         middle[axis] = span_along(probes, axis).median;
-        to_eye->m[axis][3] -= middle[axis];
         for (size_t i = 0; i < probes->count; i++)
             probes->points[i].position[axis] -= (float)middle[axis];
     }
@@ -159,24 +156,18 @@ static void choose_what_shows(PreviewParams *view, Probes *probes, double distan
     view->shows_backs = fronts < FRONT_SHARE_MIN * (double)probes->count;
 }
 
-bool framing_choose(PreviewParams *view, const PreviewSample *sample, const Viewpoints *viewpoints,
-                    const PreviewChoices *choices, Error *error)
+bool framing_fit(PreviewParams *view, const PreviewSample *sample, Error *error)
 {
     Probes *probes = malloc(sizeof *probes);
     if (!probes)
         return fail_memory(error);
-    Transform to_eye = turn_to_eye(viewpoints, choices);
     probes->count = sample->count < PROBES_MAX ? sample->count : PROBES_MAX;
-    for (size_t i = 0; i < probes->count; i++) {
-        Splat *probe = &probes->points[i];
-        *probe = sample->points[i * sample->count / probes->count];
-        transform_apply(&to_eye, probe->position, 1, probe->position);
-        transform_apply(&to_eye, probe->normal, 0, probe->normal);
-    }
-    double distance = fit_lens(view, probes, centre(probes, &to_eye));
+    for (size_t i = 0; i < probes->count; i++)
+        probes->points[i] = sample->points[i * sample->count / probes->count];
+    double middle[3], distance = fit_lens(view, probes, centre(probes, middle));
     choose_what_shows(view, probes, distance);
-    to_eye.m[2][3] += distance;
-    transform_to_floats(&to_eye, view->to_eye);
+    for (int axis = 0; axis < 3; axis++)
+        view->eye[axis] = (float)(middle[axis] - (axis == 2 ? distance : 0));
     free(probes);
     return true;
 }

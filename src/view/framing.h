@@ -3,6 +3,7 @@
 
 #include "view/preview.h"
 
-/* Fills in `view` from `to_eye` to `shows_backs`, given its size. The sample must not be empty. */
-bool framing_choose(PreviewParams *view, const PreviewSample *sample, const Viewpoints *viewpoints,
-                    const PreviewChoices *choices, Error *error);
+/* To the eye's x right, y down and z forward, with the cameras' mean place at the origin. */
+Transform framing_turn(const Viewpoints *viewpoints, const PreviewChoices *choices);
+/* For a sample that is so turned, and not empty. Fills in `view` from `eye` to `shows_backs`. */
+bool framing_fit(PreviewParams *view, const PreviewSample *sample, Error *error);

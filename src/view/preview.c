@@ -44,6 +44,11 @@ bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Viewpoints *v
 {
     if (sample->count == 0)
         return fail(error, "no finite point to preview; check the depth scale and the poses");
+    Transform turn = framing_turn(viewpoints, choices);
+    for (Splat *point = sample->points; point < sample->points + sample->count; point++) {
+        transform_apply(&turn, point->position, 1, point->position);
+        transform_apply(&turn, point->normal, 0, point->normal);
+    }
     size_t width = (size_t)choices->width, height = (size_t)choices->height;
     int side = 4 * width * height <= SAMPLES_MAX ? 2 : 1;
     const uint8_t *background = choices->background;
@@ -55,7 +60,7 @@ bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Viewpoints *v
                           .background = {background[0], background[1], background[2]}};
     if (sample->face_count == 0)
         sample_set_radii(sample);
-    if (!framing_choose(&view, sample, viewpoints, choices, error))
+    if (!framing_fit(&view, sample, error))
         return false;
 
     Canvas canvas = {0};

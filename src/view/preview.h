@@ -14,6 +14,6 @@ typedef struct {
     uint8_t background[3];
 } PreviewChoices;
 
-/* Fills `png` with a PNG file. It may reorder the sample's points. */
+/* Fills `png` with a PNG file. It moves and reorders the sample's points. */
 bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Viewpoints *viewpoints,
                   const PreviewChoices *choices, Bytes *png, Error *error);
