@@ -14,14 +14,12 @@
 #define VECTOR(name) WITH_LANES(name, LANES)
 #define LOAD(from) VECTOR(vload)(0, from)
 #define STORE(value, to) VECTOR(vstore)(value, 0, to)
-#define ANY(truths) any(truths)
 
 #else
 
 #define VECTOR(name) name
 #define LOAD(from) (*(from))
 #define STORE(value, to) (*(to) = (value))
-#define ANY(truths) (truths)
 
 #endif
 
@@ -31,6 +29,17 @@ typedef VECTOR(int) Ints;
 typedef VECTOR(int) Truths;
 
 constant int lane_numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+/* The bits that any lane has. PoCL's own `any` takes a branch for each lane. */
+INLINE int bits_of_any(Ints values)
+{
+    int lanes[LANES], bits = 0;
+    STORE(values, lanes);
+#pragma unroll
+    for (int lane = 0; lane < LANES; lane++)
+        bits |= lanes[lane];
+    return bits;
+}
 
 /* The pixels from (u, v) rightward. Outside the image they are 0, which is no reading. */
 INLINE Floats pixels_at(global const float *image, int u, int v, FrameParams frame)

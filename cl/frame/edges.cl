@@ -79,12 +79,12 @@ kernel PER_PIXEL void filterEdges(global const float *depth, global float *filte
                     same_surface(z, pixels_at(depth, u, v - 1, frame), INTERIOR, jump) &
                     same_surface(z, pixels_at(depth, u, v + 1, frame), INTERIOR, jump);
     Truths dropped = (z > 0.0f) & !inside;
-    if (ANY(dropped))
+    if (bits_of_any(dropped))
         dropped &= is_flying(depth, z, u, v, 1, 0, jump, frame) |
                    is_flying(depth, z, u, v, 0, 1, jump, frame) |
                    is_speck(depth, z, u, v, jump, frame);
     store_pixels(dropped ? 0.0f : z, filtered, u, v, frame);
-    if (!ANY(dropped))
+    if (!bits_of_any(dropped))
         return;
     int is_dropped[LANES];
     STORE(dropped, is_dropped);

@@ -1,74 +1,114 @@
-/* Finds the blocks that a frame's surfaces need and the table lacks. It needs table.cl and
- * readings.cl. */
+/* Finds the blocks that a frame needs and the table lacks. It needs table.cl and readings.cl. */
 
 /*
- * In voxels. Readings are taken up to SPACING apart along a surface, and blocks are made within
- * MARGIN of them. That covers the cubes that the surface cuts, which reach half a voxel into a
- * block.
+ * In voxels. Blocks are made within a margin of each reading: the cubes that a surface cuts reach
+ * half a voxel into a block, and the next reading lies `step` rows on. It spans at most two blocks.
  */
-#define SPACING 2.5f
-#define MARGIN 1.75f
+#define MARGIN_MIN 0.75f
+#define MARGIN_MAX 2.0f
 
-INLINE float reading_at(global const float *readings, int u, int v, const ViewParams *view)
-{
-    bool is_inside = (uint)u < (uint)view->width && (uint)v < (uint)view->height;
-    return is_inside ? readings[v * view->width + u] : 0.0f;
-}
+/* The sum of the first and the last block along each axis, from the camera's block. */
+typedef struct {
+    Ints x, y, z;
+} Boxes;
+
+#define NO_BOX INT_MIN
 
 /*
  * True if the reading's neighbours on all sides lie on a plane with it, within the truncation.
  * Greater noise gives no surface, and would fill space with blocks frame after frame.
  */
-INLINE bool is_steady(global const float *readings, int u, int v, const ViewParams *view)
+INLINE Truths is_steady(global const float *readings, Floats z, int u, int v, FrameParams grid)
 {
-    bool steady = true;
+    Truths steady = z > 0.0f;
+#pragma unroll
     for (int i = 0; i < 4; i++) {
         int du = i % 3 - 1, dv = i / 3 - 1;
-        float before = reading_at(readings, u + du, v + dv, view);
-        float after = reading_at(readings, u - du, v - dv, view);
-        steady &= fabs(before + after - 2.0f * readings[v * view->width + u]) < TRUNCATION;
+        Floats before = pixels_at(readings, u + du, v + dv, grid);
+        Floats after = pixels_at(readings, u - du, v - dv, grid);
+        steady &= abs_diff(before + after, 2.0f * z) < TRUNCATION;
     }
     return steady;
 }
 
-INLINE int block_at(float place, int origin)
+INLINE Ints block_at(Floats place)
 {
-    int voxel = (int)place;
-    return ((voxel - (place < voxel)) >> 3) + origin;
+    Ints voxel = VECTOR(convert_int)(place);
+    return (place < VECTOR(convert_float)(voxel) ? voxel - 1 : voxel) >> 3;
+}
+
+INLINE Ints blocks_along(const float *row, Floats x, Floats y, Floats z, Floats margin)
+{
+    Floats place = (row[0] * x + row[1] * y + row[2]) * z + row[3];
+    return block_at(place - margin) + block_at(place + margin);
+}
+
+/* `rays` has those of all pixels, in rows of `rays_width`, or is null if there is no lens. */
+INLINE Boxes boxes_at(global const float *readings, global const float2 *rays, int rays_width,
+                      int u, int v, int step, FrameParams grid, const ViewParams *view)
+{
+    Floats z = pixels_at(readings, u, v, grid);
+    Truths is_wanted = is_steady(readings, z, u, v, grid);
+    Floats x = (VECTOR(convert_float)(u + LOAD(lane_numbers)) - view->cx) * (1.0f / view->fx);
+    Floats y = (v - view->cy) * (1.0f / view->fy);
+    if (rays) {
+        float xs[LANES], ys[LANES];
+        for (int lane = 0; lane < LANES; lane++) {
+            float2 ray = rays[(v * rays_width + min(u + lane, grid.width - 1)) * grid.stride];
+            xs[lane] = ray.x;
+            ys[lane] = ray.y;
+        }
+        x = is_wanted ? LOAD(xs) : 0.0f;
+        y = is_wanted ? LOAD(ys) : 0.0f;
+    }
+    Floats spacing = z * (float)step / (view->fx * facing_of(z));
+    Floats margin = lesser(is_wanted ? MARGIN_MIN + 0.5f * spacing : 0.0f, MARGIN_MAX);
+    const float *m = view->from_camera;
+    return (Boxes){is_wanted ? blocks_along(m, x, y, z, margin) : NO_BOX,
+                   blocks_along(m + 4, x, y, z, margin), blocks_along(m + 8, x, y, z, margin)};
 }
 
 /* Appends keys for insert.cl, some more than once. It counts those past `room` too. */
-kernel PER_PIXEL void findMissingBlocks(TABLE_PARAMETERS, global const float *readings,
-                                        global const float2 *rays, FrameParams frame,
-                                        ViewParams view, global int4 *keys, global uint *count,
-                                        uint room)
+INLINE void append_missing(TABLE_PARAMETERS, int3 box, int3 origin, global int4 *keys,
+                           global uint *count, uint room)
 {
-    int left = get_global_id(0) * TILE_SIDE, top = get_global_id(1) * TILE_SIDE;
-    float first = reading_at(readings, left, top, &view);
-    float span = SPACING * view.fx * facing_of(first); /* in pixels, times the depth */
-    int step = first == 0.0f ? 2 : span > 4.0f * first ? 4 : span > first ? 2 : 1;
-    for (int v = top; v < top + TILE_SIDE; v += step) {
-        for (int u = left; u < left + TILE_SIDE; u += step) {
-            float z = reading_at(readings, u, v, &view);
-            if (z == 0.0f)
-                continue;
-            float2 ray = ray_at(u * frame.stride, v * frame.stride, rays, frame);
-            float3 p = transform_point(view.from_camera, point_on(ray, z));
-            int x0 = block_at(p.x - MARGIN, view.origin[0]),
-                x1 = block_at(p.x + MARGIN, view.origin[0]);
-            int y0 = block_at(p.y - MARGIN, view.origin[1]),
-                y1 = block_at(p.y + MARGIN, view.origin[1]);
-            int z0 = block_at(p.z - MARGIN, view.origin[2]),
-                z1 = block_at(p.z + MARGIN, view.origin[2]);
-            for (int k = z0; k <= z1; k++)
-                for (int y = y0; y <= y1; y++)
-                    for (int x = x0; x <= x1; x++)
-                        if (find_entry(TABLE, (int3)(x, y, k)) == SLOT_EMPTY &&
-                            is_steady(readings, u, v, &view)) {
-                            uint index = atomic_inc(count);
-                            if (index < room)
-                                keys[index] = (int4)(x, y, k, 1);
-                        }
+    int3 first = (box >> 1) + origin, last = first + (box & 1);
+    for (int z = first.z; z <= last.z; z++)
+        for (int y = first.y; y <= last.y; y++)
+            for (int x = first.x; x <= last.x; x++)
+                if (find_entry(TABLE, (int3)(x, y, z)) == SLOT_EMPTY) {
+                    uint index = atomic_inc(count);
+                    if (index < room)
+                        keys[index] = (int4)(x, y, z, 1);
+                }
+}
+
+/* A work-item takes LANES columns of `rows` rows, `step` apart. Most boxes equal a neighbour's. */
+kernel PER_PIXEL void findMissingBlocks(TABLE_PARAMETERS, global const float *readings,
+                                        global const float2 *rays, int rays_width, int rows,
+                                        int step, FrameParams grid, ViewParams view,
+                                        global int4 *keys, global uint *count, uint room)
+{
+    int u = get_global_id(0) * LANES, top = get_global_id(1) * rows * step;
+    if (u >= grid.width)
+        return;
+    int3 origin = (int3)(view.origin[0], view.origin[1], view.origin[2]), last = NO_BOX;
+    Boxes above = {(Ints)NO_BOX, (Ints)0, (Ints)0};
+    for (int v = top; v < min(top + rows * step, grid.height); v += step) {
+        Boxes own = boxes_at(readings, rays, rays_width, u, v, step, grid, &view);
+        Truths is_new =
+            (own.x != NO_BOX) & ((own.x != above.x) | (own.y != above.y) | (own.z != above.z));
+        above = own;
+        int xs[LANES], ys[LANES], zs[LANES];
+        STORE(own.x, xs);
+        STORE(own.y, ys);
+        STORE(own.z, zs);
+        for (uint lanes = bits_of_any(is_new ? (Ints)1 << LOAD(lane_numbers) : 0); lanes;) {
+            int lane = 31 - clz(lanes);
+            lanes ^= 1U << lane;
+            int3 box = (int3)(xs[lane], ys[lane], zs[lane]);
+            if ((box.x ^ last.x) | (box.y ^ last.y) | (box.z ^ last.z))
+                append_missing(TABLE, last = box, origin, keys, count, room);
         }
     }
 }

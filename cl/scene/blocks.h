@@ -41,9 +41,6 @@ typedef struct {
     float dither;                             /* from 0 to 1, another for each frame */
 } ViewParams;
 
-/* A work-item looks for missing blocks in a square of this many pixels a side. */
-enum { TILE_SIDE = 4 };
-
 /* The triangles in a cube of eight voxels. Edge 3 c + a runs from corner c along axis a. */
 enum { CUBE_CASES = 256, CUBE_TRIANGLES_MAX = 5 };
 typedef struct {

@@ -17,6 +17,8 @@
 #define SOLID 1.0f
 /* A voxel that a frame sees through is taken to lie at least this far from any surface. */
 #define FREE 1.0f
+/* Further in front of a surface than this, no vertex would use a voxel's colour. */
+#define COLOR_REACH 2.0f
 
 #define FLOATS(integers) VECTOR(convert_float)(integers)
 #define INTS(numbers) VECTOR(convert_int)(numbers)
@@ -24,6 +26,13 @@
 #define LOAD_AS(type, from) INTS(*(global const VECTOR(type) *)(from))
 #define STORE_AS(type, integers, to)                                                               \
     (*(global VECTOR(type) *)(to) = VECTOR(convert_##type)(integers))
+
+/* A CPU would wait for each block, and PoCL ignores OpenCL's own prefetch. */
+#if defined(__x86_64__) || defined(__aarch64__)
+#define PREFETCH(address) __builtin_prefetch(address, 1)
+#else
+#define PREFETCH(address) (void)0
+#endif
 
 INLINE Floats load_weights(global const ushort *weights)
 {
@@ -97,12 +106,13 @@ INLINE void add_distance(global BlockShape *block, int i, Floats distance, Float
 #define VOXEL_INDEX(n) (((n)*BLOCK_ITEMS + (int)(get_global_id(0) % BLOCK_ITEMS)) * LANES)
 
 /* Pixel 0 stands in for -1, as a load costs less than a branch. */
-INLINE void gather(global const int *restrict image, const Ints *pixel_vectors, Ints *value_vectors)
+INLINE void gather(global const int *restrict image, const Ints *pixel_vectors, Ints *value_vectors,
+                   int count)
 {
     const int *pixels = (const int *)pixel_vectors;
     int *values = (int *)value_vectors;
 #pragma clang loop vectorize_width(LANES)
-    for (int n = 0; n < STEPS * LANES; n++)
+    for (int n = 0; n < count * LANES; n++)
         values[n] = image[pixels[n] < 0 ? 0 : pixels[n]];
 }
 
@@ -130,13 +140,16 @@ kernel PER_PIXEL void integrateBlocks(global const int4 *cells, uint count,
     Ints pixels[STEPS], values[STEPS];
     for (int n = 0; n < STEPS; n++) {
         int i = VOXEL_INDEX(n);
+        PREFETCH((global char *)(shapes + block) + n * sizeof *shapes / STEPS);
+        if (HAS_COLOR)
+            PREFETCH((global char *)(block_colors + block) + n * sizeof *block_colors / STEPS);
         Floats z = depths[n] = zs + OFFSET(m + 8, i, (float)), inverse = 1.0f / z;
         pixels[n] = pixel_at((xs + OFFSET(m, i, (float))) * inverse,
                              (ys + OFFSET(m + 4, i, (float))) * inverse, z > 1.0f, &view);
         weights[n] = inverse * inverse; /* depth noise grows with z squared */
     }
-    gather(readings, pixels, values);
-    Truths any_seen = 0, any_near = 0;
+    gather(readings, pixels, values, STEPS);
+    int needs[STEPS]; /* bit 0: a distance; bit 1: a colour */
     for (int n = 0; n < STEPS; n++) {
         Floats reading = VECTOR(as_float)(values[n]), facing = facing_of(reading);
         Floats scale = lesser(greater(SLOPE_GAIN * facing, SLOPE_SCALE_MIN), 1.0f);
@@ -144,19 +157,24 @@ kernel PER_PIXEL void integrateBlocks(global const int4 *cells, uint count,
         Floats fade = lesser((distance + TRUNCATION) * (1.0f / (TRUNCATION - SOLID)), 1.0f);
         Truths is_seen = (pixels[n] >= 0) & (facing > 0.0f) & (fade > 0.0f);
         weights[n] = is_seen ? weights[n] * facing * (fade * fade) : 0.0f;
-        any_seen |= is_seen;
-        any_near |= is_seen & (distance < TRUNCATION);
+        needs[n] = bits_of_any(is_seen ? (distance < COLOR_REACH ? (Ints)3 : 1) : 0);
     }
-    if (!ANY(any_seen))
+    int seen[STEPS], near[STEPS], seen_count = 0, near_count = 0;
+    for (int n = 0; n < STEPS; n++) {
+        seen[seen_count] = near[near_count] = n;
+        seen_count += needs[n] & 1;
+        near_count += needs[n] >> 1;
+    }
+    for (int k = 0; k < seen_count; k++)
+        add_distance(shapes + block, VOXEL_INDEX(seen[k]), distances[seen[k]], weights[seen[k]]);
+    if (!HAS_COLOR)
         return;
-    for (int n = 0; n < STEPS; n++)
-        add_distance(shapes + block, VOXEL_INDEX(n), distances[n], weights[n]);
-    if (!HAS_COLOR || !ANY(any_near))
-        return;
-    gather(colors, pixels, values);
-    for (int n = 0; n < STEPS; n++)
-        add_color(block_colors + block, VOXEL_INDEX(n), values[n],
-                  distances[n] < TRUNCATION ? weights[n] : 0.0f, view.dither);
+    for (int k = 0; k < near_count; k++)
+        pixels[k] = pixels[near[k]];
+    gather(colors, pixels, values, near_count);
+    for (int k = 0; k < near_count; k++)
+        add_color(block_colors + block, VOXEL_INDEX(near[k]), values[k],
+                  distances[near[k]] < COLOR_REACH ? weights[near[k]] : 0.0f, view.dither);
 }
 
 /* Zeroes `count` groups of 16 bytes from the `first` on. */

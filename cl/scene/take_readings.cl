@@ -3,16 +3,18 @@
  * records are a position and TYPE_BGR0. The top byte of a colour is 1 if the colour camera saw it.
  */
 
-/* A work-item takes a row. */
+/* A work-item takes a row on a CPU, whose compiler vectorises the loop, and a pixel on a GPU. */
 kernel PER_PIXEL void takeReadings(INPUT_PARAMETERS, uint columns, uint rows,
                                    float voxels_per_metre, global float *restrict depths,
                                    global uint *restrict colors)
 {
-    uint row = get_global_id(0), words[RECORD_WORDS];
-    if (row >= rows)
+    uint row = get_global_id(VECTOR_WIDTH > 1 ? 0 : 1), words[RECORD_WORDS];
+    uint first = VECTOR_WIDTH > 1 ? 0 : get_global_id(0),
+         end = VECTOR_WIDTH > 1 ? columns : first + 1;
+    if (row >= rows || first >= columns)
         return;
 #pragma clang loop vectorize_width(VECTOR_WIDTH)
-    for (uint column = 0; column < columns; column++) {
+    for (uint column = first; column < end; column++) {
         Cell cell = {row * columns + column, column, row};
         float z;
         int status = input_status(INPUT, cell, &z);

@@ -93,6 +93,8 @@ static bool finish_merge(Run *run, Summary *summary, Error *error)
                     "%s: the old file is kept, as the merge lacks frames that failed (%zu); mend "
                     "them, or write to a new file",
                     sink->choices->path, summary->frames[FRAME_FAILED]);
+    for (int i = 0; i < run->worker_count; i++)
+        frame_free(&run->workers[i].frame); /* the result needs room of its own */
     bool ok = worker_open_queue(worker, error) &&
               sink->kind->finish(sink, &summary->totals, &worker->queue, error);
     profile_lap(&summary->profile, "finish merge", start);

@@ -4,8 +4,7 @@
 
 /* The camera's block stays below this, so that no sum of two blocks' indices overflows. */
 #define ORIGIN_MAX 0x1p28
-/* In radians. Slopes are measured over about this angle, as neighbouring pixels' noise hides them.
- */
+/* In radians. Slopes are measured over about this angle, as noise hides them between pixels. */
 #define SLOPE_ANGLE (1.0 / 300)
 enum { SLOPE_SPAN_MAX = 8 };
 
@@ -58,6 +57,7 @@ static void weigh(Readings *readings)
     strided.params.height = view->height;
     strided.params.jump *= (float)strided.params.stride;
     strided.grid = grid_per_pixel((size_t)view->width, (size_t)view->height);
+    readings->grid = strided.params;
     cl_int span = (cl_int)fmin(fmax(round(view->fx * SLOPE_ANGLE), 1), SLOPE_SPAN_MAX);
     cl_float2 steps_to_slope = {{view->fx / (float)span, view->fy / (float)span}};
     launch_in_lanes(&strided, &(ProgramSpec){{"scene/readings"}}, "weighReadings",
@@ -82,9 +82,11 @@ bool readings_take(Readings *readings, Frame *frame, double voxel_size, Error *e
     cl_float voxels_per_metre = (cl_float)(1 / voxel_size);
     ProgramSpec program = input.program;
     program_add_file(&program, "scene/take_readings");
+    Grid grid = queue->context->traits.vector_width > 1 ? grid_per_pixel(input.rows, 1)
+                                                        : grid_per_pixel(input.columns, input.rows);
     buffer_reserve(queue, &readings->readings, size);
     queue_launch_with(
-        queue, &program, "takeReadings", grid_per_pixel(input.rows, 1), input.arguments,
+        queue, &program, "takeReadings", grid, input.arguments,
         ARGS(ARG(columns), ARG(view->height), ARG(voxels_per_metre),
              BUFFER(buffer_reserve(queue, &readings->depths, size)),
              BUFFER(has_color ? buffer_reserve(queue, &readings->colors, size) : NULL)));

@@ -7,6 +7,7 @@
 /* Empty when zeroed. One thread uses it for frame after frame. */
 typedef struct {
     ViewParams view;
+    FrameParams grid;         /* the frame's, with the size that --stride leaves */
     const DeviceFrame *frame; /* borrowed */
     DeviceBuffer depths, readings, colors;
 } Readings;

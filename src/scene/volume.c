@@ -2,10 +2,14 @@
 
 /* Keys for a frame's missing blocks. A frame that has more takes several rounds. */
 enum { KEY_ROOM_FIRST = 1 << 14, KEY_ROOM_MAX = 1 << 20 };
+/* The rows that a work-item searches. More repeat fewer blocks, but leave a GPU idle. */
+enum { ROWS_PER_VECTOR = 16, ROWS_PER_PIXEL = 4 };
+/* Rows are skipped as long as those that are searched lie within so many voxels of each other. */
+#define ROW_SPACING_MAX 2.5
+enum { ROW_STEP_MAX = 4 };
 /* Grids over the blocks' rows, and buffer_grow's groups of 16 bytes, are counted in a cl_uint. */
 #define BLOCKS_MAX ((size_t)1 << 24)
-/* A surface's blocks go with 1 / size squared. This allows for readings that a larger size admits.
- */
+/* Blocks go with 1 / size squared. This allows for the readings that a larger size admits. */
 #define SIZE_MARGIN 1.25
 
 Volume volume_make(double voxel_size)
@@ -46,13 +50,19 @@ static cl_uint find_missing(Volume *volume, const Readings *readings)
     volume_describe(volume, &program);
     program_add_file(&program, "scene/readings");
     program_add_file(&program, "scene/allocate");
+    program_add_options(&program, "-DLANES=VECTOR_WIDTH");
+    size_t lanes = queue->context->traits.vector_width;
+    cl_int rows = lanes > 1 ? ROWS_PER_VECTOR : ROWS_PER_PIXEL;
+    cl_int step =
+        (cl_int)fmin(fmax(ROW_SPACING_MAX * fabsf(view->fy) / view->farthest, 1), ROW_STEP_MAX);
     buffer_reserve(queue, &volume->keys, volume->key_room * sizeof(cl_int4));
     buffer_fill(queue, &volume->key_count, 1, 0);
     queue_launch_with(queue, &program, "findMissingBlocks",
-                      grid_per_pixel((size_t)(view->width + TILE_SIDE - 1) / TILE_SIDE,
-                                     (size_t)(view->height + TILE_SIDE - 1) / TILE_SIDE),
+                      grid_per_pixel(((size_t)view->width + lanes - 1) / lanes,
+                                     (size_t)((view->height + rows * step - 1) / (rows * step))),
                       TABLE_ARGS(&volume->table),
-                      ARGS(BUFFER(&readings->readings), BUFFER(frame->rays), ARG(frame->params),
+                      ARGS(BUFFER(&readings->readings), BUFFER(frame->rays),
+                           ARG(frame->params.width), ARG(rows), ARG(step), ARG(readings->grid),
                            ARG(*view), BUFFER(&volume->keys), BUFFER(&volume->key_count),
                            ARG(volume->key_room)));
     const cl_uint *count = buffer_download(queue, &volume->key_count, sizeof *count);

@@ -27,8 +27,7 @@ typedef struct {
 Volume volume_make(double voxel_size);
 void volume_free(Volume *volume);
 
-/* The result depends on the frames' order. It submits the frame's queue. A failure stops the run.
- */
+/* The result depends on the frames' order. It submits the frame's queue. A failure is fatal. */
 bool volume_add(Volume *volume, const Readings *readings, Error *error);
 
 /* Adds what a program needs to use the volume. */

@@ -92,11 +92,19 @@ static bool make_mesh(Sink *sink, DeviceQueue *queue, RecordLayout layout, Mesh 
     return ok;
 }
 
+static void free_readings(Sink *sink)
+{
+    State *state = sink->state;
+    for (int i = 0; state->slots && i < sink->slots; i++)
+        readings_free(&state->slots[i]);
+}
+
 static bool finish(Sink *sink, Totals *totals, DeviceQueue *queue, Error *error)
 {
     State *state = sink->state;
     const CloudStyle *style = &sink->choices->path_style;
     Mesh mesh = {0};
+    free_readings(sink);
     bool ok = make_mesh(sink, queue, sink_layout(sink, style, totals->has_color), &mesh, error);
     if (!ok && sink->choices->path)
         error_prefix(error, "%s: ", state->outputs.file.file.label);
@@ -112,8 +120,7 @@ static bool finish(Sink *sink, Totals *totals, DeviceQueue *queue, Error *error)
 static void close_fusion(Sink *sink)
 {
     State *state = sink->state;
-    for (int i = 0; state->slots && i < sink->slots; i++)
-        readings_free(&state->slots[i]);
+    free_readings(sink);
     free(state->slots);
     volume_free(&state->volume);
     cloud_outputs_close(&state->outputs);
