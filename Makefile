@@ -68,9 +68,8 @@ setup:
 	fi
 
 demo: $(BINARY)
-	$(BINARY) samples/room --merge --edge-filter --smooth --normals --voxel 0.01 \
-		-o $(BUILD)/room.ply --preview $(BUILD)/room.png
-	@echo "The synthetic room is in $(BUILD)/room.ply, and a picture of it in $(BUILD)/room.png."
+	$(BINARY) samples/room --fuse --smooth -o $(BUILD)/room.ply --preview $(BUILD)/room.png
+	@echo "The synthetic room's mesh is in $(BUILD)/room.ply, and a picture of it in $(BUILD)/room.png."
 
 ROOT := $(DESTDIR)$(PREFIX)
 COMPLETION := share/bash-completion/completions/rgbd2ply

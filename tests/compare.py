@@ -28,6 +28,7 @@ SECOND_CAMERA = "--color-intrinsics 150,150,79,60 --extrinsics 1,0,0,0,1,0,0,0,1
 # Each job takes an option with this chance, in one of its forms.
 OPTIONS = [
     (0.3, ["--format ply", "--format pcd", "--format npy"]),
+    (0.1, ["--format obj", "--format glb", "--format stl"]),
     (0.15, ["--ascii"]),
     (0.2, ["--axes opengl", "--axes ros"]),
     (0.1, ["--preview p.png"]),
@@ -75,7 +76,7 @@ JOBS = [
     "$R in/room --merge -o out {0}; $R in/flawed --merge -o out {0}",
     "$R in/room/0.depth.png in/room/0.color.png {} | $BINARY --view",
 ]
-LISTINGS = ["$R --help", "$R -h", "$R --bash-completion", "$R --format obj", "$R x -o a.obj"]
+LISTINGS = ["$R --help", "$R -h", "$R --bash-completion", "$R --format las", "$R x -o a.las"]
 
 RECORDING_OPTIONS = [
     "--dry-run -o out",
@@ -83,6 +84,7 @@ RECORDING_OPTIONS = [
     "-o out --format npy --edge-filter --smooth --normals --frames :3 -v",
     "--merge --mesh --stride 3 --frames :12 -o out.ply",
     "--merge --voxel 0.01 --frames :40 -o out.pcd --preview p.png",
+    "--fuse --frames :40 -o out.glb --preview p.png",
 ]
 
 

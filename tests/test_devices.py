@@ -11,7 +11,7 @@ import pytest
 
 import images
 import reference
-from images import save, save_frame
+from images import load, save, save_frame
 from specimens import CUBE
 from tool import ROOM, SAMPLE, command, convert, fault, read_ply, refused, run, statuses, write
 
@@ -55,6 +55,23 @@ def test_rusticl_voxels(rusticl, kernel_style):
     ours, theirs = convert(*job), convert(*job, *rusticl)
     assert (ours.colors == theirs.colors).all()
     reference.assert_near(theirs.points, ours.points)
+
+
+def test_rusticl_fuses(rusticl, kernel_style):
+    job = ROOM, "--fuse", "--voxel", 0.04, "--stride", 2
+    ours, theirs = convert(*job), convert(*job, *rusticl)
+    assert len(theirs.faces) == pytest.approx(len(ours.faces), 0.002)
+    assert theirs.points.mean(0) == pytest.approx(ours.points.mean(0), abs=0.002)
+    assert theirs.colors.mean(0) == pytest.approx(ours.colors.mean(0), abs=0.5)
+
+
+@pytest.mark.parametrize("shapes", [(), ("--mesh",)])
+def test_rusticl_draws_large_shapes_whole(rusticl, shapes):
+    job = save("d.png", np.full((3, 4), 2000, np.uint16)), "--focal", 4, *shapes
+    run(*job, "--preview", "a.png")
+    run(*job, "--preview", "b.png", *rusticl)
+    ours, theirs = load("a.png").astype(int), load("b.png")
+    assert (ours < 255).mean() > 0.4 and (abs(ours - theirs) > 8).mean() < 0.01
 
 
 def test_rusticl_large_clouds(rusticl):

@@ -81,7 +81,7 @@ def test_a_flipped_bit_in_a_png_is_caught():
         ("d.png --nonsense", "--nonsense"),
         ("d.png --smooth 3", "--smooth=3"),
         ("d.png --mesh --voxel 0.1", "--voxel"),
-        ("d.png --mesh -o x.pcd", "PLY"),
+        ("d.png --mesh -o x.pcd", ".ply"),
         ("d.png --ascii -o x.npy", "--ascii"),
         ("d.png --json", "--json"),
         ("d.png --jobs 257", "256"),

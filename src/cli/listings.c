@@ -27,12 +27,12 @@ static void print_usage(void)
     puts("Usage: rgbd2ply [OPTION]... DEPTH [COLOR]    one frame; either may be -\n"
          "       rgbd2ply [OPTION]... DIR              a recording\n"
          "       rgbd2ply [OPTION]... --list FILE      DEPTH<tab>COLOR<tab>OUTPUT lines\n"
-         "Turn depth and colour images into point clouds, in metres.\n\n"
+         "Turn depth and colour images into point clouds or a mesh, in metres.\n\n"
          "  rgbd2ply depth.png color.png -o cloud.ply\n"
          "  rgbd2ply depth.png color.png --view\n"
          "  rgbd2ply depth.png color.png | meshlab-stdin\n"
          "  rgbd2ply recording/ -o clouds/\n"
-         "  rgbd2ply recording/ --merge --voxel 0.01 -o room.ply --preview room.png");
+         "  rgbd2ply recording/ --fuse -o room.glb --preview room.png");
 }
 
 void print_brief_help(void)
@@ -41,7 +41,7 @@ void print_brief_help(void)
     putchar('\n');
     for (const Option *option = options; option < options + option_count; option++)
         if (option->name && words_match(option->name, "output|view|depth-scale|max-depth|camera|"
-                                                      "edge-filter|normals|mesh|merge|voxel"))
+                                                      "edge-filter|normals|fuse|merge|voxel"))
             print_option(option);
     puts("\nAll options: rgbd2ply --help. The manual: man rgbd2ply.");
 }
