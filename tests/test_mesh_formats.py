@@ -189,7 +189,7 @@ def test_skip_existing_knows_a_whole_file_from_a_cut_one(name, text, job):
 def test_the_suffixes_still_serve_for_a_ply_a_folder_or_anothers_file():
     run(*SAMPLE, "--stride", 8, "--format", "ply", "-o", "x.obj")
     assert len(read_ply("x.obj").points)
-    run(ROOM, "--stride", 8, "-o", "dish.obj")
+    assert "add --fuse" in run(ROOM, "--stride", 8, "-o", "dish.obj").said
     assert [file.suffix for file in Path("dish.obj").iterdir()] == [".ply"] * 3
     mine = write("mine.obj", "v 0 0 0\n")
     assert statuses(*SAMPLE, "--format", "ply", "-o", mine, "--skip-existing") == ["skipped"]

@@ -34,15 +34,21 @@ INLINE bool same_cell(global const uint *a, global const uint *b)
     return ((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2])) == 0;
 }
 
-/* The number of a cell's entry, or SLOT_EMPTY. No work-item may be inserting. */
+INLINE bool is_entry_of(global const uint *entry, uint3 cell)
+{
+    return ((entry[0] ^ cell.x) | (entry[1] ^ cell.y) | (entry[2] ^ cell.z)) == 0;
+}
+
+/*
+ * The number of a cell's entry, or SLOT_EMPTY. No work-item may be inserting. The first load comes
+ * before the loop, as llvmpipe otherwise loses its value once another work-item goes round again.
+ */
 INLINE uint find_entry(TABLE_PARAMETERS, int3 cell)
 {
-    uint x = cell.x, y = cell.y, z = cell.z, number;
-    for (uint slot = home_of(hash_of(x, y, z), slot_count); (number = slots[slot]) != SLOT_EMPTY;
-         slot = slot_after(slot, slot_count)) {
-        global const uint *entry = entry_at(entries, number);
-        if (((entry[0] ^ x) | (entry[1] ^ y) | (entry[2] ^ z)) == 0)
-            break;
+    uint slot = home_of(hash_of(cell.x, cell.y, cell.z), slot_count), number = slots[slot];
+    while (number != SLOT_EMPTY && !is_entry_of(entry_at(entries, number), as_uint3(cell))) {
+        slot = slot_after(slot, slot_count);
+        number = slots[slot];
     }
     return number;
 }

@@ -46,13 +46,13 @@ INLINE int4 rows_within(float2 least, float2 most, const PreviewParams *view)
     return (int4)(first.x, min(first.y, view->height) + (int)get_global_id(1), last);
 }
 
-/* Positive floats sort as their bits do. */
+/* Positive floats sort as their bits do. llvmpipe skips an atomic on a float's bits as they are. */
 INLINE void put_sample(global uint *depths, global uint *sums, const PreviewParams *view, int2 at,
                        float z, float slack, float3 color, uint weight)
 {
     size_t sample = (size_t)at.y * view->width + at.x;
     if (!sums) {
-        atomic_min(depths + sample, as_uint(z));
+        atomic_min(depths + sample, as_uint(z) | 1);
     } else if (z - slack <= as_float(depths[sample])) {
         uint3 weighted = convert_uint3(color + 0.5f) * weight;
         atomic_add(sums + 4 * sample, weighted.x);

@@ -97,12 +97,12 @@ const Option options[] = {
      read_number, SETTING(output.voxel), 1e-6, 1e6},
 
     GROUP("Scene"),
-    {"fuse", 0, NULL, "make one mesh of all frames; --voxel is its detail (0.01)",
+    {"fuse", 0, NULL, "one mesh of all frames; --voxel is its detail (0.01)",
      read_flag, SETTING(output.fusion.is_on)},
     {"min-views", 0, "N", "keep surface that N frames saw (default 1 to 3)",
      read_integer, SETTING(output.fusion.min_views), 1, VIEWS_MAX},
     {"min-triangles", 0, "N", "the smallest piece that is kept (default 200)",
-     read_integer, SETTING(output.fusion.min_triangles), 0, INT32_MAX},
+     read_integer, SETTING(output.fusion.min_triangles), 0, 1e9},
 
     GROUP("Recording"),
     {"merge", 0, NULL, "put all frames in one file, in world coordinates",

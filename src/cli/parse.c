@@ -210,6 +210,12 @@ static void warn_about_outputs(Command *command)
         notes_add(&command->notes, NOTE_WARNING,
                   "%s gets a cloud, whatever it is called; --preview draws a picture",
                   output->path);
+    if (output->path && output->is_batch && format_of_path(output->path) &&
+        !path_is_folder(output->path))
+        notes_add(
+            &command->notes, NOTE_WARNING,
+            "%s becomes a folder with a file for each frame; for one file, add --fuse or --merge",
+            output->path);
     if (output->preview && *path_suffix(output->preview) &&
         !words_match_suffix(output->preview, "png"))
         notes_add(&command->notes, NOTE_WARNING, "%s gets a PNG, whatever it is called",

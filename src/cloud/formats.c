@@ -45,7 +45,7 @@ bool style_for_path(const CloudStyle *asked, const char *path, CloudStyle *style
     const CloudFormat *format = style->format;
     style->ascii |= format->is_always_text;
     if (style->is_fused)
-        style->mesh = format->face_rows != NULL;
+        style->mesh |= format->face_rows != NULL;
     if (style->mesh && !format->face_rows)
         return fail_usage(error, "%s holds no faces; for --mesh, write a .ply", format->name);
     if (!style->mesh && format->has_faces_only)
