@@ -37,7 +37,8 @@ static size_t facet_as_text(float facet[4][3], char *row)
     for (int i = 0; i < 4; i++)
         size += sprintf(row + size, "%s %.8e %.8e %.8e\n", before[i], facet[i][0], facet[i][1],
                         facet[i][2]);
-    return (size_t)(size + sprintf(row + size, "endloop\nendfacet\n"));
+    size += sprintf(row + size, "endloop\nendfacet\n");
+    return (size_t)size;
 }
 
 static size_t face_rows(const Cloud *part, uint32_t first_vertex, const CloudStyle *style,

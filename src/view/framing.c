@@ -95,7 +95,7 @@ static Span span_of_slopes(Probes *probes, int axis, double distance)
     return find_span(probes);
 }
 
-Transform framing_turn(const Viewpoints *viewpoints, const PreviewChoices *choices)
+Transform framing_turn(const Viewpoints *viewpoints, double right, double up)
 {
     Transform level = viewpoints_level(viewpoints);
     double agreement = vector_length(viewpoints->back) / viewpoints->count;
@@ -103,7 +103,7 @@ Transform framing_turn(const Viewpoints *viewpoints, const PreviewChoices *choic
     double elevation = asin(fmax(fmin(sine, 1), -1)) + STEP_UP;
     elevation +=
         fmax(OVERVIEW_ELEVATION - elevation, 0) * fmin((1 - agreement) / OVERVIEW_DISAGREEMENT, 1);
-    double yaw = choices->yaw * DEGREE - STEP_LEFT, pitch = elevation + choices->pitch * DEGREE;
+    double yaw = right * DEGREE - STEP_LEFT, pitch = elevation + up * DEGREE;
     Transform pan = {{{cos(yaw), 0, -sin(yaw), 0}, {0, 1, 0, 0}, {sin(yaw), 0, cos(yaw), 0}}};
     Transform tilt = {
         {{1, 0, 0, 0}, {0, -cos(pitch), sin(pitch), 0}, {0, -sin(pitch), -cos(pitch), 0}}};

@@ -1,9 +1,13 @@
 /* Places the preview's eye near the cameras, upright, and fits the scene into the picture. */
 #pragma once
 
-#include "view/preview.h"
+#include "cloud/viewpoints.h"
+#include "view/preview_sample.h"
 
-/* To the eye's x right, y down and z forward, with the cameras' mean place at the origin. */
-Transform framing_turn(const Viewpoints *viewpoints, const PreviewChoices *choices);
+/*
+ * To the eye's x right, y down and z forward, with the cameras' mean place at the origin. The eye
+ * is moved from its default by so many degrees to the right, and up.
+ */
+Transform framing_turn(const Viewpoints *viewpoints, double right, double up);
 /* For a sample that is so turned, and not empty. Fills in `view` from `eye` to `shows_backs`. */
 bool framing_fit(PreviewParams *view, const PreviewSample *sample, Error *error);

@@ -44,7 +44,7 @@ bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Viewpoints *v
 {
     if (sample->count == 0)
         return fail(error, "no finite point to preview; check the depth scale and the poses");
-    Transform turn = framing_turn(viewpoints, choices);
+    Transform turn = framing_turn(viewpoints, choices->yaw, choices->pitch);
     for (Splat *point = sample->points; point < sample->points + sample->count; point++) {
         transform_apply(&turn, point->position, 1, point->position);
         transform_apply(&turn, point->normal, 0, point->normal);
