@@ -68,8 +68,7 @@ def test_a_preview_is_framed_on_the_bulk_and_repeatable():
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_ball_is_round_whole_shaded_and_fills_the_frame(kind):
-    places = [(-np.sin(a), 0, -np.cos(a)) for a in np.radians([-40, 0, 40])]
-    poses = [make_pose(place, yaw) for place, yaw in zip(places, (-40, 0, 40))]
+    poses = [make_pose((-np.sin(a), 0, -np.cos(a)), np.degrees(a)) for a in (-0.7, 0, 0.7)]
     record([Sphere((0, 0, 0), 0.4, RED)], poses)
     picture = draw("r", *CAMERA, *kind)
     v, u = where(picture, RED).nonzero()

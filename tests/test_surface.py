@@ -11,7 +11,7 @@ from images import millimetres, save
 from make_room import POSES, ROOM
 from raycast import Box, Plane, Sphere, cast, make_pose, pinhole_rays
 from specimens import rows
-from tool import SAMPLE, convert, grid, listed, run
+from tool import SAMPLE, convert, grid, listed
 
 KINECT = (595, 595, 319.5, 239.5)
 RAYS = pinhole_rays(640, 480, KINECT)
