@@ -29,14 +29,14 @@ INLINE global uint *entry_at(global uint *entries, uint number)
     return entries + (size_t)number * ENTRY_WORDS;
 }
 
-INLINE bool same_cell(global const uint *a, global const uint *b)
-{
-    return ((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2])) == 0;
-}
-
 INLINE bool is_entry_of(global const uint *entry, uint3 cell)
 {
     return ((entry[0] ^ cell.x) | (entry[1] ^ cell.y) | (entry[2] ^ cell.z)) == 0;
+}
+
+INLINE bool same_cell(global const uint *a, global const uint *b)
+{
+    return is_entry_of(a, (uint3)(b[0], b[1], b[2]));
 }
 
 /*

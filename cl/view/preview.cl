@@ -43,7 +43,7 @@ INLINE int4 rows_within(float2 least, float2 most, const PreviewParams *view)
 {
     int2 first = max(convert_int2_sat(ceil(least)), (int2)0);
     int2 last = min(convert_int2_sat(floor(most)), (int2)(view->width - 1, view->height - 1));
-    return (int4)(first.x, min(first.y, view->height) + (int)get_global_id(1), last);
+    return (int4)(first.x, min(first.y, view->height) + (int)get_global_id(1), last.x, last.y);
 }
 
 /* Positive floats sort as their bits do. llvmpipe skips an atomic on a float's bits as they are. */

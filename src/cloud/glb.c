@@ -6,7 +6,7 @@
 
 #define JSON_START "{\"asset\":{\"version\":\"2.0\",\"generator\":\"rgbd2ply"
 
-/* The JSON always has this size, so that it can be written last. The longest has 1,200 bytes. */
+/* The JSON always has this size, so that it can be written last. The longest is under 1,300. */
 enum { JSON_OFFSET = 20, JSON_SIZE = 1508, HEADER_SIZE = JSON_OFFSET + JSON_SIZE + 8 };
 enum { GL_POINTS = 0, GL_TRIANGLES = 4, GL_UNSIGNED_INT = 5125, GL_FLOAT = 5126 };
 enum { GL_ARRAY_BUFFER = 34962, GL_ELEMENT_ARRAY_BUFFER = 34963 };

@@ -9,8 +9,7 @@
  */
 #define PIXEL_ANGLE_MIN (1.0 / 800)
 
-/* However narrow the pixels are, depth ends at so many widest pixels, where a float still serves.
- */
+/* However narrow the pixels are, depth ends at so many widest pixels, where floats still serve. */
 #define REACH_FOCAL_MAX 4096
 
 /*

@@ -40,8 +40,7 @@ static bool share_a_face(int edge, int other)
     return (across_both & ~(edge / 3 ^ other / 3)) != 0;
 }
 
-/* A diagonal that lay in a face could be the next cube's too, and would then have four triangles.
- */
+/* A diagonal that lay in a face could be the next cube's too, and so have four triangles. */
 static bool fan_stays_within(const int *loop, int length, int hub)
 {
     for (int i = 2; i < length - 1; i++)

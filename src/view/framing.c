@@ -25,8 +25,7 @@ enum { TAIL_ONE_IN = 10, TAIL_COST = 16 };
 enum { BACK_OFF_STEPS_MAX = 200 };
 #define MARGIN 0.04
 #define NEAREST_SHARE 0.05
-/* With fewer points than this facing the eye, it is behind the scene, whose backs are then drawn.
- */
+/* If fewer points than this face the eye, it is behind the scene, and backs are drawn too. */
 #define FRONT_SHARE_MIN 0.2
 /* A stray point's disc is at most so many times the median disc. */
 #define RADIUS_MAX_MEDIANS 2.5
