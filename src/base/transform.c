@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/vector.h"
+
 /* On each entry of R R^T - I. Rounding R to two decimals gives up to 2 * 0.005 * sqrt(3). */
 #define RIGID_TOLERANCE 0.02
 
@@ -119,8 +121,7 @@ bool transform_is_rigid(const Transform *transform)
 {
     for (int i = 0; i < 3; i++) {
         for (int k = 0; k < 3; k++) {
-            const double *a = transform->m[i], *b = transform->m[k];
-            if (!(fabs(a[0] * b[0] + a[1] * b[1] + a[2] * b[2] - (i == k)) < RIGID_TOLERANCE))
+            if (!(fabs(vector_dot(transform->m[i], transform->m[k]) - (i == k)) < RIGID_TOLERANCE))
                 return false;
         }
     }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "base/vector.h"
 
 /*
  * A fit covers 3x3 cells of a surface, so it spans about the 9x9 pixels that --normals uses.
@@ -107,10 +108,9 @@ static void fit_plane(const Shading *shading, ShadingCell *middle)
         rows[i / 3][i % 3] = (sums[i / 3][i % 3] - sums[i / 3][3] * sums[i % 3][3] / sums[3][3]) /
                              (sums[3][3] * shading->cell_size * shading->cell_size);
     for (int i = 0; i < 3; i++) {
-        const double *a = rows[i], *b = rows[(i + 1) % 3];
-        double n[3] = {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2],
-                       a[0] * b[1] - a[1] * b[0]};
-        double length = hypot(hypot(n[0], n[1]), n[2]);
+        double n[3];
+        vector_cross(rows[i], rows[(i + 1) % 3], n);
+        double length = vector_length(n);
         for (int k = 0; k < 3 && length > fmax(longest, CROSS_PRODUCT_MIN); k++)
             middle->normal[k] = (float)(n[k] / length);
         longest = fmax(longest, length);
@@ -130,7 +130,7 @@ void shading_apply(Shading *shading, const float eye[3], Point *point)
         facing += normal[i] * to_eye[i];
     }
     /* A point with no surface around it gets a normal that points at the eye. */
-    double distance = fmax(hypot(hypot(to_eye[0], to_eye[1]), to_eye[2]), EYE_DISTANCE_MIN);
+    double distance = fmax(vector_length(to_eye), EYE_DISTANCE_MIN);
     for (int i = 0; i < 3; i++)
         point->normal[i] = facing > 0   ? normal[i]
                            : facing < 0 ? -normal[i]
