@@ -43,20 +43,24 @@ bool writer_begin(CloudWriter *writer, const Cloud *whole, bool counts_known,
     Cloud shape = *whole;
     shape.layout = style_layout(&writer->style, cloud_type(whole, ATTRIBUTE_COLOR));
     writer->written = (Cloud){.layout = shape.layout};
-    writer->counts_known = counts_known = counts_known && !writer->style.format->lists_bounds;
+    writer->counts_known = counts_known && !writer->style.format->lists_bounds;
     if (writer->style.format->has_y_up) {
         writer->is_turned = true;
         writer->turn = viewpoints_turn_y_up(&provenance->viewpoints);
     }
     TempFiles *temp_files = writer->file.temp_files;
-    if (!counts_known) {
+    if (!writer->counts_known) {
         shape = writer->written;
-        if (writer->style.mesh && !output_open_spool(&writer->face_spool, temp_files, error))
+        bool stream = writer->file.state == OUTPUT_STREAM;
+        /* A whole cloud's faces can follow its points straight into a file. */
+        bool faces_wait = writer->style.mesh && (!counts_known || stream);
+        if (faces_wait && !output_open_spool(&writer->face_spool, temp_files, error))
             return false;
-        if (writer->file.state == OUTPUT_STREAM)
+        if (stream)
             return output_open_spool(&writer->point_spool, temp_files, error);
     }
-    Header header = writer->style.format->header(&writer->style, &shape, provenance, !counts_known);
+    Header header =
+        writer->style.format->header(&writer->style, &shape, provenance, !writer->counts_known);
     return output_write(&writer->file, header.text, header.size, error);
 }
 

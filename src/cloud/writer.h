@@ -8,9 +8,9 @@
 /* Closed when zeroed. It must not move while open. */
 typedef struct {
     CloudStyle style;
-    bool counts_known;
-    bool for_viewer; /* leave out NaN, and use a fixed provenance */
-    bool is_turned;  /* the points go through `turn` */
+    bool counts_known; /* the header that writer_begin wrote is final */
+    bool for_viewer;   /* leave out NaN, and use a fixed provenance */
+    bool is_turned;    /* the points go through `turn` */
     Transform turn;
     Cloud written; /* the file's layout, and its counts and bounds so far */
     Output file;
