@@ -99,24 +99,26 @@ static size_t block_limit(const DeviceQueue *queue)
     return limit < BLOCKS_MAX ? limit : BLOCKS_MAX;
 }
 
-static ProgramSpec integration_program(const Volume *volume, const DeviceFrame *frame, size_t items)
+static ProgramSpec integration_program(const DeviceFrame *frame, size_t items)
 {
     ProgramSpec program = {{"scene/blocks", "frame/lens", "scene/readings", "scene/integrate"}};
     program_add_options(&program,
                         "-DLANES=VECTOR_WIDTH -DBLOCK_ITEMS=%zu -DHAS_LENS=%d -DHAS_COLOR=%d",
-                        items, frame->rays != NULL, volume->has_color);
+                        items, frame->rays != NULL, frame->raw_color != NULL);
     return program;
 }
 
 /* Gives the entries from `first` on their voxels, which no frame has seen. */
-static void add_voxels(Volume *volume, DeviceQueue *queue, const ProgramSpec *program, size_t first)
+static void add_voxels(Volume *volume, const DeviceFrame *frame, const ProgramSpec *program,
+                       size_t first)
 {
+    DeviceQueue *queue = frame->queue;
     size_t count = volume->table.count, limit = block_limit(queue), capacity = volume->capacity;
     if (count > capacity)
         capacity = 2 * count < limit ? 2 * count : limit;
     const size_t quads = sizeof(BlockShape) / sizeof(cl_uint4);
     cl_uint from = (cl_uint)(first * quads), cleared = (cl_uint)((count - first) * quads);
-    DeviceBuffer *buffers[] = {&volume->shapes, volume->has_color ? &volume->colors : NULL, NULL};
+    DeviceBuffer *buffers[] = {&volume->shapes, frame->raw_color ? &volume->colors : NULL, NULL};
     for (DeviceBuffer **buffer = buffers; *buffer; buffer++) {
         buffer_grow(queue, *buffer, capacity * sizeof(BlockShape), first * sizeof(BlockShape));
         queue_launch(queue, program, "clearBlocks", grid_per_pixel(cleared, 1),
@@ -137,10 +139,10 @@ static void integrate(Volume *volume, const Readings *readings, size_t first_new
 {
     DeviceQueue *queue = readings->frame->queue;
     size_t items = queue->context->traits.vector_width > 1 ? 1 : BLOCK_ROWS;
-    ProgramSpec program = integration_program(volume, readings->frame, items);
+    ProgramSpec program = integration_program(readings->frame, items);
     cl_uint count = (cl_uint)volume->table.count;
     if (count > first_new)
-        add_voxels(volume, queue, &program, first_new);
+        add_voxels(volume, readings->frame, &program, first_new);
     /* The grid changes only with the capacity, as PoCL runs each wider one alone. */
     queue_launch(queue, &program, "integrateBlocks", grid_per_pixel(volume->capacity * items, 1),
                  ARGS(BUFFER(&volume->table.entries), ARG(count), BUFFER(&volume->shapes),
@@ -154,7 +156,6 @@ bool volume_add(Volume *volume, const Readings *readings, Error *error)
     CellTable *table = &volume->table;
     size_t before = table->count, limit = block_limit(queue);
     volume->frames++;
-    volume->has_color = readings->frame->raw_color != NULL;
     if (!add_entries(volume, readings)) {
         Error ignored;
         queue_finish(queue, &ignored);

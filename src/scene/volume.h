@@ -11,7 +11,6 @@
 typedef struct {
     double voxel_size; /* in metres */
     size_t frames;
-    bool has_color;
     CellTable table;
     DeviceBuffer shapes, colors; /* a BlockShape and a BlockColor for each of the table's entries */
     size_t capacity;             /* of those two */
