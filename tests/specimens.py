@@ -106,6 +106,14 @@ def as_people_save(text):
     return variants
 
 
+def save_posed_frame(i, metres, color, pose):
+    """Frame `i` of the recording in r/."""
+    images.save(f"r/depth/{i}.png", images.millimetres(metres))
+    images.save(f"r/rgb/{i}.png", color.astype("u1"))
+    Path("r/pose").mkdir(exist_ok=True)
+    Path(f"r/pose/{i}.txt").write_text(rows(pose))
+
+
 def corpus(kind):
     depth, color = images.random_frame(19, 9)
     array = io.BytesIO()

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 import reference
-from images import millimetres, save
+from images import save
 from raycast import Box, Plane, Sphere, cast, make_pose, pinhole_rays
-from specimens import rows
+from specimens import save_posed_frame
 from test_merge import peak_megabytes
 from tool import PIPES, command, convert, device_name, fault, read_ply, refused, run
 
@@ -35,10 +35,8 @@ def wall(z, color=PAINT):
 
 
 def save_view(i, depth, color=PAINT, pose=HOME):
-    save(f"r/depth/{i}.png", millimetres(np.broadcast_to(depth, (HEIGHT, WIDTH))))
-    save(f"r/rgb/{i}.png", np.full((HEIGHT, WIDTH, 3), color, "u1"))
-    Path("r/pose").mkdir(exist_ok=True)
-    Path(f"r/pose/{i}.txt").write_text(rows(pose))
+    size = HEIGHT, WIDTH
+    save_posed_frame(i, np.broadcast_to(depth, size), np.full((*size, 3), color), pose)
 
 
 def record(scene, poses=(HOME,), rays=RAYS):

@@ -9,8 +9,8 @@ import pytest
 import images
 from images import save
 from raycast import Plane, Sphere, cast, make_pose, pinhole_rays
-from specimens import rows
-from tool import SAMPLE, refused, run, write
+from specimens import save_posed_frame
+from tool import SAMPLE, refused, run
 
 CAMERA = ("--intrinsics", "100,100,79.5,59.5")
 RED, GREEN, BLUE = (220, 20, 20), (20, 220, 20), (20, 20, 220)
@@ -20,9 +20,7 @@ KINDS = [("--merge",), ("--merge", "--mesh"), ("--fuse", "--voxel", 0.03)]
 def record(scene, poses):
     for i, pose in enumerate(poses):
         view = cast(scene, pinhole_rays(160, 120, (100, 100, 79.5, 59.5)), pose)
-        save(f"r/depth/{i}.png", (1000 * view.depth).round().astype("u2"))
-        save(f"r/rgb/{i}.png", view.colors.astype("u1"))
-        write(f"r/pose/{i}.txt", rows(pose))
+        save_posed_frame(i, view.depth, view.colors, pose)
 
 
 def draw(*arguments):

@@ -7,10 +7,10 @@ import images
 import reference
 from make_room import FLOOR, POSES, ROOM
 from raycast import cast, make_pose, pinhole_rays
-from specimens import rows
+from specimens import save_posed_frame
 from test_mesh_formats import read_glb
 from test_viewer import pipe, viewer
-from tool import convert, read_ply, run, write
+from tool import convert, read_ply, run
 
 FUSE = ("r", "--fuse", "--voxel", 0.05, "--intrinsics", "150,150,79.5,59.5")
 # As quaternions: y down, y up, z up, x up, and one that is askew.
@@ -22,9 +22,7 @@ def record(quaternion, poses=POSES, fy=150):
     world = reference.pose_of((5, -2, 1), np.array(quaternion, float))
     for i, pose in enumerate(poses):
         view = cast(ROOM, pinhole_rays(160, 120, (150, fy, 79.5, 59.5)), pose)
-        images.save(f"r/depth/{i}.png", (1000 * view.depth * (view.depth < 5)).round().astype("u2"))
-        images.save(f"r/rgb/{i}.png", view.colors.astype("u1"))
-        write(f"r/pose/{i}.txt", rows(world @ pose))
+        save_posed_frame(i, view.depth * (view.depth < 5), view.colors, world @ pose)
     return world
 
 
