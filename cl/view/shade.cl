@@ -1,5 +1,4 @@
-/* Makes the preview's pixels from its samples, closes cracks and darkens creases. It needs
- * preview.cl. */
+/* Makes pixels from the samples, closing cracks and darkening creases. It needs preview.cl. */
 
 /* Chosen by eye: the pairs of taps, their reach as a share of the picture, and their effect. */
 #define TAP_PAIRS 12

@@ -20,8 +20,8 @@ static void link_edges(unsigned inside, int next[EDGE_NUMBERS])
     for (int face = 0; face < 6; face++) {
         int axis = face / 2, side = face % 2, base = side << axis;
         int u = 1 << (axis + 2 - side) % 3, v = 1 << (axis + 1 + side) % 3;
-        const int ring[4] = {base, base | u, base | u | v,
-                             base | v}; /* anticlockwise from outside */
+        /* Anticlockwise from outside. */
+        const int ring[4] = {base, base | u, base | u | v, base | v};
         for (int first = 0; first < 4; first++) {
             int before = ring[(first + 3) % 4], last = first;
             if (inside >> before & 1 || !(inside >> ring[first] & 1))

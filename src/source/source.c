@@ -71,8 +71,7 @@ static bool open_poses(Source *source, Notes *notes, Error *error)
             count_chosen(source) == 1) ||
            fail(error,
                 "%s: no poses found, and --merge and --fuse need them; give --poses a trajectory "
-                "from a SLAM "
-                "system such as ORB-SLAM3, RTAB-Map or Open3D's, or convert one frame",
+                "from a SLAM system such as ORB-SLAM3, RTAB-Map or Open3D's, or convert one frame",
                 recording->folder_count ? recording->folders->path : "the frames");
 }
 
