@@ -211,6 +211,7 @@ int main(int argc, char **argv)
     if (status != EXIT_SUCCESS) {
         output_abandon(command.settings.output.path);
         output_abandon(command.settings.output.preview);
+        output_abandon(command.settings.output.poses);
     }
     command_free(&command);
     process_exit(status);

@@ -103,7 +103,7 @@ $(RUFF): | $(AFTER_SETUP)
 	$(PYTHON) -m venv $(BUILD)/ruff && $(BUILD)/ruff/bin/pip install -q ruff==0.6.9
 
 # Kernels are checked as they are built: joined after the common files, with their options.
-JOINED_KERNELS := $(wildcard cl/common/* cl/pack/* cl/scene/* cl/view/*)
+JOINED_KERNELS := $(wildcard cl/common/* cl/pack/* cl/scene/* cl/track/* cl/view/*)
 LINT_KERNELS = clang -x cl -cl-std=CL1.2 -Wall -Wno-unused-function -Werror -fsyntax-only \
 	$(patsubst %,-include cl/common/%,params.h steps.cl lanes.cl record.h) \
 	-DSAMPLE=uchar -DWHITE=255.0f -DSTORED=ushort -DVECTOR_WIDTH=4 -DENTRY_WORDS=24 \
@@ -124,8 +124,9 @@ lint-kernels: | $(AFTER_SETUP)
 			$(LINT_KERNELS) -DRECORD_BYTES=27 || exit; done
 	(cd cl/pack && cat cell.cl record.cl input_fused.cl ../scene/take_readings.cl) | \
 		$(LINT_KERNELS) -DRECORD_BYTES=27
-	(cd cl/scene && cat layout.h table.cl blocks.h readings.cl allocate.cl integrate.cl cubes.cl) | \
-		$(LINT_KERNELS) -DBLOCK_ITEMS=64 -DHAS_LENS=0 -DHAS_COLOR=1
+	(cd cl/scene && cat layout.h table.cl blocks.h readings.cl view.cl allocate.cl integrate.cl \
+		cubes.cl ../track/state.h ../track/*.cl) | \
+		$(LINT_KERNELS) -DBLOCK_ITEMS=64 -DGROUP_ITEMS=64 -DHAS_LENS=0 -DHAS_COLOR=1
 	(cd cl/view && cat splat.h preview.cl shade.cl) | $(LINT_KERNELS)
 
 lint: $(RUFF) lint-kernels

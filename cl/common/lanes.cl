@@ -28,6 +28,9 @@ typedef VECTOR(int) Ints;
 /* What comparing Floats gives. True is 1 or -1, so combine them only with &, |, ! and ?:. */
 typedef VECTOR(int) Truths;
 
+#define FLOATS(integers) VECTOR(convert_float)(integers)
+#define INTS(numbers) VECTOR(convert_int)(numbers)
+
 constant int lane_numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
 /* The bits that any lane has. PoCL's own `any` takes a branch for each lane. */
@@ -66,6 +69,17 @@ INLINE void store_pixels(Floats pixels, global float *image, int u, int v, Frame
     STORE(pixels, values);
     for (int lane = 0; lane < frame.width - u; lane++)
         image[lane] = values[lane];
+}
+
+/* Loads `count` vectors of pixels. Pixel 0 stands in for -1, as a load costs less than a branch. */
+INLINE void gather(global const int *restrict image, const Ints *pixel_vectors, Ints *value_vectors,
+                   int count)
+{
+    const int *pixels = (const int *)pixel_vectors;
+    int *values = (int *)value_vectors;
+#pragma clang loop vectorize_width(LANES)
+    for (int n = 0; n < count * LANES; n++)
+        values[n] = image[pixels[n] < 0 ? 0 : pixels[n]];
 }
 
 /* PoCL's own fabs, min and max are slower, as they take care of NaN. */

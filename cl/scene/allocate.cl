@@ -33,8 +33,8 @@ INLINE Truths is_steady(global const float *readings, Floats z, int u, int v, Fr
 
 INLINE Ints block_at(Floats place)
 {
-    Ints voxel = VECTOR(convert_int)(place);
-    return (place < VECTOR(convert_float)(voxel) ? voxel - 1 : voxel) >> 3;
+    Ints voxel = INTS(place);
+    return (place < FLOATS(voxel) ? voxel - 1 : voxel) >> 3;
 }
 
 INLINE Ints blocks_along(const float *row, Floats x, Floats y, Floats z, Floats margin)
@@ -49,7 +49,7 @@ INLINE Boxes boxes_at(global const float *readings, global const float2 *rays, i
 {
     Floats z = pixels_at(readings, u, v, grid);
     Truths is_wanted = is_steady(readings, z, u, v, grid);
-    Floats x = (VECTOR(convert_float)(u + LOAD(lane_numbers)) - view->cx) * (1.0f / view->fx);
+    Floats x = (FLOATS(u + LOAD(lane_numbers)) - view->cx) * (1.0f / view->fx);
     Floats y = (v - view->cy) * (1.0f / view->fy);
     if (rays) {
         float xs[LANES], ys[LANES];

@@ -1,6 +1,6 @@
 /*
  * Adds a frame to every block that it can see. BLOCK_ITEMS work-items share a block, and each takes
- * LANES voxels at a time. It needs readings.cl, and lens.cl if HAS_LENS.
+ * LANES voxels at a time. It needs readings.cl and view.cl.
  */
 
 #pragma OPENCL FP_CONTRACT ON
@@ -20,8 +20,6 @@
 /* Further in front of a surface than this, no vertex would use a voxel's colour. */
 #define COLOR_REACH 2.0f
 
-#define FLOATS(integers) VECTOR(convert_float)(integers)
-#define INTS(numbers) VECTOR(convert_int)(numbers)
 /* Blocks are aligned, and PoCL would split a vstore of small integers into single ones. */
 #define LOAD_AS(type, from) INTS(*(global const VECTOR(type) *)(from))
 #define STORE_AS(type, integers, to)                                                               \
@@ -58,18 +56,6 @@ INLINE bool is_in_view(float3 p, const ViewParams *view)
     ((row)[0] * TO_FLOAT((index)&7) + (row)[1] * TO_FLOAT((index) >> 3 & 7) +                      \
      (row)[2] * TO_FLOAT((index) >> 6))
 
-/* The nearest pixel, or -1. */
-INLINE Ints pixel_at(Floats x, Floats y, Truths in_front, const ViewParams *view)
-{
-#if HAS_LENS
-    in_front &= distort(&x, &y, view->lens);
-#endif
-    Floats u = x * view->fx + (view->cx + 0.5f), v = y * view->fy + (view->cy + 0.5f);
-    Truths is_inside =
-        in_front & (u >= 0.0f) & (u < view->width) & (v >= 0.0f) & (v < view->height);
-    return INTS(is_inside ? v : 0.0f) * view->width + INTS(is_inside ? u : -1.0f);
-}
-
 /* A byte's mean would stick once its steps fall below a half, so it rounds by the dither. */
 INLINE void blend_channel(global uchar *channel, Ints levels, Floats share, float dither)
 {
@@ -104,17 +90,6 @@ INLINE void add_distance(global BlockShape *block, int i, Floats distance, Float
 /* A work-item takes so many vectors of voxels. The nth starts at VOXEL_INDEX(n) in the block. */
 #define STEPS (BLOCK_VOXELS / BLOCK_ITEMS / LANES)
 #define VOXEL_INDEX(n) (((n)*BLOCK_ITEMS + (int)(get_global_id(0) % BLOCK_ITEMS)) * LANES)
-
-/* Pixel 0 stands in for -1, as a load costs less than a branch. */
-INLINE void gather(global const int *restrict image, const Ints *pixel_vectors, Ints *value_vectors,
-                   int count)
-{
-    const int *pixels = (const int *)pixel_vectors;
-    int *values = (int *)value_vectors;
-#pragma clang loop vectorize_width(LANES)
-    for (int n = 0; n < count * LANES; n++)
-        values[n] = image[pixels[n] < 0 ? 0 : pixels[n]];
-}
 
 /* Each step is a short loop of its own, so that a CPU can overlap its rounds. */
 kernel PER_PIXEL void integrateBlocks(global const int4 *cells, uint count,

@@ -7,7 +7,7 @@
 
 INLINE Floats facing_of(Floats reading)
 {
-    return VECTOR(convert_float)(VECTOR(as_int)(reading) & FACING_MAX) * (1.0f / FACING_MAX);
+    return FLOATS(VECTOR(as_int)(reading) & FACING_MAX) * (1.0f / FACING_MAX);
 }
 
 INLINE Floats depth_of(Floats reading)
@@ -41,7 +41,7 @@ kernel PER_PIXEL void weighReadings(global const float *depths, global float *re
     Floats across = step_along(depths, z, jump, u, v, span, 0, grid) * steps_to_slope.x;
     Floats down = step_along(depths, z, jump, u, v, 0, span, grid) * steps_to_slope.y;
     Floats cosine = z > 0.0f ? z / sqrt(z * z + across * across + down * down) : 0.0f;
-    Ints facing = VECTOR(convert_int)(cosine * FACING_MAX + 0.5f);
+    Ints facing = INTS(cosine * FACING_MAX + 0.5f);
     Ints rounded = (VECTOR(as_int)(z) + FACING_MAX / 2) & ~FACING_MAX;
     store_pixels(facing > 0 ? VECTOR(as_float)(rounded | facing) : 0.0f, readings, u, v, grid);
 }

@@ -5,8 +5,8 @@
 
 /* A work-item takes a row on a CPU, whose compiler vectorises the loop, and a pixel on a GPU. */
 kernel PER_PIXEL void takeReadings(INPUT_PARAMETERS, uint columns, uint rows,
-                                   float voxels_per_metre, global float *restrict depths,
-                                   global uint *restrict colors)
+                                   float voxels_per_metre, float reach,
+                                   global float *restrict depths, global uint *restrict colors)
 {
     uint row = get_global_id(VECTOR_WIDTH > 1 ? 0 : 1), words[RECORD_WORDS];
     uint first = VECTOR_WIDTH > 1 ? 0 : get_global_id(0),
@@ -18,7 +18,7 @@ kernel PER_PIXEL void takeReadings(INPUT_PARAMETERS, uint columns, uint rows,
         Cell cell = {row * columns + column, column, row};
         float z;
         int status = input_status(INPUT, cell, &z);
-        depths[cell.index] = gives_point(status) ? z * voxels_per_metre : 0.0f;
+        depths[cell.index] = gives_point(status) & (z <= reach) ? z * voxels_per_metre : 0.0f;
 #if COLOR_TYPE
         input_record(INPUT, cell, status, z, words);
         colors[cell.index] = words[COLOR_OFFSET / 4] | (status == PIXEL_KEPT) << 24;

@@ -94,6 +94,14 @@ Transform transform_inverse(const Transform *transform)
     return inverse;
 }
 
+Transform transform_times(const Transform *transform, double times)
+{
+    const double(*m)[4] = transform->m;
+    return transform_from_quaternion(
+        quaternion_slerp((Quaternion){.w = 1}, transform_quaternion(transform), times),
+        (double[]){times * m[0][3], times * m[1][3], times * m[2][3]});
+}
+
 void transform_apply(const Transform *transform, const float in[3], double w, float out[3])
 {
     double x = in[0], y = in[1], z = in[2];
@@ -131,6 +139,29 @@ bool transform_is_rigid(const Transform *transform)
 double transform_distance(const Transform *transform)
 {
     return hypot(hypot(transform->m[0][3], transform->m[1][3]), transform->m[2][3]);
+}
+
+double transform_angle(const Transform *transform)
+{
+    const double(*m)[4] = transform->m;
+    return acos(fmax(fmin((m[0][0] + m[1][1] + m[2][2] - 1) / 2, 1), -1));
+}
+
+Quaternion transform_quaternion(const Transform *transform)
+{
+    const double(*m)[4] = transform->m;
+    double xy = m[0][1] + m[1][0], xz = m[0][2] + m[2][0], yz = m[1][2] + m[2][1];
+    double xw = m[2][1] - m[1][2], yw = m[0][2] - m[2][0], zw = m[1][0] - m[0][1];
+    /* Each is the quaternion times four times one of its parts. The longest is the most precise. */
+    const Quaternion multiples[] = {{1 + m[0][0] - m[1][1] - m[2][2], xy, xz, xw},
+                                    {xy, 1 - m[0][0] + m[1][1] - m[2][2], yz, yw},
+                                    {xz, yz, 1 - m[0][0] - m[1][1] + m[2][2], zw},
+                                    {xw, yw, zw, 1 + m[0][0] + m[1][1] + m[2][2]}};
+    Quaternion q = multiples[0];
+    for (int i = 1; i < 4; i++)
+        q = dot(multiples[i], multiples[i]) > dot(q, q) ? multiples[i] : q;
+    double length = copysign(sqrt(dot(q, q)), q.w);
+    return (Quaternion){q.x / length, q.y / length, q.z / length, q.w / length};
 }
 
 void matrix_transpose(double *values, int size)

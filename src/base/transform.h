@@ -24,6 +24,8 @@ Transform transform_from_quaternion(Quaternion rotation, const double translatio
 /* `second` applied after `first`. */
 Transform transform_compose(const Transform *second, const Transform *first);
 Transform transform_inverse(const Transform *transform);
+/* A true rotation by `times` the angle, and `times` the translation. R must be near a rotation. */
+Transform transform_times(const Transform *transform, double times);
 /* Use w = 1 for a point and w = 0 for a direction. `in` and `out` may be the same. */
 void transform_apply(const Transform *transform, const float in[3], double w, float out[3]);
 /* For a kernel. */
@@ -36,6 +38,10 @@ bool transform_is_rigid(const Transform *transform);
 double transform_determinant(const Transform *transform);
 /* The length of t. */
 double transform_distance(const Transform *transform);
+/* How far R turns, in radians. */
+double transform_angle(const Transform *transform);
+/* Of unit length, and w is not negative. R must be near a rotation. */
+Quaternion transform_quaternion(const Transform *transform);
 
 /* Turns a column-major square matrix into a row-major one, or back. */
 void matrix_transpose(double *values, int size);

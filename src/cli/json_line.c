@@ -23,11 +23,9 @@ static json_t *text_or_null(const char *bytes)
 
 bool json_line_print(const FrameReport *report, const char *reason, Error *error)
 {
-    static const char *const statuses[FRAME_STATUS_COUNT] = {[FRAME_CONVERTED] = "ok",
-                                                             [FRAME_EMPTY] = "empty",
-                                                             [FRAME_EXISTS] = "skipped",
-                                                             [FRAME_UNPOSED] = "skipped",
-                                                             [FRAME_FAILED] = "error"};
+    static const char *const statuses[FRAME_STATUS_COUNT] = {
+        [FRAME_CONVERTED] = "ok",    [FRAME_EMPTY] = "empty",  [FRAME_EXISTS] = "skipped",
+        [FRAME_UNPOSED] = "skipped", [FRAME_LOST] = "skipped", [FRAME_FAILED] = "error"};
     const FrameInfo *frame = &report->info;
     json_t *inputs = frame->color.name ? json_pack("[o, o]", text_or_null(frame->depth.name),
                                                    text_or_null(frame->color.name))

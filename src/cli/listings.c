@@ -32,7 +32,7 @@ static void print_usage(void)
          "  rgbd2ply depth.png color.png --view\n"
          "  rgbd2ply depth.png color.png | meshlab-stdin\n"
          "  rgbd2ply recording/ -o clouds/\n"
-         "  rgbd2ply recording/ --fuse -o room.glb --preview room.png");
+         "  rgbd2ply my-scan/ --track --fuse -o room.glb --preview room.png");
 }
 
 void print_brief_help(void)
@@ -41,7 +41,7 @@ void print_brief_help(void)
     putchar('\n');
     for (const Option *option = options; option < options + option_count; option++)
         if (option->name && words_match(option->name, "output|view|depth-scale|max-depth|camera|"
-                                                      "edge-filter|normals|fuse|merge|voxel"))
+                                                      "edge-filter|normals|fuse|track|merge"))
             print_option(option);
     puts("\nAll options: rgbd2ply --help. The manual: man rgbd2ply.");
 }

@@ -103,6 +103,10 @@ const Option options[] = {
      read_integer, SETTING(output.fusion.min_views), 1, VIEWS_MAX},
     {"min-triangles", 0, "N", "the smallest piece that is kept (default 200)",
      read_integer, SETTING(output.fusion.min_triangles), 0, 1e9},
+    {"track", 0, NULL, "find the camera's poses from the frames themselves",
+     read_flag, SETTING(tracks)},
+    {"save-poses", 0, "FILE", "write the poses: time tx ty tz qx qy qz qw",
+     read_path, SETTING(output.poses)},
 
     GROUP("Recording"),
     {"merge", 0, NULL, "put all frames in one file, in world coordinates",

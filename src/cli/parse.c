@@ -14,13 +14,11 @@
 #include "cli/options.h"
 #include "cloud/inspect.h"
 #include "match/join.h"
-#include "scene/readings.h"
+#include "scene/volume.h"
 #include "source/source.h"
 
 /* getopt_long returns a short option's letter, or FIRST_ROW_CODE plus a long option's row. */
 enum { FIRST_ROW_CODE = 256, OPTIONS_MAX = 96 };
-
-#define FUSION_VOXEL_DEFAULT 0.01
 
 static int usable_cores(void)
 {
@@ -159,6 +157,7 @@ static const char *conflict_in(const Command *command)
     const FusionChoices *fusion = &output->fusion;
     bool batch = output->is_batch, to_stdout = path_is_stdio(output->path);
     bool preview_to_stdout = path_is_stdio(output->preview);
+    bool states_pose_kind = source->poses.direction || source->poses.opengl_axes;
     const struct {
         bool broken;
         const char *rule;
@@ -182,9 +181,17 @@ static const char *conflict_in(const Command *command)
          "--organized keeps one frame's grid; leave out --fuse"},
         {processing->organized && (output->style.mesh || output->voxel > 0 || output->merge),
          "--organized keeps one frame's grid; leave out --mesh, --voxel and --merge"},
-        {(source->poses.direction || source->poses.opengl_axes) && !output->merge &&
-             !source->poses.path,
+        {settings->tracks && source->poses.path,
+         "--track finds the poses that --poses gives; choose one"},
+        {settings->tracks && source->frames.shard_count > 1,
+         "--track needs each frame after the last; leave out --shard, or use --track --save-poses "
+         "once and give the shards --poses"},
+        {settings->tracks && states_pose_kind,
+         "--pose-direction and --pose-axes describe given poses, and --track reads none"},
+        {states_pose_kind && !source->wants_poses,
          "--pose-direction and --pose-axes need --merge, --fuse or --poses"},
+        {output->poses && !settings->tracks && !source->wants_poses,
+         "these clouds use no poses; add --track, --merge or --poses, or give --save-poses alone"},
         {batch && output_is_shown(output),
          "--view and --preview show one cloud; add --merge, or name one frame"},
         {batch && to_stdout, "a recording gives many files; name a folder with -o, or add --merge"},
@@ -192,6 +199,8 @@ static const char *conflict_in(const Command *command)
          "a recording gives many files; name a folder with -o, or add --merge"},
         {settings->prints_json + to_stdout + preview_to_stdout > 1 && !command->dry_run,
          "--json, the cloud and the preview cannot share standard output; name a file with -o"},
+        {path_is_stdio(output->poses) && (settings->prints_json || to_stdout || preview_to_stdout),
+         "the poses cannot share standard output; give --save-poses a file"},
         {settings->prints_json && command->dry_run,
          "--dry-run prints a list, not JSON; choose one"},
     };
@@ -231,11 +240,14 @@ static bool resolve_output(Command *command, Error *error)
     Settings *settings = &command->settings;
     const SourceChoices *source = &settings->source;
     OutputChoices *output = &settings->output;
-    output->is_batch = !source->depth && !output->merge;
+    output->is_batch = !source->depth && !output->merge && !output->has_only_poses;
     bool batch = output->is_batch, terminal = isatty(STDOUT_FILENO);
     if (output->path && strcmp(output->path, "/dev/stdout") == 0)
         output->path = "-";
-    bool by_default = !batch && !output->path && !output_is_shown(output) && !command->dry_run;
+    if (output->poses && strcmp(output->poses, "/dev/stdout") == 0)
+        output->poses = "-";
+    bool by_default = !batch && !output->path && !output_is_shown(output) && !command->dry_run &&
+                      !output->has_only_poses;
     if (by_default)
         output->path = "-";
     const char *conflict = conflict_in(command);
@@ -264,7 +276,7 @@ static void derive_fusion(Settings *settings)
     OutputChoices *output = &settings->output;
     Processing *processing = &settings->processing;
     output->merge = true;
-    output->voxel = output->voxel > 0 ? output->voxel : FUSION_VOXEL_DEFAULT;
+    output->voxel = output->voxel > 0 ? output->voxel : VOXEL_SIZE_DEFAULT;
     memcpy(output->fusion.uncolored, processing->uncolored, sizeof processing->uncolored);
     processing->pixel_width_max = readings_pixel_width_max(output->voxel);
     settings->source.poses.spares_lone_frame = true;
@@ -273,12 +285,16 @@ static void derive_fusion(Settings *settings)
 /* What the options imply for the source and for the device. */
 static void derive_settings(Settings *settings)
 {
-    const OutputChoices *output = &settings->output;
+    OutputChoices *output = &settings->output;
     if (output->fusion.is_on)
         derive_fusion(settings);
+    output->has_only_poses = output->poses && !output->path && !output->merge &&
+                             !output_is_shown(output) && !settings->source.list;
     settings->jobs_given = settings->jobs > 0;
     settings->jobs = settings->jobs_given ? settings->jobs : usable_cores();
-    settings->source.wants_poses = output->merge || settings->source.poses.path;
+    settings->source.wants_poses = !settings->tracks && (output->merge || output->has_only_poses ||
+                                                         settings->source.poses.path);
+    settings->source.wants_labels = output->poses != NULL;
     /* All frames must be known to decide whether an existing merge is complete. */
     settings->source.reads_all_first = output->merge && settings->skip_existing;
     /* With --dump-stages the overwrite guard remembers every input name; see plan_next. */

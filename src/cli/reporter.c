@@ -110,10 +110,11 @@ static bool on_frame(void *context, const FrameReport *report, Error *error)
 
     if (report->status != FRAME_FAILED)
         reporter_notes(reporter, &report->notes);
-    if (report->status == FRAME_CONVERTED)
-        report_converted(reporter, report);
+    if (report->status == FRAME_CONVERTED && counts_points(&report->counts) > 0)
+        report_converted(reporter, report); /* else only its pose was saved, and it was not read */
     else if (reason)
         report_unconverted(reporter, report, reason);
+    lost_frames_add(&reporter->lost, report, &reporter->command->settings.source.frames);
     if (reporter->command->settings.prints_json) {
         progress_erase(&reporter->progress);
         /* If standard output was closed from the start (EBADF), still write the clouds. */
@@ -135,8 +136,8 @@ Listener reporter_begin(Reporter *reporter, size_t total)
 /* The name that starts the summary: the output, or the input if the output has no name. */
 static const char *subject_of(const SourceChoices *source, const OutputChoices *output)
 {
-    const char *names[] = {output->path, output->preview, source->depth, source->recording,
-                           source->list};
+    const char *names[] = {output->path,  output->preview,   output->poses,
+                           source->depth, source->recording, source->list};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (names[i] && !path_is_stdio(names[i]))
             return names[i];
@@ -151,6 +152,8 @@ void reporter_already_there(const Reporter *reporter)
                  output_is_shown(&settings->output) || settings->dump_folder
                      ? ", so nothing is done for --preview, --view or --dump-stages; leave out "
                        "--skip-existing"
+                 : settings->output.poses && settings->output.merge
+                     ? ", so no poses are saved; leave out --skip-existing"
                      : "");
 }
 
@@ -159,6 +162,7 @@ static void report_summary(const Reporter *reporter, const Summary *summary)
     static const char *const words[FRAME_STATUS_COUNT] = {[FRAME_EMPTY] = "empty",
                                                           [FRAME_EXISTS] = "already there",
                                                           [FRAME_UNPOSED] = "without a pose",
+                                                          [FRAME_LOST] = "lost",
                                                           [FRAME_FAILED] = "failed"};
     const Command *command = reporter->command;
     const SourceChoices *source = &command->settings.source;
@@ -169,9 +173,12 @@ static void report_summary(const Reporter *reporter, const Summary *summary)
     if (source->depth && !converted)
         return;
     Phrase line = reporter->only_frame;
-    if (!source->depth || (output->merge && command->settings.output.voxel > 0)) {
+    bool has_only_poses =
+        output->poses && !output->merge && !output->path && summary->totals.points == 0;
+    if (!source->depth || has_only_poses || (output->merge && command->settings.output.voxel > 0)) {
         double seconds = clock_seconds() - reporter->start;
-        line = describe_counts(summary->totals.points, summary->totals.faces);
+        line = has_only_poses ? (Phrase){"poses"}
+                              : describe_counts(summary->totals.points, summary->totals.faces);
         phrase_add(&line, " from %zu frame%s", converted, converted == 1 ? "" : "s");
         for (int status = FRAME_EMPTY; status < FRAME_STATUS_COUNT; status++)
             if (summary->frames[status])
@@ -180,7 +187,9 @@ static void report_summary(const Reporter *reporter, const Summary *summary)
         if (command->verbose)
             phrase_add(&line, "; %.2f s, %.1f frames/s", seconds, (double)converted / seconds);
     }
-    if (converted)
+    if (command->settings.tracks)
+        phrase_add(&line, "; %s", lost_frames_summary(&reporter->lost).text);
+    if (*reporter->first_camera.text)
         phrase_add(&line, "; %s", reporter->first_camera.text);
     if (command->verbose || command->settings.profile)
         phrase_add(&line, "; device %s", summary->device.name);
@@ -229,13 +238,16 @@ bool reporter_end(Reporter *reporter, const Summary *summary, bool finished)
     reporter_notes(reporter, &summary->notes);
     if (!finished)
         return false;
-    bool has_result = frames[FRAME_CONVERTED] + frames[FRAME_EXISTS] > 0 ||
-                      (frames[FRAME_EMPTY] + frames[FRAME_UNPOSED] == 0 && !output->merge);
+    bool has_result =
+        frames[FRAME_CONVERTED] + frames[FRAME_EXISTS] > 0 ||
+        (frames[FRAME_EMPTY] + frames[FRAME_UNPOSED] + frames[FRAME_LOST] == 0 && !output->merge);
     if (*reporter->first_unposed.text && (!command->quiet || !has_result))
         log_line("%sframes skipped for want of a pose: %zu, the first %s",
                  has_result ? "warning: " : "", frames[FRAME_UNPOSED],
                  reporter->first_unposed.text);
     if (!command->quiet) {
+        if (!source->depth)
+            lost_frames_warn(&reporter->lost);
         warn_about_old_files(reporter, summary);
         report_summary(reporter, summary);
     }
@@ -244,6 +256,8 @@ bool reporter_end(Reporter *reporter, const Summary *summary, bool finished)
                  source->recording ? source->recording : file_label(source->list));
     if (!has_result && output->merge && resume_has_cloud(output->path))
         log_line("the old %s still stands", output->path);
+    if (!has_result && output_replaces_file(output->poses))
+        log_line("the old %s still stands", output->poses);
     if (command->settings.profile)
         report_profile(&summary->profile);
     return has_result && frames[FRAME_FAILED] == 0;

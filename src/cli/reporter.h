@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "cli/describe.h"
+#include "cli/lost_frames.h"
 #include "cli/progress.h"
 
 /* Set `command`, which is borrowed, and zero the rest. */
@@ -12,6 +13,7 @@ typedef struct {
     StringPool logged; /* topics already logged, so that none is repeated for every frame */
     /* Saved for the summary. */
     Phrase only_frame, first_camera, first_unposed, first_stale;
+    LostFrames lost;
     size_t stale_files;
     double start;
 } Reporter;

@@ -93,6 +93,7 @@ static size_t run_kernels(Packer *packer, DeviceQueue *queue, const PackInput *i
 
 void packer_count(Packer *packer, DeviceQueue *queue, const PackInput *input, PixelCounts *counts)
 {
+    *counts = (PixelCounts){0};
     run_kernels(packer, queue, input, counts, NULL);
 }
 

@@ -32,6 +32,6 @@ typedef struct {
  */
 const void *packer_run(Packer *packer, DeviceQueue *queue, const PackInput *input,
                        PixelCounts *counts, size_t *record_count);
-/* Only adds to `counts`. */
+/* Only sets `counts`. */
 void packer_count(Packer *packer, DeviceQueue *queue, const PackInput *input, PixelCounts *counts);
 void packer_free(Packer *packer);

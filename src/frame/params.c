@@ -48,12 +48,17 @@ float jump_of(const Camera *camera, double pixel_widths)
     return (float)(pixel_widths * fmax(1 / fmin(camera->fx, fabs(camera->fy)), PIXEL_ANGLE_MIN));
 }
 
+double depth_reach(const Camera *camera, int stride, double pixel_width_max)
+{
+    return pixel_width_max * fmin(fmin(camera->fx, fabs(camera->fy)) / stride, REACH_FOCAL_MAX);
+}
+
 static double max_depth_of(const Camera *camera, const Processing *processing)
 {
     if (processing->pixel_width_max == 0)
         return processing->max_depth;
-    double focal = fmin(fmin(camera->fx, fabs(camera->fy)) / processing->stride, REACH_FOCAL_MAX);
-    return fmin(processing->max_depth, processing->pixel_width_max * focal);
+    return fmin(processing->max_depth,
+                depth_reach(camera, processing->stride, processing->pixel_width_max));
 }
 
 FrameParams frame_params(const Rig *rig, const Processing *processing)

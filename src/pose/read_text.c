@@ -42,6 +42,7 @@ static void find_titles(Reader *reader, char *head)
         bool is_comment = strspn(text + strspn(text, " \t\""), "#/") > 0;
         if (words_contain(text, "w2c|world to cam|world-to-cam|world_to_cam"))
             reader->trajectory->mentions_inverse = true;
+        reader->trajectory->is_ours |= strstr(text, OUR_POSES_MARK) != NULL;
         PoseTitles titles = pose_titles_read(text, width);
         reader->has_unused_unit |= titles.has_unused_unit;
         if (pose_titles_fit(&reader->titles, width) && !pose_titles_fit(&titles, width))

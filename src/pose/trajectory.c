@@ -128,7 +128,7 @@ static bool find_within(const Trajectory *trajectory, double label, double slack
 bool trajectory_at(const Trajectory *trajectory, double label, double per_second, Transform *pose)
 {
     size_t at = lower_bound(trajectory, label);
-    if (per_second == 0 || at == 0 || at == trajectory->count)
+    if (per_second == 0 || trajectory->is_ours || at == 0 || at == trajectory->count)
         return find_within(trajectory, label, SAME_TIME * per_second, pose);
     const Pose *before = &trajectory->poses[at - 1], *after = before + 1;
     double gap = after->label - before->label, share = (label - before->label) / gap, place[3];

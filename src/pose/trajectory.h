@@ -22,6 +22,7 @@ typedef struct {
     double per_second;     /* time units per second: 1000 for milliseconds */
     bool world_to_camera;  /* the format defines its poses as world to camera */
     bool mentions_inverse; /* a header line says "w2c", "world to camera" or the like */
+    bool is_ours;          /* --save-poses wrote it, so a frame that it lacks has no pose */
     const char *warning;   /* static: something odd that did not stop the reader, or NULL */
 } Trajectory;
 
@@ -32,7 +33,7 @@ bool trajectory_is_sequential(const Trajectory *trajectory);
 /*
  * Finds the pose at `label`; false if there is no finite one. If labels are times, `per_second` is
  * their units per second, and it interpolates, but never across a gap of over 0.1 s. If
- * `per_second` is 0, the label must match exactly.
+ * `per_second` is 0, or the trajectory is ours, the label must match.
  */
 bool trajectory_at(const Trajectory *trajectory, double label, double per_second, Transform *pose);
 /* If it has_times_too and they span `seconds`, a frame's time, makes those times the labels. */

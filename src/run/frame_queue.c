@@ -10,7 +10,8 @@ _Static_assert(RING_SIZE_MAX - SOURCE_FRAMES_KEPT < 0, "an unreported frame need
 
 struct ReportSlot {
     FrameReport report;
-    bool is_done;
+    bool is_done, has_left_tracker;
+    pthread_cond_t tracker_is_free; /* its own, as waking every thread would slow the next */
 };
 
 bool frame_queue_open(FrameQueue *frames, Plan *plan, int threads, Listener listener,
@@ -25,6 +26,8 @@ bool frame_queue_open(FrameQueue *frames, Plan *plan, int threads, Listener list
                            .plan_lock = PTHREAD_MUTEX_INITIALIZER,
                            .lock = PTHREAD_MUTEX_INITIALIZER,
                            .changed = PTHREAD_COND_INITIALIZER};
+    for (size_t i = 0; frames->ring && i < ring_size; i++)
+        frames->ring[i].tracker_is_free = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     return frames->ring || fail_memory(error);
 }
 
@@ -40,6 +43,8 @@ static void stop_locked(FrameQueue *frames, const Error *cause)
         frames->error.kind = cause->kind == ERROR_INPUT ? ERROR_FATAL : cause->kind;
     }
     frames->is_stopped = true;
+    for (size_t i = 0; i < frames->ring_size; i++)
+        pthread_cond_signal(&frames->ring[i].tracker_is_free);
     pthread_cond_broadcast(&frames->changed);
 }
 
@@ -89,6 +94,34 @@ static ReportSlot *slot_of(const FrameQueue *frames, size_t sequence)
     return &frames->ring[sequence % frames->ring_size];
 }
 
+bool frame_queue_await_tracker(FrameQueue *frames, const Frame *frame, Error *error)
+{
+    assert(!frame->device.queue->holds_launch_lock);
+    pthread_mutex_lock(&frames->lock);
+    while (!frames->is_stopped && frames->tracked < frame->sequence)
+        pthread_cond_wait(&slot_of(frames, frame->sequence)->tracker_is_free, &frames->lock);
+    pthread_mutex_unlock(&frames->lock);
+    return await(frames, false, 0, error);
+}
+
+static void leave_tracker_locked(FrameQueue *frames, const Frame *frame)
+{
+    if (frame->sequence < frames->tracked)
+        return;
+    ReportSlot *slot = slot_of(frames, frame->sequence);
+    slot->has_left_tracker = true;
+    for (; (slot = slot_of(frames, frames->tracked))->has_left_tracker; frames->tracked++)
+        slot->has_left_tracker = false;
+    pthread_cond_signal(&slot->tracker_is_free);
+}
+
+void frame_queue_leave_tracker(FrameQueue *frames, const Frame *frame)
+{
+    pthread_mutex_lock(&frames->lock);
+    leave_tracker_locked(frames, frame);
+    pthread_mutex_unlock(&frames->lock);
+}
+
 static FrameReport *take_next(FrameQueue *frames, Frame *frame)
 {
     Error error;
@@ -124,7 +157,7 @@ static void add_to_summary(Summary *summary, const FrameReport *report)
     }
     if (is_converted)
         viewpoints_add(&totals->provenance.viewpoints, &report->provenance.upright);
-    if (is_converted || report->status == FRAME_EMPTY)
+    if (is_converted || report->status == FRAME_EMPTY || report->status == FRAME_LOST)
         provenance_add_frame(&totals->provenance, &report->provenance);
     totals->provenance.is_partial |= report->status == FRAME_FAILED;
     totals->points += report->points;
@@ -140,6 +173,7 @@ void frame_queue_finish(FrameQueue *frames, const Frame *frame)
     pthread_mutex_lock(&frames->lock);
     if (slot->report.status == FRAME_FAILED && slot->report.error.kind != ERROR_INPUT)
         stop_locked(frames, &slot->report.error);
+    leave_tracker_locked(frames, frame);
     slot->is_done = true;
     for (; (slot = slot_of(frames, frames->reported))->is_done; frames->reported++) {
         Error error;

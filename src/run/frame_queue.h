@@ -21,8 +21,8 @@ typedef struct {
     size_t taken;
     pthread_mutex_t lock; /* for all below, and for the summary */
     pthread_cond_t changed;
-    size_t reported;
-    DeviceContext *device; /* NULL until it is open */
+    size_t tracked, reported; /* frames that have passed the tracker, and the listener */
+    DeviceContext *device;    /* NULL until it is open */
     atomic_bool is_stopped;
     Error error; /* why it stopped */
 } FrameQueue;
@@ -45,7 +45,10 @@ void frame_queue_set_device(FrameQueue *frames, DeviceContext *device);
 /* Only the first cause is kept. */
 void frame_queue_stop(FrameQueue *frames, const Error *cause);
 
-/* These two fail, with the cause, if the run has stopped. */
+/* These three fail, with the cause, if the run has stopped. */
 DeviceContext *frame_queue_await_device(FrameQueue *frames, Error *error);
 /* Waits until every earlier frame is finished. The turn lasts until frame_queue_finish. */
 bool frame_queue_await_turn(FrameQueue *frames, const Frame *frame, Error *error);
+/* Waits until every earlier frame has left the tracker, or is finished. */
+bool frame_queue_await_tracker(FrameQueue *frames, const Frame *frame, Error *error);
+void frame_queue_leave_tracker(FrameQueue *frames, const Frame *frame);

@@ -13,6 +13,7 @@
 #include "frame/dump.h"
 #include "image/decode.h"
 #include "match/entries.h"
+#include "pose/write.h"
 #include "view/preview.h"
 
 typedef struct {
@@ -156,6 +157,9 @@ static const char *reason_to_keep(const char *path, OutputRole role, bool is_clo
     if (role == ROLE_STAGE)
         return is_dumped_stage(path) ? NULL
                                      : "it is there already, and is no part of an earlier dump";
+    if (role == ROLE_POSES) /* such as a recording's ground truth, which --track does not read */
+        return pose_file_is_ours(path) ? NULL
+                                       : "it is there already, and --save-poses did not write it";
     if (role == ROLE_PREVIEW)
         return is_cloud ? "it is a cloud, and a preview would replace it"
                : is_image(path) && !may_be_old_preview(path)

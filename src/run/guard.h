@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "base/path.h"
 
-typedef enum { ROLE_CLOUD, ROLE_LISTED_CLOUD, ROLE_PREVIEW, ROLE_STAGE } OutputRole;
+typedef enum { ROLE_CLOUD, ROLE_LISTED_CLOUD, ROLE_PREVIEW, ROLE_POSES, ROLE_STAGE } OutputRole;
 
 /* Empty when zeroed. It owns its arrays and its tree, but not the inputs' paths. */
 typedef struct {

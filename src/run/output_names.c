@@ -131,12 +131,13 @@ bool output_names_open(OutputNames *names, const Settings *settings, Source *sou
 
     const char *outputs[] = {settings->prints_json ? "-" : NULL,
                              settings->output.is_batch ? NULL : settings->output.path,
-                             settings->output.preview};
+                             settings->output.preview, settings->output.poses};
     for (size_t i = 0; ok && i < COUNT_OF(outputs); i++) {
         bool is_taken = false;
         ok = !outputs[i] || guard_claim(guard, outputs[i], &is_taken, error);
         if (ok && is_taken)
-            return fail_usage(error, "%s: the cloud, the preview and --json need a file each",
+            return fail_usage(error,
+                              "%s: the cloud, the preview, the poses and --json need a file each",
                               outputs[i]);
     }
     return ok && warn_of_unpaired_clouds(names, &source->recording, notes, error);
@@ -162,5 +163,6 @@ bool output_names_check_run(OutputNames *names, Error *error)
     return (settings->output.is_batch ||
             guard_check(&names->guard, settings->output.path, ROLE_CLOUD, error)) &&
            guard_check(&names->guard, settings->output.preview, ROLE_PREVIEW, error) &&
+           guard_check(&names->guard, settings->output.poses, ROLE_POSES, error) &&
            (!settings->prints_json || guard_check(&names->guard, "-", ROLE_CLOUD, error));
 }

@@ -19,5 +19,5 @@ bool output_names_open(OutputNames *names, const Settings *settings, Source *sou
 bool output_names_add_frame(OutputNames *names, FrameInfo *frame, Notes *notes, Error *error);
 /* Fails if the frame's own outputs would destroy a file. */
 bool output_names_check_frame(OutputNames *names, const FrameInfo *frame, Error *error);
-/* The same for the outputs of the whole run: a single or merged cloud, the preview and --json. */
+/* The same for the outputs of the whole run: one cloud, the preview, the poses and --json. */
 bool output_names_check_run(OutputNames *names, Error *error);

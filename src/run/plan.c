@@ -30,16 +30,18 @@ bool plan_open(Plan *plan, const Settings *settings, Notes *notes, Error *error)
     return output_names_check_run(&plan->outputs, error) && check_has_frames(&plan->source, error);
 }
 
-/* A merged file has colour for all of its points or for none. */
+/* A merged file, and the tracker's volume, have colour for all of their points or for none. */
 static bool check_fits_merge(Plan *plan, const FrameInfo *frame, Error *error)
 {
+    const Settings *settings = plan->settings;
     bool has_color = frame->color.name != NULL;
     if (!plan->has_given_frame)
         plan->merges_color = has_color;
     plan->has_given_frame = true;
-    return !plan->settings->output.merge || plan->merges_color == has_color ||
-           fail(error, "%s: it has %s, unlike the first frame; merge frames of one kind",
-                frame->depth.name, has_color ? "colour" : "no colour");
+    return !(settings->output.merge || settings->tracks) || plan->merges_color == has_color ||
+           fail(error, "%s: it has %s, unlike the first frame; %s frames of one kind",
+                frame->depth.name, has_color ? "colour" : "no colour",
+                settings->output.merge ? "merge" : "track");
 }
 
 /* Turns an ERROR_INPUT into the frame's problem, so that the run goes on. Else false. */

@@ -8,6 +8,7 @@ typedef enum {
     FRAME_EMPTY,   /* no pixel gave a point */
     FRAME_EXISTS,  /* --skip-existing */
     FRAME_UNPOSED, /* skipped because it has no pose */
+    FRAME_LOST,    /* skipped because --track found none */
     FRAME_FAILED,
     FRAME_STATUS_COUNT
 } FrameStatus;
@@ -16,7 +17,7 @@ typedef enum {
 typedef struct {
     FrameInfo info;
     FrameStatus status;
-    Error error; /* why it failed or is unposed */
+    Error error; /* why it failed, or is unposed or lost */
     Notes notes;
     bool leaves_stale_file; /* it gave no cloud, and an older one has its output's name */
     size_t points, faces;

@@ -54,7 +54,9 @@ Provenance resume_provenance(const Settings *settings, const FrameInfo *frame)
     if (frame->mask.name)
         hash = hash_bytes(hash, &(uint32_t){checksum_of(&frame->mask)}, sizeof(uint32_t));
     const long selection[] = {chosen->first, chosen->step, chosen->shard, chosen->shard_count};
-    if (settings->output.merge)
+    if (settings->tracks)
+        hash = hash_text(hash, "tracked");
+    if (settings->output.merge || settings->tracks)
         hash = hash_bytes(hash, selection, sizeof selection);
     return (Provenance){true, hash_options(settings, frame->color.name != NULL),
                         fold_to_32_bits(hash)};

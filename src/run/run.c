@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/thread.h"
+#include "pose/write.h"
 #include "run/resume.h"
 
 /* False, with the cause, if the run has stopped. */
@@ -58,6 +59,27 @@ static int count_spares(const Plan *plan)
     return are_wanted ? SPARES : 0;
 }
 
+/* Reports come in the frames' order, which is the order of the poses' file. */
+static bool on_frame(void *context, const FrameReport *report, Error *error)
+{
+    Run *run = context;
+    const FrameInfo *info = &report->info;
+    bool saves_pose =
+        run->state.settings->output.poses && report->status != FRAME_FAILED && !info->lacks_pose;
+    return run->listener.on_frame(run->listener.context, report, error) &&
+           (!saves_pose ||
+            pose_write(&run->poses, run->pose_count++ == 0, info->label, &info->pose, error));
+}
+
+/* A fused scene is the tracker's own volume. */
+static bool open_tracker(RunState *state, int slots, Error *error)
+{
+    const OutputChoices *output = &state->settings->output;
+    state->sink.tracked = &state->tracker.volume;
+    return tracker_open(&state->tracker, output->fusion.is_on ? output->voxel : VOXEL_SIZE_DEFAULT,
+                        slots, error);
+}
+
 bool run_start(Run *run, const RunRequest *request, Error *error)
 {
     const Settings *settings = request->plan->settings;
@@ -66,6 +88,7 @@ bool run_start(Run *run, const RunRequest *request, Error *error)
     *run = (Run){
         .state = {.settings = settings,
                   .sink = {&settings->output, request->viewer_copy, request->temp_files, count}},
+        .listener = request->listener,
         .workers = calloc((size_t)count, sizeof(Worker))};
     if (!run->workers)
         return fail_memory(error);
@@ -77,10 +100,22 @@ bool run_start(Run *run, const RunRequest *request, Error *error)
         run->workers[i].frame.has_spare_core = 2 * count <= settings->jobs;
     }
     /* With --jobs 1, run_finish does the work itself, which suits debuggers and simulators. */
-    return frame_queue_open(&run->state.frames, request->plan, count, request->listener,
+    return frame_queue_open(&run->state.frames, request->plan, count, (Listener){on_frame, run},
                             request->summary, error) &&
+           (!settings->tracks || open_tracker(&run->state, count, error)) &&
            sink_open(&run->state.sink, error) &&
+           (!settings->output.poses ||
+            output_open(&run->poses, settings->output.poses, request->temp_files, error)) &&
            (settings->jobs == 1 || start_threads(run, regular, error));
+}
+
+static bool check_may_replace(const OutputChoices *output, const Summary *summary, Error *error)
+{
+    return !summary->totals.provenance.is_partial || !resume_must_keep_old_file(output->path) ||
+           fail(error,
+                "%s: the old file is kept, as the merge lacks frames that failed (%zu); mend "
+                "them, or write to a new file",
+                output->path, summary->frames[FRAME_FAILED]);
 }
 
 static bool finish_merge(Run *run, Summary *summary, Error *error)
@@ -88,11 +123,6 @@ static bool finish_merge(Run *run, Summary *summary, Error *error)
     Sink *sink = &run->state.sink;
     Worker *worker = run->workers;
     double start = clock_seconds();
-    if (summary->totals.provenance.is_partial && resume_must_keep_old_file(sink->choices->path))
-        return fail(error,
-                    "%s: the old file is kept, as the merge lacks frames that failed (%zu); mend "
-                    "them, or write to a new file",
-                    sink->choices->path, summary->frames[FRAME_FAILED]);
     for (int i = 0; i < run->worker_count; i++)
         frame_free(&run->workers[i].frame); /* the result needs room of its own */
     bool ok = worker_open_queue(worker, error) &&
@@ -109,9 +139,12 @@ bool run_finish(Run *run, DeviceContext *device, Error *error)
     frame_queue_set_device(&run->state.frames, device);
     if (settings->jobs == 1)
         worker_run(run->workers);
-    bool ok = join_threads(run, error) &&
-              (!settings->output.merge || summary->frames[FRAME_CONVERTED] == 0 ||
-               finish_merge(run, summary, error));
+    bool ok = join_threads(run, error);
+    bool merges = settings->output.merge && summary->frames[FRAME_CONVERTED] > 0;
+    /* The poses come first: with them, a mesh that fails can be made again without tracking. */
+    ok = ok && (!merges || check_may_replace(&settings->output, summary, error)) &&
+         (run->pose_count == 0 || output_commit(&run->poses, error)) &&
+         (!merges || finish_merge(run, summary, error));
     for (int i = 0; i < run->worker_count; i++)
         profile_merge(&summary->profile, &run->workers[i].frame.profile);
     return ok;
@@ -123,5 +156,7 @@ void run_close(Run *run)
         worker_free(&run->workers[i]);
     free(run->workers);
     sink_close(&run->state.sink);
+    tracker_close(&run->state.tracker);
+    output_close(&run->poses);
     frame_queue_close(&run->state.frames);
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/output.h"
 #include "run/worker.h"
 
 /* The run borrows all of it until run_close. */
@@ -18,6 +19,9 @@ typedef struct {
 /* It must not move between run_start and run_close. */
 typedef struct {
     RunState state;
+    Listener listener; /* the request's */
+    Output poses;      /* open under --save-poses */
+    size_t pose_count;
     Worker *workers;
     int worker_count, running_threads;
 } Run;

@@ -13,6 +13,7 @@ typedef struct {
     SourceChoices source;
     LoadChoices load;
     Processing processing;
+    bool tracks;
     Axes axes;
     OutputChoices output;
     const char *dump_folder;     /* may be NULL */

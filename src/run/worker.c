@@ -20,7 +20,7 @@ static bool check_frame(Frame *frame, const OutputChoices *output, Error *error)
     const FrameInfo *info = &frame->info;
     if (info->problem)
         return fail(error, "%s", info->problem);
-    if (!info->output && output->is_batch)
+    if (!info->output && output->is_batch && !output->poses)
         return fail(error, "%s: no output is named; give -o FOLDER, or a third column",
                     info->depth.name);
     if (style_for_path(&output->style, info->output, &frame->style, error))
@@ -29,14 +29,21 @@ static bool check_frame(Frame *frame, const OutputChoices *output, Error *error)
     return false;
 }
 
+/* The device does not know which frame it refused. */
+static void name_refused_frame(const Frame *frame, Error *error)
+{
+    if (error->kind == ERROR_INPUT)
+        error_prefix(error, "%s: ", frame->depth.label);
+}
+
 static bool fetch(Sink *sink, Frame *frame, Error *error)
 {
     const char *dump_folder = frame->info.dump_folder;
     if (sink->kind->fetch(sink, frame, error) &&
         (!dump_folder || dump_stages(&frame->device, dump_folder, sink->temp_files, error)))
         return true;
-    /* The device does not know which frame it refused. */
-    return error->kind == ERROR_INPUT && error_prefix(error, "%s: ", frame->depth.label);
+    name_refused_frame(frame, error);
+    return false;
 }
 
 static bool add(RunState *state, Frame *frame, Error *error)
@@ -50,8 +57,51 @@ static bool add(RunState *state, Frame *frame, Error *error)
     return sink->kind->add(sink, frame, error);
 }
 
-/* A frame's whole way: load, prepare, place, sink. */
-static FrameStatus convert(Worker *worker, Frame *frame, Error *error)
+/* Finds a prepared frame's pose, and places it. */
+static FrameStatus track(RunState *state, Frame *frame, Error *error)
+{
+    Tracker *tracker = &state->tracker;
+    if (!tracker_fetch(tracker, frame, error)) {
+        name_refused_frame(frame, error);
+        return FRAME_FAILED;
+    }
+    if (counts_points(&frame->counts) > 0)
+        scale_check(frame, &state->settings->processing);
+    frame_end_step(frame, "prepare to track");
+    if (!frame_queue_await_tracker(&state->frames, frame, error))
+        return FRAME_FAILED;
+    frame_end_step(frame, "wait for tracker");
+    if (!tracker_locate(tracker, frame, error))
+        return FRAME_FAILED;
+    frame_end_step(frame, "track");
+    if (frame->info.lacks_pose)
+        return FRAME_LOST;
+    frame_place(frame, state->settings->axes);
+    if (!tracker_add(tracker, frame, error))
+        return FRAME_FAILED;
+    frame_queue_leave_tracker(&state->frames, frame);
+    frame_end_step(frame, "fuse and cast rays");
+    return FRAME_CONVERTED;
+}
+
+static FrameStatus put_in_sink(RunState *state, Frame *frame, Error *error)
+{
+    if (!fetch(&state->sink, frame, error))
+        return FRAME_FAILED;
+    frame_end_step(frame, "convert");
+
+    if (counts_points(&frame->counts) == 0)
+        return FRAME_EMPTY;
+    if (!state->settings->tracks)
+        scale_check(frame, &state->settings->processing);
+    if (!add(state, frame, error))
+        return FRAME_FAILED;
+    frame_end_step(frame, "write");
+    return FRAME_CONVERTED;
+}
+
+/* A frame's whole way: load, prepare, place, and the sink if it `needs_cloud`. */
+static FrameStatus convert(Worker *worker, Frame *frame, bool needs_cloud, Error *error)
 {
     const Settings *settings = worker->state->settings;
     if (!frame_load(frame, &settings->load, settings->processing.mask_min, error))
@@ -63,18 +113,21 @@ static FrameStatus convert(Worker *worker, Frame *frame, Error *error)
     frame->provenance = resume_provenance(settings, &frame->info);
 
     frame_prepare(frame, &worker->queue, &settings->processing);
-    frame_place(frame, settings->axes);
-    if (!fetch(&worker->state->sink, frame, error))
-        return FRAME_FAILED;
-    frame_end_step(frame, "convert");
+    FrameStatus status = FRAME_CONVERTED;
+    if (settings->tracks)
+        status = track(worker->state, frame, error);
+    else
+        frame_place(frame, settings->axes);
+    if (status == FRAME_CONVERTED && needs_cloud)
+        return put_in_sink(worker->state, frame, error);
+    /* The tracker may still be reading the frame. */
+    return status == FRAME_FAILED || queue_finish(&worker->queue, error) ? status : FRAME_FAILED;
+}
 
-    if (counts_points(&frame->counts) == 0)
-        return FRAME_EMPTY;
-    scale_check(frame, &settings->processing);
-    if (!add(worker->state, frame, error))
-        return FRAME_FAILED;
-    frame_end_step(frame, "write");
-    return FRAME_CONVERTED;
+/* Else only the frame's pose is saved. */
+static bool wants_cloud(const OutputChoices *output, const FrameInfo *info)
+{
+    return output->is_batch ? info->output != NULL : !output->has_only_poses;
 }
 
 static FrameStatus convert_or_skip(Worker *worker, Frame *frame, Error *error)
@@ -84,17 +137,22 @@ static FrameStatus convert_or_skip(Worker *worker, Frame *frame, Error *error)
     frame->step_start = clock_seconds();
     if (!check_frame(frame, &settings->output, error))
         return FRAME_FAILED;
-    if (!settings->output.merge &&
-        resume_frame_is_done(settings, info, &frame->style, &frame->notes))
-        return FRAME_EXISTS;
-    if (!info->lacks_pose)
-        return convert(worker, frame, error);
-    error_set(error, ERROR_INPUT, "%s: %s has no finite pose for its time, number or name",
-              info->depth.name, info->pose_source);
-    return FRAME_UNPOSED;
+    bool exists = !settings->output.merge &&
+                  resume_frame_is_done(settings, info, &frame->style, &frame->notes);
+    if (!exists && info->lacks_pose) {
+        error_set(error, ERROR_INPUT, "%s: %s has no finite pose for its time, number or name",
+                  info->depth.name, info->pose_source);
+        return FRAME_UNPOSED;
+    }
+    /* The tracker needs every frame, for the sake of those after it. */
+    bool needs_cloud = !exists && wants_cloud(&settings->output, info);
+    FrameStatus status = needs_cloud || settings->tracks
+                             ? convert(worker, frame, needs_cloud, error)
+                             : FRAME_CONVERTED;
+    return exists && status == FRAME_CONVERTED ? FRAME_EXISTS : status;
 }
 
-static void fill_report(FrameReport *report, const Frame *frame)
+static void fill_report(FrameReport *report, const Frame *frame, const OutputChoices *output)
 {
     const Cloud *cloud = &frame->cloud;
     bool is_converted = report->status == FRAME_CONVERTED;
@@ -103,7 +161,7 @@ static void fill_report(FrameReport *report, const Frame *frame)
     size_t points = has_dense_cloud ? cloud->point_count : counts_points(&frame->counts);
     report->info = frame->info;
     report->notes = frame->notes;
-    report->points = is_converted ? points : 0;
+    report->points = is_converted && wants_cloud(output, &frame->info) ? points : 0;
     report->faces = is_converted ? cloud->face_count : 0;
     report->rig = frame->rig;
     report->counts = frame->counts;
@@ -118,7 +176,7 @@ static void fill_report(FrameReport *report, const Frame *frame)
 static bool spare_pays(const Worker *worker)
 {
     const Frame *frame = &worker->frame;
-    return worker->queue.context->device.type & CL_DEVICE_TYPE_CPU &&
+    return worker->queue.context && worker->queue.context->device.type & CL_DEVICE_TYPE_CPU &&
            frame->depth.pixels.size + frame->color.pixels.size <= 2 * MEBIBYTE;
 }
 
@@ -130,7 +188,7 @@ void *worker_run(void *argument)
     Frame *frame = &worker->frame;
     for (FrameReport *report; (report = frame_queue_take(&state->frames, frame));) {
         report->status = convert_or_skip(worker, frame, &report->error);
-        fill_report(report, frame);
+        fill_report(report, frame, &state->settings->output);
         bool gave_no_file = report->status != FRAME_CONVERTED && report->status != FRAME_EXISTS &&
                             !state->settings->output.merge;
         if (gave_no_file)

@@ -3,11 +3,13 @@
 
 #include "run/frame_queue.h"
 #include "sink/sink.h"
+#include "track/tracker.h"
 
 /* What the workers share. */
 typedef struct {
     const Settings *settings;
     FrameQueue frames;
+    Tracker tracker; /* open under --track */
     Sink sink;
 } RunState;
 

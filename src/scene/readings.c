@@ -32,11 +32,13 @@ static void set_camera(ViewParams *view, const Camera *camera, const PackInput *
 }
 
 /* The kernels work from the camera's block, so floats stay precise far from the world's origin. */
-static bool set_pose(ViewParams *view, const Frame *frame, double voxel_size, Error *error)
+bool readings_place(Readings *readings, const Transform *pose, Error *error)
 {
-    Transform from_camera = frame->to_output;
+    ViewParams *view = &readings->view;
+    Transform from_camera = *pose;
     for (int axis = 0; axis < 3; axis++) {
-        double place = from_camera.m[axis][3] / voxel_size, block = floor(place / BLOCK_SIDE);
+        double place = from_camera.m[axis][3] / readings->voxel_size,
+               block = floor(place / BLOCK_SIDE);
         if (!(fabs(block) < ORIGIN_MAX))
             return fail(error, "its pose lies 2^31 voxels from the origin; subtract an offset "
                                "from the poses, or raise --voxel");
@@ -75,11 +77,14 @@ bool readings_take(Readings *readings, Frame *frame, double voxel_size, Error *e
     ViewParams *view = &readings->view;
     *view = (ViewParams){0};
     readings->frame = &frame->device;
+    readings->voxel_size = voxel_size;
     set_camera(view, &frame->rig.depth, &input, frame->device.params.stride);
 
     size_t size = input.columns * input.rows * sizeof(cl_float);
     cl_uint columns = (cl_uint)input.columns;
     cl_float voxels_per_metre = (cl_float)(1 / voxel_size);
+    cl_float reach = (cl_float)depth_reach(&frame->rig.depth, frame->device.params.stride,
+                                           readings_pixel_width_max(voxel_size));
     ProgramSpec program = input.program;
     program_add_file(&program, "scene/take_readings");
     Grid grid = queue->context->traits.vector_width > 1 ? grid_per_pixel(input.rows, 1)
@@ -87,15 +92,24 @@ bool readings_take(Readings *readings, Frame *frame, double voxel_size, Error *e
     buffer_reserve(queue, &readings->readings, size);
     queue_launch_with(
         queue, &program, "takeReadings", grid, input.arguments,
-        ARGS(ARG(columns), ARG(view->height), ARG(voxels_per_metre),
+        ARGS(ARG(columns), ARG(view->height), ARG(voxels_per_metre), ARG(reach),
              BUFFER(buffer_reserve(queue, &readings->depths, size)),
              BUFFER(has_color ? buffer_reserve(queue, &readings->colors, size) : NULL)));
     weigh(readings);
     packer_count(&frame->pack.points, queue, &input, &frame->counts);
-    view->farthest = frame->counts.farthest * voxels_per_metre;
+    view->farthest = fminf(frame->counts.farthest, reach) * voxels_per_metre;
     /* Steps of the golden ratio spread evenly. It stays below 1 when added to 255 in a float. */
     view->dither = (float)(0.999 * fmod(0.5 + 0.6180339887 * (double)frame->sequence, 1));
-    return queue_finish(queue, error) && set_pose(view, frame, voxel_size, error);
+    return queue_finish(queue, error);
+}
+
+void readings_describe(const DeviceFrame *frame, ProgramSpec *program)
+{
+    const char *files[] = {"scene/blocks", "frame/lens", "scene/readings", "scene/view"};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        program_add_file(program, files[i]);
+    program_add_options(program, "-DHAS_LENS=%d -DHAS_COLOR=%d", frame->rays != NULL,
+                        frame->raw_color != NULL);
 }
 
 void readings_free(Readings *readings)

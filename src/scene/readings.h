@@ -6,6 +6,7 @@
 
 /* Empty when zeroed. One thread uses it for frame after frame. */
 typedef struct {
+    double voxel_size; /* in metres */
     ViewParams view;
     FrameParams grid;         /* the frame's, with the size that --stride leaves */
     const DeviceFrame *frame; /* borrowed */
@@ -19,8 +20,12 @@ static inline double readings_pixel_width_max(double voxel_size)
 }
 
 /*
- * For a frame that is prepared and placed. It fills in frame->counts and finishes the queue. The
+ * For a prepared frame. It fills in frame->counts and finishes the queue. The
  * readings last as long as the frame does.
  */
 bool readings_take(Readings *readings, Frame *frame, double voxel_size, Error *error);
+/* `pose` is from the camera to the volume. */
+bool readings_place(Readings *readings, const Transform *pose, Error *error);
+/* Adds what a program needs to look up this frame's readings by their rays. */
+void readings_describe(const DeviceFrame *frame, ProgramSpec *program);
 void readings_free(Readings *readings);

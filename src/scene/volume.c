@@ -101,10 +101,10 @@ static size_t block_limit(const DeviceQueue *queue)
 
 static ProgramSpec integration_program(const DeviceFrame *frame, size_t items)
 {
-    ProgramSpec program = {{"scene/blocks", "frame/lens", "scene/readings", "scene/integrate"}};
-    program_add_options(&program,
-                        "-DLANES=VECTOR_WIDTH -DBLOCK_ITEMS=%zu -DHAS_LENS=%d -DHAS_COLOR=%d",
-                        items, frame->rays != NULL, frame->raw_color != NULL);
+    ProgramSpec program = {0};
+    readings_describe(frame, &program);
+    program_add_file(&program, "scene/integrate");
+    program_add_options(&program, "-DLANES=VECTOR_WIDTH -DBLOCK_ITEMS=%zu", items);
     return program;
 }
 

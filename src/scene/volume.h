@@ -7,6 +7,8 @@
 #include "scene/cell_table.h"
 #include "scene/readings.h"
 
+#define VOXEL_SIZE_DEFAULT 0.01
+
 /* Free it before the device closes. Only one thread at a time may use it. */
 typedef struct {
     double voxel_size; /* in metres */

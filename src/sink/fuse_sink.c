@@ -14,7 +14,7 @@ enum { FRAMES_PER_VIEW = 50, MIN_VIEWS_MOST = 3, MIN_TRIANGLES = 200 };
 
 typedef struct {
     Readings *slots;
-    Volume volume;
+    Volume own, *volume; /* the tracker's serves, if there is one */
     CloudOutputs outputs;
 } State;
 
@@ -26,7 +26,8 @@ static bool accepts(const OutputChoices *choices)
 static bool open_fusion(Sink *sink, Error *error)
 {
     State *state = sink->state;
-    state->volume = volume_make(sink->choices->voxel);
+    state->own = volume_make(sink->choices->voxel);
+    state->volume = sink->tracked ? sink->tracked : &state->own;
     if (!(state->slots = calloc((size_t)sink->slots, sizeof *state->slots)))
         return fail_memory(error);
     return cloud_outputs_open(&state->outputs, sink, sink->choices->path,
@@ -36,7 +37,10 @@ static bool open_fusion(Sink *sink, Error *error)
 static bool fetch(Sink *sink, Frame *frame, Error *error)
 {
     State *state = sink->state;
-    if (!readings_take(&state->slots[frame->slot], frame, state->volume.voxel_size, error))
+    Readings *readings = &state->slots[frame->slot];
+    double voxel_size = sink->choices->voxel;
+    if (!sink->tracked && !(readings_take(readings, frame, voxel_size, error) &&
+                            readings_place(readings, &frame->to_output, error)))
         return false;
     float reach = frame->device.params.max_depth;
     if (frame->counts.pixels[PIXEL_TOO_FAR] && reach < (float)frame->device.processing->max_depth)
@@ -44,15 +48,17 @@ static bool fetch(Sink *sink, Frame *frame, Error *error)
             &frame->notes, NOTE_WARNING_ONCE,
             "depth beyond %.3g m is left out, as its pixels lie too far apart for --voxel %g; "
             "raise that, or give --max-depth",
-            reach, state->volume.voxel_size);
+            reach, voxel_size);
     return true;
 }
 
 static bool add(Sink *sink, Frame *frame, Error *error)
 {
     State *state = sink->state;
-    bool ok = volume_add(&state->volume, &state->slots[frame->slot], error);
-    if (state->volume.full_at)
+    if (sink->tracked)
+        return true;
+    bool ok = volume_add(state->volume, &state->slots[frame->slot], error);
+    if (state->volume->full_at)
         notes_add(&frame->notes, NOTE_WARNING_ONCE,
                   "the device is full; the other frames are only measured, to find a --voxel that "
                   "fits");
@@ -69,7 +75,7 @@ static unsigned min_views_for(const FusionChoices *choices, size_t frames)
 
 static bool make_mesh(Sink *sink, DeviceQueue *queue, RecordLayout layout, Mesh *mesh, Error *error)
 {
-    Volume *volume = &((State *)sink->state)->volume;
+    Volume *volume = ((State *)sink->state)->volume;
     const FusionChoices *choices = &sink->choices->fusion;
     unsigned min_views = min_views_for(choices, volume->frames);
     bool is_given = choices->min_triangles >= 0;
@@ -122,7 +128,7 @@ static void close_fusion(Sink *sink)
     State *state = sink->state;
     free_readings(sink);
     free(state->slots);
-    volume_free(&state->volume);
+    volume_free(&state->own);
     cloud_outputs_close(&state->outputs);
 }
 

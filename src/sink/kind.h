@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cloud/formats.h"
-#include "frame/frame.h"
+#include "scene/volume.h"
 #include "view/preview.h"
 
 typedef struct {
@@ -17,6 +17,8 @@ typedef struct {
     const char *path; /* -o: a folder if `is_batch`, else a file */
     const char *preview;
     PreviewChoices picture;
+    const char *poses;   /* --save-poses */
+    bool has_only_poses; /* they are the only output, and the sink gets no frame */
     bool view;
     bool merge;            /* all frames go into one cloud */
     bool is_batch;         /* many frames, each with a file of its own */
@@ -45,7 +47,8 @@ typedef struct {
     const OutputChoices *choices;
     const char *viewer_copy; /* where to write one, or NULL */
     TempFiles *temp_files;
-    int slots; /* how many frames may be in flight; Frame's `slot` is below it */
+    int slots;       /* how many frames may be in flight; Frame's `slot` is below it */
+    Volume *tracked; /* NULL, or the tracker's, which each frame has joined before its `fetch` */
 
     /* Set by sink_open: */
     const SinkKind *kind;

@@ -30,6 +30,7 @@ typedef struct {
     Transform pose;          /* from camera to world; the identity if no poses are in use */
     const char *pose_source; /* NULL, or what messages call the poses in use */
     bool lacks_pose;         /* poses are in use, and this frame has none */
+    double label;            /* its time or number, if the choices want labels */
     const char *problem;     /* NULL, or why the frame cannot be converted */
 
     const char *output, *dump_folder; /* each may be NULL; run/output_names.c fills them in */

@@ -186,10 +186,33 @@ static bool match_by_position(PoseJoin *poses, const Column *column, bool only_i
     return match_column(poses, "by frame number", column, first, 1 / step, 0) != NULL;
 }
 
+/* Our own files call each frame what recording_labels does. */
+static bool match_own_labels(PoseJoin *poses)
+{
+    const Trajectory *trajectory = poses->trajectory;
+    const Column *labels = recording_labels(poses->recording);
+    size_t count = poses->join.frames->count;
+    if (labels)
+        return match_column(poses, labels->is_time ? "by time" : "by frame number", labels, 0, 1,
+                            1);
+    if (trajectory->poses[trajectory->count - 1].label >= (double)count)
+        return true;
+    Matching *matching = join_add(&poses->join, "in order", NULL, poses->error);
+    Transform pose;
+    for (size_t i = 0; matching && i < count; i++)
+        if (trajectory_at(trajectory, (double)i, 0, &pose))
+            matching_set(matching, i, (double)i);
+    return matching != NULL;
+}
+
 static bool add_matchings(PoseJoin *poses)
 {
     const Trajectory *trajectory = poses->trajectory;
     const Series *frames = poses->join.frames;
+    if (trajectory->is_ours && !match_own_labels(poses))
+        return false;
+    if (join_most_matched(&poses->join) > 0)
+        return true;
     if (trajectory->is_labelled) {
         if (!match_by_labels(poses))
             return false;

@@ -17,7 +17,7 @@ typedef struct {
     const char *recording;     /* or a recording, */
     const char *list;          /* or a list */
     const char *mask;          /* a file or a folder; may be NULL */
-    bool wants_poses;
+    bool wants_poses, wants_labels;
     PoseChoices poses;
     double max_time_diff;
     bool camera_given, focal_given;

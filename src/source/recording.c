@@ -46,6 +46,16 @@ bool recording_read_names(Recording *recording, Error *error)
     return recording->names.count || series_read(&recording->names, &recording->depths, error);
 }
 
+const Column *recording_labels(const Recording *recording)
+{
+    const Series *names = &recording->names;
+    const Column *columns[] = {series_time_column(names), series_number_column(names)};
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        if (columns[i] && columns[i]->distinct == names->count)
+            return columns[i];
+    return NULL;
+}
+
 const Entry **recording_join(Recording *recording, const Series *files, const char *source,
                              double max_time_diff, Notes *notes, Error *error)
 {

@@ -32,12 +32,27 @@ static bool is_chosen(const FrameSelection *frames, size_t index)
            from_first / frames->step % frames->shard_count == frames->shard;
 }
 
+static bool label_frames(Source *source, Error *error)
+{
+    Recording *recording = &source->recording;
+    if (!recording_read_names(recording, error))
+        return false;
+    const Column *labels = recording_labels(recording);
+    size_t earlier = source->passed ? source->passed - 1 : 0; /* a stream holds only its newest */
+    for (FrameInfo *frame = recording->frames; frame < recording->frames + recording->count;
+         frame++)
+        frame->label =
+            labels ? labels->values[frame->position] : (double)(earlier + frame->position);
+    return true;
+}
+
 bool source_match(Source *source, Notes *notes, Error *error)
 {
     double max_time_diff = source->choices->max_time_diff;
     return source->recording.count == 0 ||
            (masks_match(&source->masks, &source->recording, max_time_diff, notes, error) &&
-            poses_match(&source->poses, &source->recording, max_time_diff, notes, error));
+            poses_match(&source->poses, &source->recording, max_time_diff, notes, error) &&
+            (!source->choices->wants_labels || label_frames(source, error)));
 }
 
 static bool read_frames_ahead(Source *source, Error *error)
@@ -70,9 +85,10 @@ static bool open_poses(Source *source, Notes *notes, Error *error)
            (choices->poses.spares_lone_frame && !recording->has_more &&
             count_chosen(source) == 1) ||
            fail(error,
-                "%s: no poses found, and --merge and --fuse need them; give --poses a trajectory "
-                "from a SLAM system such as ORB-SLAM3, RTAB-Map or Open3D's, or convert one frame",
-                recording->folder_count ? recording->folders->path : "the frames");
+                "%s: no poses found, and %s them; add --track to find them from the frames, give "
+                "--poses a trajectory, or convert one frame",
+                recording->folder_count ? recording->folders->path : "the frames",
+                choices->wants_labels ? "--save-poses needs" : "--merge and --fuse need");
 }
 
 bool source_open(Source *source, const SourceChoices *choices, Notes *notes, Error *error)

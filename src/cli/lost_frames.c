@@ -1,0 +1,46 @@
+#include "cli/lost_frames.h"
+
+#include "cli/messages.h"
+
+/* A chosen share. Below it, the frames around a loss mostly cover what it missed. */
+#define MUCH 0.1
+
+void lost_frames_add(LostFrames *lost, const FrameReport *report, const FrameSelection *chosen)
+{
+    long number = chosen->first + (long)lost->frames++ * chosen->step;
+    bool is_lost = report->status == FRAME_LOST, begins = is_lost && !lost->was_lost;
+    lost->tracked += !is_lost && report->status != FRAME_FAILED;
+    lost->was_lost = is_lost;
+    lost->stretch_count += begins;
+    if (is_lost && lost->lost++ == 0)
+        phrase_add(&lost->first_reason, "%s", report->error.message);
+    if (!is_lost || lost->stretch_count > LOST_STRETCHES_SHOWN)
+        return;
+    if (begins)
+        lost->stretches[lost->stretch_count - 1].first = number;
+    lost->stretches[lost->stretch_count - 1].last = number;
+}
+
+Phrase lost_frames_summary(const LostFrames *lost)
+{
+    Phrase phrase = {""};
+    phrase_add(&phrase, "tracked %zu of %zu", lost->tracked, lost->frames);
+    for (size_t i = 0; i < lost->stretch_count && i < LOST_STRETCHES_SHOWN; i++) {
+        phrase_add(&phrase, ", %s%ld", i ? "" : "lost at ", lost->stretches[i].first);
+        if (lost->stretches[i].last > lost->stretches[i].first)
+            phrase_add(&phrase, "-%ld", lost->stretches[i].last);
+    }
+    if (lost->stretch_count > LOST_STRETCHES_SHOWN)
+        phrase_add(&phrase, " and %zu more", lost->stretch_count - LOST_STRETCHES_SHOWN);
+    return phrase;
+}
+
+void lost_frames_warn(const LostFrames *lost)
+{
+    if ((double)lost->lost > MUCH * (double)lost->frames)
+        log_line(
+            "warning: tracking lost %zu of %zu frames, and what they saw is missing; the first "
+            "is %s; check the camera and the depth scale, track the rest apart with --frames, "
+            "or record more slowly",
+            lost->lost, lost->frames, lost->first_reason.text);
+}

@@ -1,0 +1,103 @@
+#include "track/key_frames.h"
+
+#include <math.h>
+
+/* In radians. A frame that far from every key frame becomes one; alignment bridges about that. */
+#define KEY_SPACING 0.2
+
+/* A shift counts as the angle that it spans at this depth. */
+static double angle_between(const Transform *a, const Transform *b, double depth)
+{
+    Transform inverse = transform_inverse(a), motion = transform_compose(&inverse, b);
+    return hypot(transform_angle(&motion), transform_distance(&motion) / depth);
+}
+
+/* The angle from a pose to the nearest view but one. */
+static double gap_to_others(const KeyFrames *keys, const Transform *pose, int own, double depth)
+{
+    double gap = INFINITY;
+    for (int i = 0; i < keys->count; i++)
+        if (i != own)
+            gap = fmin(gap, angle_between(pose, &keys->views[i].pose, depth));
+    return gap;
+}
+
+static int least_needed(const KeyFrames *keys, double depth)
+{
+    int found = 0;
+    double least = INFINITY;
+    for (int i = 0; i < keys->count; i++) {
+        double gap = gap_to_others(keys, &keys->views[i].pose, i, depth);
+        found = gap < least ? i : found;
+        least = fmin(gap, least);
+    }
+    return found;
+}
+
+const ModelView *key_frames_add(KeyFrames *keys, DeviceQueue *queue, const Transform *pose,
+                                Level finest, double depth)
+{
+    int floats = pyramid_size(finest);
+    size_t size = (size_t)floats * sizeof(cl_float), used = (size_t)keys->count * size;
+    if (keys->is_newest_a_key && keys->count == KEY_FRAMES_MAX) {
+        keys->newest = least_needed(keys, depth);
+    } else if (keys->is_newest_a_key || keys->count == 0) {
+        keys->newest = keys->count++;
+        if (used + size > keys->pyramids.size)
+            buffer_grow(queue, &keys->pyramids, used ? 2 * used : 2 * size, used);
+    }
+    keys->is_newest_a_key = gap_to_others(keys, pose, keys->newest, depth) > KEY_SPACING;
+    finest.start = keys->newest * floats;
+    keys->views[keys->newest] = (ModelView){*pose, {&keys->pyramids, finest}};
+    return &keys->views[keys->newest];
+}
+
+static int least_of(const float *costs, int count)
+{
+    int found = 0;
+    for (int i = 1; i < count; i++)
+        found = costs[i] < costs[found] ? i : found;
+    return found;
+}
+
+/* The turn that moves the middle of the picture by this shift. */
+static Transform turn_by(int shift, Level level)
+{
+    Quaternion turn = {-0.5 * SHIFT_DOWN(shift) / level.fy, 0.5 * SHIFT_RIGHT(shift) / level.fx, 0,
+                       1};
+    return transform_from_quaternion(turn, (double[3]){0});
+}
+
+int key_frames_search(KeyFrames *keys, DeviceQueue *queue, const Pyramid *frame,
+                      Candidate candidates[CANDIDATES_MAX])
+{
+    Level level = level_at(frame->finest, PYRAMID_LEVELS - 1);
+    cl_int floats = pyramid_size(frame->finest);
+    size_t size = (size_t)keys->count * SHIFTS * sizeof(cl_float);
+    queue_launch(queue, &(ProgramSpec){{"track/state", "track/likeness"}}, "compareViews",
+                 grid_per_pixel(SHIFTS, (size_t)keys->count),
+                 ARGS(BUFFER(&keys->pyramids), ARG(floats), BUFFER(frame->buffer), ARG(level),
+                      BUFFER(buffer_reserve(queue, &keys->costs,
+                                            (size_t)KEY_FRAMES_MAX * SHIFTS * sizeof(cl_float)))));
+    const float *costs = buffer_download(queue, &keys->costs, size);
+    if (!costs)
+        return 0;
+    float least[KEY_FRAMES_MAX];
+    int shifts[KEY_FRAMES_MAX], count = 0;
+    for (int i = 0; i < keys->count; i++, costs += SHIFTS) {
+        shifts[i] = least_of(costs, SHIFTS);
+        least[i] = costs[shifts[i]];
+    }
+    buffer_end_download(queue, &keys->costs);
+    for (; count < CANDIDATES_MAX && count < keys->count; count++) {
+        int best = least_of(least, keys->count);
+        candidates[count] = (Candidate){&keys->views[best], turn_by(shifts[best], level)};
+        least[best] = INFINITY;
+    }
+    return count;
+}
+
+void key_frames_free(KeyFrames *keys)
+{
+    FREE_BUFFERS(&keys->pyramids, &keys->costs);
+}

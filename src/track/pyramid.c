@@ -1,0 +1,82 @@
+#include "track/pyramid.h"
+
+#include <math.h>
+
+/* The finest level has about so many. At arm's length or more, a pixel is as wide as a voxel. */
+enum { FINEST_PIXELS = 160 * 120 };
+
+static ProgramSpec shrinking_program(const DeviceFrame *frame)
+{
+    ProgramSpec program = {0};
+    readings_describe(frame, &program);
+    program_add_file(&program, "track/state");
+    program_add_file(&program, "track/pyramid");
+    program_add_options(&program, "-DLANES=VECTOR_WIDTH");
+    return program;
+}
+
+static Grid grid_in_lanes(const DeviceQueue *queue, int width, int height)
+{
+    size_t lanes = queue->context->traits.vector_width;
+    return grid_per_pixel(((size_t)width + lanes - 1) / lanes, (size_t)height);
+}
+
+static void shrink_levels(const Pyramid *pyramid, const DeviceFrame *frame)
+{
+    ProgramSpec program = shrinking_program(frame);
+    int rows = 0;
+    for (int number = 1; number < PYRAMID_LEVELS; number++)
+        rows += level_at(pyramid->finest, number).height;
+    queue_launch(frame->queue, &program, "shrinkLevels",
+                 grid_in_lanes(frame->queue, pyramid->finest.width / 2, rows * PLANES),
+                 ARGS(ARG(pyramid->finest), BUFFER(pyramid->buffer)));
+}
+
+Pyramid pyramid_of_readings(const Readings *readings, DeviceBuffer *buffer)
+{
+    const ViewParams *view = &readings->view;
+    DeviceQueue *queue = readings->frame->queue;
+    double wanted = round(sqrt((double)view->width * view->height / FINEST_PIXELS));
+    cl_int side = (cl_int)fmin(fmax(wanted, 1), fmin(view->width, view->height) / PYRAMID_SIDE_MIN);
+    float scale = 1 / (float)side;
+    Pyramid pyramid = {buffer,
+                       {view->width / side, view->height / side, view->fx * scale, view->fy * scale,
+                        (view->cx + 0.5F) * scale - 0.5F, (view->cy + 0.5F) * scale - 0.5F},
+                       side};
+    cl_float voxels_per_metre = (cl_float)(1 / readings->voxel_size);
+    ProgramSpec program = shrinking_program(readings->frame);
+    buffer_reserve(queue, buffer, (size_t)pyramid_size(pyramid.finest) * sizeof(cl_float));
+    queue_launch(queue, &program, "shrinkReadings",
+                 grid_in_lanes(queue, pyramid.finest.width, pyramid.finest.height),
+                 ARGS(BUFFER(&readings->readings), BUFFER(&readings->colors), ARG(*view),
+                      ARG(voxels_per_metre), ARG(side), ARG(pyramid.finest), BUFFER(buffer)));
+    shrink_levels(&pyramid, readings->frame);
+    return pyramid;
+}
+
+Survey pyramid_survey(const Pyramid *pyramid, DeviceQueue *queue, DeviceBuffer *scratch)
+{
+    buffer_fill(queue, scratch, sizeof(Survey) / sizeof(cl_uint), 0);
+    queue_launch(queue, &(ProgramSpec){{"track/state", "track/survey"}}, "surveyFrame",
+                 grid_per_pixel((size_t)pyramid->finest.height, 1),
+                 ARGS(BUFFER(pyramid->buffer), ARG(pyramid->finest), BUFFER(scratch)));
+    const Survey *survey = buffer_download(queue, scratch, sizeof *survey);
+    return survey ? *survey : (Survey){0};
+}
+
+void pyramid_of_volume(const Pyramid *model, const Volume *volume, const Readings *readings,
+                       const Pyramid *guide)
+{
+    ProgramSpec program = {0};
+    volume_describe(volume, &program);
+    program_add_file(&program, "track/state");
+    program_add_file(&program, "track/raycast");
+    cl_float voxels_per_metre = (cl_float)(1 / volume->voxel_size);
+    queue_launch_with(readings->frame->queue, &program, "castRays",
+                      grid_per_pixel((size_t)model->finest.width, (size_t)model->finest.height),
+                      TABLE_ARGS(&volume->table),
+                      ARGS(BUFFER(&volume->shapes), BUFFER(&volume->colors), ARG(readings->view),
+                           ARG(voxels_per_metre), ARG(model->finest), BUFFER(guide->buffer),
+                           BUFFER(model->buffer)));
+    shrink_levels(model, readings->frame);
+}

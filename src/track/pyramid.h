@@ -1,0 +1,34 @@
+/* Small images of depth and brightness, coarse to fine, on the device. See cl/track/state.h. */
+#pragma once
+
+#include "scene/volume.h"
+#include "track/state.h"
+
+/* The readings must be this wide and high, which leaves the coarsest level two pixels. */
+enum { PYRAMID_SIDE_MIN = 1 << PYRAMID_LEVELS };
+
+/* It borrows the buffer, which may hold other pyramids too. */
+typedef struct {
+    DeviceBuffer *buffer;
+    Level finest;
+    int side; /* of a pixel of that level, in readings; only for a frame's own */
+} Pyramid;
+
+/* In floats, rounded up to the 16 bytes that buffer_grow keeps at a time. */
+static inline int pyramid_size(Level finest)
+{
+    return (level_at(finest, PYRAMID_LEVELS).start - finest.start + 3) / 4 * 4;
+}
+
+/* In these three, failures stay in the queue. */
+
+/* A frame's own pyramid, at the start of `buffer`. */
+Pyramid pyramid_of_readings(const Readings *readings, DeviceBuffer *buffer);
+/* For a frame's own. It waits for the device. */
+Survey pyramid_survey(const Pyramid *pyramid, DeviceQueue *queue, DeviceBuffer *scratch);
+/*
+ * Fills `model` with the volume as seen from a frame that it holds. `guide` is that frame's
+ * pyramid, and has the same camera. It uses the volume's table; see cell_table_end.
+ */
+void pyramid_of_volume(const Pyramid *model, const Volume *volume, const Readings *readings,
+                       const Pyramid *guide);
