@@ -5,6 +5,7 @@ import re
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from images import random_frame, save
@@ -26,6 +27,10 @@ JOBS = [
     "d.png c.png --preview p.png --preview-size 17x16",
     "wall.png --mesh --preview p.png --preview-size 16x19 --preview-background none",
 ]
+# The third frame fits no view, and in the fifth something has come between.
+TRACKING = (
+    "--list walk --track --save-poses found --fuse --voxel 0.05 --distortion 0.1,0,0,0 --focal 30"
+)
 FUSING = {
     *("takeReadings", "weighReadings", "findMissingBlocks", "clearBlocks", "integrateBlocks"),
     *("claimSlots", "makeEntries"),
@@ -41,7 +46,7 @@ def grind(job):
         checks.append("--uninitialized")
     # Inlining leaves an intrinsic that Oclgrind lacks, and its checks need a single host thread.
     checks += ["--build-options", "-cl-opt-disable -Dalways_inline=noinline"]
-    arguments = [BINARY, *job.split(), "--focal", "300", "-j", "1", "-o", "out", "--profile"]
+    arguments = [BINARY, "--focal", "300", *job.split(), "-j", "1", "-o", "out", "--profile"]
     uncached = {**os.environ, "XDG_CACHE_HOME": os.path.abspath("cache")}
     # It takes a buffer at a released one's address as unset, and a growing table releases some.
     if "--voxel" in job:
@@ -55,7 +60,17 @@ def grind(job):
     return set(re.findall(r"^(\w+) +device", done.stderr, re.M))
 
 
-@pytest.mark.skipif(not os.environ.get("RGBD2PLY_OCLGRIND"), reason="make check runs it")
+def kernels_in(folder):
+    sources = "".join(file.read_text() for file in (ROOT / "cl" / folder).rglob("*.cl"))
+    return set(re.findall(r"^kernel\s.*?void\s+(\w+)", sources, re.M))
+
+
+only_in_make_check = pytest.mark.skipif(
+    not os.environ.get("RGBD2PLY_OCLGRIND"), reason="make check runs it"
+)
+
+
+@only_in_make_check
 @pytest.mark.parametrize("width, height", [(1, 1), (7, 5), (67, 17)])
 def test_oclgrind_finds_no_fault(width, height, kernel_style):
     depth, color = random_frame(width, height, holes=0.1)
@@ -73,5 +88,18 @@ def test_oclgrind_finds_no_fault(width, height, kernel_style):
     excused = {"padToRGBA"} if os.environ["RGBD2PLY_KERNEL_STYLE"] == "cpu" else set()
     if width == 1:  # one pixel has no surface
         excused |= (FUSING | {"drawTriangles"}) - ran
-    sources = "".join(file.read_text() for file in (ROOT / "cl").rglob("*.cl"))
-    assert set(re.findall(r"^kernel \w+ void (\w+)", sources, re.M)) - ran == excused
+    assert kernels_in("") - kernels_in("track") - ran == excused
+
+
+@only_in_make_check
+def test_oclgrind_finds_no_fault_in_the_tracker(kernel_style):
+    wall, color = np.full((17, 21), 1000, "u2"), random_frame(21, 17)[1]
+    save("c.png", color)
+    save("wall.png", wall)
+    save("near.png", wall // 2)
+    wall[:, :6] = 700
+    save("mover.png", wall)
+    names = "wall", "wall", "near", "wall", "mover"
+    Path("walk").write_text("".join(f"{name}.png\tc.png\n" for name in names))
+    assert kernels_in("track") <= grind(TRACKING)
+    assert len(np.loadtxt("found")) == 4

@@ -18,7 +18,7 @@ kernel PER_PIXEL void takeReadings(INPUT_PARAMETERS, uint columns, uint rows,
         Cell cell = {row * columns + column, column, row};
         float z;
         int status = input_status(INPUT, cell, &z);
-        depths[cell.index] = gives_point(status) & (z <= reach) ? z * voxels_per_metre : 0.0f;
+        depths[cell.index] = (gives_point(status) & (z <= reach)) ? z * voxels_per_metre : 0.0f;
 #if COLOR_TYPE
         input_record(INPUT, cell, status, z, words);
         colors[cell.index] = words[COLOR_OFFSET / 4] | (status == PIXEL_KEPT) << 24;

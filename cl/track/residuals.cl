@@ -192,7 +192,8 @@ INLINE float sum_of_lanes(Floats values)
     return sum;
 }
 
-/* Each group takes every so-manyth row, and leaves SUM_COUNT sums, added in a fixed order. */
+/* Each group takes every so-manyth row, and if it has any leaves SUM_COUNT sums, in a fixed order.
+ */
 kernel __attribute__((reqd_work_group_size(GROUP_ITEMS, 1, 1))) void
 sumResiduals(global const Alignment *restrict state, global const float *restrict model,
              Level model_finest, global const float *restrict frame, Level frame_finest,
@@ -200,9 +201,9 @@ sumResiduals(global const Alignment *restrict state, global const float *restric
 {
     local float item_sums[SUM_COUNT * (GROUP_ITEMS + 1)]; /* an odd pitch spreads over the banks */
     int number = state->level, item = get_local_id(0), group = get_group_id(0);
-    if (number < 0)
-        return;
     Level from = level_at(model_finest, number), to = level_at(frame_finest, number);
+    if (number < 0 || group >= from.height)
+        return;
     Floats sums[SUM_COUNT];
 #pragma unroll
     for (int i = 0; i < SUM_COUNT; i++)

@@ -8,7 +8,7 @@
  * to 256. Trust grows with the frames that saw the model there, to 1 at VIEWS_TRUSTED; in a frame's
  * own pyramid it is 1 where there is any reading. In each plane, 0 is no value.
  */
-enum { PYRAMID_LEVELS = 4, VIEWS_TRUSTED = 16 };
+enum { PYRAMID_LEVELS = 4, COARSEST = PYRAMID_LEVELS - 1, VIEWS_TRUSTED = 16 };
 enum { PLANE_INVERSE_DEPTH, PLANE_BRIGHTNESS, PLANE_TRUST, PLANES };
 
 /* The camera of one level. It has no lens. */

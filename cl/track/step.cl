@@ -120,6 +120,7 @@ takeStep(global const float *restrict group_sums, int groups, Level finest,
 {
     local float sums[SUM_COUNT];
     bool is_done = state->level < 0;
+    groups = min(groups, level_at(finest, state->level).height);
     for (int i = get_local_id(0); i < SUM_COUNT && !is_done; i += GROUP_ITEMS) {
         float sum = 0.0f;
         for (int group = 0; group < groups; group++)

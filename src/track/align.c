@@ -65,12 +65,14 @@ static Fit fit_of(const Alignment *end)
                  .firmness = end->firmness};
 }
 
-static void send_rounds(Aligner *aligner, const DeviceFrame *frame, const Pyramid *own,
-                        const Pyramid *model, const Alignment *start, int rounds)
+static void send_rounds(Aligner *aligner, const DeviceFrame *frame, const Attempt *attempt,
+                        const Alignment *start, int rounds)
 {
+    const Pyramid *own = attempt->frame, *model = attempt->model;
     DeviceQueue *queue = frame->queue;
     size_t items = group_items(frame);
     cl_int groups = queue->context->traits.vector_width > 1 ? CPU_GROUPS : GPU_GROUPS;
+    groups = groups < own->finest.height ? groups : own->finest.height;
     ProgramSpec program = alignment_program(frame, items);
     DeviceBuffer *state = buffer_reserve(queue, &aligner->state, sizeof *start);
     DeviceBuffer *sums =
@@ -88,23 +90,22 @@ static void send_rounds(Aligner *aligner, const DeviceFrame *frame, const Pyrami
     }
 }
 
-Fit align(Aligner *aligner, const DeviceFrame *frame, const Pyramid *own, const Pyramid *model,
-          const Transform *guess, double color_trust)
+Fit align(Aligner *aligner, const DeviceFrame *frame, const Attempt *attempt)
 {
     Alignment now = {.color_weight_max =
                          COLOR_WEIGHT_MIN *
-                         powf(COLOR_WEIGHT_MAX / COLOR_WEIGHT_MIN, (float)color_trust),
+                         powf(COLOR_WEIGHT_MAX / COLOR_WEIGHT_MIN, (float)attempt->color_trust),
                      .distance_variance = DISTANCE_VARIANCE_FIRST,
                      .brightness_variance = BRIGHTNESS_VARIANCE_FIRST,
                      .gain = 1,
-                     .level = PYRAMID_LEVELS - 1};
-    transform_to_floats(guess, now.to_frame);
+                     .level = attempt->level};
+    transform_to_floats(&attempt->guess, now.to_frame);
     while (now.level >= 0) {
-        send_rounds(aligner, frame, own, model, &now,
+        send_rounds(aligner, frame, attempt, &now,
                     SPARE_ROUNDS + (now.rounds ? 0 : aligner->last_rounds));
         const Alignment *next = buffer_download(frame->queue, &aligner->state, sizeof now);
         if (!next)
-            return (Fit){*guess};
+            return (Fit){attempt->guess};
         now = *next;
         buffer_end_download(frame->queue, &aligner->state);
     }

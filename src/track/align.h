@@ -9,6 +9,14 @@ typedef struct {
     int last_rounds;
 } Aligner;
 
+/* Where to start. It borrows the pyramids. */
+typedef struct {
+    const Pyramid *frame, *model;
+    Transform guess;    /* at the motion */
+    int level;          /* a coarser one reaches further, and is more easily led astray */
+    double color_trust; /* from 0, where colour only holds what depth leaves free, to 1 */
+} Attempt;
+
 /* The shares are from 0 to 1, and count each pixel by its trust. */
 typedef struct {
     Transform motion;    /* from the model's camera to the frame's */
@@ -21,10 +29,6 @@ typedef struct {
     double firmness;     /* as in an Alignment */
 } Fit;
 
-/*
- * `color_trust` is from 0, where colour only holds what depth leaves free, to 1. It waits for the
- * device. If the queue has failed, or nothing overlaps, the shares are 0.
- */
-Fit align(Aligner *aligner, const DeviceFrame *frame, const Pyramid *own, const Pyramid *model,
-          const Transform *guess, double color_trust);
+/* It waits for the device. If the queue has failed, or nothing overlaps, the shares are 0. */
+Fit align(Aligner *aligner, const DeviceFrame *frame, const Attempt *attempt);
 void aligner_free(Aligner *aligner);

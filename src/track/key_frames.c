@@ -71,7 +71,7 @@ static Transform turn_by(int shift, Level level)
 int key_frames_search(KeyFrames *keys, DeviceQueue *queue, const Pyramid *frame,
                       Candidate candidates[CANDIDATES_MAX])
 {
-    Level level = level_at(frame->finest, PYRAMID_LEVELS - 1);
+    Level level = level_at(frame->finest, COARSEST);
     cl_int floats = pyramid_size(frame->finest);
     size_t size = (size_t)keys->count * SHIFTS * sizeof(cl_float);
     queue_launch(queue, &(ProgramSpec){{"track/state", "track/likeness"}}, "compareViews",

@@ -8,9 +8,8 @@
 #define SURFACE_MIN 0.01
 /* The share of its speed that the camera is expected to keep. Where nothing holds it, it stops. */
 #define SPEED_KEPT 0.8
-/* After more frames without a pose, or further from the guess in radians, it could be anywhere. */
+/* After more frames without a pose, the camera could be anywhere. */
 enum { GAP_MAX = 4 };
-#define SURPRISE_MAX 0.1
 /* Below this, some motion changes the view too little to be measured. */
 #define FIRMNESS_MIN 5e-4
 
@@ -25,12 +24,14 @@ enum { EDGES_AT_FIRST = 1000 };
 
 /* What a Fit must reach. */
 typedef struct {
-    double overlap, agreement, seen_through, likeness, firmness;
+    double surprise, seen_through;                 /* at most */
+    double overlap, agreement, likeness, firmness; /* at least */
 } Standard;
 
 /* A camera that is where it was expected may have part of its view blocked, or see little. */
-static const Standard when_expected = {0.1, 0.4, 0.25, 0.5, 0};
-static const Standard when_anywhere = {0.3, 0.8, 0.05, 0.8, FIRMNESS_MIN};
+static const Standard when_expected = {0.1, 0.25, 0.1, 0.4, 0.5, 0};
+/* Any other must leave no doubt. What fits from further off is chance: rooms have like corners. */
+static const Standard when_anywhere = {0.3, 0.05, 0.4, 0.85, 0.8, FIRMNESS_MIN};
 
 bool tracker_open(Tracker *tracker, double voxel_size, int slots, Error *error)
 {
@@ -81,21 +82,21 @@ static double color_trust(const Tracker *tracker)
 static bool meets(const Fit *fit, const Standard *standard, double trust)
 {
     /* Colour that does not line up may be twice as unlike. */
-    return fit->overlap >= standard->overlap && fit->agreement >= standard->agreement &&
-           fit->seen_through <= standard->seen_through && fit->firmness >= standard->firmness &&
+    return fit->surprise <= standard->surprise && fit->overlap >= standard->overlap &&
+           fit->agreement >= standard->agreement && fit->seen_through <= standard->seen_through &&
+           fit->firmness >= standard->firmness &&
            1 - fit->likeness <= (1 - standard->likeness) * (2 - trust);
 }
 
-static bool try_view(Tracker *tracker, Frame *frame, const Candidate *candidate, bool is_expected,
-                     Fit *fit)
+static bool try_view(Tracker *tracker, Frame *frame, const Candidate *candidate, int level,
+                     bool is_expected, Fit *fit)
 {
     const TrackerSlot *slot = &tracker->slots[frame->slot];
     const ModelView *view = candidate->view;
     double trust = color_trust(tracker);
-    *fit = align(&tracker->aligner, &frame->device, &slot->pyramid, &view->pyramid,
-                 &candidate->guess, trust);
-    if (!meets(fit, is_expected && fit->surprise < SURPRISE_MAX ? &when_expected : &when_anywhere,
-               trust))
+    *fit = align(&tracker->aligner, &frame->device,
+                 &(Attempt){&slot->pyramid, &view->pyramid, candidate->guess, level, trust});
+    if (!meets(fit, &when_anywhere, trust) && !(is_expected && meets(fit, &when_expected, trust)))
         return false;
     Transform back = transform_inverse(&fit->motion), pose = transform_compose(&view->pose, &back);
     frame->info.pose = transform_times(&pose, 1); /* rounding errors would add up */
@@ -119,14 +120,16 @@ static bool find_pose(Tracker *tracker, Frame *frame)
     Candidate candidates[CANDIDATES_MAX] = {
         {&keys->views[keys->newest], transform_times(&tracker->velocity, is_expected ? gap : 0)}};
     Fit fit;
-    if (try_view(tracker, frame, candidates, is_expected, &fit)) {
+    /* A large mover can mislead the coarse levels, whose gates are wide. */
+    if (try_view(tracker, frame, candidates, COARSEST, is_expected, &fit) ||
+        (is_expected && try_view(tracker, frame, candidates, 1, true, &fit))) {
         tracker->velocity = transform_times(&fit.motion, is_expected ? SPEED_KEPT / gap : 0);
         return true;
     }
     int count = key_frames_search(keys, frame->device.queue, &tracker->slots[frame->slot].pyramid,
                                   candidates);
     for (int i = 0; i < count; i++) {
-        if (try_view(tracker, frame, &candidates[i], false, &fit)) {
+        if (try_view(tracker, frame, &candidates[i], COARSEST, false, &fit)) {
             tracker->velocity = transform_identity();
             return true;
         }

@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from race import Entrant, race
+from trajectory import rms_after_alignment
 
 HERE = Path(__file__).resolve().parent
 CORES = len(os.sched_getaffinity(0))
@@ -49,6 +50,15 @@ def read_points(path: Path) -> NDArray[np.float64]:
     return np.stack([rows[name] for name in "xyz"], -1).astype(float)
 
 
+def compare_with_open3d(ours: Entrant, peer: Entrant, target: int) -> None:
+    if peer.command:
+        speed = statistics.median(peer.seconds) / statistics.median(ours.seconds)
+        print(
+            f"\n{ours.name}: {speed:.1f}x Open3D's speed (target {target}x), "
+            f"in {ours.megabytes / peer.megabytes:.2f} of its memory (target 0.5)"
+        )
+
+
 class Bench:
     def __init__(self, options: argparse.Namespace, work: Path) -> None:
         self.build, self.work, self.rounds = options.build.resolve(), work, options.rounds
@@ -72,16 +82,20 @@ class Bench:
                 return python
         return None
 
-    def repeat(self, recording: Recording, count: int) -> Path:
+    def pairs_in(self, folder: Path) -> list[list[str]]:
+        plan = subprocess.check_output([self.binary, "-q", folder, "--dry-run"], text=True)
+        return [line.split("\t") for line in plan.splitlines()]
+
+    def repeat(self, recording: Recording, count: int, turns_back: bool = False) -> Path:
         """A flat folder of `count` frames, as links to the recording's, and its list beside it."""
-        folder = self.work / f"{recording.name}-{count}"
+        folder = self.work / f"{recording.name}-{count}{'-and-back' * turns_back}"
         if folder.exists():
             return folder
         copy = self.work / recording.name
         if not copy.exists():
             shutil.copytree(recording.folder, copy)
-        plan = subprocess.check_output([self.binary, "-q", copy, "--dry-run"], text=True)
-        pairs = [line.split("\t") for line in plan.splitlines()]
+        pairs = self.pairs_in(copy)
+        pairs += pairs[-2:0:-1] * turns_back
         folder.mkdir()
         lines = []
         for i in range(count):
@@ -248,18 +262,67 @@ class Bench:
         ours, peer = entrants[0], self.peer("Open3D", "open3d-fuse", recording, folder)
         title = f"300 {recording.name} frames fused at 1 cm"
         race(title, [*entrants, peer], 300, self.rounds, self.out, self.same_surface())
-        if peer.command:
-            speed = statistics.median(peer.seconds) / statistics.median(ours.seconds)
-            print(
-                f"\n{ours.name}: {speed:.1f}x Open3D's speed (target 5x), "
-                f"in {ours.megabytes / peer.megabytes:.2f} of its memory (target 0.5)"
-            )
+        compare_with_open3d(ours, peer, 5)
 
     def long_fuse(self, recording: Recording, count: int) -> None:
         folder = self.repeat(recording, count)
         entrants = [self.decoding(folder), *self.fusers(recording, folder)]
         title = f"{count} {recording.name} frames fused at 1 cm (target on a GPU: 2,000 frames/s)"
         race(title, entrants, count, self.rounds, self.out, self.same_surface())
+
+    def trackers(self, recording: Recording, folder: Path) -> list[Entrant]:
+        outputs = "-o", self.out / "0.ply", "--save-poses", self.out / "poses.txt"
+        return self.ours(folder, "--track", "--fuse", *outputs, *recording.flags, with_old=False)
+
+    def track(self, recording: Recording) -> None:
+        title = f"{recording.name} tracked and fused at 1 cm"
+        if not recording.folder.is_dir():
+            print(f"\n{title}: RGBD2PLY_DATA lacks it")
+            return
+        truth = self.true_places(recording)
+        folder = self.repeat(recording, len(truth))
+        peer = self.peer("Open3D", "open3d-track", recording, folder)
+        peer.most_rounds = 1  # it takes a minute
+        entrants = [*self.trackers(recording, folder), peer]
+        paths: list[NDArray[np.float64]] = []
+        race(
+            title,
+            entrants,
+            len(truth),
+            self.rounds,
+            self.out,
+            lambda: paths.append(np.loadtxt(self.out / "poses.txt")),
+        )
+        print()
+        for entrant, path in zip([e for e in entrants if e.command], paths, strict=True):
+            error = rms_after_alignment(path[:, 1:4], truth[path[:, 0].astype(int)])
+            print(f"{entrant.name}: {len(path)} of {len(truth)} frames, error {100 * error:.2f} cm")
+        compare_with_open3d(entrants[0], peer, 8)
+
+    def true_places(self, recording: Recording) -> NDArray[np.float64]:
+        """From a pose file a frame, or from TUM's motion capture at each depth image's time."""
+        depths = [Path(depth) for depth, _ in self.pairs_in(recording.folder)]
+        captured = recording.folder / "groundtruth.txt"
+        if not captured.exists():
+            return np.array(
+                [np.loadtxt(str(d).replace("depth.png", "pose.txt"))[:3, 3] for d in depths]
+            )
+        rows, times = np.loadtxt(captured), [float(depth.stem) for depth in depths]
+        return np.stack([np.interp(times, rows[:, 0], rows[:, i]) for i in (1, 2, 3)], 1)
+
+    def long_track(self, recording: Recording, count: int) -> None:
+        if not recording.folder.is_dir():
+            return
+        folder = self.repeat(recording, count, turns_back=True)
+        entrants = [self.decoding(folder), *self.trackers(recording, folder)]
+        title = (
+            f"{count} {recording.name} frames tracked and fused (target on a GPU: 1,000 frames/s)"
+        )
+
+        def check() -> None:
+            assert len(np.loadtxt(self.out / "poses.txt")) == count, "frames were lost"
+
+        race(title, entrants, count, self.rounds, self.out, check)
 
     def filters(self, recording: Recording, count: int) -> None:
         job = self.repeat(recording, count), "-o", self.out, *recording.flags
@@ -336,18 +399,12 @@ def recordings() -> tuple[Recording, Recording]:
     return sample, sample
 
 
-def consecutive(fallback: Recording) -> Recording:
-    """Frames that follow one another, as fusion gets them."""
-    folder = fallback.folder.with_name("7scenes-300")
-    return Recording("7scenes-300", folder, fallback.camera) if folder.is_dir() else fallback
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "parts",
         nargs="*",
-        help="jpeg png call merge fuse filters clean scaling bandwidth; default all",
+        help="jpeg png call merge fuse track filters clean scaling bandwidth; default all",
     )
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--frames", type=int, default=1000, help="4 MB of tmpfs each")
@@ -364,6 +421,9 @@ def main() -> None:
     parser.add_argument("--tmpfs", default="/dev/shm")
     options = parser.parse_args()
     jpeg, png = recordings()
+    kitchen = Recording("7scenes-300", jpeg.folder.with_name("7scenes-300"), jpeg.camera)
+    turns = Recording("tum-fr1-rpy-420", png.folder.with_name("tum-fr1-rpy-420"), png.camera)
+    consecutive = kitchen if kitchen.folder.is_dir() else jpeg  # as fusion gets its frames
     with tempfile.TemporaryDirectory(dir=options.tmpfs) as work:
         os.environ["XDG_RUNTIME_DIR"] = work  # so that only our own warm processes are ended
         os.environ.pop("RGBD2PLY_KEEP_WARM", None)
@@ -374,8 +434,13 @@ def main() -> None:
             "call": [lambda: bench.one_call(png)],
             "merge": [lambda: bench.merge(jpeg, options.frames)],
             "fuse": [
-                lambda: bench.fuse(consecutive(jpeg)),
-                lambda: bench.long_fuse(consecutive(jpeg), options.frames),
+                lambda: bench.fuse(consecutive),
+                lambda: bench.long_fuse(consecutive, options.frames),
+            ],
+            "track": [
+                lambda: bench.track(kitchen),
+                lambda: bench.track(turns),
+                lambda: bench.long_track(kitchen, options.frames),
             ],
             "filters": [lambda: bench.filters(jpeg, options.frames // 2)],
             "clean": [lambda: bench.cleaning(jpeg)],

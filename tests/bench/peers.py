@@ -150,6 +150,32 @@ def fuse_with_open3d() -> None:
     o3d.t.io.write_triangle_mesh(sys.argv[4], volume.extract_triangle_mesh())
 
 
+def track_with_open3d() -> None:
+    """Its dense SLAM, as its own example runs it, with blocks of 16 and 8 cm of truncation."""
+    import numpy as np
+    import open3d as o3d
+
+    core, slam = o3d.core, o3d.t.pipelines.slam
+    camera, device = (
+        core.Tensor(np.array([[FX, 0, CX], [0, FY, CY], [0, 0, 1]])),
+        core.Device("CPU:0"),
+    )
+    pose, places = core.Tensor(np.eye(4)), []
+    model = slam.Model(0.01, 16, 10000, pose, device)
+    seen, cast = slam.Frame(480, 640, camera, device), slam.Frame(480, 640, camera, device)
+    for i, frame in enumerate(FRAMES):
+        seen.set_data_from_image("depth", o3d.t.io.read_image(frame[0]))
+        seen.set_data_from_image("color", o3d.t.io.read_image(frame[1]))
+        if i > 0:
+            pose = pose @ model.track_frame_to_model(seen, cast, SCALE, 4.0, 0.07).transformation
+        model.update_frame_pose(i, pose)
+        model.integrate(seen, SCALE, 4.0, 8.0)
+        model.synthesize_model_frame(cast, SCALE, 0.1, 4.0, 8.0, False)
+        places.append([i, *pose.numpy()[:3, 3]])
+    o3d.t.io.write_triangle_mesh(sys.argv[4], model.extract_trianglemesh())
+    np.savetxt(os.path.join(os.path.dirname(sys.argv[4]), "poses.txt"), places)
+
+
 def on_all_cores(convert: Callable[[list[str]], None]) -> None:
     """A process a core, each with one thread."""
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENCV_FOR_THREADS_NUM"] = "1"
@@ -168,6 +194,8 @@ if JOB == "open3d-merge":
     merge_with_open3d()
 elif JOB == "open3d-fuse":
     fuse_with_open3d()
+elif JOB == "open3d-track":
+    track_with_open3d()
 elif JOB == "cupy-threads":
     from concurrent.futures import ThreadPoolExecutor
 
