@@ -11,7 +11,9 @@ import pytest
 
 import images
 import reference
+import walks
 from images import load, save, save_frame
+from raycast import make_pose
 from specimens import CUBE
 from tool import ROOM, SAMPLE, command, convert, fault, read_ply, refused, run, statuses, write
 
@@ -63,6 +65,23 @@ def test_rusticl_fuses(rusticl, kernel_style):
     assert len(theirs.faces) == pytest.approx(len(ours.faces), 0.002)
     assert theirs.points.mean(0) == pytest.approx(ours.points.mean(0), abs=0.002)
     assert theirs.colors.mean(0) == pytest.approx(ours.colors.mean(0), abs=0.5)
+
+
+def assert_tracks(*options, **how):
+    truth = walks.stroll(4, 2)
+    truth[2] = make_pose((0, 0, 0), 150, 20)
+    walks.record(truth)
+    found, _ = walks.track(*options, **how)
+    assert list(found) == [0, 1, 3]
+    walks.assert_follows(found, truth)
+
+
+def test_rusticl_tracks(rusticl, kernel_style):
+    assert_tracks(*rusticl)
+
+
+def test_tracking_needs_no_large_groups():
+    assert_tracks(env=fault("narrow") | {"RGBD2PLY_KERNEL_STYLE": "gpu"})
 
 
 @pytest.mark.parametrize("shapes", [(), ("--mesh",)])

@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 
 import reference
+import walks
 from images import random_frame, save, save_frame
 from specimens import CUBE, SECOND_CAMERA
 from tool import (
@@ -106,6 +107,15 @@ def test_warm_calls_give_the_bytes_and_messages_of_cold_ones(kernel_style):
         cold = outcome(*job)
         assert outcome(*job, WARM) == outcome(*job, WARM) == cold, job
     assert servers() == [server]
+
+
+def test_a_warm_call_tracks_as_a_cold_one():
+    walks.record(walks.stroll(4))
+    results = []
+    for warmth in (), (WARM,):
+        walks.track("--fuse", "-o", "scene.ply", *warmth)
+        results.append((Path("found").read_bytes(), Path("scene.ply").read_bytes()))
+    assert results[0] == results[1] and len(servers()) == 1
 
 
 @pytest.mark.plain_build

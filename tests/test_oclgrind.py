@@ -27,7 +27,6 @@ JOBS = [
     "d.png c.png --preview p.png --preview-size 17x16",
     "wall.png --mesh --preview p.png --preview-size 16x19 --preview-background none",
 ]
-# The third frame fits no view, and in the fifth something has come between.
 TRACKING = (
     "--list walk --track --save-poses found --fuse --voxel 0.05 --distortion 0.1,0,0,0 --focal 30"
 )
@@ -93,13 +92,15 @@ def test_oclgrind_finds_no_fault(width, height, kernel_style):
 
 @only_in_make_check
 def test_oclgrind_finds_no_fault_in_the_tracker(kernel_style):
-    wall, color = np.full((17, 21), 1000, "u2"), random_frame(21, 17)[1]
+    wall, color = np.full((17, 19), 1000, "u2"), random_frame(19, 17)[1]
     save("c.png", color)
     save("wall.png", wall)
-    save("near.png", wall // 2)
-    wall[:, :6] = 700
+    save("far.png", wall * 2)
+    wall[5:8, 5:8] = 700
     save("mover.png", wall)
-    names = "wall", "wall", "near", "wall", "mover"
+    # A GPU's groups take minutes here, and only alignment has them.
+    is_cpu = os.environ["RGBD2PLY_KERNEL_STYLE"] == "cpu"
+    names = ["wall", "wall", "wall", "mover", "far"] if is_cpu else ["wall", "wall"]
     Path("walk").write_text("".join(f"{name}.png\tc.png\n" for name in names))
-    assert kernels_in("track") <= grind(TRACKING)
-    assert len(np.loadtxt("found")) == 4
+    assert kernels_in("track") - grind(TRACKING) == (set() if is_cpu else {"compareViews"})
+    assert len(np.loadtxt("found")) == (4 if is_cpu else 2)

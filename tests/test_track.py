@@ -10,6 +10,7 @@ import pytest
 import reference
 from bench.trajectory import rms_after_alignment
 from raycast import Box, Sphere, cast, make_pose, pinhole_rays
+from test_cameras import opencv_grid
 from tool import fault, listed, read_ply, refused, run, statuses, write
 from walks import (
     CAMERA,
@@ -65,16 +66,8 @@ def test_any_size_of_image(width, height, fy_sign):
 
 
 def test_through_a_lens(kernel_style):
-    lens = np.array([-0.25, 0.06, 0.004, -0.003])
-    matrix = np.array([[FOCAL, 0, INTRINSICS[2]], [0, FOCAL, INTRINSICS[3]], [0, 0, 1]])
-    pixels = (RAYS @ matrix.T)[..., :2].reshape(-1, 1, 2)
-    rays = RAYS.copy()
-    until = cv2.TERM_CRITERIA_COUNT, 30, 0
-    rays[..., :2] = cv2.undistortPointsIter(pixels, matrix, lens, None, None, until).reshape(
-        HEIGHT, WIDTH, 2
-    )
-    truth = stroll(8, 2)
-    record(truth, rays=rays)
+    lens, truth = (-0.25, 0.06, 0.004, -0.003), stroll(8, 2)
+    record(truth, rays=opencv_grid(np.ones((HEIGHT, WIDTH)), INTRINSICS, lens))
     found, _ = track("--distortion", listed(lens), *FUSE)
     assert len(found) == 8
     assert_follows(found, truth)

@@ -59,8 +59,7 @@ INLINE float firmest_of(const Equations *equations)
     return firmest;
 }
 
-/* Cholesky's factor, with its diagonal inverted. It has no numbers there if the matrix is singular.
- */
+/* Cholesky's factor, with its diagonal inverted; a singular matrix leaves no numbers there. */
 INLINE void factorize(float *matrix)
 {
     FOR_EACH_FREEDOM (i) {

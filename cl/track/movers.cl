@@ -43,15 +43,13 @@ INLINE bool is_seen_through(global const float *model, Level level, float3 p)
     return true;
 }
 
-/* One of 32 bits, a new one for each quarter of a doubling: from a float's exponent and two more.
- */
+/* One of 32 bits, the next for each quarter of a doubling. A float's own bits count those. */
 INLINE uint bit_of(float metres)
 {
     return 1U << (as_uint(metres) >> 21 & 31);
 }
 
-/* `marks` starts as zeros. It gets the count of moved pixels, then each tile's bits for their
- * depths. */
+/* `marks`, zeros at first, gets the count of moved pixels, then each tile's bits for depths. */
 kernel PER_PIXEL void findMovers(global const float *frame, global const float *model,
                                  ViewPair pair, global uint *marks)
 {

@@ -8,7 +8,14 @@ typedef struct {
     Floats sum, count, least, most;
 } Mean;
 
-#define NO_VALUES ((Mean){(Floats)0.0f, (Floats)0.0f, (Floats)INFINITY, (Floats)0.0f})
+/* No constant: Mesa misreads a struct of wide vectors that is one. */
+INLINE Mean no_values(void)
+{
+    Mean mean;
+    mean.sum = mean.count = mean.most = 0.0f;
+    mean.least = INFINITY;
+    return mean;
+}
 
 INLINE void add_value(Mean *mean, Floats value)
 {
@@ -45,7 +52,7 @@ kernel PER_PIXEL void shrinkReadings(global const int *readings, global const in
     int u = get_global_id(0) * LANES, v = get_global_id(1);
     if (u >= level.width)
         return;
-    Mean depth = NO_VALUES, brightness = NO_VALUES;
+    Mean depth = no_values(), brightness = no_values();
     Ints left = (u + LOAD(lane_numbers)) * side;
     for (int row = v * side; row < (v + 1) * side; row++) {
         for (int column = 0; column < side; column++) {
@@ -81,7 +88,7 @@ kernel PER_PIXEL void shrinkLevels(Level finest, global float *pyramid)
     global const int *values = (global const int *)pyramid + plane_start(finest, plane);
     Ints columns = u + LOAD(lane_numbers);
     Ints first = (v * finest.width + (columns < level.width ? columns : 0)) * side;
-    Mean mean = NO_VALUES;
+    Mean mean = no_values();
     for (int row = 0; row < side; row++) {
         for (int column = 0; column < side; column++) {
             Ints pixel = first + row * finest.width + column, value;

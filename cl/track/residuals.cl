@@ -192,8 +192,7 @@ INLINE float sum_of_lanes(Floats values)
     return sum;
 }
 
-/* Each group takes every so-manyth row, and if it has any leaves SUM_COUNT sums, in a fixed order.
- */
+/* The groups take rows in turn. Each that gets any leaves SUM_COUNT sums, added in fixed order. */
 kernel __attribute__((reqd_work_group_size(GROUP_ITEMS, 1, 1))) void
 sumResiduals(global const Alignment *restrict state, global const float *restrict model,
              Level model_finest, global const float *restrict frame, Level frame_finest,

@@ -47,15 +47,6 @@ bool queue_check(DeviceQueue *queue, cl_int status, const char *action)
     return !queue->failed;
 }
 
-cl_event *queue_event(DeviceQueue *queue, const char *name)
-{
-    if (!queue->profile || queue->event_count == QUEUE_EVENTS_MAX)
-        return NULL;
-    queue->events[queue->event_count].name = name;
-    queue->events[queue->event_count].event = NULL;
-    return &queue->events[queue->event_count++].event;
-}
-
 static cl_ulong event_time(DeviceQueue *queue, cl_event event, cl_profiling_info which)
 {
     cl_ulong nanoseconds = 0;
@@ -78,6 +69,19 @@ static void collect_events(DeviceQueue *queue)
         clReleaseEvent(event);
     }
     queue->event_count = 0;
+}
+
+cl_event *queue_event(DeviceQueue *queue, const char *name)
+{
+    if (!queue->profile)
+        return NULL;
+    if (queue->event_count == QUEUE_EVENTS_MAX) {
+        queue_check(queue, clFinish(queue->handle), "time a command");
+        collect_events(queue);
+    }
+    queue->events[queue->event_count].name = name;
+    queue->events[queue->event_count].event = NULL;
+    return &queue->events[queue->event_count++].event;
 }
 
 /* Waits for this queue's commands, and releases the launch lock. */

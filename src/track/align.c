@@ -71,7 +71,8 @@ static void send_rounds(Aligner *aligner, const DeviceFrame *frame, const Attemp
     const Pyramid *own = attempt->frame, *model = attempt->model;
     DeviceQueue *queue = frame->queue;
     size_t items = group_items(frame);
-    cl_int groups = queue->context->traits.vector_width > 1 ? CPU_GROUPS : GPU_GROUPS;
+    const DeviceTraits *traits = &queue->context->traits;
+    cl_int groups = traits->vector_width > 1 && !traits->limits_loops ? CPU_GROUPS : GPU_GROUPS;
     groups = groups < own->finest.height ? groups : own->finest.height;
     ProgramSpec program = alignment_program(frame, items);
     DeviceBuffer *state = buffer_reserve(queue, &aligner->state, sizeof *start);
