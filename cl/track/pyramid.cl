@@ -64,7 +64,8 @@ kernel PER_PIXEL void shrinkReadings(global const int *readings, global const in
                 continue;
             gather(colors, &pixel, &value, 1);
             Floats sum = FLOATS((value & 255) + 2 * (value >> 8 & 255) + (value >> 16 & 255));
-            add_value(&brightness, (pixel >= 0) & (value >> 24 != 0) ? 1.0f + 0.25f * sum : 0.0f);
+            Truths has_color = (pixel >= 0) & (value >> 24 != 0);
+            add_value(&brightness, has_color ? 1.0f + 0.25f * sum : 0.0f);
         }
     }
     Floats z = surface_mean_of(depth, side, level);

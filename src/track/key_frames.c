@@ -63,8 +63,8 @@ static int least_of(const float *costs, int count)
 /* The turn that moves the middle of the picture by this shift. */
 static Transform turn_by(int shift, Level level)
 {
-    Quaternion turn = {-0.5 * SHIFT_DOWN(shift) / level.fy, 0.5 * SHIFT_RIGHT(shift) / level.fx, 0,
-                       1};
+    int right = SHIFT_RIGHT(shift), down = SHIFT_DOWN(shift);
+    Quaternion turn = {-0.5 * down / level.fy, 0.5 * right / level.fx, 0, 1};
     return transform_from_quaternion(turn, (double[3]){0});
 }
 
@@ -82,8 +82,8 @@ int key_frames_search(KeyFrames *keys, DeviceQueue *queue, const Pyramid *frame,
     const float *costs = buffer_download(queue, &keys->costs, size);
     if (!costs)
         return 0;
-    float least[KEY_FRAMES_MAX];
-    int shifts[KEY_FRAMES_MAX], count = 0;
+    float least[KEY_FRAMES_MAX] = {0};
+    int shifts[KEY_FRAMES_MAX] = {0}, count = 0;
     for (int i = 0; i < keys->count; i++, costs += SHIFTS) {
         shifts[i] = least_of(costs, SHIFTS);
         least[i] = costs[shifts[i]];
