@@ -18,6 +18,8 @@ NAMES = {
         [1700000000 * 10**9 + i * 33333333 for i in range(5)],
         1.7e9 + np.arange(5) / 30,
     ),
+    "numbers after a point": ([f"take1.{i:06}" for i in range(5)], 1 + np.arange(5) * 1e-6),
+    "numbers too long to hold": ([f"{i + 1}{'0' * 230}" for i in range(5)], range(5)),
     "words": (list("abcde"), range(5)),
 }
 
@@ -29,9 +31,11 @@ def test_poses_read_back_to_the_same_scene_without_the_lost_frames(kind):
     for lost in (2, 4):
         save_frame(names[lost], np.full((HEIGHT, WIDTH), 0.4))
     found, _ = track("--fuse", "-o", "tracked.ply")
-    assert np.allclose(list(found), np.take(labels, [0, 1, 3]), 0, 1e-6)
+    assert np.allclose(list(found), np.take(labels, [0, 1, 3]), 0, 5e-7)
     again = "r", *CAMERA, "--poses", "found", "--fuse", "-o", "again.ply"
     assert statuses(*again) == ["ok", "ok", "skipped", "ok", "skipped"]
+    plan = run("r", "--dry-run").stdout
+    assert statuses("--list", "-", *again[1:], input=plan)[2::2] == ["skipped"] * 2
     tracked, read_back = read_ply("tracked.ply"), read_ply("again.ply")
     assert (tracked.faces == read_back.faces).all()
     reference.assert_near(tracked.points, read_back.points)
@@ -62,6 +66,28 @@ def test_the_poses_of_a_merge_give_that_merge_again():
     assert run("r", "--save-poses", "-").stdout == Path("found").read_bytes()
 
 
+def test_saved_poses_go_to_no_other_frames():
+    give_poses(stroll(4))
+    run("r", "--save-poses", "found", "--frames", "0:2")
+    write("list", "r/depth/2.png\nr/depth/3.png\n")
+    job = "--list", "list", "--poses", "found", "--merge", "-o", "m.ply"
+    assert statuses(*job, status=1) == ["skipped"] * 2
+
+
+def test_names_on_a_pipe_must_tell_the_frames_apart():
+    record(stroll(2), has_color=False, names=["v1.2_0000", "v1.2_0001"])
+    job = "--list", "-", *CAMERA, "--track", "--save-poses", "found"
+    refused(*job, input=run("r", "--dry-run").stdout, naming=["v1.2_0001", "not a pipe"])
+
+
+def test_poses_that_lack_failed_frames_replace_none():
+    record(stroll(3), has_color=False)
+    track()
+    write("r/depth/1.png", "no image")
+    found, said = track(status=1)
+    assert len(found) == 3 and "found: the old file is kept" in said
+
+
 @pytest.mark.parametrize("victim", ["r/depth/0.png", "r/pose/1.txt", "r/groundtruth.txt", "c.ply"])
 @pytest.mark.parametrize("options", [(), ("--track",)])
 def test_only_its_own_earlier_file_is_replaced(victim, options):
@@ -86,6 +112,7 @@ def test_the_poses_that_are_read_are_not_replaced():
         (("--save-poses", "-", "--merge"), "standard output"),
         (("--save-poses", "-", "--json"), "standard output"),
         (("--save-poses", "x", "-o", "clouds"), "use no poses"),
+        (("--save-poses", "x", "--dump-stages", "stages"), "--dump-stages"),
     ],
 )
 def test_usage_errors(options, naming):

@@ -204,6 +204,7 @@ def test_the_bytes_do_not_depend_on_jobs():
     write("r/depth/6.png", "no image")
     results = set()
     for jobs in "125":
+        Path("found").unlink(missing_ok=True)
         _, said = track("--fuse", "-o", f"{jobs}.ply", "-j", jobs, status=1)
         assert "tracked 8 of 10, lost at 3;" in said
         results.add((Path("found").read_bytes(), Path(f"{jobs}.ply").read_bytes()))
@@ -275,6 +276,13 @@ def test_a_recording_without_a_surface_fails_and_writes_nothing():
         save_frame(i, BLANK)
     run("r", *CAMERA, "--track", "--save-poses", "found", *FUSE, status=1)
     assert [path.name for path in Path().iterdir()] == ["r"]
+
+
+def test_a_scene_too_far_for_the_voxels_says_what_to_do():
+    record(stroll(2))
+    job = "r", "--focal", FOCAL, "--depth-scale", 100, "--track", "--save-poses", "found"
+    assert "within 8.6 m" in run(*job, status=1).said
+    assert "tracked 2 of 2" in run(*job, *FUSE, "--voxel", 0.1).said
 
 
 def test_too_few_pixels_are_refused():

@@ -173,12 +173,13 @@ static void report_summary(const Reporter *reporter, const Summary *summary)
     if (source->depth && !converted)
         return;
     Phrase line = reporter->only_frame;
-    bool has_only_poses =
+    bool gave_only_poses =
         output->poses && !output->merge && !output->path && summary->totals.points == 0;
-    if (!source->depth || has_only_poses || (output->merge && command->settings.output.voxel > 0)) {
+    if (!source->depth || gave_only_poses ||
+        (output->merge && command->settings.output.voxel > 0)) {
         double seconds = clock_seconds() - reporter->start;
-        line = has_only_poses ? (Phrase){"poses"}
-                              : describe_counts(summary->totals.points, summary->totals.faces);
+        line = gave_only_poses ? (Phrase){"poses"}
+                               : describe_counts(summary->totals.points, summary->totals.faces);
         phrase_add(&line, " from %zu frame%s", converted, converted == 1 ? "" : "s");
         for (int status = FRAME_EMPTY; status < FRAME_STATUS_COUNT; status++)
             if (summary->frames[status])
@@ -252,8 +253,9 @@ bool reporter_end(Reporter *reporter, const Summary *summary, bool finished)
         report_summary(reporter, summary);
     }
     if (!has_result && !source->depth)
-        log_line("%s: no frame gave any point; check the images, the depth options and the poses",
-                 source->recording ? source->recording : file_label(source->list));
+        log_line("%s: no frame gave %s; check the images, the depth options and the poses",
+                 source->recording ? source->recording : file_label(source->list),
+                 output->has_only_poses ? "a pose" : "any point");
     if (!has_result && output->merge && resume_has_cloud(output->path))
         log_line("the old %s still stands", output->path);
     if (!has_result && output_replaces_file(output->poses))

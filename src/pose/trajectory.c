@@ -125,10 +125,18 @@ static bool find_within(const Trajectory *trajectory, double label, double slack
     return transform_is_finite(pose);
 }
 
+double trajectory_own_label(double value)
+{
+    double whole = floor(value);
+    return whole + round((value - whole) / OWN_LABEL_STEP) * OWN_LABEL_STEP;
+}
+
 bool trajectory_at(const Trajectory *trajectory, double label, double per_second, Transform *pose)
 {
+    if (trajectory->is_ours)
+        return find_within(trajectory, trajectory_own_label(label), OWN_LABEL_STEP / 3, pose);
     size_t at = lower_bound(trajectory, label);
-    if (per_second == 0 || trajectory->is_ours || at == 0 || at == trajectory->count)
+    if (per_second == 0 || at == 0 || at == trajectory->count)
         return find_within(trajectory, label, SAME_TIME * per_second, pose);
     const Pose *before = &trajectory->poses[at - 1], *after = before + 1;
     double gap = after->label - before->label, share = (label - before->label) / gap, place[3];

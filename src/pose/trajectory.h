@@ -30,6 +30,11 @@ void trajectory_free(Trajectory *trajectory);
 
 /* True if the labels are 0, 1, 2 and so on, which may just be indices, not frame numbers. */
 bool trajectory_is_sequential(const Trajectory *trajectory);
+/* Our own files hold labels to this step, and up to this size. */
+#define OWN_LABEL_STEP 1e-6
+#define OWN_LABEL_MAX 0x1p53
+/* A time or a frame's number, as such a file holds it. */
+double trajectory_own_label(double value);
 /*
  * Finds the pose at `label`; false if there is no finite one. If labels are times, `per_second` is
  * their units per second, and it interpolates, but never across a gap of over 0.1 s. If

@@ -118,6 +118,19 @@ static bool check_may_replace(const OutputChoices *output, const Summary *summar
                 output->path, summary->frames[FRAME_FAILED]);
 }
 
+static bool finish_poses(Run *run, Summary *summary, Error *error)
+{
+    const char *path = run->state.settings->output.poses;
+    if (summary->frames[FRAME_FAILED] == 0 || !output_replaces_file(path) ||
+        !pose_file_is_ours(path))
+        return output_commit(&run->poses, error);
+    notes_add(&summary->notes, NOTE_WARNING,
+              "%s: the old file is kept, as the poses lack frames that failed (%zu); mend them, or "
+              "write to a new file",
+              path, summary->frames[FRAME_FAILED]);
+    return true;
+}
+
 static bool finish_merge(Run *run, Summary *summary, Error *error)
 {
     Sink *sink = &run->state.sink;
@@ -143,7 +156,7 @@ bool run_finish(Run *run, DeviceContext *device, Error *error)
     bool merges = settings->output.merge && summary->frames[FRAME_CONVERTED] > 0;
     /* The poses come first: with them, a mesh that fails can be made again without tracking. */
     ok = ok && (!merges || check_may_replace(&settings->output, summary, error)) &&
-         (run->pose_count == 0 || output_commit(&run->poses, error)) &&
+         (run->pose_count == 0 || finish_poses(run, summary, error)) &&
          (!merges || finish_merge(run, summary, error));
     for (int i = 0; i < run->worker_count; i++)
         profile_merge(&summary->profile, &run->workers[i].frame.profile);

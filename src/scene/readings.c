@@ -67,6 +67,19 @@ static void weigh(Readings *readings)
                          ARG(steps_to_slope), ARG(strided.params)));
 }
 
+static float reach_of(const Frame *frame, double voxel_size)
+{
+    return (float)depth_reach(&frame->rig.depth, frame->device.params.stride,
+                              readings_pixel_width_max(voxel_size));
+}
+
+float readings_cut_at(const Frame *frame, double voxel_size)
+{
+    float reach = reach_of(frame, voxel_size);
+    bool has_more = frame->counts.pixels[PIXEL_TOO_FAR] || frame->counts.farthest > reach;
+    return has_more && reach < (float)frame->device.processing->max_depth ? reach : 0;
+}
+
 bool readings_take(Readings *readings, Frame *frame, double voxel_size, Error *error)
 {
     DeviceQueue *queue = frame->device.queue;
@@ -83,8 +96,7 @@ bool readings_take(Readings *readings, Frame *frame, double voxel_size, Error *e
     size_t size = input.columns * input.rows * sizeof(cl_float);
     cl_uint columns = (cl_uint)input.columns;
     cl_float voxels_per_metre = (cl_float)(1 / voxel_size);
-    cl_float reach = (cl_float)depth_reach(&frame->rig.depth, frame->device.params.stride,
-                                           readings_pixel_width_max(voxel_size));
+    cl_float reach = reach_of(frame, voxel_size);
     ProgramSpec program = input.program;
     program_add_file(&program, "scene/take_readings");
     Grid grid = queue->context->traits.vector_width > 1 ? grid_per_pixel(input.rows, 1)

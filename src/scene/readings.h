@@ -24,6 +24,8 @@ static inline double readings_pixel_width_max(double voxel_size)
  * readings last as long as the frame does.
  */
 bool readings_take(Readings *readings, Frame *frame, double voxel_size, Error *error);
+/* The depth in metres beyond which this frame's pixels were too wide to take; 0 if none was. */
+float readings_cut_at(const Frame *frame, double voxel_size);
 /* `pose` is from the camera to the volume. */
 bool readings_place(Readings *readings, const Transform *pose, Error *error);
 /* Adds what a program needs to look up this frame's readings by their rays. */

@@ -42,8 +42,8 @@ static bool fetch(Sink *sink, Frame *frame, Error *error)
     if (!sink->tracked && !(readings_take(readings, frame, voxel_size, error) &&
                             readings_place(readings, &frame->to_output, error)))
         return false;
-    float reach = frame->device.params.max_depth;
-    if (frame->counts.pixels[PIXEL_TOO_FAR] && reach < (float)frame->device.processing->max_depth)
+    float reach = readings_cut_at(frame, voxel_size);
+    if (reach > 0)
         notes_add(
             &frame->notes, NOTE_WARNING_ONCE,
             "depth beyond %.3g m is left out, as its pixels lie too far apart for --voxel %g; "

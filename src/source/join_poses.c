@@ -209,10 +209,9 @@ static bool add_matchings(PoseJoin *poses)
 {
     const Trajectory *trajectory = poses->trajectory;
     const Series *frames = poses->join.frames;
-    if (trajectory->is_ours && !match_own_labels(poses))
-        return false;
-    if (join_most_matched(&poses->join) > 0)
-        return true;
+    if (trajectory->is_ours && trajectory->is_labelled)
+        return match_own_labels(poses) &&
+               (join_most_matched(&poses->join) > 0 || match_by_labels(poses));
     if (trajectory->is_labelled) {
         if (!match_by_labels(poses))
             return false;

@@ -123,7 +123,8 @@ bool poses_open(Poses *poses, const PoseChoices *choices, PoseFinder *find, Reco
 
 bool poses_need_every_frame(const Poses *poses)
 {
-    return poses->trajectory.count && trajectory_is_sequential(&poses->trajectory);
+    const Trajectory *trajectory = &poses->trajectory;
+    return trajectory->count && (trajectory->is_ours || trajectory_is_sequential(trajectory));
 }
 
 bool poses_match(Poses *poses, Recording *recording, double max_time_diff, Notes *notes,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "match/join.h"
+#include "pose/trajectory.h"
 
 FrameInfo *recording_add_at(Recording *recording, size_t position, Error *error)
 {
@@ -50,9 +51,12 @@ const Column *recording_labels(const Recording *recording)
 {
     const Series *names = &recording->names;
     const Column *columns[] = {series_time_column(names), series_number_column(names)};
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
-        if (columns[i] && columns[i]->distinct == names->count)
-            return columns[i];
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        const Column *column = columns[i];
+        if (column && column->distinct == names->count && column->max < OWN_LABEL_MAX &&
+            (names->count == 1 || column->step > 0.9 * OWN_LABEL_STEP))
+            return column;
+    }
     return NULL;
 }
 

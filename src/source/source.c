@@ -32,6 +32,21 @@ static bool is_chosen(const FrameSelection *frames, size_t index)
            from_first / frames->step % frames->shard_count == frames->shard;
 }
 
+/* A stream's names are read one by one, so only this shows that their labels tell frames apart. */
+static bool check_label_rises(Source *source, const FrameInfo *frame, Error *error)
+{
+    if (source->has_label && frame->label <= source->last_label) {
+        error_set(error, ERROR_FATAL,
+                  "%s: its name gives no later time or number than the last frame's, to save its "
+                  "pose under; give --list a file, not a pipe",
+                  frame->depth.name);
+        return false;
+    }
+    source->has_label = true;
+    source->last_label = frame->label;
+    return true;
+}
+
 static bool label_frames(Source *source, Error *error)
 {
     Recording *recording = &source->recording;
@@ -41,9 +56,9 @@ static bool label_frames(Source *source, Error *error)
     size_t earlier = source->passed ? source->passed - 1 : 0; /* a stream holds only its newest */
     for (FrameInfo *frame = recording->frames; frame < recording->frames + recording->count;
          frame++)
-        frame->label =
-            labels ? labels->values[frame->position] : (double)(earlier + frame->position);
-    return true;
+        frame->label = trajectory_own_label(labels ? labels->values[frame->position]
+                                                   : (double)(earlier + frame->position));
+    return !source_is_stream(source) || check_label_rises(source, recording->frames, error);
 }
 
 bool source_match(Source *source, Notes *notes, Error *error)
@@ -85,8 +100,8 @@ static bool open_poses(Source *source, Notes *notes, Error *error)
            (choices->poses.spares_lone_frame && !recording->has_more &&
             count_chosen(source) == 1) ||
            fail(error,
-                "%s: no poses found, and %s them; add --track to find them from the frames, give "
-                "--poses a trajectory, or convert one frame",
+                "%s: no poses found, and %s them; add --track to find them from the frames, or "
+                "give --poses a trajectory",
                 recording->folder_count ? recording->folders->path : "the frames",
                 choices->wants_labels ? "--save-poses needs" : "--merge and --fuse need");
 }

@@ -137,15 +137,21 @@ static bool find_pose(Tracker *tracker, Frame *frame)
     return false;
 }
 
-/* NULL if the frame has got its pose. The first that can be used keeps the identity. */
-static const char *reason_for_loss(Tracker *tracker, Frame *frame)
+/* False, with the reason, if it is lost. The first that can be used keeps the identity. */
+static bool locate(Tracker *tracker, Frame *frame, Error *reason)
 {
     const TrackerSlot *slot = &tracker->slots[frame->slot];
     const Level *own = &slot->pyramid.finest;
-    if (slot->survey.surface < SURFACE_MIN * own->width * own->height)
-        return "it has too little depth to track";
-    return tracker->keys.count == 0 || find_pose(tracker, frame) ? NULL
-                                                                 : "it fits no view seen so far";
+    const char *name = frame->info.depth.name;
+    if (slot->survey.surface >= SURFACE_MIN * own->width * own->height)
+        return tracker->keys.count == 0 || find_pose(tracker, frame) ||
+               fail(reason, "%s: it fits no view seen so far", name);
+    float reach = readings_cut_at(frame, tracker->volume.voxel_size);
+    return reach > 0 ? fail(reason,
+                            "%s: it has too little depth within %.3g m to track, and farther depth "
+                            "needs a lower --stride, or --fuse with a --voxel above %g",
+                            name, reach, tracker->volume.voxel_size)
+                     : fail(reason, "%s: it has too little depth to track", name);
 }
 
 bool tracker_locate(Tracker *tracker, Frame *frame, Error *error)
@@ -159,11 +165,8 @@ bool tracker_locate(Tracker *tracker, Frame *frame, Error *error)
     tracker->more_on_edges += slot->survey.more_on_edge;
     tracker->less_on_edges += slot->survey.less_on_edge;
     fence_await(&tracker->volume.table.fence, queue);
-    const char *reason = reason_for_loss(tracker, frame);
-    frame->info.lacks_pose = reason != NULL;
-    if (reason)
-        error_set(error, ERROR_INPUT, "%s: %s", frame->info.depth.name, reason);
-    return !(reason || queue->failed) || queue_finish(queue, error);
+    frame->info.lacks_pose = !locate(tracker, frame, error);
+    return !(frame->info.lacks_pose || queue->failed) || queue_finish(queue, error);
 }
 
 static bool fuse_and_cast(Tracker *tracker, Frame *frame, Error *error)
