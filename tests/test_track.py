@@ -9,7 +9,7 @@ import pytest
 
 import reference
 from bench.trajectory import rms_after_alignment
-from raycast import Box, Sphere, cast, make_pose, pinhole_rays
+from raycast import Box, Plane, Sphere, cast, make_pose, pinhole_rays
 from test_cameras import opencv_grid
 from tool import fault, listed, read_ply, refused, run, statuses, write
 from walks import (
@@ -96,6 +96,38 @@ def test_a_bare_wall_stays_one_wall_and_is_warned_of(has_color):
     assert abs(scene_points()[:, 2] - 1.2).max() < 0.01
 
 
+def test_a_kinects_steps_of_depth_on_a_bare_wall_do_not_spin_the_camera():
+    for i in range(40):
+        disparity = np.random.default_rng(i).normal(BLANK + 348 / 1.2, 0.3).round()
+        save_frame(i, 348 / disparity)
+    found, _ = track()
+    assert len(found) == 40
+    assert_follows(found, [np.eye(4)] * 40, 0.03, 1)
+
+
+def test_circling_an_object_on_a_plain_table():
+    """The object alone shows that motion, and only faintly beside the table."""
+    scene = [
+        Plane((0, 0.1, 0), (0, -1, 0), (180, 170, 150)),
+        Box((-0.1, -0.08, -0.07), (0.08, 0.1, 0.07), (200, 90, 60)),
+        Sphere((0.04, -0.1, 0), 0.06, (90, 200, 90)),
+    ]
+    truth = [make_pose((0, 0, 0), 3 * i, 30) for i in range(30)]
+    for pose in truth:
+        pose[:3, 3] = -0.4 * pose[:3, 2]
+    record(truth, scene, is_patterned=False)
+    found, _ = track()
+    assert len(found) == 30
+    assert_follows(found, truth, 0.02, 3)  # 5 mm on the object, half a voxel
+
+
+def test_after_a_hand_on_the_lens_at_first_it_says_how_to_track_the_rest():
+    record(stroll(5))
+    save_frame(0, *spoilt_frames()["a hand on the lens"])
+    assert "; --frames 1: tracks the rest" in track()[1]
+    assert len(track("--frames", "1:")[0]) == 4
+
+
 def test_a_camera_at_rest_does_not_shake_though_its_picture_is_grainy():
     pose, random = stroll(1)[0], np.random.default_rng(0)
     for i in range(12):
@@ -175,6 +207,7 @@ def test_after_a_jump_it_resumes_at_a_view_that_it_has_seen(has_color, kernel_st
     record(truth, has_color=has_color)
     found, said = track(*FUSE)
     assert "tracked 19 of 25, lost at 16-21;" in said
+    assert "warning: r/depth/22.png: tracking resumes here by likeness" in said
     assert_follows(found, truth)
     assert_on_surface(scene_points(), ROOM, truth[0])
 
@@ -282,7 +315,7 @@ def test_a_scene_too_far_for_the_voxels_says_what_to_do():
     record(stroll(2))
     job = "r", "--focal", FOCAL, "--depth-scale", 100, "--track", "--save-poses", "found"
     assert "within 8.6 m" in run(*job, status=1).said
-    assert "tracked 2 of 2" in run(*job, *FUSE, "--voxel", 0.1).said
+    assert "tracked 2 of 2" in run(*job, "--voxel", 0.1).said
 
 
 def test_too_few_pixels_are_refused():

@@ -11,18 +11,22 @@
 #define BRIGHTNESS_DEVIATION_MIN 2.0f
 /* The robust weights cut the tails off the residuals, which makes their variance seem lower. */
 #define TAIL_FACTOR 1.3f
-/* The level that judges firmness. On the finest, noisy normals seem to hold any motion. */
+/* The last level that judges firmness. On the finest, noisy normals seem to hold any motion. */
 #define JUDGING_LEVEL 1
 
 /*
- * How hard the guess pulls, as a share of the firmest constraint. It holds what nothing else does.
- * Coarse levels can hardly tell a shift from a turn, so they mostly turn.
+ * How hard the guess pulls, as a share of the firmest constraint. Coarse levels can hardly tell a
+ * shift from a turn, so they mostly turn. Any more would hold back a camera that circles a small
+ * object, which is all that shows that motion.
  */
 #define TURN_PULL 1e-5f
-constant float shift_pulls[PYRAMID_LEVELS] = {3e-3f, 3e-3f, 1e-2f, 1e-1f};
+constant float shift_pulls[PYRAMID_LEVELS] = {1e-4f, 3e-3f, 1e-2f, 1e-1f};
+/* It pulls this much harder once firmness falls well below FIRMNESS_OF_NOISE, as on a bare wall. */
+#define PLAIN_PULL 1e-2f
+#define FIRMNESS_OF_NOISE 1e-5f
 /* A level ends after so many rounds, or once a step is shorter than so many of its pixels. */
-constant int rounds_max[PYRAMID_LEVELS] = {4, 8, 8, 8};
-constant float last_steps[PYRAMID_LEVELS] = {0.03f, 0.05f, 0.05f, 0.05f};
+constant int rounds_max[PYRAMID_LEVELS] = {6, 8, 8, 8};
+constant float last_steps[PYRAMID_LEVELS] = {0.015f, 0.05f, 0.05f, 0.05f};
 
 kernel void startAlignment(Alignment start, global Alignment *state)
 {
@@ -47,9 +51,11 @@ INLINE void move(global float *m, float3 turn, float3 shift)
 INLINE Motion step_for(Equations equations, global const Alignment *state)
 {
     float firmest = firmest_of(&equations);
+    float plainness = FIRMNESS_OF_NOISE / (FIRMNESS_OF_NOISE + state->firmness);
 #pragma unroll
     for (int i = 0; i < FREEDOMS; i++) {
-        float pull = firmest * (i < 3 ? TURN_PULL : shift_pulls[state->level]);
+        float pull = firmest * (PLAIN_PULL * plainness * plainness +
+                                (i < 3 ? TURN_PULL : shift_pulls[state->level]));
         equations.matrix[TRIANGLE(i, i)] += pull;
         equations.gradient[i] += pull * state->moved[i];
     }
@@ -64,7 +70,7 @@ INLINE float take_step(global Alignment *state, local const float *sums, float f
     Equations shape = equations_of(distances, scale, depth);
     Equations color =
         equations_of(sums + SUM_BRIGHTNESS_TERM, 1.0f / state->brightness_variance, depth);
-    if (state->level == JUDGING_LEVEL)
+    if (state->level >= JUDGING_LEVEL)
         state->firmness = firmness_of(combined(shape, &color, 1.0f));
 
     Motion step = step_for(combined(shape, &color, COLOR_WEIGHT_MIN), state);

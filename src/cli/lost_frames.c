@@ -12,6 +12,7 @@ void lost_frames_add(LostFrames *lost, const FrameReport *report, const FrameSel
     lost->tracked += !is_lost && report->status != FRAME_FAILED;
     lost->was_lost = is_lost;
     lost->stretch_count += begins;
+    lost->lost_since = begins ? number : lost->lost_since;
     if (is_lost && lost->lost++ == 0)
         phrase_add(&lost->first_reason, "%s", report->error.message);
     if (!is_lost || lost->stretch_count > LOST_STRETCHES_SHOWN)
@@ -37,10 +38,11 @@ Phrase lost_frames_summary(const LostFrames *lost)
 
 void lost_frames_warn(const LostFrames *lost)
 {
+    Phrase advice = {"; check the camera and the depth scale, or record more slowly"};
+    if (lost->was_lost && lost->tracked > 0)
+        phrase_add(&advice, "; --frames %ld: tracks the rest by itself", lost->lost_since);
     if ((double)lost->lost > MUCH * (double)lost->frames)
-        log_line(
-            "warning: tracking lost %zu of %zu frames, and what they saw is missing; the first "
-            "is %s; check the camera and the depth scale, track the rest apart with --frames, "
-            "or record more slowly",
-            lost->lost, lost->frames, lost->first_reason.text);
+        log_line("warning: tracking lost %zu of %zu frames, and what they saw is missing; the "
+                 "first is %s%s",
+                 lost->lost, lost->frames, lost->first_reason.text, advice.text);
 }

@@ -13,7 +13,8 @@ typedef struct {
     struct {
         long first, last; /* as --frames counts */
     } stretches[LOST_STRETCHES_SHOWN];
-    bool was_lost; /* at the last frame */
+    bool was_lost;   /* at the last frame, */
+    long lost_since; /* and from this one on */
     Phrase first_reason;
 } LostFrames;
 

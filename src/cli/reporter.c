@@ -70,7 +70,7 @@ static void report_converted(Reporter *reporter, const FrameReport *report)
         phrase_add(&line, "%s: %s", report->info.depth.name, camera.text);
         log_once(reporter, NOTE_INFO, camera.text, line.text);
     }
-    if (command->verbose && !command->quiet && !command->settings.source.depth) {
+    if (command->verbose && !command->quiet && !command->settings.source.depth && report->points) {
         progress_erase(&reporter->progress);
         log_line("%s: %s", report->info.depth.name, describe_frame(report, true).text);
     }

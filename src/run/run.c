@@ -71,13 +71,14 @@ static bool on_frame(void *context, const FrameReport *report, Error *error)
             pose_write(&run->poses, run->pose_count++ == 0, info->label, &info->pose, error));
 }
 
-/* A fused scene is the tracker's own volume. */
+/* A fused scene is the tracker's own volume. For clouds, --voxel thins them and leaves it alone. */
 static bool open_tracker(RunState *state, int slots, Error *error)
 {
     const OutputChoices *output = &state->settings->output;
     state->sink.tracked = &state->tracker.volume;
-    return tracker_open(&state->tracker, output->fusion.is_on ? output->voxel : VOXEL_SIZE_DEFAULT,
-                        slots, error);
+    bool is_own_voxel = output->voxel > 0 && (output->fusion.is_on || output->has_only_poses);
+    return tracker_open(&state->tracker, is_own_voxel ? output->voxel : VOXEL_SIZE_DEFAULT, slots,
+                        error);
 }
 
 bool run_start(Run *run, const RunRequest *request, Error *error)

@@ -31,7 +31,7 @@ typedef struct {
 /* A camera that is where it was expected may have part of its view blocked, or see little. */
 static const Standard when_expected = {0.1, 0.25, 0.1, 0.4, 0.5, 0};
 /* Any other must leave no doubt. What fits from further off is chance: rooms have like corners. */
-static const Standard when_anywhere = {0.3, 0.05, 0.4, 0.85, 0.8, FIRMNESS_MIN};
+static const Standard when_anywhere = {0.3, 0.05, 0.4, 0.9, 0.88, FIRMNESS_MIN};
 
 bool tracker_open(Tracker *tracker, double voxel_size, int slots, Error *error)
 {
@@ -106,9 +106,18 @@ static bool try_view(Tracker *tracker, Frame *frame, const Candidate *candidate,
         notes_add(
             &frame->notes, NOTE_WARNING_ONCE,
             "%s: the view is too plain to show every motion, as a bare wall is, so poses from "
-            "here on may have slid; keep corners or patterns in view",
+            "about here on may have slid; keep large corners or patterns in view",
             frame->info.depth.name);
     return true;
+}
+
+/* No standard tells apart two places that look the same. */
+static void warn_of_resuming(Frame *frame)
+{
+    notes_add(&frame->notes, NOTE_WARNING_ONCE,
+              "%s: tracking resumes here by likeness to an earlier view, and a place that looks "
+              "the same could mislead it; check the scene, or end before here with --frames",
+              frame->info.depth.name);
 }
 
 /* First where the camera was heading, and then at the key frames that look most like the frame. */
@@ -124,6 +133,8 @@ static bool find_pose(Tracker *tracker, Frame *frame)
     if (try_view(tracker, frame, candidates, COARSEST, is_expected, &fit) ||
         (is_expected && try_view(tracker, frame, candidates, 1, true, &fit))) {
         tracker->velocity = transform_times(&fit.motion, is_expected ? SPEED_KEPT / gap : 0);
+        if (!is_expected || (gap > 1 && !meets(&fit, &when_anywhere, color_trust(tracker))))
+            warn_of_resuming(frame);
         return true;
     }
     int count = key_frames_search(keys, frame->device.queue, &tracker->slots[frame->slot].pyramid,
@@ -131,6 +142,7 @@ static bool find_pose(Tracker *tracker, Frame *frame)
     for (int i = 0; i < count; i++) {
         if (try_view(tracker, frame, &candidates[i], COARSEST, false, &fit)) {
             tracker->velocity = transform_identity();
+            warn_of_resuming(frame);
             return true;
         }
     }
