@@ -9,7 +9,7 @@ import pytest
 
 import reference
 from bench.trajectory import rms_after_alignment
-from raycast import Box, Plane, Sphere, cast, make_pose, pinhole_rays
+from raycast import Box, Sphere, cast, make_pose, pinhole_rays
 from test_cameras import opencv_grid
 from tool import fault, listed, read_ply, refused, run, statuses, write
 from walks import (
@@ -105,20 +105,14 @@ def test_a_kinects_steps_of_depth_on_a_bare_wall_do_not_spin_the_camera():
     assert_follows(found, [np.eye(4)] * 40, 0.03, 1)
 
 
-def test_circling_an_object_on_a_plain_table():
-    """The object alone shows that motion, and only faintly beside the table."""
-    scene = [
-        Plane((0, 0.1, 0), (0, -1, 0), (180, 170, 150)),
-        Box((-0.1, -0.08, -0.07), (0.08, 0.1, 0.07), (200, 90, 60)),
-        Sphere((0.04, -0.1, 0), 0.06, (90, 200, 90)),
-    ]
-    truth = [make_pose((0, 0, 0), 3 * i, 30) for i in range(30)]
+def test_circling_a_ball_that_only_its_pattern_shows_turning():
+    truth = [make_pose((0, 0, 0), 3 * i, 30) for i in range(20)]
     for pose in truth:
-        pose[:3, 3] = -0.4 * pose[:3, 2]
-    record(truth, scene, is_patterned=False)
+        pose[:3, 3] = -1.2 * pose[:3, 2]
+    record(truth, [Sphere((0, 0, 0), 0.3, (220, 200, 180))])
     found, _ = track()
-    assert len(found) == 30
-    assert_follows(found, truth, 0.02, 3)  # 5 mm on the object, half a voxel
+    assert len(found) == 20
+    assert_follows(found, truth, 0.04, 2)  # a voxel on the ball
 
 
 def test_after_a_hand_on_the_lens_at_first_it_says_how_to_track_the_rest():

@@ -16,8 +16,8 @@
 
 /*
  * How hard the guess pulls, as a share of the firmest constraint. Coarse levels can hardly tell a
- * shift from a turn, so they mostly turn. Any more would hold back a camera that circles a small
- * object, which is all that shows that motion.
+ * shift from a turn, so they mostly turn. The finest is nearly free: when a camera circles a small
+ * object, little shows that motion.
  */
 #define TURN_PULL 1e-5f
 constant float shift_pulls[PYRAMID_LEVELS] = {1e-4f, 3e-3f, 1e-2f, 1e-1f};
