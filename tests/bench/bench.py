@@ -281,9 +281,13 @@ class Bench:
             return
         truth = self.true_places(recording)
         folder = self.repeat(recording, len(truth))
-        peer = self.peer("Open3D", "open3d-track", recording, folder)
-        peer.most_rounds = 1  # it takes a minute
-        entrants = [*self.trackers(recording, folder), peer]
+        peers = [
+            self.peer(f"Open3D, blocks of {side}", f"open3d-track-{side}", recording, folder)
+            for side in (8, 16)
+        ]
+        for peer in peers:
+            peer.most_rounds = 1  # it takes a minute
+        entrants = [*self.trackers(recording, folder), *peers]
         paths: list[NDArray[np.float64]] = []
         race(
             title,
@@ -297,7 +301,7 @@ class Bench:
         for entrant, path in zip([e for e in entrants if e.command], paths, strict=True):
             error = rms_after_alignment(path[:, 1:4], truth[path[:, 0].astype(int)])
             print(f"{entrant.name}: {len(path)} of {len(truth)} frames, error {100 * error:.2f} cm")
-        compare_with_open3d(entrants[0], peer, 8)
+        compare_with_open3d(entrants[0], peers[0], 8)
 
     def true_places(self, recording: Recording) -> NDArray[np.float64]:
         """From a pose file a frame, or from TUM's motion capture at each depth image's time."""

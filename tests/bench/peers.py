@@ -150,8 +150,8 @@ def fuse_with_open3d() -> None:
     o3d.t.io.write_triangle_mesh(sys.argv[4], volume.extract_triangle_mesh())
 
 
-def track_with_open3d() -> None:
-    """Its dense SLAM, as its own example runs it, with blocks of 16 and 8 cm of truncation."""
+def track_with_open3d(block_side: int) -> None:
+    """Its dense SLAM. Its example has blocks of 16; 8 is faster. Truncation is half a block."""
     import numpy as np
     import open3d as o3d
 
@@ -161,7 +161,7 @@ def track_with_open3d() -> None:
         core.Device("CPU:0"),
     )
     pose, places = core.Tensor(np.eye(4)), []
-    model = slam.Model(0.01, 16, 10000, pose, device)
+    model = slam.Model(0.01, block_side, 160000 // block_side, pose, device)
     seen, cast = slam.Frame(480, 640, camera, device), slam.Frame(480, 640, camera, device)
     for i, frame in enumerate(FRAMES):
         seen.set_data_from_image("depth", o3d.t.io.read_image(frame[0]))
@@ -169,8 +169,8 @@ def track_with_open3d() -> None:
         if i > 0:
             pose = pose @ model.track_frame_to_model(seen, cast, SCALE, 4.0, 0.07).transformation
         model.update_frame_pose(i, pose)
-        model.integrate(seen, SCALE, 4.0, 8.0)
-        model.synthesize_model_frame(cast, SCALE, 0.1, 4.0, 8.0, False)
+        model.integrate(seen, SCALE, 4.0, block_side / 2)
+        model.synthesize_model_frame(cast, SCALE, 0.1, 4.0, block_side / 2, False)
         places.append([i, *pose.numpy()[:3, 3]])
     o3d.t.io.write_triangle_mesh(sys.argv[4], model.extract_trianglemesh())
     np.savetxt(os.path.join(os.path.dirname(sys.argv[4]), "poses.txt"), places)
@@ -194,8 +194,8 @@ if JOB == "open3d-merge":
     merge_with_open3d()
 elif JOB == "open3d-fuse":
     fuse_with_open3d()
-elif JOB == "open3d-track":
-    track_with_open3d()
+elif JOB.startswith("open3d-track-"):
+    track_with_open3d(int(JOB.removeprefix("open3d-track-")))
 elif JOB == "cupy-threads":
     from concurrent.futures import ThreadPoolExecutor
 
