@@ -65,6 +65,7 @@ def test_any_size_of_image(width, height, fy_sign):
     assert_follows(found, truth)
 
 
+@pytest.mark.plain_build
 def test_through_a_lens(kernel_style):
     lens, truth = (-0.25, 0.06, 0.004, -0.003), stroll(8, 2)
     record(truth, rays=opencv_grid(np.ones((HEIGHT, WIDTH)), INTRINSICS, lens))
@@ -78,6 +79,7 @@ def along_the_wall(frames):
     return [make_pose((0.003 * i * i, 0.01 * i, 1)) for i in range(frames)]
 
 
+@pytest.mark.plain_build
 def test_colour_holds_the_camera_on_a_flat_wall():
     truth = along_the_wall(10)
     record(truth, [WALL])
@@ -96,6 +98,7 @@ def test_a_bare_wall_stays_one_wall_and_is_warned_of(has_color):
     assert abs(scene_points()[:, 2] - 1.2).max() < 0.01
 
 
+@pytest.mark.plain_build
 def test_a_kinects_steps_of_depth_on_a_bare_wall_do_not_spin_the_camera():
     for i in range(40):
         disparity = np.random.default_rng(i).normal(BLANK + 348 / 1.2, 0.3).round()
@@ -105,6 +108,7 @@ def test_a_kinects_steps_of_depth_on_a_bare_wall_do_not_spin_the_camera():
     assert_follows(found, [np.eye(4)] * 40, 0.03, 1)
 
 
+@pytest.mark.plain_build
 def test_circling_a_ball_that_only_its_pattern_shows_turning():
     truth = [make_pose((0, 0, 0), 3 * i, 30) for i in range(20)]
     for pose in truth:
@@ -122,6 +126,7 @@ def test_after_a_hand_on_the_lens_at_first_it_says_how_to_track_the_rest():
     assert len(track("--frames", "1:")[0]) == 4
 
 
+@pytest.mark.plain_build
 def test_a_camera_at_rest_does_not_shake_though_its_picture_is_grainy():
     pose, random = stroll(1)[0], np.random.default_rng(0)
     for i in range(12):
@@ -132,6 +137,7 @@ def test_a_camera_at_rest_does_not_shake_though_its_picture_is_grainy():
     assert np.linalg.norm(np.diff(positions(found.values()), axis=0), axis=1).max() < 0.0025
 
 
+@pytest.mark.plain_build
 def test_exposure_may_change():
     truth = along_the_wall(10)
     for i, pose in enumerate(truth):
@@ -207,6 +213,7 @@ def test_after_a_jump_it_resumes_at_a_view_that_it_has_seen(has_color, kernel_st
 
 
 @pytest.mark.parametrize("has_color", [True, False])
+@pytest.mark.plain_build
 def test_a_person_walking_through_moves_nothing_and_leaves_nothing(has_color):
     truth = stroll(24, 0.5)
     for i, pose in enumerate(truth):
