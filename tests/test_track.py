@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import reference
-from bench.trajectory import rms_after_alignment
+from bench.trajectory import captured_places, rms_after_alignment
 from raycast import Box, Sphere, cast, make_pose, pinhole_rays
 from test_cameras import opencv_grid
 from tool import fault, listed, read_ply, refused, run, statuses, write
@@ -358,8 +358,8 @@ def test_a_device_that_fails_leaves_a_message_and_no_file(call):
 @pytest.mark.plain_build
 def test_quick_turns_against_motion_capture(data):
     run(data / "tum-fr1-rpy-420", "--track", "--save-poses", "found")
-    found, truth = read_poses(), np.loadtxt(data / "tum-fr1-rpy-420/groundtruth.txt")
-    places = np.stack([np.interp(list(found), truth[:, 0], truth[:, i]) for i in (1, 2, 3)], 1)
+    found = read_poses()
+    places = captured_places(data / "tum-fr1-rpy-420/groundtruth.txt", list(found))
     assert len(found) >= 0.99 * 420
     assert rms_after_alignment(positions(found.values()), places) < 0.03
 

@@ -2,52 +2,21 @@
 
 import argparse
 import os
-import re
 import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from checks import same_points, same_surface
+from lineup import HERE, Lineup, Recording
 from race import Entrant, race
-from trajectory import rms_after_alignment
-
-HERE = Path(__file__).resolve().parent
-CORES = len(os.sched_getaffinity(0))
-
-
-@dataclass
-class Recording:
-    name: str
-    folder: Path
-    camera: str  # fx,fy,cx,cy,scale
-
-    @property
-    def flags(self) -> list[str]:
-        intrinsics, scale = self.camera.rsplit(",", 1)
-        return ["--intrinsics", intrinsics, "--depth-scale", scale]
-
-
-def read_points(path: Path) -> NDArray[np.float64]:
-    """From a binary PLY, or from the binary PCD of pcl_png2pcd."""
-    content = path.read_bytes()
-    if path.suffix == ".pcd":
-        count = int(content.split(b"POINTS ")[1].split()[0])
-        rows = np.frombuffer(content.split(b"DATA binary\n", 1)[1], "f4", 4 * count).reshape(-1, 4)
-        return rows[np.isfinite(rows[:, 2]) & (rows[:, 2] > 0), :3].astype(float)
-    header, body = content.split(b"end_header\n", 1)
-    kinds = {"float": "f4", "double": "f8", "uchar": "u1"}
-    vertices = header.decode().split("element vertex ")[1].split("element ")[0]
-    record = [(name, kinds[kind]) for kind, name in re.findall(r"property (\w+) (\w+)", vertices)]
-    rows = np.frombuffer(body, record, int(vertices.split()[0]))
-    return np.stack([rows[name] for name in "xyz"], -1).astype(float)
+from trajectory import captured_places, rms_after_alignment
 
 
 def compare_with_open3d(ours: Entrant, peer: Entrant, target: int) -> None:
@@ -59,128 +28,8 @@ def compare_with_open3d(ours: Entrant, peer: Entrant, target: int) -> None:
         )
 
 
-class Bench:
-    def __init__(self, options: argparse.Namespace, work: Path) -> None:
-        self.build, self.work, self.rounds = options.build.resolve(), work, options.rounds
-        self.binary, self.old, self.out = self.build / "rgbd2ply", options.old, work / "out"
-        listing = subprocess.check_output([self.binary, "--list-devices"], text=True)
-        print(f"{CORES} cores; devices:\n{listing}")
-        kinds = {line.split("\t")[1] for line in listing.splitlines()}
-        self.devices = [k for k in ("gpu", "cpu") if k in kinds and options.device in (None, k)]
-        self.pythons = {
-            module: None if module in options.without else self.find_python(module)
-            for module in ("cv2", "open3d", "cupy")
-        }
-
-    def find_python(self, module: str) -> str | None:
-        for python in (str(self.build / "peers/bin/python"), sys.executable):
-            probe = [python, "-c", f"import {module}; print('{module}', {module}.__version__)"]
-            if (
-                Path(python).exists()
-                and subprocess.run(probe, stderr=subprocess.DEVNULL).returncode == 0
-            ):
-                return python
-        return None
-
-    def pairs_in(self, folder: Path) -> list[list[str]]:
-        plan = subprocess.check_output([self.binary, "-q", folder, "--dry-run"], text=True)
-        return [line.split("\t") for line in plan.splitlines()]
-
-    def repeat(self, recording: Recording, count: int, turns_back: bool = False) -> Path:
-        """A flat folder of `count` frames, as links to the recording's, and its list beside it."""
-        folder = self.work / f"{recording.name}-{count}{'-and-back' * turns_back}"
-        if folder.exists():
-            return folder
-        copy = self.work / recording.name
-        if not copy.exists():
-            shutil.copytree(recording.folder, copy)
-        pairs = self.pairs_in(copy)
-        pairs += pairs[-2:0:-1] * turns_back
-        folder.mkdir()
-        lines = []
-        for i in range(count):
-            depth, color = pairs[i % len(pairs)]
-            links = {"depth.png": depth, f"color{Path(color).suffix}": color}
-            if depth.endswith(".depth.png"):
-                links["pose.txt"] = depth.replace("depth.png", "pose.txt")
-            for ending, target in links.items():
-                os.link(target, folder / f"{i}.{ending}")
-            lines.append(
-                f"{folder}/{i}.depth.png\t{folder}/{i}.color{Path(color).suffix}\t{self.out}/{i}.ply\n"
-            )
-        folder.with_suffix(".list").write_text("".join(lines))
-        return folder
-
-    def ours(self, *arguments: object, name: str = "", with_old: bool = True) -> list[Entrant]:
-        binaries = {"rgbd2ply": self.binary} | ({"old": self.old} if self.old and with_old else {})
-        return [
-            Entrant(f"{build}, {device}{name}", [binary, "-q", "--device", device, *arguments])
-            for device in self.devices
-            for build, binary in binaries.items()
-        ]
-
-    def peer(self, name: str, job: str, recording: Recording, folder: Path) -> Entrant:
-        python = self.pythons[{"numpy": "cv2"}.get(job, job.split("-")[0])]
-        command = [
-            python,
-            HERE / "peers.py",
-            job,
-            folder.with_suffix(".list"),
-            recording.camera,
-            self.out / "0.ply",
-        ]
-        return Entrant(
-            name, command if python else None, most_rounds=self.rounds if job == "numpy" else 3
-        )
-
-    def floor(self, folder: Path) -> Entrant:
-        lines = folder.with_suffix(".list").read_text().splitlines()
-        sizes: dict[int, int] = {}
-        with folder.with_suffix(".sizes").open("w") as listing:
-            for line in lines:
-                depth = line.split("\t")[0]
-                inode = os.stat(depth).st_ino
-                if inode not in sizes:
-                    stored = cv2.imread(depth, cv2.IMREAD_UNCHANGED)
-                    sizes[inode] = 200 + 15 * int(((stored > 0) & (stored < 65535)).sum())
-                print(line, sizes[inode], sep="\t", file=listing)
-        return Entrant(
-            "floor", [self.build / "bench-floor", CORES], folder.with_suffix(".sizes"), False
-        )
-
-    def decoding(self, folder: Path) -> Entrant:
-        """The floor, with nothing to write."""
-        lines = folder.with_suffix(".list").read_text().splitlines()
-        listing = folder.with_suffix(".inputs")
-        listing.write_text(
-            "".join(f"{line.rpartition(chr(9))[0]}\t{os.devnull}\t0\n" for line in lines)
-        )
-        return Entrant("decoding alone", [self.build / "bench-floor", CORES], listing, False)
-
-    def same_points(self, ordered: bool = True) -> Callable[[], None]:
-        first: list[NDArray[np.float64]] = []
-
-        def check() -> None:
-            points = read_points(next(self.out.glob("0.*")))
-            first.append(points)
-            if ordered:
-                np.testing.assert_allclose(points, first[0], rtol=1e-5, atol=1e-6)
-            else:
-                np.testing.assert_allclose(len(points), len(first[0]), rtol=0.001)
-
-        return check
-
-    def same_surface(self) -> Callable[[], None]:
-        """Loosely, as each program has its own rules for what was seen too little."""
-        found: list[set[tuple[float, ...]]] = []
-
-        def check() -> None:
-            cells = {tuple(cell) for cell in (read_points(self.out / "0.ply") // 0.05).tolist()}
-            found.append(cells)
-            shared = len(cells & found[0]) / len(cells | found[0])
-            assert shared > 0.6, f"the meshes share only {shared:.0%} of their 5 cm cells"
-
-        return check
+class Bench(Lineup):
+    """The races."""
 
     def recording(self, recording: Recording, count: int) -> None:
         folder = self.repeat(recording, count)
@@ -198,7 +47,7 @@ class Bench:
             count,
             self.rounds,
             self.out,
-            self.same_points(),
+            same_points(self.out),
         )
 
     def one_call(self, recording: Recording) -> None:
@@ -230,14 +79,16 @@ class Bench:
         for entrant in cold:
             entrant.most_rounds = 2 * self.rounds
         title = f"One call, {recording.name}"
-        race(title, cold, 1, 2 * self.rounds, self.out, self.same_points())
+        race(title, cold, 1, 2 * self.rounds, self.out, same_points(self.out))
         # A race of its own, as a process that holds the GPU open might help the cold calls.
         warm = [
             *self.ours(*job, "--keep-warm", with_old=False),
             Entrant("pcl_png2pcd", pcl_command),
         ]
         try:
-            race(f"{title}, --keep-warm", warm, 1, 10 * self.rounds, self.out, self.same_points())
+            race(
+                f"{title}, --keep-warm", warm, 1, 10 * self.rounds, self.out, same_points(self.out)
+            )
         finally:
             subprocess.run([self.binary, "--keep-warm=0"], check=True)
 
@@ -250,7 +101,7 @@ class Bench:
             self.peer("Open3D", "open3d-merge", recording, folder),
         ]
         title = f"{count} {recording.name} frames merged at 1 cm"
-        race(title, entrants, count, self.rounds, self.out, self.same_points(False))
+        race(title, entrants, count, self.rounds, self.out, same_points(self.out, False))
 
     def fusers(self, recording: Recording, folder: Path) -> list[Entrant]:
         job = folder, "--fuse", "--max-depth", 4, "-o", self.out / "0.ply", *recording.flags
@@ -261,14 +112,14 @@ class Bench:
         entrants = self.fusers(recording, folder)
         ours, peer = entrants[0], self.peer("Open3D", "open3d-fuse", recording, folder)
         title = f"300 {recording.name} frames fused at 1 cm"
-        race(title, [*entrants, peer], 300, self.rounds, self.out, self.same_surface())
+        race(title, [*entrants, peer], 300, self.rounds, self.out, same_surface(self.out))
         compare_with_open3d(ours, peer, 5)
 
     def long_fuse(self, recording: Recording, count: int) -> None:
         folder = self.repeat(recording, count)
         entrants = [self.decoding(folder), *self.fusers(recording, folder)]
         title = f"{count} {recording.name} frames fused at 1 cm (target on a GPU: 2,000 frames/s)"
-        race(title, entrants, count, self.rounds, self.out, self.same_surface())
+        race(title, entrants, count, self.rounds, self.out, same_surface(self.out))
 
     def trackers(self, recording: Recording, folder: Path) -> list[Entrant]:
         outputs = "-o", self.out / "0.ply", "--save-poses", self.out / "poses.txt"
@@ -311,8 +162,7 @@ class Bench:
             return np.array(
                 [np.loadtxt(str(d).replace("depth.png", "pose.txt"))[:3, 3] for d in depths]
             )
-        rows, times = np.loadtxt(captured), [float(depth.stem) for depth in depths]
-        return np.stack([np.interp(times, rows[:, 0], rows[:, i]) for i in (1, 2, 3)], 1)
+        return captured_places(captured, [float(depth.stem) for depth in depths])
 
     def long_track(self, recording: Recording, count: int) -> None:
         if not recording.folder.is_dir():

@@ -1,7 +1,15 @@
 """The error of a camera's path, for the benchmark and the tests."""
 
+from pathlib import Path
+
 import numpy as np
 from numpy.typing import NDArray
+
+
+def captured_places(groundtruth: Path, times: list[float]) -> NDArray[np.float64]:
+    """Where TUM's motion capture has the camera at these times."""
+    rows = np.loadtxt(groundtruth)
+    return np.stack([np.interp(times, rows[:, 0], rows[:, i]) for i in (1, 2, 3)], 1)
 
 
 def rms_after_alignment(found: NDArray[np.float64], truth: NDArray[np.float64]) -> float:
