@@ -1,5 +1,6 @@
 #include "source/source.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "source/unused_camera.h"
@@ -35,14 +36,13 @@ static bool is_chosen(const FrameSelection *frames, size_t index)
 /* A stream's names are read one by one, so only this shows that their labels tell frames apart. */
 static bool check_label_rises(Source *source, const FrameInfo *frame, Error *error)
 {
-    if (source->has_label && frame->label <= source->last_label) {
+    if (frame->label <= source->last_label) {
         error_set(error, ERROR_FATAL,
                   "%s: its name gives no later time or number than the last frame's, to save its "
                   "pose under; give --list a file, not a pipe",
                   frame->depth.name);
         return false;
     }
-    source->has_label = true;
     source->last_label = frame->label;
     return true;
 }
@@ -108,7 +108,7 @@ static bool open_poses(Source *source, Notes *notes, Error *error)
 
 bool source_open(Source *source, const SourceChoices *choices, Notes *notes, Error *error)
 {
-    *source = (Source){.choices = choices, .kind = kind_for(choices)};
+    *source = (Source){.choices = choices, .kind = kind_for(choices), .last_label = -INFINITY};
     Recording *recording = &source->recording;
     if (!source->kind)
         return fail(error, "%s: it is no longer there; check the path", choices->recording);

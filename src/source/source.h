@@ -23,8 +23,7 @@ typedef struct {
 
     Path last_searched; /* the last folder that was searched for an unused calibration */
     bool has_warned_of_camera;
-    bool has_label; /* of a stream: a frame has got `last_label` */
-    double last_label;
+    double last_label; /* of a stream's frames */
 } Source;
 
 typedef enum { NEXT_FRAME, NEXT_END, NEXT_FAILED } NextResult;
