@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/output.h"
+#include "cli/info.h"
 #include "cli/keep_warm.h"
 #include "cli/listings.h"
 #include "cli/messages.h"
@@ -126,6 +127,11 @@ static bool plan_and_convert(const Command *command, DeviceClient *warm, TempFil
     } else if (ok) {
         ok = convert(command, &plan, warm, &reporter, temp_files, all_succeeded, error);
     }
+    const char *damage = recording_damage(&plan.source.recording);
+    if (damage) {
+        log_line("%s", damage);
+        *all_succeeded = false;
+    }
     reporter_free(&reporter);
     plan_close(&plan);
     return ok;
@@ -167,6 +173,8 @@ static bool run_action(Command *command, TempFiles *temp_files, bool *all_succee
     case ACTION_END_KEEP_WARM:
         keep_warm_end();
         return true;
+    case ACTION_INFO:
+        return info_print(command, error);
     case ACTION_VERSION:
         puts("rgbd2ply " RGBD2PLY_VERSION);
         return true;

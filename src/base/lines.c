@@ -39,11 +39,8 @@ static bool accept_bytes(Text *text, char *start, size_t size, Error *error)
     return true;
 }
 
-bool text_load(Text *text, const char *path, size_t limit, Error *error)
+static bool accept_whole(Text *text, Error *error)
 {
-    *text = (Text){.label = file_label(path)};
-    if (!file_read(path, limit, &text->bytes, error))
-        return false;
     char *start = (char *)text->bytes.data;
     size_t size = text->bytes.size;
     /* The Azure Kinect SDK's calibration data includes a terminating NUL. */
@@ -54,6 +51,22 @@ bool text_load(Text *text, const char *path, size_t limit, Error *error)
     if (text->rest[strspn(text->rest, " \t\n")] == '\0')
         return fail(error, "%s: the file is empty; check the path", text->label);
     return true;
+}
+
+bool text_load(Text *text, const char *path, size_t limit, Error *error)
+{
+    *text = (Text){.label = file_label(path)};
+    return file_read(path, limit, &text->bytes, error) && accept_whole(text, error);
+}
+
+bool text_copy(Text *text, ByteView bytes, const char *label, Error *error)
+{
+    *text = (Text){.label = label};
+    if (!bytes_reserve(&text->bytes, bytes.size + 1, error))
+        return false;
+    if ((text->bytes.size = bytes.size))
+        memcpy(text->bytes.data, bytes.data, bytes.size);
+    return accept_whole(text, error);
 }
 
 bool text_open(Text *text, const char *path, const char *content, Error *error)

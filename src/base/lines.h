@@ -27,6 +27,8 @@ typedef struct {
 
 /* Reads the whole file into `rest`. `limit` is in bytes. Call text_free whatever the result. */
 bool text_load(Text *text, const char *path, size_t limit, Error *error);
+/* The same, for a file within another. */
+bool text_copy(Text *text, ByteView bytes, const char *label, Error *error);
 /* Opens a file of any length, to be read line by line. `content` is, say, "a list of frames". */
 bool text_open(Text *text, const char *path, const char *content, Error *error);
 void text_free(Text *text);

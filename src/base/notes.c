@@ -16,6 +16,12 @@ void notes_add(Notes *notes, NoteLevel level, const char *format, ...)
     va_end(arguments);
 }
 
+void notes_add_all(Notes *notes, const Notes *more)
+{
+    for (int i = 0; i < more->count && notes->count < NOTES_MAX; i++)
+        notes->items[notes->count++] = more->items[i];
+}
+
 void notes_warn_once(Notes *notes, const char *warning, const char *file)
 {
     if (notes->count == NOTES_MAX)

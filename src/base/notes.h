@@ -22,5 +22,6 @@ typedef struct {
 } Notes;
 
 void notes_add(Notes *notes, NoteLevel level, const char *format, ...) PRINTF_LIKE(3, 4);
+void notes_add_all(Notes *notes, const Notes *more);
 /* Adds a NOTE_WARNING_ONCE, "FILE: warning". `warning` must be static: it identifies repeats. */
 void notes_warn_once(Notes *notes, const char *warning, const char *file);

@@ -1,5 +1,7 @@
 #include "base/thread.h"
 
+#include <stdatomic.h>
+
 #include "base/memory.h"
 
 /* Our threads keep large buffers on the stack, and the default size may be far smaller. */
@@ -45,4 +47,32 @@ void parallel_run(size_t parts, void (*work)(void *context, size_t part), void *
         else
             run_part(&all[i]);
     }
+}
+
+typedef struct {
+    size_t count;
+    ItemWork *work;
+    void *context;
+    Error *error; /* the first thread to fail fills it in */
+    atomic_size_t next;
+    atomic_bool has_failed;
+} Items;
+
+static void take_items(void *argument, size_t part)
+{
+    (void)part;
+    Items *items = argument;
+    Error error;
+    for (size_t item; !items->has_failed && (item = items->next++) < items->count;)
+        if (!items->work(items->context, item, &error) &&
+            !atomic_exchange(&items->has_failed, true))
+            *items->error = error;
+}
+
+bool parallel_each(size_t count, int threads, ItemWork *work, void *context, Error *error)
+{
+    Items items = {count, work, context, error};
+    size_t parts = threads < PARALLEL_PARTS_MAX ? (size_t)threads : PARALLEL_PARTS_MAX;
+    parallel_run(count < parts ? count : parts, take_items, &items);
+    return !items.has_failed;
 }

@@ -3,6 +3,8 @@
 
 #include <pthread.h>
 
+#include "base/error.h"
+
 /* Returns 0 or an errno value. */
 int thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument);
 
@@ -13,3 +15,9 @@ enum { PARALLEL_PARTS_MAX = 16 };
  * for all. Part 0 runs on the calling thread, as does any whose own thread cannot start.
  */
 void parallel_run(size_t parts, void (*work)(void *context, size_t part), void *context);
+
+/* False stops the work, with the error. */
+typedef bool ItemWork(void *context, size_t item, Error *error);
+/* Calls `work` for each item from 0 to `count` - 1, roughly in order, on up to `threads` threads.
+ */
+bool parallel_each(size_t count, int threads, ItemWork *work, void *context, Error *error);

@@ -29,6 +29,15 @@ typedef struct {
     bool is_realsense;
 } Sensor;
 
+/* ROS calibrates the whole sensor, and states the image's crop and binning apart. 0 is none. */
+typedef struct {
+    int left, top, width, height;
+    int binning_x, binning_y;
+} Region;
+
+/* Adds the modes that the region implies to a sensor that has just one. */
+void sensor_apply_region(Sensor *sensor, const Region *region);
+
 /* Where a depth scale came from, which decides when it applies. */
 typedef enum {
     SCALE_FROM_PRESET,
@@ -45,6 +54,7 @@ typedef struct {
     double depth_scale; /* stored units per metre; 0 if unstated */
     ScaleOrigin scale_origin;
     double depth_shift; /* metres added to every reading */
+    bool states_views;  /* it tells whether an image is aligned, so the images' names do not */
     bool is_fisheye;    /* set when loading failed because the lens is a fisheye */
 } Calibration;
 

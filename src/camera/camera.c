@@ -110,6 +110,22 @@ void camera_assume_size(Camera *camera, int width, int height)
     }
 }
 
+bool camera_is_in_pixels(const Camera *camera)
+{
+    return camera->fx > FOCAL_PIXELS_MIN && fabs(camera->fy) > FOCAL_PIXELS_MIN &&
+           isfinite((float)(camera->fx + fabs(camera->fy) + fabs(camera->cx) + fabs(camera->cy)));
+}
+
+bool camera_equals(const Camera *camera, const Camera *other)
+{
+    bool same = camera->width == other->width && camera->height == other->height &&
+                camera->fx == other->fx && camera->fy == other->fy && camera->cx == other->cx &&
+                camera->cy == other->cy;
+    for (int i = 0; i < LENS_TERMS; i++)
+        same &= camera->lens.terms[i] == other->lens.terms[i];
+    return same;
+}
+
 bool camera_centre_is_inside(const Camera *camera)
 {
     return camera->cx >= -0.5 && camera->cx <= camera->width - 0.5 && camera->cy >= -0.5 &&

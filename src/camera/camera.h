@@ -42,6 +42,9 @@ Camera camera_resized(const Camera *camera, int width, int height);
 Camera camera_cropped(const Camera *camera, int left, int top, int width, int height);
 /* Sets the size, if it is unstated and the principal point is near the middle of such an image. */
 void camera_assume_size(Camera *camera, int width, int height);
+/* True if its numbers are finite, and its focal lengths are in pixels. */
+bool camera_is_in_pixels(const Camera *camera);
+bool camera_equals(const Camera *camera, const Camera *other);
 bool camera_centre_is_inside(const Camera *camera);
 /* True if the principal point lies within 15% of the middle of such an image, as real ones do. */
 bool camera_is_centred(const Camera *camera, int width, int height);

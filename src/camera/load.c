@@ -1,6 +1,5 @@
 #include "camera/load.h"
 
-#include <math.h>
 #include <string.h>
 #include <strings.h>
 
@@ -43,8 +42,7 @@ static bool check_sensor(Sensor *sensor, const char *path, Error *error)
     sensor->source = path;
     for (int i = 0; i < sensor->count; i++) {
         const Camera *camera = &sensor->modes[i];
-        if (!(camera->fx > FOCAL_PIXELS_MIN && fabs(camera->fy) > FOCAL_PIXELS_MIN) ||
-            !isfinite((float)(camera->fx + fabs(camera->fy) + fabs(camera->cx) + fabs(camera->cy))))
+        if (!camera_is_in_pixels(camera))
             return fail(error, "%s: fx = %g, fy = %g, cx = %g, cy = %g; expected them in pixels",
                         path, camera->fx, camera->fy, camera->cx, camera->cy);
     }
@@ -62,30 +60,46 @@ const char *calibration_unsupported_format(const char *path)
     return NULL;
 }
 
+static bool read_text(Text *text, Calibration *calibration, Notes *notes, Error *error)
+{
+    text_blank_comments(text);
+    if (document_is_json(text) || document_is_yaml(text))
+        return with_document(text, calibration_from_document, calibration, notes, error);
+    if (text->rest[strspn(text->rest, " \t\n")] == '<')
+        return calibration_from_pcl_xml(text, calibration, error);
+    calibration->depth.count = 1;
+    return camera_from_text(text, calibration->depth.modes, error);
+}
+
+static bool check_sensors(Calibration *calibration, const char *path, Error *error)
+{
+    return check_sensor(&calibration->depth, path, error) &&
+           check_sensor(&calibration->color, path, error);
+}
+
+bool calibration_parse(ByteView file, const char *label, Calibration *calibration, Notes *notes,
+                       Error *error)
+{
+    Text text;
+    *calibration = (Calibration){.scale_origin = SCALE_FROM_FILE};
+    bool ok = text_copy(&text, file, label, error) && read_text(&text, calibration, notes, error);
+    text_free(&text);
+    return ok && check_sensors(calibration, label, error);
+}
+
 static bool load_file(const char *path, Calibration *calibration, Notes *notes, Error *error)
 {
     Text text;
     *calibration = (Calibration){.scale_origin = SCALE_FROM_FILE};
-    bool ok = text_load(&text, path, CALIBRATION_SIZE_MAX, error);
-    if (ok) {
-        text_blank_comments(&text);
-        if (document_is_json(&text) || document_is_yaml(&text)) {
-            ok = with_document(&text, calibration_from_document, calibration, notes, error);
-        } else if (text.rest[strspn(text.rest, " \t\n")] == '<') {
-            ok = calibration_from_pcl_xml(&text, calibration, error);
-        } else {
-            calibration->depth.count = 1;
-            ok = camera_from_text(&text, calibration->depth.modes, error);
-        }
-    }
+    bool ok = text_load(&text, path, CALIBRATION_SIZE_MAX, error) &&
+              read_text(&text, calibration, notes, error);
     if (!ok && text.bytes.size > 0 && calibration_unsupported_format(path))
         error_set(error, ERROR_INPUT,
                   "%s: it is %s, which cannot be read; give its numbers as --intrinsics "
                   "FX,FY,CX,CY and --depth-scale N",
                   path, calibration_unsupported_format(path));
     text_free(&text);
-    return ok && check_sensor(&calibration->depth, path, error) &&
-           check_sensor(&calibration->color, path, error);
+    return ok && check_sensors(calibration, path, error);
 }
 
 bool calibration_load_extrinsics(const char *path, Transform *depth_to_color, Error *error)

@@ -9,6 +9,9 @@
 bool calibration_load(const char *name, Calibration *calibration, Notes *notes, Error *error);
 /* The same, for the colour camera alone: the file's second camera, or else its only one. */
 bool calibration_load_color(const char *name, Calibration *calibration, Notes *notes, Error *error);
+/* As calibration_load, for a file within another. It borrows `label`. */
+bool calibration_parse(ByteView file, const char *label, Calibration *calibration, Notes *notes,
+                       Error *error);
 /* Reads a depth-to-colour transform from a matrix in text, from JSON or from YAML. */
 bool calibration_load_extrinsics(const char *path, Transform *depth_to_color, Error *error);
 /* Describes an unsupported calibration format, such as "a MATLAB file", by suffix; else NULL. */

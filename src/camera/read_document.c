@@ -179,30 +179,20 @@ static bool read_pixels(Reader *reader, Node object, const char *key, int *pixel
     return true;
 }
 
-/* ROS calibrates the whole sensor, and states the image's crop and binning separately. */
 static bool read_crop_and_binning(Group *group, Sensor *sensor, Error *error)
 {
     Reader *reader = group->reader;
     Node roi = node_member(group->object, "roi");
     roi.value = node_member(roi, "x_offset").value ? keys_use(&reader->used, roi).value : NULL;
-    int left, top, width, height, across, down;
-    if (!read_pixels(reader, roi, "x_offset", &left, error) ||
-        !read_pixels(reader, roi, "y_offset", &top, error) ||
-        !read_pixels(reader, roi, "width", &width, error) ||
-        !read_pixels(reader, roi, "height", &height, error) ||
-        !read_pixels(reader, group->object, "binning_x", &across, error) ||
-        !read_pixels(reader, group->object, "binning_y", &down, error))
+    Region region;
+    if (!read_pixels(reader, roi, "x_offset", &region.left, error) ||
+        !read_pixels(reader, roi, "y_offset", &region.top, error) ||
+        !read_pixels(reader, roi, "width", &region.width, error) ||
+        !read_pixels(reader, roi, "height", &region.height, error) ||
+        !read_pixels(reader, group->object, "binning_x", &region.binning_x, error) ||
+        !read_pixels(reader, group->object, "binning_y", &region.binning_y, error))
         return false;
-    const Camera whole = sensor->modes[0];
-    if (width && height && (left || top || width != whole.width || height != whole.height)) {
-        sensor->modes[0] = camera_cropped(&whole, left, top, width, height);
-        sensor->modes[sensor->count++] = whole;
-    }
-    const Camera *seen = sensor->modes;
-    width = seen->width / (across ? across : 1);
-    height = seen->height / (down ? down : 1);
-    if ((across > 1 || down > 1) && width && height)
-        sensor->modes[sensor->count++] = camera_resized(seen, width, height);
+    sensor_apply_region(sensor, &region);
     return true;
 }
 

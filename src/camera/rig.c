@@ -216,7 +216,8 @@ static bool is_called_aligned(const char *path)
 static void apply_alignment(Calibration *stated, const CameraChoices *choices, const Image *depth,
                             const Image *color, Notes *notes)
 {
-    if (!stated->color.count || choices->depth.has_intrinsics || choices->color.has_intrinsics)
+    if (!stated->color.count || stated->states_views || choices->depth.has_intrinsics ||
+        choices->color.has_intrinsics)
         return;
     if (is_called_aligned(depth->label) && find_mode(&stated->color, depth) &&
         !words_contain(path_name(depth->label), "to_depth")) {

@@ -23,7 +23,8 @@ typedef enum {
     COLOR_ABSENT,
     COLOR_REGISTERED, /* pixel for pixel with the depth */
     COLOR_SAME_VIEW,  /* the depth camera's view, at another size */
-    COLOR_SECOND_CAMERA
+    COLOR_SECOND_CAMERA,
+    COLOR_MISSING /* a second camera that sees nothing, so that every point is uncoloured */
 } ColorSource;
 
 typedef struct {

@@ -8,6 +8,7 @@ typedef enum {
     ACTION_CONVERT,
     ACTION_VIEW_INPUT,    /* --view with no frame, and a cloud on standard input */
     ACTION_END_KEEP_WARM, /* --keep-warm=0 with no frame */
+    ACTION_INFO,
     ACTION_HELP,
     ACTION_BRIEF_HELP,
     ACTION_VERSION,
@@ -23,7 +24,7 @@ typedef struct {
     char **arguments; /* argv */
     int device;       /* as for context_open */
     double keep_warm; /* seconds; negative if it is not asked for */
-    bool dry_run, quiet, verbose;
+    bool dry_run, info, quiet, verbose;
     /* Files to load once the whole command line has been checked. Each may be NULL. */
     const char *camera, *color_camera, *extrinsics, *lut;
     DepthEncoding encoding;

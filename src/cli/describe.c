@@ -54,12 +54,14 @@ Phrase describe_frame(const FrameReport *report, bool in_full)
     return phrase;
 }
 
-static void add_camera(Phrase *phrase, const Camera *camera)
+Phrase describe_camera_numbers(const Camera *camera)
 {
-    phrase_add(phrase, "%dx%d, fx %.9g, fy %.9g, cx %.9g, cy %.9g", camera->width, camera->height,
+    Phrase phrase = {""};
+    phrase_add(&phrase, "%dx%d, fx %.9g, fy %.9g, cx %.9g, cy %.9g", camera->width, camera->height,
                camera->fx, camera->fy, camera->cx, camera->cy);
     for (int i = 0; i < LENS_TERMS && lens_distorts(&camera->lens); i++)
-        phrase_add(phrase, "%s%.9g", i ? " " : ", lens ", camera->lens.terms[i]);
+        phrase_add(&phrase, "%s%.9g", i ? " " : ", lens ", camera->lens.terms[i]);
+    return phrase;
 }
 
 Phrase describe_rig(const Rig *rig, bool in_full)
@@ -68,7 +70,7 @@ Phrase describe_rig(const Rig *rig, bool in_full)
     phrase_add(&phrase, "camera %s (",
                in_full || !*path_name(rig->source) ? rig->source : path_name(rig->source));
     if (in_full)
-        add_camera(&phrase, &rig->depth);
+        phrase_add(&phrase, "%s", describe_camera_numbers(&rig->depth).text);
     else
         phrase_add(&phrase, "f %.4g%s", rig->depth.fx,
                    lens_distorts(&rig->depth.lens) ? ", lens" : "");
@@ -82,10 +84,7 @@ Phrase describe_rig(const Rig *rig, bool in_full)
         return phrase;
     phrase_add(&phrase, " and a colour camera %.1f mm away",
                1000 * transform_distance(&rig->depth_to_color));
-    if (in_full) {
-        phrase_add(&phrase, " (");
-        add_camera(&phrase, &rig->color);
-        phrase_add(&phrase, ")");
-    }
+    if (in_full)
+        phrase_add(&phrase, " (%s)", describe_camera_numbers(&rig->color).text);
     return phrase;
 }

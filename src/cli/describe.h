@@ -15,5 +15,7 @@ Phrase describe_counts(size_t points, size_t faces);
 Phrase describe_losses(const PixelCounts *counts, bool in_full);
 /* "300 points, 0.500 to 2.000 m", followed by describe_losses. */
 Phrase describe_frame(const FrameReport *report, bool in_full);
+/* "640x480, fx 525, fy 525, cx 319.5, cy 239.5", and the lens if it has one. */
+Phrase describe_camera_numbers(const Camera *camera);
 /* `in_full` adds the calibration's folder, and every number of both cameras. */
 Phrase describe_rig(const Rig *rig, bool in_full);

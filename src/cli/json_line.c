@@ -1,12 +1,10 @@
 #include "cli/json_line.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 
 #include "cli/messages.h"
 
-/* A JSON string, or JSON null if `bytes` is NULL. Returns NULL if memory runs out. */
-static json_t *text_or_null(const char *bytes)
+json_t *json_text(const char *bytes)
 {
     if (!bytes)
         return json_null();
@@ -21,23 +19,32 @@ static json_t *text_or_null(const char *bytes)
     return value;
 }
 
-bool json_line_print(const FrameReport *report, const char *reason, Error *error)
+bool json_print(json_t *line, Error *error)
 {
-    static const char *const statuses[FRAME_STATUS_COUNT] = {
-        [FRAME_CONVERTED] = "ok",    [FRAME_EMPTY] = "empty",  [FRAME_EXISTS] = "skipped",
-        [FRAME_UNPOSED] = "skipped", [FRAME_LOST] = "skipped", [FRAME_FAILED] = "error"};
-    const FrameInfo *frame = &report->info;
-    json_t *inputs = frame->color.name ? json_pack("[o, o]", text_or_null(frame->depth.name),
-                                                   text_or_null(frame->color.name))
-                                       : json_pack("[o]", text_or_null(frame->depth.name));
-    json_t *line = json_pack("{s:o, s:o, s:I, s:s, s:o}", "inputs", inputs, "output",
-                             text_or_null(frame->output), "points", (json_int_t)report->points,
-                             "status", statuses[report->status], "error", text_or_null(reason));
-    char *text = line ? json_dumps(line, JSON_ENSURE_ASCII) : NULL;
+    char *text = line ? json_dumps(line, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(16)) : NULL;
     json_decref(line);
     if (!text)
         return fail_memory(error);
     puts(text);
     free(text);
     return flush_standard_output(error);
+}
+
+bool json_line_print(const FrameReport *report, const char *reason, Error *error)
+{
+    static const char *const statuses[FRAME_STATUS_COUNT] = {
+        [FRAME_CONVERTED] = "ok",    [FRAME_EMPTY] = "empty",  [FRAME_EXISTS] = "skipped",
+        [FRAME_UNPOSED] = "skipped", [FRAME_LOST] = "skipped", [FRAME_FAILED] = "error"};
+    const FrameInfo *frame = &report->info;
+    json_t *inputs = frame->color.name ? json_pack("[o, o]", json_text(frame->depth.name),
+                                                   json_text(frame->color.name))
+                                       : json_pack("[o]", json_text(frame->depth.name));
+    json_t *line = json_pack("{s:o, s:o, s:I, s:s, s:o}", "inputs", inputs, "output",
+                             json_text(frame->output), "points", (json_int_t)report->points,
+                             "status", statuses[report->status], "error", json_text(reason));
+    if (frame->has_time && json_object_set_new(line, "time", json_real(frame->time)) != 0) {
+        json_decref(line);
+        line = NULL;
+    }
+    return json_print(line, error);
 }

@@ -24,15 +24,17 @@ static void print_option(const Option *option)
 
 static void print_usage(void)
 {
-    puts("Usage: rgbd2ply [OPTION]... DEPTH [COLOR]    one frame; either may be -\n"
-         "       rgbd2ply [OPTION]... DIR              a recording\n"
-         "       rgbd2ply [OPTION]... --list FILE      DEPTH<tab>COLOR<tab>OUTPUT lines\n"
-         "Turn depth and colour images into point clouds or a mesh, in metres.\n\n"
-         "  rgbd2ply depth.png color.png -o cloud.ply\n"
-         "  rgbd2ply depth.png color.png --view\n"
-         "  rgbd2ply depth.png color.png | meshlab-stdin\n"
-         "  rgbd2ply recording/ -o clouds/\n"
-         "  rgbd2ply my-scan/ --track --fuse -o room.glb --preview room.png");
+    puts(
+        "Usage: rgbd2ply [OPTION]... DEPTH [COLOR]    one frame; either may be -\n"
+        "       rgbd2ply [OPTION]... RECORDING        a folder, or a bag, MCAP, db3, MKV or .sens\n"
+        "       rgbd2ply [OPTION]... --list FILE      DEPTH<tab>COLOR<tab>OUTPUT lines\n"
+        "Turn depth and colour images into point clouds or a mesh, in metres.\n\n"
+        "  rgbd2ply depth.png color.png -o cloud.ply\n"
+        "  rgbd2ply depth.png color.png --view\n"
+        "  rgbd2ply depth.png color.png | meshlab-stdin\n"
+        "  rgbd2ply recording/ -o clouds/\n"
+        "  rgbd2ply scan.bag --info\n"
+        "  rgbd2ply my-scan/ --track --fuse -o room.glb --preview room.png");
 }
 
 void print_brief_help(void)
@@ -70,7 +72,7 @@ static void print_value_completion(const Option *option)
     for (Word word; words_next(&choices, &word);)
         if (*word.start >= 'a' && *word.start <= 'z')
             printf("%.*s ", (int)word.length, word.start);
-    for (size_t i = 0; strstr(option->argument, "NAME") && preset_at(i); i++)
+    for (size_t i = 0; strstr(option->argument, "NAME|") && preset_at(i); i++)
         printf("%s ", preset_at(i)->name);
     bool takes_file = option->read == read_path || option->read == read_extrinsics;
     printf("'%s ;;\n", takes_file ? "" : "; compopt +o default 2>/dev/null");
@@ -124,6 +126,11 @@ bool print_plan(Plan *plan, size_t *problems, Error *error)
     NextResult next;
     while ((next = plan_next(plan, NULL, &frame, &(Notes){0}, error)) == NEXT_FRAME) {
         const char *output = plan->settings->output.merge ? NULL : frame.output;
+        if (!frame.problem && !frame_locate(&frame, &(Notes){0}, error)) {
+            if (error->kind != ERROR_INPUT)
+                return false;
+            frame.problem = error->message;
+        }
         *problems += frame.problem != NULL;
         if (frame.problem)
             log_line("%s", frame.problem);

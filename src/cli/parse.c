@@ -126,7 +126,7 @@ static bool read_operands(SourceChoices *source, int count, char **operands, Err
                           operands[1]);
     if (count > (is_recording ? 1 : 2))
         return fail_usage(error,
-                          "%s: one argument too many; give DEPTH [COLOR] or one folder, and "
+                          "%s: one argument too many; give DEPTH [COLOR] or one recording, and "
                           "the output after -o",
                           operands[is_recording ? 1 : 2]);
     CloudFile cloud;
@@ -183,6 +183,8 @@ static const char *conflict_in(const Command *command)
          "--organized keeps one frame's grid; leave out --mesh, --voxel and --merge"},
         {settings->tracks && source->poses.path,
          "--track finds the poses that --poses gives; choose one"},
+        {source->poses.tf_frame && (settings->tracks || source->poses.path),
+         "--tf-frame chooses among a bag's own poses; leave it out, or --track and --poses"},
         {settings->tracks && source->frames.shard_count > 1,
          "--track needs each frame after the last; leave out --shard, or use --track --save-poses "
          "once and give the shards --poses"},
@@ -273,6 +275,18 @@ static bool resolve_output(Command *command, Error *error)
     return true;
 }
 
+/* Other options show what a run with them would use, and those on outputs do nothing. */
+static bool resolve_info(Command *command, Error *error)
+{
+    const SourceChoices *source = &command->settings.source;
+    command->action = ACTION_INFO;
+    if (source->depth && !path_exists(source->depth) && !path_is_stdio(source->depth))
+        return fail(error, "%s: no such file or folder; check the path", source->depth);
+    return source->recording ||
+           fail_usage(error, "--info describes a recording; name a folder, or a bag, MCAP, db3, "
+                             "MKV or .sens file");
+}
+
 static void derive_fusion(Settings *settings)
 {
     OutputChoices *output = &settings->output;
@@ -294,8 +308,10 @@ static void derive_settings(Settings *settings)
                              !output_is_shown(output) && !settings->source.list;
     settings->jobs_given = settings->jobs > 0;
     settings->jobs = settings->jobs_given ? settings->jobs : usable_cores();
-    settings->source.wants_poses = !settings->tracks && (output->merge || output->has_only_poses ||
-                                                         settings->source.poses.path);
+    settings->source.wants_poses =
+        !settings->tracks && (output->merge || output->has_only_poses ||
+                              settings->source.poses.path || settings->source.poses.tf_frame);
+    settings->source.containers.threads = settings->jobs;
     settings->source.wants_labels = output->poses != NULL;
     /* All frames must be known to decide whether an existing merge is complete. */
     settings->source.reads_all_first = output->merge && settings->skip_existing;
@@ -326,6 +342,11 @@ static bool load_files(Command *command, Error *error)
     calibration_overlay(chosen, &flags);
     settings->source.camera_given = command->camera || settings->load.cameras.depth.has_intrinsics;
     settings->source.focal_given = settings->load.cameras.depth.focal > 0;
+    const CameraChoices *cameras = &settings->load.cameras;
+    settings->source.containers.given =
+        (GivenParts){settings->source.camera_given || settings->source.focal_given,
+                     chosen->color.count || cameras->color.has_intrinsics, chosen->has_extrinsics,
+                     chosen->depth_scale > 0 || cameras->depth_scale > 0};
     const char *files[] = {command->camera, command->color_camera, command->extrinsics,
                            command->lut};
     _Static_assert(sizeof files == sizeof settings->other_inputs, "the guard needs them all");
@@ -355,7 +376,8 @@ bool command_parse(Command *command, int argc, char **argv, Error *error)
     return command->action != ACTION_CONVERT ||
            (read_environment(command, error) &&
             read_operands(&command->settings.source, argc - optind, argv + optind, error) &&
-            resolve_output(command, error) && load_files(command, error));
+            (command->info ? resolve_info : resolve_output)(command, error) &&
+            load_files(command, error));
 }
 
 void command_free(Command *command)

@@ -184,6 +184,8 @@ static void report_summary(const Reporter *reporter, const Summary *summary)
         for (int status = FRAME_EMPTY; status < FRAME_STATUS_COUNT; status++)
             if (summary->frames[status])
                 phrase_add(&line, ", %zu %s", summary->frames[status], words[status]);
+        if (summary->colorless_frames)
+            phrase_add(&line, "; %zu without colour", summary->colorless_frames);
         phrase_add(&line, "%s", describe_losses(&summary->counts, command->verbose).text);
         if (command->verbose)
             phrase_add(&line, "; %.2f s, %.1f frames/s", seconds, (double)converted / seconds);

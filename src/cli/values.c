@@ -68,6 +68,11 @@ bool read_path(const Option *option, const char *value, Command *command, Error 
     return *value || fail_usage(error, "--%s: the name is empty; give one", option->name);
 }
 
+bool read_name(const Option *option, const char *value, Command *command, Error *error)
+{
+    return read_path(option, value, command, error);
+}
+
 static bool read_bounded(const Option *option, const char *value, bool whole, double *number,
                          Error *error)
 {

@@ -25,6 +25,7 @@ struct Option {
 OptionReader read_flag;       /* bool */
 OptionReader read_action;     /* Action */
 OptionReader read_path;       /* const char * */
+OptionReader read_name;       /* the same, but no file's: completion offers none */
 OptionReader read_number;     /* double */
 OptionReader read_integer;    /* int */
 OptionReader read_choice;     /* an enum: `implied` plus the index in "a|b|c" */

@@ -37,9 +37,6 @@ void frame_free(Frame *frame)
     image_free(&frame->depth);
     image_free(&frame->color);
     image_free(&frame->mask);
-    for (Loader *loader = frame->loaders; loader < frame->loaders + COUNT_OF(frame->loaders);
-         loader++) {
-        bytes_free(&loader->encoded);
-        decoder_scratch_free(&loader->decoder);
-    }
+    for (size_t i = 0; i < COUNT_OF(frame->scratch); i++)
+        decoder_scratch_free(&frame->scratch[i]);
 }

@@ -8,12 +8,6 @@
 #include "image/decode.h"
 #include "source/frame_info.h"
 
-/* Working memory for reading and decoding an image. */
-typedef struct {
-    Bytes encoded;
-    DecoderScratch decoder;
-} Loader;
-
 /* Empty when zeroed. One thread uses it for frame after frame, so that its memory is reused. */
 typedef struct {
     int slot;            /* which of the run's Frames this is, from 0 */
@@ -39,7 +33,7 @@ typedef struct {
     Cloud cloud; /* empty unless the sink downloads one */
 
     /* Working memory, and the time that each step took over all frames: */
-    Loader loaders[2]; /* the second is for the spare core */
+    DecoderScratch scratch[2]; /* the second is for the spare core */
     Stages stages;
     PackStage pack;
     Profile profile;
@@ -49,7 +43,7 @@ typedef struct {
 /* These two are NULL if the frame has no such image. */
 static inline Image *frame_color(Frame *frame)
 {
-    return frame->info.color.name ? &frame->color : NULL;
+    return frame_is_colored(&frame->info) ? &frame->color : NULL;
 }
 
 static inline Image *frame_mask(Frame *frame)

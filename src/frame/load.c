@@ -1,18 +1,17 @@
 #include "frame/load.h"
 
-#include "base/file.h"
+#include "base/path.h"
 #include "base/thread.h"
 #include "image/roles.h"
 
-static bool load_image(Loader *loader, const EncodedImage *encoded, Image *image, Error *error)
+static bool load_image(DecoderScratch *scratch, const EncodedImage *encoded, Image *image,
+                       Error *error)
 {
-    return encoded->read(encoded->location, &loader->encoded, error) &&
-           image_decode(&loader->decoder, bytes_view(&loader->encoded), file_label(encoded->name),
-                        image, error);
+    return encoded->decode(encoded, scratch, image, error);
 }
 
 typedef struct {
-    Loader *loader;
+    DecoderScratch *scratch;
     const EncodedImage *encoded;
     Image *image;
     bool ok;
@@ -22,19 +21,19 @@ typedef struct {
 static void load_part(void *loadings, size_t part)
 {
     Loading *loading = (Loading *)loadings + part;
-    loading->ok = load_image(loading->loader, loading->encoded, loading->image, &loading->error);
+    loading->ok = load_image(loading->scratch, loading->encoded, loading->image, &loading->error);
 }
 
 /* Not from a pipe, which might keep us waiting after the depth image has failed. */
 static bool load_both(Frame *frame, Error *error)
 {
     const FrameInfo *info = &frame->info;
-    if (!frame->has_spare_core || path_is_stdio(info->color.name) ||
-        !path_is_file(info->color.name))
-        return load_image(frame->loaders, &info->depth, &frame->depth, error) &&
-               load_image(frame->loaders, &info->color, &frame->color, error);
-    Loading both[] = {{&frame->loaders[1], &info->color, &frame->color},
-                      {&frame->loaders[0], &info->depth, &frame->depth}};
+    if (!frame->has_spare_core || path_is_stdio(info->color.path) ||
+        !path_is_file(info->color.path))
+        return load_image(frame->scratch, &info->depth, &frame->depth, error) &&
+               load_image(frame->scratch, &info->color, &frame->color, error);
+    Loading both[] = {{&frame->scratch[1], &info->color, &frame->color},
+                      {&frame->scratch[0], &info->depth, &frame->depth}};
     parallel_run(COUNT_OF(both), load_part, both);
     const Loading *verdict = both[1].ok ? &both[0] : &both[1];
     if (!verdict->ok)
@@ -46,7 +45,7 @@ static bool load_depth_and_color(Frame *frame, bool scale_given, Error *error)
 {
     Image *depth = &frame->depth, *color = &frame->color;
     if (!frame->info.color.name)
-        return load_image(frame->loaders, &frame->info.depth, depth, error) &&
+        return load_image(frame->scratch, &frame->info.depth, depth, error) &&
                image_as_depth(depth, scale_given, error);
     if (!load_both(frame, error))
         return false;
@@ -64,7 +63,7 @@ static bool load_depth_and_color(Frame *frame, bool scale_given, Error *error)
 static bool load_mask(Frame *frame, int mask_min, Error *error)
 {
     Image *depth = &frame->depth, *mask = &frame->mask;
-    if (!load_image(frame->loaders, &frame->info.mask, mask, error))
+    if (!load_image(frame->scratch, &frame->info.mask, mask, error))
         return false;
     if (mask->width != depth->width || mask->height != depth->height)
         return fail(error,
@@ -77,11 +76,11 @@ static bool load_mask(Frame *frame, int mask_min, Error *error)
 
 static bool resolve_rig(Frame *frame, const CameraChoices *choices, Error *error)
 {
-    const Image *color = frame_color(frame);
+    const Image *color = frame->info.color.name ? &frame->color : NULL;
     const Calibration *fallback = frame->info.camera.fallback;
     Notes *notes = &frame->notes;
     Calibration found;
-    if (!frame_calibration(&frame->info.camera, &found, notes, error))
+    if (!frame_calibration(&frame->info, &found, notes, error))
         return false;
     int notes_before = notes->count;
     if (rig_resolve(&frame->rig, &found, choices, &frame->depth, color, notes, error))
@@ -103,12 +102,25 @@ static void fix_byte_order(Image *depth, DepthEncoding encoding, Notes *notes)
                   "the PGM has its low bytes first, as libfreenect writes them, and is read so");
 }
 
+/* Its extrinsics take every point to z = 0, where no camera sees it. */
+static bool use_blind_camera(Frame *frame, Error *error)
+{
+    frame->rig.color_source = COLOR_MISSING;
+    frame->rig.color = (Camera){1, 1, 1, 1};
+    frame->rig.depth_to_color = (Transform){0};
+    if (!image_allocate(&frame->color, (ImageShape){1, 1, 3, SAMPLE_U8}, error))
+        return false;
+    memset(frame->color.pixels.data, 0, frame->color.pixels.size);
+    return true;
+}
+
 bool frame_load(Frame *frame, const LoadChoices *choices, int mask_min, Error *error)
 {
     if (!load_depth_and_color(frame, choices->cameras.depth_scale > 0, error) ||
         (frame_mask(frame) && !load_mask(frame, mask_min, error)))
         return false;
-    Image *images[] = {&frame->depth, frame_color(frame), frame_mask(frame)};
+    Image *images[] = {&frame->depth, frame->info.color.name ? &frame->color : NULL,
+                       frame_mask(frame)};
     for (size_t i = 0; i < COUNT_OF(images); i++) {
         if (images[i] && images[i]->warning)
             notes_warn_once(&frame->notes, images[i]->warning, images[i]->label);
@@ -118,5 +130,5 @@ bool frame_load(Frame *frame, const LoadChoices *choices, int mask_min, Error *e
     if (!resolve_rig(frame, &choices->cameras, error))
         return false;
     fix_byte_order(&frame->depth, frame->rig.encoding, &frame->notes);
-    return true;
+    return frame->info.color.name || !frame->info.needs_color || use_blind_camera(frame, error);
 }

@@ -10,7 +10,8 @@ static void run_stages(Stages *stages, DeviceFrame *frame)
 {
     const Processing *processing = frame->processing;
     bool runs_all = processing->force_staged || processing->dumps;
-    bool has_second_camera = frame->rig->color_source == COLOR_SECOND_CAMERA;
+    bool has_second_camera = frame->rig->color_source == COLOR_SECOND_CAMERA ||
+                             frame->rig->color_source == COLOR_MISSING;
     bool needs_neighbours =
         depth_is_filtered(frame) || processing->mesh || processing->normals || has_second_camera;
     bool needs_float_color = frame->rig->color_source != COLOR_REGISTERED ||

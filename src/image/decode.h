@@ -6,6 +6,8 @@
 /* The suffixes that identify images when scanning a folder. */
 #define IMAGE_SUFFIXES "png|jpg|jpeg|pgm|ppm|pnm|tif|tiff|npy"
 
+/* True if a file that starts with these bytes has one of the formats. */
+bool image_is_recognised(ByteView start);
 /* Replaces `image`, which borrows `label` for messages. `file` is not needed afterwards. */
 bool image_decode(DecoderScratch *scratch, ByteView file, const char *label, Image *image,
                   Error *error);

@@ -4,8 +4,7 @@ bool image_allocate(Image *image, ImageShape shape, Error *error)
 {
     if (shape.width == 0 || shape.height == 0)
         return fail(error, "%s: the image has no pixels; export it again", image->label);
-    if (shape.width > IMAGE_SIDE_MAX || shape.height > IMAGE_SIDE_MAX ||
-        shape.width * shape.height > IMAGE_PIXELS_MAX)
+    if (!image_size_is_allowed(shape.width, shape.height))
         return fail(error,
                     "%s: %zux%zu is too large: the limit is %d a side and %d megapixels; crop or "
                     "shrink it",
@@ -18,6 +17,22 @@ bool image_allocate(Image *image, ImageShape shape, Error *error)
     image->white = shape.type == SAMPLE_U8 ? UINT8_MAX : UINT16_MAX;
     return bytes_allocate(&image->pixels,
                           image_pixel_count(image) * (size_t)shape.channels * shape.type, error);
+}
+
+/* Eight bytes at a time, which compilers do not find by themselves at -O2. */
+void image_swap_bytes(Image *image)
+{
+    const uint64_t low_bytes = 0x00FF00FF00FF00FFU;
+    uint8_t *at = image->pixels.data, *end = at + image->pixels.size;
+    for (uint64_t word; image->type == SAMPLE_U16 && end - at >= 8; at += 8) {
+        memcpy(&word, at, 8);
+        word = (word & low_bytes) << 8 | (word >> 8 & low_bytes);
+        memcpy(at, &word, 8);
+    }
+    for (; image->type == SAMPLE_U16 && at < end; at += 2)
+        *(uint16_t *)at = __builtin_bswap16(*(uint16_t *)at);
+    for (; image->type == SAMPLE_F32 && at < end; at += 4)
+        *(uint32_t *)at = __builtin_bswap32(*(uint32_t *)at);
 }
 
 void image_drop_alpha(Image *image)

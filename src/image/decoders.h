@@ -14,6 +14,7 @@ typedef struct {
 
 /* Working memory reused between images. One per thread; empty when zeroed. */
 typedef struct {
+    Bytes file; /* for whoever reads one to decode it */
     Bytes work;
     struct libdeflate_decompressor *inflater;
 } DecoderScratch;
@@ -35,8 +36,16 @@ static inline uint32_t png_read_u32(const uint8_t *bytes)
     return be32toh(word);
 }
 
+static inline bool image_size_is_allowed(size_t width, size_t height)
+{
+    return width <= IMAGE_SIDE_MAX && height <= IMAGE_SIDE_MAX &&
+           width * height <= IMAGE_PIXELS_MAX;
+}
+
 /* Checks the shape against the size limits, then allocates the pixels. */
 bool image_allocate(Image *image, ImageShape shape, Error *error);
+/* Reverses the bytes of each sample. */
+void image_swap_bytes(Image *image);
 /* Drops the last of 2 or 4 channels, and records what it held in image->alpha. */
 void image_drop_alpha(Image *image);
 bool image_fail_multiple(const Image *image, const char *kind, Error *error);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "image/decoders.h"
+
 static void set_sample(uint8_t *pixels, SampleType type, size_t index, unsigned value)
 {
     if (type == SAMPLE_U8)
@@ -163,9 +165,7 @@ bool image_as_mask(Image *image, unsigned threshold, Error *error)
 
 static bool swap_bytes(Image *image)
 {
-    uint16_t *samples = (uint16_t *)image->pixels.data;
-    for (size_t i = 0, count = image_pixel_count(image); i < count; i++)
-        samples[i] = __builtin_bswap16(samples[i]);
+    image_swap_bytes(image);
     return image->had_low_byte_first = true;
 }
 

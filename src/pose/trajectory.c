@@ -5,9 +5,7 @@
 
 #include "base/number.h"
 
-/* Seconds: the longest gap to interpolate across. A chosen limit, three frame periods at 30 Hz. */
-#define GAP_MAX 0.1
-/* Seconds of slack for GAP_MAX, since a double resolves a time since 1970 only to 2.4e-7. */
+/* Seconds of slack for a gap, since a double resolves a time since 1970 only to 2.4e-7. */
 #define GAP_ROUNDING 1e-6
 /* Times this close are equal: pose files often print four decimals, and image names six. */
 #define SAME_TIME 1e-4
@@ -76,7 +74,7 @@ void trajectory_prefer_times(Trajectory *trajectory, double seconds)
     double first = trajectory->poses[0].time, last = trajectory->poses[trajectory->count - 1].time;
     double per_second = per_second_of(trajectory, first);
     bool is_within =
-        seconds >= first / per_second - GAP_MAX && seconds <= last / per_second + GAP_MAX;
+        seconds >= first / per_second - POSE_GAP_MAX && seconds <= last / per_second + POSE_GAP_MAX;
     for (size_t i = 0; i < trajectory->count; i++)
         is_within &= isfinite(trajectory->poses[i].time);
     if (!is_within)
@@ -102,8 +100,7 @@ bool trajectory_is_sequential(const Trajectory *trajectory)
     return true;
 }
 
-/* The index of the first pose whose label is at least `label`; the count if there is none. */
-static size_t lower_bound(const Trajectory *trajectory, double label)
+size_t trajectory_count_before(const Trajectory *trajectory, double label)
 {
     size_t low = 0, high = trajectory->count;
     while (low < high) {
@@ -116,9 +113,21 @@ static size_t lower_bound(const Trajectory *trajectory, double label)
     return low;
 }
 
+bool trajectory_median_step(const Trajectory *trajectory, double *step, Error *error)
+{
+    double *labels = calloc(trajectory->count, sizeof *labels);
+    if (!labels)
+        return fail_memory(error);
+    for (size_t i = 0; i < trajectory->count; i++)
+        labels[i] = trajectory->poses[i].label;
+    *step = numbers_median_step(labels, trajectory->count);
+    free(labels);
+    return true;
+}
+
 static bool find_within(const Trajectory *trajectory, double label, double slack, Transform *pose)
 {
-    size_t at = lower_bound(trajectory, label - slack);
+    size_t at = trajectory_count_before(trajectory, label - slack);
     if (at == trajectory->count || !(trajectory->poses[at].label <= label + slack))
         return false;
     *pose = trajectory->poses[at].transform;
@@ -135,7 +144,13 @@ bool trajectory_at(const Trajectory *trajectory, double label, double per_second
 {
     if (trajectory->is_ours)
         return find_within(trajectory, trajectory_own_label(label), OWN_LABEL_STEP / 3, pose);
-    size_t at = lower_bound(trajectory, label);
+    return trajectory_between(trajectory, label, POSE_GAP_MAX, per_second, pose);
+}
+
+bool trajectory_between(const Trajectory *trajectory, double label, double gap_max,
+                        double per_second, Transform *pose)
+{
+    size_t at = trajectory_count_before(trajectory, label);
     if (per_second == 0 || at == 0 || at == trajectory->count)
         return find_within(trajectory, label, SAME_TIME * per_second, pose);
     const Pose *before = &trajectory->poses[at - 1], *after = before + 1;
@@ -144,7 +159,7 @@ bool trajectory_at(const Trajectory *trajectory, double label, double per_second
         place[i] = (1 - share) * before->transform.m[i][3] + share * after->transform.m[i][3];
     *pose = transform_from_quaternion(quaternion_slerp(before->rotation, after->rotation, share),
                                       place);
-    return (gap <= (GAP_MAX + GAP_ROUNDING) * per_second && transform_is_finite(pose)) ||
+    return (gap <= (gap_max + GAP_ROUNDING) * per_second && transform_is_finite(pose)) ||
            find_within(trajectory, label, SAME_TIME * per_second, pose);
 }
 

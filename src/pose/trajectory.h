@@ -35,12 +35,21 @@ bool trajectory_is_sequential(const Trajectory *trajectory);
 #define OWN_LABEL_MAX 0x1p53
 /* A time or a frame's number, as such a file holds it. */
 double trajectory_own_label(double value);
+/* How many poses have a smaller label. */
+size_t trajectory_count_before(const Trajectory *trajectory, double label);
+/* The usual step from one label to the next, or 0. There must be a pose. */
+bool trajectory_median_step(const Trajectory *trajectory, double *step, Error *error);
+/* Seconds: the longest gap to interpolate across. A chosen limit, three frame periods at 30 Hz. */
+#define POSE_GAP_MAX 0.1
 /*
  * Finds the pose at `label`; false if there is no finite one. If labels are times, `per_second` is
- * their units per second, and it interpolates, but never across a gap of over 0.1 s. If
+ * their units per second, and it interpolates, but never across more than POSE_GAP_MAX. If
  * `per_second` is 0, or the trajectory is ours, the label must match.
  */
 bool trajectory_at(const Trajectory *trajectory, double label, double per_second, Transform *pose);
+/* The same, with another limit on the gap. */
+bool trajectory_between(const Trajectory *trajectory, double label, double gap_max,
+                        double per_second, Transform *pose);
 /* If it has_times_too and they span `seconds`, a frame's time, makes those times the labels. */
 void trajectory_prefer_times(Trajectory *trajectory, double seconds);
 void trajectory_invert(Trajectory *trajectory);

@@ -153,7 +153,7 @@ static void add_to_summary(Summary *summary, const FrameReport *report)
     bool is_converted = report->status == FRAME_CONVERTED;
     if (is_converted && summary->frames[FRAME_CONVERTED] == 0) {
         totals->provenance.upright = report->provenance.upright;
-        totals->has_color = report->info.color.name != NULL;
+        totals->has_color = frame_is_colored(&report->info);
     }
     if (is_converted)
         viewpoints_add(&totals->provenance.viewpoints, &report->provenance.upright);
@@ -164,6 +164,7 @@ static void add_to_summary(Summary *summary, const FrameReport *report)
     totals->faces += report->faces;
     for (int status = 0; is_converted && status < PIXEL_STATUS_COUNT; status++)
         summary->counts.pixels[status] += report->counts.pixels[status];
+    summary->colorless_frames += is_converted && report->info.lacks_color;
     summary->frames[report->status]++;
 }
 

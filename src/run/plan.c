@@ -30,15 +30,22 @@ bool plan_open(Plan *plan, const Settings *settings, Notes *notes, Error *error)
     return output_names_check_run(&plan->outputs, error) && check_has_frames(&plan->source, error);
 }
 
-/* A merged file, and the tracker's volume, have colour for all of their points or for none. */
-static bool check_fits_merge(Plan *plan, const FrameInfo *frame, Error *error)
+/*
+ * A merged file, and the tracker's volume, have colour for all of their points or for none. A
+ * container's frame may lack the colour that the others have.
+ */
+static bool check_fits_merge(Plan *plan, FrameInfo *frame, Error *error)
 {
     const Settings *settings = plan->settings;
     bool has_color = frame->color.name != NULL;
     if (!plan->has_given_frame)
         plan->merges_color = has_color;
     plan->has_given_frame = true;
-    return !(settings->output.merge || settings->tracks) || plan->merges_color == has_color ||
+    if (!settings->output.merge && !settings->tracks)
+        return true;
+    frame->needs_color = plan->merges_color && frame->locate;
+    frame->lacks_color = frame->needs_color && !has_color;
+    return plan->merges_color == frame_is_colored(frame) ||
            fail(error, "%s: it has %s, unlike the first frame; %s frames of one kind",
                 frame->depth.name, has_color ? "colour" : "no colour",
                 settings->output.merge ? "merge" : "track");

@@ -31,6 +31,7 @@ typedef struct {
 
 typedef struct {
     size_t frames[FRAME_STATUS_COUNT];
+    size_t colorless_frames; /* converted ones that lack the colour that others have */
     Totals totals;
     PixelCounts counts; /* of the frames that were converted */
     Device device;

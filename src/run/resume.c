@@ -12,7 +12,8 @@ static uint32_t checksum_of(const EncodedImage *image)
 {
     Error ignored; /* the decoder reports it later */
     Bytes file = {0};
-    bool is_read = path_is_file(image->path) && image->read(image->location, &file, &ignored);
+    bool is_read =
+        path_is_file(image->path) && file_read(image->path, IMAGE_FILE_SIZE_MAX, &file, &ignored);
     uint32_t sum = is_read ? libdeflate_crc32(0, file.data, file.size) : 0;
     bytes_free(&file);
     return sum;
@@ -46,8 +47,8 @@ Provenance resume_provenance(const Settings *settings, const FrameInfo *frame)
     const FrameSelection *chosen = &settings->source.frames;
     Error ignored; /* reported when the frame is converted */
     Calibration found;
-    uint64_t hash = frame_calibration(&frame->camera, &found, &(Notes){0}, &ignored)
-                        ? rig_hash(&found, &settings->load.cameras, frame->color.name != NULL)
+    uint64_t hash = frame_calibration(frame, &found, &(Notes){0}, &ignored)
+                        ? rig_hash(&found, &settings->load.cameras, frame_is_colored(frame))
                         : 0;
     for (int row = 0; row < 3; row++)
         hash = hash_numbers(hash, frame->pose.m[row], 4);
@@ -58,7 +59,7 @@ Provenance resume_provenance(const Settings *settings, const FrameInfo *frame)
         hash = hash_text(hash, "tracked");
     if (settings->output.merge || settings->tracks)
         hash = hash_bytes(hash, selection, sizeof selection);
-    return (Provenance){true, hash_options(settings, frame->color.name != NULL),
+    return (Provenance){true, hash_options(settings, frame_is_colored(frame)),
                         fold_to_32_bits(hash)};
 }
 
@@ -111,7 +112,7 @@ bool resume_frame_is_done(const Settings *settings, const FrameInfo *frame, cons
         return false;
     Provenance wanted = resume_provenance(settings, frame);
     warn_of_differences(&file, frame->output,
-                        has_same_options(&file, style, frame->color.name != NULL, &wanted), &wanted,
+                        has_same_options(&file, style, frame_is_colored(frame), &wanted), &wanted,
                         notes);
     return true;
 }

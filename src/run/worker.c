@@ -135,7 +135,8 @@ static FrameStatus convert_or_skip(Worker *worker, Frame *frame, Error *error)
     const Settings *settings = worker->state->settings;
     const FrameInfo *info = &frame->info;
     frame->step_start = clock_seconds();
-    if (!check_frame(frame, &settings->output, error))
+    if (!check_frame(frame, &settings->output, error) ||
+        !frame_locate(&frame->info, &frame->notes, error))
         return FRAME_FAILED;
     bool exists = !settings->output.merge &&
                   resume_frame_is_done(settings, info, &frame->style, &frame->notes);

@@ -87,6 +87,6 @@ static inline RecordLayout sink_layout(const Sink *sink, const CloudStyle *style
 /* A `fetch` that leaves the frame in frame->cloud, packed as its file will hold it. */
 static inline bool sink_fetch_cloud(Sink *sink, Frame *frame, Error *error)
 {
-    RecordLayout layout = sink_layout(sink, &frame->style, frame->info.color.name);
+    RecordLayout layout = sink_layout(sink, &frame->style, frame_is_colored(&frame->info));
     return frame_download(frame, &frame->to_output, layout, error);
 }

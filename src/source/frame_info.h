@@ -2,15 +2,21 @@
 #pragma once
 
 #include "camera/calibration.h"
+#include "image/decode.h"
+
+typedef struct EncodedImage EncodedImage;
+typedef struct FrameInfo FrameInfo;
 
 /* An image before it is decoded. It is absent if it has no name. */
-typedef struct {
+struct EncodedImage {
     const char *name; /* in messages, JSON and lists; the depth image's names the frame */
     const char *path; /* of the file that holds it, which no output may replace */
-    /* Replaces `bytes` with the image at `location`. It runs on many threads at once. */
-    bool (*read)(const void *location, Bytes *bytes, Error *error);
-    const void *location; /* whatever `read` needs to find it */
-} EncodedImage;
+    /* Reads and decodes it, as image_decode does. It runs on many threads at once. */
+    bool (*decode)(const EncodedImage *encoded, DecoderScratch *scratch, Image *image,
+                   Error *error);
+    const void *location; /* with `index`, whatever `decode` needs to find it */
+    size_t index;
+};
 
 /* Where a frame's cameras are stated. frame_calibration reads it. */
 typedef struct {
@@ -21,10 +27,13 @@ typedef struct {
     Camera depth;
     double depth_scale;
     ScaleOrigin scale_origin;
+    /* NULL, or what reads the frame's calibration from `location`, in place of all the above. */
+    bool (*read)(const FrameInfo *frame, Calibration *calibration, Error *error);
+    const void *location;
 } FrameCamera;
 
 /* It borrows all that it points to from the source. */
-typedef struct {
+struct FrameInfo {
     EncodedImage depth, color, mask;
     FrameCamera camera;
     Transform pose;          /* from camera to world; the identity if no poses are in use */
@@ -33,17 +42,31 @@ typedef struct {
     double label;            /* its time or number, if the choices want labels */
     const char *problem;     /* NULL, or why the frame cannot be converted */
 
+    /* NULL, or what frame_locate calls. Until then, `color` only says that colour is likely. */
+    bool (*locate)(FrameInfo *frame, Notes *notes, Error *error);
+    double time; /* in seconds, if `has_time`: only containers state one */
+    bool has_time;
+    bool lacks_color; /* other frames have colour, and this one has none */
+    bool needs_color; /* it joins others that have, so without an image its points are uncoloured */
+
     const char *output, *dump_folder; /* each may be NULL; run/output_names.c fills them in */
     bool is_output_listed;            /* a list named this output */
 
     /* For source/ alone: */
     size_t position;           /* among the depth images, unpaired ones included */
     size_t position_with_gaps; /* the same, if frames that have lost their depth image count too */
-} FrameInfo;
+};
 
 /* An image that is a whole file, or standard input for "-". NULL gives an absent image. */
 EncodedImage image_in_file(const char *path);
 
-/* It may read a file, and may run on many threads at once. */
-bool frame_calibration(const FrameCamera *camera, Calibration *calibration, Notes *notes,
+/* True if the frame's points get colours. */
+static inline bool frame_is_colored(const FrameInfo *frame)
+{
+    return frame->color.name || frame->needs_color;
+}
+
+/* These two may read a file, and may run on many threads at once. */
+bool frame_locate(FrameInfo *frame, Notes *notes, Error *error);
+bool frame_calibration(const FrameInfo *frame, Calibration *calibration, Notes *notes,
                        Error *error);

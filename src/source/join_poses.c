@@ -73,14 +73,11 @@ static bool match_by_labels(PoseJoin *poses)
 static bool guess_units(PoseJoin *poses)
 {
     const Trajectory *trajectory = poses->trajectory;
-    double *labels = calloc(trajectory->count, sizeof *labels);
-    if (!labels)
-        return fail_memory(poses->error);
-    for (size_t i = 0; i < trajectory->count; i++)
-        labels[i] = trajectory->poses[i].label;
-    double first = labels[0], span = labels[trajectory->count - 1] - first;
-    double per_second = ASSUMED_POSE_RATE * numbers_median_step(labels, trajectory->count);
-    free(labels);
+    double step, first = trajectory->poses->label;
+    if (!trajectory_median_step(trajectory, &step, poses->error))
+        return false;
+    double span = trajectory->poses[trajectory->count - 1].label - first;
+    double per_second = ASSUMED_POSE_RATE * step;
 
     FOR_EACH_COLUMN (column, poses->join.frames) {
         for (int power = -UNIT_POWER_MAX; power <= UNIT_POWER_MAX; power += 3) {

@@ -21,10 +21,27 @@ typedef struct {
     PoseChoices poses;
     double max_time_diff;
     bool camera_given, focal_given;
+    ContainerChoices containers;
     FrameSelection frames;
     bool reads_all_first; /* a stream is read to its end before any frame is given */
     bool keeps_strings;   /* a stream's frames keep their strings until source_close */
 } SourceChoices;
+
+/* True if frames will be matched with other files, which may go by time. */
+static inline bool source_needs_times(const SourceChoices *choices)
+{
+    return choices->poses.path || choices->wants_labels ||
+           (choices->mask && path_is_folder(choices->mask));
+}
+
+/* For a frame that the user named: finds those of its images that lie in containers. */
+static inline bool source_resolve_names(Recording *recording, FrameInfo *frame,
+                                        const SourceChoices *choices, Error *error)
+{
+    Entry *depth = &recording->depths.items[frame->position];
+    return captures_resolve(&recording->captures, frame, &choices->containers,
+                            source_needs_times(choices) ? &depth->time : NULL, error);
+}
 
 /* A kind fills a Recording. --mask, --poses, --frames and --shard then work for every kind. */
 typedef struct {

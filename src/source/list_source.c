@@ -4,6 +4,11 @@
 #include "source/kind.h"
 #include "source/list_format.h"
 
+typedef struct {
+    ListReader lines;
+    const SourceChoices *choices;
+} List;
+
 static bool accepts(const SourceChoices *choices)
 {
     return choices->list != NULL;
@@ -13,19 +18,20 @@ static bool open_list(Recording *recording, const SourceChoices *choices, Notes 
                       Error *error)
 {
     (void)notes;
-    ListReader *list = recording->reader = calloc(1, sizeof *list);
+    List *list = recording->reader = calloc(1, sizeof *list);
     if (!list)
         return fail_memory(error);
-    recording->has_more = list_open(list, choices->list, error);
-    recording->may_wait = list->text.is_pipe;
+    list->choices = choices;
+    recording->has_more = list_open(&list->lines, choices->list, error);
+    recording->may_wait = list->lines.text.is_pipe;
     return recording->has_more;
 }
 
 static bool read_frame(Recording *recording, const atomic_bool *stop, Error *error)
 {
-    ListReader *list = recording->reader;
+    List *list = recording->reader;
     ListLine line;
-    if (!list_next(list, stop, &line, error))
+    if (!list_next(&list->lines, stop, &line, error))
         return false;
     recording->has_more = line.fields[LIST_DEPTH] != NULL;
     if (!recording->has_more)
@@ -36,17 +42,21 @@ static bool read_frame(Recording *recording, const atomic_bool *stop, Error *err
     if (!frame ||
         (output && !(frame->output = pool_format(&recording->strings, error, "%s", output))))
         return false;
-    return !line.problem ||
-           (frame->problem = pool_format(&recording->strings, error,
-                                         "%s: line %d: %s; expected DEPTH<tab>COLOR<tab>OUTPUT",
-                                         list->text.label, list->text.line, line.problem));
+    if (line.problem)
+        error_set(error, ERROR_INPUT, "%s: line %d: %s; expected DEPTH<tab>COLOR<tab>OUTPUT",
+                  list->lines.text.label, list->lines.text.line, line.problem);
+    else if (source_resolve_names(recording, frame, list->choices, error))
+        return true;
+    return error->kind == ERROR_INPUT &&
+           (frame->problem = pool_format(&recording->strings, error, "%s", error->message));
 }
 
 static void close_list(Recording *recording)
 {
-    if (recording->reader)
-        list_close(recording->reader);
-    free(recording->reader);
+    List *list = recording->reader;
+    if (list)
+        list_close(&list->lines);
+    free(list);
 }
 
 const SourceKind list_source = {

@@ -10,7 +10,8 @@ static bool open_frame(Recording *recording, const SourceChoices *choices, Notes
                        Error *error)
 {
     (void)notes;
-    return recording_add_files(recording, choices->depth, choices->color, error) != NULL;
+    FrameInfo *frame = recording_add_files(recording, choices->depth, choices->color, error);
+    return frame && source_resolve_names(recording, frame, choices, error);
 }
 
 const SourceKind one_frame_source = {.accepts = accepts, .open = open_frame};

@@ -7,9 +7,11 @@
 typedef enum { DIRECTION_UNSTATED, DIRECTION_TO_WORLD, DIRECTION_TO_CAMERA } PoseDirection;
 
 typedef struct {
-    const char *path; /* a file or a folder; NULL: the recording's own */
+    const char *path;     /* a file or a folder; NULL: the recording's own */
+    const char *tf_frame; /* the world's frame in ROS's tf; NULL: the root */
     PoseDirection direction;
     bool opengl_axes;
+    bool only_looks;        /* only their `source` is wanted, and there need be none */
     bool spares_lone_frame; /* a run of one frame needs no pose */
 } PoseChoices;
 

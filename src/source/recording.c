@@ -81,8 +81,17 @@ const char *recording_note_file(Recording *recording, const char *folder, const 
                : NULL;
 }
 
+const char *recording_damage(const Recording *recording)
+{
+    const char *damage = NULL;
+    for (const OpenContainer *open = recording->captures.containers; open; open = open->next)
+        damage = open->container.damage ? open->container.damage : damage;
+    return damage;
+}
+
 void recording_free(Recording *recording)
 {
+    captures_free(&recording->captures);
     for (int i = 0; i < SEARCH_FOLDERS_MAX; i++)
         entries_free(&recording->folders[i].entries);
     series_free(&recording->names);

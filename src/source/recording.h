@@ -3,7 +3,7 @@
 
 #include "base/path.h"
 #include "match/series.h"
-#include "source/frame_info.h"
+#include "source/captures.h"
 
 /* Bounds the descent through folders that hold nothing but another folder. */
 enum { SEARCH_FOLDERS_MAX = 6 };
@@ -23,6 +23,7 @@ typedef struct {
     Entries depths;         /* the depth images' names and times, by position */
     Series names;           /* of those, once recording_read_names is called */
     Entries side_files;     /* other files that were read, which no output may replace */
+    Captures captures;      /* the containers that its images lie in, if any */
 
     SearchFolder folders[SEARCH_FOLDERS_MAX]; /* the outermost first */
     int folder_count;
@@ -59,4 +60,6 @@ const Entry **recording_join(Recording *recording, const Series *files, const ch
 /* Adds a file, or a folder of them, to `side_files`. Returns a path that lasts; NULL on failure. */
 const char *recording_note_file(Recording *recording, const char *folder, const char *name,
                                 Error *error);
+/* NULL, or a message about a loss that no failed frame will tell of. */
+const char *recording_damage(const Recording *recording);
 void recording_free(Recording *recording);

@@ -6,7 +6,7 @@
 #include "source/unused_camera.h"
 
 /* ROW(list) stands for `list_source` in list_source.c. The first that accepts is used. */
-#define SOURCE_KINDS(ROW) ROW(list) ROW(one_frame) ROW(folder)
+#define SOURCE_KINDS(ROW) ROW(list) ROW(one_frame) ROW(container) ROW(folder)
 
 #define DECLARE(name) extern const SourceKind name##_source;
 #define ADDRESS(name) &name##_source,
@@ -96,13 +96,15 @@ static bool open_poses(Source *source, Notes *notes, Error *error)
     if (!poses_open(&source->poses, &choices->poses, source->kind->find_poses, recording, notes,
                     error))
         return false;
-    return source->poses.source ||
+    return source->poses.source || choices->poses.only_looks ||
            (choices->poses.spares_lone_frame && !recording->has_more &&
             count_chosen(source) == 1) ||
            fail(error,
                 "%s: no poses found, and %s them; add --track to find them from the frames, or "
                 "give --poses a trajectory",
-                recording->folder_count ? recording->folders->path : "the frames",
+                recording->folder_count ? recording->folders->path
+                : choices->recording    ? choices->recording
+                                        : "the frames",
                 choices->wants_labels ? "--save-poses needs" : "--merge and --fuse need");
 }
 
@@ -112,6 +114,11 @@ bool source_open(Source *source, const SourceChoices *choices, Notes *notes, Err
     Recording *recording = &source->recording;
     if (!source->kind)
         return fail(error, "%s: it is no longer there; check the path", choices->recording);
+    const ContainerChoices *topics = &choices->containers;
+    if ((topics->depth_topic || topics->color_topic || choices->poses.tf_frame) &&
+        source->kind != &container_source)
+        return fail_usage(error, "--depth-topic, --color-topic and --tf-frame choose within a bag "
+                                 "or another container; name one, or leave them out");
     if (!source->kind->open(recording, choices, notes, error) ||
         (choices->wants_poses && !open_poses(source, notes, error)) ||
         !read_frames_ahead(source, error) ||
@@ -165,7 +172,7 @@ static bool check_for_unused_camera(Source *source, const FrameInfo *frame, Note
 {
     const SourceChoices *choices = source->choices;
     Path folder = path_folder(frame->depth.path);
-    if (choices->recording || choices->camera_given || choices->focal_given ||
+    if (choices->recording || choices->camera_given || choices->focal_given || frame->camera.read ||
         source->has_warned_of_camera || path_is_stdio(frame->depth.path) ||
         strcmp(folder.text, source->last_searched.text) == 0)
         return true;

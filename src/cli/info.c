@@ -1,0 +1,198 @@
+#include "cli/info.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "cli/describe.h"
+#include "cli/json_line.h"
+#include "cli/messages.h"
+#include "container/ros.h"
+#include "run/survey.h"
+
+static void print_line(const char *title, const char *text)
+{
+    printf("%-14s", title);
+    put_as_text(stdout, text, false);
+    putchar('\n');
+}
+
+/* A RealSense records each of its settings as a stream. */
+static bool is_clutter(const StreamSurvey *stream)
+{
+    return !stream->use && !stream->encoding && ros_is_realsense_topic(stream->name);
+}
+
+static void print_streams(const Survey *survey, bool in_full)
+{
+    const char *title = "streams";
+    size_t left_out = 0;
+    for (size_t i = 0; i < survey->stream_count; i++) {
+        const StreamSurvey *stream = &survey->streams[i];
+        if (!in_full && is_clutter(stream)) {
+            left_out++;
+            continue;
+        }
+        Phrase line = {""};
+        phrase_add(&line, "%s: %zu of %s", stream->name, stream->count, stream->type);
+        if (stream->width)
+            phrase_add(&line, ", %dx%d", stream->width, stream->height);
+        if (stream->encoding && *stream->encoding && strcmp(stream->encoding, stream->type) != 0)
+            phrase_add(&line, ", %s", stream->encoding);
+        if (stream->use)
+            phrase_add(&line, " (used as %s)", stream->use);
+        print_line(title, line.text);
+        title = "";
+    }
+    if (left_out)
+        printf("%-14sand %zu of settings and metadata, which -v lists\n", title, left_out);
+}
+
+static void print_camera(const char *title, const Camera *camera, const char *source)
+{
+    Phrase line = describe_camera_numbers(camera);
+    if (source)
+        phrase_add(&line, "; from %s", source);
+    print_line(title, line.text);
+}
+
+static void print_rig(const Rig *rig)
+{
+    Phrase unit = {""}, extrinsics = {""};
+    print_camera("depth camera", &rig->depth, rig->source);
+    if (rig->color_source == COLOR_SECOND_CAMERA) {
+        print_camera("color camera", &rig->color, NULL);
+        phrase_add(&extrinsics, "the colour camera is %.1f mm away, and turned %.2f degrees",
+                   1000 * transform_distance(&rig->depth_to_color),
+                   transform_angle(&rig->depth_to_color) * 180 / M_PI);
+        print_line("extrinsics", extrinsics.text);
+    } else if (rig->color_source != COLOR_ABSENT) {
+        print_line("color camera", "the depth camera's view");
+    }
+    phrase_add(&unit, "%g a metre%s", rig->depth_scale, rig->scale_assumed ? ", assumed" : "");
+    print_line("depth unit", encoding_is_disparity(rig->encoding) ? "disparity" : unit.text);
+}
+
+static void print_text(const Survey *survey, bool in_full)
+{
+    const Recording *recording = &survey->source.recording;
+    Phrase frames = {""};
+    phrase_add(&frames, "%zu", recording->count);
+    if (!isnan(survey->duration))
+        phrase_add(&frames, " in %.3f s", survey->duration);
+    print_line("recording", survey->choices.recording);
+    print_line("format", recording->layout);
+    print_streams(survey, in_full);
+    if (recording->count) {
+        print_line("frames", frames.text);
+        if (survey->has_frame)
+            print_rig(&survey->frame.rig);
+        print_line("poses", survey->source.poses.source ? survey->source.poses.source : "none");
+    }
+    for (int i = 0; i < survey->notes.count; i++)
+        if (survey->notes.items[i].level >= NOTE_WARNING)
+            print_line("warning", survey->notes.items[i].text);
+    if (survey->problem)
+        print_line("problem", survey->problem);
+}
+
+/* In the rest of this file, NULL means that memory ran out; json_pack passes it on. */
+
+static json_t *number_or_null(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+/* Frees the array, and returns NULL, if the item cannot be added. */
+static json_t *with_item(json_t *array, json_t *item)
+{
+    if (json_array_append_new(array, item) == 0)
+        return array;
+    json_decref(array);
+    return NULL;
+}
+
+static json_t *numbers_json(const double *values, size_t count)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        array = with_item(array, number_or_null(values[i]));
+    return array;
+}
+
+static json_t *camera_json(const Camera *camera)
+{
+    return json_pack("{s:i, s:i, s:o, s:o, s:o, s:o, s:o}", "width", camera->width, "height",
+                     camera->height, "fx", number_or_null(camera->fx), "fy",
+                     number_or_null(camera->fy), "cx", number_or_null(camera->cx), "cy",
+                     number_or_null(camera->cy), "distortion",
+                     numbers_json(camera->lens.terms, LENS_TERMS));
+}
+
+static json_t *extrinsics_json(const Transform *transform)
+{
+    json_t *rows = json_array();
+    for (int i = 0; i < 3; i++)
+        rows = with_item(rows, numbers_json(transform->m[i], 4));
+    return rows;
+}
+
+static json_t *streams_json(const Survey *survey)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < survey->stream_count; i++) {
+        const StreamSurvey *s = &survey->streams[i];
+        array = with_item(
+            array, json_pack("{s:o, s:o, s:I, s:o, s:o, s:o, s:s?}", "name", json_text(s->name),
+                             "type", json_text(s->type), "count", (json_int_t)s->count, "width",
+                             s->width ? json_integer(s->width) : json_null(), "height",
+                             s->width ? json_integer(s->height) : json_null(), "encoding",
+                             json_text(s->encoding), "use", s->use));
+    }
+    return array;
+}
+
+static json_t *warnings_json(const Notes *notes)
+{
+    json_t *array = json_array();
+    for (int i = 0; i < notes->count; i++)
+        if (notes->items[i].level >= NOTE_WARNING)
+            array = with_item(array, json_text(notes->items[i].text));
+    return array;
+}
+
+static json_t *survey_json(const Survey *survey)
+{
+    const Recording *recording = &survey->source.recording;
+    const Rig *rig = &survey->frame.rig;
+    bool has_rig = survey->has_frame, has_color = has_rig && rig->color_source != COLOR_ABSENT;
+    bool has_unit = has_rig && !encoding_is_disparity(rig->encoding);
+    // clang-format off
+    return json_pack("{s:o, s:o, s:o, s:I, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}",
+        "recording", json_text(survey->choices.recording),
+        "format", json_text(recording->layout),
+        "streams", streams_json(survey),
+        "frames", (json_int_t)recording->count,
+        "duration", number_or_null(survey->duration),
+        "camera", json_text(has_rig ? rig->source : NULL),
+        "depth_camera", has_rig ? camera_json(&rig->depth) : json_null(),
+        "color_camera", has_color ? camera_json(&rig->color) : json_null(),
+        "depth_to_color", has_color ? extrinsics_json(&rig->depth_to_color) : json_null(),
+        "depth_scale", number_or_null(has_unit ? rig->depth_scale : NAN),
+        "poses", json_text(survey->source.poses.source),
+        "warnings", warnings_json(&survey->notes),
+        "problem", json_text(survey->problem));
+    // clang-format on
+}
+
+bool info_print(const Command *command, Error *error)
+{
+    Survey survey;
+    bool ok = survey_open(&survey, &command->settings, error);
+    notes_add_all(&survey.notes, &command->notes);
+    if (ok && command->settings.prints_json)
+        ok = json_print(survey_json(&survey), error);
+    else if (ok)
+        print_text(&survey, command->verbose);
+    survey_close(&survey);
+    return ok;
+}

@@ -1,0 +1,93 @@
+#include "container/channels.h"
+
+#include <stdlib.h>
+
+#include "container/ros.h"
+
+/* NULL on failure. */
+static Channel *channel_at(Channels *channels, uint32_t id, Error *error)
+{
+    if (!channels->by_id)
+        channels->by_id = calloc(CHANNEL_IDS, sizeof(Channel *));
+    Channel **channel = channels->by_id ? &channels->by_id[id] : NULL;
+    if (channel && !*channel && (*channel = malloc(sizeof **channel)))
+        **channel = (Channel){.waiting = {channels->container, .content = HOLDS_TEXT}};
+    if (!channel || !*channel) {
+        (void)fail_memory(error);
+        return NULL;
+    }
+    channels->id_count = id < channels->id_count ? channels->id_count : id + 1;
+    return *channel;
+}
+
+static const char *keep(Channels *channels, ByteView text, Error *error)
+{
+    return pool_format(&channels->strings, error, "%s", view_text(text).text);
+}
+
+bool channels_define(Channels *channels, uint32_t id, uint32_t type_id, ByteView topic,
+                     ByteView coding, Error *error)
+{
+    Channel *channel = channel_at(channels, id, error);
+    if (!channel || channel->topic)
+        return channel != NULL;
+    channel->type_id = type_id;
+    return (channel->coding = keep(channels, coding, error)) &&
+           (channel->topic = keep(channels, topic, error));
+}
+
+bool channels_define_type(Channels *channels, uint32_t id, ByteView name, Error *error)
+{
+    Channel *numbered = channel_at(channels, id, error);
+    return numbered && (numbered->type || (numbered->type = keep(channels, name, error)));
+}
+
+static bool find_stream(Channels *channels, Channel *channel, Error *error)
+{
+    const Channel *numbered = channels->by_id[channel->type_id];
+    if (channel->stream || !channel->topic || !numbered || !numbered->type)
+        return true;
+    channel->stream =
+        ros_add_stream(channels->container, channel->topic, numbered->type, channel->coding, error);
+    Stream *waiting = &channel->waiting;
+    channels->container->message_count -= waiting->count;
+    for (size_t i = 0; channel->stream && i < waiting->count; i++) {
+        const Message *message = &waiting->messages[i];
+        if (!stream_add(channel->stream, message->time, message->chunk, message->offset, error))
+            return false;
+    }
+    waiting->count = 0;
+    return channel->stream != NULL;
+}
+
+Stream *channels_stream(Channels *channels, uint32_t id, Error *error)
+{
+    Channel *channel = channel_at(channels, id, error);
+    if (!channel || !find_stream(channels, channel, error))
+        return NULL;
+    return channel->stream ? channel->stream : &channel->waiting;
+}
+
+bool channels_settle(Channels *channels, const Channel **undefined, Error *error)
+{
+    *undefined = NULL;
+    for (size_t id = 0; id < channels->id_count; id++) {
+        Channel *channel = channels->by_id[id];
+        if (channel && !find_stream(channels, channel, error))
+            return false;
+        if (channel && channel->waiting.count)
+            *undefined = channel;
+    }
+    return true;
+}
+
+void channels_free(Channels *channels)
+{
+    for (size_t id = 0; id < channels->id_count; id++) {
+        if (channels->by_id[id])
+            free(channels->by_id[id]->waiting.messages);
+        free(channels->by_id[id]);
+    }
+    free(channels->by_id);
+    pool_free(&channels->strings);
+}

@@ -1,0 +1,11 @@
+/* Which of a container's streams are the depth and its colour. Where several fit, it asks. */
+#pragma once
+
+#include "container/container.h"
+
+/* `name` may be NULL. The stream has been probed, and has an image that decodes. */
+bool choose_depth(Container *container, const char *name, Stream **depth, Notes *notes,
+                  Error *error);
+/* The same, but `*color` is NULL if there is none, or `name` is "none". */
+bool choose_color(const Stream *depth, const char *name, Stream **color, Notes *notes,
+                  Error *error);

@@ -1,0 +1,209 @@
+/* ROS 2's SQLite storage, which RealSense's SDK writes too: a table of topics and one of messages.
+ */
+#include <inttypes.h>
+#include <sqlite3.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "base/path.h"
+#include "container/channels.h"
+#include "container/decompress.h"
+#include "container/format.h"
+
+/* How many row numbers are tried after a damaged page: more than two levels of pages can hold. */
+enum { SKIPS_MAX = 200000 };
+
+static bool fail_database(const Part *part, int result, Error *error)
+{
+    if (result == SQLITE_NOMEM)
+        return fail_memory(error);
+    return fail(error,
+                "%s: it cannot be read as a ROS 2 or RealSense recording (%s); check the file",
+                part->path, sqlite3_errmsg(part->handle));
+}
+
+static bool has_write_ahead_log(const char *path)
+{
+    Path log;
+    struct stat status;
+    return snprintf(log.text, sizeof log.text, "%s-wal", path) < (int)sizeof log.text &&
+           stat(log.text, &status) == 0 && status.st_size > 0;
+}
+
+/*
+ * SQLite writes beside even a read-only database, unless it is called immutable. Then it ignores
+ * the log that a killed recorder leaves; so that is read without locks, and indexed in our own
+ * memory.
+ */
+static bool open_database(Container *container, Part *part, Error *error)
+{
+    sqlite3_str *uri = sqlite3_str_new(NULL);
+    sqlite3_str_appendall(uri, "file:");
+    for (const char *at = part->path; *at; at++)
+        sqlite3_str_appendf(uri, "%%%02x", (unsigned char)*at);
+    bool has_log = has_write_ahead_log(part->path);
+    sqlite3_str_appendall(uri, has_log ? "?vfs=unix-none" : "?immutable=1");
+    char *text = sqlite3_str_finish(uri);
+    sqlite3 *database = NULL;
+    int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_FULLMUTEX;
+    int result = text ? sqlite3_open_v2(text, &database, flags, NULL) : SQLITE_NOMEM;
+    sqlite3_free(text);
+    part->handle = database;
+    const int settings[][2] = {{SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true},
+                               {SQLITE_DBCONFIG_ENABLE_VIEW, false}, /* a view could run for ever */
+                               {SQLITE_DBCONFIG_TRUSTED_SCHEMA, false},
+                               {SQLITE_DBCONFIG_WRITABLE_SCHEMA, true}}; /* accepts a cut file */
+    for (size_t i = 0; result == SQLITE_OK && i < COUNT_OF(settings); i++)
+        result = sqlite3_db_config(database, settings[i][0], settings[i][1], NULL);
+    if (result == SQLITE_OK)
+        result = sqlite3_exec(database, "PRAGMA locking_mode = EXCLUSIVE", NULL, NULL, NULL);
+    return (result == SQLITE_OK || fail_database(part, result, error)) &&
+           (!has_log || container_note_cut(container, error));
+}
+
+static bool read_row(const Part *part, const Chunk *chunk, Bytes *bytes, Error *error)
+{
+    sqlite3_blob *blob = NULL;
+    int result = sqlite3_blob_open(part->handle, "main", "messages", "data",
+                                   (sqlite3_int64)chunk->offset, false, &blob);
+    int size = sqlite3_blob_bytes(blob);
+    if ((size_t)size > CHUNK_SIZE_MAX || (size_t)size > chunk->size)
+        result = SQLITE_TOOBIG;
+    bool ok = result != SQLITE_OK || bytes_allocate(bytes, (size_t)size, error);
+    if (ok && result == SQLITE_OK)
+        result = sqlite3_blob_read(blob, bytes->data, size, 0);
+    sqlite3_blob_close(blob);
+    if (result == SQLITE_NOMEM)
+        return fail_memory(error);
+    return ok && (result == SQLITE_OK ||
+                  fail(error, "%s: row %" PRIu64 " is damaged (%s); copy the file again",
+                       part->path, chunk->offset, sqlite3_errstr(result)));
+}
+
+static ByteView column_text(sqlite3_stmt *row, int column)
+{
+    const uint8_t *text = sqlite3_column_text(row, column);
+    return (ByteView){text, (size_t)sqlite3_column_bytes(row, column)};
+}
+
+static bool add_topic(Channels *channels, sqlite3_stmt *row, Error *error)
+{
+    uint32_t id = (uint32_t)sqlite3_column_int(row, 0) % CHANNEL_IDS;
+    return channels_define_type(channels, id, column_text(row, 2), error) &&
+           channels_define(channels, id, id, column_text(row, 1), column_text(row, 3), error);
+}
+
+typedef struct {
+    Channels channels;
+    bool is_short;     /* the file is shorter than its header says */
+    int64_t next_row;  /* the first that has not been seen */
+    uint64_t size_max; /* of any row: what the file and its log could hold */
+} Rows;
+
+/* A row's content lies in pages of its own, which a short file may lack. */
+static bool is_cut(const Part *part, const Rows *rows, int64_t row)
+{
+    sqlite3_blob *blob = NULL;
+    char last;
+    bool is_whole =
+        !rows->is_short ||
+        (sqlite3_blob_open(part->handle, "main", "messages", "data", row, false, &blob) == 0 &&
+         sqlite3_blob_read(blob, &last, 1, sqlite3_blob_bytes(blob) - 1) == SQLITE_OK);
+    sqlite3_blob_close(blob);
+    return !is_whole;
+}
+
+static bool add_message(const Part *part, Rows *rows, sqlite3_stmt *row, Error *error)
+{
+    int64_t number = sqlite3_column_int64(row, 0), time = sqlite3_column_int64(row, 2);
+    uint32_t topic = (uint32_t)sqlite3_column_int(row, 1) % CHANNEL_IDS;
+    Stream *stream = channels_stream(&rows->channels, topic, error);
+    rows->next_row = number + 1;
+    return stream && (is_cut(part, rows, number) ||
+                      stream_add_alone(stream, time_of(time > 0 ? (uint64_t)time : 0, 1),
+                                       (uint64_t)number, rows->size_max, error));
+}
+
+/* After a damaged page it tries one row number after another, until one leads past it. */
+static bool add_messages(Container *container, Rows *rows, sqlite3_stmt *row, Error *error)
+{
+    const Part *part = container_newest_part(container);
+    for (int skips = 0; skips < SKIPS_MAX; skips++, rows->next_row++) {
+        sqlite3_reset(row);
+        int result = sqlite3_bind_int64(row, 1, rows->next_row);
+        for (result = result ? result : sqlite3_step(row); result == SQLITE_ROW;
+             result = sqlite3_step(row)) {
+            int64_t number = sqlite3_column_int64(row, 0);
+            if (number < rows->next_row || number > TIME_MAX)
+                break;
+            if (!add_message(part, rows, row, error))
+                return false;
+        }
+        if (result == SQLITE_DONE)
+            break;
+        if (result != SQLITE_ROW && result != SQLITE_CORRUPT)
+            return fail_database(part, result, error);
+        if (!rows->is_short &&
+            !container_note_damage(container, "row", (uint64_t)rows->next_row, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_tables(Container *container, Rows *rows, Error *error)
+{
+    const Part *part = container_newest_part(container);
+    sqlite3_stmt *topics = NULL, *messages = NULL;
+    int result = sqlite3_prepare_v2(
+        part->handle, "SELECT id, name, type, serialization_format FROM topics", -1, &topics, NULL);
+    if (result == SQLITE_OK)
+        result = sqlite3_prepare_v2(
+            part->handle,
+            "SELECT rowid, topic_id, timestamp FROM messages WHERE rowid >= ? ORDER BY rowid", -1,
+            &messages, NULL);
+    bool ok = result == SQLITE_OK || fail_database(part, result, error);
+    for (int count = 0; ok && count < CHANNEL_IDS && sqlite3_step(topics) == SQLITE_ROW; count++)
+        ok = add_topic(&rows->channels, topics, error);
+    const Channel *undefined;
+    ok = ok && add_messages(container, rows, messages, error) &&
+         channels_settle(&rows->channels, &undefined, error) &&
+         (!undefined || rows->is_short || container_note_damage(container, "row", 1, error));
+    sqlite3_finalize(topics);
+    sqlite3_finalize(messages);
+    return ok;
+}
+
+static bool probe(ByteView start)
+{
+    return view_starts_with(start, "SQLite format 3");
+}
+
+static bool index_db3(Container *container, Window *file, Error *error)
+{
+    enum { PAGE_SIZE_AT = 16, PAGE_COUNT_AT = 28, HEADER_SIZE = 100 };
+    Cursor header = {.is_big_endian = true};
+    if (!window_show(file, 0, HEADER_SIZE, &header.bytes, error))
+        return false;
+    cursor_take(&header, PAGE_SIZE_AT);
+    uint64_t page_size = cursor_uint(&header, 2);
+    cursor_take(&header, PAGE_COUNT_AT - header.at);
+    uint64_t size = cursor_u32(&header) * (page_size == 1 ? 1 << 16 : page_size);
+    bool has_log = has_write_ahead_log(file->path);
+    Rows rows = {{container},
+                 size > file->size && !has_log,
+                 .size_max = has_log ? CHUNK_SIZE_MAX : file->size};
+    bool ok = open_database(container, container_newest_part(container), error) &&
+              (!rows.is_short || container_note_cut(container, error)) &&
+              read_tables(container, &rows, error);
+    channels_free(&rows.channels);
+    return ok;
+}
+
+static void close_db3(Part *part)
+{
+    sqlite3_close(part->handle);
+}
+
+const ContainerFormat db3_format = {"ROS 2 database",  true, probe, index_db3, .read = read_row,
+                                    .close = close_db3};

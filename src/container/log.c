@@ -1,0 +1,300 @@
+#include "container/log.h"
+
+#include <stdlib.h>
+
+#include "base/thread.h"
+#include "container/cache.h"
+#include "container/channels.h"
+#include "container/decompress.h"
+
+/* Room for any record's head. The rest of a long definition is not needed. */
+enum { HEAD_MAX = 1024, DEFINITION_MAX = 1 << 16 };
+
+/* One of the file's own chunks. */
+typedef struct {
+    uint32_t chunk;
+    bool has_index;
+    bool is_covered; /* its index is whole, or it has been scanned */
+    bool is_scanned;
+} Listed;
+
+struct Log {
+    Container *container;
+    Window *file;
+    const LogSyntax *syntax;
+    Channels channels;
+    Listed *listed;
+    size_t listed_count;
+    bool takes_index;     /* an index record here belongs to the last listed chunk */
+    pthread_mutex_t lock; /* over all of this, while chunks are scanned */
+};
+
+bool log_define_channel(Log *log, uint32_t id, uint32_t type_id, ByteView topic, ByteView coding,
+                        Error *error)
+{
+    return channels_define(&log->channels, id, type_id, topic, coding, error);
+}
+
+bool log_define_type(Log *log, uint32_t id, ByteView name, Error *error)
+{
+    return channels_define_type(&log->channels, id, name, error);
+}
+
+static bool parse(const LogSyntax *syntax, ByteView start, Record *record)
+{
+    *record = (Record){0};
+    return syntax->parse(start, record) && record->channel < CHANNEL_IDS;
+}
+
+/* Takes a whole record off a chunk in memory. */
+static bool take_record(const LogSyntax *syntax, Cursor *chunk, Record *record, ByteView *data)
+{
+    Cursor rest = *chunk;
+    if (!parse(syntax, cursor_take(&rest, cursor_left(&rest)), record))
+        return false;
+    cursor_take(chunk, record->head_size);
+    *data = cursor_take(chunk, record->data_size);
+    return !chunk->has_failed;
+}
+
+bool log_unwrap(const LogSyntax *syntax, ByteView bytes, const Message *message, ByteView *content)
+{
+    Record record;
+    return take_record(syntax, &(Cursor){bytes}, &record, content) &&
+           record.kind == RECORD_MESSAGE && record.time == message->time;
+}
+
+/* Messages that an index has told of already are added again; open.c drops the repeats. */
+static bool scan_bytes(Log *log, const Listed *listed, ByteView bytes, Error *error)
+{
+    const Chunk *chunk = &log->container->chunks[listed->chunk];
+    for (Cursor cursor = {bytes}; cursor_left(&cursor) > 0;) {
+        size_t at = cursor.at;
+        Record record;
+        ByteView data;
+        if (!take_record(log->syntax, &cursor, &record, &data))
+            return chunk->is_cut || listed->is_covered ||
+                   container_note_damage(log->container, "byte", chunk->offset, error);
+        if (record.kind == RECORD_DEFINITION &&
+            !log->syntax->define(log, (ByteView){bytes.data + at, cursor.at - at}, &record, error))
+            return false;
+        if (record.kind != RECORD_MESSAGE || listed->is_covered)
+            continue;
+        Stream *stream = channels_stream(&log->channels, record.channel, error);
+        if (!stream || ((stream->content != HOLDS_OTHER || !listed->has_index) &&
+                        !stream_add(stream, record.time, listed->chunk, (uint32_t)at, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool scan(Log *log, Listed *listed, Error *error)
+{
+    Container *container = log->container;
+    Reading reading;
+    bool ok = reading_of_chunk(&reading, container, listed->chunk, error);
+    pthread_mutex_lock(&log->lock);
+    if (ok)
+        ok = scan_bytes(log, listed, reading.bytes, error);
+    else if (error->kind == ERROR_INPUT)
+        ok = listed->is_covered ||
+             container_note_damage(container, "byte", container->chunks[listed->chunk].offset,
+                                   error);
+    listed->is_covered = listed->is_scanned = true;
+    pthread_mutex_unlock(&log->lock);
+    reading_end(&reading);
+    return ok;
+}
+
+static bool scan_if_uncovered(void *context, size_t item, Error *error)
+{
+    Log *log = context;
+    return log->listed[item].is_covered || scan(log, &log->listed[item], error);
+}
+
+/* Without a summary, a channel is defined in the chunk of its first message, or in an earlier one.
+ */
+static bool find_definitions(Log *log, Error *error)
+{
+    for (const Channel *undefined; channels_settle(&log->channels, &undefined, error);) {
+        if (!undefined)
+            return true;
+        uint32_t first = undefined->waiting.messages->chunk;
+        Listed *next = NULL;
+        for (size_t i = 0; i < log->listed_count; i++)
+            if (!log->listed[i].is_scanned && (!next || log->listed[i].chunk <= first))
+                next = &log->listed[i];
+        if (!next)
+            return container_note_damage(log->container, "byte",
+                                         log->container->chunks[first].offset, error);
+        if (!scan(log, next, error))
+            return false;
+    }
+    return false;
+}
+
+static bool list_chunk(Log *log, Chunk chunk, uint64_t size, uint64_t plain_size, Error *error)
+{
+    Listed *listed = array_grow(log->listed, log->listed_count, sizeof *listed, error);
+    if (!listed)
+        return false;
+    log->listed = listed;
+    listed[log->listed_count++] = (Listed){(uint32_t)log->container->chunk_count};
+    log->takes_index = true;
+    return container_add_chunk(log->container, chunk, size, plain_size, error);
+}
+
+/* A chunk that was cut, or left open, reaches to the end of the file. */
+static bool add_chunk(Log *log, uint64_t at, const Record *record, bool is_cut, Error *error)
+{
+    Chunk chunk = {at + record->head_size, .crc = record->crc, .is_cut = is_cut};
+    uint64_t size = is_cut ? log->file->size - chunk.offset : record->data_size;
+    return codec_named(record->codec, log->file->path, &chunk.codec, error) &&
+           list_chunk(log, chunk, size, chunk.codec ? record->plain_size : 0, error);
+}
+
+static bool add_index(Log *log, uint64_t at, const Record *record, Error *error)
+{
+    if (!log->takes_index && !list_chunk(log, (Chunk){at, .is_lost = true}, 0, 0, error))
+        return false;
+    Listed *listed = &log->listed[log->listed_count - 1];
+    listed->has_index = listed->is_covered = true;
+    Stream *stream = channels_stream(&log->channels, record->channel, error);
+    Cursor entries = {0};
+    if (!stream ||
+        !window_show(log->file, at + record->head_size, record->data_size, &entries.bytes, error))
+        return false;
+    for (int64_t time; cursor_left(&entries) > 0 && !entries.has_failed;) {
+        uint64_t offset = log->syntax->index_entry(&entries, &time);
+        if (!stream_add(stream, time, listed->chunk, (uint32_t)offset, error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_definition(Log *log, uint64_t at, const Record *record, Error *error)
+{
+    uint64_t size = record->head_size + record->data_size;
+    ByteView bytes;
+    return window_show(log->file, at, size < DEFINITION_MAX ? size : DEFINITION_MAX, &bytes,
+                       error) &&
+           log->syntax->define(log, bytes, record, error);
+}
+
+static bool add_record(Log *log, uint64_t at, const Record *record, Error *error)
+{
+    if (record->kind == RECORD_INDEX)
+        return add_index(log, at, record, error);
+    log->takes_index = false;
+    if (record->kind == RECORD_CHUNK)
+        return add_chunk(log, at, record, false, error);
+    if (record->kind != RECORD_MESSAGE)
+        return record->kind != RECORD_DEFINITION || add_definition(log, at, record, error);
+    Stream *stream = channels_stream(&log->channels, record->channel, error);
+    return stream &&
+           stream_add_alone(stream, record->time, at, record->head_size + record->data_size, error);
+}
+
+typedef enum { FOUND_NOTHING, FOUND_CUT, FOUND_WHOLE } Found;
+
+static bool look_at(Log *log, uint64_t at, Record *record, Found *found, Error *error)
+{
+    ByteView start;
+    if (!window_show(log->file, at, HEAD_MAX, &start, error))
+        return false;
+    *found = FOUND_NOTHING;
+    if (parse(log->syntax, start, record) &&
+        (record->kind != RECORD_INDEX || record->data_size <= CHUNK_SIZE_MAX))
+        *found = record->is_open || record->data_size > log->file->size - at - record->head_size
+                     ? FOUND_CUT
+                     : FOUND_WHOLE;
+    return true;
+}
+
+static bool read_summary(Log *log, uint64_t at, Error *error)
+{
+    for (Record record;; at += record.head_size + record.data_size) {
+        Found found;
+        if (!look_at(log, at, &record, &found, error))
+            return false;
+        if (found != FOUND_WHOLE)
+            return true;
+        if (record.kind == RECORD_DEFINITION && !add_definition(log, at, &record, error))
+            return false;
+    }
+}
+
+/*
+ * Moves `*at` on to where the walk can resume, or to the file's end. A chunk's or an index's head
+ * is too particular to occur by chance; a message's counts if its channel is known and a record
+ * follows.
+ */
+static bool find_next_record(Log *log, uint64_t *at, Error *error)
+{
+    for (; *at < log->file->size; ++*at) {
+        Record record, next;
+        Found found;
+        if (!look_at(log, *at, &record, &found, error))
+            return false;
+        if (found == FOUND_WHOLE && record.kind == RECORD_MESSAGE && log->listed_count == 0 &&
+            record.channel < log->channels.id_count) {
+            if (!look_at(log, *at + record.head_size + record.data_size, &next, &found, error))
+                return false;
+        } else if (record.kind != RECORD_CHUNK && record.kind != RECORD_INDEX) {
+            continue;
+        }
+        if (found == FOUND_WHOLE)
+            break;
+    }
+    return true;
+}
+
+static bool walk(Log *log, uint64_t at, uint64_t summary, Error *error)
+{
+    for (uint64_t last = at, end = log->file->size;;) {
+        Record record;
+        Found found;
+        if (!look_at(log, at, &record, &found, error))
+            return false;
+        if (found == FOUND_WHOLE ? record.kind == RECORD_LAST
+                                 : at == end && summary && !log->syntax->has_last_record)
+            return true;
+        if (found == FOUND_WHOLE) {
+            if (!add_record(log, at, &record, error))
+                return false;
+            last = at;
+            at += record.head_size + record.data_size;
+            continue;
+        }
+        /* The index before may be incomplete, and the length that led here may be wrong. */
+        if (log->takes_index)
+            log->listed[log->listed_count - 1].is_covered = false;
+        log->takes_index = false;
+        uint64_t next = last + 1;
+        if (!find_next_record(log, &next, error))
+            return false;
+        if (next == end && !summary)
+            return container_note_cut(log->container, error) &&
+                   look_at(log, at, &record, &found, error) &&
+                   (!found || record.kind != RECORD_CHUNK ||
+                    add_chunk(log, at, &record, true, error));
+        if (!container_note_damage(log->container, "byte", at, error))
+            return false;
+        if (next == end)
+            return true;
+        last = at = next;
+    }
+}
+
+bool log_index(Container *container, Window *file, const LogSyntax *syntax, uint64_t start,
+               uint64_t summary, Error *error)
+{
+    Log log = {container, file, syntax, {container}, .lock = PTHREAD_MUTEX_INITIALIZER};
+    bool ok = (!summary || read_summary(&log, summary, error)) &&
+              walk(&log, start, summary, error) &&
+              parallel_each(log.listed_count, container->threads, scan_if_uncovered, &log, error) &&
+              find_definitions(&log, error);
+    channels_free(&log.channels);
+    free(log.listed);
+    return ok;
+}

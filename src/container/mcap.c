@@ -1,0 +1,98 @@
+/* MCAP, which ROS 2 records by default. */
+#include "container/log.h"
+
+#define MAGIC "\x89MCAP0\r\n"
+
+enum { OP_HEADER = 1, OP_FOOTER, OP_SCHEMA, OP_CHANNEL, OP_MESSAGE, OP_CHUNK, OP_MESSAGE_INDEX };
+/* Others are skipped: the standard's up to its last, and private ones from 0x80 on. */
+enum { OP_DATA_END = 0x0F, OP_PRIVATE = 0x80 };
+enum { PREFIX_SIZE = 1 + 8, FOOTER_SIZE = PREFIX_SIZE + 20, INDEX_ENTRY_SIZE = 16 };
+/* A length beyond any file's size (a chosen 256 TiB) is no record's. */
+#define LENGTH_MAX ((uint64_t)1 << 48)
+
+static bool parse(ByteView start, Record *record)
+{
+    Cursor cursor = {start};
+    uint64_t op = cursor_uint(&cursor, 1), length = cursor_uint(&cursor, 8);
+    uint64_t stated = 0; /* the size of the data, where the record repeats it */
+    if (length > LENGTH_MAX || op < OP_HEADER || (op > OP_DATA_END && op < OP_PRIVATE))
+        return false;
+    if (op == OP_MESSAGE) {
+        record->kind = RECORD_MESSAGE;
+        record->channel = (uint32_t)cursor_uint(&cursor, 2);
+        cursor_u32(&cursor); /* the sequence number */
+        record->time = time_of(cursor_uint(&cursor, 8), 1);
+        cursor_take(&cursor, 8); /* when it was published */
+    } else if (op == OP_CHUNK) {
+        record->kind = RECORD_CHUNK;
+        cursor_take(&cursor, 16); /* its first and last time */
+        record->plain_size = cursor_uint(&cursor, 8);
+        record->crc = cursor_u32(&cursor);
+        record->codec = cursor_counted(&cursor);
+        stated = cursor_uint(&cursor, 8);
+    } else if (op == OP_MESSAGE_INDEX) {
+        record->kind = RECORD_INDEX;
+        record->channel = (uint32_t)cursor_uint(&cursor, 2);
+        stated = cursor_u32(&cursor);
+        cursor.has_failed |= stated % INDEX_ENTRY_SIZE != 0;
+    } else if (op == OP_SCHEMA || op == OP_CHANNEL) {
+        record->kind = RECORD_DEFINITION;
+    } else if (op == OP_FOOTER) {
+        record->kind = RECORD_LAST;
+        cursor.has_failed |= PREFIX_SIZE + length != FOOTER_SIZE;
+    }
+    record->head_size = cursor.at;
+    record->data_size = PREFIX_SIZE + length - cursor.at;
+    return !cursor.has_failed && cursor.at <= PREFIX_SIZE + length &&
+           ((op != OP_CHUNK && op != OP_MESSAGE_INDEX) || stated == record->data_size);
+}
+
+static bool define(Log *log, ByteView bytes, const Record *record, Error *error)
+{
+    Cursor cursor = {bytes, record->head_size};
+    uint32_t id = (uint32_t)cursor_uint(&cursor, 2);
+    if (bytes.data[0] == OP_SCHEMA)
+        return log_define_type(log, id, cursor_counted(&cursor), error);
+    uint32_t schema = (uint32_t)cursor_uint(&cursor, 2); /* 0 is none */
+    ByteView topic = cursor_counted(&cursor), coding = cursor_counted(&cursor);
+    return log_define_type(log, 0, (ByteView){0}, error) &&
+           log_define_channel(log, id, schema, topic, coding, error);
+}
+
+static uint64_t index_entry(Cursor *entries, int64_t *time)
+{
+    *time = time_of(cursor_uint(entries, 8), 1);
+    return cursor_uint(entries, 8);
+}
+
+static const LogSyntax syntax = {parse, define, index_entry, .has_last_record = true};
+
+static bool probe(ByteView start)
+{
+    return view_starts_with(start, MAGIC);
+}
+
+static bool index_mcap(Container *container, Window *file, Error *error)
+{
+    size_t size = FOOTER_SIZE + strlen(MAGIC);
+    Cursor end = {0};
+    if (!window_show(file, file->size - size, size, &end.bytes, error))
+        return false;
+    cursor_take(&end, PREFIX_SIZE);
+    uint64_t summary = cursor_uint(&end, 8);
+    cursor_take(&end, FOOTER_SIZE - end.at);
+    bool is_whole = view_equals(cursor_take(&end, strlen(MAGIC)), MAGIC);
+    /* Where there is no summary, the footer stands for an empty one. */
+    return log_index(container, file, &syntax, strlen(MAGIC),
+                     !is_whole ? 0
+                     : summary ? summary
+                               : file->size - size,
+                     error);
+}
+
+static bool unwrap(ByteView bytes, const Message *message, ByteView *content)
+{
+    return log_unwrap(&syntax, bytes, message, content);
+}
+
+const ContainerFormat mcap_format = {"MCAP", true, probe, index_mcap, unwrap};

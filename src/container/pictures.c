@@ -1,0 +1,203 @@
+#include "container/pictures.h"
+
+#include <libdeflate.h>
+#include <stdio.h>
+
+#include "base/words.h"
+#include "container/cache.h"
+#include "container/ros.h"
+#include "image/decode.h"
+
+/* Its views point into the message. */
+typedef struct {
+    Packing packing;
+    ShortText encoding; /* of a compressed image, its whole format: "16UC1; compressedDepth rvl" */
+    RawLayout layout;   /* but for its encoding */
+    ByteView frame_id, data;
+    Cursor rest;
+} Picture;
+
+static Picture parse(const Stream *stream, ByteView message)
+{
+    Picture picture = {stream->bare.packing, .layout = stream->bare.layout, .data = message};
+    if (stream->content == HOLDS_BARE_IMAGES) {
+        snprintf(picture.encoding.text, sizeof picture.encoding, "%s", picture.layout.encoding);
+        return picture;
+    }
+    Cursor *cursor = &picture.rest;
+    *cursor = ros_start(stream, message);
+    picture.frame_id = ros_header(stream, cursor).frame_id;
+    if (stream->content == HOLDS_IMAGES) {
+        picture.layout.height = cursor_u32(cursor);
+        picture.layout.width = cursor_u32(cursor);
+        picture.encoding = view_text(ros_string(cursor));
+        picture.layout.is_big_endian = cursor_uint(cursor, 1);
+        picture.layout.step = cursor_u32(cursor);
+    } else {
+        picture.encoding = view_text(ros_string(cursor));
+        picture.packing = PACKING_FILE;
+        if (strcasestr(picture.encoding.text, "compressedDepth") ||
+            strstr(stream->name, "/compressedDepth"))
+            picture.packing = PACKING_COMPRESSED_DEPTH;
+    }
+    picture.data = cursor_counted(cursor);
+    return picture;
+}
+
+static bool inflate_pixels(const RawLayout *layout, ByteView *data, DecoderScratch *scratch,
+                           const Image *image, Error *error)
+{
+    /* No zlib stream expands more than this. */
+    enum { RATIO_MAX = 1032 };
+    size_t size = raw_size(layout);
+    if (size == 0 || size / RATIO_MAX > data->size)
+        return image_fail_damaged(image, "zlib image", "its size is impossible", error);
+    if (!bytes_allocate(&scratch->work, size, error))
+        return false;
+    if (!scratch->inflater && !(scratch->inflater = libdeflate_alloc_decompressor()))
+        return fail_memory(error);
+    if (libdeflate_zlib_decompress(scratch->inflater, data->data, data->size, scratch->work.data,
+                                   size, NULL) != LIBDEFLATE_SUCCESS)
+        return image_fail_damaged(image, "zlib image", "it does not inflate to its size", error);
+    *data = bytes_view(&scratch->work);
+    return true;
+}
+
+static bool decode_file(const Picture *picture, ByteView file, DecoderScratch *scratch,
+                        Image *image, Error *error)
+{
+    const char *format = picture->encoding.text;
+    if (file.size > 0 && !image_is_recognised(file))
+        return words_contain(format, "png|jpg|jpeg|tiff|compressedDepth")
+                   ? image_fail_damaged(image, "image", "it does not start as one", error)
+                   : raw_fail_encoding(image, format, error);
+    if (!image_decode(scratch, file, image->label, image, error))
+        return false;
+    if (strstr(format, "compressed rgb"))
+        image->warning = "its format says 'compressed rgb', and it is read as an ordinary picture; "
+                         "if red and blue look swapped, its recorder swapped them";
+    return true;
+}
+
+/* ROS stores float depth as 16 bits of A / metres + B. */
+static bool invert_depth(float a, float b, DecoderScratch *scratch, Image *image, Error *error)
+{
+    size_t count = image_pixel_count(image);
+    if (image->channels != 1 || image->type != SAMPLE_U16 || !(a > 0))
+        return image_fail_damaged(image, "compressedDepth", "it holds no inverse depth", error);
+    if (!bytes_allocate(&scratch->work, image->pixels.size, error))
+        return false;
+    const uint16_t *stored = memcpy(scratch->work.data, image->pixels.data, image->pixels.size);
+    if (!image_allocate(
+            image, (ImageShape){(size_t)image->width, (size_t)image->height, 1, SAMPLE_F32}, error))
+        return false;
+    float *metres = (float *)image->pixels.data;
+    for (size_t i = 0; i < count; i++)
+        metres[i] = stored[i] ? a / ((float)stored[i] - b) : 0;
+    return true;
+}
+
+static bool decode_compressed_depth(const Picture *picture, DecoderScratch *scratch, Image *image,
+                                    Error *error)
+{
+    Cursor cursor = {picture->data};
+    float a = 0, b = 0;
+    if (!view_starts_with(picture->data, "\x89PNG")) { /* some recorders leave the header out */
+        cursor_u32(&cursor);
+        a = cursor_float(&cursor);
+        b = cursor_float(&cursor);
+    }
+    ByteView file = cursor_take(&cursor, cursor_left(&cursor));
+    const char *format = picture->encoding.text;
+    return (strcasestr(format, " rvl") ? rvl_decode(file, image, error)
+                                       : decode_file(picture, file, scratch, image, error)) &&
+           (!starts_with(format, "32FC1") || invert_depth(a, b, scratch, image, error));
+}
+
+static bool decode(Picture *picture, DecoderScratch *scratch, Image *image, Error *error)
+{
+    const char *encoding = picture->layout.encoding = picture->encoding.text;
+    if (picture->packing == PACKING_COMPRESSED_DEPTH)
+        return decode_compressed_depth(picture, scratch, image, error);
+    if (picture->packing != PACKING_FILE)
+        return (picture->packing == PACKING_RAW ||
+                inflate_pixels(&picture->layout, &picture->data, scratch, image, error)) &&
+               raw_decode(&picture->layout, picture->data, image, error);
+    return decode_file(picture, picture->data, scratch, image, error) &&
+           (!starts_with(encoding, "32FC1") || image->type == SAMPLE_F32 ||
+            fail(error,
+                 "%s: '%s' has lost the floats that it stands for; record the raw or the "
+                 "compressedDepth topic",
+                 image->label, encoding));
+}
+
+/* Call reading_end whatever the result. */
+static bool read_picture(const Stream *stream, size_t index, Reading *reading, Picture *picture,
+                         Error *error)
+{
+    if (!reading_of_message(reading, stream, index, error))
+        return false;
+    *picture = parse(stream, reading->bytes);
+    return !picture->rest.has_failed || fail_message(stream, index, error);
+}
+
+static bool decode_and_describe(const Stream *stream, size_t index, DecoderScratch *scratch,
+                                Image *image, StreamFacts *facts, Error *error)
+{
+    Reading reading;
+    Picture picture;
+    bool ok = read_picture(stream, index, &reading, &picture, error);
+    if (ok && facts) {
+        facts->encoding = picture.encoding;
+        facts->frame_id = view_text(picture.frame_id);
+    }
+    if (!ok && error->kind == ERROR_INPUT && !facts)
+        error_prefix(error, "%s: ", image->label);
+    ok = ok && decode(&picture, scratch, image, error);
+    reading_end(&reading);
+    return ok;
+}
+
+bool picture_decode(const Stream *stream, size_t index, DecoderScratch *scratch, const char *label,
+                    Image *image, Error *error)
+{
+    *image = (Image){.label = label, .format = IMAGE_RAW, .pixels = image->pixels};
+    return decode_and_describe(stream, index, scratch, image, NULL, error);
+}
+
+double picture_appended_unit(const Stream *stream, size_t index)
+{
+    Reading reading;
+    Picture picture;
+    Error ignored; /* decoding it reports that */
+    bool is_read = read_picture(stream, index, &reading, &picture, &ignored);
+    double unit = is_read && !stream->is_cdr ? cursor_float(&picture.rest) : 0;
+    reading_end(&reading);
+    return unit;
+}
+
+bool pictures_probe(Stream *stream, Error *error)
+{
+    StreamFacts *facts = &stream->facts;
+    if (facts->is_probed)
+        return true;
+    StringPool *strings = &stream->container->strings;
+    const char *label = pool_format(strings, error, "%s#%s", stream->container->path, stream->name);
+    DecoderScratch scratch = {0};
+    Image image = {0};
+    bool ok = facts->is_probed = label != NULL;
+    /* Growing steps get past a damaged chunk, and soon give up on an unknown codec. */
+    for (size_t i = 0; ok && !facts->width && i < stream->count; i += 1 + i / 2) {
+        image = (Image){.label = label, .pixels = image.pixels};
+        if (decode_and_describe(stream, i, &scratch, &image, facts, error))
+            *facts = (StreamFacts){true,        facts->encoding, facts->frame_id, i,
+                                   image.width, image.height,    image.channels,  image.type};
+        else
+            ok = error->kind == ERROR_INPUT &&
+                 (facts->problem ||
+                  (facts->problem = pool_format(strings, error, "%s", error->message)));
+    }
+    image_free(&image);
+    decoder_scratch_free(&scratch);
+    return ok;
+}

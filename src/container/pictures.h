@@ -1,0 +1,12 @@
+/* The image in a message, however it is packed. */
+#pragma once
+
+#include "container/container.h"
+
+/* As image_decode. It runs on many threads at once. */
+bool picture_decode(const Stream *stream, size_t index, DecoderScratch *scratch, const char *label,
+                    Image *image, Error *error);
+/* The metres for each unit that newer RealSense bags append to a depth image; else 0. */
+double picture_appended_unit(const Stream *stream, size_t index);
+/* Fills in stream->facts, unless that has been done. Only what would stop any run is an error. */
+bool pictures_probe(Stream *stream, Error *error);

@@ -1,0 +1,111 @@
+#include "container/tf.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+TfLink *tf_link_of(const TfTree *tree, ByteView child)
+{
+    for (size_t i = 0; i < tree->link_count; i++)
+        if (view_equals(child, tree->links[i].child))
+            return &tree->links[i];
+    return NULL;
+}
+
+/* Lists the frames from this one up to the root, and the links between. Returns how many links. */
+static int climb(const TfTree *tree, const char *frame, const char **frames, const TfLink **links)
+{
+    int count = 0;
+    frames[0] = frame;
+    while (count < TF_PATH_MAX && (links[count] = tf_link_of(tree, view_of_text(frames[count])))) {
+        frames[count + 1] = links[count]->parent;
+        count++;
+    }
+    return count;
+}
+
+bool tf_find_path(const TfTree *tree, const char *from, const char *to, TfPath *path)
+{
+    const char *above_from[TF_PATH_MAX + 1], *above_to[TF_PATH_MAX + 1];
+    const TfLink *down[TF_PATH_MAX];
+    int height = climb(tree, from, above_from, path->links);
+    path->end = to ? to + (*to == '/') : above_from[height];
+    int other_height = climb(tree, path->end, above_to, down);
+    if (!to && (height == 0 || height == TF_PATH_MAX)) /* no link at all, or a circle */
+        return false;
+    for (path->up = 0; path->up <= height; path->up++) {
+        for (int steps = 0; steps <= other_height; steps++) {
+            if (strcmp(above_from[path->up], above_to[steps]) != 0)
+                continue;
+            for (path->count = path->up; steps > 0;)
+                path->links[path->count++] = down[--steps];
+            path->varies = false;
+            for (int i = 0; i < path->count; i++)
+                path->varies |= path->links[i]->varies;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool tf_check_path(const TfTree *tree, const TfPath *path, Error *error)
+{
+    for (int i = 0; i < path->count; i++) {
+        const TfLink *link = path->links[i];
+        if (link->other_parent)
+            return fail(error,
+                        "%s: tf gives %s two parents, %s and %s; stop at it with --tf-frame %s, or "
+                        "give --poses",
+                        tree->images->container->path, link->child, link->parent,
+                        link->other_parent, link->child);
+    }
+    return true;
+}
+
+/* A static link holds from when it was recorded until it is sent again. */
+static Transform fixed_at(const Trajectory *fixed, double time)
+{
+    size_t later = trajectory_count_before(fixed, nextafter(time, INFINITY));
+    return fixed->poses[later - (later > 0)].transform;
+}
+
+static bool link_at(const TfLink *link, Moment moment, bool takes_any, Transform *transform)
+{
+    const Trajectory *moving = &link->moving;
+    if (moving->count == 0) {
+        if (link->fixed.count)
+            *transform = fixed_at(&link->fixed, seconds_of(moment.time));
+        return link->fixed.count && transform_is_finite(transform);
+    }
+    double stamp = seconds_of(moment.stamp);
+    if (link->varies && trajectory_between(moving, stamp, link->gap_max, 1, transform))
+        return true;
+    /* Older drivers repeat a fixed link on /tf, and scripts may send it there just once. */
+    bool holds =
+        moving->count == 1 || (stamp >= moving->poses->label - link->gap_max &&
+                               stamp <= moving->poses[moving->count - 1].label + link->gap_max);
+    *transform = moving->poses->transform;
+    return (takes_any || (!link->varies && holds)) && transform_is_finite(transform);
+}
+
+bool tf_at(const TfPath *path, Moment moment, bool takes_any, Transform *transform)
+{
+    *transform = transform_identity();
+    for (int i = 0; i < path->count; i++) {
+        Transform step;
+        if (!link_at(path->links[i], moment, takes_any, &step))
+            return false;
+        step = i < path->up ? step : transform_inverse(&step);
+        *transform = transform_compose(&step, transform);
+    }
+    return transform_is_finite(transform);
+}
+
+void tf_free(TfTree *tree)
+{
+    for (size_t i = 0; i < tree->link_count; i++) {
+        trajectory_free(&tree->links[i].fixed);
+        trajectory_free(&tree->links[i].moving);
+    }
+    free(tree->links);
+    pool_free(&tree->strings);
+}

@@ -1,0 +1,51 @@
+/* ROS's tree of coordinate frames over time, from /tf and /tf_static. */
+#pragma once
+
+#include <pthread.h>
+
+#include "container/stamps.h"
+
+/* Chosen limits: on the links of a tree, of a way through it, and on the poses that are kept. */
+enum { TF_LINKS_MAX = 4096, TF_PATH_MAX = 128, TF_POSES_MAX = 2000000 };
+
+/* From a child's coordinates to its parent's. */
+typedef struct {
+    const char *child, *parent;
+    const char *other_parent; /* NULL, unless the file gives it two */
+    Trajectory fixed, moving; /* from /tf_static by recorded time, and from /tf by stamp */
+    double gap_max;           /* in seconds: the longest that is bridged */
+    bool varies;              /* its poses differ */
+    bool is_ignored;          /* its poses are not kept */
+} TfLink;
+
+/* Set `images`, whose namespace says which topics count, and zero the rest. */
+typedef struct {
+    const Stream *images;
+    TfLink *links;
+    size_t link_count, pose_count;
+    int64_t read_until; /* messages recorded before this time have been read */
+    StringPool strings;
+    pthread_mutex_t lock;
+} TfTree;
+
+/* Up from one frame to an ancestor that it shares with another, then down. It borrows the links. */
+typedef struct {
+    const TfLink *links[2 * TF_PATH_MAX];
+    int up, count;
+    const char *end;
+    bool varies;
+} TfPath;
+
+/* NULL if the frame has no parent. */
+TfLink *tf_link_of(const TfTree *tree, ByteView child);
+/*
+ * Finds the way from `from` to `to`, or to the root if that is NULL. False if there is none. It
+ * lasts until more is read.
+ */
+bool tf_find_path(const TfTree *tree, const char *from, const char *to, TfPath *path);
+/* Fails if a link on the way has two parents. */
+bool tf_check_path(const TfTree *tree, const TfPath *path, Error *error);
+/* False if a link has no pose then. With `takes_any`, such a link gives its first. */
+bool tf_at(const TfPath *path, Moment moment, bool takes_any, Transform *transform);
+
+void tf_free(TfTree *tree);

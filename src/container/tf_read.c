@@ -1,0 +1,251 @@
+#include "container/tf_read.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/number.h"
+#include "base/path.h"
+#include "base/thread.h"
+#include "base/words.h"
+#include "container/cache.h"
+#include "container/ros.h"
+
+/* The start is read in spans that double, from a few frames to as long as tf itself remembers. */
+#define FIRST_SPAN ((int64_t)NANOSECONDS_PER_SECOND / 16)
+#define LAST_SPAN ((int64_t)NANOSECONDS_PER_SECOND * 10)
+/* Each node sends its static links once, at any time. So this many are read wherever they lie. */
+enum { STATIC_MESSAGES_MIN = 16 };
+/* A link that is sent slowly is bridged across this many of its usual steps. */
+enum { GAP_STEPS = 3 };
+
+typedef struct {
+    const Stream *stream;
+    size_t index;
+} Task;
+
+typedef struct {
+    TfTree *tree;
+    Task *tasks;
+    size_t count;
+} Pass;
+
+static bool is_static(const Stream *stream)
+{
+    return words_match(path_name(stream->name), "tf_static");
+}
+
+/* Another robot's namespace may use the same names for its own frames. */
+static bool belongs(const TfTree *tree, const Stream *stream)
+{
+    const char *name = path_name(stream->name);
+    return stream->content == HOLDS_TF && words_match(name, "tf|tf_static") &&
+           (name <= stream->name + 1 ||
+            strncmp(stream->name, tree->images->name, (size_t)(name - stream->name)) == 0);
+}
+
+/* NULL on failure. */
+static TfLink *add_link(TfTree *tree, ByteView child, const char *parent, Error *error)
+{
+    const char *path = tree->images->container->path;
+    if (tree->link_count == TF_LINKS_MAX) {
+        error_set(error, ERROR_INPUT, "%s: too large: the limit is %d tf frames; filter them", path,
+                  TF_LINKS_MAX);
+        return NULL;
+    }
+    TfLink *links = array_grow(tree->links, tree->link_count, sizeof *links, error);
+    if (!links)
+        return NULL;
+    tree->links = links;
+    TfLink link = {pool_format(&tree->strings, error, "%s", view_text(child).text),
+                   pool_format(&tree->strings, error, "%s", parent), .fixed.path = path,
+                   .moving.path = path};
+    if (!link.child || !link.parent)
+        return NULL;
+    links[tree->link_count] = link;
+    return &links[tree->link_count++];
+}
+
+static bool add_pose(TfTree *tree, ByteView child, const char *parent, Pose pose, bool is_fixed,
+                     Error *error)
+{
+    TfLink *link = tf_link_of(tree, view_of_text(view_text(child).text));
+    if (!link && !(link = add_link(tree, child, parent, error)))
+        return false;
+    if (strcmp(link->parent, parent) != 0)
+        return link->other_parent ||
+               (link->other_parent = pool_format(&tree->strings, error, "%s", parent));
+    if (link->is_ignored)
+        return true;
+    if (tree->pose_count++ == TF_POSES_MAX)
+        return fail(error, "%s: too large: the limit is %d tf poses; split the recording",
+                    link->fixed.path, TF_POSES_MAX);
+    if (!transform_is_rigid(&pose.transform))
+        pose.transform.m[0][0] = NAN;
+    return trajectory_add(is_fixed ? &link->fixed : &link->moving, pose, "pose", 0, error);
+}
+
+/* Sets `*is_whole`. */
+static bool add_poses(TfTree *tree, const Task *task, ByteView message, bool *is_whole,
+                      Error *error)
+{
+    const Stream *stream = task->stream;
+    Cursor cursor = ros_start(stream, message);
+    int64_t time = stream->messages[task->index].time;
+    bool is_fixed = is_static(stream);
+    for (uint32_t count = cursor_u32(&cursor); count > 0 && !cursor.has_failed; count--) {
+        RosHeader header = ros_header(stream, &cursor);
+        ByteView child = ros_frame_id(&cursor);
+        Pose pose = ros_transform(&cursor);
+        pose.label = seconds_of(is_fixed ? time : header.stamp);
+        if (!cursor.has_failed &&
+            !add_pose(tree, child, view_text(header.frame_id).text, pose, is_fixed, error))
+            return false;
+    }
+    *is_whole = !cursor.has_failed || fail_message(stream, task->index, error);
+    return true;
+}
+
+/* A damaged image fails its frame later. A damaged tf message only leaves a gap, so it is noted. */
+static bool do_task(void *context, size_t item, Error *error)
+{
+    Pass *pass = context;
+    TfTree *tree = pass->tree;
+    const Task *task = &pass->tasks[item];
+    if (task->stream == tree->images)
+        return stamp_read(task->stream, task->index, &(Moment){0}, error) ||
+               error->kind == ERROR_INPUT;
+    Reading reading;
+    bool is_whole = reading_of_message(&reading, task->stream, task->index, error);
+    pthread_mutex_lock(&tree->lock);
+    bool ok = !is_whole || add_poses(tree, task, reading.bytes, &is_whole, error);
+    if (ok && !is_whole)
+        ok = error->kind == ERROR_INPUT &&
+             container_keep_damage(task->stream->container, error->message, error);
+    pthread_mutex_unlock(&tree->lock);
+    reading_end(&reading);
+    return ok;
+}
+
+static bool add_tasks(Pass *pass, const Stream *stream, size_t first, size_t end, Error *error)
+{
+    for (size_t index = first; index < end && index < stream->count; index++) {
+        Task *tasks = array_grow(pass->tasks, pass->count, sizeof *tasks, error);
+        if (!tasks)
+            return false;
+        pass->tasks = tasks;
+        tasks[pass->count++] = (Task){stream, index};
+    }
+    return true;
+}
+
+static int compare_tasks(const void *first, const void *second)
+{
+    const Task *a = first, *b = second;
+    uint32_t chunk = a->stream->messages[a->index].chunk,
+             other = b->stream->messages[b->index].chunk;
+    return (chunk > other) - (chunk < other);
+}
+
+static bool poses_differ(const Trajectory *trajectory)
+{
+    for (size_t i = 1; i < trajectory->count; i++)
+        for (int k = 0; k < 12; k++)
+            if (trajectory->poses[i].transform.m[k / 4][k % 4] !=
+                trajectory->poses->transform.m[k / 4][k % 4])
+                return true;
+    return false;
+}
+
+static bool finish_link(TfLink *link, Error *error)
+{
+    Trajectory *moving = &link->moving;
+    if (link->fixed.count)
+        trajectory_sort(&link->fixed);
+    link->varies = poses_differ(moving->count ? moving : &link->fixed);
+    if (moving->count == 0)
+        return true;
+    trajectory_sort(moving);
+    double step;
+    if (!trajectory_median_step(moving, &step, error))
+        return false;
+    link->gap_max = fmax(GAP_STEPS * step, POSE_GAP_MAX);
+    return true;
+}
+
+static size_t count_to_read(const Stream *stream, int64_t until)
+{
+    size_t count = stream_count_before(stream, until);
+    return until > 0 && is_static(stream) && count < STATIC_MESSAGES_MIN ? STATIC_MESSAGES_MIN
+                                                                         : count;
+}
+
+static bool read_until(TfTree *tree, int64_t until, bool reads_stamps, Error *error)
+{
+    Container *container = tree->images->container;
+    Pass pass = {tree};
+    bool ok = true;
+    if (until <= tree->read_until)
+        return true;
+    FOR_EACH_STREAM (stream, container)
+        if (belongs(tree, stream))
+            ok = ok && add_tasks(&pass, stream, count_to_read(stream, tree->read_until),
+                                 count_to_read(stream, until), error);
+    tree->read_until = until;
+    if (ok && pass.count) {
+        ok = !reads_stamps || add_tasks(&pass, tree->images, 0, tree->images->count, error);
+        qsort(pass.tasks, pass.count, sizeof(Task), compare_tasks);
+    }
+    ok = ok && parallel_each(pass.count, container->threads, do_task, &pass, error);
+    for (size_t i = 0; ok && pass.count && i < tree->link_count; i++)
+        ok = finish_link(&tree->links[i], error);
+    free(pass.tasks);
+    return ok;
+}
+
+bool tf_read_start(TfTree *tree, const char *from, const char *to, Error *error)
+{
+    int64_t start = tree->images->messages->time;
+    /* The static links alone may do. */
+    for (int64_t span = 0; span <= LAST_SPAN; span = span ? 2 * span : FIRST_SPAN) {
+        TfPath path;
+        if (!read_until(tree, span ? start + span : 1, false, error))
+            return false;
+        if (tf_find_path(tree, from, to, &path) && (to || path.varies))
+            break;
+    }
+    return true;
+}
+
+/* True if a link on the way has lost poses. */
+static bool ignore_other_links(TfTree *tree, const char *from, const char *to)
+{
+    TfPath path;
+    bool has_path = tf_find_path(tree, from, to, &path), has_lost = false;
+    for (size_t i = 0; has_path && i < tree->link_count; i++) {
+        TfLink *link = &tree->links[i];
+        bool is_needed = false;
+        for (int k = 0; k < path.count; k++)
+            is_needed |= path.links[k] == link;
+        has_lost |= is_needed && link->is_ignored;
+        link->is_ignored = !is_needed;
+    }
+    return has_lost;
+}
+
+/* A robot's joints would fill the memory, so links that the start shows to be elsewhere are
+ * ignored. */
+bool tf_read_all(TfTree *tree, const char *from, const char *to, Error *error)
+{
+    if (!tf_read_start(tree, from, to, error))
+        return false;
+    ignore_other_links(tree, from, to);
+    if (!read_until(tree, INT64_MAX, true, error))
+        return false;
+    if (!ignore_other_links(tree, from, to))
+        return true;
+    for (size_t i = 0; i < tree->link_count; i++)
+        tree->links[i].fixed.count = tree->links[i].moving.count = 0;
+    tree->pose_count = 0;
+    tree->read_until = 0;
+    return read_until(tree, INT64_MAX, false, error);
+}

@@ -1,0 +1,11 @@
+/* Fills a tree from a container's messages. They lie in all chunks, so it reads no more than it
+ * must. */
+#pragma once
+
+#include "container/tf.h"
+
+/* Reads the recording's start, until it shows that way; to the root, one on which something moves.
+ */
+bool tf_read_start(TfTree *tree, const char *from, const char *to, Error *error);
+/* Reads all poses on that way, and in the same pass the images' stamps. */
+bool tf_read_all(TfTree *tree, const char *from, const char *to, Error *error);

@@ -1,0 +1,22 @@
+/* A view of a large file that moves forward, for reading headers and skipping what they head. */
+#pragma once
+
+#include "base/memory.h"
+
+/* Closed when zeroed. It borrows its path. */
+typedef struct {
+    const char *path;
+    int descriptor;
+    uint64_t size;  /* of the file */
+    uint64_t start; /* of `bytes` in the file */
+    Bytes bytes;
+} Window;
+
+/* Call window_close if it succeeds. */
+bool window_open(Window *window, const char *path, Error *error);
+/* Shows `size` bytes from `offset`, or fewer at the file's end, until the next call. */
+bool window_show(Window *window, uint64_t offset, size_t size, ByteView *view, Error *error);
+void window_close(Window *window);
+
+/* Replaces `bytes` with this range of a file. */
+bool file_read_range(const char *path, uint64_t offset, size_t size, Bytes *bytes, Error *error);
