@@ -70,7 +70,7 @@ only_in_make_check = pytest.mark.skipif(
 
 
 @only_in_make_check
-@pytest.mark.parametrize("width, height", [(1, 1), (7, 5), (67, 17)])
+@pytest.mark.parametrize("width, height", [(1, 1), (5, 17), (67, 5)])
 def test_oclgrind_finds_no_fault(width, height, kernel_style):
     depth, color = random_frame(width, height, holes=0.1)
     depth[(depth > 0) & (depth < 2800)] = 1000

@@ -177,6 +177,7 @@ STRAY_F, STRAY_CX, STRAY_CY = np.array([1352.0168, 962.04865 + 0.5, 722.88153 + 
         ("bop", 1, None, None),
     ],
 )
+@pytest.mark.plain_build
 def test_real_recordings_give_their_published_geometry(data, name, frames, intrinsics, scale):
     if name == "bop":
         camera = json.loads((data / "bop/scene_camera.json").read_text())["10"]

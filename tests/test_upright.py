@@ -66,6 +66,7 @@ def test_a_negative_fy_has_the_images_top_up():
 
 
 @pytest.mark.parametrize("job", [FUSE, ("r", "--merge", *FUSE[-2:])])
+@pytest.mark.plain_build
 def test_the_preview_is_the_same_in_any_world(job):
     pictures = []
     for quaternion in WORLDS:
@@ -77,6 +78,7 @@ def test_the_preview_is_the_same_in_any_world(job):
 
 
 @pytest.mark.parametrize("name", ["7scenes", "7scenes-300", "tum-fr1-rpy-420", "redwood"])
+@pytest.mark.plain_build
 def test_real_floors_and_tables_are_level(data, name):
     job = data / name, "--fuse", "--voxel", 0.04, "--stride", 4, "--max-depth", 3, "--normals"
     normals = read_glb(run(*job, "--format", "glb").stdout)[1]["NORMAL"]

@@ -161,7 +161,7 @@ static bool sensor_from_info(const CameraStream *stream, const RosCameraInfo *in
                     "rectified topic, or give the camera as options",
                     stream->label, model, info->term_count);
     *baseline = uses_p && isfinite((float)p[3]) ? -p[3] / p[0] : 0;
-    *sensor = (Sensor){stream->label, {camera}, 1};
+    *sensor = (Sensor){stream->infos->container->path, {camera}, 1};
     sensor_apply_region(sensor, &info->region);
     return true;
 }

@@ -129,11 +129,6 @@ bool capture_open(Capture *capture, const Stream *depth, const Stream *color, Gi
                   "%s: nothing states the depth's unit, so millimetres are assumed; give "
                   "--depth-scale",
                   container->path);
-    if (!first.depth.count && !given.depth_camera)
-        notes_add(notes, NOTE_WARNING,
-                  "%s: no camera is stated for %s, so a Kinect's is assumed; give --camera, "
-                  "--intrinsics or --focal",
-                  container->path, depth->name);
     return true;
 }
 

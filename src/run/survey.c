@@ -13,22 +13,37 @@ static bool keep_problem(Survey *survey, Error *error)
                                                               error, "%s", error->message)));
 }
 
-/* A stream's first frames often lack colour, so a few more are tried for one that shows it. */
+/* Any colour image shows that camera, even if it is not this frame's. */
+static void ensure_color(const Recording *recording, FrameInfo *frame)
+{
+    const Stream *color = frame->lacks_color ? recording->captures.captures->capture.color : NULL;
+    if (color)
+        frame->color = image_in_message(color, color->facts.index, color->name);
+}
+
+static bool load_frame(Survey *survey, const Settings *settings, Error *error)
+{
+    Frame *frame = &survey->frame;
+    if (frame->info.problem)
+        return fail(error, "%s", frame->info.problem);
+    if (!source_complete(&survey->source, &frame->info, &frame->notes, error) ||
+        !frame_locate(&frame->info, &frame->notes, error))
+        return false;
+    ensure_color(&survey->source.recording, &frame->info);
+    return frame_load(frame, &settings->load, settings->processing.mask_min, error);
+}
+
 static bool load_first_frame(Survey *survey, const Settings *settings, Error *error)
 {
     enum { TRIES = 8 };
     Frame *frame = &survey->frame;
     FrameInfo *next;
-    for (int i = 0; i < TRIES && (!survey->has_frame || frame->info.lacks_color) &&
+    for (int i = 0; i < TRIES && !survey->has_frame &&
                     source_next(&survey->source, NULL, &next, error) == NEXT_FRAME;
          i++) {
         frame->info = *next;
         frame->notes.count = 0;
-        survey->has_frame =
-            (!next->problem || fail(error, "%s", next->problem)) &&
-            source_complete(&survey->source, &frame->info, &frame->notes, error) &&
-            frame_locate(&frame->info, &frame->notes, error) &&
-            frame_load(frame, &settings->load, settings->processing.mask_min, error);
+        survey->has_frame = load_frame(survey, settings, error);
         if (!survey->has_frame && !keep_problem(survey, error))
             return false;
     }
