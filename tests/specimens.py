@@ -1,8 +1,6 @@
-"""One clean example of each input format. As a script, it writes a fuzzer's first corpus."""
+"""One clean example of each input format."""
 
-import io
 import json
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -112,46 +110,3 @@ def save_posed_frame(i, metres, color, pose):
     images.save(f"r/rgb/{i}.png", color.astype("u1"))
     Path("r/pose").mkdir(exist_ok=True)
     Path(f"r/pose/{i}.txt").write_text(rows(pose))
-
-
-def corpus(kind):
-    depth, color = images.random_frame(19, 9)
-    array = io.BytesIO()
-    np.save(array, depth)
-    texts = {
-        "calibration": [text for text, _, _ in CALIBRATIONS.values()],
-        "poses": list(TRAJECTORIES.values()),
-        "list": [
-            LIST,
-            '"a\\x0ab" c,d\n',
-            "1700000000_033.png\t2024-01-02T030405.5.jpg\n1.5_c0.png\t7.jpg\n",
-        ],
-        "cloud": [
-            "ply\nformat ascii 1.0\ncomment rgbd2ply options=1 frames=2 view=1,0\n"
-            "element vertex 1\nproperty float x\n"
-            "element face 1\nproperty list uchar int a\nend_header\n1\n",
-            "# .PCD v0.7 from rgbd2ply\nFIELDS x rgb\nSIZE 4 4\nPOINTS 1\nDATA binary\n",
-            "# rgbd2ply options=1\n# vertices, normals, colours 1\n# faces 1\n\nv 0 0 0\n",
-            "solid rgbd2ply options=1 facets 1\n",
-            "rgbd2ply options=1".ljust(80) + "\1\0\0\0",
-            'glTF....\0\7\0\0....JSON{"asset":{"version":"2.0","generator":"rgbd2ply","NORMAL"',
-        ],
-        "cube": [CUBE],
-    }
-    pictures = {
-        "image": [array.getvalue(), b"P5 2 1 65535\n\1\2\3\4", b"P6 # a\n1 1 255\n\1\2\3"],
-        "png": [
-            bytes([width, 9, kind]) + images.filtered(pixels[:, :width], (4, 4, 1, 3, 2))
-            for kind, pixels in enumerate([depth, color])
-            for width in (3, 19)
-        ],
-    }
-    specimens = pictures.get(kind) or [text.encode() for text in texts[kind]]
-    return specimens + [array.getvalue()] * (kind == "cloud")
-
-
-if __name__ == "__main__":
-    folder = Path(sys.argv[2])
-    folder.mkdir(parents=True, exist_ok=True)
-    for number, content in enumerate(corpus(sys.argv[1])):
-        (folder / f"specimen-{number}").write_bytes(content)

@@ -6,10 +6,11 @@
 .PHONY: test test-programs lint lint-kernels check check-address check-thread check-kernels fuzz \
 	slurm-test compare bench
 
-PACKAGES_suite := libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-opencv
+PACKAGES_suite := libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-opencv \
+	python3-venv
 PACKAGES_peers := python3-open3d pcl-tools
 PACKAGES_test := $(PACKAGES_suite) $(PACKAGES_peers) python3-pil meshlab xvfb xauth \
-	assimp-utils python3-venv libgl1-mesa-dri mesa-opencl-icd parallel groff-base git
+	assimp-utils mkvtoolnix libusb-1.0-0 libgl1-mesa-dri mesa-opencl-icd parallel groff-base git
 PACKAGES_lint := clang clang-format clang-tidy shellcheck mypy python3-venv python3-numpy \
 	libcmocka-dev groff-base
 PACKAGES_check := $(PACKAGES_suite) oclgrind
@@ -20,7 +21,10 @@ PACKAGES_bench := $(PACKAGES_peers) python3-numpy python3-opencv python3-venv ti
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
-PYTEST = RGBD2PLY_BUILD=$(BUILD) $(PYTHON) -m pytest tests -q -rs $(PYTEST_FLAGS)
+# Debian's Python, and beside its packages those that write bags.
+WRITERS := build/writers/ready
+TEST_PYTHON := build/writers/bin/python
+PYTEST = RGBD2PLY_BUILD=$(BUILD) $(TEST_PYTHON) -m pytest tests -q -rs $(PYTEST_FLAGS)
 WORKERS ?= -n $(shell nproc)
 
 $(BUILD)/tests/unit/kernel_sources.c: $(wildcard tests/unit/*.cl)
@@ -41,8 +45,19 @@ $(MESHLAB): | $(AFTER_SETUP)
 	$(PYTHON) -m venv build/meshlab && build/meshlab/bin/pip install -q pymeshlab==2025.7.post1
 	touch $@
 
-# Only the plain build is read back by other programs.
-test: test-programs $(if $(filter build,$(BUILD)),$(MESHLAB))
+$(WRITERS): | $(AFTER_SETUP)
+	$(PYTHON) -m venv --system-site-packages $(@D)
+	$(@D)/bin/pip install -q rosbags==0.11.9 mcap==1.6.0
+	touch $@
+
+# RealSense's SDK records a .bag up to 2.57, and a .db3 since.
+REALSENSE := build/realsense/2.55.1.6486 build/realsense/2.59.2.11152
+
+$(REALSENSE): | $(WRITERS)
+	$(TEST_PYTHON) -m pip install -q --target $@ pyrealsense2==$(@F)
+
+# Only the plain build meets these other programs.
+test: test-programs $(WRITERS) $(if $(filter build,$(BUILD)),$(MESHLAB) $(REALSENSE))
 	$(PYTEST) $(WORKERS)
 
 # Sanitised builds have folders of their own. Marks say which tests suit each.
@@ -51,32 +66,32 @@ ADDRESS_FLAGS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sa
 check: check-address check-thread check-kernels
 
 # Mesa's drivers leak as they load, in a module that is gone before a suppression could name it.
-check-address: | $(AFTER_SETUP)
+check-address: $(WRITERS)
 	mkdir -p $(BUILD)/vendors && cp /etc/OpenCL/vendors/*.icd $(BUILD)/vendors
 	rm -f $(BUILD)/vendors/mesa.icd $(BUILD)/vendors/rusticl.icd
 	OCL_ICD_VENDORS=$${OCL_ICD_VENDORS:-$(abspath $(BUILD)/vendors)} \
 		$(MAKE) test BUILD=$(BUILD)/address CFLAGS='$(ADDRESS_FLAGS)' \
 		PYTEST_FLAGS='-m "not plain_build"'
 
-check-thread: | $(AFTER_SETUP)
+check-thread: $(WRITERS)
 	$(MAKE) test BUILD=$(BUILD)/thread CFLAGS='-O1 -g -fsanitize=thread' \
 		PYTEST_FLAGS='-m "threaded and not plain_build"'
 
-check-kernels: $(BINARY) $(BUILD)/faults.so
+check-kernels: $(BINARY) $(BUILD)/faults.so $(WRITERS)
 	RGBD2PLY_OCLGRIND=1 $(PYTEST) $(WORKERS) -k oclgrind
 
 FUZZ_SECONDS ?= 180
 
-$(FUZZERS): %: %.o $(BUILD)/tests/fuzz/input.o $(OBJECTS)
+$(FUZZERS): %: %.o $(BUILD)/tests/fuzz/input.o $(BUILD)/tests/fuzz/container.o $(OBJECTS)
 	$(COMPILE) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
 
-fuzz: | $(AFTER_SETUP)
+fuzz: $(WRITERS)
 	$(MAKE) $(FUZZERS:$(BUILD)/%=$(BUILD)/fuzz/%.run) BUILD=$(BUILD)/fuzz CC=clang \
 		CFLAGS='$(ADDRESS_FLAGS) -fsanitize=fuzzer-no-link'
 
 $(BUILD)/tests/fuzz/fuzz_%.run: $(BUILD)/tests/fuzz/fuzz_%
-	PYTHONPATH=samples $(PYTHON) tests/specimens.py $* $(BUILD)/corpus/$*
-	$< -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=10 -verbosity=0 \
+	PYTHONPATH=samples:tests $(TEST_PYTHON) tests/fuzz/corpus.py $* $(BUILD)/corpus/$*
+	$< -max_total_time=$(FUZZ_SECONDS) -max_len=$(if $(filter $*,bag db3),65536,8192) -timeout=10 -verbosity=0 \
 		-print_final_stats=1 -artifact_prefix=$(BUILD)/$*- $(BUILD)/corpus/$*
 
 slurm-test: $(BINARY)
@@ -93,8 +108,8 @@ $(BUILD)/peers/ready: | $(AFTER_SETUP)
 	$(PYTHON) -m venv $(@D) && $(@D)/bin/pip install -q open3d opencv-python-headless || rm -rf $(@D)
 	mkdir -p $(@D) && touch $@
 
-bench: $(BINARY) $(BUILD)/bench-floor $(BUILD)/bench-device $(BUILD)/peers/ready
-	$(PYTHON) tests/bench/bench.py --build $(BUILD) $(BENCH_FLAGS)
+bench: $(BINARY) $(BUILD)/bench-floor $(BUILD)/bench-device $(BUILD)/peers/ready $(WRITERS)
+	$(TEST_PYTHON) tests/bench/bench.py --build $(BUILD) $(BENCH_FLAGS)
 
 RUFF := $(BUILD)/ruff/bin/ruff
 C_FILES = $(wildcard src/*.c src/*/*.c tests/*.c tests/*/*.c)

@@ -1,8 +1,6 @@
 """Poses and merging."""
 
 import os
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +10,7 @@ import images
 import reference
 from images import has_reading, save_frame
 from specimens import INVERSES, POSES, TRAJECTORIES, as_people_save, rows
-from tool import ROOM, SAMPLE, command, convert, read_ply, refused, run
+from tool import ROOM, SAMPLE, convert, peak_megabytes, read_ply, refused, run
 
 
 def record(names):
@@ -180,17 +178,6 @@ def test_a_merge_refuses_a_mix_of_colour_and_none():
     assert (
         "no colour" in done.said and len(read_ply(done.stdout).points) == has_reading(depth).sum()
     )
-
-
-def peak_megabytes(*arguments, lines=b""):
-    """Measured under a small parent, since a child starts with its parent's peak."""
-    probe = (
-        "import resource as r, subprocess as s, sys;"
-        "s.run(sys.argv[1:], stdout=s.DEVNULL, check=1);"
-        "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
-    )
-    job = [sys.executable, "-c", probe, *command("-q", "-j", 2, *arguments)]
-    return int(subprocess.check_output(job, input=lines)) / 1024
 
 
 @pytest.mark.plain_build

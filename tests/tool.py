@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,6 +60,17 @@ def refused(*arguments, naming, status=1, **how):
     for words in [naming] if isinstance(naming, str) else naming:
         assert words in done.said
     assert set(Path().rglob("*")) == before
+
+
+def peak_megabytes(*arguments, lines=b""):
+    """Measured under a small parent, since a child starts with its parent's peak."""
+    probe = (
+        "import resource as r, subprocess as s, sys;"
+        "s.run(sys.argv[1:], stdout=s.DEVNULL, check=1);"
+        "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    job = [sys.executable, "-c", probe, *command("-q", "-j", 2, *arguments)]
+    return int(subprocess.check_output(job, input=lines)) / 1024
 
 
 def wait_for(condition):

@@ -30,6 +30,14 @@ bool plan_open(Plan *plan, const Settings *settings, Notes *notes, Error *error)
     return output_names_check_run(&plan->outputs, error) && check_has_frames(&plan->source, error);
 }
 
+static bool has_any_color(const Recording *recording)
+{
+    for (size_t i = 0; i < recording->count; i++)
+        if (recording->frames[i].color.name)
+            return true;
+    return false;
+}
+
 /*
  * A merged file, and the tracker's volume, have colour for all of their points or for none. A
  * container's frame may lack the colour that the others have.
@@ -39,7 +47,7 @@ static bool check_fits_merge(Plan *plan, FrameInfo *frame, Error *error)
     const Settings *settings = plan->settings;
     bool has_color = frame->color.name != NULL;
     if (!plan->has_given_frame)
-        plan->merges_color = has_color;
+        plan->merges_color = has_color || (frame->locate && has_any_color(&plan->source.recording));
     plan->has_given_frame = true;
     if (!settings->output.merge && !settings->tracks)
         return true;

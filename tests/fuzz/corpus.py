@@ -1,0 +1,106 @@
+"""Writes a fuzzer's first corpus: corpus.py KIND FOLDER"""
+
+import io
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import bags
+import images
+import videos
+from specimens import CALIBRATIONS, CUBE, LENS, LIST, POSES, TRAJECTORIES
+
+
+def container_corpus(kind):
+    """Small files, so that a mutation often meets a length or a count."""
+    depth, color = images.random_frame(6, 4)
+    png, time = bags.encoded(".png", depth), bags.stamp
+    ros = [bags.tf(time(0), "base", name, (0, 0.1, 0), topic="/tf_static") for name in "dc"]
+    for i in range(2):
+        ros += [bags.image(bags.DEPTH, time(i), depth, "16UC1", "d")]
+        ros += [bags.image(bags.COLOR, time(i), color[..., :2], "yuv422", "c")]
+        ros += [bags.camera_info(bags.DEPTH_INFO, time(i), (5, 5, 3, 2), "d", LENS, (6, 4))]
+        ros += [bags.tf(time(i), "map", "base", (i, 0, 0))]
+    sensor = "/device_0/sensor_0"
+    texts = {
+        "Depth_0/camera_info": "width=6;height=4;fx=5;ppx=3;fy=5;ppy=2;model=None;coeffs=0,0,0,0,0",
+        "Depth_0/image/metadata": "timestamp=1000.5;",
+        "option/Depth_Units/value": "0.001",
+    } | {
+        f"{name}_0/tf/ref_0": "rotation=1,0,0,0,1,0,0,0,1;translation=0,0,0"
+        for name in ("Depth", "Color")
+    }
+    realsense = [
+        bags.Message(f"{sensor}/{name}", time(0), "std_msgs/msg/String", {"data": text})
+        for name, text in texts.items()
+    ]
+    inverse = bytes(4) + np.float32([100, -9]).tobytes() + bags.rvl(depth)
+    realsense += [
+        bags.compressed(f"{sensor}/Depth_0/image", time(0), inverse, "32FC1; compressedDepth rvl"),
+        bags.compressed(f"{sensor}/Color_0/image", time(0), bags.encoded(".png", color), "png"),
+    ]
+    tracks = [("DEPTH", "b16g", 6, 4), ("COLOR", "NV12", 6, 4)]
+    blocks = [(0, "DEPTH", depth.tobytes()), (0, "COLOR", bytes(36)), (9, "DEPTH", png)]
+    frames = [(POSES[0], depth, color.tobytes())] * 2
+    makers = {
+        "bag": [partial(bags.bag, messages=ros, codec=c, chunk=600) for c in (None, "LZ4", "BZ2")],
+        "mcap": [
+            partial(bags.mcap_file, messages=messages, codec=codec, chunk=600, **how)
+            for messages in (ros, realsense)
+            for codec, how in [("ZSTD", {}), ("NONE", {"enable_crcs": False})]
+            + [("NONE", {"use_chunking": False})]
+        ],
+        "db3": [partial(bags.db3, messages=messages) for messages in (ros, realsense)],
+        "mkv": [partial(videos.mkv, tracks=tracks, blocks=blocks, has_sizes=b) for b in (0, 1)],
+        "sens": [partial(videos.sens, frames=frames, cameras=[((5, 5, 3, 2), (6, 4))] * 2)],
+    }
+    with tempfile.TemporaryDirectory() as work:
+        return [Path(make(f"{work}/{i}")).read_bytes() for i, make in enumerate(makers[kind])]
+
+
+def corpus(kind):
+    if kind in ("bag", "mcap", "db3", "mkv", "sens"):
+        return container_corpus(kind)
+    depth, color = images.random_frame(19, 9)
+    array = io.BytesIO()
+    np.save(array, depth)
+    texts = {
+        "calibration": [text for text, _, _ in CALIBRATIONS.values()],
+        "poses": list(TRAJECTORIES.values()),
+        "list": [
+            LIST,
+            '"a\\x0ab" c,d\n',
+            "1700000000_033.png\t2024-01-02T030405.5.jpg\n1.5_c0.png\t7.jpg\n",
+        ],
+        "cloud": [
+            "ply\nformat ascii 1.0\ncomment rgbd2ply options=1 frames=2 view=1,0\n"
+            "element vertex 1\nproperty float x\n"
+            "element face 1\nproperty list uchar int a\nend_header\n1\n",
+            "# .PCD v0.7 from rgbd2ply\nFIELDS x rgb\nSIZE 4 4\nPOINTS 1\nDATA binary\n",
+            "# rgbd2ply options=1\n# vertices, normals, colours 1\n# faces 1\n\nv 0 0 0\n",
+            "solid rgbd2ply options=1 facets 1\n",
+            "rgbd2ply options=1".ljust(80) + "\1\0\0\0",
+            'glTF....\0\7\0\0....JSON{"asset":{"version":"2.0","generator":"rgbd2ply","NORMAL"',
+        ],
+        "cube": [CUBE],
+    }
+    pictures = {
+        "image": [array.getvalue(), b"P5 2 1 65535\n\1\2\3\4", b"P6 # a\n1 1 255\n\1\2\3"],
+        "png": [
+            bytes([width, 9, kind]) + images.filtered(pixels[:, :width], (4, 4, 1, 3, 2))
+            for kind, pixels in enumerate([depth, color])
+            for width in (3, 19)
+        ],
+    }
+    specimens = pictures.get(kind) or [text.encode() for text in texts[kind]]
+    return specimens + [array.getvalue()] * (kind == "cloud")
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[2])
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, content in enumerate(corpus(sys.argv[1])):
+        (folder / f"specimen-{number}").write_bytes(content)

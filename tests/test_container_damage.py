@@ -1,0 +1,163 @@
+"""Containers that were cut off or damaged: no whole frame is lost, and no loss goes untold."""
+
+import struct
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import bags
+import videos
+from bags import DEPTH, as_folder, capture, clouds_of, frames, stamp
+from specimens import PINHOLE
+from tool import refused, run, statuses
+
+COUNT = 12
+
+
+def write_mkv(path, **how):
+    blocks = [
+        (33000 * i, "DEPTH", d.byteswap().tobytes()) for i, (d, _) in enumerate(frames(COUNT))
+    ]
+    return videos.mkv(path, [("DEPTH", "b16g", 64, 48)], blocks, **how)
+
+
+def write_sens(path):
+    content = [(np.eye(4), depth, b"") for depth, _ in frames(COUNT)]
+    return videos.sens(path, content, [(PINHOLE, (64, 48))] * 2, codings=(0, 0))
+
+
+def write_depths(kind):
+    others = {"mkv": write_mkv, "sens": write_sens}
+    others["mkv without sizes"] = lambda path: write_mkv(path, has_sizes=False)
+    messages = bags.without(capture(COUNT), bags.COLOR, bags.COLOR_INFO)
+    path = others[kind]("r") if kind in others else bags.WRITERS[kind]("r", messages)
+    return bytearray(Path(path).read_bytes())
+
+
+FLAGS = *bags.CAMERA, "--distortion", "0,0,0,0"
+
+
+def convert_changed(content, status=0):
+    Path("changed").write_bytes(content)
+    return clouds_of("changed", *FLAGS, status=status)
+
+
+def whole_clouds():
+    return as_folder([(depth, None) for depth, _ in frames(COUNT)])
+
+
+def place_of(content, frame):
+    """Where a frame's pixels lie in a file that does not compress them."""
+    depth = frames(COUNT)[frame][0]
+    return max(content.find(depth.tobytes()), content.find(depth.byteswap().tobytes()))
+
+
+@pytest.mark.parametrize(
+    "kind", ["bag", "mcap", "mcap unchunked", "mkv", "mkv without sizes", "sens"]
+)
+def test_a_cut_file_gives_exactly_its_whole_frames(kind):
+    content, whole = write_depths(kind), list(whole_clouds().items())
+    end = place_of(content, 6) + 64 * 48 * 2
+    for length, count in [(end - 1, 6), (end, 7), (end + 20, 7), (end + 100, 7), (end + 4000, 7)]:
+        clouds, said = convert_changed(content[:length])
+        assert list(clouds.items()) == whole[:count] and "cut off" in said
+
+
+@pytest.mark.parametrize("kind", ["bag lz4", "bag bz2", "mcap zstd", "mcap unindexed", "db3"])
+def test_a_cut_file_gives_all_before_the_cut_chunk_or_page(kind):
+    content, whole = write_depths(kind), list(whole_clouds().items())
+    counts = []
+    for share in 0.55, 0.7, 0.85:
+        clouds, said = convert_changed(content[: int(share * len(content))])
+        counts.append(len(clouds))
+        assert list(clouds.items()) == whole[: len(clouds)] and "cut off" in said
+    assert 3 <= counts[0] < counts[2] and counts[2] >= 8
+
+
+@pytest.mark.parametrize("codec", [None, "LZ4"])
+def test_a_bag_whose_recorder_was_killed(codec):
+    """rosbag states a chunk's sizes, and where the index is, only when it closes them."""
+    messages = bags.without(capture(COUNT), bags.COLOR, bags.COLOR_INFO)
+    content = bytearray(Path(bags.bag("r", messages, codec, chunk=30000)).read_bytes())
+    at = content.find(b"index_pos=") + 10
+    content[at : at + 8] = bytes(8)
+    at = content.rfind(b"size=") + 5
+    start = content.rfind(b"\x28\0\0\0" if codec else b"\x29\0\0\0", 0, at)
+    length_at = start + 4 + content[start]
+    end = length_at + 4 + struct.unpack_from("<I", content, length_at)[0]
+    content[at : at + 4] = content[length_at : length_at + 4] = bytes(4)
+    clouds, said = convert_changed(content[:end])
+    assert clouds == whole_clouds() and "never closed" in said
+
+
+@pytest.mark.threaded
+@pytest.mark.parametrize("kind", ["bag bz2", "mcap", "mcap lz4", "mcap zstd"])
+def test_a_damaged_chunk_fails_its_own_frames_and_no_others(kind):
+    content, whole = write_depths(kind), whole_clouds()
+    content[len(content) * 4 // 10] ^= 0xFF
+    clouds, said = convert_changed(content, status=1)
+    assert clouds.items() < whole.items() and len(clouds) == COUNT - 2  # a chunk holds two
+    assert "2 failed" in said and "damaged" in said
+    assert statuses("changed", "-o", "o", "-j", 4, status=1).count("error") == 2
+
+
+@pytest.mark.parametrize("kind", ["bag", "mcap"])
+def test_frames_of_a_chunk_whose_header_is_gone_are_still_counted(kind):
+    content, whole = write_depths(kind), whole_clouds()
+    end = place_of(content, 4)
+    start = content.rfind(b"compression=", 0, end) if kind == "bag" else end - 530
+    content[start:end] = bytes(end - start)
+    clouds, said = convert_changed(content, status=1)
+    assert clouds == {name: whole[name] for name in whole if name[5] not in "45"}
+    assert "2 failed" in said
+
+
+@pytest.mark.parametrize("kind", ["mcap unindexed", "mcap unchunked", "mkv", "db3"])
+def test_a_loss_that_no_index_can_count_sets_the_status(kind):
+    content, whole = write_depths(kind), list(whole_clouds().values())
+    middle = len(content) // 2
+    content[middle - 7000 : middle + 7000] = b"\x5a" * 14000
+    clouds, said = convert_changed(content, status=1)
+    found = [cloud for cloud in clouds.values() if cloud in whole]
+    assert found[0] == whole[0] and found[-1] == whole[-1] and len(found) >= COUNT - 5
+    assert "frames may be missing" in said or "failed" in said
+
+
+def test_a_damaged_index_costs_no_frame():
+    content = write_depths("bag")
+    at = content.find(b"count=", place_of(content, 5))
+    content[at : at + 8] = bytes(8)
+    assert convert_changed(content, status=1)[0] == whole_clouds()
+
+
+def test_sizes_that_lie_are_refused_before_anything_is_allocated():
+    depth = frames(1)[0][0]
+    for name, size, words in [("a", (48, 65), "do not hold"), ("b", (2**31, 2**31), "too large")]:
+        bags.bag(name, [bags.image(DEPTH, stamp(0), depth, "16UC1", size=size)])
+        refused(name, "-o", "o", naming=[DEPTH, words])
+    runs = bytes(12) + struct.pack("<II", 4, 4) + bags.rvl(depth)[8:]
+    bags.bag("c", [bags.compressed(DEPTH, stamp(0), runs, "16UC1; compressedDepth rvl")])
+    refused("c", "-o", "o", naming="RVL")
+    content = bytearray(Path(bags.bag("d", capture(1), "BZ2", chunk=10**6)).read_bytes())
+    at = content.find(b"size=") + 5
+    for size, words in [(2**32 - 1, "limit of 512 MiB"), (100, "more than 100 bytes")]:
+        content[at : at + 4] = struct.pack("<I", size)
+        Path("d").write_bytes(content)
+        refused("d", "-o", "o", naming=words)
+
+
+@pytest.mark.parametrize(
+    "name, content, words",
+    [
+        ("a.bag", b"", "empty"),
+        ("a.MCAP", b"version https://git-lfs.github.com/spec/v1\n", "does not start as"),
+        ("a", b"#ROSRECORD V1.2\n", "another version"),
+        ("a", b"SQLite format 3\0" + bytes(2000), "cannot be read as"),
+        ("a", struct.pack("<IQ", 4, 0) + bytes(50), "within its header"),
+    ],
+)
+def test_what_is_no_recording_is_refused_by_name(name, content, words):
+    Path(name).write_bytes(content)
+    refused(name, "-o", "o", naming=[name, words])
+    assert words in run(name, "--info", status=1).said
