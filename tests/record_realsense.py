@@ -1,6 +1,6 @@
 """Records frames with RealSense's SDK, from a software device: record_realsense.py JOB.npz OUTPUT
 
-It also saves, as sdk.npz, where the SDK puts the first frame's pixels in space and in the colour image.
+sdk.npz gets where the SDK puts the first frame's pixels, in space and in the colour image.
 """
 
 import sys

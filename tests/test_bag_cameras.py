@@ -1,5 +1,7 @@
 """ROS recordings: which streams are used, and their cameras, extrinsics and poses."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -95,10 +97,9 @@ def test_an_unknown_codec_is_named():
     video = bags.compressed(f"{COLOR}/compressed", stamp(0), b"\0\0\0\1gB", "h264")
     bags.bag("v.bag", [*bags.without(bags.capture(1), COLOR), video])
     refused("v.bag", "-o", "o", naming=["'h264'", "--color-topic none"])
-    content = open(bags.mcap_file("r.mcap", bags.capture(1), "ZSTD"), "rb").read()
-    open("r.mcap", "wb").write(content.replace(b"zstd", b"lzma"))
+    file = Path(bags.mcap_file("r.mcap", bags.capture(1), "ZSTD"))
+    file.write_bytes(file.read_bytes().replace(b"zstd", b"lzma"))
     refused("r.mcap", "-o", "o", naming="'lzma'")
-    refused(bags.folder("f", bags.capture(1), mode="FILE"), "-o", "o", naming="unzstd")
 
 
 def test_without_camera_info_it_says_what_a_folder_would():
@@ -171,6 +172,9 @@ def test_a_second_camera_stands_where_tf_puts_it(topic):
 
 
 def test_colour_that_tf_does_not_tie_closely_to_the_depth_gets_a_warning():
+    record("/front/depth 16UC1", "/rear/color rgb8")
+    assert "only because their frames" in clouds_of("r.bag", *bags.CAMERA)[1]
+    Path("r.bag").unlink()
     record(f"{DEPTH} 16UC1 d", f"{COLOR} rgb8 c")
     assert "no tf leads" in clouds_of("r.bag", *bags.CAMERA)[1]
     images = [bags.image(DEPTH, stamp(0), frames(1)[0][0], "16UC1", "d")]
@@ -219,8 +223,19 @@ def test_frames_outside_tf_s_time_are_skipped_and_counted():
     bags.bag("r.bag", [m for m in drive(8) if m.topic != "/tf" or not stamp(4) < m.time < stamp(9)])
     assert statuses("r.bag", "--tf-frame", "odom", "-o", "o") == ["ok"] * 4 + ["skipped"] * 4
     bags.bag("late.bag", drive(2, map_from=30))  # the root appears long after the start
-    assert "odom to map" not in run("late.bag", "--merge", status=1).said
-    assert "optical to map" in run("late.bag", "--merge", status=1).said
+    said = run("late.bag", "--merge", status=1).said
+    assert "optical to map" in said and "--tf-frame odom" in said
+    assert b"optical to map" in run("late.bag", "--info").stdout
+
+
+@pytest.mark.threaded
+def test_tf_in_a_namespace_and_with_repeated_stamps():
+    messages = bags.capture(20)
+    for i, x in np.ndindex(20, 2):  # of two poses for one time, the first holds
+        messages.append(tf(stamp(i), "odom", "optical", (i + x, 0, 0), topic="/robot/tf"))
+        messages[-1].time += x * 3 * bags.PERIOD
+    run(bags.mcap_file("r", messages, "ZSTD"), "--save-poses", "found", "-j", 4)
+    assert list(np.loadtxt("found")[:, 1]) == pytest.approx(range(20))
 
 
 def test_poses_that_are_absent_still_or_ambiguous_are_told():

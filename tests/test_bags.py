@@ -35,14 +35,24 @@ def test_a_split_folder_is_one_recording(write_part, suffix, has_metadata):
     for i, name in enumerate(names):  # a frame's two images may lie in different files
         Path(write_part(name, messages[3 * i : 3 * i + 3])).rename(f"r/{name}")
     if has_metadata:
-        listing = {"rosbag2_bagfile_information": {"relative_file_paths": names}}
-        write("r/metadata.yaml", json.dumps(listing))
+        counts = [{"topic_metadata": {"name": n}, "message_count": 9} for n in (DEPTH, COLOR)]
+        listing = {"relative_file_paths": names, "topics_with_message_count": counts}
+        write("r/metadata.yaml", json.dumps({"rosbag2_bagfile_information": listing}))
     whole = as_folder(frames(9))
     assert clouds_of("r")[0] == whole
+    os.remove(f"r/{names[4]}")
+    clouds, said = clouds_of("r", status=1)
     if has_metadata:
-        os.remove(f"r/{names[-1]}")
-        clouds, said = clouds_of("r", status=1)
-        assert list(clouds.items())[:8] == list(whole.items())[:8] and names[-1] in said
+        del whole["000003.ply"]
+        assert clouds == whole and names[4] in said and "1 failed" in said
+    else:
+        assert len(clouds) == 8 and "is missing" in said and "renumbered" in said
+
+
+def test_a_folder_of_compressed_files_is_read_once_they_are_unpacked():
+    refused(bags.folder("r", capture(2), mode="FILE"), "-o", "o", naming="unzstd")
+    Path(bags.db3("plain", capture(2))).rename("r/r.db3")
+    assert clouds_of("r")[0] == as_folder(frames(2))
 
 
 def test_a_folder_with_images_or_several_recordings_is_not_taken_for_one():

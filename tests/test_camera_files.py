@@ -20,6 +20,31 @@ from tool import ROOT, convert, listed, need, read_ply, records, refused, run, s
 DEPTH_TO_COLOR = reference.pose_of((0.015, 0.001, 0.002), (0.01, -0.02, 0.05, 1))
 
 
+def record_with_sdk(version, name, **job):
+    sdk = next((ROOT / "build/realsense").glob(f"{version}*"), None)
+    if not sdk:
+        pytest.skip("pyrealsense2 is not installed")
+    np.savez("job.npz", **job)
+    script = [sys.executable, ROOT / "tests/record_realsense.py", "job.npz", name]
+    subprocess.run(script, env={**os.environ, "PYTHONPATH": sdk}, check=True, timeout=120)
+    return name
+
+
+@pytest.mark.plain_build
+@pytest.mark.parametrize(
+    "version, name, format", [("2.55", "r.bag", "uyvy"), ("2.59", "r.db3", "yuyv")]
+)
+def test_realsense_recordings_of_yuv(version, name, format):
+    yuv = np.random.default_rng(1).integers(16, 240, (1, 48, 64, 2)).astype("u1")
+    job = {"depths": np.full((1, 48, 64), 1000, "u2"), "colors": yuv, "format": format}
+    job |= dict.fromkeys(["depth_camera", "color_camera"], [*PINHOLE, 0.1, 0, 0, 0, 0])
+    record_with_sdk(version, name, **job, model="none", unit=0.001, depth_to_color=np.eye(4))
+    cloud = convert(name, "--merge", "--poses", write("p", "0 0 0 0 0 0 1\n"))
+    expected = cv2.cvtColor(yuv[0], getattr(cv2, f"COLOR_YUV2RGB_{format.upper()}"))
+    assert abs(cloud.colors - expected.reshape(-1, 3).astype(int)).max() <= 1
+    reference.assert_close(cloud.points, reference.points(job["depths"][0], PINHOLE))
+
+
 @pytest.mark.plain_build
 @pytest.mark.parametrize(
     "version, name, format, model",
@@ -31,15 +56,13 @@ DEPTH_TO_COLOR = reference.pose_of((0.015, 0.001, 0.002), (0.01, -0.02, 0.05, 1)
     ],
 )
 def test_realsense_recordings_agree_with_the_sdk_that_wrote_them(version, name, format, model):
-    sdk = next((ROOT / "build/realsense").glob(f"{version}*"), None)
-    if not sdk:
-        pytest.skip("pyrealsense2 is not installed")
     v, u = np.mgrid[:48, :64]
     depths = np.array([4000 + 400 * i + 9 * u + 5 * v for i in range(3)], "u2")
     colors = np.array([np.dstack([4 * u, 5 * v, 0 * u + 50 * i, 0 * u]) for i in range(3)], "u1")
     lens = [-0.055, 0.065, -0.0005, 0.0007, -0.02]  # as a D455's
-    np.savez(
-        "job.npz",
+    record_with_sdk(
+        version,
+        name,
         depths=depths,
         colors=np.ascontiguousarray(colors[..., ["rgba".index(c) for c in format[:-1]]]),
         format=format,
@@ -49,8 +72,6 @@ def test_realsense_recordings_agree_with_the_sdk_that_wrote_them(version, name, 
         color_camera=[45, 46, 32, 23, *lens],
         depth_to_color=DEPTH_TO_COLOR,
     )
-    job = [sys.executable, ROOT / "tests/record_realsense.py", "job.npz", name]
-    subprocess.run(job, env={**os.environ, "PYTHONPATH": sdk}, check=True, timeout=120)
     clouds, said = clouds_of(name)
     found, expected = [read_ply(cloud) for cloud in clouds.values()], np.load("sdk.npz")
     assert [set(cloud.colors[:, 2]) for cloud in found] == [{0}, {50}, {100}]

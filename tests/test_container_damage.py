@@ -124,6 +124,49 @@ def test_a_loss_that_no_index_can_count_sets_the_status(kind):
     assert "frames may be missing" in said or "failed" in said
 
 
+@pytest.mark.parametrize("kind", ["bag", "mcap", "mcap unchunked", "sens"])
+def test_a_stated_count_keeps_the_numbers_after_a_wide_hole(kind):
+    content, whole = write_depths(kind), whole_clouds()
+    start, end = (
+        place_of(content, 4) - 600 * (kind != "mcap unchunked"),
+        place_of(content, 7) + 64 * 48 * 2,
+    )
+    start = max(start, place_of(content, 3) + 64 * 48 * 2)
+    content[start:end] = bytes(end - start)
+    clouds, said = convert_changed(content, status=1)
+    assert all(clouds[name] == whole[name] for name in whole if not "4" <= name[5] <= "7")
+    assert len(statuses("changed", "-o", "o", status=1)) == COUNT and "renumbered" not in said
+
+
+def test_an_index_that_names_the_wrong_stream_is_noticed():
+    content = write_depths("bag")
+    at = content.find(b"conn=\1", place_of(content, 5))
+    content[at + 5] = 0
+    assert "2 of the 12 images" in convert_changed(content, status=1)[1]
+
+
+def test_a_bag_that_is_cut_in_its_summary_loses_nothing():
+    clouds, said = convert_changed(write_depths("bag")[:-100])
+    assert clouds == whole_clouds() and "cut off" in said
+
+
+@pytest.mark.parametrize("chunks", [True, False])
+def test_pixels_of_a_cut_image_are_not_taken_for_records(chunks):
+    depth = np.zeros((48, 64), "u2")
+    depth[::2, 0], depth[1::2, 0] = 0x0607, 0x2005  # the heads of an index and of a message
+    messages = [bags.image(DEPTH, stamp(i), depth, "16UC1") for i in range(3)]
+    path = bags.mcap_file("r", messages, chunk=10**6, use_chunking=chunks)
+    assert len(convert_changed(Path(path).read_bytes()[:16000])[0]) == 2
+
+
+def test_a_sens_file_whose_count_was_never_written():
+    content = write_depths("sens")
+    at = content.find(struct.pack("<fQ", 1000, COUNT)) + 4
+    content[at] = 0
+    clouds, said = convert_changed(content[:-8])
+    assert clouds == whole_clouds() and "never closed" in said
+
+
 def test_a_damaged_index_costs_no_frame():
     content = write_depths("bag")
     at = content.find(b"count=", place_of(content, 5))

@@ -1,4 +1,4 @@
-"""Matroska and .sens files for tests, byte by byte, as no library writes them as their recorders do."""
+"""Matroska and .sens files for tests, byte by byte: no library writes them as recorders do."""
 
 import json
 import struct

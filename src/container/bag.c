@@ -4,7 +4,7 @@
 #define MAGIC "#ROSBAG V2.0\n"
 
 enum { OP_MESSAGE = 2, OP_BAG_HEADER, OP_INDEX, OP_CHUNK, OP_CHUNK_INFO, OP_CONNECTION };
-enum { INDEX_ENTRY_SIZE = 12, FIRST_RECORD_MAX = 256 };
+enum { INDEX_ENTRY_SIZE = 12, FIRST_RECORD_MAX = 4096 };
 
 /* The value of the field that starts with `name=`, in a header; a failed cursor if there is none.
  */
@@ -65,17 +65,28 @@ static bool parse(ByteView start, Record *record)
     case OP_CONNECTION:
         record->kind = RECORD_DEFINITION;
         return ok;
+    case OP_CHUNK_INFO:
+        record->kind = RECORD_COUNTS;
+        return ok;
     default:
-        return ok && (op == OP_BAG_HEADER || op == OP_CHUNK_INFO);
+        return ok && op == OP_BAG_HEADER;
     }
 }
 
-/* A connection's data is a second header. Its type comes last, after a definition of any length. */
+/* A connection's data is a second header, and a chunk info's pairs of a connection and a count. */
 static bool define(Log *log, ByteView bytes, const Record *record, Error *error)
 {
     Cursor cursor = {bytes};
     ByteView header = cursor_counted(&cursor);
     ByteView data = {bytes.data + record->head_size, bytes.size - record->head_size};
+    if (record->kind == RECORD_COUNTS) {
+        bool ok = true;
+        for (Cursor counts = {data}; ok && cursor_left(&counts) >= 8;) {
+            uint32_t id = cursor_u32(&counts);
+            ok = log_add_count(log, id, cursor_u32(&counts), error);
+        }
+        return ok;
+    }
     return log_define_type(log, record->channel, text_field(data, "type="), error) &&
            log_define_channel(log, record->channel, record->channel, text_field(header, "topic="),
                               view_of_text("ros1"), error);
@@ -106,7 +117,7 @@ static bool index_bag(Container *container, Window *file, Error *error)
     if (text_field(header, "encryptor=").size > 0)
         return fail(error, "%s: it is encrypted; run rosbag decrypt on it first", file->path);
     uint64_t summary = number_field(header, "index_pos=", 8, &(bool){true});
-    return log_index(container, file, &syntax, strlen(MAGIC), summary <= file->size ? summary : 0,
+    return log_index(container, file, &syntax, strlen(MAGIC), summary < file->size ? summary : 0,
                      error);
 }
 

@@ -10,6 +10,8 @@
 
 /* Chosen to hold a few frames for each of many threads. Chunks in use may exceed it. */
 #define CACHE_SIZE (96 * MEBIBYTE)
+/* However large they are: a frame's own, the next, and one that holds the calibration. */
+enum { CHUNKS_KEPT_MIN = 3 };
 /* A frame touches up to this many chunks: its images, their neighbours, cameras and stamps. */
 enum { SLOTS_PER_THREAD = 8, SPARE_THREADS = 2 };
 
@@ -41,12 +43,12 @@ struct ChunkCache {
 static bool read_chunk(const Container *container, const Chunk *chunk, Bytes *bytes, Error *error)
 {
     const Part *part = &container->parts[chunk->part];
+    if (chunk->is_lost)
+        return fail(error, "it lay in a part of the recording that is lost; copy that again");
     if (container->format->read)
         return container->format->read(part, chunk, bytes, error);
     bool ok;
-    if (chunk->is_lost) {
-        ok = fail(error, "its header is gone");
-    } else if (chunk->size > CHUNK_SIZE_MAX || chunk->plain_size > CHUNK_SIZE_MAX) {
+    if (chunk->size > CHUNK_SIZE_MAX || chunk->plain_size > CHUNK_SIZE_MAX) {
         ok = fail(error, "it is larger than the limit of %zu MiB", CHUNK_SIZE_MAX / MEBIBYTE);
     } else {
         Bytes packed = {0};
@@ -107,19 +109,28 @@ static size_t expected_size(const Chunk *chunk)
     return chunk->plain_size ? chunk->plain_size : chunk->size;
 }
 
+/* With `more` bytes in one more chunk, if that is not 0. */
+static bool is_full(ChunkCache *cache, size_t more)
+{
+    int count = more > 0;
+    FOR_EACH_SLOT (slot, cache)
+        count += slot->counted > 0;
+    return cache->size + more > CACHE_SIZE && count > CHUNKS_KEPT_MIN;
+}
+
 /* An old chunk's memory is used again once the cache is full, which spares page faults. */
 static CacheSlot *claim_slot(Container *container, uint32_t chunk)
 {
     ChunkCache *cache = container->cache;
     size_t size = expected_size(&container->chunks[chunk]);
-    CacheSlot *slot = cache->size + size > CACHE_SIZE ? oldest_slot(cache, true) : NULL;
+    CacheSlot *slot = oldest_slot(cache, is_full(cache, size));
     slot = slot ? slot : oldest_slot(cache, false);
     if (!slot)
         return NULL;
     free(slot->error);
     *slot = (CacheSlot){SLOT_LOADING, chunk, 1, ++cache->uses, slot->counted, slot->bytes};
     recount(cache, slot, size > slot->counted ? size : slot->counted);
-    for (CacheSlot *old; cache->size > CACHE_SIZE && (old = oldest_slot(cache, true));)
+    for (CacheSlot *old; is_full(cache, 0) && (old = oldest_slot(cache, true));)
         empty(cache, old);
     return slot;
 }

@@ -102,7 +102,9 @@ static bool check_first_info(const CameraStream *camera, const Stream *images, N
     RosCameraInfo info;
     ShortText frame_id;
     if (!read_info_near(camera->infos, 0, &info, &frame_id, error))
-        return camera->is_optional && error->kind == ERROR_INPUT;
+        return error->kind == ERROR_INPUT &&
+               (camera->is_optional ||
+                error_append(error, ", or give the camera of %s as options", images->name));
     const char *own = images->facts.frame_id.text;
     if (camera->is_optional || ros_is_realsense_topic(images->name))
         return true;
@@ -152,7 +154,7 @@ static bool sensor_from_info(const CameraStream *stream, const RosCameraInfo *in
     for (int i = 0; i < LENS_TERMS; i++)
         is_known &= isfinite((float)camera.lens.terms[i]);
     /* With no coefficients a camera is a pinhole, unless it is a fisheye. */
-    if (stream->is_rectified)
+    if (stream->is_rectified || words_match(model, "None"))
         camera.lens = (Lens){0};
     else if (!is_known || words_contain(model, "equidistant|fisheye|kannala|theta") ||
              (lens_distorts(&camera.lens) && *model && !words_match(model, BROWN_MODELS)))

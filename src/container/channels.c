@@ -7,16 +7,18 @@
 /* NULL on failure. */
 static Channel *channel_at(Channels *channels, uint32_t id, Error *error)
 {
-    if (!channels->by_id)
-        channels->by_id = calloc(CHANNEL_IDS, sizeof(Channel *));
-    Channel **channel = channels->by_id ? &channels->by_id[id] : NULL;
-    if (channel && !*channel && (*channel = malloc(sizeof **channel)))
-        **channel = (Channel){.waiting = {channels->container, .content = HOLDS_TEXT}};
-    if (!channel || !*channel) {
-        (void)fail_memory(error);
-        return NULL;
+    while (channels->id_count <= id) {
+        Channel **by_id = array_grow(channels->by_id, channels->id_count, sizeof(Channel *), error);
+        if (!by_id)
+            return NULL;
+        channels->by_id = by_id;
+        by_id[channels->id_count++] = NULL;
     }
-    channels->id_count = id < channels->id_count ? channels->id_count : id + 1;
+    Channel **channel = &channels->by_id[id];
+    if (!*channel && (*channel = malloc(sizeof **channel)))
+        **channel = (Channel){.waiting = {channels->container, .content = HOLDS_TEXT}};
+    if (!*channel)
+        (void)fail_memory(error);
     return *channel;
 }
 
@@ -44,7 +46,8 @@ bool channels_define_type(Channels *channels, uint32_t id, ByteView name, Error 
 
 static bool find_stream(Channels *channels, Channel *channel, Error *error)
 {
-    const Channel *numbered = channels->by_id[channel->type_id];
+    const Channel *numbered =
+        channel->type_id < channels->id_count ? channels->by_id[channel->type_id] : NULL;
     if (channel->stream || !channel->topic || !numbered || !numbered->type)
         return true;
     channel->stream =
@@ -57,6 +60,8 @@ static bool find_stream(Channels *channels, Channel *channel, Error *error)
             return false;
     }
     waiting->count = 0;
+    if (channel->stream)
+        channel->stream->stated_count += waiting->stated_count;
     return channel->stream != NULL;
 }
 
@@ -66,6 +71,11 @@ Stream *channels_stream(Channels *channels, uint32_t id, Error *error)
     if (!channel || !find_stream(channels, channel, error))
         return NULL;
     return channel->stream ? channel->stream : &channel->waiting;
+}
+
+bool channels_has(const Channels *channels, uint32_t id)
+{
+    return id < channels->id_count && channels->by_id[id] && channels->by_id[id]->topic;
 }
 
 bool channels_settle(Channels *channels, const Channel **undefined, Error *error)

@@ -26,6 +26,7 @@ typedef struct {
 bool channels_define(Channels *channels, uint32_t id, uint32_t type_id, ByteView topic,
                      ByteView coding, Error *error);
 bool channels_define_type(Channels *channels, uint32_t id, ByteView name, Error *error);
+bool channels_has(const Channels *channels, uint32_t id);
 /* Where to add the channel's messages. NULL on failure. */
 Stream *channels_stream(Channels *channels, uint32_t id, Error *error);
 /* Gives waiting messages to their streams. `undefined` gets a channel that has none yet, or NULL.

@@ -184,6 +184,11 @@ bool choose_color(const Stream *depth, const char *name, Stream **color, Notes *
     }
     if ((*color)->facts.problem)
         return fail(error, "%s, or add --color-topic none", (*color)->facts.problem);
+    if (is_alone && !name && fit == IS_COLOR + SAME_FRAME + IS_READABLE)
+        notes_add(notes, NOTE_WARNING,
+                  "%s: %s is taken as the colour of %s only because their frames have one name; "
+                  "confirm that with --color-topic, or give it none",
+                  container->path, (*color)->name, depth->name);
     if (is_alone)
         return true;
     error_set(error, ERROR_INPUT,

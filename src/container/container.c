@@ -111,26 +111,32 @@ bool stream_add_alone(Stream *stream, int64_t time, uint64_t offset, uint64_t si
            stream_add(stream, time, (uint32_t)container->chunk_count - 1, 0, error);
 }
 
-bool container_note_cut(Container *container, Error *error)
+static int compare_messages(const void *first, const void *second)
 {
-    return container->cut ||
-           (container->cut = pool_format(&container->strings, error,
-                                         "%s: the recording was cut off, or never closed; every "
-                                         "whole frame in it is read",
-                                         container_newest_part(container)->path));
+    const Message *a = first, *b = second;
+    if (a->time != b->time)
+        return a->time > b->time ? 1 : -1;
+    if (a->chunk != b->chunk)
+        return a->chunk > b->chunk ? 1 : -1;
+    return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-bool container_keep_damage(Container *container, const char *message, Error *error)
+/* Near damage, a message may be known both from its chunk and from the remains of an index. */
+void stream_sort(Stream *stream)
 {
-    return container->damage ||
-           (container->damage = pool_format(&container->strings, error, "%s", message));
-}
-
-bool container_note_damage(Container *container, const char *unit, uint64_t place, Error *error)
-{
-    error_set(error, ERROR_INPUT,
-              "%s: damaged near %s %" PRIu64 ", so frames may be missing and later ones "
-              "renumbered; copy it again",
-              container_newest_part(container)->path, unit, place);
-    return container_keep_damage(container, error->message, error);
+    const Container *container = stream->container;
+    if (!stream->messages)
+        return;
+    qsort(stream->messages, stream->count, sizeof(Message), compare_messages);
+    size_t kept = 0;
+    for (size_t i = 0; i < stream->count; i++) {
+        const Message *message = &stream->messages[i];
+        const Message *last = kept ? &stream->messages[kept - 1] : NULL;
+        Chunk *chunk = &container->chunks[message->chunk];
+        chunk->has_images |= stream_holds_images(stream);
+        if (!last || last->time != message->time || last->offset != message->offset ||
+            (last->chunk != message->chunk && !chunk->is_lost))
+            stream->messages[kept++] = *message;
+    }
+    stream->count = kept;
 }

@@ -31,7 +31,7 @@ typedef struct {
     uint16_t part;
     uint8_t codec;
     bool is_cut : 1;     /* the file ends inside it */
-    bool is_lost : 1;    /* an index tells of its messages, but it cannot be found */
+    bool is_lost : 1;    /* the file tells of its messages, but it cannot be found */
     bool has_images : 1; /* so it is worth reading ahead */
 } Chunk;
 
@@ -56,7 +56,13 @@ typedef enum {
     HOLDS_TRANSFORMS
 } StreamContent;
 
-typedef enum { PACKING_RAW, PACKING_ZLIB, PACKING_FILE, PACKING_COMPRESSED_DEPTH } Packing;
+typedef enum {
+    PACKING_RAW,
+    PACKING_ZLIB,
+    PACKING_ZSTD,
+    PACKING_FILE,
+    PACKING_COMPRESSED_DEPTH
+} Packing;
 
 /* What a stream's first readable image shows. */
 typedef struct {
@@ -77,6 +83,7 @@ typedef struct Stream {
     bool is_cdr;       /* its messages are ROS 2's, not ROS 1's */
     Message *messages; /* in the order of their times; NULL for HOLDS_OTHER */
     size_t count;
+    uint64_t stated_count; /* by a summary; 0 if there is none */
     struct {
         Packing packing;
         RawLayout layout;
@@ -91,6 +98,12 @@ typedef struct {
     const char *path;
     void *handle; /* the format's own */
 } Part;
+
+/* Where messages were lost: somewhere from before the one chunk to before the other. */
+typedef struct {
+    bool exists;
+    size_t first, last;
+} Gap;
 
 typedef struct ContainerFormat ContainerFormat;
 typedef struct ChunkCache ChunkCache;
@@ -112,11 +125,12 @@ struct Container {
     /* Each is NULL, or the message about the first such fault. */
     const char *cut;    /* the recording ends too soon, which costs no whole frame */
     const char *damage; /* something was lost that no failed frame will tell of */
+    Gap gap;
 
     /* What a format states outside any stream: */
     Calibration calibration;
     const char *calibration_problem; /* NULL, or why the stated one cannot be used */
-    Trajectory poses;                /* labelled by the depth image's position */
+    Trajectory poses;                /* labelled by the depth images' times */
     int64_t depth_delay;             /* how long after its colour a depth image is taken */
     bool is_paired;                  /* a frame's images have the very same time */
     bool lacks_clock;                /* its times only keep the order */
@@ -162,11 +176,8 @@ bool container_add_chunk(Container *container, Chunk chunk, uint64_t size, uint6
 bool stream_add(Stream *stream, int64_t time, uint32_t chunk, uint32_t offset, Error *error);
 /* Adds a message that is a chunk of its own. */
 bool stream_add_alone(Stream *stream, int64_t time, uint64_t offset, uint64_t size, Error *error);
-bool container_note_cut(Container *container, Error *error);
-/* `unit` and `place` say where: "byte", 4096. */
-bool container_note_damage(Container *container, const char *unit, uint64_t place, Error *error);
-/* The same, with a whole message. */
-bool container_keep_damage(Container *container, const char *message, Error *error);
+/* Puts the messages in order, once all are added. */
+void stream_sort(Stream *stream);
 
 static inline Part *container_newest_part(const Container *container)
 {

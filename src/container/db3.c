@@ -8,8 +8,8 @@
 
 #include "base/path.h"
 #include "container/channels.h"
-#include "container/decompress.h"
 #include "container/format.h"
+#include "container/losses.h"
 
 /* How many row numbers are tried after a damaged page: more than two levels of pages can hold. */
 enum { SKIPS_MAX = 200000 };
@@ -59,7 +59,7 @@ static bool open_database(Container *container, Part *part, Error *error)
     if (result == SQLITE_OK)
         result = sqlite3_exec(database, "PRAGMA locking_mode = EXCLUSIVE", NULL, NULL, NULL);
     return (result == SQLITE_OK || fail_database(part, result, error)) &&
-           (!has_log || container_note_cut(container, error));
+           (!has_log || losses_note_cut(container, error));
 }
 
 static bool read_row(const Part *part, const Chunk *chunk, Bytes *bytes, Error *error)
@@ -119,10 +119,11 @@ static bool add_message(const Part *part, Rows *rows, sqlite3_stmt *row, Error *
     int64_t number = sqlite3_column_int64(row, 0), time = sqlite3_column_int64(row, 2);
     uint32_t topic = (uint32_t)sqlite3_column_int(row, 1) % CHANNEL_IDS;
     Stream *stream = channels_stream(&rows->channels, topic, error);
+    uint64_t size = (uint64_t)sqlite3_column_int64(row, 3);
     rows->next_row = number + 1;
     return stream && (is_cut(part, rows, number) ||
                       stream_add_alone(stream, time_of(time > 0 ? (uint64_t)time : 0, 1),
-                                       (uint64_t)number, rows->size_max, error));
+                                       (uint64_t)number, size <= rows->size_max ? size : 0, error));
 }
 
 /* After a damaged page it tries one row number after another, until one leads past it. */
@@ -144,8 +145,8 @@ static bool add_messages(Container *container, Rows *rows, sqlite3_stmt *row, Er
             break;
         if (result != SQLITE_ROW && result != SQLITE_CORRUPT)
             return fail_database(part, result, error);
-        if (!rows->is_short &&
-            !container_note_damage(container, "row", (uint64_t)rows->next_row, error))
+        if (!rows->is_short && !losses_note_damage(container, "row", (uint64_t)rows->next_row,
+                                                   container->chunk_count, error))
             return false;
     }
     return true;
@@ -158,17 +159,17 @@ static bool read_tables(Container *container, Rows *rows, Error *error)
     int result = sqlite3_prepare_v2(
         part->handle, "SELECT id, name, type, serialization_format FROM topics", -1, &topics, NULL);
     if (result == SQLITE_OK)
-        result = sqlite3_prepare_v2(
-            part->handle,
-            "SELECT rowid, topic_id, timestamp FROM messages WHERE rowid >= ? ORDER BY rowid", -1,
-            &messages, NULL);
+        result = sqlite3_prepare_v2(part->handle,
+                                    "SELECT rowid, topic_id, timestamp, length(data) FROM messages "
+                                    "WHERE rowid >= ? ORDER BY rowid",
+                                    -1, &messages, NULL);
     bool ok = result == SQLITE_OK || fail_database(part, result, error);
     for (int count = 0; ok && count < CHANNEL_IDS && sqlite3_step(topics) == SQLITE_ROW; count++)
         ok = add_topic(&rows->channels, topics, error);
     const Channel *undefined;
     ok = ok && add_messages(container, rows, messages, error) &&
          channels_settle(&rows->channels, &undefined, error) &&
-         (!undefined || rows->is_short || container_note_damage(container, "row", 1, error));
+         (!undefined || rows->is_short || losses_note_damage(container, "row", 1, 0, error));
     sqlite3_finalize(topics);
     sqlite3_finalize(messages);
     return ok;
@@ -194,7 +195,7 @@ static bool index_db3(Container *container, Window *file, Error *error)
                  size > file->size && !has_log,
                  .size_max = has_log ? CHUNK_SIZE_MAX : file->size};
     bool ok = open_database(container, container_newest_part(container), error) &&
-              (!rows.is_short || container_note_cut(container, error)) &&
+              (!rows.is_short || losses_note_cut(container, error)) &&
               read_tables(container, &rows, error);
     channels_free(&rows.channels);
     return ok;

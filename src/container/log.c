@@ -6,9 +6,10 @@
 #include "container/cache.h"
 #include "container/channels.h"
 #include "container/decompress.h"
+#include "container/losses.h"
 
-/* Room for any record's head. The rest of a long definition is not needed. */
-enum { HEAD_MAX = 1024, DEFINITION_MAX = 1 << 16 };
+/* Room for any record's head. A definition is read up to a chosen length. */
+enum { HEAD_MAX = 1024, DEFINITION_MAX = 1 << 20 };
 
 /* One of the file's own chunks. */
 typedef struct {
@@ -25,6 +26,7 @@ struct Log {
     Channels channels;
     Listed *listed;
     size_t listed_count;
+    int64_t last_time;    /* of the last message outside a chunk */
     bool takes_index;     /* an index record here belongs to the last listed chunk */
     pthread_mutex_t lock; /* over all of this, while chunks are scanned */
 };
@@ -38,6 +40,19 @@ bool log_define_channel(Log *log, uint32_t id, uint32_t type_id, ByteView topic,
 bool log_define_type(Log *log, uint32_t id, ByteView name, Error *error)
 {
     return channels_define_type(&log->channels, id, name, error);
+}
+
+bool log_add_count(Log *log, uint32_t id, uint64_t count, Error *error)
+{
+    Stream *stream = channels_stream(&log->channels, id % CHANNEL_IDS, error);
+    if (stream)
+        stream->stated_count += count;
+    return stream != NULL;
+}
+
+static bool note_damaged_chunk(Container *container, uint32_t chunk, Error *error)
+{
+    return losses_note_damage(container, "byte", container->chunks[chunk].offset, chunk, error);
 }
 
 static bool parse(const LogSyntax *syntax, ByteView start, Record *record)
@@ -64,7 +79,7 @@ bool log_unwrap(const LogSyntax *syntax, ByteView bytes, const Message *message,
            record.kind == RECORD_MESSAGE && record.time == message->time;
 }
 
-/* Messages that an index has told of already are added again; open.c drops the repeats. */
+/* Messages that an index has told of already are added again; stream_sort drops the repeats. */
 static bool scan_bytes(Log *log, const Listed *listed, ByteView bytes, Error *error)
 {
     const Chunk *chunk = &log->container->chunks[listed->chunk];
@@ -74,7 +89,7 @@ static bool scan_bytes(Log *log, const Listed *listed, ByteView bytes, Error *er
         ByteView data;
         if (!take_record(log->syntax, &cursor, &record, &data))
             return chunk->is_cut || listed->is_covered ||
-                   container_note_damage(log->container, "byte", chunk->offset, error);
+                   note_damaged_chunk(log->container, listed->chunk, error);
         if (record.kind == RECORD_DEFINITION &&
             !log->syntax->define(log, (ByteView){bytes.data + at, cursor.at - at}, &record, error))
             return false;
@@ -97,9 +112,7 @@ static bool scan(Log *log, Listed *listed, Error *error)
     if (ok)
         ok = scan_bytes(log, listed, reading.bytes, error);
     else if (error->kind == ERROR_INPUT)
-        ok = listed->is_covered ||
-             container_note_damage(container, "byte", container->chunks[listed->chunk].offset,
-                                   error);
+        ok = listed->is_covered || note_damaged_chunk(container, listed->chunk, error);
     listed->is_covered = listed->is_scanned = true;
     pthread_mutex_unlock(&log->lock);
     reading_end(&reading);
@@ -112,8 +125,7 @@ static bool scan_if_uncovered(void *context, size_t item, Error *error)
     return log->listed[item].is_covered || scan(log, &log->listed[item], error);
 }
 
-/* Without a summary, a channel is defined in the chunk of its first message, or in an earlier one.
- */
+/* A channel that is still unknown was defined in an earlier chunk, or in a damaged one. */
 static bool find_definitions(Log *log, Error *error)
 {
     for (const Channel *undefined; channels_settle(&log->channels, &undefined, error);) {
@@ -125,8 +137,7 @@ static bool find_definitions(Log *log, Error *error)
             if (!log->listed[i].is_scanned && (!next || log->listed[i].chunk <= first))
                 next = &log->listed[i];
         if (!next)
-            return container_note_damage(log->container, "byte",
-                                         log->container->chunks[first].offset, error);
+            return note_damaged_chunk(log->container, first, error);
         if (!scan(log, next, error))
             return false;
     }
@@ -159,6 +170,11 @@ static bool add_index(Log *log, uint64_t at, const Record *record, Error *error)
         return false;
     Listed *listed = &log->listed[log->listed_count - 1];
     listed->has_index = listed->is_covered = true;
+    /* Without a summary, a channel is usually defined in the chunk of its first message. */
+    bool is_new =
+        record->channel >= log->channels.id_count || !log->channels.by_id[record->channel];
+    if (is_new && !listed->is_scanned && !scan(log, listed, error))
+        return false;
     Stream *stream = channels_stream(&log->channels, record->channel, error);
     Cursor entries = {0};
     if (!stream ||
@@ -190,6 +206,7 @@ static bool add_record(Log *log, uint64_t at, const Record *record, Error *error
         return add_chunk(log, at, record, false, error);
     if (record->kind != RECORD_MESSAGE)
         return record->kind != RECORD_DEFINITION || add_definition(log, at, record, error);
+    log->last_time = record->time;
     Stream *stream = channels_stream(&log->channels, record->channel, error);
     return stream &&
            stream_add_alone(stream, record->time, at, record->head_size + record->data_size, error);
@@ -219,31 +236,36 @@ static bool read_summary(Log *log, uint64_t at, Error *error)
             return false;
         if (found != FOUND_WHOLE)
             return true;
-        if (record.kind == RECORD_DEFINITION && !add_definition(log, at, &record, error))
+        if ((record.kind == RECORD_DEFINITION || record.kind == RECORD_COUNTS) &&
+            !add_definition(log, at, &record, error))
             return false;
     }
 }
 
-/*
- * Moves `*at` on to where the walk can resume, or to the file's end. A chunk's or an index's head
- * is too particular to occur by chance; a message's counts if its channel is known and a record
- * follows.
- */
+/* Pixels can look like a record's head, but hardly like these. */
+static bool can_resume_at(const Log *log, const Record *record)
+{
+    const int64_t hour = (int64_t)3600 * NANOSECONDS_PER_SECOND;
+    if (record->kind != RECORD_MESSAGE)
+        return record->kind == RECORD_CHUNK || (record->kind == RECORD_INDEX && record->data_size);
+    return log->listed_count == 0 && channels_has(&log->channels, record->channel) &&
+           record->time > 0 && (!log->last_time || llabs(record->time - log->last_time) < hour);
+}
+
+/* Moves `*at` on to where the walk can resume, or to the file's end. */
 static bool find_next_record(Log *log, uint64_t *at, Error *error)
 {
-    for (; *at < log->file->size; ++*at) {
-        Record record, next;
+    for (ByteView start; *at < log->file->size; ++*at) {
+        Record record;
         Found found;
+        if (!window_show(log->file, *at, HEAD_MAX, &start, error))
+            return false;
+        /* No record starts with a zero, and a power cut may leave gigabytes of them. */
+        for (size_t i = 0; i + 1 < start.size && start.data[i] == 0; i++)
+            ++*at;
         if (!look_at(log, *at, &record, &found, error))
             return false;
-        if (found == FOUND_WHOLE && record.kind == RECORD_MESSAGE && log->listed_count == 0 &&
-            record.channel < log->channels.id_count) {
-            if (!look_at(log, *at + record.head_size + record.data_size, &next, &found, error))
-                return false;
-        } else if (record.kind != RECORD_CHUNK && record.kind != RECORD_INDEX) {
-            continue;
-        }
-        if (found == FOUND_WHOLE)
+        if (found == FOUND_WHOLE && can_resume_at(log, &record))
             break;
     }
     return true;
@@ -273,12 +295,12 @@ static bool walk(Log *log, uint64_t at, uint64_t summary, Error *error)
         uint64_t next = last + 1;
         if (!find_next_record(log, &next, error))
             return false;
-        if (next == end && !summary)
-            return container_note_cut(log->container, error) &&
+        if (next == end && (!summary || (at >= summary && !log->syntax->has_last_record)))
+            return losses_note_cut(log->container, error) &&
                    look_at(log, at, &record, &found, error) &&
                    (!found || record.kind != RECORD_CHUNK ||
                     add_chunk(log, at, &record, true, error));
-        if (!container_note_damage(log->container, "byte", at, error))
+        if (!losses_note_damage(log->container, "byte", at, log->container->chunk_count, error))
             return false;
         if (next == end)
             return true;

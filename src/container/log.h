@@ -13,6 +13,7 @@ typedef enum {
     RECORD_INDEX, /* the times and offsets of one channel's messages in the chunk before */
     RECORD_MESSAGE,
     RECORD_DEFINITION,
+    RECORD_COUNTS, /* in the summary: how many messages some channels have */
     RECORD_LAST
 } RecordKind;
 
@@ -35,7 +36,7 @@ typedef struct Log Log;
 typedef struct {
     /* False if no record starts here. `start` may hold only the record's head. */
     bool (*parse)(ByteView start, Record *record);
-    /* Passes a whole RECORD_DEFINITION on to log_define_channel or log_define_type. */
+    /* Passes a whole RECORD_DEFINITION or RECORD_COUNTS on to the three functions below. */
     bool (*define)(Log *log, ByteView bytes, const Record *record, Error *error);
     /* Reads the next entry of an index, and returns its offset. */
     uint64_t (*index_entry)(Cursor *entries, int64_t *time);
@@ -46,6 +47,7 @@ typedef struct {
 bool log_define_channel(Log *log, uint32_t id, uint32_t type_id, ByteView topic, ByteView coding,
                         Error *error);
 bool log_define_type(Log *log, uint32_t id, ByteView name, Error *error);
+bool log_add_count(Log *log, uint32_t id, uint64_t count, Error *error);
 
 /* Records begin at `start`. `summary` is where the summary does, or 0 if there is none. */
 bool log_index(Container *container, Window *file, const LogSyntax *syntax, uint64_t start,

@@ -5,7 +5,7 @@
 
 enum { OP_HEADER = 1, OP_FOOTER, OP_SCHEMA, OP_CHANNEL, OP_MESSAGE, OP_CHUNK, OP_MESSAGE_INDEX };
 /* Others are skipped: the standard's up to its last, and private ones from 0x80 on. */
-enum { OP_DATA_END = 0x0F, OP_PRIVATE = 0x80 };
+enum { OP_STATISTICS = 0x0B, OP_DATA_END = 0x0F, OP_PRIVATE = 0x80 };
 enum { PREFIX_SIZE = 1 + 8, FOOTER_SIZE = PREFIX_SIZE + 20, INDEX_ENTRY_SIZE = 16 };
 /* A length beyond any file's size (a chosen 256 TiB) is no record's. */
 #define LENGTH_MAX ((uint64_t)1 << 48)
@@ -37,6 +37,8 @@ static bool parse(ByteView start, Record *record)
         cursor.has_failed |= stated % INDEX_ENTRY_SIZE != 0;
     } else if (op == OP_SCHEMA || op == OP_CHANNEL) {
         record->kind = RECORD_DEFINITION;
+    } else if (op == OP_STATISTICS) {
+        record->kind = RECORD_COUNTS;
     } else if (op == OP_FOOTER) {
         record->kind = RECORD_LAST;
         cursor.has_failed |= PREFIX_SIZE + length != FOOTER_SIZE;
@@ -47,9 +49,22 @@ static bool parse(ByteView start, Record *record)
            ((op != OP_CHUNK && op != OP_MESSAGE_INDEX) || stated == record->data_size);
 }
 
+static bool add_counts(Log *log, Cursor *statistics, Error *error)
+{
+    cursor_take(statistics, 8 + 2 + 4 * 4 + 2 * 8); /* totals, and the first and last time */
+    bool ok = true;
+    for (Cursor counts = {cursor_counted(statistics)}; ok && cursor_left(&counts) >= 2 + 8;) {
+        uint32_t id = (uint32_t)cursor_uint(&counts, 2);
+        ok = log_add_count(log, id, cursor_uint(&counts, 8), error);
+    }
+    return ok;
+}
+
 static bool define(Log *log, ByteView bytes, const Record *record, Error *error)
 {
     Cursor cursor = {bytes, record->head_size};
+    if (record->kind == RECORD_COUNTS)
+        return add_counts(log, &cursor, error);
     uint32_t id = (uint32_t)cursor_uint(&cursor, 2);
     if (bytes.data[0] == OP_SCHEMA)
         return log_define_type(log, id, cursor_counted(&cursor), error);

@@ -6,6 +6,7 @@
 #include "base/words.h"
 #include "camera/load.h"
 #include "container/format.h"
+#include "container/losses.h"
 
 // clang-format off
 enum {
@@ -19,7 +20,8 @@ enum {
     TAGS = 0x1254C367, TAG = 0x7373, SIMPLE_TAG = 0x67C8, TAG_NAME = 0x45A3, TAG_STRING = 0x4487,
     CLUSTER = 0x1F43B675, TIMESTAMP = 0xE7, POSITION = 0xA7, PREVIOUS_SIZE = 0xAB,
     SIMPLE_BLOCK = 0xA3, BLOCK_GROUP = 0xA0, BLOCK = 0xA1, BLOCK_DURATION = 0x9B,
-    REFERENCE_BLOCK = 0xFB
+    REFERENCE_BLOCK = 0xFB, REFERENCE_PRIORITY = 0xFA, CODEC_STATE = 0xA4, BLOCK_ADDITIONS = 0x75A1,
+    DISCARD_PADDING = 0x75A2, SILENT_TRACKS = 0x5854
 };
 // clang-format on
 
@@ -172,6 +174,31 @@ static bool add_block(Reader *reader, Element *block, bool *is_valid, Error *err
                             block->start + head_size, block->size - head_size, error);
 }
 
+/* Anything unknown is taken for damage, since skipping it could skip frames. */
+static bool may_be_skipped(uint64_t id)
+{
+    static const uint64_t skipped[] = {EBML,
+                                       SEEK_HEAD,
+                                       CUES,
+                                       CHAPTERS,
+                                       VOID,
+                                       CRC_32,
+                                       POSITION,
+                                       PREVIOUS_SIZE,
+                                       SILENT_TRACKS,
+                                       BLOCK_GROUP,
+                                       BLOCK_DURATION,
+                                       REFERENCE_BLOCK,
+                                       REFERENCE_PRIORITY,
+                                       CODEC_STATE,
+                                       BLOCK_ADDITIONS,
+                                       DISCARD_PADDING};
+    for (size_t i = 0; i < COUNT_OF(skipped); i++)
+        if (id == skipped[i])
+            return true;
+    return false;
+}
+
 /*
  * Reads the element at `*at` and moves past it. A parent of blocks is entered instead, so its size
  * matters little: a recorder that is killed leaves none.
@@ -211,16 +238,9 @@ static bool read_element(Reader *reader, uint64_t *at, bool *is_valid, Error *er
         return !*is_valid ||
                (window_show(reader->file, element.start, element.size, &section, error) &&
                 read_section(reader, element.id, section, error));
-    default: {
-        /* Anything unknown is damage, since skipping it could skip frames. */
-        static const uint64_t skipped[] = {EBML,     SEEK_HEAD,     CUES,           CHAPTERS,
-                                           VOID,     CRC_32,        BLOCK_GROUP,    BLOCK_DURATION,
-                                           POSITION, PREVIOUS_SIZE, REFERENCE_BLOCK};
-        *is_valid = false;
-        for (size_t i = 0; i < COUNT_OF(skipped); i++)
-            *is_valid |= element.id == skipped[i];
+    default:
+        *is_valid = may_be_skipped(element.id);
         return true;
-    }
     }
 }
 
@@ -230,10 +250,11 @@ static bool find_cluster(Window *file, uint64_t *at, Error *error)
 {
     for (; *at < file->size; ++*at) {
         Cursor head = {.is_big_endian = true};
-        if (!window_show(file, *at, HEAD_MAX, &head.bytes, error))
+        if (!window_find(file, at, view_of_text("\x1F\x43\xB6\x75"), error) ||
+            !window_show(file, *at, HEAD_MAX, &head.bytes, error))
             return false;
         if (cursor_u32(&head) != CLUSTER)
-            continue;
+            break;
         take_number(&head, false);
         uint64_t first = take_number(&head, true);
         if (first == TIMESTAMP || first == CRC_32)
@@ -262,10 +283,10 @@ static bool index_mkv(Container *container, Window *file, Error *error)
         reader.cluster_end = 0;
         if (!find_cluster(file, &at, error) ||
             ((at < file->size || !reader.is_cut) &&
-             !container_note_damage(container, "byte", start, error)))
+             !losses_note_damage(container, "byte", start, container->chunk_count, error)))
             return false;
     }
-    return !reader.is_cut || container_note_cut(container, error);
+    return !reader.is_cut || losses_note_cut(container, error);
 }
 
 const ContainerFormat mkv_format = {"Matroska", false, probe, index_mkv};

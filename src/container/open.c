@@ -7,6 +7,7 @@
 #include "container/cache.h"
 #include "container/decompress.h"
 #include "container/format.h"
+#include "container/losses.h"
 #include "container/parts.h"
 #include "image/decode.h"
 
@@ -79,53 +80,45 @@ static bool open_part(Container *container, const char *path, Error *error)
     return ok;
 }
 
-/* One bad part costs only its own frames. */
+/* A part that is bad, cut or missing costs only its own frames. */
+static bool open_listed(Container *container, const Parts *parts, const Entry *file, Error *error)
+{
+    const char *cut = container->cut;
+    size_t messages = container->message_count;
+    if (parts_skip_before(parts, file)) {
+        error_set(error, ERROR_INPUT, "%s: the part before it is missing; copy that too",
+                  file->path);
+        if (!losses_note_gap(container, error))
+            return false;
+    }
+    if (!open_part(container, file->path, error))
+        return container->message_count == messages && losses_note_gap(container, error);
+    if (container->cut == cut || file == parts->files.items + parts->files.count - 1)
+        return true;
+    error_set(error, ERROR_INPUT, "%s: it is cut off, though others follow; copy it again",
+              file->path);
+    return losses_note_gap(container, error);
+}
+
 static bool open_folder(Container *container, Error *error)
 {
-    Entries parts = {0};
+    Parts parts = {0};
     bool ok = parts_find(&parts, container->path, suffixes, &container->strings, error) &&
-              (parts.count <= PARTS_MAX ||
+              (parts.files.count <= PARTS_MAX ||
                fail(error, "%s: too large: the limit is %d files; convert them one by one",
                     container->path, PARTS_MAX));
-    FOR_EACH_ENTRY (part, &parts) {
-        size_t messages = container->message_count;
-        ok = ok && (open_part(container, part->path, error) ||
-                    (error->kind == ERROR_INPUT && container->message_count == messages &&
-                     container_keep_damage(container, error->message, error)));
-    }
-    entries_free(&parts);
+    FOR_EACH_ENTRY (file, &parts.files)
+        ok = ok && open_listed(container, &parts, file, error);
+    /* The metadata may count messages that were never written, so it serves only after a loss. */
+    FOR_EACH_STREAM (stream, container)
+        if (container->gap.exists)
+            stream->stated_count = parts_stated_count(&parts, stream->name);
+    parts_free(&parts);
     return ok &&
            (container->stream_count || !container->damage ||
             fail(error, "%s", container->damage)) &&
            (container->format ||
             fail(error, "%s: it holds no recording; name one", container->path));
-}
-
-static int compare_messages(const void *first, const void *second)
-{
-    const Message *a = first, *b = second;
-    if (a->time != b->time)
-        return a->time > b->time ? 1 : -1;
-    if (a->chunk != b->chunk)
-        return a->chunk > b->chunk ? 1 : -1;
-    return (a->offset > b->offset) - (a->offset < b->offset);
-}
-
-/* Near damage, a message may be known both from its chunk and from the remains of an index. */
-static void sort_messages(Container *container, Stream *stream)
-{
-    qsort(stream->messages, stream->count, sizeof(Message), compare_messages);
-    size_t kept = 0;
-    for (size_t i = 0; i < stream->count; i++) {
-        const Message *message = &stream->messages[i];
-        const Message *last = kept ? &stream->messages[kept - 1] : NULL;
-        Chunk *chunk = &container->chunks[message->chunk];
-        chunk->has_images |= stream_holds_images(stream);
-        if (!last || last->time != message->time || last->offset != message->offset ||
-            (last->chunk != message->chunk && !chunk->is_lost))
-            stream->messages[kept++] = *message;
-    }
-    stream->count = kept;
 }
 
 static int compare_streams(const void *first, const void *second)
@@ -144,11 +137,10 @@ bool container_open(Container *container, const char *path, int threads, Error *
                                : open_part(container, container->path, error)))
         return false;
     FOR_EACH_STREAM (stream, container)
-        if (stream->messages)
-            sort_messages(container, stream);
+        stream_sort(stream);
     if (container->stream_count)
         qsort(container->streams, container->stream_count, sizeof(Stream *), compare_streams);
-    return true;
+    return losses_account(container, error);
 }
 
 const char *container_format_name(const Container *container)

@@ -2,9 +2,12 @@
 
 #include <ctype.h>
 #include <dirent.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "base/document.h"
+#include "base/number.h"
 #include "base/path.h"
 
 /* Room for the topics of thousands of files. */
@@ -28,25 +31,39 @@ bool parts_are_in(const char *folder, const char *suffixes)
     return is_found;
 }
 
+static Node metadata_member(const Parts *parts, const char *key)
+{
+    return node_member(node_member(parts->metadata, "rosbag2_bagfile_information"), key);
+}
+
+/* The same file unpacked, if that is there. */
+static Path prefer_unpacked(const char *folder, const char *name)
+{
+    Path plain, path;
+    int length =
+        (int)(words_match_suffix(name, "zstd") ? (size_t)(path_suffix(name) - name) : strlen(name));
+    snprintf(plain.text, sizeof plain.text, "%.*s", length, name);
+    if (!path_join(&path, folder, plain.text, &(Error){0}) || !path_is_file(path.text))
+        snprintf(plain.text, sizeof plain.text, "%s", name);
+    return plain;
+}
+
 /* Old versions put the folder's own name before each file's. Unreadable metadata lists nothing. */
-static bool read_metadata(Entries *parts, const char *folder, const char *path, StringPool *strings,
+static bool read_metadata(Parts *parts, const char *folder, const char *path, StringPool *strings,
                           Error *error)
 {
     Text text;
-    Node root = {0};
-    bool ok =
-        (text_load(&text, path, METADATA_SIZE_MAX, error) && document_parse(&text, &root, error)) ||
-        error->kind == ERROR_INPUT;
-    Node files =
-        node_member(node_member(root, "rosbag2_bagfile_information"), "relative_file_paths");
-    for (size_t i = 0; ok && i < json_array_size(files.value); i++) {
-        Entry entry;
-        ok = entry_make(&entry, folder, path_name(node_string(node_element(files, i))), strings,
-                        error) &&
-             entries_add(parts, entry, error);
-    }
-    json_decref(root.value);
+    bool ok = (text_load(&text, path, METADATA_SIZE_MAX, error) &&
+               document_parse(&text, &parts->metadata, error)) ||
+              error->kind == ERROR_INPUT;
     text_free(&text);
+    Node files = metadata_member(parts, "relative_file_paths");
+    for (size_t i = 0; ok && i < json_array_size(files.value); i++) {
+        Path name = prefer_unpacked(folder, path_name(node_string(node_element(files, i))));
+        Entry entry;
+        ok = entry_make(&entry, folder, name.text, strings, error) &&
+             entries_add(&parts->files, entry, error);
+    }
     return ok;
 }
 
@@ -67,22 +84,55 @@ static bool are_parts_of_one(const char *first, const char *other)
            words_match_suffix(first, "mcap|db3|zstd");
 }
 
-bool parts_find(Entries *parts, const char *folder, const char *suffixes, StringPool *strings,
+bool parts_find(Parts *parts, const char *folder, const char *suffixes, StringPool *strings,
                 Error *error)
 {
-    Entries all = {0};
+    Entries all = {0}, *files = &parts->files;
     bool ok = entries_read_folder(&all, folder, strings, error);
     const Entry *metadata = entries_find(&all, "metadata.yaml");
     ok = ok && (!metadata || read_metadata(parts, folder, metadata->path, strings, error));
-    bool is_listed = parts->count > 0;
+    bool is_listed = files->count > 0;
     FOR_EACH_ENTRY (entry, &all) {
-        if (!ok || is_listed || entry->is_folder || !is_part(path_name(entry->path), suffixes))
+        const char *name = path_name(entry->path);
+        if (!ok || is_listed || entry->is_folder || !is_part(name, suffixes) ||
+            strcmp(prefer_unpacked(folder, name).text, name) != 0)
             continue;
-        ok = parts->count == 0 || are_parts_of_one(parts->items->path, entry->path) ||
+        ok = files->count == 0 || are_parts_of_one(files->items->path, entry->path) ||
              fail(error, "%s: it holds several recordings, such as %s and %s; name one", folder,
-                  parts->items->path, entry->path);
-        ok = ok && entries_add(parts, *entry, error);
+                  files->items->path, entry->path);
+        ok = ok && entries_add(files, *entry, error);
     }
     entries_free(&all);
     return ok;
+}
+
+static double number_of(const Entry *file)
+{
+    const char *end = file->path + stem_length(file->path);
+    return *end ? strtod(end + 1, NULL) : NAN;
+}
+
+bool parts_skip_before(const Parts *parts, const Entry *file)
+{
+    return file > parts->files.items && number_of(file) > number_of(file - 1) + 1;
+}
+
+uint64_t parts_stated_count(const Parts *parts, const char *topic)
+{
+    Node topics = metadata_member(parts, "topics_with_message_count");
+    for (size_t i = 0; i < json_array_size(topics.value); i++) {
+        Node one = node_element(topics, i);
+        double count;
+        if (!strcmp(node_string(node_member(node_member(one, "topic_metadata"), "name")), topic) &&
+            node_number(node_member(one, "message_count"), &count, &(Error){0}) &&
+            number_is_integer(count, 0, UINT32_MAX))
+            return (uint64_t)count;
+    }
+    return 0;
+}
+
+void parts_free(Parts *parts)
+{
+    entries_free(&parts->files);
+    json_decref(parts->metadata.value);
 }

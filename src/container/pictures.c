@@ -2,9 +2,11 @@
 
 #include <libdeflate.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/words.h"
 #include "container/cache.h"
+#include "container/decompress.h"
 #include "container/ros.h"
 #include "image/decode.h"
 
@@ -16,6 +18,21 @@ typedef struct {
     ByteView frame_id, data;
     Cursor rest;
 } Picture;
+
+/* RealSense's SDK packs what PNG cannot hold as "YUYV; zstd; 640x480 step=1280". */
+static bool parse_zstd_format(Picture *picture)
+{
+    char *rest = strstr(picture->encoding.text, "; zstd; ");
+    if (!rest)
+        return false;
+    *rest = '\0';
+    RawLayout *layout = &picture->layout;
+    layout->width = (uint32_t)strtoul(rest + strlen("; zstd; "), &rest, 10);
+    layout->height = (uint32_t)strtoul(rest + (*rest == 'x'), &rest, 10);
+    if (starts_with(rest, " step="))
+        layout->step = (uint32_t)strtoul(rest + strlen(" step="), NULL, 10);
+    return true;
+}
 
 static Picture parse(const Stream *stream, ByteView message)
 {
@@ -35,7 +52,7 @@ static Picture parse(const Stream *stream, ByteView message)
         picture.layout.step = cursor_u32(cursor);
     } else {
         picture.encoding = view_text(ros_string(cursor));
-        picture.packing = PACKING_FILE;
+        picture.packing = parse_zstd_format(&picture) ? PACKING_ZSTD : PACKING_FILE;
         if (strcasestr(picture.encoding.text, "compressedDepth") ||
             strstr(stream->name, "/compressedDepth"))
             picture.packing = PACKING_COMPRESSED_DEPTH;
@@ -60,6 +77,19 @@ static bool inflate_pixels(const RawLayout *layout, ByteView *data, DecoderScrat
                                    size, NULL) != LIBDEFLATE_SUCCESS)
         return image_fail_damaged(image, "zlib image", "it does not inflate to its size", error);
     *data = bytes_view(&scratch->work);
+    return true;
+}
+
+static bool unpack_pixels(Picture *picture, DecoderScratch *scratch, const Image *image,
+                          Error *error)
+{
+    if (picture->packing != PACKING_ZSTD)
+        return picture->packing == PACKING_RAW ||
+               inflate_pixels(&picture->layout, &picture->data, scratch, image, error);
+    if (!decompress(&(Chunk){.codec = CODEC_ZSTD}, picture->data, &scratch->file, error))
+        return error->kind == ERROR_INPUT &&
+               image_fail_damaged(image, "zstd image", "it does not decompress", error);
+    picture->data = bytes_view(&scratch->file);
     return true;
 }
 
@@ -120,8 +150,7 @@ static bool decode(Picture *picture, DecoderScratch *scratch, Image *image, Erro
     if (picture->packing == PACKING_COMPRESSED_DEPTH)
         return decode_compressed_depth(picture, scratch, image, error);
     if (picture->packing != PACKING_FILE)
-        return (picture->packing == PACKING_RAW ||
-                inflate_pixels(&picture->layout, &picture->data, scratch, image, error)) &&
+        return unpack_pixels(picture, scratch, image, error) &&
                raw_decode(&picture->layout, picture->data, image, error);
     return decode_file(picture, picture->data, scratch, image, error) &&
            (!starts_with(encoding, "32FC1") || image->type == SAMPLE_F32 ||

@@ -123,7 +123,8 @@ static bool read_transform(const Stream *stream, Transform *transform, Error *er
         *transform = transform_from_parts(rotation, translation);
     }
     reading_end(&reading);
-    return ok && (!cursor.has_failed || fail_message(stream, 0, error));
+    return (ok && (!cursor.has_failed || fail_message(stream, 0, error))) ||
+           error_append(error, ", or give --extrinsics");
 }
 
 bool realsense_read_extrinsics(const Stream *depth, const Stream *color, Calibration *calibration,
@@ -171,8 +172,9 @@ bool realsense_read_scale(const Stream *units, int64_t time, double appended, do
         else if (!number_parse(view_text(ros_string(&cursor)).text, &unit))
             unit = 0;
         reading_end(&reading);
-        if (!ok)
+        if (!ok && error->kind != ERROR_INPUT)
             return false;
+        unit = ok ? unit : 0;
     }
     /* The unit is a float: its six digits make 0.001 exactly 1000 a metre. */
     char digits[32];

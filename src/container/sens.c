@@ -3,12 +3,15 @@
 #include <math.h>
 
 #include "container/format.h"
+#include "container/losses.h"
 
 enum { VERSION = 4, NAME_SIZE_MAX = 1024 };
 /* After the sensor's name: four matrices, two codings, two sizes, the unit and the frame count. */
 enum { HEADER_SIZE = 4 * 64 + 8 + 16 + 4 + 8 };
 /* A pose, two times and two sizes. */
 enum { FRAME_HEAD_SIZE = 64 + 4 * 8 };
+/* Five vectors of doubles and a time. */
+enum { IMU_SAMPLE_SIZE = 5 * 24 + 8 };
 enum { COLOR, DEPTH };
 enum { NANOSECONDS_PER_TICK = 1000 };
 
@@ -74,42 +77,88 @@ static bool read_header(Container *container, Cursor *header, Stream *streams[2]
     return true;
 }
 
-static bool add_pose(Container *container, size_t position, const double matrix[16], Error *error)
+typedef struct {
+    Transform pose;
+    int64_t time;
+    uint64_t sizes[2], end;
+    bool is_sound, is_whole;
+    bool is_tail; /* no frame, but the IMU's samples that end the file */
+} Head;
+
+static bool read_head(Window *file, uint64_t at, Head *head, Error *error)
 {
-    Transform transform = transform_from_rows(matrix);
-    return !transform_is_rigid(&transform) ||
-           trajectory_add(&container->poses, (Pose){(double)position, .transform = transform},
-                          "frame", (long)position, error);
+    Cursor cursor = {0};
+    double pose[16];
+    if (!window_show(file, at, FRAME_HEAD_SIZE, &cursor.bytes, error))
+        return false;
+    uint64_t samples = cursor_uint(&(Cursor){cursor.bytes}, 8), left = file->size - at;
+    take_matrix(&cursor, pose);
+    cursor_take(&cursor, 8); /* the colour's time */
+    *head =
+        (Head){transform_from_rows(pose), time_of(cursor_uint(&cursor, 8), NANOSECONDS_PER_TICK),
+               .is_tail = left < 8 || samples * IMU_SAMPLE_SIZE == left - 8};
+    head->sizes[COLOR] = cursor_uint(&cursor, 8);
+    head->sizes[DEPTH] = cursor_uint(&cursor, 8);
+    head->end = at + FRAME_HEAD_SIZE + head->sizes[COLOR] + head->sizes[DEPTH];
+    head->is_sound = cursor.has_failed || (head->sizes[COLOR] <= CHUNK_SIZE_MAX &&
+                                           head->sizes[DEPTH] - 1 < CHUNK_SIZE_MAX);
+    head->is_whole = head->is_sound && !cursor.has_failed && head->end <= file->size;
+    return true;
+}
+
+/* Moves `*at` on to the next frame whose pose ends in 0 0 0 1, or to the file's end. */
+static bool find_frame(Window *file, uint64_t *at, Error *error)
+{
+    enum { LAST_ROW_AT = 48 };
+    static const uint8_t last_row[16] = {[14] = 0x80, 0x3F};
+    for (Head head = {0}; !head.is_whole;) {
+        uint64_t row = *at + 1 + LAST_ROW_AT;
+        if (!window_find(file, &row, (ByteView){last_row, sizeof last_row}, error))
+            return false;
+        if ((*at = row) == file->size)
+            return true;
+        if (!read_head(file, *at -= LAST_ROW_AT, &head, error))
+            return false;
+    }
+    return true;
 }
 
 /* A frame's images belong together, so both get the depth's time. */
-static bool add_frames(Container *container, Window *file, Stream *streams[2], uint64_t at,
-                       uint64_t count, Error *error)
+static bool add_frame(Container *container, Stream *streams[2], const Head *head, Error *error)
 {
-    int64_t time = -1;
-    for (uint64_t frame = 0; frame < count; frame++) {
-        Cursor head = {0};
-        double pose[16];
-        if (!window_show(file, at, FRAME_HEAD_SIZE, &head.bytes, error))
+    const Stream *depth = streams[DEPTH];
+    int64_t last = depth->count ? depth->messages[depth->count - 1].time : -1;
+    int64_t time =
+        head->time > last ? head->time : time_of((uint64_t)last + NANOSECONDS_PER_SECOND, 1);
+    container->lacks_clock |= head->time <= last;
+    uint64_t depth_at = head->end - head->sizes[DEPTH], color_size = head->sizes[COLOR];
+    return (!transform_is_rigid(&head->pose) ||
+            trajectory_add(&container->poses, (Pose){seconds_of(time), .transform = head->pose},
+                           "frame", (long)depth->count, error)) &&
+           (!color_size ||
+            stream_add_alone(streams[COLOR], time, depth_at - color_size, color_size, error)) &&
+           stream_add_alone(streams[DEPTH], time, depth_at, head->sizes[DEPTH], error);
+}
+
+/* The header's count is written last, so frames beyond it are read too. */
+static bool add_frames(Container *container, Window *file, Stream *streams[2], uint64_t at,
+                       Error *error)
+{
+    const Stream *depth = streams[DEPTH];
+    for (Head head; read_head(file, at, &head, error);) {
+        if (head.is_whole && (depth->count < depth->stated_count || !head.is_tail)) {
+            if (!add_frame(container, streams, &head, error))
+                return false;
+            at = head.end;
+        } else if (head.is_sound || head.is_tail || depth->count >= depth->stated_count) {
+            return depth->count == depth->stated_count || container->gap.exists ||
+                   losses_note_cut(container, error);
+        } else if (!losses_note_damage(container, "byte", at, container->chunk_count, error) ||
+                   !find_frame(file, &at, error)) {
             return false;
-        take_matrix(&head, pose);
-        cursor_take(&head, 8); /* the colour's time */
-        int64_t stated = time_of(cursor_uint(&head, 8), NANOSECONDS_PER_TICK);
-        uint64_t color_size = cursor_uint(&head, 8), depth_size = cursor_uint(&head, 8);
-        if (color_size > CHUNK_SIZE_MAX || depth_size > CHUNK_SIZE_MAX)
-            return container_note_damage(container, "byte", at, error);
-        at += FRAME_HEAD_SIZE;
-        if (head.has_failed || at + color_size + depth_size > file->size)
-            return container_note_cut(container, error);
-        container->lacks_clock |= stated <= time;
-        time = stated > time ? stated : time_of((uint64_t)time + NANOSECONDS_PER_SECOND, 1);
-        if (!add_pose(container, streams[DEPTH]->count, pose, error) ||
-            (color_size && !stream_add_alone(streams[COLOR], time, at, color_size, error)) ||
-            !stream_add_alone(streams[DEPTH], time, at + color_size, depth_size, error))
-            return false;
-        at += color_size + depth_size;
+        }
     }
-    return true;
+    return false;
 }
 
 static bool probe(ByteView start)
@@ -129,12 +178,12 @@ static bool index_sens(Container *container, Window *file, Error *error)
     cursor_take(&header, cursor_uint(&header, 8));
     if (!read_header(container, &header, streams, error))
         return false;
-    uint64_t count = cursor_uint(&header, 8);
+    streams[DEPTH]->stated_count = cursor_uint(&header, 8);
     if (header.has_failed)
         return fail(error, "%s: it ends within its header; copy it again", file->path);
     container->poses.path = container->path;
     container->is_paired = true;
-    return add_frames(container, file, streams, header.at, count, error);
+    return add_frames(container, file, streams, header.at, error);
 }
 
 const ContainerFormat sens_format = {"ScanNet", false, probe, index_sens};

@@ -8,11 +8,15 @@
 #include "base/thread.h"
 #include "base/words.h"
 #include "container/cache.h"
+#include "container/losses.h"
 #include "container/ros.h"
 
 /* The start is read in spans that double, from a few frames to as long as tf itself remembers. */
 #define FIRST_SPAN ((int64_t)NANOSECONDS_PER_SECOND / 16)
 #define LAST_SPAN ((int64_t)NANOSECONDS_PER_SECOND * 10)
+#define WATCHED_SPAN ((int64_t)NANOSECONDS_PER_SECOND / 2)
+/* Long enough for a link that is sent once a second. */
+#define END_SPAN ((int64_t)NANOSECONDS_PER_SECOND * 11 / 10)
 /* Each node sends its static links once, at any time. So this many are read wherever they lie. */
 enum { STATIC_MESSAGES_MIN = 16 };
 /* A link that is sent slowly is bridged across this many of its usual steps. */
@@ -34,13 +38,22 @@ static bool is_static(const Stream *stream)
     return words_match(path_name(stream->name), "tf_static");
 }
 
-/* Another robot's namespace may use the same names for its own frames. */
+static bool is_tf(const Stream *stream)
+{
+    return stream->content == HOLDS_TF && stream->count &&
+           words_match(path_name(stream->name), "tf|tf_static");
+}
+
+/* Another namespace's may be another robot's, with the same names. It counts if it is alone. */
 static bool belongs(const TfTree *tree, const Stream *stream)
 {
-    const char *name = path_name(stream->name);
-    return stream->content == HOLDS_TF && words_match(name, "tf|tf_static") &&
-           (name <= stream->name + 1 ||
-            strncmp(stream->name, tree->images->name, (size_t)(name - stream->name)) == 0);
+    size_t length = (size_t)(path_name(stream->name) - stream->name);
+    if (!is_tf(stream) || length <= 1 || strncmp(stream->name, tree->images->name, length) == 0)
+        return is_tf(stream);
+    FOR_EACH_STREAM (other, stream->container)
+        if (other != stream && is_tf(other) && is_static(other) == is_static(stream))
+            return false;
+    return true;
 }
 
 /* NULL on failure. */
@@ -97,6 +110,7 @@ static bool add_poses(TfTree *tree, const Task *task, ByteView message, bool *is
         ByteView child = ros_frame_id(&cursor);
         Pose pose = ros_transform(&cursor);
         pose.label = seconds_of(is_fixed ? time : header.stamp);
+        pose.time = (double)task->index - 1 / (double)cursor.at; /* its order, to break ties */
         if (!cursor.has_failed &&
             !add_pose(tree, child, view_text(header.frame_id).text, pose, is_fixed, error))
             return false;
@@ -119,8 +133,7 @@ static bool do_task(void *context, size_t item, Error *error)
     pthread_mutex_lock(&tree->lock);
     bool ok = !is_whole || add_poses(tree, task, reading.bytes, &is_whole, error);
     if (ok && !is_whole)
-        ok = error->kind == ERROR_INPUT &&
-             container_keep_damage(task->stream->container, error->message, error);
+        ok = losses_note_error(task->stream->container, error);
     pthread_mutex_unlock(&tree->lock);
     reading_end(&reading);
     return ok;
@@ -156,17 +169,23 @@ static bool poses_differ(const Trajectory *trajectory)
     return false;
 }
 
+/* Threads add poses in any order. */
+static int compare_poses(const void *first, const void *second)
+{
+    const Pose *a = first, *b = second;
+    return a->label != b->label ? numbers_compare(&a->label, &b->label)
+                                : numbers_compare(&a->time, &b->time);
+}
+
 static bool finish_link(TfLink *link, Error *error)
 {
-    Trajectory *moving = &link->moving;
-    if (link->fixed.count)
-        trajectory_sort(&link->fixed);
-    link->varies = poses_differ(moving->count ? moving : &link->fixed);
-    if (moving->count == 0)
+    Trajectory *used = link->moving.count ? &link->moving : &link->fixed;
+    if (used->count == 0)
         return true;
-    trajectory_sort(moving);
+    qsort(used->poses, used->count, sizeof(Pose), compare_poses);
+    link->varies = poses_differ(used);
     double step;
-    if (!trajectory_median_step(moving, &step, error))
+    if (!trajectory_median_step(used, &step, error))
         return false;
     link->gap_max = fmax(GAP_STEPS * step, POSE_GAP_MAX);
     return true;
@@ -202,6 +221,15 @@ static bool read_until(TfTree *tree, int64_t until, bool reads_stamps, Error *er
     return ok;
 }
 
+/* A way over /tf is watched for a while, to see whether it moves. */
+static bool is_settled(const TfPath *path, bool leads_to_root, int64_t span)
+{
+    bool is_fixed = true;
+    for (int i = 0; i < path->count; i++)
+        is_fixed &= path->links[i]->moving.count == 0;
+    return path->varies || (!leads_to_root && (is_fixed || span >= WATCHED_SPAN));
+}
+
 bool tf_read_start(TfTree *tree, const char *from, const char *to, Error *error)
 {
     int64_t start = tree->images->messages->time;
@@ -210,30 +238,46 @@ bool tf_read_start(TfTree *tree, const char *from, const char *to, Error *error)
         TfPath path;
         if (!read_until(tree, span ? start + span : 1, false, error))
             return false;
-        if (tf_find_path(tree, from, to, &path) && (to || path.varies))
+        if (tf_find_path(tree, from, to, &path) && is_settled(&path, !to, span))
             break;
     }
     return true;
 }
 
-/* True if a link on the way has lost poses. */
-static bool ignore_other_links(TfTree *tree, const char *from, const char *to)
+bool tf_read_ends(TfTree *tree, const char *from, const char *to, Error *error)
+{
+    const Stream *images = tree->images;
+    int64_t end = images->messages[images->count - 1].time - END_SPAN;
+    if (!tf_read_start(tree, from, to, error))
+        return false;
+    tree->read_until = end > tree->read_until ? end : tree->read_until;
+    return read_until(tree, INT64_MAX, false, error);
+}
+
+static bool is_above(const TfTree *tree, const TfLink *link, const char *frame)
 {
     TfPath path;
-    bool has_path = tf_find_path(tree, from, to, &path), has_lost = false;
-    for (size_t i = 0; has_path && i < tree->link_count; i++) {
+    bool has_path = frame && tf_find_path(tree, frame + (*frame == '/'), NULL, &path);
+    for (int i = 0; has_path && i < path.count; i++)
+        if (path.links[i] == link)
+            return true;
+    return false;
+}
+
+/* True if a link that is needed now has lost poses. */
+static bool ignore_other_links(TfTree *tree, const char *from, const char *to)
+{
+    bool has_lost = false;
+    for (size_t i = 0; i < tree->link_count; i++) {
         TfLink *link = &tree->links[i];
-        bool is_needed = false;
-        for (int k = 0; k < path.count; k++)
-            is_needed |= path.links[k] == link;
+        bool is_needed = is_above(tree, link, from) || is_above(tree, link, to);
         has_lost |= is_needed && link->is_ignored;
         link->is_ignored = !is_needed;
     }
     return has_lost;
 }
 
-/* A robot's joints would fill the memory, so links that the start shows to be elsewhere are
- * ignored. */
+/* A robot's joints would fill the memory, so links that the start shows elsewhere are ignored. */
 bool tf_read_all(TfTree *tree, const char *from, const char *to, Error *error)
 {
     if (!tf_read_start(tree, from, to, error))

@@ -62,6 +62,19 @@ bool window_show(Window *window, uint64_t offset, size_t size, ByteView *view, E
     return true;
 }
 
+bool window_find(Window *window, uint64_t *offset, ByteView wanted, Error *error)
+{
+    for (ByteView view; window_show(window, *offset, READ_MIN, &view, error);
+         *offset += view.size - wanted.size + 1) {
+        const uint8_t *found = memmem(view.data, view.size, wanted.data, wanted.size);
+        if (found || view.size < READ_MIN) {
+            *offset = found ? *offset + (size_t)(found - view.data) : window->size;
+            return true;
+        }
+    }
+    return false;
+}
+
 void window_close(Window *window)
 {
     close(window->descriptor);

@@ -141,7 +141,13 @@ bool survey_open(Survey *survey, const Settings *settings, Error *error)
     Recording *recording = &source->recording;
     bool is_open = source_open(source, &survey->choices, &survey->notes, error);
     bool is_container = recording->captures.containers != NULL;
-    if (!is_open && ((!is_container && recording->count == 0) || !keep_problem(survey, error)))
+    if (!is_open && !is_container && recording->count == 0)
+        return false;
+    /* A run that uses no poses does not mind what is wrong with them. */
+    bool concerns_poses = source->poses.choices.only_looks && !settings->source.mask;
+    if (!is_open && concerns_poses && !settings->source.wants_poses && error->kind == ERROR_INPUT)
+        notes_add(&survey->notes, NOTE_WARNING, "%s", error->message);
+    else if (!is_open && !keep_problem(survey, error))
         return false;
     if (!is_open)
         source->poses.source = NULL;

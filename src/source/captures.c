@@ -117,7 +117,10 @@ bool frame_read_time(FrameInfo *frame, Moment *moment, Error *error)
 static bool locate_listed(FrameInfo *frame, Notes *notes, Error *error)
 {
     const OpenCapture *open = frame->camera.location;
+    const char *cut = open->capture.depth->container->cut;
     notes_add_all(notes, &open->notes);
+    if (cut)
+        notes_add(notes, NOTE_WARNING, "%s", cut);
     return frame_read_time(frame, &(Moment){0}, error);
 }
 

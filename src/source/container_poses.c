@@ -33,14 +33,30 @@ static void warn_of_path(const char *source, const char *from, const TfPath *pat
                   from);
 }
 
+/* A map often begins later than the odometry under it. */
+static bool advise_nearer_frame(const TfPath *path, Moment moment, Notes *notes)
+{
+    TfPath part = *path;
+    while (part.count > 0 && !tf_at(&part, moment, false, &(Transform){0}))
+        part.count--;
+    bool moves = false;
+    for (int i = 0; i < part.count; i++)
+        moves |= part.links[i]->varies;
+    if (moves)
+        notes_add(notes, NOTE_WARNING,
+                  "for some frames tf does not reach %s; --tf-frame %s gives more of them a pose",
+                  path->end, part.links[part.count - 1]->parent);
+    return moves;
+}
+
 static bool find_in_tf(Poses *poses, Recording *recording, Capture *capture, Notes *notes,
                        Error *error)
 {
     const Stream *depth = capture->depth;
     const char *from = depth->facts.frame_id.text, *to = poses->choices.tf_frame;
-    bool only_looks = poses->choices.only_looks;
+    bool only_looks = poses->choices.only_looks, has_advised = false;
     TfPath path;
-    if (!(only_looks ? tf_read_start : tf_read_all)(&capture->tf, from, to, error))
+    if (!(only_looks ? tf_read_ends : tf_read_all)(&capture->tf, from, to, error))
         return false;
     if (!tf_find_path(&capture->tf, from, to, &path))
         return !to || fail_tf_frame(capture, to, error);
@@ -57,6 +73,8 @@ static bool find_in_tf(Poses *poses, Recording *recording, Capture *capture, Not
         if (!has_time && error->kind != ERROR_INPUT)
             return false;
         frame->lacks_pose = !has_time || !tf_at(&path, moment, false, &frame->pose);
+        if (has_time && frame->lacks_pose && !to && !has_advised)
+            has_advised = advise_nearer_frame(&path, moment, notes);
     }
     return true;
 }
@@ -69,7 +87,8 @@ bool poses_find_in_container(Poses *poses, Recording *recording, Notes *notes, E
         poses->source = container->path;
         for (size_t i = 0; i < recording->count; i++) {
             FrameInfo *frame = &recording->frames[i];
-            frame->lacks_pose = !trajectory_at(&container->poses, (double)i, 0, &frame->pose);
+            frame->lacks_pose = !trajectory_at(
+                &container->poses, seconds_of(capture->depth->messages[i].time), 0, &frame->pose);
         }
     } else if (ros_is_realsense_topic(capture->depth->name) && !poses->choices.tf_frame) {
         return true; /* its tf only joins its own sensors */

@@ -125,6 +125,9 @@ static bool open_container(Recording *recording, const SourceChoices *choices, N
     if (!container)
         return false;
     recording->layout = container_format_name(container);
+    if (path_is_folder(container->path) && !words_match_suffix(container->parts->path, "mcap|db3"))
+        notes_add(notes, NOTE_INFO, "%s: no images found, so %s is read", container->path,
+                  container->parts->path);
     if (container->cut)
         notes_add(notes, NOTE_WARNING, "%s", container->cut);
     Stream *depth, *color;

@@ -1,0 +1,21 @@
+/* What is missing from a container, and how it is told. */
+#pragma once
+
+#include "container/container.h"
+
+/* These two concern the newest part. */
+bool losses_note_cut(Container *container, Error *error);
+/* `unit` and `place` say where: "byte", 4096. `chunk` is the first that follows the damage. */
+bool losses_note_damage(Container *container, const char *unit, uint64_t place, size_t chunk,
+                        Error *error);
+/* Keeps the message of an ERROR_INPUT, for a loss that costs no frame. False for other errors. */
+bool losses_note_error(Container *container, Error *error);
+/* The same, where messages are missing before the next chunk. */
+bool losses_note_gap(Container *container, Error *error);
+
+/*
+ * Compares the sorted image streams with their stated counts. If all that is missing lay in one
+ * gap, it adds messages there that cannot be read: they fail as frames, and later ones keep their
+ * numbers.
+ */
+bool losses_account(Container *container, Error *error);
