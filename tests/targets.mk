@@ -17,7 +17,7 @@ PACKAGES_check := $(PACKAGES_suite) oclgrind
 PACKAGES_fuzz := $(PACKAGES_suite) clang libclang-rt-dev
 PACKAGES_slurm-test := slurmctld slurmd slurm-client munge
 PACKAGES_compare := $(PACKAGES_suite)
-PACKAGES_bench := $(PACKAGES_peers) python3-numpy python3-opencv python3-venv time
+PACKAGES_bench := $(PACKAGES_peers) $(PACKAGES_suite) time
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
@@ -109,7 +109,7 @@ $(BUILD)/peers/ready: | $(AFTER_SETUP)
 	mkdir -p $(@D) && touch $@
 
 bench: $(BINARY) $(BUILD)/bench-floor $(BUILD)/bench-device $(BUILD)/peers/ready $(WRITERS)
-	$(TEST_PYTHON) tests/bench/bench.py --build $(BUILD) $(BENCH_FLAGS)
+	PYTHONPATH=samples:tests $(TEST_PYTHON) tests/bench/bench.py --build $(BUILD) $(BENCH_FLAGS)
 
 RUFF := $(BUILD)/ruff/bin/ruff
 C_FILES = $(wildcard src/*.c src/*/*.c tests/*.c tests/*/*.c)

@@ -224,6 +224,17 @@ class Bench(Lineup):
             self.out,
         )
 
+    def bag(self, recording: Recording, count: int) -> None:
+        import containers  # only these two parts need rosbags
+
+        containers.against_script_and_files(self, recording, count)
+
+    def large_files(self, recording: Recording, count: int) -> None:
+        import containers
+
+        with tempfile.TemporaryDirectory() as folder:
+            containers.large_files(self, recording, Path(folder), count)
+
     def bandwidth(self, recording: Recording) -> None:
         if "gpu" not in self.devices:
             print("\nFused kernels against copy bandwidth: no GPU")
@@ -258,10 +269,11 @@ def main() -> None:
     parser.add_argument(
         "parts",
         nargs="*",
-        help="jpeg png call merge fuse track filters clean scaling bandwidth; default all",
+        help="jpeg png call merge fuse track filters clean scaling bandwidth bag large; default all",
     )
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--frames", type=int, default=1000, help="4 MB of tmpfs each")
+    parser.add_argument("--large-frames", type=int, default=3300, help="1.5 MB of $TMPDIR each")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--device", choices=["gpu", "cpu"], help="default: each that is present")
     parser.add_argument("--old", type=Path, help="another build of rgbd2ply, to run beside this")
@@ -300,6 +312,8 @@ def main() -> None:
             "clean": [lambda: bench.cleaning(jpeg)],
             "scaling": [lambda: bench.scaling(jpeg)],
             "bandwidth": [lambda: bench.bandwidth(jpeg)],
+            "bag": [lambda: bench.bag(png, options.frames)],
+            "large": [lambda: bench.large_files(png, options.large_frames)],
         }
         for name in options.parts or parts:
             for part in parts[name]:

@@ -27,7 +27,7 @@ def same_points(out: Path, ordered: bool = True) -> Callable[[], None]:
     first: list[NDArray[np.float64]] = []
 
     def check() -> None:
-        points = read_points(next(out.glob("0.*")))
+        points = read_points(min(out.glob("0*.*")))
         first.append(points)
         if ordered:
             np.testing.assert_allclose(points, first[0], rtol=1e-5, atol=1e-6)

@@ -12,28 +12,8 @@ from typing import Any
 JOB = sys.argv[1]
 with open(sys.argv[2]) as listing:
     FRAMES = [line.rstrip("\n").split("\t") for line in listing]
-FX, FY, CX, CY, SCALE = map(float, sys.argv[3].split(","))
+FX, FY, CX, CY, SCALE = CAMERA = tuple(map(float, sys.argv[3].split(",")))
 CORES = min(len(os.sched_getaffinity(0)), len(FRAMES))
-
-
-def write_ply(path: str, records: Any) -> None:
-    header = f"ply\nformat binary_little_endian 1.0\nelement vertex {len(records)}\n"
-    header += "".join(f"property float {name}\n" for name in "xyz")
-    header += "".join(f"property uchar {name}\n" for name in ("red", "green", "blue"))
-    with open(path, "wb") as file:
-        file.write(f"{header}end_header\n".encode())
-        file.write(records.data)
-
-
-@cache
-def tables(height: int, width: int) -> tuple[Any, Any, Any, Any]:
-    """The rays, and a record for every pixel, as fields and as whole items."""
-    import numpy as np
-
-    u, v = np.meshgrid(np.arange(width), np.arange(height))
-    x, y = ((u - CX) / FX).astype("f4").ravel(), ((v - CY) / FY).astype("f4").ravel()
-    records = np.empty(x.size, [("x", "f4"), ("y", "f4"), ("z", "f4"), ("rgb", "V3")])
-    return x, y, records, records.view("V15")
 
 
 def decode(frame: list[str]) -> tuple[Any, Any]:
@@ -44,27 +24,25 @@ def decode(frame: list[str]) -> tuple[Any, Any]:
 
 
 def with_numpy(frame: list[str]) -> None:
-    import numpy as np
+    from numpy_cloud import write_cloud
 
-    depth, color = decode(frame)
-    x, y, records, items = tables(*depth.shape)
-    z = depth.ravel() * np.float32(1 / SCALE)
-    np.multiply(x, z, out=records["x"])
-    np.multiply(y, z, out=records["y"])
-    records["z"], records["rgb"] = z, color.reshape(-1).view("V3")
-    write_ply(frame[2], items.take(np.flatnonzero(depth.ravel() - np.uint16(1) < 65534)))
+    write_cloud(frame[2], *decode(frame), CAMERA)
 
 
 @cache
 def rays_on_gpu(height: int, width: int) -> Any:
     import cupy
 
-    x, y, _, _ = tables(height, width)
+    from numpy_cloud import tables
+
+    x, y, _, _ = tables(height, width, CAMERA)
     return cupy.stack([cupy.asarray(x), cupy.asarray(y), cupy.ones(x.size, "f4")], -1)
 
 
 def with_cupy(frame: list[str]) -> None:
     import cupy
+
+    from numpy_cloud import write_ply
 
     depth, color = decode(frame)
     stored = cupy.asarray(depth).ravel()
