@@ -84,7 +84,7 @@ bool realsense_read_stamp(const Stream *clock, int64_t time, int64_t *stamp, Err
     bool ok = start_reading(clock, index, &reading, &cursor, error);
     *stamp = 0;
     if (ok && numbers_of(ros_string(&cursor), "timestamp", &milliseconds, 1) && milliseconds >= 0 &&
-        milliseconds < (double)(TIME_MAX / 1000000)) {
+        milliseconds < 1000 * seconds_of(TIME_MAX)) {
         int64_t moved = llround(milliseconds * 1000) * 1000 + (time - clock->messages[index].time);
         *stamp = time_of(moved > 0 ? (uint64_t)moved : 0, 1);
     }

@@ -194,8 +194,8 @@ static bool finish_link(TfLink *link, Error *error)
 static size_t count_to_read(const Stream *stream, int64_t until)
 {
     size_t count = stream_count_before(stream, until);
-    return until > 0 && is_static(stream) && count < STATIC_MESSAGES_MIN ? STATIC_MESSAGES_MIN
-                                                                         : count;
+    size_t least = until == 0 ? 0 : is_static(stream) ? STATIC_MESSAGES_MIN : until > 1;
+    return count > least ? count : least;
 }
 
 static bool read_until(TfTree *tree, int64_t until, bool reads_stamps, Error *error)
@@ -244,10 +244,18 @@ bool tf_read_start(TfTree *tree, const char *from, const char *to, Error *error)
     return true;
 }
 
-bool tf_read_ends(TfTree *tree, const char *from, const char *to, Error *error)
+bool tf_glance(TfTree *tree, const char *from, const char *to, bool *has_seen_end, Error *error)
 {
     const Stream *images = tree->images;
     int64_t end = images->messages[images->count - 1].time - END_SPAN;
+    TfPath path;
+    /* A second of images in bzip2 takes seconds to decompress. */
+    *has_seen_end = images->container->chunks[images->messages->chunk].codec != CODEC_BZ2;
+    if (!*has_seen_end && !read_until(tree, images->messages->time + 1, false, error))
+        return false;
+    if (!*has_seen_end && tf_find_path(tree, from, to, &path))
+        return true;
+    *has_seen_end = true;
     if (!tf_read_start(tree, from, to, error))
         return false;
     tree->read_until = end > tree->read_until ? end : tree->read_until;

@@ -7,7 +7,10 @@
 /* Reads the recording's start, until it shows that way; to the root, one on which something moves.
  */
 bool tf_read_start(TfTree *tree, const char *from, const char *to, Error *error);
-/* The same, and the last second, which shows links that began late. Read no more after it. */
-bool tf_read_ends(TfTree *tree, const char *from, const char *to, Error *error);
+/*
+ * The same, and if that is quick the last second too, which shows links that began late. Read no
+ * more after it.
+ */
+bool tf_glance(TfTree *tree, const char *from, const char *to, bool *has_seen_end, Error *error);
 /* Reads all poses on that way, and in the same pass the images' stamps. */
 bool tf_read_all(TfTree *tree, const char *from, const char *to, Error *error);

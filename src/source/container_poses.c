@@ -54,18 +54,19 @@ static bool find_in_tf(Poses *poses, Recording *recording, Capture *capture, Not
 {
     const Stream *depth = capture->depth;
     const char *from = depth->facts.frame_id.text, *to = poses->choices.tf_frame;
-    bool only_looks = poses->choices.only_looks, has_advised = false;
+    bool only_looks = poses->choices.only_looks, is_sure = true, has_advised = false;
     TfPath path;
-    if (!(only_looks ? tf_read_ends : tf_read_all)(&capture->tf, from, to, error))
+    if (only_looks ? !tf_glance(&capture->tf, from, to, &is_sure, error)
+                   : !tf_read_all(&capture->tf, from, to, error))
         return false;
     if (!tf_find_path(&capture->tf, from, to, &path))
         return !to || fail_tf_frame(capture, to, error);
     if (!tf_check_path(&capture->tf, &path, error) ||
-        !(poses->source =
-              pool_format(&recording->strings, error, "tf from %s to %s", from, path.end)))
+        !(poses->source = pool_format(&recording->strings, error, "tf from %s to %s%s", from,
+                                      path.end, is_sure || to ? "" : " or beyond")))
         return false;
     notes_add(notes, NOTE_DETAIL, "poses by %s", poses->source);
-    warn_of_path(poses->source, from, &path, to || recording->count == 1, notes);
+    warn_of_path(poses->source, from, &path, to || !is_sure || recording->count == 1, notes);
     for (size_t i = 0; i < recording->count && !only_looks; i++) {
         FrameInfo *frame = &recording->frames[i];
         Moment moment;
