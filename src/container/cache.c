@@ -8,8 +8,13 @@
 #include "container/decompress.h"
 #include "container/format.h"
 
-/* Chosen to hold a few frames for each of many threads. Chunks in use may exceed it. */
-#define CACHE_SIZE (96 * MEBIBYTE)
+/*
+ * The cache has room for a chunk or a usual frame on each thread, and for a few more around them,
+ * up to a chosen size. Chunks in use may exceed that.
+ */
+#define FRAME_SIZE (3 * MEBIBYTE / 2)
+#define CACHE_SIZE_MAX (96 * MEBIBYTE)
+enum { CHUNKS_AROUND = 6 };
 /* However large they are: a frame's own, the next, and one that holds the calibration. */
 enum { CHUNKS_KEPT_MIN = 3 };
 /* A frame touches up to this many chunks: its images, their neighbours, cameras and stamps. */
@@ -28,11 +33,21 @@ struct CacheSlot {
         *error; /* of SLOT_FAILED, so that a damaged chunk is not tried for each of its messages */
 };
 
+/* What a thread needs to read a chunk. Making it anew each time would be slow, or scatter the heap.
+ */
+typedef struct {
+    Bytes packed;
+    void *handle; /* the format's, for this part */
+    uint16_t part;
+} Reader;
+
 struct ChunkCache {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     uint64_t uses;
-    size_t size, slot_count;
+    size_t size, capacity, slot_count;
+    Reader *idle; /* the readers that no thread has */
+    size_t idle_count;
     CacheSlot slots[];
 };
 
@@ -40,32 +55,36 @@ struct ChunkCache {
     for (CacheSlot *slot /* NOLINT: a declaration */ = (cache)->slots;                             \
          (slot) < (cache)->slots + (cache)->slot_count; (slot)++)
 
-static bool read_chunk(const Container *container, const Chunk *chunk, Bytes *bytes, Error *error)
+static void close_handle(const Container *container, Reader *reader)
 {
-    const Part *part = &container->parts[chunk->part];
+    if (reader->handle)
+        container->format->close(reader->handle);
+    reader->handle = NULL;
+}
+
+static bool read_chunk(const Container *container, const Chunk *chunk, Reader *reader, Bytes *bytes,
+                       Error *error)
+{
+    const char *path = container->parts[chunk->part];
     if (chunk->is_lost)
         return fail(error, "it lay in a part of the recording that is lost; copy that again");
+    if (reader->part != chunk->part)
+        close_handle(container, reader);
+    reader->part = chunk->part;
     if (container->format->read)
-        return container->format->read(part, chunk, bytes, error);
-    bool ok;
-    if (chunk->size > CHUNK_SIZE_MAX || chunk->plain_size > CHUNK_SIZE_MAX) {
-        ok = fail(error, "it is larger than the limit of %zu MiB", CHUNK_SIZE_MAX / MEBIBYTE);
-    } else {
-        Bytes packed = {0};
-        bool is_read = file_read_range(part->path, chunk->offset, chunk->size,
-                                       chunk->codec ? &packed : bytes, error);
-        ok = is_read && (!chunk->codec || decompress(chunk, bytes_view(&packed), bytes, error));
-        bytes_free(&packed);
-        if (!is_read)
-            return false;
-    }
+        return container->format->read(path, &reader->handle, chunk, bytes, error);
+    bool ok = (chunk->size <= CHUNK_SIZE_MAX && chunk->plain_size <= CHUNK_SIZE_MAX) ||
+              fail(error, "it is larger than the limit of %zu MiB", CHUNK_SIZE_MAX / MEBIBYTE);
+    if (ok && !file_read_range(path, chunk->offset, chunk->size,
+                               chunk->codec ? &reader->packed : bytes, error))
+        return false;
+    ok = ok && (!chunk->codec || decompress(chunk, bytes_view(&reader->packed), bytes, error));
     if (ok && chunk->crc && !chunk->is_cut &&
         libdeflate_crc32(0, bytes->data, bytes->size) != chunk->crc)
         ok = fail(error, "its checksum is wrong");
     if (ok || error->kind != ERROR_INPUT)
         return ok;
-    error_prefix(error, "%s: the chunk at byte %" PRIu64 " is damaged (", part->path,
-                 chunk->offset);
+    error_prefix(error, "%s: the chunk at byte %" PRIu64 " is damaged (", path, chunk->offset);
     return error_append(error, "); copy the file again");
 }
 
@@ -115,7 +134,7 @@ static bool is_full(ChunkCache *cache, size_t more)
     int count = more > 0;
     FOR_EACH_SLOT (slot, cache)
         count += slot->counted > 0;
-    return cache->size + more > CACHE_SIZE && count > CHUNKS_KEPT_MIN;
+    return cache->size + more > cache->capacity && count > CHUNKS_KEPT_MIN;
 }
 
 /* An old chunk's memory is used again once the cache is full, which spares page faults. */
@@ -123,6 +142,10 @@ static CacheSlot *claim_slot(Container *container, uint32_t chunk)
 {
     ChunkCache *cache = container->cache;
     size_t size = expected_size(&container->chunks[chunk]);
+    size_t room =
+        (size_t)(container->threads + CHUNKS_AROUND) * (size > FRAME_SIZE ? size : FRAME_SIZE);
+    room = room < CACHE_SIZE_MAX ? room : CACHE_SIZE_MAX;
+    cache->capacity = room > cache->capacity ? room : cache->capacity;
     CacheSlot *slot = oldest_slot(cache, is_full(cache, size));
     slot = slot ? slot : oldest_slot(cache, false);
     if (!slot)
@@ -139,9 +162,11 @@ static void load(Container *container, CacheSlot *slot)
 {
     ChunkCache *cache = container->cache;
     Error error;
+    Reader reader = cache->idle_count ? cache->idle[--cache->idle_count] : (Reader){0};
     pthread_mutex_unlock(&cache->lock);
-    bool ok = read_chunk(container, &container->chunks[slot->chunk], &slot->bytes, &error);
+    bool ok = read_chunk(container, &container->chunks[slot->chunk], &reader, &slot->bytes, &error);
     pthread_mutex_lock(&cache->lock);
+    cache->idle[cache->idle_count++] = reader;
     slot->state = ok ? SLOT_READY : SLOT_FAILED;
     if (!ok && (slot->error = malloc(sizeof error)))
         *slot->error = error;
@@ -156,7 +181,7 @@ static bool load_one_after(Container *container, uint32_t awaited)
     for (uint32_t next = awaited + 1; next < end && next < container->chunk_count; next++) {
         const Chunk *chunk = &container->chunks[next];
         ahead += expected_size(chunk);
-        if (!chunk->codec || !chunk->has_images || ahead > CACHE_SIZE / 2 ||
+        if (!chunk->codec || !chunk->has_images || ahead > CACHE_SIZE_MAX / 2 ||
             slot_holding(container->cache, next))
             continue;
         CacheSlot *slot = claim_slot(container, next);
@@ -249,7 +274,8 @@ bool cache_open(Container *container, Error *error)
     cache->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     cache->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     cache->slot_count = count;
-    return true;
+    cache->idle = calloc(count, sizeof(Reader));
+    return cache->idle || fail_memory(error);
 }
 
 void cache_trim(Container *container)
@@ -259,12 +285,19 @@ void cache_trim(Container *container)
     FOR_EACH_SLOT (slot, cache)
         if (slot->readers == 0)
             empty(cache, slot);
+    while (cache->idle_count > 0) {
+        Reader *reader = &cache->idle[--cache->idle_count];
+        close_handle(container, reader);
+        bytes_free(&reader->packed);
+    }
     pthread_mutex_unlock(&cache->lock);
 }
 
 void cache_close(Container *container)
 {
-    if (container->cache)
-        cache_trim(container);
+    if (!container->cache)
+        return;
+    cache_trim(container);
+    free(container->cache->idle);
     free(container->cache);
 }

@@ -93,12 +93,6 @@ typedef struct Stream {
         *clock; /* NULL, or RealSense's metadata, which holds this stream's stamps */
 } Stream;
 
-/* One of the files. */
-typedef struct {
-    const char *path;
-    void *handle; /* the format's own */
-} Part;
-
 /* Where messages were lost: somewhere from before the one chunk to before the other. */
 typedef struct {
     bool exists;
@@ -113,7 +107,7 @@ struct Container {
     const char *path; /* as the user gave it */
     const ContainerFormat *format;
     StringPool strings;
-    Part *parts;
+    const char **parts; /* the files */
     size_t part_count;
     Chunk *chunks;
     size_t chunk_count;
@@ -179,7 +173,7 @@ bool stream_add_alone(Stream *stream, int64_t time, uint64_t offset, uint64_t si
 /* Puts the messages in order, once all are added. */
 void stream_sort(Stream *stream);
 
-static inline Part *container_newest_part(const Container *container)
+static inline const char *container_newest_part(const Container *container)
 {
-    return &container->parts[container->part_count - 1];
+    return container->parts[container->part_count - 1];
 }

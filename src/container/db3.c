@@ -1,5 +1,4 @@
-/* ROS 2's SQLite storage, which RealSense's SDK writes too: a table of topics and one of messages.
- */
+/* ROS 2's SQLite storage, which RealSense's SDK writes too: tables of topics and of messages. */
 #include <inttypes.h>
 #include <sqlite3.h>
 #include <stdio.h>
@@ -14,13 +13,13 @@
 /* How many row numbers are tried after a damaged page: more than two levels of pages can hold. */
 enum { SKIPS_MAX = 200000 };
 
-static bool fail_database(const Part *part, int result, Error *error)
+static bool fail_database(const char *path, sqlite3 *database, int result, Error *error)
 {
     if (result == SQLITE_NOMEM)
         return fail_memory(error);
     return fail(error,
                 "%s: it cannot be read as a ROS 2 or RealSense recording (%s); check the file",
-                part->path, sqlite3_errmsg(part->handle));
+                path, sqlite3_errmsg(database));
 }
 
 static bool has_write_ahead_log(const char *path)
@@ -36,20 +35,19 @@ static bool has_write_ahead_log(const char *path)
  * the log that a killed recorder leaves; so that is read without locks, and indexed in our own
  * memory.
  */
-static bool open_database(Container *container, Part *part, Error *error)
+static bool open_database(const char *path, void **handle, Error *error)
 {
     sqlite3_str *uri = sqlite3_str_new(NULL);
     sqlite3_str_appendall(uri, "file:");
-    for (const char *at = part->path; *at; at++)
+    for (const char *at = path; *at; at++)
         sqlite3_str_appendf(uri, "%%%02x", (unsigned char)*at);
-    bool has_log = has_write_ahead_log(part->path);
+    bool has_log = has_write_ahead_log(path);
     sqlite3_str_appendall(uri, has_log ? "?vfs=unix-none" : "?immutable=1");
     char *text = sqlite3_str_finish(uri);
     sqlite3 *database = NULL;
-    int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_FULLMUTEX;
+    int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
     int result = text ? sqlite3_open_v2(text, &database, flags, NULL) : SQLITE_NOMEM;
     sqlite3_free(text);
-    part->handle = database;
     const int settings[][2] = {{SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true},
                                {SQLITE_DBCONFIG_ENABLE_VIEW, false}, /* a view could run for ever */
                                {SQLITE_DBCONFIG_TRUSTED_SCHEMA, false},
@@ -57,15 +55,22 @@ static bool open_database(Container *container, Part *part, Error *error)
     for (size_t i = 0; result == SQLITE_OK && i < COUNT_OF(settings); i++)
         result = sqlite3_db_config(database, settings[i][0], settings[i][1], NULL);
     if (result == SQLITE_OK)
-        result = sqlite3_exec(database, "PRAGMA locking_mode = EXCLUSIVE", NULL, NULL, NULL);
-    return (result == SQLITE_OK || fail_database(part, result, error)) &&
-           (!has_log || losses_note_cut(container, error));
+        result = sqlite3_exec(database, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_size = 32",
+                              NULL, NULL, NULL);
+    bool ok = result == SQLITE_OK || fail_database(path, database, result, error);
+    if (!ok)
+        sqlite3_close(database);
+    *handle = ok ? database : NULL;
+    return ok;
 }
 
-static bool read_row(const Part *part, const Chunk *chunk, Bytes *bytes, Error *error)
+static bool read_row(const char *path, void **handle, const Chunk *chunk, Bytes *bytes,
+                     Error *error)
 {
     sqlite3_blob *blob = NULL;
-    int result = sqlite3_blob_open(part->handle, "main", "messages", "data",
+    if (!*handle && !open_database(path, handle, error))
+        return false;
+    int result = sqlite3_blob_open(*handle, "main", "messages", "data",
                                    (sqlite3_int64)chunk->offset, false, &blob);
     int size = sqlite3_blob_bytes(blob);
     if ((size_t)size > CHUNK_SIZE_MAX || (size_t)size > chunk->size)
@@ -77,8 +82,8 @@ static bool read_row(const Part *part, const Chunk *chunk, Bytes *bytes, Error *
     if (result == SQLITE_NOMEM)
         return fail_memory(error);
     return ok && (result == SQLITE_OK ||
-                  fail(error, "%s: row %" PRIu64 " is damaged (%s); copy the file again",
-                       part->path, chunk->offset, sqlite3_errstr(result)));
+                  fail(error, "%s: row %" PRIu64 " is damaged (%s); copy the file again", path,
+                       chunk->offset, sqlite3_errstr(result)));
 }
 
 static ByteView column_text(sqlite3_stmt *row, int column)
@@ -96,32 +101,34 @@ static bool add_topic(Channels *channels, sqlite3_stmt *row, Error *error)
 
 typedef struct {
     Channels channels;
+    const char *path;
+    void *database;
     bool is_short;     /* the file is shorter than its header says */
     int64_t next_row;  /* the first that has not been seen */
     uint64_t size_max; /* of any row: what the file and its log could hold */
 } Rows;
 
 /* A row's content lies in pages of its own, which a short file may lack. */
-static bool is_cut(const Part *part, const Rows *rows, int64_t row)
+static bool is_cut(const Rows *rows, int64_t row)
 {
     sqlite3_blob *blob = NULL;
     char last;
     bool is_whole =
         !rows->is_short ||
-        (sqlite3_blob_open(part->handle, "main", "messages", "data", row, false, &blob) == 0 &&
+        (sqlite3_blob_open(rows->database, "main", "messages", "data", row, false, &blob) == 0 &&
          sqlite3_blob_read(blob, &last, 1, sqlite3_blob_bytes(blob) - 1) == SQLITE_OK);
     sqlite3_blob_close(blob);
     return !is_whole;
 }
 
-static bool add_message(const Part *part, Rows *rows, sqlite3_stmt *row, Error *error)
+static bool add_message(Rows *rows, sqlite3_stmt *row, Error *error)
 {
     int64_t number = sqlite3_column_int64(row, 0), time = sqlite3_column_int64(row, 2);
     uint32_t topic = (uint32_t)sqlite3_column_int(row, 1) % CHANNEL_IDS;
     Stream *stream = channels_stream(&rows->channels, topic, error);
     uint64_t size = (uint64_t)sqlite3_column_int64(row, 3);
     rows->next_row = number + 1;
-    return stream && (is_cut(part, rows, number) ||
+    return stream && (is_cut(rows, number) ||
                       stream_add_alone(stream, time_of(time > 0 ? (uint64_t)time : 0, 1),
                                        (uint64_t)number, size <= rows->size_max ? size : 0, error));
 }
@@ -129,7 +136,6 @@ static bool add_message(const Part *part, Rows *rows, sqlite3_stmt *row, Error *
 /* After a damaged page it tries one row number after another, until one leads past it. */
 static bool add_messages(Container *container, Rows *rows, sqlite3_stmt *row, Error *error)
 {
-    const Part *part = container_newest_part(container);
     for (int skips = 0; skips < SKIPS_MAX; skips++, rows->next_row++) {
         sqlite3_reset(row);
         int result = sqlite3_bind_int64(row, 1, rows->next_row);
@@ -138,13 +144,13 @@ static bool add_messages(Container *container, Rows *rows, sqlite3_stmt *row, Er
             int64_t number = sqlite3_column_int64(row, 0);
             if (number < rows->next_row || number > TIME_MAX)
                 break;
-            if (!add_message(part, rows, row, error))
+            if (!add_message(rows, row, error))
                 return false;
         }
         if (result == SQLITE_DONE)
             break;
         if (result != SQLITE_ROW && result != SQLITE_CORRUPT)
-            return fail_database(part, result, error);
+            return fail_database(rows->path, rows->database, result, error);
         if (!rows->is_short && !losses_note_damage(container, "row", (uint64_t)rows->next_row,
                                                    container->chunk_count, error))
             return false;
@@ -154,16 +160,16 @@ static bool add_messages(Container *container, Rows *rows, sqlite3_stmt *row, Er
 
 static bool read_tables(Container *container, Rows *rows, Error *error)
 {
-    const Part *part = container_newest_part(container);
     sqlite3_stmt *topics = NULL, *messages = NULL;
-    int result = sqlite3_prepare_v2(
-        part->handle, "SELECT id, name, type, serialization_format FROM topics", -1, &topics, NULL);
+    int result = sqlite3_prepare_v2(rows->database,
+                                    "SELECT id, name, type, serialization_format FROM topics", -1,
+                                    &topics, NULL);
     if (result == SQLITE_OK)
-        result = sqlite3_prepare_v2(part->handle,
+        result = sqlite3_prepare_v2(rows->database,
                                     "SELECT rowid, topic_id, timestamp, length(data) FROM messages "
                                     "WHERE rowid >= ? ORDER BY rowid",
                                     -1, &messages, NULL);
-    bool ok = result == SQLITE_OK || fail_database(part, result, error);
+    bool ok = result == SQLITE_OK || fail_database(rows->path, rows->database, result, error);
     for (int count = 0; ok && count < CHANNEL_IDS && sqlite3_step(topics) == SQLITE_ROW; count++)
         ok = add_topic(&rows->channels, topics, error);
     const Channel *undefined;
@@ -192,18 +198,23 @@ static bool index_db3(Container *container, Window *file, Error *error)
     uint64_t size = cursor_u32(&header) * (page_size == 1 ? 1 << 16 : page_size);
     bool has_log = has_write_ahead_log(file->path);
     Rows rows = {{container},
-                 size > file->size && !has_log,
+                 file->path,
+                 .is_short = size > file->size && !has_log,
                  .size_max = has_log ? CHUNK_SIZE_MAX : file->size};
-    bool ok = open_database(container, container_newest_part(container), error) &&
-              (!rows.is_short || losses_note_cut(container, error)) &&
+    /* Counting its memory would put all threads behind one lock. Only the first call can stop it.
+     */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, false);
+    bool ok = open_database(file->path, &rows.database, error) &&
+              ((!rows.is_short && !has_log) || losses_note_cut(container, error)) &&
               read_tables(container, &rows, error);
+    sqlite3_close(rows.database);
     channels_free(&rows.channels);
     return ok;
 }
 
-static void close_db3(Part *part)
+static void close_db3(void *database)
 {
-    sqlite3_close(part->handle);
+    sqlite3_close(database);
 }
 
 const ContainerFormat db3_format = {"ROS 2 database",  true, probe, index_db3, .read = read_row,

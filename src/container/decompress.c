@@ -95,8 +95,10 @@ static bool run(Flow *flow, const Chunk *chunk, Error *error)
     for (plain->size = 0;; room = 2 * plain->size > room ? 2 * plain->size : room) {
         /* One spare byte shows that there is more than there should be. */
         flow->limit = (room < most ? room : most) + 1;
-        if (!bytes_reserve(plain, flow->limit, error))
+        size_t done = plain->size;
+        if (!(done ? bytes_reserve : bytes_allocate)(plain, flow->limit, error))
             return false;
+        plain->size = done;
         size_t progress = plain->size - flow->in.size;
         Step step = codecs[chunk->codec].step(flow);
         if (step == STEP_NO_MEMORY)

@@ -16,7 +16,10 @@ struct ContainerFormat {
 
     /* Finds the message in the record that starts `bytes`. False if that is not this message's. */
     bool (*unwrap)(ByteView bytes, const Message *message, ByteView *content);
-    /* Reads a chunk that is not a range of the file. */
-    bool (*read)(const Part *part, const Chunk *chunk, Bytes *bytes, Error *error);
-    void (*close)(Part *part);
+    /*
+     * Reads a chunk that is not a range of the file. `*handle` is NULL, or what an earlier call for
+     * this file left there. No other thread has it, and `close` frees it.
+     */
+    bool (*read)(const char *path, void **handle, const Chunk *chunk, Bytes *bytes, Error *error);
+    void (*close)(void *handle);
 };

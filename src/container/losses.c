@@ -11,7 +11,7 @@ bool losses_note_cut(Container *container, Error *error)
            (container->cut = pool_format(&container->strings, error,
                                          "%s: the recording was cut off, or never closed; every "
                                          "whole frame in it is read",
-                                         container_newest_part(container)->path));
+                                         container_newest_part(container)));
 }
 
 bool losses_note_error(Container *container, Error *error)
@@ -39,7 +39,7 @@ bool losses_note_damage(Container *container, const char *unit, uint64_t place, 
                         Error *error)
 {
     error_set(error, ERROR_INPUT, "%s: damaged near %s %" PRIu64 "; copy it again",
-              container_newest_part(container)->path, unit, place);
+              container_newest_part(container), unit, place);
     return note_gap_at(container, chunk, error);
 }
 

@@ -60,13 +60,13 @@ static bool add_part(Container *container, Window *file, Error *error)
                         : "the file is empty");
     if (first && (first != format || !format->may_be_split))
         return fail(error, "%s: it cannot be a part of the same recording as %s; name one",
-                    file->path, container->parts->path);
-    Part *parts = array_grow(container->parts, container->part_count, sizeof *parts, error);
+                    file->path, *container->parts);
+    const char **parts = array_grow(container->parts, container->part_count, sizeof *parts, error);
     if (!parts)
         return false;
     container->format = format;
     container->parts = parts;
-    parts[container->part_count++] = (Part){file->path};
+    parts[container->part_count++] = file->path;
     return format->index(container, file, error);
 }
 
@@ -151,9 +151,6 @@ const char *container_format_name(const Container *container)
 void container_close(Container *container)
 {
     cache_close(container);
-    for (size_t i = 0; i < container->part_count; i++)
-        if (container->format->close)
-            container->format->close(&container->parts[i]);
     FOR_EACH_STREAM (stream, container) {
         free(stream->messages);
         free(stream);

@@ -88,8 +88,8 @@ static bool decode_message(const EncodedImage *encoded, DecoderScratch *scratch,
 EncodedImage image_in_message(const Stream *stream, size_t index, const char *name)
 {
     const Container *container = stream->container;
-    const Part *part = &container->parts[container->chunks[stream->messages[index].chunk].part];
-    return (EncodedImage){name, part->path, decode_message, stream, index};
+    const char *path = container->parts[container->chunks[stream->messages[index].chunk].part];
+    return (EncodedImage){name, path, decode_message, stream, index};
 }
 
 static bool read_calibration(const FrameInfo *frame, Calibration *calibration, Error *error)

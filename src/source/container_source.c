@@ -125,9 +125,9 @@ static bool open_container(Recording *recording, const SourceChoices *choices, N
     if (!container)
         return false;
     recording->layout = container_format_name(container);
-    if (path_is_folder(container->path) && !words_match_suffix(container->parts->path, "mcap|db3"))
+    if (path_is_folder(container->path) && !words_match_suffix(*container->parts, "mcap|db3"))
         notes_add(notes, NOTE_INFO, "%s: no images found, so %s is read", container->path,
-                  container->parts->path);
+                  *container->parts);
     if (container->cut)
         notes_add(notes, NOTE_WARNING, "%s", container->cut);
     Stream *depth, *color;
@@ -141,7 +141,7 @@ static bool open_container(Recording *recording, const SourceChoices *choices, N
               depth->count == 1 ? "" : "s", depth->name, color ? ", with colour from " : "",
               color ? color->name : "");
     for (size_t i = 0; i < container->part_count; i++)
-        if (!recording_note_file(recording, "", container->parts[i].path, error))
+        if (!recording_note_file(recording, "", container->parts[i], error))
             return false;
     return (!color || open_pairing(recording, color, choices->max_time_diff, error)) &&
            add_frames(recording, open, error) &&

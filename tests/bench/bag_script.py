@@ -8,9 +8,10 @@ import sys
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from numpy_cloud import write_cloud  # noqa: E402
 from rosbags.rosbag1 import Reader  # noqa: E402
 from rosbags.typesys import Stores, get_typestore  # noqa: E402
+
+from numpy_cloud import write_cloud  # noqa: E402
 
 path, scale, output, processes = sys.argv[1], float(sys.argv[2]), sys.argv[3], int(sys.argv[4])
 store = get_typestore(Stores.ROS1_NOETIC)

@@ -269,7 +269,7 @@ def main() -> None:
     parser.add_argument(
         "parts",
         nargs="*",
-        help="jpeg png call merge fuse track filters clean scaling bandwidth bag large; default all",
+        help="jpeg png call merge fuse track filters clean scaling bandwidth bag large",
     )
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--frames", type=int, default=1000, help="4 MB of tmpfs each")
