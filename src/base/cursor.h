@@ -1,5 +1,4 @@
-/* Reads fields from bytes in memory. Past the end it gives zeros and fails, so one check suffices.
- */
+/* Reads fields from bytes. Past the end it gives zeros and fails, so one check suffices. */
 #pragma once
 
 #include <string.h>

@@ -6,8 +6,7 @@
 enum { OP_MESSAGE = 2, OP_BAG_HEADER, OP_INDEX, OP_CHUNK, OP_CHUNK_INFO, OP_CONNECTION };
 enum { INDEX_ENTRY_SIZE = 12, FIRST_RECORD_MAX = 4096 };
 
-/* The value of the field that starts with `name=`, in a header; a failed cursor if there is none.
- */
+/* The value of the header's field that starts with `name`; a failed cursor if there is none. */
 static Cursor field(ByteView header, const char *name)
 {
     for (Cursor fields = {header}; cursor_left(&fields) > 0 && !fields.has_failed;) {

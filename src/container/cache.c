@@ -1,10 +1,9 @@
 #include "container/cache.h"
 
-#include <inttypes.h>
-#include <libdeflate.h>
 #include <stdlib.h>
 
 #include "base/thread.h"
+#include "container/chunk_reader.h"
 #include "container/decompress.h"
 #include "container/format.h"
 
@@ -33,20 +32,12 @@ struct CacheSlot {
         *error; /* of SLOT_FAILED, so that a damaged chunk is not tried for each of its messages */
 };
 
-/* What a thread needs to read a chunk. Making it anew each time would be slow, or scatter the heap.
- */
-typedef struct {
-    Bytes packed;
-    void *handle; /* the format's, for this part */
-    uint16_t part;
-} Reader;
-
 struct ChunkCache {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     uint64_t uses;
     size_t size, capacity, slot_count;
-    Reader *idle; /* the readers that no thread has */
+    ChunkReader *idle; /* the readers that no thread has */
     size_t idle_count;
     CacheSlot slots[];
 };
@@ -54,39 +45,6 @@ struct ChunkCache {
 #define FOR_EACH_SLOT(slot, cache)                                                                 \
     for (CacheSlot *slot /* NOLINT: a declaration */ = (cache)->slots;                             \
          (slot) < (cache)->slots + (cache)->slot_count; (slot)++)
-
-static void close_handle(const Container *container, Reader *reader)
-{
-    if (reader->handle)
-        container->format->close(reader->handle);
-    reader->handle = NULL;
-}
-
-static bool read_chunk(const Container *container, const Chunk *chunk, Reader *reader, Bytes *bytes,
-                       Error *error)
-{
-    const char *path = container->parts[chunk->part];
-    if (chunk->is_lost)
-        return fail(error, "it lay in a part of the recording that is lost; copy that again");
-    if (reader->part != chunk->part)
-        close_handle(container, reader);
-    reader->part = chunk->part;
-    if (container->format->read)
-        return container->format->read(path, &reader->handle, chunk, bytes, error);
-    bool ok = (chunk->size <= CHUNK_SIZE_MAX && chunk->plain_size <= CHUNK_SIZE_MAX) ||
-              fail(error, "it is larger than the limit of %zu MiB", CHUNK_SIZE_MAX / MEBIBYTE);
-    if (ok && !file_read_range(path, chunk->offset, chunk->size,
-                               chunk->codec ? &reader->packed : bytes, error))
-        return false;
-    ok = ok && (!chunk->codec || decompress(chunk, bytes_view(&reader->packed), bytes, error));
-    if (ok && chunk->crc && !chunk->is_cut &&
-        libdeflate_crc32(0, bytes->data, bytes->size) != chunk->crc)
-        ok = fail(error, "its checksum is wrong");
-    if (ok || error->kind != ERROR_INPUT)
-        return ok;
-    error_prefix(error, "%s: the chunk at byte %" PRIu64 " is damaged (", path, chunk->offset);
-    return error_append(error, "); copy the file again");
-}
 
 /* The functions from here to reading_of_chunk are called with the lock held. */
 
@@ -162,9 +120,9 @@ static void load(Container *container, CacheSlot *slot)
 {
     ChunkCache *cache = container->cache;
     Error error;
-    Reader reader = cache->idle_count ? cache->idle[--cache->idle_count] : (Reader){0};
+    ChunkReader reader = cache->idle_count ? cache->idle[--cache->idle_count] : (ChunkReader){0};
     pthread_mutex_unlock(&cache->lock);
-    bool ok = read_chunk(container, &container->chunks[slot->chunk], &reader, &slot->bytes, &error);
+    bool ok = chunk_read(&reader, container, &container->chunks[slot->chunk], &slot->bytes, &error);
     pthread_mutex_lock(&cache->lock);
     cache->idle[cache->idle_count++] = reader;
     slot->state = ok ? SLOT_READY : SLOT_FAILED;
@@ -274,7 +232,7 @@ bool cache_open(Container *container, Error *error)
     cache->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     cache->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     cache->slot_count = count;
-    cache->idle = calloc(count, sizeof(Reader));
+    cache->idle = calloc(count, sizeof(ChunkReader));
     return cache->idle || fail_memory(error);
 }
 
@@ -285,11 +243,8 @@ void cache_trim(Container *container)
     FOR_EACH_SLOT (slot, cache)
         if (slot->readers == 0)
             empty(cache, slot);
-    while (cache->idle_count > 0) {
-        Reader *reader = &cache->idle[--cache->idle_count];
-        close_handle(container, reader);
-        bytes_free(&reader->packed);
-    }
+    while (cache->idle_count > 0)
+        chunk_reader_free(&cache->idle[--cache->idle_count], container);
     pthread_mutex_unlock(&cache->lock);
 }
 

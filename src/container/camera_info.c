@@ -64,8 +64,7 @@ static const Stream *find_by_name(const Stream *images, const char *base)
     return NULL;
 }
 
-/* Under any other name, one for the images' frame counts: the only one, or the one of their role.
- */
+/* Under any other name, one in the images' frame will do: the only one, or that of their role. */
 static bool find_by_frame(CameraStream *camera, const Stream *images, Notes *notes, Error *error)
 {
     const Stream *unused = NULL;

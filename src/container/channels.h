@@ -29,7 +29,6 @@ bool channels_define_type(Channels *channels, uint32_t id, ByteView name, Error 
 bool channels_has(const Channels *channels, uint32_t id);
 /* Where to add the channel's messages. NULL on failure. */
 Stream *channels_stream(Channels *channels, uint32_t id, Error *error);
-/* Gives waiting messages to their streams. `undefined` gets a channel that has none yet, or NULL.
- */
+/* Gives waiting messages to their streams. `undefined` gets a channel without one, or NULL. */
 bool channels_settle(Channels *channels, const Channel **undefined, Error *error);
 void channels_free(Channels *channels);

@@ -201,8 +201,7 @@ static bool index_db3(Container *container, Window *file, Error *error)
                  file->path,
                  .is_short = size > file->size && !has_log,
                  .size_max = has_log ? CHUNK_SIZE_MAX : file->size};
-    /* Counting its memory would put all threads behind one lock. Only the first call can stop it.
-     */
+    /* Counting memory would put all threads behind one lock. This fails once SQLite is in use. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, false);
     bool ok = open_database(file->path, &rows.database, error) &&
               ((!rows.is_short && !has_log) || losses_note_cut(container, error)) &&

@@ -83,8 +83,7 @@ bool codec_named(ByteView name, const char *path, uint8_t *codec, Error *error)
                 path, view_text(name).text);
 }
 
-/* A stated size is believed only as far as real images shrink; beyond that, room grows with need.
- */
+/* A stated size is believed as far as real images shrink; beyond that, room grows with need. */
 enum { RATIO_BELIEVED = 16, ROOM_MIN = 1 << 16 };
 
 static bool run(Flow *flow, const Chunk *chunk, Error *error)

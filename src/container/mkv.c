@@ -244,8 +244,7 @@ static bool read_element(Reader *reader, uint64_t *at, bool *is_valid, Error *er
     }
 }
 
-/* Moves `*at` on to the next cluster, or to the file's end. A cluster starts with a time or a CRC.
- */
+/* Moves `*at` on to the file's end or the next cluster, which starts with a time or a CRC. */
 static bool find_cluster(Window *file, uint64_t *at, Error *error)
 {
     for (; *at < file->size; ++*at) {

@@ -8,8 +8,7 @@ bool container_is_file(const char *path);
 /* True for a folder that has files with the formats' suffixes. */
 bool container_is_in_folder(const char *path);
 
-/* Finds every message, but reads few. It copies `path`. Call container_close whatever the result.
- */
+/* Finds every message, but reads few. It copies `path`. Call container_close in any case. */
 bool container_open(Container *container, const char *path, int threads, Error *error);
 const char *container_format_name(const Container *container);
 void container_close(Container *container);

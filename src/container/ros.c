@@ -45,8 +45,7 @@ Stream *ros_add_stream(Container *container, const char *topic, const char *type
     return stream;
 }
 
-/* CDR starts with its kind, of which 0 is big-endian and 1 little-endian, and two bytes of options.
- */
+/* CDR starts with its kind (0 is big-endian, 1 little-endian) and two bytes of options. */
 Cursor ros_start(const Stream *stream, ByteView message)
 {
     Cursor preamble = {message, .is_big_endian = true};

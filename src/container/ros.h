@@ -1,5 +1,4 @@
-/* The ROS messages that matter here, as ROS 1 and ROS 2 serialise them. Views point into the
- * message. */
+/* The ROS 1 and ROS 2 messages that matter here. Views point into the message. */
 #pragma once
 
 #include "container/container.h"

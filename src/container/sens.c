@@ -1,5 +1,4 @@
-/* ScanNet's .sens: a header with both cameras, then frames of a pose, a colour and a depth image.
- */
+/* ScanNet's .sens: a header with both cameras, then frames of a pose, colour and depth. */
 #include <math.h>
 
 #include "container/format.h"

@@ -1,11 +1,9 @@
-/* Fills a tree from a container's messages. They lie in all chunks, so it reads no more than it
- * must. */
+/* Fills a tree from its messages. They lie in all chunks, so it reads as few as it can. */
 #pragma once
 
 #include "container/tf.h"
 
-/* Reads the recording's start, until it shows that way; to the root, one on which something moves.
- */
+/* Reads the recording's start until it shows that way; if to the root, one that moves. */
 bool tf_read_start(TfTree *tree, const char *from, const char *to, Error *error);
 /*
  * The same, and if that is quick the last second too, which shows links that began late. Read no

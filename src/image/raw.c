@@ -72,8 +72,7 @@ static void copy_row(const Encoding *encoding, const uint8_t *restrict from, uin
     }
 }
 
-/* ITU-R BT.601 with luma from 16 to 235, as USB cameras send it. Its factors have 16 fraction bits.
- */
+/* ITU-R BT.601 with luma from 16 to 235, as USB cameras send it, in 16 fraction bits. */
 enum { FROM_Y = 76309, R_FROM_V = 104597, G_FROM_U = -25675, G_FROM_V = -53279, B_FROM_U = 132201 };
 
 static uint8_t to_byte(int fixed)

@@ -10,8 +10,7 @@ typedef struct {
     bool is_big_endian;
 } RawLayout;
 
-/* The bytes of such an image without padding; 0 if the encoding is unknown or the size too large.
- */
+/* Its bytes without padding; 0 if the encoding is unknown or the size too large. */
 size_t raw_size(const RawLayout *layout);
 
 bool raw_fail_encoding(const Image *image, const char *encoding, Error *error);
