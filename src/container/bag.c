@@ -43,7 +43,9 @@ static bool parse(ByteView start, Record *record)
     ByteView header = cursor_counted(&cursor);
     record->data_size = cursor_u32(&cursor);
     record->head_size = cursor.at;
-    bool ok = !cursor.has_failed;
+    if (cursor.has_failed)
+        return false;
+    bool ok = true;
     uint64_t op = number_field(header, "op=", 1, &ok);
     if (op == OP_MESSAGE || op == OP_INDEX || op == OP_CONNECTION)
         record->channel = (uint32_t)number_field(header, "conn=", 4, &ok);

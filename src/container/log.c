@@ -214,17 +214,22 @@ static bool add_record(Log *log, uint64_t at, const Record *record, Error *error
 
 typedef enum { FOUND_NOTHING, FOUND_CUT, FOUND_WHOLE } Found;
 
+static Found classify(const Log *log, uint64_t at, ByteView start, Record *record)
+{
+    if (!parse(log->syntax, start, record) ||
+        (record->kind == RECORD_INDEX && record->data_size > CHUNK_SIZE_MAX))
+        return FOUND_NOTHING;
+    return record->is_open || record->data_size > log->file->size - at - record->head_size
+               ? FOUND_CUT
+               : FOUND_WHOLE;
+}
+
 static bool look_at(Log *log, uint64_t at, Record *record, Found *found, Error *error)
 {
     ByteView start;
     if (!window_show(log->file, at, HEAD_MAX, &start, error))
         return false;
-    *found = FOUND_NOTHING;
-    if (parse(log->syntax, start, record) &&
-        (record->kind != RECORD_INDEX || record->data_size <= CHUNK_SIZE_MAX))
-        *found = record->is_open || record->data_size > log->file->size - at - record->head_size
-                     ? FOUND_CUT
-                     : FOUND_WHOLE;
+    *found = classify(log, at, start, record);
     return true;
 }
 
@@ -257,15 +262,15 @@ static bool find_next_record(Log *log, uint64_t *at, Error *error)
 {
     for (ByteView start; *at < log->file->size; ++*at) {
         Record record;
-        Found found;
         if (!window_show(log->file, *at, HEAD_MAX, &start, error))
             return false;
         /* No record starts with a zero, and a power cut may leave gigabytes of them. */
-        for (size_t i = 0; i + 1 < start.size && start.data[i] == 0; i++)
-            ++*at;
-        if (!look_at(log, *at, &record, &found, error))
-            return false;
-        if (found == FOUND_WHOLE && can_resume_at(log, &record))
+        size_t zeros = 0;
+        while (zeros < start.size && start.data[zeros] == 0)
+            zeros++;
+        *at += zeros - (zeros > 0);
+        if (zeros == 0 && classify(log, *at, start, &record) == FOUND_WHOLE &&
+            can_resume_at(log, &record))
             break;
     }
     return true;
