@@ -138,6 +138,11 @@ def test_a_stated_count_keeps_the_numbers_after_a_wide_hole(kind):
     assert len(statuses("changed", "-o", "o", status=1)) == COUNT and "renumbered" not in said
 
 
+def test_one_chunk_s_garbled_codec_costs_only_that_chunk():
+    content = write_depths("bag lz4").replace(b"=lz4", b"=lz5", 1)
+    assert convert_changed(content, status=1)[0] == dict(list(whole_clouds().items())[2:])
+
+
 def test_an_index_that_names_the_wrong_stream_is_noticed():
     content = write_depths("bag")
     at = content.find(b"conn=\1", place_of(content, 5))

@@ -28,8 +28,7 @@ struct CacheSlot {
     uint64_t last_use;
     size_t counted; /* its share of the cache's `size` */
     Bytes bytes;
-    Error
-        *error; /* of SLOT_FAILED, so that a damaged chunk is not tried for each of its messages */
+    Error *error; /* of SLOT_FAILED, so that it is not tried again for each message */
 };
 
 struct ChunkCache {

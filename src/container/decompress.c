@@ -72,15 +72,12 @@ static const struct {
               [CODEC_ZSTD] = {"zstd", step_zstd},
               [CODEC_BZ2] = {"bz2", step_bz2}};
 
-bool codec_named(ByteView name, const char *path, uint8_t *codec, Error *error)
+bool codec_named(ByteView name, uint8_t *codec)
 {
-    for (*codec = CODEC_NONE; *codec < COUNT_OF(codecs); ++*codec)
-        if (name.size == 0 || view_equals(name, codecs[*codec].name))
+    for (*codec = COUNT_OF(codecs) - 1; *codec > CODEC_NONE; --*codec)
+        if (view_equals(name, codecs[*codec].name))
             return true;
-    return fail(error,
-                "%s: its chunks are compressed with '%.40s', which is not supported; convert it "
-                "to lz4, zstd or none",
-                path, view_text(name).text);
+    return name.size == 0 || view_equals(name, codecs[CODEC_NONE].name);
 }
 
 /* A stated size is believed as far as real images shrink; beyond that, room grows with need. */

@@ -3,8 +3,8 @@
 
 #include "container/container.h"
 
-/* The codec that bags and MCAP files call by this name. Fails with `path` and the name if none. */
-bool codec_named(ByteView name, const char *path, uint8_t *codec, Error *error);
+/* Finds the Codec that bags and MCAP files call by this name. */
+bool codec_named(ByteView name, uint8_t *codec);
 
 /*
  * Replaces `plain` with the content of `chunk`, whose stored bytes are `packed`; of a cut chunk,

@@ -26,9 +26,11 @@ struct Log {
     Channels channels;
     Listed *listed;
     size_t listed_count;
-    int64_t last_time;    /* of the last message outside a chunk */
-    bool takes_index;     /* an index record here belongs to the last listed chunk */
-    pthread_mutex_t lock; /* over all of this, while chunks are scanned */
+    int64_t last_time; /* of the last message outside a chunk */
+    bool takes_index;  /* an index record here belongs to the last listed chunk */
+    bool has_known_codec;
+    ShortText unknown_codec; /* the name of one, or "" */
+    pthread_mutex_t lock;    /* over all of this, while chunks are scanned */
 };
 
 bool log_define_channel(Log *log, uint32_t id, uint32_t type_id, ByteView topic, ByteView coding,
@@ -160,8 +162,12 @@ static bool add_chunk(Log *log, uint64_t at, const Record *record, bool is_cut, 
 {
     Chunk chunk = {at + record->head_size, .crc = record->crc, .is_cut = is_cut};
     uint64_t size = is_cut ? log->file->size - chunk.offset : record->data_size;
-    return codec_named(record->codec, log->file->path, &chunk.codec, error) &&
-           list_chunk(log, chunk, size, chunk.codec ? record->plain_size : 0, error);
+    /* Among chunks that can be read, an unknown codec is one more kind of damage. */
+    chunk.is_lost = !codec_named(record->codec, &chunk.codec);
+    log->has_known_codec |= !chunk.is_lost;
+    if (chunk.is_lost)
+        log->unknown_codec = view_text(record->codec);
+    return list_chunk(log, chunk, size, chunk.codec ? record->plain_size : 0, error);
 }
 
 static bool add_index(Log *log, uint64_t at, const Record *record, Error *error)
@@ -313,12 +319,21 @@ static bool walk(Log *log, uint64_t at, uint64_t summary, Error *error)
     }
 }
 
+static bool check_codecs(const Log *log, Error *error)
+{
+    return log->has_known_codec || !*log->unknown_codec.text ||
+           fail(error,
+                "%s: its chunks are compressed with '%.40s', which is not supported; convert it to "
+                "lz4, zstd or none",
+                log->file->path, log->unknown_codec.text);
+}
+
 bool log_index(Container *container, Window *file, const LogSyntax *syntax, uint64_t start,
                uint64_t summary, Error *error)
 {
     Log log = {container, file, syntax, {container}, .lock = PTHREAD_MUTEX_INITIALIZER};
     bool ok = (!summary || read_summary(&log, summary, error)) &&
-              walk(&log, start, summary, error) &&
+              walk(&log, start, summary, error) && check_codecs(&log, error) &&
               parallel_each(log.listed_count, container->threads, scan_if_uncovered, &log, error) &&
               find_definitions(&log, error);
     channels_free(&log.channels);
