@@ -24,7 +24,7 @@ FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
 # Debian's Python, and beside its packages those that write bags.
 WRITERS := build/writers/ready
 TEST_PYTHON := build/writers/bin/python
-PYTEST = RGBD2PLY_BUILD=$(BUILD) $(TEST_PYTHON) -m pytest tests -q -rs $(PYTEST_FLAGS)
+PYTEST = OPENBLAS_NUM_THREADS=1 RGBD2PLY_BUILD=$(BUILD) $(TEST_PYTHON) -m pytest tests -q -rs $(PYTEST_FLAGS)
 WORKERS ?= -n $(shell nproc)
 
 $(BUILD)/tests/unit/kernel_sources.c: $(wildcard tests/unit/*.cl)

@@ -24,17 +24,15 @@ static void print_option(const Option *option)
 
 static void print_usage(void)
 {
-    puts(
-        "Usage: rgbd2ply [OPTION]... DEPTH [COLOR]    one frame; either may be -\n"
-        "       rgbd2ply [OPTION]... RECORDING        a folder, or a bag, MCAP, db3, MKV or .sens\n"
-        "       rgbd2ply [OPTION]... --list FILE      DEPTH<tab>COLOR<tab>OUTPUT lines\n"
-        "Turn depth and colour images into point clouds or a mesh, in metres.\n\n"
-        "  rgbd2ply depth.png color.png -o cloud.ply\n"
-        "  rgbd2ply depth.png color.png --view\n"
-        "  rgbd2ply depth.png color.png | meshlab-stdin\n"
-        "  rgbd2ply recording/ -o clouds/\n"
-        "  rgbd2ply scan.bag --info\n"
-        "  rgbd2ply my-scan/ --track --fuse -o room.glb --preview room.png");
+    puts("Usage: rgbd2ply [OPTION]... DEPTH [COLOR]    one frame; either may be -\n"
+         "       rgbd2ply [OPTION]... RECORDING        a folder, bag, MCAP, MKV or .sens\n"
+         "       rgbd2ply [OPTION]... --list FILE      DEPTH<tab>COLOR<tab>OUTPUT lines\n"
+         "Turn depth and colour images into point clouds or a mesh, in metres.\n\n"
+         "  rgbd2ply depth.png color.png -o cloud.ply\n"
+         "  rgbd2ply depth.png color.png --view\n"
+         "  rgbd2ply depth.png color.png | meshlab-stdin\n"
+         "  rgbd2ply recording/ -o clouds/\n"
+         "  rgbd2ply my-scan/ --track --fuse -o room.glb --preview room.png");
 }
 
 void print_brief_help(void)

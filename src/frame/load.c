@@ -74,9 +74,15 @@ static bool load_mask(Frame *frame, int mask_min, Error *error)
     return image_as_mask(mask, (unsigned)mask_min, error);
 }
 
+/* NULL also where the points are only to be painted as uncoloured. */
+static Image *decoded_color(Frame *frame)
+{
+    return frame->info.color.name ? &frame->color : NULL;
+}
+
 static bool resolve_rig(Frame *frame, const CameraChoices *choices, Error *error)
 {
-    const Image *color = frame->info.color.name ? &frame->color : NULL;
+    const Image *color = decoded_color(frame);
     const Calibration *fallback = frame->info.camera.fallback;
     Notes *notes = &frame->notes;
     Calibration found;
@@ -119,8 +125,7 @@ bool frame_load(Frame *frame, const LoadChoices *choices, int mask_min, Error *e
     if (!load_depth_and_color(frame, choices->cameras.depth_scale > 0, error) ||
         (frame_mask(frame) && !load_mask(frame, mask_min, error)))
         return false;
-    Image *images[] = {&frame->depth, frame->info.color.name ? &frame->color : NULL,
-                       frame_mask(frame)};
+    Image *images[] = {&frame->depth, decoded_color(frame), frame_mask(frame)};
     for (size_t i = 0; i < COUNT_OF(images); i++) {
         if (images[i] && images[i]->warning)
             notes_warn_once(&frame->notes, images[i]->warning, images[i]->label);

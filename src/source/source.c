@@ -108,18 +108,27 @@ static bool open_poses(Source *source, Notes *notes, Error *error)
                 choices->wants_labels ? "--save-poses needs" : "--merge and --fuse need");
 }
 
+static bool check_container_options(const Source *source, Notes *notes, Error *error)
+{
+    const SourceChoices *choices = source->choices;
+    bool has_topics = choices->containers.depth_topic || choices->containers.color_topic;
+    if (source->kind == &container_source || (!has_topics && !choices->poses.tf_frame))
+        return true;
+    if (!choices->list || choices->poses.tf_frame)
+        return fail_usage(error, "--depth-topic, --color-topic and --tf-frame choose within a bag "
+                                 "or another container; name one, or leave them out");
+    notes_add(notes, NOTE_WARNING, "a list names its images, so the topic options do nothing");
+    return true;
+}
+
 bool source_open(Source *source, const SourceChoices *choices, Notes *notes, Error *error)
 {
     *source = (Source){.choices = choices, .kind = kind_for(choices), .last_label = -INFINITY};
     Recording *recording = &source->recording;
     if (!source->kind)
         return fail(error, "%s: it is no longer there; check the path", choices->recording);
-    const ContainerChoices *topics = &choices->containers;
-    if ((topics->depth_topic || topics->color_topic || choices->poses.tf_frame) &&
-        source->kind != &container_source)
-        return fail_usage(error, "--depth-topic, --color-topic and --tf-frame choose within a bag "
-                                 "or another container; name one, or leave them out");
-    if (!source->kind->open(recording, choices, notes, error) ||
+    if (!check_container_options(source, notes, error) ||
+        !source->kind->open(recording, choices, notes, error) ||
         (choices->wants_poses && !open_poses(source, notes, error)) ||
         !read_frames_ahead(source, error) ||
         !masks_open(&source->masks, choices->mask, &recording->strings, error) ||
