@@ -125,6 +125,7 @@ def test_frames_without_poses_are_refused():
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.plain_build
 def test_a_bumpy_shape_is_a_closed_manifold(seed):
     random = np.random.default_rng(seed)
     places = random.normal(size=(30, 3))
@@ -161,6 +162,7 @@ def test_normals_are_unit_and_point_outward():
 
 @pytest.mark.parametrize("degrees", [60, 75, 80])
 @pytest.mark.parametrize("across", [(1, 0), (0, 1), (0.6, -0.8)], ids=["x", "y", "diagonal"])
+@pytest.mark.plain_build
 def test_a_steep_plane_has_no_holes(degrees, across, kernel_style):
     angle = np.radians(degrees)
     normal = np.array([*np.multiply(across, np.sin(angle)), -np.cos(angle)])

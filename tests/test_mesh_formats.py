@@ -66,6 +66,7 @@ def read_glb(content):
 
 
 @pytest.mark.parametrize("job", [*MESHES, (*SAMPLE, "--stride", 8), (SAMPLE[0], "--voxel", 0.1)])
+@pytest.mark.plain_build
 def test_a_glb_has_y_up_and_linear_colours(job):
     plain = convert(*job, "--normals")
     run(*job, "--normals", "-o", "a.GLB")
