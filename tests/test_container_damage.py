@@ -150,6 +150,12 @@ def test_an_index_that_names_the_wrong_stream_is_noticed():
     assert "2 of the 12 images" in convert_changed(content, status=1)[1]
 
 
+@pytest.mark.parametrize("kind, length", [("bag", 13), ("mcap", 8), ("mcap", 9), ("mkv", 4)])
+def test_a_file_that_is_cut_after_its_signature(kind, length):
+    Path("cut").write_bytes(write_depths(kind)[:length])
+    refused("cut", "-o", "o", naming="cut off before any")
+
+
 def test_a_bag_that_is_cut_in_its_summary_loses_nothing():
     clouds, said = convert_changed(write_depths("bag")[:-100])
     assert clouds == whole_clouds() and "cut off" in said

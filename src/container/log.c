@@ -306,14 +306,14 @@ static bool walk(Log *log, uint64_t at, uint64_t summary, Error *error)
         uint64_t next = last + 1;
         if (!find_next_record(log, &next, error))
             return false;
-        if (next == end && (!summary || (at >= summary && !log->syntax->has_last_record)))
+        if (next >= end && (!summary || (at >= summary && !log->syntax->has_last_record)))
             return losses_note_cut(log->container, error) &&
                    look_at(log, at, &record, &found, error) &&
                    (!found || record.kind != RECORD_CHUNK ||
                     add_chunk(log, at, &record, true, error));
         if (!losses_note_damage(log->container, "byte", at, log->container->chunk_count, error))
             return false;
-        if (next == end)
+        if (next >= end)
             return true;
         last = at = next;
     }
