@@ -147,7 +147,7 @@ lint-kernels: | $(AFTER_SETUP)
 lint: $(RUFF) lint-kernels
 	tests/lint_includes.sh
 	clang-format --dry-run -Werror $(C_FILES) $(wildcard src/*/*.h tests/*/*.h tests/*/*.cl cl/*/*)
-	$(CC) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only $(C_FILES)
+	$(CC) $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only $(filter tests/%,$(C_FILES))
 	$(MAKE) -s $(BUILD)/strict/rgbd2ply BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror'
 	printf '%s\n' $(C_FILES) | xargs -P $$(nproc) -I FILE clang-tidy --quiet FILE -- $(LANGUAGE)
 	$(RUFF) check --no-cache samples tests
