@@ -56,6 +56,7 @@ def test_projection_and_sampling_agree_with_opencv(monkeypatch):
 
 @pytest.mark.parametrize("zoom", [0.6, 1, 3])
 @pytest.mark.parametrize("eye", [(0.08, 0, 0), (-0.05, 0.05, 0)])
+@pytest.mark.plain_build
 def test_a_box_is_not_painted_on_the_wall_behind_it(eye, zoom, kernel_style):
     scene = [Plane((0, 0, 2.5), (0, 0, -1), BLUE), Box((-0.15, -0.12, 0.8), (0.12, 0.15, 1), RED)]
     view, arguments = shoot(scene, eye, zoom)

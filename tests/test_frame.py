@@ -54,7 +54,8 @@ def test_every_dumped_stage_equals_the_reference(size, normalize):
     assert abs(images.load("s/color.png") - 255 * rgba[..., :3]).max() <= 0.501
 
 
-@pytest.mark.parametrize("seed", range(16))
+# A seed's four bits choose the kernels. These hold every combination of any three of them.
+@pytest.mark.parametrize("seed", [0, 1, 2, 4, 7, 8, 11, 13, 14, 15])
 def test_random_frames_and_options_agree_in_both_pipelines(seed, monkeypatch):
     random = np.random.default_rng(seed)
     monkeypatch.setenv("RGBD2PLY_KERNEL_STYLE", ["cpu", "gpu"][seed % 2])

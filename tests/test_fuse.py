@@ -90,6 +90,7 @@ def record_ball(views, fy=FOCAL):
 
 
 @pytest.mark.parametrize("fy", [FOCAL, -FOCAL])
+@pytest.mark.plain_build
 def test_a_noisy_ball_is_closed_true_and_wound_outward(fy, kernel_style):
     record_ball(60, fy)
     mesh = read_ply(run("r", "--fuse", *camera(fy)).stdout)
@@ -178,6 +179,7 @@ def test_a_steep_plane_has_no_holes(degrees, across, kernel_style):
 
 @pytest.mark.parametrize("gap", [0.12, 0.5])
 @pytest.mark.parametrize("sides", [[0], [-0.4, 0, 0.4]], ids=["one view", "three views"])
+@pytest.mark.plain_build
 def test_a_box_before_a_wall_has_no_false_wall(gap, sides, kernel_style):
     """A gap of less than two truncations, 8 voxels, may be bridged."""
     box = Box((-0.152, -0.103, 1.003), (0.148, 0.097, 1.103), BLUE)

@@ -82,6 +82,7 @@ def test_a_ball_is_round_whole_shaded_and_fills_the_frame(kind):
 
 @pytest.mark.parametrize("size", ["64x48", "1200x900"])
 @pytest.mark.parametrize("stride", [1, 12])
+@pytest.mark.plain_build
 def test_a_slanted_noisy_cloud_has_no_speckle_at_any_density(size, stride):
     depth = cast(
         [Plane((0, 0, 2), (0.3, -1, -1), RED)], pinhole_rays(320, 240, (300, 300, 159.5, 119.5))
@@ -93,6 +94,7 @@ def test_a_slanted_noisy_cloud_has_no_speckle_at_any_density(size, stride):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.plain_build
 def test_no_wall_or_ceiling_hides_the_inside_of_a_room(kind):
     walls = [
         Plane(side, tuple(-np.sign(side)), BLUE)

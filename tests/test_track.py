@@ -44,6 +44,7 @@ def scene_points():
 
 
 @pytest.mark.parametrize("has_color", [True, False])
+@pytest.mark.plain_build
 def test_a_stroll_becomes_the_room(has_color, kernel_style):
     truth = stroll(16, 2)
     record(truth, has_color=has_color)
