@@ -17,7 +17,7 @@ JOBS = [
     "d.png c.png --organized --format npy --stride 2 --mask d.png --distortion 0.1,0,0,0",
     "d.tiff deep.png --dump-stages s --rgb-norm --format pcd --radial-depth",
     "d.png c.png --lut t.cube",
-    "d.png --edge-filter",
+    "d.png --edge-filter --crop -9,9,-9,9,0,2",
     "d.png c.png --normals --dump-stages s",
     "d.png c.png --normals --voxel 0.1",
     "--list list --merge --poses poses --voxel 0.001",

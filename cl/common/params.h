@@ -16,6 +16,7 @@ enum {
     PIXEL_NO_RAY,
     PIXEL_EDGE,
     PIXEL_UNCOLORED_DROPPED, /* uncoloured, and --uncolored is drop */
+    PIXEL_CROPPED,
     PIXEL_STATUS_COUNT
 };
 
@@ -64,9 +65,9 @@ typedef struct {
     float jump; /* neighbours whose depths differ by more than jump * z are on two surfaces */
 } FrameParams;
 
-/* Only the pack kernels see this. All that comes before them works in the camera's axes. */
+/* Only cropping and packing see this. All that comes before them works in the camera's axes. */
 typedef struct {
-    float to_output[12]; /* a 3x4 matrix by rows: the pose, then the axes */
+    float to_output[12]; /* a 3x4 matrix by rows: the pose, --transform, then the axes */
     int flip_winding;    /* the way to the output mirrors */
 } PlacementParams;
 

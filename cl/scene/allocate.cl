@@ -69,10 +69,11 @@ INLINE Boxes boxes_at(global const float *readings, global const float2 *rays, i
 }
 
 /* Appends keys for insert.cl, some more than once. It counts those past `room` too. */
-INLINE void append_missing(TABLE_PARAMETERS, int3 box, int3 origin, global int4 *keys,
-                           global uint *count, uint room)
+INLINE void append_missing(TABLE_PARAMETERS, int3 box, int3 origin, int3 least, int3 most,
+                           global int4 *keys, global uint *count, uint room)
 {
-    int3 first = (box >> 1) + origin, last = first + (box & 1);
+    int3 corner = (box >> 1) + origin;
+    int3 first = max(corner, least), last = min(corner + (box & 1), most);
     for (int z = first.z; z <= last.z; z++)
         for (int y = first.y; y <= last.y; y++)
             for (int x = first.x; x <= last.x; x++)
@@ -86,8 +87,8 @@ INLINE void append_missing(TABLE_PARAMETERS, int3 box, int3 origin, global int4 
 /* A work-item takes LANES columns of `rows` rows, `step` apart. Most boxes equal a neighbour's. */
 kernel PER_PIXEL void findMissingBlocks(TABLE_PARAMETERS, global const float *readings,
                                         global const float2 *rays, int rays_width, int rows,
-                                        int step, FrameParams grid, ViewParams view,
-                                        global int4 *keys, global uint *count, uint room)
+                                        int step, FrameParams grid, ViewParams view, int3 least,
+                                        int3 most, global int4 *keys, global uint *count, uint room)
 {
     int u = get_global_id(0) * LANES, top = get_global_id(1) * rows * step;
     if (u >= grid.width)
@@ -108,7 +109,7 @@ kernel PER_PIXEL void findMissingBlocks(TABLE_PARAMETERS, global const float *re
             lanes ^= 1U << lane;
             int3 box = (int3)(xs[lane], ys[lane], zs[lane]);
             if ((box.x ^ last.x) | (box.y ^ last.y) | (box.z ^ last.z))
-                append_missing(TABLE, last = box, origin, keys, count, room);
+                append_missing(TABLE, last = box, origin, least, most, keys, count, room);
         }
     }
 }

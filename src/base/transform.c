@@ -125,15 +125,18 @@ bool transform_is_finite(const Transform *transform)
     return true;
 }
 
+double transform_distortion(const Transform *transform)
+{
+    double most = 0;
+    for (int i = 0; i < 3; i++)
+        for (int k = 0; k < 3; k++)
+            most = fmax(most, fabs(vector_dot(transform->m[i], transform->m[k]) - (i == k)));
+    return most;
+}
+
 bool transform_is_rigid(const Transform *transform)
 {
-    for (int i = 0; i < 3; i++) {
-        for (int k = 0; k < 3; k++) {
-            if (!(fabs(vector_dot(transform->m[i], transform->m[k]) - (i == k)) < RIGID_TOLERANCE))
-                return false;
-        }
-    }
-    return transform_is_finite(transform);
+    return transform_is_finite(transform) && transform_distortion(transform) < RIGID_TOLERANCE;
 }
 
 double transform_distance(const Transform *transform)

@@ -32,6 +32,8 @@ void transform_apply(const Transform *transform, const float in[3], double w, fl
 void transform_to_floats(const Transform *transform, float rows[12]);
 
 bool transform_is_finite(const Transform *transform);
+/* The largest entry of R R^T - I: about twice the share by which it stretches. R must be finite. */
+double transform_distortion(const Transform *transform);
 /* True if R is orthonormal, allowing for a matrix printed to only a few digits. */
 bool transform_is_rigid(const Transform *transform);
 /* Negative if the transform mirrors. */

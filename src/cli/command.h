@@ -27,7 +27,7 @@ typedef struct {
     double keep_warm; /* seconds; negative if it is not asked for */
     bool dry_run, info, quiet, verbose;
     /* Files to load once the whole command line has been checked. Each may be NULL. */
-    const char *camera, *color_camera, *extrinsics, *lut;
+    const char *camera, *color_camera, *extrinsics, *transform, *lut;
     Path camera_files[2]; /* the first two, without a #NAME */
     DepthEncoding encoding;
     bool mask_min_given, preview_adjusted;

@@ -31,7 +31,8 @@ Phrase describe_losses(const PixelCounts *counts, bool in_full)
         [PIXEL_MASKED] = "masked",
         [PIXEL_NO_RAY] = "outside the lens model",
         [PIXEL_EDGE] = "at edges",
-        [PIXEL_UNCOLORED_DROPPED] = "unseen by the colour camera"};
+        [PIXEL_UNCOLORED_DROPPED] = "unseen by the colour camera",
+        [PIXEL_CROPPED] = "outside --crop"};
     Phrase phrase = {""};
     if (counts->pixels[PIXEL_UNCOLORED])
         phrase_add(&phrase, "; %zu uncoloured", counts->pixels[PIXEL_UNCOLORED]);

@@ -33,8 +33,9 @@ bool json_print(json_t *line, Error *error)
 bool json_line_print(const FrameReport *report, const char *reason, Error *error)
 {
     static const char *const statuses[FRAME_STATUS_COUNT] = {
-        [FRAME_CONVERTED] = "ok",    [FRAME_EMPTY] = "empty",  [FRAME_EXISTS] = "skipped",
-        [FRAME_UNPOSED] = "skipped", [FRAME_LOST] = "skipped", [FRAME_FAILED] = "error"};
+        [FRAME_CONVERTED] = "ok",   [FRAME_EMPTY] = "empty",     [FRAME_EMPTIED] = "empty",
+        [FRAME_EXISTS] = "skipped", [FRAME_UNPOSED] = "skipped", [FRAME_LOST] = "skipped",
+        [FRAME_FAILED] = "error"};
     const FrameInfo *frame = &report->info;
     json_t *inputs = frame->color.name ? json_pack("[o, o]", json_text(frame->depth.name),
                                                    json_text(frame->color.name))

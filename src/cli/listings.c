@@ -72,7 +72,7 @@ static void print_value_completion(const Option *option)
             printf("%.*s ", (int)word.length, word.start);
     for (size_t i = 0; strstr(option->argument, "NAME|") && preset_at(i); i++)
         printf("%s ", preset_at(i)->name);
-    bool takes_file = option->read == read_path || option->read == read_extrinsics;
+    bool takes_file = option->read == read_path || starts_with(option->argument, "FILE|");
     printf("'%s ;;\n", takes_file ? "" : "; compopt +o default 2>/dev/null");
 }
 

@@ -24,7 +24,7 @@ const Option options[] = {
     {"ascii", 0, NULL, "write text instead of binary",
      read_flag, SETTING(output.style.ascii)},
     {"axes", 0, "camera|opengl|ros", "default camera: x right, y down, z forward",
-     read_choice, SETTING(axes)},
+     read_choice, SETTING(place.axes)},
     {"view", 0, NULL, "open the cloud in MeshLab (or $RGBD2PLY_VIEWER)",
      read_flag, SETTING(output.view)},
     {"preview", 0, "FILE.png", "draw the cloud or mesh; needs no display",
@@ -51,6 +51,8 @@ const Option options[] = {
      read_path, SETTING(source.mask)},
     {"mask-min", 0, "N", "the least mask value that is kept (default 1)",
      read_mask_min, SETTING(processing.mask_min), 0, UINT16_MAX},
+    {"mask-id", 0, "N[,N]...", "keep only these values of the mask",
+     read_ids, SETTING(load.mask_ids)},
     {"stride", 0, "N", "take every Nth pixel of every Nth row",
      read_integer, SETTING(processing.stride), 1, IMAGE_SIDE_MAX},
 
@@ -99,6 +101,12 @@ const Option options[] = {
      read_flag, SETTING(processing.organized)},
     {"voxel", 0, "M", "keep one mean point in each cell of M metres",
      read_number, SETTING(output.voxel), 1e-6, 1e6},
+
+    GROUP("Points"),
+    {"transform", 0, "FILE|R11,..,R33,TX,TY,TZ", "from the camera, or the world, to your own axes",
+     read_transform, IN(transform)},
+    {"crop", 0, "XMIN,XMAX,YMIN,YMAX,ZMIN,ZMAX", "keep this box, in the output's axes",
+     read_crop},
 
     GROUP("Scene"),
     {"fuse", 0, NULL, "one mesh of all frames; --voxel is its detail (0.01)",

@@ -10,7 +10,8 @@
 #include <unistd.h>
 
 #include "base/number.h"
-#include "camera/load.h"
+#include "cli/conflicts.h"
+#include "cli/option_files.h"
 #include "cli/options.h"
 #include "cloud/inspect.h"
 #include "match/join.h"
@@ -150,98 +151,6 @@ static bool read_operands(SourceChoices *source, int count, char **operands, Err
     return true;
 }
 
-/* The message for the first conflict between options, or NULL. */
-static const char *conflict_in(const Command *command)
-{
-    const Settings *settings = &command->settings;
-    const SourceChoices *source = &settings->source;
-    const OutputChoices *output = &settings->output;
-    const Processing *processing = &settings->processing;
-    const FusionChoices *fusion = &output->fusion;
-    bool batch = output->is_batch, to_stdout = path_is_stdio(output->path);
-    bool preview_to_stdout = path_is_stdio(output->preview);
-    bool states_pose_kind = source->poses.direction || source->poses.axes == POSE_AXES_OPENGL;
-    const struct {
-        bool broken;
-        const char *rule;
-    } rules[] = {
-        {path_is_stdio(source->depth) + path_is_stdio(source->color) + path_is_stdio(source->list) +
-                 path_is_stdio(source->mask) + path_is_stdio(source->poses.path) +
-                 path_is_stdio(command->lut) + path_is_stdio(command->extrinsics) >
-             1,
-         "only one input can be standard input; name a file for the other"},
-        {path_is_stdio(source->mask) && !source->depth, "--mask - serves one frame; name a file"},
-        {processing->min_depth > processing->max_depth,
-         "--min-depth is above --max-depth; swap them"},
-        {command->mask_min_given && !source->mask, "--mask-min needs --mask"},
-        {command->preview_adjusted && !output->preview,
-         "--preview-angle, --preview-size and --preview-background need --preview"},
-        {output->style.mesh && output->voxel > 0 && !fusion->is_on,
-         "--voxel dissolves the grid that --mesh follows; choose one, or use --fuse"},
-        {!fusion->is_on && (fusion->min_views || fusion->min_triangles >= 0),
-         "--min-views and --min-triangles need --fuse"},
-        {processing->organized && fusion->is_on,
-         "--organized keeps one frame's grid; leave out --fuse"},
-        {processing->organized && (output->style.mesh || output->voxel > 0 || output->merge),
-         "--organized keeps one frame's grid; leave out --mesh, --voxel and --merge"},
-        {settings->tracks && source->poses.path,
-         "--track finds the poses that --poses gives; choose one"},
-        {source->poses.tf_frame && (settings->tracks || source->poses.path),
-         "--tf-frame chooses among a bag's own poses; leave it out, or --track and --poses"},
-        {settings->tracks && source->frames.shard_count > 1,
-         "--track needs each frame after the last; leave out --shard, or use --track --save-poses "
-         "once and give the shards --poses"},
-        {settings->tracks && states_pose_kind,
-         "--pose-direction and --pose-axes describe given poses, and --track reads none"},
-        {states_pose_kind && !source->wants_poses,
-         "--pose-direction and --pose-axes need --merge, --fuse or --poses"},
-        {output->poses && !settings->tracks && !source->wants_poses,
-         "these frames use no poses, so there are none to save; add --track, --merge or --poses"},
-        {output->has_only_poses && settings->dump_folder,
-         "--dump-stages shows how clouds are made; add -o, or leave it out"},
-        {batch && output_is_shown(output),
-         "--view and --preview show one cloud; add --merge, or name one frame"},
-        {batch && to_stdout, "a recording gives many files; name a folder with -o, or add --merge"},
-        {batch && source->recording && !output->path && !command->dry_run,
-         "a recording gives many files; name a folder with -o, or add --merge"},
-        {settings->prints_json + to_stdout + preview_to_stdout > 1 && !command->dry_run,
-         "--json, the cloud and the preview cannot share standard output; name a file with -o"},
-        {path_is_stdio(output->poses) && (settings->prints_json || to_stdout || preview_to_stdout),
-         "the poses cannot share standard output; give --save-poses a file"},
-        {settings->prints_json && command->dry_run,
-         "--dry-run prints a list, not JSON; choose one"},
-    };
-    for (size_t i = 0; i < COUNT_OF(rules); i++)
-        if (rules[i].broken)
-            return rules[i].rule;
-    return NULL;
-}
-
-static void warn_about_outputs(Command *command)
-{
-    const SourceChoices *source = &command->settings.source;
-    const OutputChoices *output = &command->settings.output;
-    if (output->path && !output->is_batch &&
-        words_match_suffix(output->path, "png|jpg|jpeg|tif|tiff"))
-        notes_add(&command->notes, NOTE_WARNING,
-                  "%s gets a cloud, whatever it is called; --preview draws a picture",
-                  output->path);
-    if (output->path && output->is_batch && format_of_path(output->path) &&
-        !path_is_folder(output->path))
-        notes_add(
-            &command->notes, NOTE_WARNING,
-            "%s becomes a folder with a file for each frame; for one file, add --fuse or --merge",
-            output->path);
-    if (output->preview && *path_suffix(output->preview) &&
-        !words_match_suffix(output->preview, "png"))
-        notes_add(&command->notes, NOTE_WARNING, "%s gets a PNG, whatever it is called",
-                  output->preview);
-    if (output->merge && source->frames.shard_count > 1 && !command->dry_run)
-        notes_add(&command->notes, NOTE_WARNING,
-                  "the merge holds only the frames of shard %ld/%ld; give each shard its own file",
-                  source->frames.shard, source->frames.shard_count);
-}
-
 static bool resolve_output(Command *command, Error *error)
 {
     Settings *settings = &command->settings;
@@ -257,7 +166,7 @@ static bool resolve_output(Command *command, Error *error)
                       !output->has_only_poses;
     if (by_default)
         output->path = "-";
-    const char *conflict = conflict_in(command);
+    const char *conflict = conflicts_find(command);
     if (conflict)
         return fail_usage(error, "%s", conflict);
     output->style.is_fused = output->fusion.is_on;
@@ -274,7 +183,7 @@ static bool resolve_output(Command *command, Error *error)
         suffix_promises_cloud(output->path))
         return fail_usage(error, "%s: a recording gives many files; name a folder, or add --merge",
                           output->path);
-    warn_about_outputs(command);
+    conflicts_warn(command);
     return true;
 }
 
@@ -320,53 +229,13 @@ static void derive_settings(Settings *settings)
     settings->source.reads_all_first = output->merge && settings->skip_existing;
     /* With --dump-stages the overwrite guard remembers every input name; see plan_next. */
     settings->source.keeps_strings = settings->dump_folder != NULL;
+    /* Fusion bounds its volume instead, as rays from outside the box clear ghosts within. */
+    settings->processing.crops = output->has_crop && !output->fusion.is_on;
     settings->processing.dumps = settings->dump_folder != NULL;
     /* A fused mesh gets its faces and normals from the volume. */
     settings->processing.mesh = !output->fusion.is_on && output->style.mesh;
     settings->processing.normals =
         !output->fusion.is_on && (output->style.normals || output_is_shown(output));
-}
-
-/* At a finer scale than this, 8 bits would not reach half a metre. */
-#define BYTE_SCALE_MAX 500
-
-/* Later ones override earlier ones: --camera, --color-camera, then options such as --extrinsics. */
-static bool load_files(Command *command, Error *error)
-{
-    Settings *settings = &command->settings;
-    Calibration *chosen = &settings->load.cameras.calibration, flags = *chosen, color = {0};
-    *chosen = (Calibration){0};
-    flags.encoding = command->encoding;
-    flags.has_extrinsics |= command->extrinsics != NULL;
-    if ((command->camera && !calibration_load(command->camera, chosen, &command->notes, error)) ||
-        (command->color_camera &&
-         !calibration_load_color(command->color_camera, &color, &command->notes, error)) ||
-        (command->extrinsics &&
-         !calibration_load_extrinsics(command->extrinsics, &flags.depth_to_color, error)))
-        return false;
-    calibration_overlay(chosen, &color);
-    calibration_overlay(chosen, &flags);
-    settings->source.camera_given = command->camera || settings->load.cameras.depth.has_intrinsics;
-    settings->source.focal_given = settings->load.cameras.depth.focal > 0;
-    const CameraChoices *cameras = &settings->load.cameras;
-    settings->source.depth_may_be_picture =
-        (cameras->depth_scale > 0 && cameras->depth_scale <= BYTE_SCALE_MAX) ||
-        chosen->encoding == ENCODING_RGB24;
-    settings->source.containers.given =
-        (GivenParts){settings->source.camera_given || settings->source.focal_given,
-                     chosen->color.count || cameras->color.has_intrinsics, chosen->has_extrinsics,
-                     chosen->depth_scale > 0 || cameras->depth_scale > 0};
-    const char *files[] = {command->camera, command->color_camera, command->extrinsics,
-                           command->lut};
-    for (size_t i = 0; i < COUNT_OF(command->camera_files); i++) {
-        if (files[i]) {
-            command->camera_files[i] = calibration_file(files[i]);
-            files[i] = command->camera_files[i].text;
-        }
-    }
-    _Static_assert(sizeof files == sizeof settings->other_inputs, "the guard needs them all");
-    memcpy(settings->other_inputs, files, sizeof files);
-    return !command->lut || cube_load(command->lut, &settings->processing.lut, error);
 }
 
 /* True unless standard input is a character device, such as a terminal or /dev/null. */
@@ -392,7 +261,7 @@ bool command_parse(Command *command, int argc, char **argv, Error *error)
            (read_environment(command, error) &&
             read_operands(&command->settings.source, argc - optind, argv + optind, error) &&
             (command->info ? resolve_info : resolve_output)(command, error) &&
-            load_files(command, error));
+            option_files_load(command, error));
 }
 
 void command_free(Command *command)

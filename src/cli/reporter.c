@@ -79,6 +79,16 @@ static void report_converted(Reporter *reporter, const FrameReport *report)
     }
 }
 
+static void report_emptied(Reporter *reporter, const FrameReport *report)
+{
+    static const char topic[] = "no point is left";
+    Phrase line = {""};
+    phrase_add(&line, "%s: %s, so its cloud is empty%s", file_label(report->info.depth.name), topic,
+               describe_losses(&report->counts, false).text);
+    if (!reporter->command->settings.output.merge)
+        log_once(reporter, NOTE_WARNING_ONCE, topic, line.text);
+}
+
 static void report_unconverted(Reporter *reporter, const FrameReport *report, const char *reason)
 {
     const Command *command = reporter->command;
@@ -108,13 +118,16 @@ static bool on_frame(void *context, const FrameReport *report, Error *error)
         phrase_add(&empty, "%s: no valid pixel (%s); check the image and the depth options",
                    file_label(report->info.depth.name),
                    describe_losses(&report->counts, true).text + strlen("; "));
-    if (report->status != FRAME_CONVERTED && report->status != FRAME_EXISTS)
+    if (report->status != FRAME_CONVERTED && report->status != FRAME_EXISTS &&
+        report->status != FRAME_EMPTIED)
         reason = report->status == FRAME_EMPTY ? empty.text : report->error.message;
 
     if (report->status != FRAME_FAILED)
         reporter_notes(reporter, &report->notes);
     if (report->status == FRAME_CONVERTED && counts_points(&report->counts) > 0)
         report_converted(reporter, report); /* else only its pose was saved, and it was not read */
+    else if (report->status == FRAME_EMPTIED)
+        report_emptied(reporter, report);
     else if (reason)
         report_unconverted(reporter, report, reason);
     lost_frames_add(&reporter->lost, report, &reporter->command->settings.source.frames);
@@ -136,15 +149,20 @@ Listener reporter_begin(Reporter *reporter, size_t total)
     return (Listener){on_frame, reporter};
 }
 
+static const char *input_of(const SourceChoices *source)
+{
+    return source->recording ? source->recording
+                             : file_label(source->list ? source->list : source->depth);
+}
+
 /* The name that starts the summary: the output, or the input if the output has no name. */
 static const char *subject_of(const SourceChoices *source, const OutputChoices *output)
 {
-    const char *names[] = {output->path,  output->preview,   output->poses,
-                           source->depth, source->recording, source->list};
+    const char *names[] = {output->path, output->preview, output->poses};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (names[i] && !path_is_stdio(names[i]))
             return names[i];
-    return "standard input";
+    return input_of(source);
 }
 
 void reporter_already_there(const Reporter *reporter)
@@ -163,6 +181,7 @@ void reporter_already_there(const Reporter *reporter)
 static void report_summary(const Reporter *reporter, const Summary *summary)
 {
     static const char *const words[FRAME_STATUS_COUNT] = {[FRAME_EMPTY] = "empty",
+                                                          [FRAME_EMPTIED] = "with no point left",
                                                           [FRAME_EXISTS] = "already there",
                                                           [FRAME_UNPOSED] = "without a pose",
                                                           [FRAME_LOST] = "lost",
@@ -217,7 +236,9 @@ static void warn_about_old_files(const Reporter *reporter, const Summary *summar
                  !output->merge && source->depth && resume_has_cloud(output->path)
                      ? "; the old cloud still stands"
                      : "");
-    if (summary->frames[FRAME_CONVERTED] == 0 && output_replaces_file(output->preview))
+    bool is_drawn =
+        summary->frames[FRAME_CONVERTED] || (summary->frames[FRAME_EMPTIED] && !output->merge);
+    if (!is_drawn && output_replaces_file(output->preview))
         log_line("warning: the old %s still stands", output->preview);
     if (reporter->stale_files && !source->depth)
         log_line("warning: old clouds still stand for frames that gave none now: %zu, the first %s",
@@ -245,7 +266,9 @@ bool reporter_end(Reporter *reporter, const Summary *summary, bool finished)
     if (!finished)
         return false;
     bool has_result =
-        frames[FRAME_CONVERTED] + frames[FRAME_EXISTS] > 0 ||
+        frames[FRAME_CONVERTED] + frames[FRAME_EXISTS] +
+                (output->merge ? 0 : frames[FRAME_EMPTIED]) >
+            0 ||
         (frames[FRAME_EMPTY] + frames[FRAME_UNPOSED] + frames[FRAME_LOST] == 0 && !output->merge);
     if (*reporter->first_unposed.text && (!command->quiet || !has_result))
         log_line("%sframes skipped for want of a pose: %zu, the first %s",
@@ -257,10 +280,11 @@ bool reporter_end(Reporter *reporter, const Summary *summary, bool finished)
         warn_about_old_files(reporter, summary);
         report_summary(reporter, summary);
     }
-    if (!has_result && !source->depth)
-        log_line("%s: no frame gave %s; check the images, the depth options and the poses",
-                 source->recording ? source->recording : file_label(source->list),
-                 output->has_only_poses ? "a pose" : "any point");
+    if (!has_result && (!source->depth || frames[FRAME_EMPTIED]))
+        log_line("%s: no frame gave %s; check %s", input_of(source),
+                 output->has_only_poses ? "a pose" : "any point",
+                 frames[FRAME_EMPTIED] ? "--crop, --mask-id and the masks"
+                                       : "the images, the depth options and the poses");
     if (!has_result && output->merge && resume_has_cloud(output->path))
         log_line("the old %s still stands", output->path);
     if (!has_result && output_replaces_file(output->poses))

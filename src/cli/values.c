@@ -37,11 +37,16 @@ static void split(Parts *parts, const char *value, const char *separators)
         parts->count = 0;
 }
 
+static void split_list(Parts *parts, const char *value)
+{
+    split(parts, value, strchr(value, ',') ? "," : " ");
+}
+
 /* Returns the count, or 0 if any part is not a number within the range of a float. */
 static size_t split_numbers(const char *value, double numbers[PARTS_MAX])
 {
     Parts parts;
-    split(&parts, value, strchr(value, ',') ? "," : " ");
+    split_list(&parts, value);
     for (size_t i = 0; i < parts.count; i++)
         if (!number_parse(parts.parts[i], &numbers[i]) || !isfinite((float)numbers[i]))
             return 0;
@@ -151,20 +156,81 @@ bool read_distortion(const Option *option, const char *value, Command *command, 
            fail_value(option, value, "4, 5 or 8 numbers K1,K2,P1,P2[,K3[,K4,K5,K6]]", error);
 }
 
+/* Twelve numbers go into `transform`. Anything else is the option's field: a file to load later. */
+static bool read_file_or_numbers(const Option *option, const char *value, Command *command,
+                                 Transform *transform, Error *error)
+{
+    double numbers[PARTS_MAX];
+    size_t count = split_numbers(value, numbers);
+    if ((!strchr(value, ',') && count != 12) || path_exists(value))
+        return read_path(option, value, command, error);
+    *(const char **)field_of(option, command) = NULL;
+    if (count != 12)
+        return fail_value(option, value, "a file, or twelve numbers R11,..,R33,TX,TY,TZ", error);
+    *transform = transform_from_parts(numbers, numbers + 9);
+    if (transform_is_rigid(transform) && transform_determinant(transform) > 0)
+        return true;
+    Transform by_rows = transform_from_rows(numbers);
+    fail_value(option, value, "a rotation by rows and then a translation", error);
+    return error_append(error, "%s",
+                        transform_is_rigid(transform) ? ", as it mirrors"
+                        : transform_is_rigid(&by_rows)
+                            ? "; it looks like a 3x4 matrix, so move its fourth column to the end"
+                            : "");
+}
+
 bool read_extrinsics(const Option *option, const char *value, Command *command, Error *error)
 {
     Calibration *calibration = &command->settings.load.cameras.calibration;
-    double numbers[PARTS_MAX];
-    calibration->has_extrinsics = strchr(value, ',') && !path_exists(value);
-    command->extrinsics = calibration->has_extrinsics ? NULL : value;
-    if (command->extrinsics)
-        return true;
-    if (split_numbers(value, numbers) != 12)
-        return fail_value(option, value, "a file, or twelve numbers R11,..,R33,TX,TY,TZ", error);
-    calibration->depth_to_color = transform_from_parts(numbers, numbers + 9);
-    return (transform_is_rigid(&calibration->depth_to_color) &&
-            transform_determinant(&calibration->depth_to_color) > 0) ||
-           fail_value(option, value, "a rotation by rows and then a translation", error);
+    calibration->has_extrinsics = true;
+    return read_file_or_numbers(option, value, command, &calibration->depth_to_color, error);
+}
+
+bool read_transform(const Option *option, const char *value, Command *command, Error *error)
+{
+    PlaceChoices *place = &command->settings.place;
+    place->has_transform = true;
+    return read_file_or_numbers(option, value, command, &place->transform, error);
+}
+
+bool read_crop(const Option *option, const char *value, Command *command, Error *error)
+{
+    OutputChoices *output = &command->settings.output;
+    Parts parts;
+    split_list(&parts, value);
+    output->has_crop = true;
+    for (size_t axis = 0; axis < 3; axis++) {
+        double least, most;
+        if (parts.count != 6 || !number_parse_any(parts.parts[2 * axis], &least) ||
+            !number_parse_any(parts.parts[2 * axis + 1], &most))
+            return fail_value(option, value, "six numbers XMIN,XMAX,YMIN,YMAX,ZMIN,ZMAX", error);
+        if (!(least <= most))
+            return fail_usage(error, "--%s: %g to %g leaves nothing along %c; the order is %s",
+                              option->name, least, most, "xyz"[axis], option -> argument);
+        output->crop.least[axis] = (float)least;
+        output->crop.most[axis] = (float)most;
+    }
+    return true;
+}
+
+/* The option may be given more than once. */
+bool read_ids(const Option *option, const char *value, Command *command, Error *error)
+{
+    const char *rest = value;
+    do {
+        char number[32];
+        size_t length = strcspn(rest, ",");
+        long id;
+        snprintf(number, sizeof number, "%.*s", (int)length, rest);
+        if (length >= sizeof number || !number_parse_integer(number, 0, ID_MAX, &id) ||
+            !ids_add(field_of(option, command), (uint32_t)id))
+            return fail_usage(
+                error,
+                "--%s: '%.200s' is not up to %d whole numbers from 0 to %d, with commas between",
+                option->name, value, IDS_MAX, ID_MAX);
+        rest += length;
+    } while (*rest++);
+    return true;
 }
 
 static bool split_color(const char *value, uint8_t color[3])

@@ -32,10 +32,11 @@ OptionReader read_choice;     /* an enum: `implied` plus the index in "a|b|c" */
 OptionReader read_switch;     /* bool, true for the second of two choices */
 OptionReader read_intrinsics; /* CameraFlags */
 OptionReader read_distortion; /* CameraFlags */
+OptionReader read_ids;        /* Ids */
 OptionReader read_frames;     /* FrameSelection */
 OptionReader read_shard;      /* FrameSelection */
 OptionReader read_format;     /* const CloudFormat * */
 
 /* These set particular members of the Command by name. */
-OptionReader read_mask_min, read_extrinsics, read_uncolored, read_device;
+OptionReader read_mask_min, read_extrinsics, read_transform, read_crop, read_uncolored, read_device;
 OptionReader read_preview_angle, read_preview_size, read_preview_background;

@@ -83,15 +83,25 @@ static Header make_header(const CloudStyle *style, const Cloud *cloud, const Pro
     header_add(&header, "glTF");
     header_add_word(&header, 2);
     header_add_word(&header, (uint32_t)(HEADER_SIZE + buffer_size(cloud)));
-    header_add_word(&header, JSON_SIZE);
-    header_add(&header, "JSON" JSON_START "%s\"},", provenance_words(provenance).text);
-    header_add(&header, "\"scene\":0,\"scenes\":[{\"nodes\":[0]}],\"nodes\":[{\"mesh\":0}],");
-    add_mesh(&header, style, cloud);
-    add_accessors(&header, cloud);
-    add_buffer(&header, cloud);
-    header_add(&header, "}%*s", JSON_OFFSET + JSON_SIZE - 1 - (int)header.size, "");
-    header_add_word(&header, (uint32_t)buffer_size(cloud));
-    header_add(&header, "BIN%c", 0);
+    /* glTF allows no empty mesh or buffer, so an empty cloud is JSON alone. */
+    bool is_empty = cloud->point_count == 0;
+    int json_size = is_empty ? HEADER_SIZE - JSON_OFFSET : JSON_SIZE;
+    header_add_word(&header, (uint32_t)json_size);
+    header_add(&header, "JSON" JSON_START "%s\"},\"scene\":0,", provenance_words(provenance).text);
+    if (is_empty) {
+        header_add(&header, "\"scenes\":[{\"nodes\":[0]}],\"nodes\":[{\"name\":\"%s\"}]",
+                   style->mesh ? "mesh" : "points");
+    } else {
+        header_add(&header, "\"scenes\":[{\"nodes\":[0]}],\"nodes\":[{\"mesh\":0}],");
+        add_mesh(&header, style, cloud);
+        add_accessors(&header, cloud);
+        add_buffer(&header, cloud);
+    }
+    header_add(&header, "}%*s", JSON_OFFSET + json_size - 1 - (int)header.size, "");
+    if (!is_empty) {
+        header_add_word(&header, (uint32_t)buffer_size(cloud));
+        header_add(&header, "BIN%c", 0);
+    }
     return header;
 }
 

@@ -40,6 +40,30 @@ Normal *mesh_normals(const Cloud *cloud, Error *error)
     return normals;
 }
 
+static bool is_inside(const Cloud *cloud, const Face *face, const Bounds *box)
+{
+    for (size_t i = 0; i < 9; i++) {
+        float place = float_at(cloud_position(cloud, face->corners[i / 3]), i % 3);
+        if (place < box->least[i % 3] || place > box->most[i % 3])
+            return false;
+    }
+    return true;
+}
+
+bool mesh_crop(Cloud *cloud, const Bounds *box, Bytes *storage, Error *error)
+{
+    if (!bytes_allocate(storage, cloud->face_count * sizeof(Face) + 1, error))
+        return false;
+    Face *kept = (Face *)storage->data;
+    size_t count = 0;
+    for (size_t i = 0; i < cloud->face_count; i++)
+        if (is_inside(cloud, &cloud->faces[i], box))
+            kept[count++] = cloud->faces[i];
+    cloud->faces = kept;
+    cloud->face_count = count;
+    return true;
+}
+
 /* Union-find. A piece's root is its first point. */
 static uint32_t root_of(uint32_t *parents, uint32_t point)
 {

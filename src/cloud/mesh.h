@@ -12,6 +12,9 @@ typedef float Normal[3];
 /* A unit normal for each point: z if its faces have no area. The caller frees them. */
 Normal *mesh_normals(const Cloud *cloud, Error *error);
 
+/* Leaves the cloud only the faces that lie wholly in the box. It borrows those from `storage`. */
+bool mesh_crop(Cloud *cloud, const Bounds *box, Bytes *storage, Error *error);
+
 /* Empty when zeroed. */
 typedef struct {
     Cloud cloud; /* it borrows from the two below */

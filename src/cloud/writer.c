@@ -111,7 +111,8 @@ static bool add_points(CloudWriter *writer, const Cloud *part, Error *error)
     if (!writer->style.ascii && !writer->is_turned && !format->point_as_bytes &&
         memcmp(&part->layout, layout, sizeof *layout) == 0) {
         writer->written.point_count += part->point_count;
-        return output_write(output, part->records, part->point_count * layout->size, error);
+        return part->point_count == 0 ||
+               output_write(output, part->records, part->point_count * layout->size, error);
     }
 
     Block block = {.output = output};

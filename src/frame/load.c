@@ -67,18 +67,25 @@ static bool load_depth_and_color(Frame *frame, const CameraChoices *choices, Err
     return convert_depth(depth, choices, error) && image_as_color(color, error);
 }
 
-static bool load_mask(Frame *frame, int mask_min, Error *error)
+/* A mask or labels. */
+static bool load_beside_depth(Frame *frame, const EncodedImage *encoded, const char *noun,
+                              Image *image, Error *error)
 {
-    Image *depth = &frame->depth, *mask = &frame->mask;
-    if (!load_image(frame->scratch, &frame->info.mask, mask, error))
-        return false;
-    if (mask->width != depth->width || mask->height != depth->height)
-        return fail(error,
-                    "%s is %dx%d but %s is %dx%d: sizes differ; give a mask of the depth "
-                    "image's size",
-                    depth->label, depth->width, depth->height, mask->label, mask->width,
-                    mask->height);
-    return image_as_mask(mask, (unsigned)mask_min, error);
+    const Image *depth = &frame->depth;
+    return load_image(frame->scratch, encoded, image, error) &&
+           ((image->width == depth->width && image->height == depth->height) ||
+            fail(error,
+                 "%s is %dx%d but %s is %dx%d: sizes differ; give %s of the depth image's size",
+                 depth->label, depth->width, depth->height, image->label, image->width,
+                 image->height, noun));
+}
+
+static bool load_mask(Frame *frame, const Ids *ids, int mask_min, Error *error)
+{
+    Image *mask = frame_mask(frame);
+    return !mask || (load_beside_depth(frame, &frame->info.mask, "a mask", mask, error) &&
+                     (ids->count ? image_as_mask_of_ids(mask, ids, error)
+                                 : image_as_mask(mask, (unsigned)mask_min, error)));
 }
 
 /* NULL also where the points are only to be painted as uncoloured. */
@@ -130,7 +137,7 @@ static bool use_blind_camera(Frame *frame, Error *error)
 bool frame_load(Frame *frame, const LoadChoices *choices, int mask_min, Error *error)
 {
     if (!load_depth_and_color(frame, &choices->cameras, error) ||
-        (frame_mask(frame) && !load_mask(frame, mask_min, error)))
+        !load_mask(frame, &choices->mask_ids, mask_min, error))
         return false;
     Image *images[] = {&frame->depth, decoded_color(frame), frame_mask(frame)};
     for (size_t i = 0; i < COUNT_OF(images); i++) {

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "frame/frame.h"
+#include "image/ids.h"
 
 typedef struct {
     CameraChoices cameras;
     bool mirror;
+    Ids mask_ids; /* none: `mask_min` decides */
 } LoadChoices;
 
 /* Reads what frame->info names. It does not use the device. `mask_min` is as in Processing. */

@@ -1,6 +1,7 @@
 #include "frame/place.h"
 
 #include "base/vector.h"
+#include "frame/params.h"
 
 /* In metres. From 2^14 on, floats lie 2^-9 apart, so they round by up to a millimetre. */
 #define FAR_FROM_ORIGIN 16384
@@ -14,18 +15,21 @@ static void turn_upright(Transform *upright, const double up[3])
         *upright = transform_compose(&quarter, upright);
 }
 
-void frame_place(Frame *frame, Axes axes)
+void frame_place(Frame *frame, const PlaceChoices *choices)
 {
     static const Transform to_axes[] = {
         [AXES_CAMERA] = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
         [AXES_OPENGL] = {{{1, 0, 0, 0}, {0, -1, 0, 0}, {0, 0, -1, 0}}},
         [AXES_ROS] = {{{0, 0, 1, 0}, {-1, 0, 0, 0}, {0, -1, 0, 0}}},
     };
-    frame->to_output = transform_compose(&to_axes[axes], &frame->info.pose);
+    Transform from_world = to_axes[choices->axes];
+    if (choices->has_transform)
+        from_world = transform_compose(&from_world, &choices->transform);
+    frame->to_output = transform_compose(&from_world, &frame->info.pose);
     frame->provenance.upright = provenance_upright(&frame->to_output, frame->rig.depth.fy < 0);
     double up[3] = {0};
     for (int i = 0; i < 3 && frame->info.world_is_y_up; i++)
-        up[i] = to_axes[axes].m[i][1];
+        up[i] = from_world.m[i][1];
     if (frame->info.world_is_y_up)
         turn_upright(&frame->provenance.upright, up);
     viewpoints_add(&frame->provenance.viewpoints, &frame->provenance.upright, up);
@@ -33,4 +37,17 @@ void frame_place(Frame *frame, Axes axes)
         notes_add(&frame->notes, NOTE_WARNING,
                   "the poses lie over 16 km from the origin, where floats round coordinates by a "
                   "millimetre or more; subtract an offset from them");
+}
+
+void frame_crop(Frame *frame, const Bounds *box)
+{
+    const DeviceFrame *device = &frame->device;
+    PlacementParams placement = placement_params(&frame->rig, &frame->to_output);
+    cl_float3 least = {{box->least[0], box->least[1], box->least[2]}};
+    cl_float3 most = {{box->most[0], box->most[1], box->most[2]}};
+    ProgramSpec program = {{"frame/crop"}};
+    program_add_options(&program, "-DHAS_RAYS=%d", device->rays != NULL);
+    launch_per_pixel(device, &program, "cropPoints",
+                     ARGS(BUFFER(device->depth), BUFFER(device->rays), BUFFER(device->statuses),
+                          ARG(device->params), ARG(placement), ARG(least), ARG(most)));
 }

@@ -5,5 +5,14 @@
 
 typedef enum { AXES_CAMERA, AXES_OPENGL, AXES_ROS } Axes;
 
-/* Sets frame->to_output, and the provenance's `upright` and viewpoints, from the pose and axes. */
-void frame_place(Frame *frame, Axes axes);
+/* What follows the pose, in this order. */
+typedef struct {
+    bool has_transform;
+    Transform transform;
+    Axes axes;
+} PlaceChoices;
+
+/* Sets frame->to_output, and the provenance's `upright` and viewpoints. */
+void frame_place(Frame *frame, const PlaceChoices *choices);
+/* Drops a placed frame's points outside the box. It must have been prepared with `crops`. */
+void frame_crop(Frame *frame, const Bounds *box);

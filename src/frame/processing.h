@@ -17,6 +17,7 @@ typedef struct {
     uint8_t uncolored[3];
     ColorCube lut;
     bool normals, mesh, organized;
+    bool crops;        /* frame_crop will follow */
     bool force_staged; /* rules the fused pipeline out, as a reader of the staged images must */
     bool dumps;        /* every image is made, even one that no later step reads */
 } Processing;

@@ -60,8 +60,8 @@ static void take_sample(Sample *sample, Frame *frame, const Processing *processi
 {
     const Image *depth = &frame->depth, *mask = frame_mask(frame);
     const Rig *rig = &frame->rig;
-    size_t points =
-        counts_points(&frame->counts) * (size_t)(processing->stride * processing->stride);
+    size_t points = (counts_points(&frame->counts) + frame->counts.pixels[PIXEL_CROPPED]) *
+                    (size_t)(processing->stride * processing->stride);
     size_t pixels = image_pixel_count(depth);
     size_t step = step_of(points < pixels ? points : pixels, (size_t)depth->width);
     for (size_t i = 0; i < pixels && sample->count < SAMPLE_MAX; i += step) {

@@ -31,6 +31,7 @@ typedef struct {
     unsigned white;            /* the integer sample that means full brightness */
     bool has_no_white;         /* signed or wide samples, whose type tells no full brightness */
     bool is_negative;          /* 0 is shown as white, and `white` as black */
+    bool had_negatives;        /* integers below 0, which are 0 now */
     bool holds_integers;       /* SAMPLE_F32 only because its integers need more than 16 bits */
     bool is_low_bit_depth;     /* 1, 2 or 4 bits per sample, unpacked to bytes but not scaled */
     bool has_lossy_color;      /* it was stored as JPEG or YUV */

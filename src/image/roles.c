@@ -45,8 +45,7 @@ static bool widen(Image *image, int channels, SampleType type, uint8_t (*palette
     return true;
 }
 
-/* Renderers repeat one value in three bands: keep one. False, changing nothing, if they differ. */
-static bool reduce_equal_bands(Image *image)
+bool image_reduce_equal_bands(Image *image)
 {
     uint8_t *data = image->pixels.data;
     size_t count = image_pixel_count(image), size = image->type;
@@ -108,7 +107,7 @@ bool image_as_packed_depth(Image *image, Error *error)
 
 bool image_as_depth(Image *image, bool allow_8_bits, Error *error)
 {
-    if (image->has_unlabelled_bands && !reduce_equal_bands(image))
+    if (image->has_unlabelled_bands && !image_reduce_equal_bands(image))
         return fail(error,
                     "%s: a TIFF with several different bands, such as X, Y and Z; save the depth "
                     "band alone",
@@ -154,7 +153,7 @@ bool image_as_color(Image *image, Error *error)
         return fail(error, "%s: %s cannot be colour; give an 8-bit or 16-bit picture", image->label,
                     image_holds_floats(image) ? "floats" : "signed or wide integers");
     make_positive(image);
-    if (image->has_unlabelled_bands && !reduce_equal_bands(image))
+    if (image->has_unlabelled_bands && !image_reduce_equal_bands(image))
         image->warning =
             "the TIFF does not say what its bands are: the first three are taken as RGB";
     unsigned full = image->type == SAMPLE_U8 ? UINT8_MAX : UINT16_MAX;

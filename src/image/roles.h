@@ -6,6 +6,9 @@
 /* True for one channel of more than 8 bits. */
 bool image_looks_like_depth(const Image *image);
 
+/* Renderers repeat one value in three bands: keep one. False, changing nothing, if they differ. */
+bool image_reduce_equal_bands(Image *image);
+
 /* Converts to one channel of SAMPLE_U16 or SAMPLE_F32, without scaling the values. */
 bool image_as_depth(Image *image, bool allow_8_bits, Error *error);
 /* Converts 8-bit colour to one SAMPLE_F32 channel of R + 256 G + 65536 B, with white as 0. */

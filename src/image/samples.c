@@ -63,11 +63,16 @@ static float as_float(uint64_t bits, size_t size)
                        : (float)wide;
 }
 
+static bool is_negative(uint64_t bits, StoredType stored)
+{
+    return stored.kind == STORED_SIGNED && bits >> (8 * stored.size - 1);
+}
+
 static uint64_t as_integer(uint64_t bits, StoredType stored)
 {
     if (stored.kind == STORED_BOOL)
         return bits != 0;
-    return stored.kind == STORED_SIGNED && bits >> (8 * stored.size - 1) ? 0 : bits;
+    return is_negative(bits, stored) ? 0 : bits;
 }
 
 double samples_number(StoredType stored, const uint8_t *from)
@@ -97,6 +102,7 @@ void samples_convert(StoredRun run, Image *image, size_t index, ptrdiff_t step)
     }
     for (size_t i = 0; i < run.count; i++, index += (size_t)step) {
         uint64_t bits = load_bits(run.first + i * run.step, stored);
+        image->had_negatives |= is_negative(bits, stored);
         if (stored.kind == STORED_FLOAT)
             ((float *)samples)[index] = as_float(bits, stored.size);
         else if (stored.size == 1)

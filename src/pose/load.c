@@ -1,6 +1,7 @@
 #include "pose/load.h"
 
 #include "base/document.h"
+#include "base/file.h"
 #include "pose/readers.h"
 
 bool trajectory_load(const char *path, Trajectory *trajectory, Error *error)
@@ -18,4 +19,25 @@ bool trajectory_load(const char *path, Trajectory *trajectory, Error *error)
             return fail(error, "%s: frame %.0f has two poses; remove one", path,
                         trajectory->poses[i].label);
     return ok;
+}
+
+bool pose_load_one(const char *path, Transform *pose, Notes *notes, Error *error)
+{
+    Trajectory one;
+    bool ok = trajectory_load(path, &one, error) &&
+              (one.count == 1 || fail(error,
+                                      "%s: it holds %zu poses; expected one, as the rows of a 4x4 "
+                                      "matrix or as tx ty tz qx qy qz qw",
+                                      file_label(path), one.count));
+    if (ok && one.world_to_camera)
+        trajectory_invert(&one);
+    if (ok && one.warning)
+        notes_warn_once(notes, one.warning, file_label(path));
+    if (ok)
+        *pose = one.poses->transform;
+    trajectory_free(&one);
+    return ok && ((transform_is_finite(pose) && transform_determinant(pose) > 0) ||
+                  fail(error, "%s: the matrix %s; expected a rotation and a translation",
+                       file_label(path),
+                       transform_is_finite(pose) ? "mirrors" : "is zero or not finite"));
 }

@@ -158,7 +158,8 @@ static void add_to_summary(Summary *summary, const FrameReport *report)
     if (is_converted)
         viewpoints_add(&totals->provenance.viewpoints, &report->provenance.upright,
                        report->provenance.viewpoints.known_up);
-    if (is_converted || report->status == FRAME_EMPTY || report->status == FRAME_LOST)
+    if (is_converted || report->status == FRAME_EMPTY || report->status == FRAME_EMPTIED ||
+        report->status == FRAME_LOST)
         provenance_add_frame(&totals->provenance, &report->provenance);
     totals->provenance.is_partial |= report->status == FRAME_FAILED;
     totals->points += report->points;

@@ -6,6 +6,7 @@
 typedef enum {
     FRAME_CONVERTED,
     FRAME_EMPTY,   /* no pixel gave a point */
+    FRAME_EMPTIED, /* none was in --crop or the chosen part of the mask, which is no fault */
     FRAME_EXISTS,  /* --skip-existing */
     FRAME_UNPOSED, /* skipped because it has no pose */
     FRAME_LOST,    /* skipped because --track found none */
@@ -22,7 +23,7 @@ typedef struct {
     bool leaves_stale_file; /* it gave no cloud, and an older one has its output's name */
     size_t points, faces;
 
-    /* Known if the frame is converted or empty: */
+    /* Known if the frame is converted, empty or emptied: */
     Rig rig;
     PixelCounts counts;
     Provenance provenance;

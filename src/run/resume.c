@@ -28,16 +28,24 @@ static uint32_t fold_to_32_bits(uint64_t hash)
 static uint32_t hash_options(const Settings *settings, bool has_color)
 {
     const Processing *p = &settings->processing;
-    const double geometry[] = {p->min_depth,   p->max_depth,          p->stride,
-                               p->edge_filter, p->smooth_radius,      p->organized,
-                               p->mask_min,    settings->load.mirror, settings->output.voxel,
-                               settings->axes};
+    const double geometry[] = {p->min_depth,        p->max_depth,          p->stride,
+                               p->edge_filter,      p->smooth_radius,      p->organized,
+                               p->mask_min,         settings->load.mirror, settings->output.voxel,
+                               settings->place.axes};
     const double color[] = {p->rgb_norm, p->drop_uncolored, p->uncolored[0], p->uncolored[1],
                             p->uncolored[2]};
     const FusionChoices *fusion = &settings->output.fusion;
+    const Ids *ids = &settings->load.mask_ids;
     uint64_t hash = hash_numbers(0, geometry, COUNT_OF(geometry));
     if (p->radial_depth)
         hash = hash_text(hash, "radial");
+    /* Each of these counts only if it is given, so older files keep their hashes. */
+    for (int row = 0; settings->place.has_transform && row < 3; row++)
+        hash = hash_numbers(hash, settings->place.transform.m[row], 4);
+    if (settings->output.has_crop)
+        hash = hash_bytes(hash, &settings->output.crop, sizeof(Bounds));
+    if (ids->count)
+        hash = hash_bytes(hash, ids->sorted, ids->count * sizeof *ids->sorted);
     if (fusion->is_on)
         hash = hash_numbers(hash, (double[]){fusion->min_views, fusion->min_triangles}, 2);
     return fold_to_32_bits(has_color ? hash_numbers(hash + p->lut.hash, color, COUNT_OF(color))

@@ -14,10 +14,10 @@ typedef struct {
     LoadChoices load;
     Processing processing;
     bool tracks;
-    Axes axes;
+    PlaceChoices place;
     OutputChoices output;
     const char *dump_folder;     /* may be NULL */
-    const char *other_inputs[4]; /* calibration files and the colour table, or NULL */
+    const char *other_inputs[5]; /* the files that options name, or NULL */
     bool prints_json, skip_existing, profile;
     int jobs;
     bool jobs_given; /* else they are the usable cores, and spare workers may join them */

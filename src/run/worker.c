@@ -76,7 +76,7 @@ static FrameStatus track(RunState *state, Frame *frame, Error *error)
     frame_end_step(frame, "track");
     if (frame->info.lacks_pose)
         return FRAME_LOST;
-    frame_place(frame, state->settings->axes);
+    frame_place(frame, &state->settings->place);
     if (!tracker_add(tracker, frame, error))
         return FRAME_FAILED;
     frame_queue_leave_tracker(&state->frames, frame);
@@ -84,16 +84,37 @@ static FrameStatus track(RunState *state, Frame *frame, Error *error)
     return FRAME_CONVERTED;
 }
 
+/* True where points are picked out, so that to find none is an answer, which an empty cloud gives.
+ */
+static bool may_be_emptied(const Settings *settings, const FrameInfo *info)
+{
+    return settings->processing.crops || settings->load.mask_ids.count || info->is_mask_listed;
+}
+
+static FrameStatus put_nothing_in_sink(RunState *state, Frame *frame, Error *error)
+{
+    const size_t *pixels = frame->counts.pixels;
+    if (!may_be_emptied(state->settings, &frame->info))
+        return FRAME_EMPTY;
+    if (!state->settings->output.merge && !add(state, frame, error))
+        return FRAME_FAILED;
+    return pixels[PIXEL_CROPPED] + pixels[PIXEL_MASKED] > 0 ? FRAME_EMPTIED : FRAME_EMPTY;
+}
+
 static FrameStatus put_in_sink(RunState *state, Frame *frame, Error *error)
 {
+    const Settings *settings = state->settings;
+    if (settings->processing.crops)
+        frame_crop(frame, &settings->output.crop);
     if (!fetch(&state->sink, frame, error))
         return FRAME_FAILED;
     frame_end_step(frame, "convert");
 
-    if (counts_points(&frame->counts) == 0)
-        return FRAME_EMPTY;
-    if (!state->settings->tracks)
-        scale_check(frame, &state->settings->processing);
+    bool has_points = counts_points(&frame->counts) > 0;
+    if (!settings->tracks && (has_points || frame->counts.pixels[PIXEL_CROPPED]))
+        scale_check(frame, &settings->processing);
+    if (!has_points)
+        return put_nothing_in_sink(state, frame, error);
     if (!add(state, frame, error))
         return FRAME_FAILED;
     frame_end_step(frame, "write");
@@ -117,7 +138,7 @@ static FrameStatus convert(Worker *worker, Frame *frame, bool needs_cloud, Error
     if (settings->tracks)
         status = track(worker->state, frame, error);
     else
-        frame_place(frame, settings->axes);
+        frame_place(frame, &settings->place);
     if (status == FRAME_CONVERTED && needs_cloud)
         return put_in_sink(worker->state, frame, error);
     /* The tracker may still be reading the frame. */
@@ -170,6 +191,15 @@ static void fill_report(FrameReport *report, const Frame *frame, const OutputCho
     report->is_staged = frame->device.depth || frame->device.red;
 }
 
+static bool lacks_own_file(const Settings *settings, const FrameReport *report)
+{
+    FrameStatus status = report->status;
+    if (settings->output.merge || status == FRAME_CONVERTED || status == FRAME_EXISTS)
+        return false;
+    return (status != FRAME_EMPTY && status != FRAME_EMPTIED) ||
+           !may_be_emptied(settings, &report->info);
+}
+
 /*
  * A core idles while its worker and a CPU device's threads wake each other; a spare worker fills
  * that gap. For frames above a chosen size, the gap is small and another frame's memory is not.
@@ -190,8 +220,7 @@ void *worker_run(void *argument)
     for (FrameReport *report; (report = frame_queue_take(&state->frames, frame));) {
         report->status = convert_or_skip(worker, frame, &report->error);
         fill_report(report, frame, &state->settings->output);
-        bool gave_no_file = report->status != FRAME_CONVERTED && report->status != FRAME_EXISTS &&
-                            !state->settings->output.merge;
+        bool gave_no_file = lacks_own_file(state->settings, report);
         if (gave_no_file)
             output_abandon(frame->info.output);
         report->leaves_stale_file = gave_no_file && resume_has_cloud(frame->info.output);

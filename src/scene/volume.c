@@ -14,7 +14,24 @@ enum { ROW_STEP_MAX = 4 };
 
 Volume volume_make(double voxel_size)
 {
-    return (Volume){voxel_size, .table.entry_words = 4, .key_room = KEY_ROOM_FIRST};
+    Volume volume = {voxel_size, .table.entry_words = 4, .key_room = KEY_ROOM_FIRST};
+    volume_bound(&volume,
+                 &(Bounds){{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}});
+    return volume;
+}
+
+static cl_int block_at(double voxels)
+{
+    return (cl_int)fmin(fmax(floor(voxels / BLOCK_SIDE), -INT32_MAX), INT32_MAX - 1);
+}
+
+void volume_bound(Volume *volume, const Bounds *box)
+{
+    enum { MARGIN = 2 }; /* voxels: a triangle's cube reaches one beyond it, and rounding less */
+    for (int axis = 0; axis < 3; axis++) {
+        volume->least.s[axis] = block_at(box->least[axis] / volume->voxel_size - MARGIN);
+        volume->most.s[axis] = block_at(box->most[axis] / volume->voxel_size + MARGIN);
+    }
 }
 
 void volume_free(Volume *volume)
@@ -35,7 +52,7 @@ bool volume_fail_full(const Volume *volume, const DeviceQueue *queue, double exc
     double digit = pow(10, floor(log10(size)) - 1);
     return fail_fatally(error,
                         "the scene does not fit device %s at --voxel %g; give --voxel %g, or cut "
-                        "the scene with --max-depth or --frames",
+                        "the scene with --crop, --max-depth or --frames",
                         queue->context->device.name, volume->voxel_size,
                         ceil(size / digit) * digit);
 }
@@ -63,8 +80,8 @@ static cl_uint find_missing(Volume *volume, const Readings *readings)
                       TABLE_ARGS(&volume->table),
                       ARGS(BUFFER(&readings->readings), BUFFER(frame->rays),
                            ARG(frame->params.width), ARG(rows), ARG(step), ARG(readings->grid),
-                           ARG(*view), BUFFER(&volume->keys), BUFFER(&volume->key_count),
-                           ARG(volume->key_room)));
+                           ARG(*view), ARG(volume->least), ARG(volume->most), BUFFER(&volume->keys),
+                           BUFFER(&volume->key_count), ARG(volume->key_room)));
     const cl_uint *count = buffer_download(queue, &volume->key_count, sizeof *count);
     return count ? *count : 0;
 }

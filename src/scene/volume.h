@@ -11,7 +11,8 @@
 
 /* Free it before the device closes. Only one thread at a time may use it. */
 typedef struct {
-    double voxel_size; /* in metres */
+    double voxel_size;   /* in metres */
+    cl_int3 least, most; /* no block is made beyond these */
     size_t frames;
     CellTable table;
     DeviceBuffer shapes, colors; /* a BlockShape and a BlockColor for each of the table's entries */
@@ -26,6 +27,8 @@ typedef struct {
 } Volume;
 
 Volume volume_make(double voxel_size);
+/* Keeps it to the blocks that the surface within this box needs. */
+void volume_bound(Volume *volume, const Bounds *box);
 void volume_free(Volume *volume);
 
 /* The result depends on the frames' order. It submits the frame's queue. A failure is fatal. */

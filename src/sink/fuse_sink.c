@@ -27,6 +27,9 @@ static bool open_fusion(Sink *sink, Error *error)
 {
     State *state = sink->state;
     state->own = volume_make(sink->choices->voxel);
+    if (sink->choices
+            ->has_crop) /* a tracker needs all that it sees, so there only the mesh is cut */
+        volume_bound(&state->own, &sink->choices->crop);
     state->volume = sink->tracked ? sink->tracked : &state->own;
     if (!(state->slots = calloc((size_t)sink->slots, sizeof *state->slots)))
         return fail_memory(error);
@@ -79,10 +82,12 @@ static bool make_mesh(Sink *sink, DeviceQueue *queue, RecordLayout layout, Mesh 
     const FusionChoices *choices = &sink->choices->fusion;
     unsigned min_views = min_views_for(choices, volume->frames);
     bool is_given = choices->min_triangles >= 0;
+    bool has_crop = sink->choices->has_crop;
     Surface surface = {0};
+    Bytes cropped = {0};
     bool ok = surface_extract(&surface, volume, queue, min_views, choices->uncolored, error);
     volume_free(volume); /* the mesh and the preview may need the room */
-    ok = ok &&
+    ok = ok && (!has_crop || mesh_crop(&surface.mesh, &sink->choices->crop, &cropped, error)) &&
          mesh_keep_pieces(mesh, &surface.mesh, is_given ? choices->min_triangles : MIN_TRIANGLES,
                           is_given ? INFINITY : SHARE_OF_LARGEST, layout, error);
     if (ok && mesh->cloud.face_count == 0)
@@ -90,10 +95,12 @@ static bool make_mesh(Sink *sink, DeviceQueue *queue, RecordLayout layout, Mesh 
                  ? fail(error, "no piece of the surface has %d triangles; lower --min-triangles",
                         choices->min_triangles)
                  : fail(error,
-                        "the frames give no surface at --voxel %g and --min-views %u; check the "
+                        "the frames give no surface%s at --voxel %g and --min-views %u; check the "
                         "depth scale and the poses, %sor choose a --voxel above the depth's noise "
                         "and below the scene's size",
-                        volume->voxel_size, min_views, min_views > 1 ? "lower --min-views, " : "");
+                        has_crop ? " within --crop" : "", volume->voxel_size, min_views,
+                        min_views > 1 ? "lower --min-views, " : "");
+    bytes_free(&cropped);
     surface_free(&surface);
     return ok;
 }

@@ -24,8 +24,10 @@ typedef struct {
     bool is_batch;         /* many frames, each with a file of its own */
     CloudStyle style;      /* without a format, each file's suffix decides */
     CloudStyle path_style; /* `style` completed for `path`, or for the files in that folder */
-    double voxel;          /* 0: off */
-    FusionChoices fusion;  /* it implies `merge` and `voxel` */
+    bool has_crop;
+    Bounds crop;
+    double voxel;         /* 0: off */
+    FusionChoices fusion; /* it implies `merge` and `voxel` */
 } OutputChoices;
 
 static inline bool output_is_shown(const OutputChoices *output)
@@ -68,7 +70,10 @@ struct SinkKind {
      * what `add` will need, at least frame->counts, and finishes the frame's queue.
      */
     bool (*fetch)(Sink *sink, Frame *frame, Error *error);
-    /* For each frame that has points. If it uses the frame's queue, it finishes or submits that. */
+    /*
+     * For each frame that has points, or is to get an empty file. If it uses the frame's queue, it
+     * finishes or submits that.
+     */
     bool (*add)(Sink *sink, Frame *frame, Error *error);
     /* For a merge only: once, after the last frame, if any was added. It may correct the counts. */
     bool (*finish)(Sink *sink, Totals *totals, DeviceQueue *queue, Error *error);

@@ -35,6 +35,7 @@ typedef struct {
 /* It borrows all that it points to from the source. */
 struct FrameInfo {
     EncodedImage depth, color, mask;
+    bool is_mask_listed; /* a list named it */
     FrameCamera camera;
     Transform pose;          /* from camera to world; the identity if no poses are in use */
     const char *pose_source; /* NULL, or what messages call the poses in use */

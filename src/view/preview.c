@@ -24,13 +24,15 @@ static void draw_shapes(DeviceQueue *queue, Canvas *canvas, const PreviewSample 
 {
     size_t samples = (size_t)view->width * (size_t)view->height;
     cl_uint count = (cl_uint)(sample->face_count ? sample->face_count : sample->count);
+    buffer_fill(queue, &canvas->depths, samples, CL_UINT_MAX);
+    buffer_fill(queue, &canvas->sums, 4 * samples, 0);
+    if (count == 0)
+        return;
     size_t items = 1 + samples / SAMPLES_PER_ITEM / count, rows = (size_t)view->height;
     Grid grid = grid_per_pixel(count, items < rows ? items : rows);
     buffer_upload(queue, &canvas->splats, sample->points, sample->count * sizeof(Splat));
     if (sample->face_count)
         buffer_upload(queue, &canvas->faces, sample->faces, count * sizeof(Face));
-    buffer_fill(queue, &canvas->depths, samples, CL_UINT_MAX);
-    buffer_fill(queue, &canvas->sums, 4 * samples, 0);
     for (int pass = 0; pass < 2; pass++)
         queue_launch_with(queue, &program, sample->face_count ? "drawTriangles" : "drawDiscs", grid,
                           sample->face_count ? ARGS(BUFFER(&canvas->splats), BUFFER(&canvas->faces))
@@ -42,7 +44,7 @@ static void draw_shapes(DeviceQueue *queue, Canvas *canvas, const PreviewSample 
 bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Viewpoints *viewpoints,
                   const PreviewChoices *choices, Bytes *png, Error *error)
 {
-    if (sample->count == 0)
+    if (sample->count == 0 && sample->has_overflow)
         return fail(error, "no finite point to preview; check the depth scale and the poses");
     Transform turn = framing_turn(viewpoints, choices->yaw, choices->pitch);
     for (Splat *point = sample->points; point < sample->points + sample->count; point++) {
@@ -58,9 +60,9 @@ bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Viewpoints *v
                           .ambient = sample->has_color ? AMBIENT_FOR_COLOR : AMBIENT_FOR_GREY,
                           .channels = choices->is_clear ? 4 : 3,
                           .background = {background[0], background[1], background[2]}};
-    if (sample->face_count == 0)
+    if (sample->count > 0 && sample->face_count == 0)
         sample_set_radii(sample);
-    if (!framing_fit(&view, sample, error))
+    if (sample->count > 0 && !framing_fit(&view, sample, error))
         return false;
 
     Canvas canvas = {0};

@@ -70,6 +70,8 @@ bool sample_add(PreviewSample *sample, const Cloud *cloud, Error *error)
             memcpy(kept.color, point.color, sizeof kept.color);
         if (isfinite(point.position[0] + point.position[1] + point.position[2]))
             sample->points[sample->count++] = kept;
+        else
+            sample->has_overflow |= !cloud->grid_width;
     }
     return add_faces(sample, cloud, error);
 }

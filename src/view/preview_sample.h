@@ -12,6 +12,7 @@ typedef struct {
     Face *faces;
     size_t face_count;
     bool has_color;
+    bool has_overflow; /* a point was left out for an infinite coordinate */
     uint64_t seen;
     int halvings;
 } PreviewSample;

@@ -1,0 +1,98 @@
+#include "cli/conflicts.h"
+
+#include "base/words.h"
+
+const char *conflicts_find(const Command *command)
+{
+    const Settings *settings = &command->settings;
+    const SourceChoices *source = &settings->source;
+    const OutputChoices *output = &settings->output;
+    const Processing *processing = &settings->processing;
+    const FusionChoices *fusion = &output->fusion;
+    bool batch = output->is_batch, to_stdout = path_is_stdio(output->path);
+    bool preview_to_stdout = path_is_stdio(output->preview);
+    bool states_pose_kind = source->poses.direction || source->poses.axes == POSE_AXES_OPENGL;
+    const struct {
+        bool broken;
+        const char *rule;
+    } rules[] = {
+        {path_is_stdio(source->depth) + path_is_stdio(source->color) + path_is_stdio(source->list) +
+                 path_is_stdio(source->mask) + path_is_stdio(source->poses.path) +
+                 path_is_stdio(command->lut) + path_is_stdio(command->extrinsics) +
+                 path_is_stdio(command->transform) >
+             1,
+         "only one input can be standard input; name a file for the other"},
+        {path_is_stdio(source->mask) && !source->depth, "--mask - serves one frame; name a file"},
+        {processing->min_depth > processing->max_depth,
+         "--min-depth is above --max-depth; swap them"},
+        {command->mask_min_given && !source->mask, "--mask-min needs --mask"},
+        {settings->load.mask_ids.count && !source->mask, "--mask-id needs --mask"},
+        {settings->load.mask_ids.count && command->mask_min_given,
+         "--mask-id and --mask-min each say what the mask keeps; choose one"},
+        {command->preview_adjusted && !output->preview,
+         "--preview-angle, --preview-size and --preview-background need --preview"},
+        {output->style.mesh && output->voxel > 0 && !fusion->is_on,
+         "--voxel dissolves the grid that --mesh follows; choose one, or use --fuse"},
+        {!fusion->is_on && (fusion->min_views || fusion->min_triangles >= 0),
+         "--min-views and --min-triangles need --fuse"},
+        {processing->organized && fusion->is_on,
+         "--organized keeps one frame's grid; leave out --fuse"},
+        {processing->organized && (output->style.mesh || output->voxel > 0 || output->merge),
+         "--organized keeps one frame's grid; leave out --mesh, --voxel and --merge"},
+        {settings->tracks && source->poses.path,
+         "--track finds the poses that --poses gives; choose one"},
+        {source->poses.tf_frame && (settings->tracks || source->poses.path),
+         "--tf-frame chooses among a bag's own poses; leave it out, or --track and --poses"},
+        {settings->tracks && source->frames.shard_count > 1,
+         "--track needs each frame after the last; leave out --shard, or use --track --save-poses "
+         "once and give the shards --poses"},
+        {settings->tracks && states_pose_kind,
+         "--pose-direction and --pose-axes describe given poses, and --track reads none"},
+        {states_pose_kind && !source->wants_poses,
+         "--pose-direction and --pose-axes need --merge, --fuse or --poses"},
+        {output->poses && !settings->tracks && !source->wants_poses,
+         "these frames use no poses, so there are none to save; add --track, --merge or --poses"},
+        {output->has_only_poses && settings->dump_folder,
+         "--dump-stages shows how clouds are made; add -o, or leave it out"},
+        {batch && output_is_shown(output),
+         "--view and --preview show one cloud; add --merge, or name one frame"},
+        {batch && to_stdout, "a recording gives many files; name a folder with -o, or add --merge"},
+        {batch && source->recording && !output->path && !command->dry_run,
+         "a recording gives many files; name a folder with -o, or add --merge"},
+        {settings->prints_json + to_stdout + preview_to_stdout > 1 && !command->dry_run,
+         "--json, the cloud and the preview cannot share standard output; name a file with -o"},
+        {path_is_stdio(output->poses) && (settings->prints_json || to_stdout || preview_to_stdout),
+         "the poses cannot share standard output; give --save-poses a file"},
+        {settings->prints_json && command->dry_run,
+         "--dry-run prints a list, not JSON; choose one"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        if (rules[i].broken)
+            return rules[i].rule;
+    return NULL;
+}
+
+void conflicts_warn(Command *command)
+{
+    const SourceChoices *source = &command->settings.source;
+    const OutputChoices *output = &command->settings.output;
+    if (output->path && !output->is_batch &&
+        words_match_suffix(output->path, "png|jpg|jpeg|tif|tiff"))
+        notes_add(&command->notes, NOTE_WARNING,
+                  "%s gets a cloud, whatever it is called; --preview draws a picture",
+                  output->path);
+    if (output->path && output->is_batch && format_of_path(output->path) &&
+        !path_is_folder(output->path))
+        notes_add(
+            &command->notes, NOTE_WARNING,
+            "%s becomes a folder with a file for each frame; for one file, add --fuse or --merge",
+            output->path);
+    if (output->preview && *path_suffix(output->preview) &&
+        !words_match_suffix(output->preview, "png"))
+        notes_add(&command->notes, NOTE_WARNING, "%s gets a PNG, whatever it is called",
+                  output->preview);
+    if (output->merge && source->frames.shard_count > 1 && !command->dry_run)
+        notes_add(&command->notes, NOTE_WARNING,
+                  "the merge holds only the frames of shard %ld/%ld; give each shard its own file",
+                  source->frames.shard, source->frames.shard_count);
+}

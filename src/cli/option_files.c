@@ -1,0 +1,84 @@
+#include "cli/option_files.h"
+
+#include <string.h>
+
+#include "camera/load.h"
+#include "pose/load.h"
+
+/* At a finer scale than this, 8 bits would not reach half a metre. */
+#define BYTE_SCALE_MAX 500
+
+/* Later ones override earlier ones: --camera, --color-camera, then options such as --extrinsics. */
+static bool load_cameras(Command *command, Error *error)
+{
+    Settings *settings = &command->settings;
+    Calibration *chosen = &settings->load.cameras.calibration, flags = *chosen, color = {0};
+    *chosen = (Calibration){0};
+    flags.encoding = command->encoding;
+    if ((command->camera && !calibration_load(command->camera, chosen, &command->notes, error)) ||
+        (command->color_camera &&
+         !calibration_load_color(command->color_camera, &color, &command->notes, error)) ||
+        (command->extrinsics &&
+         !calibration_load_extrinsics(command->extrinsics, &flags.depth_to_color, error)))
+        return false;
+    calibration_overlay(chosen, &color);
+    calibration_overlay(chosen, &flags);
+    settings->source.camera_given = command->camera || settings->load.cameras.depth.has_intrinsics;
+    settings->source.focal_given = settings->load.cameras.depth.focal > 0;
+    const CameraChoices *cameras = &settings->load.cameras;
+    settings->source.depth_may_be_picture =
+        (cameras->depth_scale > 0 && cameras->depth_scale <= BYTE_SCALE_MAX) ||
+        chosen->encoding == ENCODING_RGB24;
+    settings->source.containers.given =
+        (GivenParts){settings->source.camera_given || settings->source.focal_given,
+                     chosen->color.count || cameras->color.has_intrinsics, chosen->has_extrinsics,
+                     chosen->depth_scale > 0 || cameras->depth_scale > 0};
+    return true;
+}
+
+/* Up to this, a rotation's rounding moves a point by less than a millimetre in a metre. */
+#define DISTORTION_MAX 2e-3
+/* In metres. A camera's mount is nearer than this, and in millimetres it seldom is. */
+#define MOUNT_DISTANCE_MAX 100
+
+static bool load_transform(Command *command, Error *error)
+{
+    Transform *transform = &command->settings.place.transform;
+    if (command->transform && !pose_load_one(command->transform, transform, &command->notes, error))
+        return false;
+    if (transform_distortion(transform) > DISTORTION_MAX)
+        notes_add(&command->notes, NOTE_WARNING,
+                  "--transform is only nearly a rotation, and distorts by about %.1f%%; give it "
+                  "more digits",
+                  50 * transform_distortion(transform));
+    if (transform_distance(transform) > MOUNT_DISTANCE_MAX && !command->settings.source.wants_poses)
+        notes_add(
+            &command->notes, NOTE_WARNING,
+            "--transform moves the points by %.0f m; if it is in millimetres, give it in metres",
+            transform_distance(transform));
+    return true;
+}
+
+static void list_for_guard(Command *command)
+{
+    Settings *settings = &command->settings;
+    const char *files[] = {command->camera, command->color_camera, command->extrinsics,
+                           command->transform, command->lut};
+    for (size_t i = 0; i < COUNT_OF(command->camera_files); i++) {
+        if (files[i]) {
+            command->camera_files[i] = calibration_file(files[i]);
+            files[i] = command->camera_files[i].text;
+        }
+    }
+    _Static_assert(sizeof files == sizeof settings->other_inputs, "the guard needs them all");
+    memcpy(settings->other_inputs, files, sizeof files);
+}
+
+bool option_files_load(Command *command, Error *error)
+{
+    Settings *settings = &command->settings;
+    list_for_guard(command);
+    return load_cameras(command, error) &&
+           (!settings->place.has_transform || load_transform(command, error)) &&
+           (!command->lut || cube_load(command->lut, &settings->processing.lut, error));
+}

@@ -1,0 +1,93 @@
+#include "image/ids.h"
+
+#include <string.h>
+
+#include "image/roles.h"
+#include "image/samples.h"
+
+/* Where the id is, or belongs. */
+static size_t place_of(const Ids *ids, uint32_t id)
+{
+    size_t place = 0;
+    for (size_t span = ids->count; span > 0; span /= 2)
+        while (place + span <= ids->count && ids->sorted[place + span - 1] < id)
+            place += span;
+    return place;
+}
+
+static bool ids_have(const Ids *ids, uint32_t id)
+{
+    size_t place = place_of(ids, id);
+    return place < ids->count && ids->sorted[place] == id;
+}
+
+bool ids_add(Ids *ids, uint32_t id)
+{
+    if (ids_have(ids, id))
+        return true;
+    if (ids->count == IDS_MAX)
+        return false;
+    uint32_t *at = ids->sorted + place_of(ids, id), *end = ids->sorted + ids->count++;
+    memmove(at + 1, at, (size_t)(end - at) * sizeof *at);
+    *at = id;
+    return true;
+}
+
+/* Negative floats become 0 as integers do. False if a value is too large. */
+static bool bring_into_range(Image *image)
+{
+    float *values = (float *)image->pixels.data;
+    for (size_t i = 0, count = image_pixel_count(image); i < count; i++) {
+        if (values[i] > ID_MAX)
+            return false;
+        image->had_negatives |= values[i] < 0;
+        values[i] = values[i] > 0 ? values[i] : 0;
+    }
+    return true;
+}
+
+/* Values count as they are stored, however a viewer shows them. */
+static bool reduce_to_ids(Image *image, bool zero_counts, Error *error)
+{
+    const char *flaw = NULL;
+    if (image->format == IMAGE_JPEG || image->has_lossy_color)
+        flaw = "JPEG and YUV change the values";
+    else if (image->channels != 1 && !image_reduce_equal_bands(image))
+        flaw = "it holds colours, not numbers";
+    else if (image_holds_floats(image) && !samples_are_whole(image))
+        flaw = "not all of its values are whole numbers";
+    else if (image->type == SAMPLE_F32 && !bring_into_range(image))
+        flaw = "it holds a value above the limit";
+    else if (image->had_negatives && zero_counts)
+        flaw = "it holds negative values, which would pass for 0";
+    return !flaw || fail(error, "%s: %s; save it as a grey or palette PNG, or an array, of 0 to %d",
+                         image->label, flaw, ID_MAX);
+}
+
+bool image_as_labels(Image *image, Error *error)
+{
+    return reduce_to_ids(image, true, error);
+}
+
+bool image_as_mask_of_ids(Image *image, const Ids *ids, Error *error)
+{
+    Bytes mask = {0};
+    size_t count = image_pixel_count(image);
+    if (!reduce_to_ids(image, ids_have(ids, 0), error) ||
+        !bytes_allocate(&mask, count * sizeof(uint16_t), error))
+        return false;
+    const Image source = *image; /* a copy, which no store in the loop can change */
+    uint32_t last = UINT32_MAX;
+    uint16_t is_kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t id = source.type == SAMPLE_F32 ? (uint32_t)((const float *)source.pixels.data)[i]
+                                                : image_sample(&source, i);
+        if (id != last) /* most pixels are like their neighbour */
+            is_kept = ids_have(ids, last = id);
+        ((uint16_t *)mask.data)[i] = is_kept;
+    }
+    bytes_free(&image->pixels);
+    image->pixels = mask;
+    image->type = SAMPLE_U16;
+    return true;
+}
