@@ -125,7 +125,8 @@ LINT_KERNELS = clang -x cl -cl-std=CL1.2 -Wall -Wno-unused-function -Werror -fsy
 	$(patsubst %,-D%=1,ORGANIZED STRIDED STORAGE HAS_MASK HAS_RAYS HAS_RANGE RGB_NORM) \
 	$(patsubst %,-D%=1,HAS_STATUSES HAS_PLANES HAS_MESH) \
 	-DPOSITION_TYPE=1 -DPOSITION_OFFSET=0 -DNORMAL_TYPE=1 -DNORMAL_OFFSET=12 \
-	-DCOLOR_TYPE=2 -DCOLOR_OFFSET=24 -DPIXEL_GROUP_SIZE=64 -
+	-DCOLOR_TYPE=2 -DCOLOR_OFFSET=24 -DLABEL_TYPE=4 -DLABEL_OFFSET=27 -DLABEL=ushort \
+	-DPIXEL_GROUP_SIZE=64 -
 
 lint-kernels: | $(AFTER_SETUP)
 	for images in 0 1; do cat $(filter-out $(JOINED_KERNELS),$(KERNELS)) | \
@@ -133,12 +134,12 @@ lint-kernels: | $(AFTER_SETUP)
 	cat $$(grep -lw Floats cl/frame/*) | $(LINT_KERNELS) -DLANES=4
 	for source in 'record.cl input_fused.cl' 'record.cl input_staged.cl' input_mesh.cl; do \
 		for packer in serial.cl groups.cl; do (cd cl/pack && cat cell.cl $$source $$packer) | \
-			$(LINT_KERNELS) $$([ "$$source" = input_mesh.cl ] || echo -DRECORD_BYTES=27) || exit; done; done
+			$(LINT_KERNELS) $$([ "$$source" = input_mesh.cl ] || echo -DRECORD_BYTES=31) || exit; done; done
 	for adder in serial atomic; do (cd cl/pack && cat cell.cl record.cl input_fused.cl && \
 		cd ../scene && cat layout.h table.cl insert.cl fixed_point.cl voxels.cl voxels_$$adder.cl) | \
-			$(LINT_KERNELS) -DRECORD_BYTES=27 || exit; done
+			$(LINT_KERNELS) -DRECORD_BYTES=31 || exit; done
 	(cd cl/pack && cat cell.cl record.cl input_fused.cl ../scene/take_readings.cl) | \
-		$(LINT_KERNELS) -DRECORD_BYTES=27
+		$(LINT_KERNELS) -DRECORD_BYTES=31
 	(cd cl/scene && cat layout.h table.cl blocks.h readings.cl view.cl allocate.cl integrate.cl \
 		cubes.cl ../track/state.h ../track/*.cl) | \
 		$(LINT_KERNELS) -DBLOCK_ITEMS=64 -DGROUP_ITEMS=64 -DHAS_LENS=0 -DHAS_COLOR=1

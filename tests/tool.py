@@ -127,6 +127,7 @@ class Cloud:
     colors: np.ndarray | None
     normals: np.ndarray | None
     faces: np.ndarray | None
+    labels: np.ndarray | None
 
 
 def read_ply(source):
@@ -135,8 +136,10 @@ def read_ply(source):
     header, body = content.split(b"end_header\n", 1)
     text = header.decode("ascii")
     counts = {name: int(count) for name, count in re.findall(r"element (\w+) (\d+)", text)}
-    kinds = {"float": "<f4", "uchar": "u1"}
-    record = np.dtype([(n, kinds[k]) for k, n in re.findall(r"property (float|uchar) (\w+)", text)])
+    kinds = {"float": "<f4", "uchar": "u1", "uint": "<u4"}
+    record = np.dtype(
+        [(n, kinds[k]) for k, n in re.findall(r"property (float|uchar|uint) (\w+)", text)]
+    )
     count, face_count = counts["vertex"], counts.get("face", 0)
     if "format ascii" in text:
         lines = body.decode().splitlines()
@@ -158,6 +161,7 @@ def read_ply(source):
         columns("red", "green", "blue"),
         columns("nx", "ny", "nz"),
         faces if "face" in counts else None,
+        vertices["label"] if "label" in record.names else None,
     )
 
 

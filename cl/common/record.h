@@ -20,13 +20,15 @@ INLINE unsigned as_uint(float value)
 #endif
 
 /* In the order in which a record holds them. */
-enum { ATTRIBUTE_POSITION, ATTRIBUTE_NORMAL, ATTRIBUTE_COLOR, ATTRIBUTE_COUNT };
+enum { ATTRIBUTE_POSITION, ATTRIBUTE_NORMAL, ATTRIBUTE_COLOR, ATTRIBUTE_LABEL, ATTRIBUTE_COUNT };
 
 typedef enum {
     TYPE_ABSENT,
     TYPE_FLOAT3, /* a colour then runs from 0 to 1 */
     TYPE_RGB8,   /* three bytes: red, green, blue */
-    TYPE_BGR0    /* four bytes: blue, green, red, 0 */
+    TYPE_BGR0,   /* four bytes: blue, green, red, 0 */
+    TYPE_UINT,
+    TYPE_FLOAT
 } AttributeType;
 
 typedef struct {
@@ -45,6 +47,7 @@ enum { RECORD_WORDS_MAX = 3 * ATTRIBUTE_COUNT };
 typedef struct {
     float position[3], normal[3];
     unsigned char color[3];
+    unsigned label;
 } Point;
 
 #define NAN_BITS 0x7FC00000U
@@ -76,7 +79,15 @@ INLINE void put_color(unsigned *words, Attribute to, const unsigned char *rgb, b
     put_floats(words, to, (float)r / 255.0F, (float)g / 255.0F, (float)b / 255.0F, is_missing);
 }
 
-/* Packs into `words`, which start as 0. A missing point has NaN for floats and 0 for bytes. */
+INLINE void put_label(unsigned *words, Attribute to, unsigned label, bool is_missing)
+{
+    if (to.type == TYPE_UINT)
+        put_bytes(words, to.offset, 4, is_missing ? 0 : label);
+    if (to.type == TYPE_FLOAT)
+        put_bytes(words, to.offset, 4, is_missing ? NAN_BITS : as_uint((float)(int)label));
+}
+
+/* Packs into `words`, which start as 0. A missing point has NaN for floats and 0 for integers. */
 INLINE void record_pack(const Point *point, bool is_missing, const RecordLayout *layout,
                         unsigned *words)
 {
@@ -84,6 +95,7 @@ INLINE void record_pack(const Point *point, bool is_missing, const RecordLayout 
     put_floats(words, layout->attributes[ATTRIBUTE_POSITION], p[0], p[1], p[2], is_missing);
     put_floats(words, layout->attributes[ATTRIBUTE_NORMAL], n[0], n[1], n[2], is_missing);
     put_color(words, layout->attributes[ATTRIBUTE_COLOR], point->color, is_missing);
+    put_label(words, layout->attributes[ATTRIBUTE_LABEL], point->label, is_missing);
 }
 
 #endif

@@ -11,10 +11,11 @@
         global const ushort *restrict mask, global const float2 *restrict rays,                    \
         global const uchar *restrict statuses, global const float *restrict red,                   \
         global const float *restrict green, global const float *restrict blue,                     \
-        global const float *restrict normals, global uint *restrict vertex_numbers,                \
-        FrameParams frame, PlacementParams placement
+        global const float *restrict normals, global const LABEL *restrict labels,                 \
+        global uint *restrict vertex_numbers, FrameParams frame, PlacementParams placement
 #define INPUT                                                                                      \
-    depth, rgb, mask, rays, statuses, red, green, blue, normals, vertex_numbers, frame, placement
+    depth, rgb, mask, rays, statuses, red, green, blue, normals, labels, vertex_numbers, frame,    \
+        placement
 
 INLINE float metres_at(global const STORED *depth, uint pixel, DepthParams params)
 {
@@ -53,7 +54,8 @@ INLINE void input_record(INPUT_PARAMETERS, Cell cell, int status, float z, uint 
     float2 ray = ray_at(cell.column * stride, cell.row * stride, HAS_RAYS ? rays : 0, frame);
     float3 normal = NORMAL_TYPE ? normal_at(normals, pixel, frame) : (float3)0.0f;
     uint3 color = COLOR_TYPE ? color_at(INPUT, pixel) : (uint3)0;
-    make_record(point_on(ray, z), normal, color, gives_point(status), placement, words);
+    make_record(point_on(ray, z), normal, color, label_at(labels, pixel), gives_point(status),
+                placement, words);
 }
 
 INLINE void input_note_rank(INPUT_PARAMETERS, Cell cell, uint rank)

@@ -2,9 +2,9 @@
 
 #define INPUT_PARAMETERS                                                                           \
     global const float *depth, global const uchar *statuses, global const float4 *geometry,        \
-        global const float4 *rgba, global const float *normals, global uint *vertex_numbers,       \
-        FrameParams frame, PlacementParams placement
-#define INPUT depth, statuses, geometry, rgba, normals, vertex_numbers, frame, placement
+        global const float4 *rgba, global const float *normals, global const LABEL *labels,        \
+        global uint *vertex_numbers, FrameParams frame, PlacementParams placement
+#define INPUT depth, statuses, geometry, rgba, normals, labels, vertex_numbers, frame, placement
 
 INLINE int input_status(INPUT_PARAMETERS, Cell cell, float *z)
 {
@@ -18,7 +18,8 @@ INLINE void input_record(INPUT_PARAMETERS, Cell cell, int status, float z, uint 
     uint pixel = pixel_of(cell, frame);
     float3 normal = NORMAL_TYPE ? normal_at(normals, pixel, frame) : (float3)0.0f;
     uint3 color = COLOR_TYPE ? bytes_from_color(rgba[pixel].xyz) : (uint3)0;
-    make_record(geometry[pixel].xyz, normal, color, gives_point(status), placement, words);
+    make_record(geometry[pixel].xyz, normal, color, label_at(labels, pixel), gives_point(status),
+                placement, words);
 }
 
 INLINE void input_note_rank(INPUT_PARAMETERS, Cell cell, uint rank)

@@ -13,6 +13,12 @@ enum { TABLE_ENTRIES, TABLE_OVERFLOWED, TABLE_COUNTERS };
  */
 enum { FRACTION_BITS = 24, NORMAL_ONE = 1 << 20 };
 
+/*
+ * With labels, a cell has a voxel for each, and the host counts their votes. The three indices then
+ * keep LABELLED_INDEX_BITS each, and a byte of the label lies above those.
+ */
+enum { LABELLED_INDEX_BITS = 24, LABELLED_INDEX_MASK = (1 << LABELLED_INDEX_BITS) - 1 };
+
 /* A voxel is a cell's index, its number of points, and then this many sums of 64 bits. */
 enum { SUM_PLACE = 0, SUM_COLOR = 3, SUM_NORMAL = 6 };
 #define VOXEL_SUMS(has_normals) ((has_normals) ? 10U : 6U) /* the tenth is padding */

@@ -18,12 +18,15 @@ INLINE ulong bits_of(const uint *halves)
     return (ulong)halves[1] << 32 | halves[0];
 }
 
-INLINE void share_axis(const uint *record, bool is_point, const BatchParams *batch, int axis,
-                       uint *share)
+INLINE void share_axis(const uint *record, uint label, bool is_point, const BatchParams *batch,
+                       int axis, uint *share)
 {
     long steps = floor_steps(is_point ? as_float(record[POSITION_OFFSET / 4 + axis]) : 0.0f,
                              bits_of(batch->origin + 2 * axis), bits_of(batch->step));
-    share[SHARE_CELL + axis] = is_point ? steps >> FRACTION_BITS : 0;
+    uint index = steps >> FRACTION_BITS;
+    if (LABEL_TYPE)
+        index = (index & LABELLED_INDEX_MASK) | label >> 8 * axis << LABELLED_INDEX_BITS;
+    share[SHARE_CELL + axis] = is_point ? index : 0;
     share[SHARE_PLACE + axis] = is_point ? steps & ((1 << FRACTION_BITS) - 1) : 0;
 #if NORMAL_TYPE
     float normal = is_point ? as_float(record[NORMAL_OFFSET / 4 + axis]) : 0.0f;
@@ -40,10 +43,11 @@ INLINE void make_share(INPUT_PARAMETERS, Cell cell, const BatchParams *batch, ui
     int status = input_status(INPUT, cell, &z);
     input_record(INPUT, cell, status, z, record);
     bool is_point = gives_point(status);
+    uint label = label_at(labels, pixel_of(cell, frame));
     /* No loop: Mesa does not unroll one of this size, and then crashes on its indexing. */
-    share_axis(record, is_point, batch, 0, share);
-    share_axis(record, is_point, batch, 1, share);
-    share_axis(record, is_point, batch, 2, share);
+    share_axis(record, label, is_point, batch, 0, share);
+    share_axis(record, label, is_point, batch, 1, share);
+    share_axis(record, label, is_point, batch, 2, share);
     uint color = COLOR_TYPE ? record[COLOR_OFFSET / 4 % RECORD_WORDS] : 0;
     share[SHARE_COUNT_RED] = is_point ? 1 | (color & 0xFF) << 16 : 0;
     share[SHARE_GREEN_BLUE] = is_point ? (color >> 8 & 0xFF) | (color & 0xFF0000) : 0;

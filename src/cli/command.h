@@ -30,6 +30,6 @@ typedef struct {
     const char *camera, *color_camera, *extrinsics, *transform, *lut;
     Path camera_files[2]; /* the first two, without a #NAME */
     DepthEncoding encoding;
-    bool mask_min_given, preview_adjusted;
+    bool mask_min_given, seed_given, preview_adjusted;
     Notes notes; /* warnings about the command line and those files */
 } Command;

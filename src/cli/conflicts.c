@@ -17,12 +17,24 @@ const char *conflicts_find(const Command *command)
         const char *rule;
     } rules[] = {
         {path_is_stdio(source->depth) + path_is_stdio(source->color) + path_is_stdio(source->list) +
-                 path_is_stdio(source->mask) + path_is_stdio(source->poses.path) +
-                 path_is_stdio(command->lut) + path_is_stdio(command->extrinsics) +
-                 path_is_stdio(command->transform) >
+                 path_is_stdio(source->mask) + path_is_stdio(source->labels) +
+                 path_is_stdio(source->poses.path) + path_is_stdio(command->lut) +
+                 path_is_stdio(command->extrinsics) + path_is_stdio(command->transform) >
              1,
          "only one input can be standard input; name a file for the other"},
         {path_is_stdio(source->mask) && !source->depth, "--mask - serves one frame; name a file"},
+        {path_is_stdio(source->labels) && !source->depth,
+         "--labels - serves one frame; name a file"},
+        {source->labels && fusion->is_on,
+         "--fuse averages surfaces and keeps no labels; use --merge and --voxel"},
+        {output->sample && (output->style.mesh || fusion->is_on || processing->organized),
+         "--sample keeps loose points, which make no mesh or grid; leave out --mesh, --fuse and "
+         "--organized"},
+        {command->seed_given && !output->sample, "--seed needs --sample"},
+        {output->has_only_poses && (settings->place.has_transform || output->has_crop ||
+                                    source->labels || output->sample),
+         "--transform, --crop, --labels and --sample change clouds, not poses; add -o, or leave "
+         "them out"},
         {processing->min_depth > processing->max_depth,
          "--min-depth is above --max-depth; swap them"},
         {command->mask_min_given && !source->mask, "--mask-min needs --mask"},

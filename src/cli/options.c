@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "cloud/sampling.h"
 #include "scene/readings.h"
 
 #define GROUP(title)                                                                               \
@@ -107,6 +108,12 @@ const Option options[] = {
      read_transform, IN(transform)},
     {"crop", 0, "XMIN,XMAX,YMIN,YMAX,ZMIN,ZMAX", "keep this box, in the output's axes",
      read_crop},
+    {"labels", 0, "PATH", "give each point its value in an image, or a folder's",
+     read_path, SETTING(source.labels)},
+    {"sample", 0, "N", "keep exactly N points, drawn at random",
+     read_integer, SETTING(output.sample), 1, SAMPLE_POINTS_MAX},
+    {"seed", 0, "N", "for that draw (default 0)",
+     read_seed, SETTING(output.seed)},
 
     GROUP("Scene"),
     {"fuse", 0, NULL, "one mesh of all frames; --voxel is its detail (0.01)",

@@ -170,6 +170,7 @@ static bool resolve_output(Command *command, Error *error)
     if (conflict)
         return fail_usage(error, "%s", conflict);
     output->style.is_fused = output->fusion.is_on;
+    output->style.labels = source->labels != NULL;
     output->style.organized = settings->processing.organized;
     if (!style_for_path(&output->style, batch ? NULL : output->path, &output->path_style, error))
         return false;
@@ -224,7 +225,7 @@ static void derive_settings(Settings *settings)
         !settings->tracks && (output->merge || output->has_only_poses ||
                               settings->source.poses.path || settings->source.poses.tf_frame);
     settings->source.containers.threads = settings->jobs;
-    settings->source.wants_labels = output->poses != NULL;
+    settings->source.saves_poses = output->poses != NULL;
     /* All frames must be known to decide whether an existing merge is complete. */
     settings->source.reads_all_first = output->merge && settings->skip_existing;
     /* With --dump-stages the overwrite guard remembers every input name; see plan_next. */

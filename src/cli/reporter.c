@@ -198,7 +198,7 @@ static void report_summary(const Reporter *reporter, const Summary *summary)
     bool gave_only_poses =
         output->poses && !output->merge && !output->path && summary->totals.points == 0;
     if (!source->depth || gave_only_poses ||
-        (output->merge && command->settings.output.voxel > 0)) {
+        (output->merge && (output->voxel > 0 || output->sample))) {
         double seconds = clock_seconds() - reporter->start;
         line = gave_only_poses ? (Phrase){"poses"}
                                : describe_counts(summary->totals.points, summary->totals.faces);

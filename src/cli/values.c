@@ -134,6 +134,13 @@ bool read_mask_min(const Option *option, const char *value, Command *command, Er
     return read_integer(option, value, command, error);
 }
 
+bool read_seed(const Option *option, const char *value, Command *command, Error *error)
+{
+    command->seed_given = true;
+    return number_parse_integer(value, 0, LONG_MAX, field_of(option, command)) ||
+           fail_value(option, value, "a whole number from 0 to 2^63 - 1", error);
+}
+
 bool read_intrinsics(const Option *option, const char *value, Command *command, Error *error)
 {
     CameraFlags *flags = field_of(option, command);

@@ -38,5 +38,6 @@ OptionReader read_shard;      /* FrameSelection */
 OptionReader read_format;     /* const CloudFormat * */
 
 /* These set particular members of the Command by name. */
-OptionReader read_mask_min, read_extrinsics, read_transform, read_crop, read_uncolored, read_device;
+OptionReader read_mask_min, read_seed, read_extrinsics, read_transform, read_crop, read_uncolored,
+    read_device;
 OptionReader read_preview_angle, read_preview_size, read_preview_background;

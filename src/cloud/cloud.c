@@ -1,12 +1,14 @@
 #include "cloud/cloud.h"
 
-RecordLayout record_layout(bool normals, AttributeType color)
+RecordLayout record_layout(bool normals, AttributeType color, AttributeType label)
 {
-    static const unsigned sizes[] = {[TYPE_FLOAT3] = 12, [TYPE_RGB8] = 3, [TYPE_BGR0] = 4};
+    static const unsigned sizes[] = {
+        [TYPE_FLOAT3] = 12, [TYPE_RGB8] = 3, [TYPE_BGR0] = 4, [TYPE_UINT] = 4, [TYPE_FLOAT] = 4};
     const AttributeType types[ATTRIBUTE_COUNT] = {
         [ATTRIBUTE_POSITION] = TYPE_FLOAT3,
         [ATTRIBUTE_NORMAL] = normals ? TYPE_FLOAT3 : TYPE_ABSENT,
         [ATTRIBUTE_COLOR] = color,
+        [ATTRIBUTE_LABEL] = label,
     };
     RecordLayout layout = {0};
     for (int i = 0; i < ATTRIBUTE_COUNT; i++) {

@@ -28,8 +28,8 @@ typedef struct {
     Bounds bounds; /* only the writer finds them, for a format that lists them */
 } Cloud;
 
-/* A position, then a normal if asked for, then a colour unless its type is TYPE_ABSENT. */
-RecordLayout record_layout(bool normals, AttributeType color);
+/* A position, a normal if asked for, and a colour and a label unless they are TYPE_ABSENT. */
+RecordLayout record_layout(bool normals, AttributeType color, AttributeType label);
 /* Stores `layout->size` bytes. A point whose x is NaN is a missing one. */
 void record_store(const Point *point, const RecordLayout *layout, uint8_t *record);
 
@@ -64,6 +64,7 @@ static inline Point cloud_point(const Cloud *cloud, size_t index)
     const uint8_t *position = cloud_position(cloud, index);
     const uint8_t *normal = record + attributes[ATTRIBUTE_NORMAL].offset;
     const uint8_t *color = record + attributes[ATTRIBUTE_COLOR].offset;
+    const uint8_t *label = record + attributes[ATTRIBUTE_LABEL].offset;
     AttributeType color_type = cloud_type(cloud, ATTRIBUTE_COLOR);
     Point point = {0};
     point.position[0] = float_at(position, 0);
@@ -83,5 +84,9 @@ static inline Point cloud_point(const Cloud *cloud, size_t index)
         point.color[1] = color[1];
         point.color[2] = color[color_type == TYPE_BGR0 ? 0 : 2];
     }
+    if (cloud_type(cloud, ATTRIBUTE_LABEL) == TYPE_UINT)
+        memcpy(&point.label, label, sizeof point.label);
+    else if (cloud_type(cloud, ATTRIBUTE_LABEL) && float_at(label, 0) > 0)
+        point.label = (unsigned)float_at(label, 0);
     return point;
 }

@@ -8,7 +8,13 @@ enum { COUNT_DIGITS_MAX = 20 }; /* of a size_t */
 
 RecordLayout style_layout(const CloudStyle *style, bool has_color)
 {
-    return record_layout(style->normals, has_color ? style->format->color_type : TYPE_ABSENT);
+    return record_layout(style->normals, has_color ? style->format->color_type : TYPE_ABSENT,
+                         style->labels ? style->format->label_type : TYPE_ABSENT);
+}
+
+size_t style_columns(const CloudStyle *style, bool has_color)
+{
+    return 3U + 3 * style->normals + 3 * has_color + style->labels;
 }
 
 void header_add(Header *header, const char *format, ...)
@@ -46,6 +52,8 @@ size_t point_as_numbers(const Point *point, const RecordLayout *layout, char *ro
         size += sprintf(row + size, " %d", c[0] << 16 | c[1] << 8 | c[2]);
     else if (color_type)
         size += sprintf(row + size, " %d %d %d", c[0], c[1], c[2]);
+    if (layout->attributes[ATTRIBUTE_LABEL].type)
+        size += sprintf(row + size, " %u", point->label);
     row[size++] = '\n';
     return (size_t)size;
 }
@@ -77,5 +85,5 @@ uint32_t header_word(const char *bytes)
 void cloud_file_set_layout(CloudFile *file, bool has_color)
 {
     file->cloud.layout = style_layout(&file->style, has_color);
-    file->columns = 3U + 3 * file->style.normals + 3 * has_color;
+    file->columns = style_columns(&file->style, has_color);
 }

@@ -10,7 +10,7 @@ typedef struct CloudFormat CloudFormat;
 /* How a cloud is to be written. */
 typedef struct {
     const CloudFormat *format;
-    bool ascii, normals, mesh, organized;
+    bool ascii, normals, labels, mesh, organized;
     bool is_fused; /* a mesh where the format holds faces, and else its vertices */
 } CloudStyle;
 
@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     CloudStyle style;
     Cloud cloud;    /* the counts and the layout, if the file is ours; it has no records */
-    size_t columns; /* 3 for the position, 3 for a normal and 3 for colour */
+    size_t columns; /* 3 for the position, 3 for a normal, 3 for colour and 1 for a label */
     bool is_ours;
     Provenance provenance;
     size_t header_size; /* 0 if the header itself is cut short */
@@ -36,7 +36,7 @@ typedef struct {
 /* A file is its header, then all points, then all faces. */
 struct CloudFormat {
     const char *name; /* for --format, and the suffix */
-    AttributeType color_type;
+    AttributeType color_type, label_type;
     bool is_for_clouds;       /* it holds a grid, and nothing but a cloud goes under its suffix */
     bool is_also_image;       /* a file of this format may be a frame's input */
     bool provenance_in_xattr; /* its header has no place for it */
@@ -64,6 +64,8 @@ struct CloudFormat {
 
 /* The records of a file in this style. */
 RecordLayout style_layout(const CloudStyle *style, bool has_color);
+/* Their values, as in CloudFile's `columns`. */
+size_t style_columns(const CloudStyle *style, bool has_color);
 
 /* For writing: */
 void header_add(Header *header, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -79,5 +81,5 @@ bool header_has_magic(const char *start, size_t size, const char *magic);
 const char *header_next_line(const char *line);
 size_t header_last_number(const char *line);
 uint32_t header_word(const char *bytes);
-/* Fills in the layout and the columns from file->style.normals and the colour. */
+/* Fills in the layout and the columns from file->style and the colour. */
 void cloud_file_set_layout(CloudFile *file, bool has_color);

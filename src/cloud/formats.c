@@ -53,6 +53,9 @@ bool style_for_path(const CloudStyle *asked, const char *path, CloudStyle *style
     if (style->organized && !format->is_for_clouds)
         return fail_usage(error, "%s holds no grid; for --organized, write a .ply or .pcd",
                           format->name);
+    if (style->labels && !format->label_type)
+        return fail_usage(error, "%s holds no labels; for --labels, write a .ply, .pcd or .npy",
+                          format->name);
     if (style->ascii && !format->point_as_text && !format->has_faces_only)
         return fail_usage(error, "%s has no text form; leave out --ascii", format->name);
     return true;

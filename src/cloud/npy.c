@@ -20,16 +20,24 @@ Header npy_array_header(size_t first, size_t second, size_t third)
     return header;
 }
 
+/*
+ * Rows of 4, 7 or 10 floats are as often a matrix, an RGBA image or poses. A labelled cloud differs
+ * in that its dictionary ends without the comma that NumPy puts there, which no reader needs.
+ */
+#define LABELLED_END ")  }"
+
 static Header make_header(const CloudStyle *style, const Cloud *cloud, const Provenance *provenance,
                           bool padded)
 {
     (void)style, (void)padded; /* its size is always the same */
     size_t columns = cloud->layout.size / sizeof(float);
-    if (cloud->grid_width)
-        return npy_array_header((size_t)cloud->grid_height, (size_t)cloud->grid_width, columns);
+    Header header = cloud->grid_width ? npy_array_header((size_t)cloud->grid_height,
+                                                         (size_t)cloud->grid_width, columns)
+                                      : npy_array_header(cloud->point_count, columns, 0);
+    if (cloud_type(cloud, ATTRIBUTE_LABEL))
+        *strrchr(header.text + PREFIX_SIZE, ',') = ' ';
     /* Some readers refuse a Python comment, so only a merge that lacks frames gets one. */
     static const char comment[] = "# partial\n";
-    Header header = npy_array_header(cloud->point_count, columns, 0);
     if (provenance->is_partial)
         memcpy(header.text + header.size - (sizeof comment - 1), comment, sizeof comment);
     return header;
@@ -54,7 +62,9 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
     file->min_size = (double)file->header_size + items * (type ? type[3] - '0' : 0);
     file->is_ours = true; /* NumPy writes the same header, so there is no telling */
     file->provenance = provenance_parse(header);
-    file->columns = last == 9 ? 9 : last == 6 ? 6 : 3;
+    file->style.labels = strstr(header, LABELLED_END) != NULL;
+    last -= file->style.labels;
+    file->columns = (last == 9 ? 9U : last == 6 ? 6U : 3U) + file->style.labels;
     /* We write float32. Another program's doubles are points too, unless they are a matrix. */
     return type && (type[3] == '4' || items > MATRIX_ITEMS_MAX) && (sides == 2 || sides == 3) &&
            (last == 3 || last == 6 || last == 9);
@@ -62,6 +72,7 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
 
 const CloudFormat npy_format = {.name = "npy",
                                 .color_type = TYPE_FLOAT3,
+                                .label_type = TYPE_FLOAT,
                                 .is_for_clouds = true,
                                 .is_also_image = true,
                                 .provenance_in_xattr = true,

@@ -6,21 +6,25 @@
 
 #define COMMENT "# .PCD v0.7 from rgbd2ply"
 
-static const char *const fields[ATTRIBUTE_COUNT] = {
-    [ATTRIBUTE_POSITION] = "x y z",
-    [ATTRIBUTE_NORMAL] = "normal_x normal_y normal_z",
-    [ATTRIBUTE_COLOR] = "rgb",
-};
+enum { FIELDS, SIZE, TYPE, COUNT };
 
-/* A line with one word for each field: an attribute is three floats, or one packed colour. */
-static void add_line(Header *header, const Cloud *cloud, const char *key, const char *of_floats,
-                     const char *of_color)
+/* PCL declares packed colour as a float, except in text, where its bits would be lost. */
+static void add_field_lines(Header *header, const Cloud *cloud, bool is_text)
 {
-    header_add(header, "%s", key);
-    for (int i = 0; i < ATTRIBUTE_COUNT; i++)
-        if (cloud_type(cloud, i))
-            header_add(header, " %s", cloud_type(cloud, i) == TYPE_FLOAT3 ? of_floats : of_color);
-    header_add(header, "\n");
+    static const char *const keys[] = {"FIELDS", "SIZE", "TYPE", "COUNT"};
+    const char *const words[ATTRIBUTE_COUNT][COUNT + 1] = {
+        [ATTRIBUTE_POSITION] = {"x y z", "4 4 4", "F F F", "1 1 1"},
+        [ATTRIBUTE_NORMAL] = {"normal_x normal_y normal_z", "4 4 4", "F F F", "1 1 1"},
+        [ATTRIBUTE_COLOR] = {"rgb", "4", is_text ? "U" : "F", "1"},
+        [ATTRIBUTE_LABEL] = {"label", "4", "U", "1"},
+    };
+    for (int line = FIELDS; line <= COUNT; line++) {
+        header_add(header, "%s", keys[line]);
+        for (int i = 0; i < ATTRIBUTE_COUNT; i++)
+            if (cloud_type(cloud, i))
+                header_add(header, " %s", words[i][line]);
+        header_add(header, "\n");
+    }
 }
 
 static Header make_header(const CloudStyle *style, const Cloud *cloud, const Provenance *provenance,
@@ -28,15 +32,9 @@ static Header make_header(const CloudStyle *style, const Cloud *cloud, const Pro
 {
     Header header = {0};
     size_t count = cloud->point_count;
-    header_add(&header, COMMENT "%s%*s\nVERSION 0.7\nFIELDS", provenance_words(provenance).text,
+    header_add(&header, COMMENT "%s%*s\nVERSION 0.7\n", provenance_words(provenance).text,
                padded ? header_padding(provenance, count, count) : 0, "");
-    for (int i = 0; i < ATTRIBUTE_COUNT; i++)
-        if (cloud_type(cloud, i))
-            header_add(&header, " %s", fields[i]);
-    add_line(&header, cloud, "\nSIZE", "4 4 4", "4");
-    /* PCL declares packed colour as a float, except in text, where its bits would be lost. */
-    add_line(&header, cloud, "TYPE", "F F F", style->ascii ? "U" : "F");
-    add_line(&header, cloud, "COUNT", "1 1 1", "1");
+    add_field_lines(&header, cloud, style->ascii);
     header_add(&header, "WIDTH %zu\nHEIGHT %d\n",
                cloud->grid_width ? (size_t)cloud->grid_width : count,
                cloud->grid_width ? cloud->grid_height : 1);
@@ -67,6 +65,7 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
         size_t length = strcspn(line, "\n");
         if (starts_with(line, "FIELDS")) {
             file->style.normals = memmem(line, length, "normal_x", 8) != NULL;
+            file->style.labels = memmem(line, length, "label", 5) != NULL;
             has_color = memmem(line, length, "rgb", 3) != NULL;
         }
         if (starts_with(line, "SIZE"))
@@ -88,6 +87,7 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
 
 const CloudFormat pcd_format = {.name = "pcd",
                                 .color_type = TYPE_BGR0,
+                                .label_type = TYPE_UINT,
                                 .is_for_clouds = true,
                                 .header = make_header,
                                 .point_as_text = point_as_numbers,

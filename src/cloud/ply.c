@@ -11,6 +11,7 @@ static const char *const properties[ATTRIBUTE_COUNT] = {
     [ATTRIBUTE_POSITION] = "property float x\nproperty float y\nproperty float z\n",
     [ATTRIBUTE_NORMAL] = "property float nx\nproperty float ny\nproperty float nz\n",
     [ATTRIBUTE_COLOR] = "property uchar red\nproperty uchar green\nproperty uchar blue\n",
+    [ATTRIBUTE_LABEL] = "property uint label\n",
 };
 
 static Header make_header(const CloudStyle *style, const Cloud *cloud, const Provenance *provenance,
@@ -82,6 +83,7 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
          line = header_next_line(line)) {
         file->style.ascii |= starts_with(line, "format ascii");
         file->style.normals |= starts_with(line, "property float nx");
+        file->style.labels |= starts_with(line, "property uint label");
         file->style.mesh |= starts_with(line, "element face");
         has_color |= starts_with(line, "property uchar red");
         if (starts_with(line, COMMENT)) {
@@ -107,6 +109,7 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
 
 const CloudFormat ply_format = {.name = "ply",
                                 .color_type = TYPE_RGB8,
+                                .label_type = TYPE_UINT,
                                 .is_for_clouds = true,
                                 .header = make_header,
                                 .point_as_text = point_as_numbers,

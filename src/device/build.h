@@ -4,7 +4,7 @@
 #include "base/temp_files.h"
 #include "device/devices.h"
 
-enum { PROGRAM_FILES_MAX = 10, PROGRAM_OPTIONS_MAX = 384 };
+enum { PROGRAM_FILES_MAX = 10, PROGRAM_OPTIONS_MAX = 448 };
 
 /* Every program starts with params.h, steps.cl and lanes.cl, and goes on with these files. */
 typedef struct {

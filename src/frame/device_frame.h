@@ -15,13 +15,14 @@ typedef struct {
     DeviceQueue *queue;
     const Processing *processing;
     const Rig *rig;
-    SampleType depth_type, color_type;
+    SampleType depth_type, color_type, label_type;
     FrameParams params;
     size_t pixels;
     Grid grid; /* one work-item for each pixel */
 
-    DeviceBuffer *raw_depth, *raw_color, *mask; /* as decoded; colour may have another size */
-    DeviceBuffer *rays;                         /* float2, if the camera has a lens */
+    DeviceBuffer *raw_depth, *raw_color, *mask,
+        *labels;        /* as decoded; colour may have another size */
+    DeviceBuffer *rays; /* float2, if the camera has a lens */
 
     /* Unless `force_staged` is set, only those are made that the pack kernels cannot do without. */
     DeviceBuffer *metres;             /* float: every reading, and 0 for none */

@@ -2,7 +2,8 @@
 
 void frame_prepare(Frame *frame, DeviceQueue *queue, const Processing *processing)
 {
-    FrameImages images = {&frame->depth, frame_color(frame), frame_mask(frame)};
+    FrameImages images = {&frame->depth, frame_color(frame), frame_mask(frame),
+                          frame_labels(frame)};
     frame->device = prepare(&frame->stages, queue, images, &frame->rig, processing);
 }
 
@@ -37,6 +38,8 @@ void frame_free(Frame *frame)
     image_free(&frame->depth);
     image_free(&frame->color);
     image_free(&frame->mask);
+    image_free(&frame->labels);
+    bytes_free(&frame->sampled);
     for (size_t i = 0; i < COUNT_OF(frame->scratch); i++)
         decoder_scratch_free(&frame->scratch[i]);
 }

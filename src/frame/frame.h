@@ -19,8 +19,8 @@ typedef struct {
     CloudStyle style; /* of the file that it goes into */
     Notes notes;
 
-    /* From load. `color` and `mask` may be an earlier frame's: see frame_color and frame_mask. */
-    Image depth, color, mask;
+    /* From load. All but `depth` may be an earlier frame's: see frame_color and so on. */
+    Image depth, color, mask, labels;
     Rig rig;
 
     DeviceFrame device; /* from prepare */
@@ -36,11 +36,12 @@ typedef struct {
     DecoderScratch scratch[2]; /* the second is for the spare core */
     Stages stages;
     PackStage pack;
+    Bytes sampled; /* the cloud's records under --sample */
     Profile profile;
     double step_start;
 } Frame;
 
-/* These two are NULL if the frame has no such image. */
+/* These three are NULL if the frame has no such image. */
 static inline Image *frame_color(Frame *frame)
 {
     return frame_is_colored(&frame->info) ? &frame->color : NULL;
@@ -49,6 +50,11 @@ static inline Image *frame_color(Frame *frame)
 static inline Image *frame_mask(Frame *frame)
 {
     return frame->info.mask.name ? &frame->mask : NULL;
+}
+
+static inline Image *frame_labels(Frame *frame)
+{
+    return frame->info.labels.name ? &frame->labels : NULL;
 }
 
 /* Enqueues the per-pixel kernels for a loaded frame. Failures stay in the queue. */

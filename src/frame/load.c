@@ -88,6 +88,13 @@ static bool load_mask(Frame *frame, const Ids *ids, int mask_min, Error *error)
                                  : image_as_mask(mask, (unsigned)mask_min, error)));
 }
 
+static bool load_labels(Frame *frame, Error *error)
+{
+    Image *labels = frame_labels(frame);
+    return !labels || (load_beside_depth(frame, &frame->info.labels, "labels", labels, error) &&
+                       image_as_labels(labels, error));
+}
+
 /* NULL also where the points are only to be painted as uncoloured. */
 static Image *decoded_color(Frame *frame)
 {
@@ -137,9 +144,9 @@ static bool use_blind_camera(Frame *frame, Error *error)
 bool frame_load(Frame *frame, const LoadChoices *choices, int mask_min, Error *error)
 {
     if (!load_depth_and_color(frame, &choices->cameras, error) ||
-        !load_mask(frame, &choices->mask_ids, mask_min, error))
+        !load_mask(frame, &choices->mask_ids, mask_min, error) || !load_labels(frame, error))
         return false;
-    Image *images[] = {&frame->depth, decoded_color(frame), frame_mask(frame)};
+    Image *images[] = {&frame->depth, decoded_color(frame), frame_mask(frame), frame_labels(frame)};
     for (size_t i = 0; i < COUNT_OF(images); i++) {
         if (images[i] && images[i]->warning)
             notes_warn_once(&frame->notes, images[i]->warning, images[i]->label);

@@ -24,9 +24,10 @@ static void read_staged(PackInput *input, const DeviceFrame *frame,
                         const PlacementParams *placement, const DeviceBuffer *vertex_numbers)
 {
     program_add_file(&input->program, "pack/input_staged");
-    set_arguments(input, ARGS(BUFFER(frame->depth), BUFFER(frame->statuses),
-                              BUFFER(frame->geometry), BUFFER(frame->rgba), BUFFER(frame->normals),
-                              BUFFER(vertex_numbers), ARG(frame->params), ARG(*placement)));
+    set_arguments(input,
+                  ARGS(BUFFER(frame->depth), BUFFER(frame->statuses), BUFFER(frame->geometry),
+                       BUFFER(frame->rgba), BUFFER(frame->normals), BUFFER(frame->labels),
+                       BUFFER(vertex_numbers), ARG(frame->params), ARG(*placement)));
 }
 
 static void read_fused(PackInput *input, const DeviceFrame *frame, const PlacementParams *placement,
@@ -46,8 +47,8 @@ static void read_fused(PackInput *input, const DeviceFrame *frame, const Placeme
     set_arguments(input, ARGS(BUFFER(is_raw ? frame->raw_depth : frame->depth),
                               BUFFER(frame->raw_color), BUFFER(frame->mask), BUFFER(frame->rays),
                               BUFFER(frame->statuses), BUFFER(frame->red), BUFFER(frame->green),
-                              BUFFER(frame->blue), BUFFER(frame->normals), BUFFER(vertex_numbers),
-                              ARG(*params), ARG(*placement)));
+                              BUFFER(frame->blue), BUFFER(frame->normals), BUFFER(frame->labels),
+                              BUFFER(vertex_numbers), ARG(*params), ARG(*placement)));
 }
 
 /* -D options choose a kernel's shape only. The user's numbers are arguments. */
@@ -56,7 +57,9 @@ PackInput pack_input(const DeviceFrame *frame, const PlacementParams *placement,
 {
     Attribute position = layout.attributes[ATTRIBUTE_POSITION],
               normal = layout.attributes[ATTRIBUTE_NORMAL],
-              color = layout.attributes[ATTRIBUTE_COLOR];
+              color = layout.attributes[ATTRIBUTE_COLOR],
+              label = layout.attributes[ATTRIBUTE_LABEL];
+    static const char *const samples[] = {[SAMPLE_U8] = "uchar", "ushort", [SAMPLE_F32] = "float"};
     PackInput input = {.program = {{"pack/cell", "common/record", "pack/record"}},
                        .columns = strided(frame, frame->params.width),
                        .rows = strided(frame, frame->params.height),
@@ -69,6 +72,8 @@ PackInput pack_input(const DeviceFrame *frame, const PlacementParams *placement,
         position.type, position.offset, normal.type, normal.offset, color.type, color.offset,
         layout.size, frame->processing->organized, frame->params.stride > 1,
         vertex_numbers != NULL);
+    program_add_options(&input.program, "-DLABEL_TYPE=%d -DLABEL_OFFSET=%u -DLABEL=%s", label.type,
+                        label.offset, samples[label.type ? frame->label_type : SAMPLE_U8]);
     (frame->geometry ? read_staged : read_fused)(&input, frame, placement, vertex_numbers);
     return input;
 }

@@ -57,12 +57,14 @@ DeviceFrame prepare(Stages *stages, DeviceQueue *queue, FrameImages images, cons
                          .rig = rig,
                          .depth_type = depth->type,
                          .color_type = images.color ? images.color->type : SAMPLE_U8,
+                         .label_type = images.labels ? images.labels->type : SAMPLE_U8,
                          .params = frame_params(rig, processing),
                          .pixels = image_pixel_count(depth),
                          .grid = grid_per_pixel((size_t)depth->width, (size_t)depth->height)};
     frame.raw_depth = upload(queue, &stages->raw_depth, depth);
     frame.raw_color = upload(queue, &stages->raw_color, images.color);
     frame.mask = upload(queue, &stages->mask, images.mask);
+    frame.labels = upload(queue, &stages->labels, images.labels);
     depth_build_rays(&stages->depth, &frame);
     run_stages(stages, &frame);
     return frame;
@@ -73,11 +75,12 @@ void prepare_end(Stages *stages)
     buffer_end_upload(&stages->raw_depth);
     buffer_end_upload(&stages->raw_color);
     buffer_end_upload(&stages->mask);
+    buffer_end_upload(&stages->labels);
 }
 
 void stages_free(Stages *stages)
 {
-    FREE_BUFFERS(&stages->raw_depth, &stages->raw_color, &stages->mask);
+    FREE_BUFFERS(&stages->raw_depth, &stages->raw_color, &stages->mask, &stages->labels);
     depth_stage_free(&stages->depth);
     color_stage_free(&stages->color);
     point_stage_free(&stages->points);

@@ -7,15 +7,16 @@
 
 /* The buffers behind one DeviceFrame, kept for the next. Empty when zeroed. */
 typedef struct {
-    DeviceBuffer raw_depth, raw_color, mask;
+    DeviceBuffer raw_depth, raw_color, mask, labels;
     DepthStage depth;
     ColorStage color;
     PointStage points;
 } Stages;
 
-/* Decoded images in the forms that image/roles.h gives them. The last two may be NULL. */
+/* Decoded images in the forms that image/roles.h and ids.h give them. All but the first may be
+ * NULL. */
 typedef struct {
-    const Image *depth, *color, *mask;
+    const Image *depth, *color, *mask, *labels;
 } FrameImages;
 
 /*

@@ -91,6 +91,12 @@ static bool add_inputs(Guard *guard, const Entries *files, Error *error)
     return true;
 }
 
+static bool add_side_images(Guard *guard, const SideImages *images, Error *error)
+{
+    return images->files.count ? add_inputs(guard, &images->files, error)
+                               : guard_add_input(guard, images->path, error);
+}
+
 /* A depth image without its colour image is left out, but an earlier run may have converted it. */
 static bool warn_of_unpaired_clouds(OutputNames *names, const Recording *recording, Notes *notes,
                                     Error *error)
@@ -121,11 +127,11 @@ bool output_names_open(OutputNames *names, const Settings *settings, Source *sou
     *names = (OutputNames){settings, &source->recording.strings};
     Guard *guard = &names->guard;
     bool ok = add_inputs(guard, &source->recording.side_files, error) &&
-              add_inputs(guard, &source->masks.files, error) &&
+              add_side_images(guard, &source->masks, error) &&
+              add_side_images(guard, &source->labels, error) &&
               add_inputs(guard, &source->poses.files, error) &&
               guard_add_input(guard, source->poses.trajectory.path, error) &&
-              guard_add_input(guard, settings->source.list, error) &&
-              (source->masks.files.count || guard_add_input(guard, settings->source.mask, error));
+              guard_add_input(guard, settings->source.list, error);
     for (size_t i = 0; i < COUNT_OF(settings->other_inputs); i++)
         ok = ok && guard_add_input(guard, settings->other_inputs[i], error);
 

@@ -19,6 +19,11 @@ static uint32_t checksum_of(const EncodedImage *image)
     return sum;
 }
 
+static uint64_t hash_image(uint64_t hash, const EncodedImage *image)
+{
+    return image->name ? hash_bytes(hash, &(uint32_t){checksum_of(image)}, sizeof(uint32_t)) : hash;
+}
+
 static uint32_t fold_to_32_bits(uint64_t hash)
 {
     return (uint32_t)(hash >> 32 ^ hash);
@@ -46,6 +51,9 @@ static uint32_t hash_options(const Settings *settings, bool has_color)
         hash = hash_bytes(hash, &settings->output.crop, sizeof(Bounds));
     if (ids->count)
         hash = hash_bytes(hash, ids->sorted, ids->count * sizeof *ids->sorted);
+    if (settings->output.sample)
+        hash = hash_bytes(hash, (long[]){settings->output.sample, settings->output.seed},
+                          sizeof(long[2]));
     if (fusion->is_on)
         hash = hash_numbers(hash, (double[]){fusion->min_views, fusion->min_triangles}, 2);
     return fold_to_32_bits(has_color ? hash_numbers(hash + p->lut.hash, color, COUNT_OF(color))
@@ -62,8 +70,7 @@ Provenance resume_provenance(const Settings *settings, const FrameInfo *frame)
                         : 0;
     for (int row = 0; row < 3; row++)
         hash = hash_numbers(hash, frame->pose.m[row], 4);
-    if (frame->mask.name)
-        hash = hash_bytes(hash, &(uint32_t){checksum_of(&frame->mask)}, sizeof(uint32_t));
+    hash = hash_image(hash_image(hash, &frame->mask), &frame->labels);
     const long selection[] = {chosen->first, chosen->step, chosen->shard, chosen->shard_count};
     if (settings->tracks)
         hash = hash_text(hash, "tracked");
@@ -96,8 +103,7 @@ static bool has_same_options(const CloudFile *file, const CloudStyle *style, boo
 {
     const CloudStyle *old = &file->style;
     return old->format == style->format && old->ascii == style->ascii && old->mesh == style->mesh &&
-           (style->format->has_faces_only ||
-            file->columns == 3U + 3 * style->normals + 3 * has_color) &&
+           (style->format->has_faces_only || file->columns == style_columns(style, has_color)) &&
            (!file->provenance.is_known || file->provenance.options == wanted->options);
 }
 

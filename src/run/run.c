@@ -68,7 +68,7 @@ static bool on_frame(void *context, const FrameReport *report, Error *error)
         run->state.settings->output.poses && report->status != FRAME_FAILED && !info->lacks_pose;
     return run->listener.on_frame(run->listener.context, report, error) &&
            (!saves_pose ||
-            pose_write(&run->poses, run->pose_count++ == 0, info->label, &info->pose, error));
+            pose_write(&run->poses, run->pose_count++ == 0, info->pose_label, &info->pose, error));
 }
 
 /* A fused scene is the tracker's own volume. For clouds, --voxel thins them and leaves it alone. */
@@ -86,11 +86,11 @@ bool run_start(Run *run, const RunRequest *request, Error *error)
     const Settings *settings = request->plan->settings;
     int regular = count_workers(request->plan), count = regular + count_spares(request->plan);
     *request->summary = (Summary){0};
-    *run = (Run){
-        .state = {.settings = settings,
-                  .sink = {&settings->output, request->viewer_copy, request->temp_files, count}},
-        .listener = request->listener,
-        .workers = calloc((size_t)count, sizeof(Worker))};
+    *run = (Run){.state = {.settings = settings,
+                           .sink = {&settings->output, request->viewer_copy, request->temp_files,
+                                    &request->summary->notes, count}},
+                 .listener = request->listener,
+                 .workers = calloc((size_t)count, sizeof(Worker))};
     if (!run->workers)
         return fail_memory(error);
     run->worker_count = count;

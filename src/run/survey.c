@@ -137,7 +137,7 @@ bool survey_open(Survey *survey, const Settings *settings, Error *error)
 {
     *survey = (Survey){settings->source, .duration = NAN};
     survey->choices.wants_poses = survey->choices.poses.only_looks = true;
-    survey->choices.wants_labels = false;
+    survey->choices.saves_poses = false;
     Source *source = &survey->source;
     Recording *recording = &source->recording;
     bool is_open = source_open(source, &survey->choices, &survey->notes, error);
@@ -145,7 +145,8 @@ bool survey_open(Survey *survey, const Settings *settings, Error *error)
     if (!is_open && !is_container && recording->count == 0)
         return false;
     /* A run that uses no poses does not mind what is wrong with them. */
-    bool concerns_poses = source->poses.choices.only_looks && !settings->source.mask;
+    bool concerns_poses =
+        source->poses.choices.only_looks && !settings->source.mask && !settings->source.labels;
     if (!is_open && concerns_poses && !settings->source.wants_poses && error->kind == ERROR_INPUT)
         notes_add(&survey->notes, NOTE_WARNING, "%s", error->message);
     else if (!is_open && !keep_problem(survey, error))

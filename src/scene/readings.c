@@ -85,8 +85,9 @@ bool readings_take(Readings *readings, Frame *frame, double voxel_size, Error *e
     DeviceQueue *queue = frame->device.queue;
     bool has_color = frame_color(frame) != NULL;
     PlacementParams unused = {0};
-    PackInput input = pack_input(&frame->device, &unused,
-                                 record_layout(false, has_color ? TYPE_BGR0 : TYPE_ABSENT), NULL);
+    PackInput input =
+        pack_input(&frame->device, &unused,
+                   record_layout(false, has_color ? TYPE_BGR0 : TYPE_ABSENT, TYPE_ABSENT), NULL);
     ViewParams *view = &readings->view;
     *view = (ViewParams){0};
     readings->frame = &frame->device;

@@ -84,7 +84,8 @@ static bool write_mesh(Mesher *mesher, Surface *surface, const cl_uint2 *firsts,
 {
     DeviceQueue *queue = mesher->queue;
     Volume *volume = mesher->volume;
-    Cloud mesh = {record_layout(false, TYPE_BGR0), mesher->vertex_count, mesher->face_count};
+    Cloud mesh = {record_layout(false, TYPE_BGR0, TYPE_ABSENT), mesher->vertex_count,
+                  mesher->face_count};
     size_t vertex_bytes = mesh.point_count * mesh.layout.size;
     size_t face_bytes = mesh.face_count * sizeof(Face);
     double excess = fmax((double)vertex_bytes, (double)face_bytes) /

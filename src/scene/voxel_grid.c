@@ -8,9 +8,10 @@
  */
 enum { BATCH_CELLS_MAX = 5 << 16, TILE_CELLS = 5 << 13, OWNERS_MAX = 16 };
 
-VoxelGrid voxel_grid_make(double size, bool has_normals)
+VoxelGrid voxel_grid_make(double size, bool has_normals, bool has_labels)
 {
-    return (VoxelGrid){size, has_normals, PTHREAD_MUTEX_INITIALIZER, {VOXEL_WORDS(has_normals)}};
+    return (VoxelGrid){
+        size, has_normals, has_labels, PTHREAD_MUTEX_INITIALIZER, {VOXEL_WORDS(has_normals)}};
 }
 
 void voxel_grid_free(VoxelGrid *grid)
@@ -26,7 +27,8 @@ void voxel_batch_free(VoxelBatch *batch)
 
 RecordLayout voxel_grid_layout(const VoxelGrid *grid, bool has_color)
 {
-    return record_layout(grid->has_normals, has_color ? TYPE_RGB8 : TYPE_ABSENT);
+    return record_layout(grid->has_normals, has_color ? TYPE_RGB8 : TYPE_ABSENT,
+                         grid->has_labels ? TYPE_UINT : TYPE_ABSENT);
 }
 
 /* The table's voxels, which last until it is next used. The table is then empty. */
@@ -34,7 +36,7 @@ static bool download(VoxelGrid *grid, DeviceQueue *queue, VoxelList *voxels, Err
 {
     CellTable *table = &grid->table;
     cell_table_count(table, queue);
-    *voxels = (VoxelList){NULL, table->count, grid->has_normals};
+    *voxels = (VoxelList){NULL, table->count, grid->has_normals, grid->has_labels};
     if (table->count > 0)
         voxels->data = buffer_download(queue, &table->entries, voxel_list_size(voxels));
     cell_table_clear(table);
@@ -160,7 +162,8 @@ bool voxel_grid_collect(VoxelGrid *grid, DeviceQueue *queue, RecordLayout layout
     VoxelList voxels;
     bool ok = (grid->spilled.size ? spill : download)(grid, queue, &voxels, error) &&
               voxel_list_means(&voxels, grid->size, layout, threads, records, error);
-    *cloud = (Cloud){.layout = layout, .point_count = voxels.count, .records = records->data};
+    *cloud = (Cloud){
+        .layout = layout, .point_count = records->size / layout.size, .records = records->data};
     bytes_free(&grid->spilled);
     return ok;
 }

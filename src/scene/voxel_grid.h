@@ -11,7 +11,7 @@
 /* It must not move once it is in use. Free it before the device closes. */
 typedef struct {
     double size;
-    bool has_normals;
+    bool has_normals, has_labels;
     pthread_mutex_t lock; /* for all below */
     CellTable table;
     Bytes spilled; /* the voxels that the device had no more room for */
@@ -22,16 +22,16 @@ typedef struct {
     DeviceBuffer shares, lengths;
 } VoxelBatch;
 
-VoxelGrid voxel_grid_make(double size, bool has_normals);
+VoxelGrid voxel_grid_make(double size, bool has_normals, bool has_labels);
 void voxel_grid_free(VoxelGrid *grid);
 void voxel_batch_free(VoxelBatch *batch);
 
 /* The layout in which the grid takes points. */
 RecordLayout voxel_grid_layout(const VoxelGrid *grid, bool has_color);
-/* No coordinate may reach this, or its cell's index would overflow 32 bits. */
-static inline double voxel_grid_extent(const VoxelGrid *grid)
+/* No coordinate may lie 2 to the power of this many cells from the origin. */
+static inline int voxel_grid_index_bits(const VoxelGrid *grid)
 {
-    return grid->size * INT32_MAX;
+    return (grid->has_labels ? LABELLED_INDEX_BITS : 32) - 1;
 }
 
 /*

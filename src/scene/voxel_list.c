@@ -44,31 +44,49 @@ static const Voxel *voxel_at(const VoxelList *list, size_t index)
     return (const Voxel *)(list->data + index * voxel_size(list));
 }
 
-static uint32_t hash_of(const Voxel *voxel)
+/* Where a voxel lies, and whose points it holds. See LABELLED_INDEX_BITS. */
+typedef struct {
+    uint32_t cell[3], label;
+} Key;
+
+static Key key_of(const VoxelList *list, const Voxel *voxel)
 {
-    return hash_cell(voxel->cell[0], voxel->cell[1], voxel->cell[2]);
+    const uint32_t sign = 1U << (LABELLED_INDEX_BITS - 1);
+    Key key = {{voxel->cell[0], voxel->cell[1], voxel->cell[2]}};
+    for (int axis = 0; list->has_labels && axis < 3; axis++) {
+        key.label |= key.cell[axis] >> LABELLED_INDEX_BITS << 8 * axis;
+        key.cell[axis] = ((key.cell[axis] & LABELLED_INDEX_MASK) ^ sign) - sign;
+    }
+    return key;
 }
 
-static uint32_t bucket_of(const Voxel *voxel, size_t buckets_in_group)
+/* The cell's hash, and its bucket in place of an index. */
+static Rank bucket_of(const uint32_t cell[3], size_t buckets_in_group)
 {
-    const uint32_t *cell = voxel->cell;
+    uint32_t hash = hash_cell(cell[0], cell[1], cell[2]);
     size_t group = hash_cell(cell[0] >> 3, cell[1] >> 3, cell[2] >> 3) >> (32 - GROUP_BITS);
-    return (uint32_t)(group * buckets_in_group +
-                      ((uint64_t)hash_of(voxel) * buckets_in_group >> 32));
+    return (Rank){hash,
+                  (uint32_t)(group * buckets_in_group + ((uint64_t)hash * buckets_in_group >> 32))};
 }
 
-static bool precedes(const VoxelList *list, Rank a, Rank b)
+static int compare_ranks(const void *first, const void *second, void *list)
 {
-    return a.hash != b.hash
-               ? a.hash < b.hash
-               : memcmp(voxel_at(list, a.index), voxel_at(list, b.index), sizeof(uint32_t[3])) < 0;
+    const Rank *a = first, *b = second;
+    if (a->hash != b->hash)
+        return a->hash < b->hash ? -1 : 1;
+    Key keys[] = {key_of(list, voxel_at(list, a->index)), key_of(list, voxel_at(list, b->index))};
+    return memcmp(&keys[0], &keys[1], sizeof *keys);
 }
 
-static void sort_bucket(const VoxelList *list, Rank *first, const Rank *end)
+/* Only a cell with many labels makes a bucket long. */
+static void sort_bucket(VoxelList *list, Rank *first, const Rank *end)
 {
-    for (Rank *next = first + 1; next < end; next++) {
+    enum { INSERTION_MAX = 32 };
+    if (end - first > INSERTION_MAX)
+        qsort_r(first, (size_t)(end - first), sizeof *first, compare_ranks, list);
+    for (Rank *next = first + 1; end - first <= INSERTION_MAX && next < end; next++) {
         Rank rank = *next, *at = next;
-        for (; at > first && precedes(list, rank, at[-1]); at--)
+        for (; at > first && compare_ranks(&rank, at - 1, list) < 0; at--)
             *at = at[-1];
         *at = rank;
     }
@@ -87,18 +105,18 @@ static void find_buckets(void *context, size_t part)
 {
     const Sort *sort = context;
     size_t count = sort->list->count, end = count * (part + 1) / sort->parts;
-    for (size_t i = count * part / sort->parts; i < end; i++) {
-        const Voxel *voxel = voxel_at(sort->list, i);
-        sort->unsorted[i] = (Rank){hash_of(voxel), bucket_of(voxel, sort->buckets >> GROUP_BITS)};
-    }
+    for (size_t i = count * part / sort->parts; i < end; i++)
+        sort->unsorted[i] = bucket_of(key_of(sort->list, voxel_at(sort->list, i)).cell,
+                                      sort->buckets >> GROUP_BITS);
 }
 
 static void sort_buckets(void *context, size_t part)
 {
     const Sort *sort = context;
+    VoxelList list = *sort->list;
     size_t end = sort->buckets * (part + 1) / sort->parts;
     for (size_t i = sort->buckets * part / sort->parts; i < end; i++)
-        sort_bucket(sort->list, sort->ranks + sort->starts[i], sort->ranks + sort->starts[i + 1]);
+        sort_bucket(&list, sort->ranks + sort->starts[i], sort->ranks + sort->starts[i + 1]);
 }
 
 static void fill_buckets(const Sort *sort)
@@ -158,11 +176,13 @@ bool voxel_list_unite(VoxelList *list, Bytes *store, Error *error)
         return fail_for_memory(error);
     if (added > 0)
         memcpy(store->data + store->size, list->data, added);
-    VoxelList both = {store->data, store->size / size + list->count, list->has_normals};
+    VoxelList both = {store->data, store->size / size + list->count, list->has_normals,
+                      list->has_labels};
     Rank *ranks = put_in_order(&both, 1, error);
     bool ok = ranks && sum_repeats(&both, store->data, ranks, error);
     free(ranks);
-    *list = (VoxelList){store->data, 0, list->has_normals};
+    list->data = store->data;
+    list->count = 0;
     for (size_t i = 0; ok && i < both.count; i++)
         if (voxel_at(&both, i)->count > 0)
             memmove(store->data + size * list->count++, voxel_at(&both, i), size);
@@ -170,18 +190,43 @@ bool voxel_list_unite(VoxelList *list, Bytes *store, Error *error)
     return ok;
 }
 
-static Point mean_of(const Voxel *voxel, bool has_normals, double size)
+/* All the points of one cell. */
+typedef struct {
+    Key key; /* with the commonest label */
+    int64_t count, sums[VOXEL_SUMS(true)];
+} Total;
+
+static Total total_of(const VoxelList *list, const Rank *first, const Rank *end)
 {
-    const int64_t count = voxel->count, *n = has_normals ? voxel->sums + SUM_NORMAL : NULL;
-    double length = n ? hypot(hypot((double)n[0], (double)n[1]), (double)n[2]) : 0;
+    Total total = {0};
+    uint32_t most_votes = 0;
+    for (const Rank *rank = first; rank < end; rank++) {
+        const Voxel *voxel = voxel_at(list, rank->index);
+        Key key = key_of(list, voxel);
+        if (voxel->count > most_votes ||
+            (voxel->count == most_votes && key.label < total.key.label)) {
+            most_votes = voxel->count;
+            total.key = key;
+        }
+        total.count += voxel->count;
+        for (size_t i = 0; i < VOXEL_SUMS(list->has_normals); i++)
+            total.sums[i] += voxel->sums[i];
+    }
+    return total;
+}
+
+static Point mean_of(const Total *total, bool has_normals, double size)
+{
+    const int64_t count = total->count, *n = total->sums + SUM_NORMAL;
+    double length = has_normals ? hypot(hypot((double)n[0], (double)n[1]), (double)n[2]) : 0;
     /* Normals from the two sides of a thin sheet can cancel; then any direction will do. */
-    Point point = {.normal = {0, 0, -1}};
+    Point point = {.normal = {0, 0, -1}, .label = total->key.label};
     for (int i = 0; i < 3; i++) {
-        double place = (double)voxel->sums[SUM_PLACE + i] / (double)count + 0.5;
+        double place = (double)total->sums[SUM_PLACE + i] / (double)count + 0.5;
         point.position[i] =
-            (float)(((int32_t)voxel->cell[i] + place / (1 << FRACTION_BITS)) * size);
-        point.color[i] = (uint8_t)((2 * voxel->sums[SUM_COLOR + i] + count) / (2 * count));
-        if (n && length > 0)
+            (float)(((int32_t)total->key.cell[i] + place / (1 << FRACTION_BITS)) * size);
+        point.color[i] = (uint8_t)((2 * total->sums[SUM_COLOR + i] + count) / (2 * count));
+        if (length > 0)
             point.normal[i] = (float)((double)n[i] / length);
     }
     return point;
@@ -189,23 +234,50 @@ static Point mean_of(const Voxel *voxel, bool has_normals, double size)
 
 typedef struct {
     const VoxelList *list;
-    const Rank *ranks;
     double size;
     RecordLayout layout;
     size_t parts;
+    Rank *ranks;
+    size_t cells;
+    uint32_t *starts; /* each cell's first rank, and the end; NULL if each has one voxel */
     uint8_t *records;
 } Means;
+
+static bool share_cell(const VoxelList *list, Rank a, Rank b)
+{
+    return a.hash == b.hash &&
+           memcmp(key_of(list, voxel_at(list, a.index)).cell,
+                  key_of(list, voxel_at(list, b.index)).cell, sizeof(uint32_t[3])) == 0;
+}
+
+static bool find_cells(Means *means, Error *error)
+{
+    const VoxelList *list = means->list;
+    if (!(means->starts = calloc(list->count + 1, sizeof *means->starts)))
+        return fail_for_memory(error);
+    means->cells = 0;
+    for (uint32_t i = 0; i < list->count; i++)
+        if (i == 0 || !share_cell(list, means->ranks[i - 1], means->ranks[i]))
+            means->starts[means->cells++] = i;
+    means->starts[means->cells] = (uint32_t)list->count;
+    return true;
+}
+
+static const Rank *first_rank(const Means *means, size_t cell)
+{
+    return means->ranks + (means->starts ? means->starts[cell] : cell);
+}
 
 static void pack_means(void *context, size_t part)
 {
     const Means *means = context;
     const VoxelList *list = means->list;
-    size_t end = list->count * (part + 1) / means->parts;
-    for (size_t i = list->count * part / means->parts; i < end; i++) {
+    size_t end = means->cells * (part + 1) / means->parts;
+    for (size_t i = means->cells * part / means->parts; i < end; i++) {
         if (i + FETCH_AHEAD < end)
-            __builtin_prefetch(voxel_at(list, means->ranks[i + FETCH_AHEAD].index));
-        Point point =
-            mean_of(voxel_at(list, means->ranks[i].index), list->has_normals, means->size);
+            __builtin_prefetch(voxel_at(list, first_rank(means, i + FETCH_AHEAD)->index));
+        Total total = total_of(list, first_rank(means, i), first_rank(means, i + 1));
+        Point point = mean_of(&total, list->has_normals, means->size);
         record_store(&point, &means->layout, means->records + i * means->layout.size);
     }
 }
@@ -214,10 +286,13 @@ bool voxel_list_means(const VoxelList *list, double size, RecordLayout layout, s
                       Bytes *records, Error *error)
 {
     size_t parts = threads < PARALLEL_PARTS_MAX ? threads : PARALLEL_PARTS_MAX;
-    Rank *ranks = put_in_order(list, parts, error);
-    bool ok = ranks && bytes_allocate(records, list->count * layout.size, error);
+    Means means = {list, size, layout, parts, put_in_order(list, parts, error), list->count};
+    bool ok = means.ranks && (!list->has_labels || find_cells(&means, error)) &&
+              bytes_allocate(records, means.cells * layout.size, error);
+    means.records = records->data;
     if (ok)
-        parallel_run(parts, pack_means, &(Means){list, ranks, size, layout, parts, records->data});
-    free(ranks);
+        parallel_run(parts, pack_means, &means);
+    free(means.starts);
+    free(means.ranks);
     return ok;
 }

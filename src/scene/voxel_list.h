@@ -9,7 +9,7 @@
 typedef struct {
     const uint8_t *data;
     size_t count;
-    bool has_normals;
+    bool has_normals, has_labels;
 } VoxelList;
 
 static inline size_t voxel_list_size(const VoxelList *list)
@@ -19,7 +19,7 @@ static inline size_t voxel_list_size(const VoxelList *list)
 
 /* Adds the list to the voxels in `store`, so that no cell is there twice. It then lists those. */
 bool voxel_list_unite(VoxelList *list, Bytes *store, Error *error);
-/* Packs each voxel's mean, in an order that depends only on the cells. */
+/* Packs each cell's mean and commonest label, in an order that depends only on the cells. */
 bool voxel_list_means(const VoxelList *list, double size, RecordLayout layout, size_t threads,
                       Bytes *records, Error *error);
 

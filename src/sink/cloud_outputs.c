@@ -1,11 +1,30 @@
 #include "sink/cloud_outputs.h"
 
+#include "base/file.h"
+#include "cloud/sampling.h"
+
+bool cloud_take_sample(Cloud *cloud, const OutputChoices *choices, const char *name, Bytes *storage,
+                       Notes *notes, Error *error)
+{
+    size_t count = (size_t)choices->sample;
+    if (count == 0 || cloud->point_count == 0)
+        return true;
+    if (cloud->point_count < count)
+        notes_add(notes, NOTE_WARNING_ONCE,
+                  "%s has only %zu points, so some repeat to make up --sample %zu",
+                  *name ? file_label(name) : "the merge", cloud->point_count, count);
+    return sampling_draw(cloud, count, sampling_seed(choices->seed, path_name(name)), storage,
+                         error);
+}
+
 bool cloud_outputs_open(CloudOutputs *outputs, const Sink *sink, const char *path,
                         const CloudStyle *style, Error *error)
 {
     /* Without normals a cloud looks flat in MeshLab. */
-    CloudStyle viewable = {
-        .format = &ply_format, .normals = true, .mesh = style->mesh || sink->choices->fusion.is_on};
+    CloudStyle viewable = {.format = &ply_format,
+                           .normals = true,
+                           .labels = style->labels,
+                           .mesh = style->mesh || sink->choices->fusion.is_on};
     const char *copy = sink->viewer_copy, *preview = sink->choices->preview;
     *outputs = (CloudOutputs){.to = {path, copy, preview}, .look = &sink->choices->picture};
     return (!path || writer_open(&outputs->file, path, style, sink->temp_files, error)) &&
@@ -48,6 +67,19 @@ bool cloud_outputs_commit(CloudOutputs *outputs, const Provenance *provenance, D
     return (!outputs->to.file || writer_commit(&outputs->file, provenance, error)) &&
            (!outputs->to.viewer_copy || writer_commit(&outputs->copy, provenance, error)) &&
            (!outputs->to.preview || commit_preview(outputs, &provenance->viewpoints, queue, error));
+}
+
+bool cloud_outputs_finish(CloudOutputs *outputs, const Sink *sink, const Cloud *whole,
+                          Totals *totals, DeviceQueue *queue, Error *error)
+{
+    Cloud cloud = *whole;
+    Bytes sampled = {0};
+    bool ok = cloud_take_sample(&cloud, sink->choices, "", &sampled, sink->notes, error) &&
+              cloud_outputs_add(outputs, &cloud, true, &totals->provenance, error) &&
+              cloud_outputs_commit(outputs, &totals->provenance, queue, error);
+    totals->points = cloud.point_count;
+    bytes_free(&sampled);
+    return ok;
 }
 
 void cloud_outputs_close(CloudOutputs *outputs)

@@ -16,6 +16,10 @@ typedef struct {
     bool has_begun;
 } CloudOutputs;
 
+/* Applies --sample, if it is given. The draw and any warning go by `name`, a frame's or "". */
+bool cloud_take_sample(Cloud *cloud, const OutputChoices *choices, const char *name, Bytes *storage,
+                       Notes *notes, Error *error);
+
 /*
  * Opens `path`, unless it is NULL, and the sink's preview and viewer's copy. Call
  * cloud_outputs_close whatever the result.
@@ -28,4 +32,7 @@ bool cloud_outputs_add(CloudOutputs *outputs, const Cloud *cloud, bool whole,
 /* Gives the files their names. The preview is drawn on `queue`. */
 bool cloud_outputs_commit(CloudOutputs *outputs, const Provenance *provenance, DeviceQueue *queue,
                           Error *error);
+/* Samples the whole cloud of a merge, adds and commits it, and corrects the count of points. */
+bool cloud_outputs_finish(CloudOutputs *outputs, const Sink *sink, const Cloud *whole,
+                          Totals *totals, DeviceQueue *queue, Error *error);
 void cloud_outputs_close(CloudOutputs *outputs);

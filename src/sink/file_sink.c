@@ -28,6 +28,9 @@ bool file_sink_add(Sink *sink, Frame *frame, Error *error)
         if (!path_make_folders(folder.text, 0777, error))
             return error_prefix(error, "%s: ", path);
     }
+    if (!cloud_take_sample(&frame->cloud, sink->choices, frame->info.depth.name, &frame->sampled,
+                           &frame->notes, error))
+        return false;
     CloudOutputs outputs;
     bool ok = cloud_outputs_open(&outputs, sink, path, &frame->style, error) &&
               cloud_outputs_add(&outputs, &frame->cloud, true, &frame->provenance, error) &&

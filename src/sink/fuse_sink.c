@@ -122,10 +122,8 @@ static bool finish(Sink *sink, Totals *totals, DeviceQueue *queue, Error *error)
     if (!ok && sink->choices->path)
         error_prefix(error, "%s: ", state->outputs.file.file.label);
     totals->provenance.upright = viewpoints_level(&totals->provenance.viewpoints);
-    totals->points = mesh.cloud.point_count;
     totals->faces = style->mesh ? mesh.cloud.face_count : 0;
-    ok = ok && cloud_outputs_add(&state->outputs, &mesh.cloud, true, &totals->provenance, error) &&
-         cloud_outputs_commit(&state->outputs, &totals->provenance, queue, error);
+    ok = ok && cloud_outputs_finish(&state->outputs, sink, &mesh.cloud, totals, queue, error);
     mesh_free(&mesh);
     return ok;
 }

@@ -26,7 +26,9 @@ typedef struct {
     CloudStyle path_style; /* `style` completed for `path`, or for the files in that folder */
     bool has_crop;
     Bounds crop;
-    double voxel;         /* 0: off */
+    double voxel; /* 0: off */
+    int sample;   /* the points that a cloud gets; 0: all */
+    long seed;
     FusionChoices fusion; /* it implies `merge` and `voxel` */
 } OutputChoices;
 
@@ -49,6 +51,7 @@ typedef struct {
     const OutputChoices *choices;
     const char *viewer_copy; /* where to write one, or NULL */
     TempFiles *temp_files;
+    Notes *notes;    /* on the whole run, for `finish` */
     int slots;       /* how many frames may be in flight; Frame's `slot` is below it */
     Volume *tracked; /* NULL, or the tracker's, which each frame has joined before its `fetch` */
 

@@ -31,9 +31,11 @@ static bool open_voxels(Sink *sink, Error *error)
     if (!(state->slots = calloc((size_t)sink->slots, sizeof *state->slots)))
         return fail_memory(error);
     RecordLayout layout = sink_layout(sink, &sink->choices->path_style, false);
-    state->grid = voxel_grid_make(sink->choices->voxel, layout.attributes[ATTRIBUTE_NORMAL].type);
+    state->grid = voxel_grid_make(sink->choices->voxel, layout.attributes[ATTRIBUTE_NORMAL].type,
+                                  layout.attributes[ATTRIBUTE_LABEL].type);
     for (int i = 0; i < sink->slots; i++)
-        state->slots[i].grid = voxel_grid_make(state->grid.size, state->grid.has_normals);
+        state->slots[i].grid =
+            voxel_grid_make(state->grid.size, state->grid.has_normals, state->grid.has_labels);
     if (!sink->choices->merge)
         return file_sink_open(sink, error);
     return cloud_outputs_open(&state->outputs, sink, sink->choices->path,
@@ -70,8 +72,10 @@ static bool fetch(Sink *sink, Frame *frame, Error *error)
 }
 
 /* The frame's greatest depth nearly always settles it. Otherwise each point is looked at. */
-static bool check_extent(double extent, const Points *points, Frame *frame, Error *error)
+static bool check_extent(const VoxelGrid *grid, const Points *points, Frame *frame, Error *error)
 {
+    int bits = voxel_grid_index_bits(grid);
+    double extent = grid->size * (ldexp(1, bits) - 1);
     const double *origin = points->origin;
     double reach = frame->counts.farthest * camera_longest_ray(&frame->rig.depth);
     if (reach + fabs(origin[0]) + fabs(origin[1]) + fabs(origin[2]) < extent)
@@ -83,9 +87,9 @@ static bool check_extent(double extent, const Points *points, Frame *frame, Erro
         for (int axis = 0; axis < 3; axis++)
             if (!(fabs(point.position[axis] + origin[axis]) < extent))
                 return fail(error,
-                            "%s: a point lies 2^31 cells from the origin; cut it off with "
+                            "%s: a point lies 2^%d cells from the origin; cut it off with "
                             "--max-depth, or raise --voxel",
-                            frame->depth.label);
+                            frame->depth.label, bits);
     }
     return true;
 }
@@ -94,7 +98,7 @@ static bool add_to_grid(VoxelGrid *grid, VoxelBatch *batch, Frame *frame, Error 
 {
     Points points = points_of(grid, frame);
     PackInput input = pack_input(&frame->device, &points.placement, points.layout, NULL);
-    bool ok = check_extent(voxel_grid_extent(grid), &points, frame, error) &&
+    bool ok = check_extent(grid, &points, frame, error) &&
               voxel_grid_add(grid, batch, frame->device.queue, &input, points.origin, error);
     frame_end_step(frame, "voxels");
     return ok;
@@ -122,9 +126,7 @@ static bool finish(Sink *sink, Totals *totals, DeviceQueue *queue, Error *error)
                             &cloud, error))
         return false;
     voxel_grid_free(&state->grid); /* the preview may need the room */
-    totals->points = cloud.point_count;
-    return cloud_outputs_add(&state->outputs, &cloud, true, &totals->provenance, error) &&
-           cloud_outputs_commit(&state->outputs, &totals->provenance, queue, error);
+    return cloud_outputs_finish(&state->outputs, sink, &cloud, totals, queue, error);
 }
 
 static void close_voxels(Sink *sink)

@@ -34,14 +34,14 @@ typedef struct {
 
 /* It borrows all that it points to from the source. */
 struct FrameInfo {
-    EncodedImage depth, color, mask;
+    EncodedImage depth, color, mask, labels;
     bool is_mask_listed; /* a list named it */
     FrameCamera camera;
     Transform pose;          /* from camera to world; the identity if no poses are in use */
     const char *pose_source; /* NULL, or what messages call the poses in use */
     bool lacks_pose;         /* poses are in use, and this frame has none */
     bool world_is_y_up;      /* the poses were measured with gravity along -y */
-    double label;            /* its time or number, if the choices want labels */
+    double pose_label;       /* its time or number, if poses are saved */
     const char *problem;     /* NULL, or why the frame cannot be converted */
 
     /* NULL, or what frame_locate calls. Until then, `color` only says that colour is likely. */

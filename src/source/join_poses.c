@@ -183,11 +183,11 @@ static bool match_by_position(PoseJoin *poses, const Column *column, bool only_i
     return match_column(poses, "by frame number", column, first, 1 / step, 0) != NULL;
 }
 
-/* Our own files call each frame what recording_labels does. */
+/* Our own files call each frame what recording_pose_labels does. */
 static bool match_own_labels(PoseJoin *poses)
 {
     const Trajectory *trajectory = poses->trajectory;
-    const Column *labels = recording_labels(poses->recording);
+    const Column *labels = recording_pose_labels(poses->recording);
     size_t count = poses->join.frames->count;
     if (labels)
         return match_column(poses, labels->is_time ? "by time" : "by frame number", labels, 0, 1,

@@ -17,8 +17,8 @@ typedef struct {
     const char *recording;     /* or a recording, */
     const char *color_folder;  /* (with its colour here, if not NULL), */
     const char *list;          /* or a list */
-    const char *mask;          /* a file or a folder; may be NULL */
-    bool wants_poses, wants_labels;
+    const char *mask, *labels; /* each a file or a folder, or NULL */
+    bool wants_poses, saves_poses;
     PoseChoices poses;
     double max_time_diff;
     bool camera_given, focal_given;
@@ -32,11 +32,19 @@ typedef struct {
 /* True if frames will be matched with other files, which may go by time. */
 static inline bool source_needs_times(const SourceChoices *choices)
 {
-    return choices->poses.path || choices->wants_labels ||
-           (choices->mask && path_is_folder(choices->mask));
+    return choices->poses.path || choices->saves_poses ||
+           (choices->mask && path_is_folder(choices->mask)) ||
+           (choices->labels && path_is_folder(choices->labels));
 }
 
-/* A kind fills a Recording. --mask, --poses, --frames and --shard then work for every kind. */
+/* True for the folder of --mask or --labels. */
+static inline bool source_has_side_images_in(const SourceChoices *choices, const char *folder)
+{
+    return (choices->mask && path_is_same_file(choices->mask, folder)) ||
+           (choices->labels && path_is_same_file(choices->labels, folder));
+}
+
+/* A kind fills a Recording. --mask, --poses, --frames and the like then work for every kind. */
 typedef struct {
     /* True if this kind can read what the choices name. It prints nothing and changes nothing. */
     bool (*accepts)(const SourceChoices *choices);

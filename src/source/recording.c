@@ -48,7 +48,7 @@ bool recording_read_names(Recording *recording, Error *error)
     return recording->names.count || series_read(&recording->names, &recording->depths, error);
 }
 
-const Column *recording_labels(const Recording *recording)
+const Column *recording_pose_labels(const Recording *recording)
 {
     const Series *names = &recording->names;
     const Column *columns[] = {series_time_column(names), series_number_column(names)};

@@ -59,7 +59,7 @@ bool recording_read_names(Recording *recording, Error *error);
  * What a list of poses calls each frame, by position: its time, else its number. NULL if the names,
  * which must have been read, tell no frames apart; the position then serves.
  */
-const Column *recording_labels(const Recording *recording);
+const Column *recording_pose_labels(const Recording *recording);
 /*
  * Matches the frames with `files`, which messages call `source`. The result holds each frame's
  * partner or NULL, by the frame's position, and the caller frees it. NULL on failure.

@@ -36,14 +36,14 @@ static bool is_chosen(const FrameSelection *frames, size_t index)
 /* A stream's names are read one by one, so only this shows that their labels tell frames apart. */
 static bool check_label_rises(Source *source, const FrameInfo *frame, Error *error)
 {
-    if (frame->label <= source->last_label) {
+    if (frame->pose_label <= source->last_pose_label) {
         error_set(error, ERROR_FATAL,
                   "%s: its name gives no later time or number than the last frame's, to save its "
                   "pose under; give --list a file, not a pipe",
                   frame->depth.name);
         return false;
     }
-    source->last_label = frame->label;
+    source->last_pose_label = frame->pose_label;
     return true;
 }
 
@@ -52,11 +52,11 @@ static bool label_frames(Source *source, Error *error)
     Recording *recording = &source->recording;
     if (!recording_read_names(recording, error))
         return false;
-    const Column *labels = recording_labels(recording);
+    const Column *labels = recording_pose_labels(recording);
     size_t earlier = source->passed ? source->passed - 1 : 0; /* a stream holds only its newest */
     FOR_EACH_FRAME (frame, recording)
-        frame->label = trajectory_own_label(labels ? labels->values[frame->position]
-                                                   : (double)(earlier + frame->position));
+        frame->pose_label = trajectory_own_label(labels ? labels->values[frame->position]
+                                                        : (double)(earlier + frame->position));
     return !source_is_stream(source) || check_label_rises(source, recording->frames, error);
 }
 
@@ -64,9 +64,10 @@ bool source_match(Source *source, Notes *notes, Error *error)
 {
     double max_time_diff = source->choices->max_time_diff;
     return source->recording.count == 0 ||
-           (masks_match(&source->masks, &source->recording, max_time_diff, notes, error) &&
+           (side_images_match(&source->masks, &source->recording, max_time_diff, notes, error) &&
+            side_images_match(&source->labels, &source->recording, max_time_diff, notes, error) &&
             poses_match(&source->poses, &source->recording, max_time_diff, notes, error) &&
-            (!source->choices->wants_labels || label_frames(source, error)));
+            (!source->choices->saves_poses || label_frames(source, error)));
 }
 
 static bool read_frames_ahead(Source *source, Error *error)
@@ -104,7 +105,7 @@ static bool open_poses(Source *source, Notes *notes, Error *error)
                 recording->folder_count ? recording->folders->path
                 : choices->recording    ? choices->recording
                                         : "the frames",
-                choices->wants_labels ? "--save-poses needs" : "--merge and --fuse need");
+                choices->saves_poses ? "--save-poses needs" : "--merge and --fuse need");
 }
 
 static bool check_container_options(const Source *source, Notes *notes, Error *error)
@@ -122,7 +123,11 @@ static bool check_container_options(const Source *source, Notes *notes, Error *e
 
 bool source_open(Source *source, const SourceChoices *choices, Notes *notes, Error *error)
 {
-    *source = (Source){.choices = choices, .kind = kind_for(choices), .last_label = -INFINITY};
+    *source = (Source){.choices = choices,
+                       .kind = kind_for(choices),
+                       .masks = {choices->mask, "mask", offsetof(FrameInfo, mask)},
+                       .labels = {choices->labels, "label image", offsetof(FrameInfo, labels)},
+                       .last_pose_label = -INFINITY};
     Recording *recording = &source->recording;
     if (!source->kind)
         return fail(error, "%s: it is no longer there; check the path", choices->recording);
@@ -130,7 +135,8 @@ bool source_open(Source *source, const SourceChoices *choices, Notes *notes, Err
         !source->kind->open(recording, choices, notes, error) ||
         (choices->wants_poses && !open_poses(source, notes, error)) ||
         !read_frames_ahead(source, error) ||
-        !masks_open(&source->masks, choices->mask, &recording->strings, error) ||
+        !side_images_open(&source->masks, &recording->strings, error) ||
+        !side_images_open(&source->labels, &recording->strings, error) ||
         !source_match(source, notes, error))
         return false;
     source->total = count_chosen(source);
@@ -195,7 +201,8 @@ bool source_complete(Source *source, FrameInfo *frame, Notes *notes, Error *erro
 {
     if (source->recording.calibration_may_be_foreign)
         frame->camera.fallback = &source->recording.layout_calibration;
-    return masks_complete(&source->masks, frame, error) &&
+    return side_images_complete(&source->masks, frame, error) &&
+           side_images_complete(&source->labels, frame, error) &&
            check_for_unused_camera(source, frame, notes, error) &&
            (!source->poses.source || poses_complete(&source->poses, frame, error));
 }
@@ -213,7 +220,8 @@ void source_close(Source *source)
         source->kind->close(&source->recording);
     pool_free(&source->lasting_strings);
     pool_free(&source->older_strings);
-    masks_free(&source->masks);
+    side_images_free(&source->masks);
+    side_images_free(&source->labels);
     poses_free(&source->poses);
     recording_free(&source->recording);
 }

@@ -1,8 +1,9 @@
-/* The first step: yields the chosen frames in order, each with its own camera, mask and pose. */
+/* The first step: yields the chosen frames in order, each with its own camera, mask, labels and
+ * pose. */
 #pragma once
 
 #include "source/kind.h"
-#include "source/masks.h"
+#include "source/side_images.h"
 
 /* A stream's frame keeps its strings until at least this many more frames have been given. */
 enum { SOURCE_FRAMES_KEPT = 2048 };
@@ -12,7 +13,7 @@ typedef struct {
     const SourceChoices *choices;
     const SourceKind *kind;
     Recording recording; /* all frames, chosen or not; of a stream, only the latest */
-    Masks masks;
+    SideImages masks, labels;
     Poses poses;
     size_t total;  /* of the chosen frames; 0 for a stream */
     size_t passed; /* frames so far, chosen or not */
@@ -23,7 +24,7 @@ typedef struct {
 
     Path last_searched; /* the last folder that was searched for an unused calibration */
     bool has_warned_of_camera;
-    double last_label; /* of a stream's frames */
+    double last_pose_label; /* of a stream's frames */
 } Source;
 
 typedef enum { NEXT_FRAME, NEXT_END, NEXT_FAILED } NextResult;
@@ -35,7 +36,7 @@ bool source_is_recording(const char *path);
 bool source_open(Source *source, const SourceChoices *choices, Notes *notes, Error *error);
 /* Points `*frame` at the next chosen frame in `recording`. It waits for a stream until `*stop`. */
 NextResult source_next(Source *source, const atomic_bool *stop, FrameInfo **frame, Error *error);
-/* Matches the frames in `recording` with masks and poses. Call it for each frame of a stream. */
+/* Matches the frames in `recording` with their other files. Call it for each frame of a stream. */
 bool source_match(Source *source, Notes *notes, Error *error);
 /* Completes a copy of a frame from source_next. An ERROR_INPUT concerns that frame alone. */
 bool source_complete(Source *source, FrameInfo *frame, Notes *notes, Error *error);

@@ -80,9 +80,8 @@ static bool look_into(const Gathering *gathering, const Entry *subfolder, Conten
 
 static bool may_hold_frames(const Gathering *gathering, const Entry *entry)
 {
-    const char *masks = gathering->choices->mask;
     return entry->is_folder && !(entry->words & WORD_OTHER_IMAGE) &&
-           !(masks && path_is_same_file(masks, entry->path));
+           !source_has_side_images_in(gathering->choices, entry->path);
 }
 
 /* Among the subfolders whose names say depth, or among the others. */

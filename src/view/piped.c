@@ -56,6 +56,8 @@ static bool parse_text_rows(const char *text, const Cloud *cloud, uint8_t *recor
             (k < 3 ? point.position : point.normal)[k % 3] = (float)value;
         for (int k = 0; k < bytes && (ok &= next_number(&text, &value)); k++)
             point.color[k] = (uint8_t)fmin(fmax(value, 0), UINT8_MAX);
+        if (cloud_type(cloud, ATTRIBUTE_LABEL) && (ok &= next_number(&text, &value)))
+            point.label = (unsigned)fmin(fmax(value, 0), UINT32_MAX);
         record_store(&point, &cloud->layout, records + i * cloud->layout.size);
     }
     for (size_t i = 0; ok && i < cloud->face_count; i++) {
@@ -123,8 +125,9 @@ static bool add_with_shading(CloudWriter *writer, const Cloud *cloud, const Tran
     transform_apply(&to_file, eye, 1, eye);
     uint8_t records[BLOCK_POINTS * sizeof(Point)];
     /* All faces go with the first part, as writer_add counts indices from a part's first point. */
-    Cloud part = {record_layout(true, cloud_type(cloud, ATTRIBUTE_COLOR)), 0, cloud->face_count,
-                  .records = records, cloud->faces};
+    Cloud part = {
+        record_layout(true, cloud_type(cloud, ATTRIBUTE_COLOR), cloud_type(cloud, ATTRIBUTE_LABEL)),
+        0, cloud->face_count, .records = records, cloud->faces};
     Shading shading = {0};
     Normal *normals = NULL;
     bool is_mesh = false;
@@ -152,7 +155,10 @@ static bool write_upright(const CloudFile *file, const char *path, TempFiles *te
                           Error *error)
 {
     const Cloud *cloud = &file->cloud;
-    CloudStyle style = {.format = &ply_format, .normals = true, .mesh = file->style.mesh};
+    CloudStyle style = {.format = &ply_format,
+                        .normals = true,
+                        .labels = file->style.labels,
+                        .mesh = file->style.mesh};
     Transform upright = upright_of(file);
     CloudWriter writer;
     bool ok = writer_open(&writer, path, &style, temp_files, error) &&

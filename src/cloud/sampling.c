@@ -1,0 +1,71 @@
+#include "cloud/sampling.h"
+
+#include "base/hash.h"
+
+uint64_t sampling_seed(long seed, const char *name)
+{
+    return hash_text(hash_bytes(0, &seed, sizeof seed), name);
+}
+
+/* SplitMix64, scaled by a product. Integers only, so that every machine draws alike. */
+static uint64_t random_below(uint64_t *state, uint64_t bound)
+{
+    uint64_t bits = *state += 0x9E3779B97F4A7C15U;
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9U;
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBU;
+    return (uint64_t)((__uint128_t)(bits ^ bits >> 31) * bound >> 64);
+}
+
+/* Floyd's algorithm: sets `count` of `total` bits, with one draw for each. */
+static void pick(uint64_t *bits, size_t total, size_t count, uint64_t seed)
+{
+    for (size_t last = total - count; last < total; last++) {
+        size_t drawn = random_below(&seed, last + 1);
+        drawn = bits[drawn / 64] >> drawn % 64 & 1 ? last : drawn;
+        bits[drawn / 64] |= (uint64_t)1 << drawn % 64;
+    }
+}
+
+bool sampling_draw(Cloud *cloud, size_t count, uint64_t seed, Bytes *storage, Error *error)
+{
+    size_t total = cloud->point_count, size = cloud->layout.size, words = total / 64 + 1;
+    if (!bytes_allocate(storage, words * sizeof(uint64_t) + count * size, error))
+        return false;
+    uint64_t *picked = memset(storage->data, 0, words * sizeof *picked);
+    uint8_t *records = (uint8_t *)(picked + words), *next = records;
+    for (size_t copy = 0; copy < count / total; copy++)
+        next = mempcpy(next, cloud->records, total * size);
+    pick(picked, total, count % total, seed);
+    for (size_t word = 0; word < words; word++)
+        for (uint64_t bits = picked[word]; bits; bits &= bits - 1)
+            next = mempcpy(
+                next, cloud->records + (64 * word + (size_t)__builtin_ctzll(bits)) * size, size);
+    cloud->records = records;
+    cloud->point_count = count;
+    return true;
+}
+
+/* Vitter's algorithm R: the Nth point takes a random place with a chance of capacity / N. */
+bool reservoir_add(Reservoir *reservoir, const Cloud *part, Error *error)
+{
+    size_t size = part->layout.size, capacity = reservoir->capacity;
+    uint64_t seen = reservoir->seen, random = reservoir->random;
+    size_t held = seen + part->point_count < capacity ? seen + part->point_count : capacity;
+    if (!bytes_reserve(&reservoir->records, held * size, error))
+        return false;
+    uint8_t *records = reservoir->records.data;
+    for (size_t i = 0; i < part->point_count; i++, seen++) {
+        uint64_t place = seen < capacity ? seen : random_below(&random, seen + 1);
+        if (place < capacity)
+            memcpy(records + place * size, part->records + i * size, size);
+    }
+    reservoir->seen = seen;
+    reservoir->random = random;
+    reservoir->cloud = (Cloud){part->layout, held, .records = records};
+    return true;
+}
+
+void reservoir_free(Reservoir *reservoir)
+{
+    bytes_free(&reservoir->records);
+}
