@@ -80,7 +80,7 @@ static bool convert(const Command *command, Plan *plan, DeviceClient *warm, Repo
     Summary summary;
     RunRequest request = {.plan = plan,
                           .viewer_copy = settings->output.view ? viewer.copy.path.text : NULL,
-                          .listener = reporter_begin(reporter, plan->source.total),
+                          .listener = reporter_begin(reporter, plan),
                           .temp_files = temp_files,
                           .summary = &summary};
     bool ok = run_on_device(&request, warm, command->device, error);

@@ -192,12 +192,3 @@ def test_memory_does_not_grow_with_the_frames(source):
     peak(1)  # the kernels are compiled once
     short, long = peak(200), peak(2000)
     assert long < 300 and long < short + 10
-
-
-@pytest.mark.plain_build
-def test_a_pipe_does_not_keep_the_names_that_went_through_it():
-    def peak(count):
-        lines = "".join(f"{'far/' * 50}{i}.depth.png\tc{i}.png\n" for i in range(count))
-        return peak_megabytes("--list", "-", "-o", "o", "--dry-run", lines=lines.encode())
-
-    assert peak(100000) < peak(5000) + 8

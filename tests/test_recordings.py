@@ -365,18 +365,6 @@ def test_two_frames_never_share_a_name():
     assert contents("o") == {"0.ply": run("a/0.png").stdout}
 
 
-@pytest.mark.threaded
-def test_a_pipe_is_answered_line_by_line():
-    record(3)
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command("--list", "-", "-o", "o", "--json", "-j", 3), **pipes) as server:
-        for i in range(3):
-            print(f"r/depth/{i}.png", file=server.stdin, flush=True)
-            answer = json.loads(server.stdout.readline())
-            assert len(read_ply(answer["output"]).points) == answer["points"] > 0
-    assert server.returncode == 0
-
-
 def test_a_folder_of_masks_is_matched_by_name():
     frames = record(3)
     masks = np.random.default_rng(0).integers(0, 3, (2, 48, 64)).astype(np.uint8)

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 import bags
-import images
 import reference
 from images import has_reading, save, save_frame
 from test_guard import harmless

@@ -11,6 +11,7 @@ const char *conflicts_find(const Command *command)
     const FusionChoices *fusion = &output->fusion;
     bool batch = output->is_batch, to_stdout = path_is_stdio(output->path);
     bool preview_to_stdout = path_is_stdio(output->preview);
+    bool has_masks = source->mask || source->list;
     bool states_pose_kind = source->poses.direction || source->poses.axes == POSE_AXES_OPENGL;
     const struct {
         bool broken;
@@ -37,8 +38,8 @@ const char *conflicts_find(const Command *command)
          "them out"},
         {processing->min_depth > processing->max_depth,
          "--min-depth is above --max-depth; swap them"},
-        {command->mask_min_given && !source->mask, "--mask-min needs --mask"},
-        {settings->load.mask_ids.count && !source->mask, "--mask-id needs --mask"},
+        {command->mask_min_given && !has_masks, "--mask-min needs --mask"},
+        {settings->load.mask_ids.count && !has_masks, "--mask-id needs --mask"},
         {settings->load.mask_ids.count && command->mask_min_given,
          "--mask-id and --mask-min each say what the mask keeps; choose one"},
         {command->preview_adjusted && !output->preview,

@@ -133,7 +133,8 @@ bool print_plan(Plan *plan, size_t *problems, Error *error)
         if (frame.problem)
             log_line("%s", frame.problem);
         else
-            list_print(stdout, (const char *[]){frame.depth.name, frame.color.name, output});
+            list_print(stdout, (const char *[]){frame.depth.name, frame.color.name, output,
+                                                frame.is_mask_listed ? frame.mask.name : NULL});
         if (!flush_standard_output(error))
             return false;
     }

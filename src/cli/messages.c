@@ -5,13 +5,32 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <wchar.h>
 #include <wctype.h>
 
+#include "base/file.h"
+
 enum { UNICODE_MAX = 0x10FFFF };
+
+static ssize_t write_waiting(void *descriptor, const char *data, size_t size)
+{
+    return file_write_all(*(int *)descriptor, data, size) ? (ssize_t)size : 0;
+}
+
+/* stdio gives up on a full pipe that does not block, and any process that shares it may set that.
+ */
+static FILE *waiting_stream(FILE *plain, int *descriptor)
+{
+    FILE *stream = fopencookie(descriptor, "w", (cookie_io_functions_t){.write = write_waiting});
+    return stream ? stream : plain;
+}
 
 void messages_prepare(void)
 {
+    static int descriptors[] = {STDOUT_FILENO, STDERR_FILENO};
+    stdout = waiting_stream(stdout, &descriptors[0]);
+    stderr = waiting_stream(stderr, &descriptors[1]);
     /* Only the character type, for mbrtowc: numbers stay in the "C" locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);

@@ -11,6 +11,7 @@
 
 #include "base/number.h"
 #include "cli/conflicts.h"
+#include "cli/messages.h"
 #include "cli/option_files.h"
 #include "cli/options.h"
 #include "cloud/inspect.h"
@@ -211,9 +212,15 @@ static void derive_fusion(Settings *settings)
     settings->source.poses.spares_lone_frame = true;
 }
 
-/* What the options imply for the source and for the device. */
-static void derive_settings(Settings *settings)
+static void tell_of_wait(const char *cause)
 {
+    log_line("warning: nothing is converted until the list ends, as %s", cause);
+}
+
+/* What the options imply for the source and for the device. */
+static void derive_settings(Command *command)
+{
+    Settings *settings = &command->settings;
     OutputChoices *output = &settings->output;
     if (output->fusion.is_on)
         derive_fusion(settings);
@@ -228,6 +235,8 @@ static void derive_settings(Settings *settings)
     settings->source.saves_poses = output->poses != NULL;
     /* All frames must be known to decide whether an existing merge is complete. */
     settings->source.reads_all_first = output->merge && settings->skip_existing;
+    settings->source.tell_of_wait = command->quiet ? NULL : tell_of_wait;
+    settings->source.needs_masks = command->mask_min_given || settings->load.mask_ids.count;
     /* With --dump-stages the overwrite guard remembers every input name; see plan_next. */
     settings->source.keeps_strings = settings->dump_folder != NULL;
     /* Fusion bounds its volume instead, as rays from outside the box clear ghosts within. */
@@ -252,7 +261,7 @@ bool command_parse(Command *command, int argc, char **argv, Error *error)
         .settings = default_settings(), .arguments = argv, .device = DEVICE_AUTO, .keep_warm = -1};
     if (!read_options(command, argc, argv, error))
         return false;
-    derive_settings(&command->settings);
+    derive_settings(command);
     if (argc == 2 && command->settings.output.view && has_piped_input())
         command->action = ACTION_VIEW_INPUT;
     bool has_input = optind < argc || command->settings.source.list;

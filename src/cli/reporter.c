@@ -107,6 +107,9 @@ static void report_unconverted(Reporter *reporter, const FrameReport *report, co
     } else if (report->status == FRAME_UNPOSED && !*reporter->first_unposed.text) {
         phrase_add(&reporter->first_unposed, "%s", reason);
     }
+    /* The summary tells of these, but a pipe may never end. */
+    if (reporter->is_stream && (report->status == FRAME_UNPOSED || report->status == FRAME_LOST))
+        log_once(reporter, NOTE_WARNING_ONCE, "skipped frames", reason);
 }
 
 static bool on_frame(void *context, const FrameReport *report, Error *error)
@@ -141,11 +144,12 @@ static bool on_frame(void *context, const FrameReport *report, Error *error)
     return true;
 }
 
-Listener reporter_begin(Reporter *reporter, size_t total)
+Listener reporter_begin(Reporter *reporter, const Plan *plan)
 {
+    reporter->is_stream = source_is_stream(&plan->source);
     reporter->start = clock_seconds();
     if (!reporter->command->quiet && !reporter->command->settings.source.depth)
-        reporter->progress = progress_begin(total);
+        reporter->progress = progress_begin(plan->source.total);
     return (Listener){on_frame, reporter};
 }
 

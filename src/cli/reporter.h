@@ -5,10 +5,12 @@
 #include "cli/describe.h"
 #include "cli/lost_frames.h"
 #include "cli/progress.h"
+#include "run/plan.h"
 
 /* Set `command`, which is borrowed, and zero the rest. */
 typedef struct {
     const Command *command;
+    bool is_stream;
     Progress progress;
     StringPool logged; /* topics already logged, so that none is repeated for every frame */
     /* Saved for the summary. */
@@ -21,8 +23,7 @@ typedef struct {
 void reporter_notes(Reporter *reporter, const Notes *notes);
 /* Logs that --skip-existing found the only output already complete. */
 void reporter_already_there(const Reporter *reporter);
-/* `total` is 0 if unknown. */
-Listener reporter_begin(Reporter *reporter, size_t total);
+Listener reporter_begin(Reporter *reporter, const Plan *plan);
 /* Prints the summary. `finished` is false if the run had to stop. True if all went well. */
 bool reporter_end(Reporter *reporter, const Summary *summary, bool finished);
 void reporter_free(Reporter *reporter);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "device/drivers.h"
 #include "device/kernel_sources.h"
 #include "device/program_cache.h"
 
@@ -157,6 +158,7 @@ cl_program build_program(const Compiler *compiler, const ProgramSpec *spec, Erro
     BuildInputs inputs;
     if (!gather_inputs(compiler, spec, &inputs, error))
         return NULL;
+    drivers_restore_scratch();
     cl_program program = load_cached(compiler, &inputs);
     if (program)
         return program;

@@ -112,6 +112,14 @@ void drivers_prepare(TempFiles *temp_files, TempFile *scratch)
         setenv("POCL_CACHE_DIR", scratch->path.text, 1);
 }
 
+void drivers_restore_scratch(void)
+{
+    const char *folder = getenv("POCL_CACHE_DIR");
+    if (folder && starts_with(path_name(folder), SCRATCH_PREFIX) && !path_is_folder(folder) &&
+        path_make_folders(folder, 0700, &(Error){0}))
+        lock_folder(folder);
+}
+
 /* How the names of variables start that a loader, a driver or its cache reads. */
 static bool is_driver_setting(const char *variable)
 {

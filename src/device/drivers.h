@@ -10,6 +10,8 @@
 void drivers_prepare(TempFiles *temp_files, TempFile *scratch);
 /* Restores the user's PATH, for the viewer. No kernel may be built afterwards. */
 void drivers_restore_path(void);
+/* Makes the scratch folder again, if somebody has emptied the cache during the run. */
+void drivers_restore_scratch(void);
 
 /* Sums up what may change the devices on offer, or their results. Call it before drivers_prepare.
  */

@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "base/hash.h"
 #include "base/output.h"
 #include "base/words.h"
 #include "cloud/inspect.h"
@@ -34,10 +33,14 @@ bool guard_add_input(Guard *guard, const char *path, Error *error)
     return true;
 }
 
-void guard_forget_inputs(Guard *guard, size_t kept)
+void guard_forget_inputs(Guard *guard)
 {
-    guard->input_count = kept;
+    size_t kept = guard->forgets ? guard->lasting_count : guard->input_count;
+    guard->forgets = true;
+    guard->input_count = guard->lasting_count = kept;
     guard->identified_count = guard->identified_count < kept ? guard->identified_count : kept;
+    tdestroy(guard->passing_identities, free);
+    guard->passing_identities = NULL;
 }
 
 static int compare_identities(const void *first, const void *second)
@@ -48,35 +51,35 @@ static int compare_identities(const void *first, const void *second)
     return (a->inode > b->inode) - (a->inode < b->inode);
 }
 
-static bool identify(Guard *guard, const char *path, bool may_be_folder, Error *error);
+static bool identify(void **tree, const char *path, bool may_be_folder, Error *error);
 
-static bool identify_calibrations_in(Guard *guard, const char *folder, Error *error)
+static bool identify_calibrations_in(void **tree, const char *folder, Error *error)
 {
     StringPool pool = {0};
     Entries all = {0};
     bool ok = entries_read_folder(&all, folder, &pool, error) || error->kind == ERROR_INPUT;
     FOR_EACH_ENTRY (entry, &all)
         if (words_match_suffix(entry->path, "yaml"))
-            ok = ok && identify(guard, entry->path, false, error);
+            ok = ok && identify(tree, entry->path, false, error);
     entries_free(&all);
     pool_free(&pool);
     return ok;
 }
 
-static bool identify(Guard *guard, const char *path, bool may_be_folder, Error *error)
+static bool identify(void **tree, const char *path, bool may_be_folder, Error *error)
 {
     struct stat status;
     if (stat(path, &status) != 0)
         return true; /* the error is reported when the file is read */
     if (S_ISDIR(status.st_mode))
-        return !may_be_folder || identify_calibrations_in(guard, path, error);
+        return !may_be_folder || identify_calibrations_in(tree, path, error);
     size_t size = strlen(path) + 1;
     Identity *identity = malloc(sizeof *identity + size);
     if (!identity)
         return fail_memory(error);
     *identity = (Identity){status.st_dev, status.st_ino};
     memcpy(identity->path, path, size);
-    Identity **stored = tsearch(identity, &guard->identities, compare_identities);
+    Identity **stored = tsearch(identity, tree, compare_identities);
     if (stored && *stored != identity) { /* keep the newer path: it is likelier to still exist */
         free(*stored);
         *stored = identity;
@@ -89,11 +92,15 @@ static bool identify(Guard *guard, const char *path, bool may_be_folder, Error *
 static bool check_inputs(Guard *guard, const char *path, const char *label, const struct stat *old,
                          Error *error)
 {
-    for (; guard->identified_count < guard->input_count; guard->identified_count++)
-        if (!identify(guard, guard->inputs[guard->identified_count], true, error))
+    for (; guard->identified_count < guard->input_count; guard->identified_count++) {
+        bool passes = guard->forgets && guard->identified_count >= guard->lasting_count;
+        if (!identify(passes ? &guard->passing_identities : &guard->identities,
+                      guard->inputs[guard->identified_count], true, error))
             return false;
-    const Identity *const *input =
-        tfind(&(Identity){old->st_dev, old->st_ino}, &guard->identities, compare_identities);
+    }
+    const Identity wanted = {old->st_dev, old->st_ino};
+    const Identity *const *input = tfind(&wanted, &guard->passing_identities, compare_identities);
+    input = input ? input : tfind(&wanted, &guard->identities, compare_identities);
     /* While a list is streamed, a deleted input's inode may be reused, so check the path too. */
     return !input || !path_is_same_file(path, (*input)->path) ||
            fail(error, "%s: the output is also an input (%s); write to another file", label,
@@ -191,88 +198,9 @@ bool guard_check(Guard *guard, const char *path, OutputRole role, Error *error)
     return !why || fail(error, "%s: %s; write to another file, or remove it first", label, why);
 }
 
-/* As realpath, but the last parts of the path need not exist yet. */
-static bool resolve_folder(const char *folder, Path *real, Error *error)
-{
-    if (realpath(folder, real->text))
-        return true;
-    Path parts, longer;
-    if (!path_format(&parts, error, "%s", folder))
-        return false;
-    if (!realpath(*folder == '/' ? "/" : ".", real->text))
-        *real = (Path){"."};
-    for (char *rest = parts.text, *name; (name = strsep(&rest, "/"));) {
-        if (!*name || strcmp(name, ".") == 0)
-            continue;
-        if (strcmp(name, "..") == 0)
-            longer = path_folder(real->text);
-        else if (!path_join(&longer, real->text, name, error))
-            return false;
-        if (!realpath(longer.text, real->text))
-            *real = longer;
-    }
-    return true;
-}
-
-static uint64_t *find_claim(uint64_t *claims, size_t capacity, uint64_t hash)
-{
-    size_t at = (hash ^ hash >> 32) % capacity;
-    while (claims[at] && claims[at] != hash)
-        at = (at + 1) % capacity;
-    return &claims[at];
-}
-
-/* The table grows when half full, which keeps the linear probes short. */
-static bool make_room_for_claim(Guard *guard, Error *error)
-{
-    if (2 * guard->claim_count < guard->claim_capacity)
-        return true;
-    enum { FIRST_CAPACITY = 1023 }; /* any size works; this holds about 500 outputs */
-    size_t capacity = 2 * guard->claim_capacity + FIRST_CAPACITY;
-    uint64_t *claims = calloc(capacity, sizeof *claims);
-    if (!claims)
-        return fail_memory(error);
-    for (size_t i = 0; i < guard->claim_capacity; i++)
-        if (guard->claims[i])
-            *find_claim(claims, capacity, guard->claims[i]) = guard->claims[i];
-    free(guard->claims);
-    guard->claims = claims;
-    guard->claim_capacity = capacity;
-    return true;
-}
-
-/* Hard links need no check: an output is renamed into place, which leaves other links intact. */
-bool guard_claim(Guard *guard, const char *path, bool *is_taken, Error *error)
-{
-    Path target, real;
-    int descriptor;
-    struct stat old;
-    *is_taken = false;
-    if (!path_follow_links(path_is_stdio(path) ? "/dev/stdout" : path, &target, &descriptor) ||
-        (starts_with(target.text, "/dev/") && stat(target.text, &old) == 0 && S_ISCHR(old.st_mode)))
-        return true; /* it cannot be written at all, or is a shared device like /dev/null */
-    Path folder = path_folder(target.text);
-    if (strcmp(folder.text, guard->last_folder.text) != 0) {
-        if (!resolve_folder(folder.text, &real, error))
-            return false;
-        guard->last_folder = folder;
-        guard->last_real_folder = real;
-    }
-    if (!path_join(&real, guard->last_real_folder.text, path_name(target.text), error))
-        return false;
-    if (!make_room_for_claim(guard, error))
-        return false;
-    uint64_t hash = hash_text(0, real.text) | 1; /* never 0, which marks an empty slot */
-    uint64_t *claim = find_claim(guard->claims, guard->claim_capacity, hash);
-    *is_taken = *claim != 0;
-    guard->claim_count += !*is_taken;
-    *claim = hash;
-    return true;
-}
-
 void guard_free(Guard *guard)
 {
     tdestroy(guard->identities, free);
-    free(guard->claims);
+    tdestroy(guard->passing_identities, free);
     free(guard->inputs);
 }

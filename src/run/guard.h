@@ -1,6 +1,6 @@
 /*
- * Stops an output from replacing one of the run's inputs, another of its outputs, or an image.
- * Files are compared by inode or real path, so links and other spellings of a path are caught.
+ * Stops an output from replacing one of the run's inputs, or an image. Files are compared by inode,
+ * so links and other spellings of a path are caught.
  */
 #pragma once
 
@@ -9,22 +9,20 @@
 
 typedef enum { ROLE_CLOUD, ROLE_LISTED_CLOUD, ROLE_PREVIEW, ROLE_POSES, ROLE_STAGE } OutputRole;
 
-/* Empty when zeroed. It owns its arrays and its tree, but not the inputs' paths. */
+/* Empty when zeroed. It owns its arrays and its trees, but not the inputs' paths. */
 typedef struct {
     const char **inputs;                  /* borrowed */
-    size_t input_count, identified_count; /* the second counts those added to `identities` */
-    void *identities; /* a tsearch tree of the inputs' inodes, built only once an output exists */
-    uint64_t *claims; /* an open-addressing hash set of the outputs' real paths; 0 is empty */
-    size_t claim_count, claim_capacity;
-    Path last_folder, last_real_folder; /* caches the last folder resolved */
+    size_t input_count, identified_count; /* the second counts those added to the trees */
+    size_t lasting_count; /* how many of them guard_forget_inputs keeps, if `forgets` */
+    bool forgets;
+    /* tsearch trees of the inputs' inodes, built only once an output exists: */
+    void *identities, *passing_identities;
 } Guard;
 
 /* `path` may be NULL. A folder stands for the calibration files in it. */
 bool guard_add_input(Guard *guard, const char *path, Error *error);
-/* Stops borrowing the paths of all inputs but the first `kept`, so they can be freed. */
-void guard_forget_inputs(Guard *guard, size_t kept);
-/* Reserves a file for one output. Sets `is_taken` if another output already has it. */
-bool guard_claim(Guard *guard, const char *path, bool *is_taken, Error *error);
+/* Forgets the inputs that were added since the first call, so that their paths can be freed. */
+void guard_forget_inputs(Guard *guard);
 /* Fails if writing to `path` would destroy an input or another protected file. NULL passes. */
 bool guard_check(Guard *guard, const char *path, OutputRole role, Error *error);
 void guard_free(Guard *guard);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "frame/dump.h"
 
 /* FOLDER/NAME.ply, after the depth image without its suffix and a trailing .depth or _depth. */
@@ -17,7 +18,7 @@ static const char *derived_output(OutputNames *names, const char *depth, Error *
                        length, name, format->name);
 }
 
-static bool name_cloud(OutputNames *names, FrameInfo *frame, Error *error)
+static bool name_cloud(OutputNames *names, FrameInfo *frame, Notes *notes, Error *error)
 {
     if (!names->settings->output.is_batch) {
         frame->output = names->settings->output.path;
@@ -28,14 +29,27 @@ static bool name_cloud(OutputNames *names, FrameInfo *frame, Error *error)
         return true;
     if (!frame->output && !(frame->output = derived_output(names, frame->depth.name, error)))
         return false;
-    bool is_taken;
-    if (!guard_claim(&names->guard, frame->output, &is_taken, error))
+    Claimant claimant = {names->is_stream ? ++names->lines : 0,
+                         frame->is_output_listed ? 0 : hash_text(0, frame->depth.name)};
+    ClaimResult result;
+    if (!claims_add(&names->claims, frame->output, claimant, &result, error))
         return error->kind == ERROR_INPUT; /* the name is too long; writing it will say so */
-    return !is_taken ||
+    frame->repeats_output = result == CLAIM_REPEATED;
+    if (frame->repeats_output && names->repeats++ == 0)
+        notes_add(notes, NOTE_INFO, "%s is named again; the last line wins", frame->output);
+    return result != CLAIM_REFUSED ||
            fail(error,
                 "%s: an earlier frame or output is also written to %s; give each its own name in "
                 "the third column of a --list",
                 frame->depth.name, frame->output);
+}
+
+static bool claim_for_good(OutputNames *names, const char *path, bool *is_taken, Error *error)
+{
+    ClaimResult result;
+    bool ok = claims_add(&names->claims, path, (Claimant){0}, &result, error);
+    *is_taken = result == CLAIM_REFUSED;
+    return ok;
 }
 
 static bool claim_stage(OutputNames *names, const FrameInfo *frame, StageFile stage, bool *is_taken,
@@ -43,7 +57,7 @@ static bool claim_stage(OutputNames *names, const FrameInfo *frame, StageFile st
 {
     Path path;
     return path_join(&path, frame->dump_folder, stage_files[stage], error) &&
-           guard_claim(&names->guard, path.text, is_taken, error);
+           claim_for_good(names, path.text, is_taken, error);
 }
 
 /* Of many frames, each gets a subfolder named after its depth image, with a number if need be. */
@@ -78,7 +92,8 @@ bool output_names_add_frame(OutputNames *names, FrameInfo *frame, Notes *notes, 
     return guard_add_input(&names->guard, frame->depth.path, error) &&
            guard_add_input(&names->guard, frame->color.path, error) &&
            guard_add_input(&names->guard, frame->camera.file, error) &&
-           name_cloud(names, frame, error) &&
+           guard_add_input(&names->guard, frame->is_mask_listed ? frame->mask.path : NULL, error) &&
+           name_cloud(names, frame, notes, error) &&
            (!names->settings->dump_folder || frame->problem ||
             name_dump_folder(names, frame, notes, error));
 }
@@ -124,7 +139,7 @@ static bool warn_of_unpaired_clouds(OutputNames *names, const Recording *recordi
 bool output_names_open(OutputNames *names, const Settings *settings, Source *source, Notes *notes,
                        Error *error)
 {
-    *names = (OutputNames){settings, &source->recording.strings};
+    *names = (OutputNames){settings, &source->recording.strings, source_is_stream(source)};
     Guard *guard = &names->guard;
     bool ok = add_inputs(guard, &source->recording.side_files, error) &&
               add_side_images(guard, &source->masks, error) &&
@@ -140,7 +155,7 @@ bool output_names_open(OutputNames *names, const Settings *settings, Source *sou
                              settings->output.preview, settings->output.poses};
     for (size_t i = 0; ok && i < COUNT_OF(outputs); i++) {
         bool is_taken = false;
-        ok = !outputs[i] || guard_claim(guard, outputs[i], &is_taken, error);
+        ok = !outputs[i] || claim_for_good(names, outputs[i], &is_taken, error);
         if (ok && is_taken)
             return fail_usage(error,
                               "%s: the cloud, the preview, the poses and --json need a file each",
@@ -171,4 +186,10 @@ bool output_names_check_run(OutputNames *names, Error *error)
            guard_check(&names->guard, settings->output.preview, ROLE_PREVIEW, error) &&
            guard_check(&names->guard, settings->output.poses, ROLE_POSES, error) &&
            (!settings->prints_json || guard_check(&names->guard, "-", ROLE_CLOUD, error));
+}
+
+void output_names_close(OutputNames *names)
+{
+    guard_free(&names->guard);
+    claims_free(&names->claims);
 }

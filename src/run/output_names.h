@@ -1,15 +1,19 @@
 /* Names the files that a run will write, and has the guard check each name. */
 #pragma once
 
+#include "run/claims.h"
 #include "run/guard.h"
 #include "run/settings.h"
 #include "source/source.h"
 
-/* It borrows the first two. Whoever opens it frees the guard. */
+/* Closed when zeroed. It borrows the first two. */
 typedef struct {
     const Settings *settings;
     StringPool *strings; /* the source's, so that a name lasts as long as its frame */
+    bool is_stream;
+    size_t lines, repeats; /* of a stream, so far */
     Guard guard;
+    Claims claims;
 } OutputNames;
 
 /* Tells the guard of the source's files other than frames, and claims the whole run's outputs. */
@@ -21,3 +25,4 @@ bool output_names_add_frame(OutputNames *names, FrameInfo *frame, Notes *notes, 
 bool output_names_check_frame(OutputNames *names, const FrameInfo *frame, Error *error);
 /* The same for the outputs of the whole run: one cloud, the preview, the poses and --json. */
 bool output_names_check_run(OutputNames *names, Error *error);
+void output_names_close(OutputNames *names);

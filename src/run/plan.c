@@ -26,7 +26,6 @@ bool plan_open(Plan *plan, const Settings *settings, Notes *notes, Error *error)
     for (size_t i = 0; i < recording->count; i++)
         if (!output_names_add_frame(&plan->outputs, &recording->frames[i], notes, error))
             return false;
-    plan->lasting_inputs = plan->outputs.guard.input_count;
     return output_names_check_run(&plan->outputs, error) && check_has_frames(&plan->source, error);
 }
 
@@ -61,7 +60,6 @@ static bool check_fits_merge(Plan *plan, FrameInfo *frame, Error *error)
                 settings->output.merge ? "merge" : "track");
 }
 
-/* Turns an ERROR_INPUT into the frame's problem, so that the run goes on. Else false. */
 /* Does for a stream's frame what plan_open does for all frames at once. */
 static bool add_streamed_frame(Plan *plan, FrameInfo *frame, Notes *notes, Error *error)
 {
@@ -79,7 +77,7 @@ NextResult plan_next(Plan *plan, const atomic_bool *stop, FrameInfo *frame, Note
     bool is_stream = source_is_stream(&plan->source);
     /* No cloud or preview replaces an image anyway. Only a dump needs earlier inputs remembered. */
     if (is_stream && !plan->settings->dump_folder)
-        guard_forget_inputs(&plan->outputs.guard, plan->lasting_inputs);
+        guard_forget_inputs(&plan->outputs.guard);
     FrameInfo *next;
     NextResult result = source_next(&plan->source, stop, &next, error);
     if (result != NEXT_FRAME)
@@ -103,6 +101,6 @@ void plan_rewind(Plan *plan)
 
 void plan_close(Plan *plan)
 {
-    guard_free(&plan->outputs.guard);
+    output_names_close(&plan->outputs);
     source_close(&plan->source);
 }

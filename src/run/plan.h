@@ -8,7 +8,6 @@ typedef struct {
     const Settings *settings;
     Source source;
     OutputNames outputs;
-    size_t lasting_inputs; /* how many of the guard's inputs are not a stream's frames */
     bool has_given_frame, merges_color;
 } Plan;
 

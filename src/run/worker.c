@@ -49,7 +49,7 @@ static bool fetch(Sink *sink, Frame *frame, Error *error)
 static bool add(RunState *state, Frame *frame, Error *error)
 {
     Sink *sink = &state->sink;
-    if (sink->kind->adds_in_order) {
+    if (sink->kind->adds_in_order || frame->info.repeats_output) {
         if (!frame_queue_await_turn(&state->frames, frame, error))
             return false;
         frame_end_step(frame, "wait for turn");
@@ -158,6 +158,9 @@ static FrameStatus convert_or_skip(Worker *worker, Frame *frame, Error *error)
     frame->step_start = clock_seconds();
     if (!check_frame(frame, &settings->output, error) ||
         !frame_locate(&frame->info, &frame->notes, error))
+        return FRAME_FAILED;
+    if (info->repeats_output && settings->skip_existing &&
+        !frame_queue_await_turn(&worker->state->frames, frame, error))
         return FRAME_FAILED;
     bool exists = !settings->output.merge &&
                   resume_frame_is_done(settings, info, &frame->style, &frame->notes);

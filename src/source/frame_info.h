@@ -53,6 +53,7 @@ struct FrameInfo {
 
     const char *output, *dump_folder; /* each may be NULL; run/output_names.c fills them in */
     bool is_output_listed;            /* a list named this output */
+    bool repeats_output;              /* an earlier frame, perhaps still in flight, has the same */
 
     /* For source/ alone: */
     size_t position;           /* among the depth images, unpaired ones included */

@@ -18,6 +18,7 @@ typedef struct {
     const char *color_folder;  /* (with its colour here, if not NULL), */
     const char *list;          /* or a list */
     const char *mask, *labels; /* each a file or a folder, or NULL */
+    bool needs_masks;          /* an option says what they keep */
     bool wants_poses, saves_poses;
     PoseChoices poses;
     double max_time_diff;
@@ -26,7 +27,8 @@ typedef struct {
     ContainerChoices containers;
     FrameSelection frames;
     bool reads_all_first; /* a stream is read to its end before any frame is given */
-    bool keeps_strings;   /* a stream's frames keep their strings until source_close */
+    void (*tell_of_wait)(const char *cause); /* NULL, or called before a stream is read so */
+    bool keeps_strings; /* a stream's frames keep their strings until source_close */
 } SourceChoices;
 
 /* True if frames will be matched with other files, which may go by time. */

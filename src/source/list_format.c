@@ -70,13 +70,13 @@ static const char *split(char *text, ListLine *line)
         if (!quoted)
             trim_end(field);
         if (*field && i >= LIST_FIELDS)
-            return "more than three fields (names with spaces need tabs between them)";
+            return "more than four fields (names with spaces need tabs between them)";
         if (*field && (quoted || !path_is_stdio(field)))
             line->fields[i] = field;
     }
-    if (path_is_stdio(line->fields[LIST_DEPTH]) || path_is_stdio(line->fields[LIST_COLOR]) ||
-        path_is_stdio(line->fields[LIST_OUTPUT]))
-        return "a list names files, not -";
+    for (int i = 0; i < LIST_FIELDS; i++)
+        if (path_is_stdio(line->fields[i]))
+            return "a list names files, not -";
     return line->fields[LIST_DEPTH] ? NULL : "no depth image";
 }
 
@@ -119,7 +119,8 @@ static bool needs_quotes(const char *name)
 
 void list_print(FILE *stream, const char *const fields[LIST_FIELDS])
 {
-    for (int i = 0; i < (fields[LIST_OUTPUT] ? LIST_FIELDS : LIST_OUTPUT); i++) {
+    int last = fields[LIST_MASK] ? LIST_MASK : fields[LIST_OUTPUT] ? LIST_OUTPUT : LIST_COLOR;
+    for (int i = 0; i <= last; i++) {
         bool quoted = fields[i] && needs_quotes(fields[i]);
         fprintf(stream, "%s%s", i ? "\t" : "", quoted ? "\"" : "");
         for (const char *at = fields[i]; at && *at; at++) {

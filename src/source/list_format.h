@@ -1,11 +1,11 @@
-/* Lists of frames: one DEPTH<tab>COLOR<tab>OUTPUT per line, read as each line arrives. */
+/* Lists of frames: one DEPTH<tab>COLOR<tab>OUTPUT<tab>MASK per line, read as each line arrives. */
 #pragma once
 
 #include <stdio.h>
 
 #include "base/lines.h"
 
-enum { LIST_DEPTH, LIST_COLOR, LIST_OUTPUT, LIST_FIELDS };
+enum { LIST_DEPTH, LIST_COLOR, LIST_OUTPUT, LIST_MASK, LIST_FIELDS };
 
 /* Closed when zeroed. */
 typedef struct {

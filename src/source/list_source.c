@@ -38,12 +38,18 @@ static bool read_frame(Recording *recording, const atomic_bool *stop, Error *err
         return true;
     FrameInfo *frame =
         recording_add_files(recording, line.fields[LIST_DEPTH], line.fields[LIST_COLOR], error);
-    const char *output = line.fields[LIST_OUTPUT];
+    const char *output = line.fields[LIST_OUTPUT], *mask = line.fields[LIST_MASK];
     if (!frame ||
-        (output && !(frame->output = pool_format(&recording->strings, error, "%s", output))))
+        (output && !(frame->output = pool_format(&recording->strings, error, "%s", output))) ||
+        (mask && !(mask = pool_format(&recording->strings, error, "%s", mask))))
         return false;
+    frame->mask = image_in_file(mask);
+    frame->is_mask_listed = mask != NULL;
+    if (!line.problem && !mask && !list->choices->mask && list->choices->needs_masks)
+        line.problem = "no mask for --mask-id or --mask-min, and no --mask";
     if (line.problem)
-        error_set(error, ERROR_INPUT, "%s: line %d: %s; expected DEPTH<tab>COLOR<tab>OUTPUT",
+        error_set(error, ERROR_INPUT,
+                  "%s: line %d: %s; expected DEPTH<tab>COLOR<tab>OUTPUT<tab>MASK",
                   list->lines.text.label, list->lines.text.line, line.problem);
     else if (named_frame_resolve(recording, frame, list->choices, error))
         return true;

@@ -70,14 +70,31 @@ bool source_match(Source *source, Notes *notes, Error *error)
             (!source->choices->saves_poses || label_frames(source, error)));
 }
 
+/* NULL if frames can be given as they come. */
+static const char *reason_to_read_all(const Source *source)
+{
+    if (source->choices->reads_all_first)
+        return "--skip-existing compares a merge with all of its frames";
+    if (!poses_need_every_frame(&source->poses))
+        return NULL;
+    return source->poses.trajectory.count == 1
+               ? "--poses is matched with all frames at once; for a fixed camera, give --transform "
+                 "instead"
+               : "these --poses are matched with all frames at once; poses with times, or a file "
+                 "for each frame, are not";
+}
+
 static bool read_frames_ahead(Source *source, Error *error)
 {
     Recording *recording = &source->recording;
+    const char *reason = reason_to_read_all(source);
+    if (recording->may_wait && !reason)
+        return true;
+    if (recording->may_wait && source->choices->tell_of_wait)
+        source->choices->tell_of_wait(reason);
     bool ok = true;
-    if (!recording->may_wait || source->choices->reads_all_first ||
-        poses_need_every_frame(&source->poses))
-        while (ok && recording->has_more)
-            ok = source->kind->read_frame(recording, NULL, error);
+    while (ok && recording->has_more)
+        ok = source->kind->read_frame(recording, NULL, error);
     return ok;
 }
 
