@@ -1,141 +1,19 @@
-/* Connects the command line, the run and the viewer, and chooses the exit status. */
+/* Does what the command line asks, and chooses the exit status. */
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/output.h"
+#include "cli/convert.h"
 #include "cli/info.h"
 #include "cli/keep_warm.h"
 #include "cli/listings.h"
 #include "cli/messages.h"
 #include "cli/parse.h"
 #include "cli/process.h"
-#include "cli/reporter.h"
 #include "cli/supervisor.h"
 #include "device/drivers.h"
-#include "run/resume.h"
-#include "run/run.h"
-#include "view/piped.h"
-#include "view/viewer.h"
 
 enum { EXIT_USAGE = 2 };
-
-static void close_viewer(Viewer *viewer, TempFiles *temp_files)
-{
-    if (viewer_discard(viewer, temp_files))
-        log_line("what the viewer saved is kept in %s; move it somewhere lasting",
-                 viewer->folder.path.text);
-}
-
-/*
- * A warm device takes one command at a time from a call. Beyond this many frames (a chosen number),
- * the workers gain more from a device of their own than it costs to open.
- */
-enum { WARM_FRAMES_MAX = 64 };
-
-static bool open_device(DeviceContext *device, DeviceClient *warm, const RunRequest *request,
-                        int choice, Error *error)
-{
-    const Source *source = &request->plan->source;
-    Notes *notes = &request->summary->notes;
-    if (warm->is_open && !source_is_stream(source) && source->total <= WARM_FRAMES_MAX &&
-        context_borrow(device, warm, notes))
-        return true;
-    client_close(warm);
-    return context_open(device, choice, request->temp_files, notes, error);
-}
-
-/* The workers load their first frames while the device opens. */
-static bool run_on_device(const RunRequest *request, DeviceClient *warm, int choice, Error *error)
-{
-    static DeviceContext device; /* the exit closes it sooner than the driver would */
-    Run run;
-    bool ok = run_start(&run, request, error);
-    if (ok) {
-        double start = clock_seconds();
-        ok = open_device(&device, warm, request, choice, error);
-        profile_lap(&request->summary->profile, "open device", start);
-        ok = ok ? run_finish(&run, &device, error) : run_cancel(&run, error);
-    }
-    run_close(&run);
-    client_close(warm);
-    return ok;
-}
-
-/* Sets `all_succeeded` to false if frames failed; their errors are already printed. */
-static bool convert(const Command *command, Plan *plan, DeviceClient *warm, Reporter *reporter,
-                    TempFiles *temp_files, bool *all_succeeded, Error *error)
-{
-    const Settings *settings = &command->settings;
-    Notes notes = {0};
-    bool is_done = settings->output.merge && resume_merge_is_done(settings, plan, &notes);
-    reporter_notes(reporter, &notes);
-    if (is_done) {
-        reporter_already_there(reporter);
-        return true;
-    }
-    Viewer viewer = {0};
-    if (settings->output.view && !viewer_prepare(&viewer, temp_files, error))
-        return false;
-    Summary summary;
-    RunRequest request = {.plan = plan,
-                          .viewer_copy = settings->output.view ? viewer.copy.path.text : NULL,
-                          .listener = reporter_begin(reporter, plan),
-                          .temp_files = temp_files,
-                          .summary = &summary};
-    bool ok = run_on_device(&request, warm, command->device, error);
-    *all_succeeded = reporter_end(reporter, &summary, ok);
-    if (ok && settings->output.view && summary.frames[FRAME_CONVERTED]) {
-        drivers_restore_path();
-        ok = viewer_show(&viewer, temp_files,
-                         settings->prints_json || path_is_stdio(settings->output.path), error);
-    }
-    close_viewer(&viewer, temp_files);
-    return ok;
-}
-
-static bool view_standard_input(const Command *command, TempFiles *temp_files, Error *error)
-{
-    Reporter reporter = {.command = command};
-    Notes notes = {0};
-    Viewer viewer = {0};
-    bool ok = process_watch_signals(temp_files, error) &&
-              viewer_prepare(&viewer, temp_files, error) &&
-              piped_copy_for_viewer(viewer.copy.path.text, temp_files, &notes, error);
-    reporter_notes(&reporter, &notes);
-    reporter_free(&reporter);
-    ok = ok && viewer_show(&viewer, temp_files, false, error);
-    close_viewer(&viewer, temp_files);
-    return ok;
-}
-
-static bool plan_and_convert(const Command *command, DeviceClient *warm, TempFiles *temp_files,
-                             bool *all_succeeded, Error *error)
-{
-    Plan plan = {0};
-    Notes notes = {0};
-    Reporter reporter = {.command = command};
-    bool ok = plan_open(&plan, &command->settings, &notes, error);
-    if (ok) {
-        reporter_notes(&reporter, &command->notes);
-        reporter_notes(&reporter, &notes);
-    }
-    if (ok && command->dry_run) {
-        size_t problems = 0;
-        ok = print_plan(&plan, &problems, error);
-        *all_succeeded = problems == 0;
-    } else if (ok) {
-        ok = convert(command, &plan, warm, &reporter, temp_files, all_succeeded, error);
-    }
-    const char *damage = recording_damage(&plan.source.recording);
-    if (damage) {
-        log_line("%s", damage);
-        *all_succeeded = false;
-    }
-    reporter_free(&reporter);
-    plan_close(&plan);
-    return ok;
-}
 
 static bool run_with_drivers(Command *command, TempFiles *temp_files, bool *all_succeeded,
                              Error *error)
@@ -143,7 +21,8 @@ static bool run_with_drivers(Command *command, TempFiles *temp_files, bool *all_
     DeviceClient warm = {0};
     if (command->keep_warm == 0)
         keep_warm_end();
-    if (command->keep_warm > 0 && command->action == ACTION_CONVERT && !command->dry_run)
+    if (command->keep_warm > 0 && command->action == ACTION_CONVERT && !command->dry_run &&
+        !command->is_recursive)
         keep_warm_connect(&warm, command);
     /* Block signals until the thread that removes the scratch folder on a signal is running. */
     sigset_t ending = process_ending_signals();
@@ -153,7 +32,7 @@ static bool run_with_drivers(Command *command, TempFiles *temp_files, bool *all_
     bool ok = supervisor_start(temp_files, error) && process_watch_signals(temp_files, error) &&
               (command->action == ACTION_LIST_DEVICES
                    ? print_devices(error)
-                   : plan_and_convert(command, &warm, temp_files, all_succeeded, error));
+                   : convert_all(command, &warm, temp_files, all_succeeded, error));
     client_close(&warm);
     temp_remove(temp_files, &scratch);
     return ok;
@@ -169,7 +48,7 @@ static bool run_action(Command *command, TempFiles *temp_files, bool *all_succee
         print_brief_help();
         return true;
     case ACTION_VIEW_INPUT:
-        return view_standard_input(command, temp_files, error);
+        return convert_view_input(command, temp_files, error);
     case ACTION_END_KEEP_WARM:
         keep_warm_end();
         return true;
@@ -194,7 +73,8 @@ static int report_failure(const Command *command, Error *error)
     if (error->kind == ERROR_CLOSED_PIPE)
         process_die_by(SIGPIPE);
     if (error->out_of_memory && command->settings.jobs > 1 &&
-        (command->settings.source.recording || command->settings.source.list))
+        (command->settings.source.recording || command->settings.source.list ||
+         command->is_recursive))
         error_append(error, ", or lower --jobs");
     if (error->kind == ERROR_FATAL)
         supervisor_name_limits(error);

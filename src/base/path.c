@@ -44,6 +44,20 @@ const char *path_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+Path path_own_name(const char *folder)
+{
+    Path plain, real, name;
+    int length = (int)strlen(folder);
+    while (length > 1 && folder[length - 1] == '/')
+        length--;
+    snprintf(plain.text, sizeof plain.text, "%.*s", length, folder);
+    const char *last = path_name(plain.text);
+    bool is_dots = strcmp(last, ".") == 0 || strcmp(last, "..") == 0;
+    snprintf(name.text, sizeof name.text, "%s",
+             is_dots && realpath(folder, real.text) ? path_name(real.text) : last);
+    return name;
+}
+
 const char *path_suffix(const char *path)
 {
     const char *name = path_name(path), *dot = strrchr(name, '.');

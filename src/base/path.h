@@ -17,6 +17,8 @@ bool path_join(Path *path, const char *folder, const char *name, Error *error);
 /* The folder that holds `path`: "." for a bare name. */
 Path path_folder(const char *path);
 const char *path_name(const char *path);
+/* The name of a folder, even if the path ends in a slash or is "." or "..". */
+Path path_own_name(const char *folder);
 /* The suffix with its dot, or "" if the name has none. */
 const char *path_suffix(const char *path);
 

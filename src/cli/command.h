@@ -25,7 +25,7 @@ typedef struct {
     char **arguments; /* argv */
     int device;       /* as for context_open */
     double keep_warm; /* seconds; negative if it is not asked for */
-    bool dry_run, info, quiet, verbose;
+    bool dry_run, info, is_recursive, quiet, verbose;
     /* Files to load once the whole command line has been checked. Each may be NULL. */
     const char *camera, *color_camera, *extrinsics, *transform, *lut;
     Path camera_files[2]; /* the first two, without a #NAME */

@@ -56,7 +56,16 @@ const char *conflicts_find(const Command *command)
          "--track finds the poses that --poses gives; choose one"},
         {source->poses.tf_frame && (settings->tracks || source->poses.path),
          "--tf-frame chooses among a bag's own poses; leave it out, or --track and --poses"},
-        {settings->tracks && source->frames.shard_count > 1,
+        {source->roots && (output->poses || settings->dump_folder),
+         "--save-poses and --dump-stages serve one recording; leave them out, or --recursive"},
+        {source->roots && path_is_stdio(source->poses.path),
+         "--recursive looks for --poses in each recording; name a file"},
+        {source->roots && !output->is_tree && settings->tracks,
+         "--track gives each recording a world of its own, so they cannot share a file; name a "
+         "folder with -o"},
+        {output->is_tree && !batch && !output->path && !command->dry_run,
+         "--recursive gives a file for each recording; name a folder with -o, or one file for all"},
+        {settings->tracks && source->frames.shard_count > 1 && !source->roots,
          "--track needs each frame after the last; leave out --shard, or use --track --save-poses "
          "once and give the shards --poses"},
         {settings->tracks && states_pose_kind,
@@ -70,7 +79,7 @@ const char *conflicts_find(const Command *command)
         {batch && output_is_shown(output),
          "--view and --preview show one cloud; add --merge, or name one frame"},
         {batch && to_stdout, "a recording gives many files; name a folder with -o, or add --merge"},
-        {batch && source->recording && !output->path && !command->dry_run,
+        {batch && !source->list && !output->path && !command->dry_run,
          "a recording gives many files; name a folder with -o, or add --merge"},
         {settings->prints_json + to_stdout + preview_to_stdout > 1 && !command->dry_run,
          "--json, the cloud and the preview cannot share standard output; name a file with -o"},
@@ -89,7 +98,7 @@ void conflicts_warn(Command *command)
 {
     const SourceChoices *source = &command->settings.source;
     const OutputChoices *output = &command->settings.output;
-    if (output->path && !output->is_batch &&
+    if (output->path && !output->is_batch && !output->is_tree &&
         words_match_suffix(output->path, "png|jpg|jpeg|tif|tiff"))
         notes_add(&command->notes, NOTE_WARNING,
                   "%s gets a cloud, whatever it is called; --preview draws a picture",
@@ -104,7 +113,15 @@ void conflicts_warn(Command *command)
         !words_match_suffix(output->preview, "png"))
         notes_add(&command->notes, NOTE_WARNING, "%s gets a PNG, whatever it is called",
                   output->preview);
-    if (output->merge && source->frames.shard_count > 1 && !command->dry_run)
+    if (source->roots && !output->is_tree)
+        notes_add(&command->notes, NOTE_WARNING,
+                  "all recordings go into one cloud, so their poses must share one world; for a "
+                  "file each, name a folder with -o");
+    if (command->settings.place.axes == AXES_ROS && source->wants_poses && !output->has_only_poses)
+        notes_add(&command->notes, NOTE_WARNING,
+                  "--axes ros turns the poses' world as it would a camera; if that world has z up "
+                  "already, leave it out");
+    if (output->merge && !output->is_tree && source->frames.shard_count > 1 && !command->dry_run)
         notes_add(&command->notes, NOTE_WARNING,
                   "the merge holds only the frames of shard %ld/%ld; give each shard its own file",
                   source->frames.shard, source->frames.shard_count);

@@ -26,10 +26,10 @@ static void print_usage(void)
 {
     puts("Usage: rgbd2ply [OPTION]... DEPTH [COLOR]    files (one may be -), or folders\n"
          "       rgbd2ply [OPTION]... RECORDING        a folder, bag, MCAP, MKV or .sens\n"
+         "       rgbd2ply [OPTION]... --recursive ROOT...    all recordings below\n"
          "       rgbd2ply [OPTION]... --list FILE      DEPTH<tab>COLOR<tab>OUTPUT lines\n"
          "Turn depth and colour images into point clouds or a mesh, in metres.\n\n"
          "  rgbd2ply depth.png color.png -o cloud.ply\n"
-         "  rgbd2ply depth.png color.png --view\n"
          "  rgbd2ply depth.png color.png | meshlab-stdin\n"
          "  rgbd2ply recording/ -o clouds/\n"
          "  rgbd2ply my-scan/ --track --fuse -o room.glb --preview room.png");
@@ -118,11 +118,14 @@ bool print_devices(Error *error)
     return true;
 }
 
-bool print_plan(Plan *plan, size_t *problems, Error *error)
+bool print_plan(Plan *plan, Reporter *reporter, size_t *problems, Error *error)
 {
     FrameInfo frame;
     NextResult next;
-    while ((next = plan_next(plan, NULL, &frame, &(Notes){0}, error)) == NEXT_FRAME) {
+    for (Notes notes = {0}; (next = plan_next(plan, NULL, &frame, &notes, error)) == NEXT_FRAME;
+         notes.count = 0) {
+        if (reporter_enter_recording(reporter, frame.recording))
+            reporter_notes(reporter, &notes);
         const char *output = plan->settings->output.merge ? NULL : frame.output;
         if (!frame.problem && !frame_locate(&frame, &(Notes){0}, error)) {
             if (error->kind != ERROR_INPUT)
@@ -137,6 +140,7 @@ bool print_plan(Plan *plan, size_t *problems, Error *error)
                                                 frame.is_mask_listed ? frame.mask.name : NULL});
         if (!flush_standard_output(error))
             return false;
+        plan_release(plan, plan->given);
     }
     return next == NEXT_END;
 }

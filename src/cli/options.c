@@ -128,6 +128,8 @@ const Option options[] = {
      read_path, SETTING(output.poses)},
 
     GROUP("Recording"),
+    {"recursive", 0, NULL, "convert every recording at or below each ROOT",
+     read_flag, IN(is_recursive)},
     {"info", 0, NULL, "describe the recording, and convert nothing",
      read_flag, IN(info)},
     {"depth-topic", 0, "NAME", "the depth stream of a container that has several",

@@ -107,19 +107,26 @@ static bool read_environment(Command *command, Error *error)
            error_prefix(error, "RGBD2PLY_KEEP_WARM, which stands for ");
 }
 
-static bool read_operands(SourceChoices *source, int count, char **operands, Error *error)
+static bool read_operands(Command *command, int count, char **operands, Error *error)
 {
+    SourceChoices *source = &command->settings.source;
     double number;
     for (int i = 0; i < count; i++)
         if (count > 1 && number_parse(operands[i], &number) && !path_exists(operands[i]))
             return fail_usage(error,
                               "%s: no such file; an optional value needs =, as in --smooth=%s",
                               operands[i], operands[i]);
+    if (source->list && command->is_recursive)
+        return fail_usage(error, "--recursive finds the frames that --list names; choose one");
     if (source->list)
         return count == 0 ||
                fail_usage(error, "%s: --list names the frames; leave this out", operands[0]);
     if (count == 0)
         return fail_usage(error, "no input; try rgbd2ply DEPTH [COLOR] -o cloud.ply, or --help");
+    if (command->is_recursive) {
+        source->roots = operands;
+        return true;
+    }
     bool is_recording = source_is_recording(operands[0]);
     bool has_two_folders = count > 1 && path_is_folder(operands[0]) && path_is_folder(operands[1]);
     int wanted = is_recording && !has_two_folders ? 1 : 2;
@@ -130,8 +137,8 @@ static bool read_operands(SourceChoices *source, int count, char **operands, Err
                           operands[1]);
     if (count > wanted)
         return fail_usage(error,
-                          "%s: one argument too many; give DEPTH [COLOR], their two folders or one "
-                          "recording, and the output after -o",
+                          "%s: one argument too many; give DEPTH [COLOR], their two folders, one "
+                          "recording or --recursive, and the output after -o",
                           operands[wanted]);
     CloudFile cloud;
     if (count == 1 && words_match_suffix(operands[0], "ply") && cloud_inspect(operands[0], &cloud))
@@ -152,17 +159,36 @@ static bool read_operands(SourceChoices *source, int count, char **operands, Err
     return true;
 }
 
+/* True if the command asks for one cloud in a way that a folder of them cannot serve. */
+static bool wants_one_cloud(const OutputChoices *output)
+{
+    return output_is_shown(output) || path_is_stdio(output->path) ||
+           (output->path && suffix_promises_cloud(output->path) && !path_is_folder(output->path));
+}
+
+static void resolve_layout(const SourceChoices *source, OutputChoices *output)
+{
+    const FrameSelection *frames = &source->frames;
+    bool is_one_frame =
+        source->depth || (source->recording && frames->end - frames->first <= frames->step &&
+                          wants_one_cloud(output));
+    output->is_batch = !is_one_frame && !output->merge && !output->has_only_poses;
+    bool names_file = wants_one_cloud(output) || (output->path && format_of_path(output->path) &&
+                                                  !path_is_folder(output->path));
+    output->is_tree = source->roots && !(output->merge && names_file);
+}
+
 static bool resolve_output(Command *command, Error *error)
 {
     Settings *settings = &command->settings;
     const SourceChoices *source = &settings->source;
     OutputChoices *output = &settings->output;
-    output->is_batch = !source->depth && !output->merge && !output->has_only_poses;
-    bool batch = output->is_batch, terminal = isatty(STDOUT_FILENO);
     if (output->path && strcmp(output->path, "/dev/stdout") == 0)
         output->path = "-";
     if (output->poses && strcmp(output->poses, "/dev/stdout") == 0)
         output->poses = "-";
+    resolve_layout(source, output);
+    bool batch = output->is_batch || output->is_tree, terminal = isatty(STDOUT_FILENO);
     bool by_default = !batch && !output->path && !output_is_shown(output) && !command->dry_run &&
                       !output->has_only_poses;
     if (by_default)
@@ -183,8 +209,9 @@ static bool resolve_output(Command *command, Error *error)
         return fail_usage(error, "no output is named; use -o cloud.ply, or -o - for this terminal");
     if (batch && output->path && !path_is_folder(output->path) &&
         suffix_promises_cloud(output->path))
-        return fail_usage(error, "%s: a recording gives many files; name a folder, or add --merge",
-                          output->path);
+        return fail_usage(
+            error, "%s: a recording gives many files; name a folder, or add --fuse or --merge",
+            output->path);
     conflicts_warn(command);
     return true;
 }
@@ -194,6 +221,9 @@ static bool resolve_info(Command *command, Error *error)
 {
     const SourceChoices *source = &command->settings.source;
     command->action = ACTION_INFO;
+    if (source->roots)
+        return fail_usage(
+            error, "--info describes one recording; to see what --recursive finds, use --dry-run");
     if (source->depth && !path_exists(source->depth) && !path_is_stdio(source->depth))
         return fail(error, "%s: no such file or folder; check the path", source->depth);
     return source->recording ||
@@ -269,7 +299,7 @@ bool command_parse(Command *command, int argc, char **argv, Error *error)
         command->action = ACTION_END_KEEP_WARM;
     return command->action != ACTION_CONVERT ||
            (read_environment(command, error) &&
-            read_operands(&command->settings.source, argc - optind, argv + optind, error) &&
+            read_operands(command, argc - optind, argv + optind, error) &&
             (command->info ? resolve_info : resolve_output)(command, error) &&
             option_files_load(command, error));
 }

@@ -32,7 +32,10 @@ static void log_once(Reporter *reporter, NoteLevel level, const char *topic, con
         !is_first_mention(reporter, topic))
         return;
     progress_erase(&reporter->progress);
-    log_line("%s%s", level >= NOTE_WARNING ? "warning: " : "", text);
+    const char *recording =
+        reporter->recording && !strstr(text, reporter->recording) ? reporter->recording : "";
+    log_line("%s%s%s%s", level >= NOTE_WARNING ? "warning: " : "", recording,
+             *recording ? ": " : "", text);
 }
 
 void reporter_notes(Reporter *reporter, const Notes *notes)
@@ -42,6 +45,23 @@ void reporter_notes(Reporter *reporter, const Notes *notes)
         const char *text = notes->items[i].text;
         log_once(reporter, level, level == NOTE_WARNING_ONCE ? notes->items[i].format : text, text);
     }
+}
+
+void report_notes(const Command *command, const Notes *notes)
+{
+    Reporter reporter = {.command = command};
+    reporter_notes(&reporter, notes);
+    reporter_free(&reporter);
+}
+
+bool reporter_enter_recording(Reporter *reporter, const char *path)
+{
+    if (path == reporter->recording)
+        return false;
+    reporter->recording = path;
+    reporter->recordings += path != NULL;
+    pool_free(&reporter->logged);
+    return true;
 }
 
 static Phrase describe_camera(const FrameReport *report, bool in_full)
@@ -107,8 +127,9 @@ static void report_unconverted(Reporter *reporter, const FrameReport *report, co
     } else if (report->status == FRAME_UNPOSED && !*reporter->first_unposed.text) {
         phrase_add(&reporter->first_unposed, "%s", reason);
     }
-    /* The summary tells of these, but a pipe may never end. */
-    if (reporter->is_stream && (report->status == FRAME_UNPOSED || report->status == FRAME_LOST))
+    /* The summary tells of these, but a pipe may never end, and a tree has many sets of poses. */
+    if (reporter->is_open_ended &&
+        (report->status == FRAME_UNPOSED || report->status == FRAME_LOST))
         log_once(reporter, NOTE_WARNING_ONCE, "skipped frames", reason);
 }
 
@@ -125,7 +146,8 @@ static bool on_frame(void *context, const FrameReport *report, Error *error)
         report->status != FRAME_EMPTIED)
         reason = report->status == FRAME_EMPTY ? empty.text : report->error.message;
 
-    if (report->status != FRAME_FAILED)
+    if (reporter_enter_recording(reporter, report->info.recording) ||
+        report->status != FRAME_FAILED)
         reporter_notes(reporter, &report->notes);
     if (report->status == FRAME_CONVERTED && counts_points(&report->counts) > 0)
         report_converted(reporter, report); /* else only its pose was saved, and it was not read */
@@ -146,15 +168,17 @@ static bool on_frame(void *context, const FrameReport *report, Error *error)
 
 Listener reporter_begin(Reporter *reporter, const Plan *plan)
 {
-    reporter->is_stream = source_is_stream(&plan->source);
+    reporter->is_open_ended = plan->is_open_ended;
     reporter->start = clock_seconds();
     if (!reporter->command->quiet && !reporter->command->settings.source.depth)
-        reporter->progress = progress_begin(plan->source.total);
+        reporter->progress = progress_begin(plan->total);
     return (Listener){on_frame, reporter};
 }
 
 static const char *input_of(const SourceChoices *source)
 {
+    if (source->roots)
+        return *source->roots;
     return source->recording ? source->recording
                              : file_label(source->list ? source->list : source->depth);
 }
@@ -207,6 +231,9 @@ static void report_summary(const Reporter *reporter, const Summary *summary)
         line = gave_only_poses ? (Phrase){"poses"}
                                : describe_counts(summary->totals.points, summary->totals.faces);
         phrase_add(&line, " from %zu frame%s", converted, converted == 1 ? "" : "s");
+        if (reporter->recordings)
+            phrase_add(&line, " of %zu recording%s", reporter->recordings,
+                       reporter->recordings == 1 ? "" : "s");
         for (int status = FRAME_EMPTY; status < FRAME_STATUS_COUNT; status++)
             if (summary->frames[status])
                 phrase_add(&line, ", %zu %s", summary->frames[status], words[status]);
@@ -266,6 +293,7 @@ bool reporter_end(Reporter *reporter, const Summary *summary, bool finished)
     const OutputChoices *output = &command->settings.output;
     const size_t *frames = summary->frames;
     progress_erase(&reporter->progress);
+    reporter_enter_recording(reporter, NULL);
     reporter_notes(reporter, &summary->notes);
     if (!finished)
         return false;

@@ -10,7 +10,9 @@
 /* Set `command`, which is borrowed, and zero the rest. */
 typedef struct {
     const Command *command;
-    bool is_stream;
+    bool is_open_ended;
+    const char *recording; /* NULL, or the tree's that is under way */
+    size_t recordings;
     Progress progress;
     StringPool logged; /* topics already logged, so that none is repeated for every frame */
     /* Saved for the summary. */
@@ -20,6 +22,11 @@ typedef struct {
     double start;
 } Reporter;
 
+/* For notes that belong to no run. */
+void report_notes(const Command *command, const Notes *notes);
+
+/* True if a tree's next recording begins, which gets its own warnings. `path` may be NULL. */
+bool reporter_enter_recording(Reporter *reporter, const char *path);
 void reporter_notes(Reporter *reporter, const Notes *notes);
 /* Logs that --skip-existing found the only output already complete. */
 void reporter_already_there(const Reporter *reporter);

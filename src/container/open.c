@@ -36,7 +36,12 @@ bool container_is_file(const char *path)
     char bytes[PROBE_SIZE + 1];
     ByteView start = {(const uint8_t *)bytes, file_peek(path, bytes, sizeof bytes)};
     return format_of(start) || (path_is_file(path) && !image_is_recognised(start) &&
-                                (words_match_suffix(path, suffixes) || is_zstd_frame(start)));
+                                (container_has_suffix(path) || is_zstd_frame(start)));
+}
+
+bool container_has_suffix(const char *path)
+{
+    return words_match_suffix(path, suffixes);
 }
 
 bool container_is_in_folder(const char *path)

@@ -5,6 +5,8 @@
 
 /* True for a file in one of the formats, or one with such a suffix that is no image. */
 bool container_is_file(const char *path);
+/* By its name alone. */
+bool container_has_suffix(const char *path);
 /* True for a folder that has files with the formats' suffixes. */
 bool container_is_in_folder(const char *path);
 

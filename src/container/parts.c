@@ -97,9 +97,11 @@ bool parts_find(Parts *parts, const char *folder, const char *suffixes, StringPo
         if (!ok || is_listed || entry->is_folder || !is_part(name, suffixes) ||
             strcmp(prefer_unpacked(folder, name).text, name) != 0)
             continue;
-        ok = files->count == 0 || are_parts_of_one(files->items->path, entry->path) ||
-             fail(error, "%s: it holds several recordings, such as %s and %s; name one", folder,
-                  files->items->path, entry->path);
+        ok =
+            files->count == 0 || are_parts_of_one(files->items->path, entry->path) ||
+            fail(error,
+                 "%s: it holds several recordings, such as %s and %s; name one, or add --recursive",
+                 folder, files->items->path, entry->path);
         ok = ok && entries_add(files, *entry, error);
     }
     entries_free(&all);

@@ -129,6 +129,10 @@ static FrameReport *take_next(FrameQueue *frames, Frame *frame)
     /* The frame that had this slot before must have been reported. */
     if (!await(frames, false, sequence < size ? 0 : sequence - size + 1, &error))
         return NULL;
+    pthread_mutex_lock(&frames->lock);
+    size_t reported = frames->reported;
+    pthread_mutex_unlock(&frames->lock);
+    plan_release(frames->plan, reported);
     NextResult next =
         plan_next(frames->plan, &frames->is_stopped, &frame->info, &frame->notes, &error);
     if (next == NEXT_FAILED)

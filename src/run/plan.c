@@ -1,32 +1,70 @@
 #include "run/plan.h"
 
-#include "base/file.h"
+#include <stdlib.h>
 
-static bool check_has_frames(const Source *source, Error *error)
+#include "run/tree_settings.h"
+
+struct PlanPart {
+    PlanPart *newer;
+    const char *recording; /* NULL unless it is a tree's */
+    ItemSettings own;      /* likewise unused */
+    SourcePlan frames;
+    const char *problem; /* NULL, or why it could not be opened */
+    size_t first, end;   /* the plan's frames that it has given */
+};
+
+static PlanPart *add_part(Plan *plan, Error *error)
 {
-    size_t count = source->recording.count;
-    long first = source->choices->frames.first;
-    if (source_is_stream(source) || (size_t)first < count)
-        return true;
-    if (count == 0 && source->choices->list)
-        return fail(error, "%s: it lists no frame; expected DEPTH<tab>COLOR<tab>OUTPUT lines",
-                    file_label(source->choices->list));
-    return fail(error, "--frames starts at %ld, but there are %zu frames, counted from 0", first,
-                count);
+    PlanPart *part = calloc(1, sizeof *part);
+    if (!part) {
+        (void)fail_memory(error);
+        return NULL;
+    }
+    part->first = part->end = plan->given;
+    *(plan->newest ? &plan->newest->newer : &plan->oldest) = part;
+    return plan->newest = part;
 }
 
-bool plan_open(Plan *plan, const Settings *settings, Notes *notes, Error *error)
+static void close_oldest(Plan *plan)
 {
-    plan->settings = settings;
-    if (!source_open(&plan->source, &settings->source, notes, error) ||
-        !output_names_open(&plan->outputs, settings, &plan->source, notes, error))
+    PlanPart *part = plan->oldest;
+    const char *damage = recording_damage(&part->frames.source.recording);
+    plan->is_damaged |= damage != NULL;
+    if (damage) /* without memory for the message, the flag still fails the run */
+        pool_format(&plan->damages, &(Error){0}, "%s", damage);
+    source_plan_close(&part->frames);
+    plan->oldest = part->newer;
+    plan->newest = plan->oldest ? plan->newest : NULL;
+    free(part);
+}
+
+bool plan_open(Plan *plan, const Settings *settings, const Tree *tree, Notes *notes, Error *error)
+{
+    *plan = (Plan){settings, tree, .is_open_ended = tree != NULL};
+    if (tree)
+        return true;
+    PlanPart *part = add_part(plan, error);
+    if (!part || !source_plan_open(&part->frames, settings, notes, error))
         return false;
-    /* Every frame is named, chosen or not, so that no two shards can share a file. */
-    const Recording *recording = &plan->source.recording;
-    for (size_t i = 0; i < recording->count; i++)
-        if (!output_names_add_frame(&plan->outputs, &recording->frames[i], notes, error))
-            return false;
-    return output_names_check_run(&plan->outputs, error) && check_has_frames(&plan->source, error);
+    plan->total = part->frames.source.total;
+    plan->is_open_ended = plan->is_stream = source_is_stream(&part->frames.source);
+    return true;
+}
+
+static bool open_recording(Plan *plan, Notes *notes, Error *error)
+{
+    size_t index = plan->opened++;
+    PlanPart *part = add_part(plan, error);
+    if (!part)
+        return false;
+    part->recording = plan->tree->items[index].path;
+    if (tree_item_settings(plan->tree, index, plan->settings, &part->own, error) &&
+        source_plan_open(&part->frames, &part->own.settings, notes, error))
+        return true;
+    tree_item_blame(&plan->tree->items[index], error);
+    return error->kind == ERROR_INPUT &&
+           (part->problem =
+                pool_format(&part->frames.source.recording.strings, error, "%s", error->message));
 }
 
 static bool has_any_color(const Recording *recording)
@@ -41,15 +79,14 @@ static bool has_any_color(const Recording *recording)
  * A merged file, and the tracker's volume, have colour for all of their points or for none. A frame
  * of a container or an app may lack the colour that the others have.
  */
-static bool check_fits_merge(Plan *plan, FrameInfo *frame, Error *error)
+static bool check_fits_merge(Plan *plan, const Recording *recording, FrameInfo *frame, Error *error)
 {
     const Settings *settings = plan->settings;
     bool has_color = frame->color.name != NULL;
     bool may_lack_color = frame->locate || frame->lacks_color;
-    if (!plan->has_given_frame)
-        plan->merges_color =
-            has_color || (may_lack_color && has_any_color(&plan->source.recording));
-    plan->has_given_frame = true;
+    if (!plan->knows_color)
+        plan->merges_color = has_color || (may_lack_color && has_any_color(recording));
+    plan->knows_color = true;
     if (!settings->output.merge && !settings->tracks)
         return true;
     frame->needs_color = plan->merges_color && may_lack_color;
@@ -60,47 +97,69 @@ static bool check_fits_merge(Plan *plan, FrameInfo *frame, Error *error)
                 settings->output.merge ? "merge" : "track");
 }
 
-/* Does for a stream's frame what plan_open does for all frames at once. */
-static bool add_streamed_frame(Plan *plan, FrameInfo *frame, Notes *notes, Error *error)
+static NextResult next_in(Plan *plan, PlanPart *part, const atomic_bool *stop, FrameInfo *frame,
+                          Notes *notes, Error *error)
 {
-    bool ok = frame->problem ||
-              (output_names_add_frame(&plan->outputs, frame, notes, error) &&
-               source_match(&plan->source, notes, error)) ||
-              recording_fail_frame(&plan->source.recording, frame, error);
-    /* If the merge or the preview would replace this frame's image, the whole run must stop. */
-    return ok && output_names_check_run(&plan->outputs, error);
+    Recording *recording = &part->frames.source.recording;
+    if (part->problem) {
+        *frame = (FrameInfo){.depth.name = part->recording,
+                             .camera.shared = &recording->calibration,
+                             .problem = part->problem};
+        return part->end == part->first ? NEXT_FRAME : NEXT_END;
+    }
+    NextResult result = source_plan_next(&part->frames, stop, frame, notes, error);
+    bool ok = result != NEXT_FRAME || frame->problem ||
+              check_fits_merge(plan, recording, frame, error) ||
+              recording_fail_frame(recording, frame, error);
+    return ok ? result : NEXT_FAILED;
 }
 
 NextResult plan_next(Plan *plan, const atomic_bool *stop, FrameInfo *frame, Notes *notes,
                      Error *error)
 {
-    bool is_stream = source_is_stream(&plan->source);
-    /* No cloud or preview replaces an image anyway. Only a dump needs earlier inputs remembered. */
-    if (is_stream && !plan->settings->dump_folder)
-        guard_forget_inputs(&plan->outputs.guard);
-    FrameInfo *next;
-    NextResult result = source_next(&plan->source, stop, &next, error);
-    if (result != NEXT_FRAME)
-        return result;
-    if (is_stream && !add_streamed_frame(plan, next, notes, error))
-        return NEXT_FAILED;
-    *frame = *next;
-    bool ok = frame->problem ||
-              (output_names_check_frame(&plan->outputs, frame, error) &&
-               check_fits_merge(plan, frame, error) &&
-               source_complete(&plan->source, frame, notes, error)) ||
-              recording_fail_frame(&plan->source.recording, frame, error);
-    return ok ? NEXT_FRAME : NEXT_FAILED;
+    for (int notes_before = notes->count;;) {
+        PlanPart *part = plan->newest;
+        NextResult result = part ? next_in(plan, part, stop, frame, notes, error) : NEXT_END;
+        if (result == NEXT_FRAME) {
+            frame->recording = part->recording;
+            part->end = ++plan->given;
+        }
+        if (result != NEXT_END || !plan->tree || plan->opened == plan->tree->count)
+            return result;
+        notes->count = notes_before; /* those of a recording that has no frame for this shard */
+        plan_release(plan, 0);
+        if (!open_recording(plan, notes, error))
+            return NEXT_FAILED;
+    }
+}
+
+void plan_release(Plan *plan, size_t count)
+{
+    plan->released = count > plan->released ? count : plan->released;
+    while (plan->oldest != plan->newest && plan->oldest->end <= plan->released)
+        close_oldest(plan);
+}
+
+void plan_end(Plan *plan)
+{
+    while (plan->oldest)
+        close_oldest(plan);
 }
 
 void plan_rewind(Plan *plan)
 {
-    source_rewind(&plan->source);
-    plan->has_given_frame = false;
+    if (plan->tree) {
+        plan_end(plan);
+        pool_free(&plan->damages);
+    } else {
+        source_rewind(&plan->newest->frames.source);
+    }
+    plan->opened = plan->given = plan->released = 0;
+    plan->knows_color = false;
 }
 
 void plan_close(Plan *plan)
 {
-    output_names_close(&plan->outputs);
-    source_close(&plan->source);
+    plan_end(plan);
+    pool_free(&plan->damages);
 }

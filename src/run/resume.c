@@ -146,6 +146,7 @@ bool resume_merge_is_done(const Settings *settings, Plan *plan, Notes *notes)
             Provenance own = resume_provenance(settings, &frame);
             provenance_add_frame(&wanted, &own);
         }
+        plan_release(plan, plan->given);
     }
     bool same_options =
         has_same_options(&file, &settings->output.path_style, plan->merges_color, &wanted);

@@ -42,8 +42,8 @@ static bool start_threads(Run *run, int count, Error *error)
 static int count_workers(const Plan *plan)
 {
     int jobs = plan->settings->jobs;
-    size_t total = plan->source.total;
-    if (source_is_stream(&plan->source) || total >= (size_t)jobs)
+    size_t total = plan->total;
+    if (plan->is_open_ended || total >= (size_t)jobs)
         return jobs;
     return total > 0 ? (int)total : 1;
 }
@@ -55,7 +55,7 @@ static int count_spares(const Plan *plan)
     const Settings *settings = plan->settings;
     int most = settings->jobs + SPARES;
     bool are_wanted = !settings->jobs_given && settings->jobs >= SPARES && most <= JOBS_MAX &&
-                      !source_is_stream(&plan->source) && plan->source.total > (size_t)most;
+                      (plan->tree || plan->total > (size_t)most);
     return are_wanted ? SPARES : 0;
 }
 

@@ -84,8 +84,7 @@ static FrameStatus track(RunState *state, Frame *frame, Error *error)
     return FRAME_CONVERTED;
 }
 
-/* True where points are picked out, so that to find none is an answer, which an empty cloud gives.
- */
+/* Where points are picked out, to find none is an answer, which an empty cloud gives. */
 static bool may_be_emptied(const Settings *settings, const FrameInfo *info)
 {
     return settings->processing.crops || settings->load.mask_ids.count || info->is_mask_listed;

@@ -22,8 +22,8 @@ static void classify_batch_failure(const Sink *sink, const Frame *frame, Error *
 bool file_sink_add(Sink *sink, Frame *frame, Error *error)
 {
     const char *path = frame->info.output;
-    /* A list's third column may lead into folders that do not exist yet. */
-    if (frame->info.is_output_listed) {
+    /* A list's third column, and a tree, may lead into folders that do not exist yet. */
+    if (frame->info.is_output_listed || frame->info.recording) {
         Path folder = path_folder(path);
         if (!path_make_folders(folder.text, 0777, error))
             return error_prefix(error, "%s: ", path);

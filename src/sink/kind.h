@@ -22,6 +22,7 @@ typedef struct {
     bool view;
     bool merge;            /* all frames go into one cloud */
     bool is_batch;         /* many frames, each with a file of its own */
+    bool is_tree;          /* --recursive, and `path` is a folder with a place for each recording */
     CloudStyle style;      /* without a format, each file's suffix decides */
     CloudStyle path_style; /* `style` completed for `path`, or for the files in that folder */
     bool has_crop;

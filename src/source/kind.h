@@ -16,7 +16,9 @@ typedef struct {
     const char *depth, *color; /* one frame, */
     const char *recording;     /* or a recording, */
     const char *color_folder;  /* (with its colour here, if not NULL), */
-    const char *list;          /* or a list */
+    const char *list;          /* or a list, */
+    char *const *roots;        /* or the recordings below these, which end with NULL; see tree.h */
+    bool is_in_tree;           /* `recording` is one of those */
     const char *mask, *labels; /* each a file or a folder, or NULL */
     bool needs_masks;          /* an option says what they keep */
     bool wants_poses, saves_poses;

@@ -34,18 +34,19 @@ static bool fail_no_frames(const Gathering *gathering, const SearchFolder *folde
     if (app && app->if_no_depth)
         return fail(error, "%s: this folder of %s has no depth images that can be read; %s",
                     folder->path, app->name, app->if_no_depth);
+    gathering->recording->depth_place = DEPTH_NOWHERE;
     enum { NAMES_SHOWN = 5 }; /* enough to recognise the folder; at 63 bytes each, they fit */
     char seen[400] = "";
     for (size_t i = 0, at = 0; i < folder->entries.count && i < NAMES_SHOWN; i++)
         at += (size_t)snprintf(seen + at, sizeof seen - at, "%s%.60s%s", i ? ", " : "",
                                path_name(folder->entries.items[i].path),
                                folder->entries.items[i].is_folder ? "/" : "");
-    return fail(error,
-                "%s: no depth images found%s (it holds %s%s); name one recording's folder, its "
-                "DEPTH-DIR and COLOR-DIR, or the frames with --list",
-                folder->path,
-                gathering->ignored ? " but infrared, masks, thumbnails or other formats" : "",
-                *seen ? seen : "nothing", folder->entries.count > NAMES_SHOWN ? ", ..." : "");
+    return fail(
+        error,
+        "%s: no depth images found%s (it holds %s%s); name one recording's folder, its "
+        "DEPTH-DIR and COLOR-DIR, or the frames with --list; for many recordings, add --recursive",
+        folder->path, gathering->ignored ? " but infrared, masks, thumbnails or other formats" : "",
+        *seen ? seen : "nothing", folder->entries.count > NAMES_SHOWN ? ", ..." : "");
 }
 
 static SearchFolder *add_search_folder(Recording *recording, const char *path, Error *error)
@@ -115,16 +116,20 @@ static bool search_images(Gathering *gathering, const SearchFolder *folder, Note
         return false;
     for (size_t i = 0; depth && i < folder->entries.count; i++)
         gather_ignore(gathering, &folder->entries.items[i], false);
+    recording->depth_place = depth ? DEPTH_AS_STATED : DEPTH_AMONG_FILES;
     if (!depth && !gather_flat(gathering, &folder->entries, error))
         return false;
     if (!depth && has_no_true_depth(gathering, folder)) {
         bool is_whole = false;
+        recording->depth_place = DEPTH_BY_GUESS;
         inner = color ? NULL : only_subfolder(folder);
         if (!inner && !subfolder_guess_depth(gathering, folder, &depth, &is_whole, notes, error))
             return false;
         inner = depth && (is_whole || depth == color) ? depth : inner;
         if (inner || depth)
             gather_discard(gathering);
+        else
+            recording->depth_place = DEPTH_AMONG_FILES;
     }
     if (inner && recording->folder_count < SEARCH_FOLDERS_MAX)
         return search_folder(gathering, inner->path, notes, error);
@@ -141,6 +146,7 @@ static bool search_folder(Gathering *gathering, const char *path, Notes *notes, 
     const SearchFolder *folder = add_search_folder(recording, path, error);
     if (!folder)
         return false;
+    recording->depth_place = DEPTH_AS_STATED;
     const App *app = app_recognise(recording, folder);
     if (tum_has_lists(folder, notes))
         return tum_read_lists(recording, folder, gathering->choices->max_time_diff, notes, error);

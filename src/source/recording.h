@@ -15,6 +15,14 @@ typedef struct {
     Entries entries;
 } SearchFolder;
 
+/* How a folder's depth images were looked for in the end. */
+typedef enum {
+    DEPTH_AS_STATED, /* by a list, an app or a subfolder's usual name */
+    DEPTH_AMONG_FILES,
+    DEPTH_BY_GUESS, /* among the subfolders, by their images */
+    DEPTH_NOWHERE
+} DepthPlace;
+
 /* Empty when zeroed. It owns its frames and their strings, and must not move once it has any. */
 typedef struct {
     StringPool strings;
@@ -32,7 +40,8 @@ typedef struct {
     const SearchFolder *app_folder;
     Node document;        /* the app's description of all frames, if it has one */
     bool keeps_colorless; /* a depth image that pairs with no colour is a frame too */
-    const char *layout;   /* in words, for a message */
+    DepthPlace depth_place;
+    const char *layout; /* in words, for a message */
     Calibration calibration;
     Calibration layout_calibration;  /* what the layout alone implies, such as TUM's preset */
     bool calibration_may_be_foreign; /* neither its name nor its place ties it to these frames */

@@ -129,12 +129,26 @@ static bool check_container_options(const Source *source, Notes *notes, Error *e
 {
     const SourceChoices *choices = source->choices;
     bool has_topics = choices->containers.depth_topic || choices->containers.color_topic;
-    if (source->kind == &container_source || (!has_topics && !choices->poses.tf_frame))
+    if (source->kind == &container_source || choices->is_in_tree ||
+        (!has_topics && !choices->poses.tf_frame))
         return true;
     if (!choices->list || choices->poses.tf_frame)
         return fail_usage(error, "--depth-topic, --color-topic and --tf-frame choose within a bag "
                                  "or another container; name one, or leave them out");
     notes_add(notes, NOTE_WARNING, "a list names its images, so the topic options do nothing");
+    return true;
+}
+
+/* Else each frame would fail by itself, and none would say why the path is not the user's. */
+static bool check_side_paths(const SourceChoices *choices, Error *error)
+{
+    const char *paths[] = {choices->mask, choices->labels};
+    for (size_t i = 0; choices->is_in_tree && i < COUNT_OF(paths); i++)
+        if (paths[i] && !path_exists(paths[i]))
+            return fail(error,
+                        "%s: no such file or folder; --recursive looks in each recording, unless "
+                        "the path starts with /",
+                        paths[i]);
     return true;
 }
 
@@ -151,7 +165,7 @@ bool source_open(Source *source, const SourceChoices *choices, Notes *notes, Err
     if (!check_container_options(source, notes, error) ||
         !source->kind->open(recording, choices, notes, error) ||
         (choices->wants_poses && !open_poses(source, notes, error)) ||
-        !read_frames_ahead(source, error) ||
+        !check_side_paths(choices, error) || !read_frames_ahead(source, error) ||
         !side_images_open(&source->masks, &recording->strings, error) ||
         !side_images_open(&source->labels, &recording->strings, error) ||
         !source_match(source, notes, error))

@@ -43,6 +43,11 @@ static bool is_called_depth(const Entry *entry)
     return words_contain(path_name(entry->path), "depth");
 }
 
+bool subfolder_is_of_other_kind(const Entry *entry)
+{
+    return entry->words & WORD_OTHER_IMAGE || words_contain(path_name(entry->path), OTHER_KINDS);
+}
+
 /* A subfolder's images, as they would be sorted if it were a recording. */
 typedef struct {
     bool holds_depth, has_color;
@@ -92,8 +97,7 @@ static bool find_by_content(const Gathering *gathering, const SearchFolder *fold
     FOR_EACH_ENTRY (entry, &folder->entries) {
         Contents contents = {0};
         if (may_hold_frames(gathering, entry) && is_called_depth(entry) == is_named &&
-            !words_contain(path_name(entry->path), OTHER_KINDS) &&
-            !look_into(gathering, entry, &contents, error))
+            !subfolder_is_of_other_kind(entry) && !look_into(gathering, entry, &contents, error))
             return false;
         if (contents.holds_depth && *found) {
             /* Unnamed ones are more likely several recordings, which the caller lists. */
@@ -160,9 +164,10 @@ static bool has_shape_of_depth(const Gathering *gathering, const char *picture)
            same_aspect(size[0], size[1], size[2], size[3]);
 }
 
-static bool is_called_color(const Entry *entry)
+bool subfolder_is_called_color(const Entry *entry)
 {
-    return entry->words & WORD_COLOR || words_match(path_name(entry->path), OTHER_COLOR_FOLDERS);
+    return entry->words & WORD_COLOR ||
+           words_match(path_name(entry->path), COLOR_FOLDERS "|" OTHER_COLOR_FOLDERS);
 }
 
 static bool may_be_color(const Entry *entry, const Contents *contents)
@@ -170,7 +175,7 @@ static bool may_be_color(const Entry *entry, const Contents *contents)
     const char *name = path_name(entry->path);
     /* BOP's grey pictures may have 16 bits. */
     return (!contents->holds_depth || words_match(name, "gray|grey")) &&
-           !words_contain(name, OTHER_KINDS) && !image_has_our_tag(contents->first_picture);
+           !subfolder_is_of_other_kind(entry) && !image_has_our_tag(contents->first_picture);
 }
 
 static void tell_of_pictures(const Entry *entry, const Contents *contents, Notes *notes)
@@ -202,9 +207,9 @@ bool subfolder_guess_color(const Gathering *gathering, const SearchFolder *folde
             return false;
         tell_of_pictures(entry, &contents, &passed_over);
         if (contents.pictures && may_be_color(entry, &contents)) {
-            candidates[is_called_color(entry)].count++;
-            candidates[is_called_color(entry)].last = entry;
-            candidates[is_called_color(entry)].picture = contents.first_picture;
+            candidates[subfolder_is_called_color(entry)].count++;
+            candidates[subfolder_is_called_color(entry)].last = entry;
+            candidates[subfolder_is_called_color(entry)].picture = contents.first_picture;
         }
     }
     bool is_named = candidates[true].count > 0;

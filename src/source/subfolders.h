@@ -5,6 +5,10 @@
 
 #define DEPTH_FOLDERS "depth|depths|depth_images"
 
+/* By their names alone: the second is true for masks, labels, normals and the like. */
+bool subfolder_is_called_color(const Entry *entry);
+bool subfolder_is_of_other_kind(const Entry *entry);
+
 /* Each of these sets `*found` to an entry of the folder, or to NULL. */
 
 /* By the usual names. If that folder holds only pictures of the depth, it is guessed. */

@@ -58,7 +58,7 @@ static float convert_wall(DeviceContext *device, char *depth_scale)
     Error error;
     optind = 0;
     assert_true(command_parse(&command, COUNT_OF(arguments), arguments, &error));
-    assert_true(plan_open(&plan, &command.settings, &(Notes){0}, &error));
+    assert_true(plan_open(&plan, &command.settings, NULL, &(Notes){0}, &error));
     assert_true(run_start(&run, &request, &error) && run_finish(&run, device, &error));
     run_close(&run);
     plan_close(&plan);

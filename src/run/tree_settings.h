@@ -1,0 +1,25 @@
+/* --recursive: what the command line asks of each recording, and where its output goes. */
+#pragma once
+
+#include "run/settings.h"
+#include "source/tree.h"
+
+/* It borrows from the tree and from the settings for all. It must not move. */
+typedef struct {
+    Settings settings;
+    ItemChoices source; /* `settings` borrows the paths of these two */
+    Path output;
+} ItemSettings;
+
+/* True if each recording needs a run of its own, as it is tracked or gets one file. */
+static inline bool tree_needs_runs(const Settings *all)
+{
+    return all->output.is_tree && (all->output.merge || all->tracks);
+}
+
+/* Fails if two recordings would get the same output. */
+bool tree_check_names(const Tree *tree, const Settings *all, Error *error);
+bool tree_item_settings(const Tree *tree, size_t index, const Settings *all, ItemSettings *own,
+                        Error *error);
+/* Makes sure that the message says which recording it is about. Always false. */
+bool tree_item_blame(const TreeItem *item, Error *error);
