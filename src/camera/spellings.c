@@ -49,7 +49,7 @@ static const struct {
      "|scale|"},
     {FIELD_TO_COLOR,
      "|depthtocolor|depthtorgb|depth2color|depth2rgb|d2c|mcalibrationdepthextrinsic|", ""},
-    {FIELD_TO_DEPTH, "|colortodepth|rgbtodepth|color2depth|rgb2depth|c2d|", ""},
+    {FIELD_TO_DEPTH, "|" COLOR_TO_DEPTH_WORDS "|c2d|", ""},
     {FIELD_OTHER, "|projectionmatrix|projmatrix|newcameramatrix|newcameramtx|imagescale|imgscale|", ""},
 };
 // clang-format on

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/hash.h"
 #include "base/path.h"
 
 bool entry_make(Entry *entry, const char *folder, const char *name, StringPool *pool, Error *error)
@@ -18,7 +17,7 @@ bool entry_make(Entry *entry, const char *folder, const char *name, StringPool *
     *entry = (Entry){.path = pool_format(pool, error, "%s", path.text),
                      .key = pool_format(pool, error, "%s", parsed.key),
                      .words = parsed.words,
-                     .series = hash_text(parsed.pattern + parsed.words, path_suffix(name)),
+                     .series = parsed.series,
                      .number_count = parsed.number_count,
                      .time = NAN};
     return entry->path && entry->key;

@@ -82,5 +82,6 @@ Name name_parse(const char *path)
         end += sprintf(end, "%s%s", end == name.key ? "" : " ", plain);
         name.pattern = hash_text(name.pattern, is_number ? "#" : token);
     }
+    name.series = hash_text(name.pattern + name.words, path_suffix(path));
     return name;
 }

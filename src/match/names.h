@@ -35,9 +35,10 @@ typedef struct {
     char key[2 * NAME_MAX + 2];
     unsigned words;   /* WORD_ bits */
     uint64_t pattern; /* a hash of the key with its numbers blanked: left_1 and left_2 share it */
+    uint64_t series;  /* a hash of the pattern, the words and the suffix */
     NameNumber numbers[NAME_NUMBERS_MAX];
     int number_count;
 } Name;
 
-/* Ignores the path's folders and suffix. */
+/* Ignores the path's folders, and its suffix except in `series`. */
 Name name_parse(const char *path);

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/hash.h"
 #include "base/path.h"
 #include "camera/load.h"
 #include "camera/rig.h"
@@ -21,12 +20,12 @@
  * search, except for unnumbered files named as calibrations. A file longer than PEEK_SIZE is parsed
  * only if its name or its start suggests a camera.
  */
-enum { MISSES_PER_PATTERN = 3, MISSES_MAX = 256, PEEK_SIZE = 1 << 14 };
+enum { MISSES_PER_SERIES = 3, MISSES_MAX = 256, PEEK_SIZE = 1 << 14 };
 
 typedef struct {
     CameraFiles *files;
     StringPool *pool;
-    uint64_t missed[MISSES_MAX]; /* the name pattern of each miss */
+    uint64_t missed[MISSES_MAX]; /* the series of each miss */
     size_t misses;
 } Search;
 
@@ -37,16 +36,15 @@ static int may_hold_camera(const struct dirent *item)
            !words_contain(item->d_name, ".pose.|_pose.");
 }
 
-static bool is_worth_opening(const Search *search, uint64_t pattern)
+static bool is_worth_opening(const Search *search, uint64_t series)
 {
     size_t alike = 0;
     for (size_t i = 0; i < search->misses; i++)
-        alike += search->missed[i] == pattern;
-    return alike < MISSES_PER_PATTERN && search->misses < MISSES_MAX;
+        alike += search->missed[i] == series;
+    return alike < MISSES_PER_SERIES && search->misses < MISSES_MAX;
 }
 
-/* True if a usual camera key has a number soon after it. A log of our own messages is ignored.
- */
+/* True if a usual camera key has a number soon after it, unless in our own messages. */
 static bool has_camera_key(const char *text)
 {
     /* Characters. Chosen to span a line of titles, but not a paragraph of prose. */
@@ -113,10 +111,9 @@ static bool examine_file(Search *search, const char *path, Error *error)
     bool has_usual_suffix = words_match_suffix(path, NAMED_SUFFIXES);
     bool is_extrinsics = name.words & WORD_EXTRINSICS;
     CameraFile file = {.is_named = has_usual_suffix && (has_word || is_extrinsics)};
-    uint64_t pattern = name.pattern + name.words + hash_text(0, path_suffix(path));
     if (name.words & WORD_POSE || (is_extrinsics && (name.number_count > 0 || !has_usual_suffix)) ||
         (words_match_suffix(path, "npy") && !has_word && !is_called_lens_or_scale(path)) ||
-        ((!file.is_named || name.number_count > 0) && !is_worth_opening(search, pattern)) ||
+        ((!file.is_named || name.number_count > 0) && !is_worth_opening(search, name.series)) ||
         !path_is_file(path))
         return true;
     if (!(file.path = pool_format(search->pool, error, "%s", path)))
@@ -154,7 +151,7 @@ static bool examine_file(Search *search, const char *path, Error *error)
     else if (is_candidate)
         add_unreadable(search->files, file, purpose, &cause);
     if (search->misses < MISSES_MAX)
-        search->missed[search->misses++] = pattern;
+        search->missed[search->misses++] = name.series;
     return true;
 }
 

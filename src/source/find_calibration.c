@@ -6,6 +6,7 @@
 #include "base/words.h"
 #include "camera/fit.h"
 #include "camera/load.h"
+#include "camera/spellings.h"
 #include "source/app.h"
 #include "source/camera_files.h"
 
@@ -106,8 +107,7 @@ static bool use_camera_files(Recording *recording, const CameraFiles *files, Not
     if (!recording_note_file(recording, "", extrinsics->path, error) ||
         !calibration_load_extrinsics(extrinsics->path, &calibration->depth_to_color, error))
         return false;
-    if (words_contain(words_squeeze(path_name(extrinsics->path)).text,
-                      "colortodepth|rgbtodepth|color2depth|rgb2depth"))
+    if (words_contain(words_squeeze(path_name(extrinsics->path)).text, COLOR_TO_DEPTH_WORDS))
         calibration->depth_to_color = transform_inverse(&calibration->depth_to_color);
     return true;
 }
