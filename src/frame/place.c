@@ -47,7 +47,7 @@ void frame_crop(Frame *frame, const Bounds *box)
     cl_float3 most = {{box->most[0], box->most[1], box->most[2]}};
     ProgramSpec program = {{"frame/crop"}};
     program_add_options(&program, "-DHAS_RAYS=%d", device->rays != NULL);
-    launch_per_pixel(device, &program, "cropPoints",
-                     ARGS(BUFFER(device->depth), BUFFER(device->rays), BUFFER(device->statuses),
-                          ARG(device->params), ARG(placement), ARG(least), ARG(most)));
+    launch_in_lanes(device, &program, "cropPoints",
+                    ARGS(BUFFER(device->depth), BUFFER(device->rays), BUFFER(device->statuses),
+                         ARG(device->params), ARG(placement), ARG(least), ARG(most)));
 }
