@@ -153,6 +153,19 @@ def test_plain_pngs_with_every_filter_decode_as_libpng_does(width):
     assert (cloud.colors == images.load("c.png").reshape(-1, 3)).all()
 
 
+@pytest.mark.parametrize("width", [1, 17, 18, 331])
+@pytest.mark.parametrize("kind", ["u1", "u2"])
+def test_flat_pngs_with_every_filter_keep_their_values(width, kind):
+    """Patches with slanted edges and a few specks, as labels have."""
+    random = np.random.default_rng(width)
+    v, u = np.mgrid[:90, :width]
+    values = random.integers(0, np.iinfo(kind).max, 99).astype(kind)
+    labels = values[(u + v // 3) // 120 + 5 * (v // 31) + 50 * (random.random(u.shape) < 0.001)]
+    images.save("d.png", np.full(labels.shape, 1000, "u2"))
+    Path("l.png").write_bytes(images.png(labels, [4] * 35 + [1] * 9 + [2, 4, 0, 4, 3]))
+    assert (convert("d.png", "--labels", "l.png").labels == labels.ravel()).all()
+
+
 def test_pngsuite_colours_match_libpng(data):
     files = sorted((data / "pngsuite").glob("*.png"))
     pictures = [images.load(file) for file in files]

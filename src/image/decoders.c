@@ -26,6 +26,13 @@ bool image_allocate(Image *image, ImageShape shape, Error *error)
                           image_pixel_count(image) * (size_t)shape.channels * shape.type, error);
 }
 
+void image_set_palette(Image *image, const void *colors, int count)
+{
+    memcpy(image->palette, colors, (size_t)count * sizeof *image->palette);
+    image->palette_size = count;
+    image->white = (unsigned)count - 1;
+}
+
 /* Eight bytes at a time, which compilers do not find by themselves at -O2. */
 void image_swap_bytes(Image *image)
 {

@@ -52,6 +52,8 @@ static inline bool image_size_is_allowed(size_t width, size_t height)
 bool image_check_shape(const Image *image, ImageShape shape, Error *error);
 /* Checks the shape, then allocates the pixels. */
 bool image_allocate(Image *image, ImageShape shape, Error *error);
+/* From 1 to 256 colours of three bytes each. */
+void image_set_palette(Image *image, const void *colors, int count);
 /* Reverses the bytes of each sample. */
 void image_swap_bytes(Image *image);
 /* Drops the last of 2 or 4 channels, and records what it held in image->alpha. */

@@ -69,25 +69,34 @@ bool image_as_labels(Image *image, Error *error)
     return reduce_to_ids(image, true, error);
 }
 
+static void keep_wide_ids(Image *image, const Ids *ids)
+{
+    float *values = (float *)image->pixels.data, last = -1, is_kept = 0;
+    for (size_t i = 0, count = image_pixel_count(image); i < count; i++) {
+        if (values[i] != last) /* most pixels are like their neighbour */
+            is_kept = ids_have(ids, (uint32_t)(last = values[i]));
+        values[i] = is_kept;
+    }
+    samples_narrow(image);
+}
+
+static void keep_ids(Image *image, const Ids *ids)
+{
+    bool is_kept[UINT16_MAX + 1] = {0};
+    for (size_t i = 0; i < ids->count && ids->sorted[i] <= UINT16_MAX; i++)
+        is_kept[ids->sorted[i]] = true;
+    uint16_t *values = (uint16_t *)image->pixels.data;
+#pragma GCC unroll 8
+    for (size_t i = 0, count = image_pixel_count(image); i < count; i++)
+        values[i] = is_kept[values[i]];
+}
+
 bool image_as_mask_of_ids(Image *image, const Ids *ids, Error *error)
 {
-    Bytes mask = {0};
-    size_t count = image_pixel_count(image);
+    bool is_wide = image->type == SAMPLE_F32;
     if (!reduce_to_ids(image, ids_have(ids, 0), error) ||
-        !bytes_allocate(&mask, count * sizeof(uint16_t), error))
+        !(is_wide || image_widen_to_16_bits(image, error)))
         return false;
-    const Image source = *image; /* a copy, which no store in the loop can change */
-    uint32_t last = UINT32_MAX;
-    uint16_t is_kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t id = source.type == SAMPLE_F32 ? (uint32_t)((const float *)source.pixels.data)[i]
-                                                : image_sample(&source, i);
-        if (id != last) /* most pixels are like their neighbour */
-            is_kept = ids_have(ids, last = id);
-        ((uint16_t *)mask.data)[i] = is_kept;
-    }
-    bytes_free(&image->pixels);
-    image->pixels = mask;
-    image->type = SAMPLE_U16;
+    (is_wide ? keep_wide_ids : keep_ids)(image, ids);
     return true;
 }

@@ -47,11 +47,11 @@ static void read_bytes(png_structp png, png_bytep data, size_t size)
 static void read_palette(png_structp png, png_infop info, Image *image)
 {
     png_colorp colors;
-    if (!png_get_PLTE(png, info, &colors, &image->palette_size) || image->palette_size < 1)
+    int count;
+    _Static_assert(sizeof *colors == 3, "a colour is three bytes");
+    if (!png_get_PLTE(png, info, &colors, &count) || count < 1)
         png_error(png, "no palette");
-    for (int i = 0; i < image->palette_size; i++)
-        memcpy(image->palette[i], (uint8_t[]){colors[i].red, colors[i].green, colors[i].blue}, 3);
-    image->white = (unsigned)image->palette_size - 1;
+    image_set_palette(image, colors, count);
 }
 
 static bool read_image(png_structp png, png_infop info, Image *image, Error *error)

@@ -1,6 +1,7 @@
 /*
- * A fast path for the PNGs that cameras write (16-bit grey or 8-bit RGB, not interlaced), inflated
- * in one call. It reports no errors: any file that it cannot fully verify is left to libpng.
+ * A fast path for the PNGs that cameras and labelling tools write (8-bit RGB, grey or palette, or
+ * 16-bit grey; not interlaced), inflated in one call. It reports no errors: any file that it cannot
+ * fully verify is left to libpng.
  */
 #include <ctype.h>
 #include <libdeflate.h>
@@ -10,6 +11,9 @@
 #include "image/png_filters.h"
 
 enum { SIGNATURE_SIZE = 8, CHUNK_OVERHEAD = 12, HEADER_SIZE = 13 };
+enum { COLOR_GREY = 0, COLOR_RGB = 2, COLOR_PALETTE = 3 };
+/* Chosen: labels shrink by more than this, and a camera's depth by less. */
+enum { FLAT_COMPRESSION_MIN = 20 };
 
 typedef struct {
     const uint8_t *type, *data;
@@ -42,19 +46,30 @@ static bool is_ignorable(const Chunk *chunk)
            chunk->size < MEBIBYTE;
 }
 
-static bool read_header(const ByteView *file, size_t *offset, ImageShape *shape)
+static bool read_header(const ByteView *file, size_t *offset, ImageShape *shape, bool *has_palette)
 {
     Chunk header;
     if (file->size < SIGNATURE_SIZE || memcmp(file->data, "\x89PNG\r\n\x1a\n", 8) != 0 ||
         !next_chunk(file, offset, &header) || !is_type(&header, "IHDR") ||
         header.size != HEADER_SIZE)
         return false;
-    /* Bit depth, colour type, then compression, filter and interlace methods. */
-    bool grey = memcmp(header.data + 8, "\x10\0\0\0\0", 5) == 0;
-    bool rgb = memcmp(header.data + 8, "\x08\x02\0\0\0", 5) == 0;
-    *shape = (ImageShape){png_read_u32(header.data), png_read_u32(header.data + 4), rgb ? 3 : 1,
-                          rgb ? SAMPLE_U8 : SAMPLE_U16};
-    return grey || rgb;
+    int bits = header.data[8], color = header.data[9];
+    *has_palette = color == COLOR_PALETTE;
+    *shape = (ImageShape){png_read_u32(header.data), png_read_u32(header.data + 4),
+                          color == COLOR_RGB ? 3 : 1, bits == 16 ? SAMPLE_U16 : SAMPLE_U8};
+    /* The compression, filter and interlace methods. */
+    return memcmp(header.data + 10, "\0\0\0", 3) == 0 &&
+           (color == COLOR_GREY ? bits == 8 || bits == 16
+                                : bits == 8 && (color == COLOR_RGB || *has_palette));
+}
+
+static bool find_palette(const ByteView *file, size_t *offset, Chunk *palette)
+{
+    while (next_chunk(file, offset, palette))
+        if (!is_ignorable(palette))
+            return is_type(palette, "PLTE") && palette->size > 0 &&
+                   palette->size <= 3 * (size_t)256 && palette->size % 3 == 0;
+    return false;
 }
 
 /* Concatenates the IDAT chunks, which must be consecutive, into `stream`. */
@@ -83,7 +98,11 @@ bool png_decode_fast(DecoderScratch *scratch, const ByteView *file, Image *image
     Error ignored;
     ImageShape shape;
     size_t offset = SIGNATURE_SIZE;
-    if (!read_header(file, &offset, &shape) || !image_allocate(image, shape, &ignored))
+    bool has_palette;
+    Chunk palette = {0};
+    if (!read_header(file, &offset, &shape, &has_palette) ||
+        (has_palette && !find_palette(file, &offset, &palette)) ||
+        !image_allocate(image, shape, &ignored))
         return false;
     if (!scratch->inflater)
         scratch->inflater = libdeflate_alloc_decompressor();
@@ -100,8 +119,13 @@ bool png_decode_fast(DecoderScratch *scratch, const ByteView *file, Image *image
      * zlib enforces a stream's declared window size and libdeflate does not. So that both paths
      * agree, accept only the largest window, 32 KiB (0x78).
      */
-    return join_data(file, offset, stream, &stream_size) && stream_size > 0 && stream[0] == 0x78 &&
-           libdeflate_zlib_decompress_ex(scratch->inflater, stream, stream_size, filtered,
-                                         filtered_size, &used, NULL) == LIBDEFLATE_SUCCESS &&
-           used == stream_size && png_unfilter(filtered, image);
+    bool ok = join_data(file, offset, stream, &stream_size) && stream_size > 0 &&
+              stream[0] == 0x78 &&
+              libdeflate_zlib_decompress_ex(scratch->inflater, stream, stream_size, filtered,
+                                            filtered_size, &used, NULL) == LIBDEFLATE_SUCCESS &&
+              used == stream_size &&
+              png_unfilter(filtered, stream_size < filtered_size / FLAT_COMPRESSION_MIN, image);
+    if (ok && has_palette)
+        image_set_palette(image, palette.data, (int)palette.size / 3);
+    return ok;
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "image/decoders.h"
+
 enum { FILTER_NONE, FILTER_SUB, FILTER_UP, FILTER_AVERAGE, FILTER_PAETH };
 
 /* Each pixel depends on the previous one, so a vector holds the bytes of a single pixel. */
@@ -52,6 +54,18 @@ INLINE Shorts8 paeth(Shorts8 left, Shorts8 up, Shorts8 corner)
     return (not_left & other) | (~not_left & left);
 }
 
+/* Compilers vectorise the inner loop at -O2, as its length is known. */
+INLINE void add_rows(const uint8_t *restrict a, const uint8_t *restrict b, uint8_t *restrict sum,
+                     size_t size)
+{
+    size_t i = 0;
+    for (; i + 16 <= size; i += 16)
+        for (size_t k = 0; k < 16; k++)
+            sum[i + k] = (uint8_t)(a[i + k] + b[i + k]);
+    for (; i < size; i++)
+        sum[i] = (uint8_t)(a[i] + b[i]);
+}
+
 INLINE bool unfilter_row(const uint8_t *restrict in, const uint8_t *restrict above,
                          uint8_t *restrict out, size_t size, size_t pixel_size)
 {
@@ -61,8 +75,7 @@ INLINE bool unfilter_row(const uint8_t *restrict in, const uint8_t *restrict abo
         memcpy(out, in, size);
         return true;
     case FILTER_UP:
-        for (size_t i = 0; i < size; i++)
-            out[i] = (uint8_t)(in[i] + above[i]);
+        add_rows(in, above, out, size);
         return true;
     case FILTER_SUB:
         for (size_t i = 0; i < size; i += pixel_size) {
@@ -149,29 +162,89 @@ static void unfilter_wave(const uint8_t *in, const uint8_t *above, uint8_t *out,
         advance_wave(&wave, in, above, out, width, x, true);
 }
 
-bool png_unfilter(uint8_t *filtered, Image *image)
+/*
+ * Masks and labels are flat, so most of their bytes are stored as "no change". A block of those
+ * needs no arithmetic: Sub repeats the last pixel, and Paeth follows the row above once it has met
+ * it. Pixels have one or two bytes.
+ */
+enum { FLAT_BLOCK = 16 };
+
+INLINE bool fill_flat_block(int filter, const uint8_t *in, const uint8_t *above, uint8_t *out,
+                            size_t pixel_size)
+{
+    uint64_t changes[FLAT_BLOCK / 8];
+    memcpy(changes, in, FLAT_BLOCK);
+    if (changes[0] | changes[1])
+        return false;
+    if (filter == FILTER_PAETH && memcmp(out - pixel_size, above - pixel_size, pixel_size) == 0)
+        return memcpy(out, above, FLAT_BLOCK);
+    uint8_t last[2] = {out[-pixel_size], out[-1]};
+    for (size_t i = 0; filter == FILTER_SUB && i < FLAT_BLOCK; i += sizeof last)
+        memcpy(out + i, last, sizeof last);
+    return filter == FILTER_SUB;
+}
+
+INLINE int paeth_of_bytes(int left, int up, int corner)
+{
+    if (left == corner || up == corner) /* nearly always, and it spares the chain below */
+        return left == corner ? up : left;
+    return paeth((Shorts8){(int16_t)left}, (Shorts8){(int16_t)up}, (Shorts8){(int16_t)corner})[0];
+}
+
+INLINE bool unfilter_flat_row(const uint8_t *restrict in, const uint8_t *restrict above,
+                              uint8_t *restrict out, size_t size, size_t pixel_size)
+{
+    int filter = *in;
+    if (filter != FILTER_SUB && filter != FILTER_PAETH)
+        return unfilter_row(in, above, out, size, pixel_size);
+    in++;
+    for (size_t i = 0; i < pixel_size; i++)
+        out[i] = (uint8_t)(in[i] + (filter == FILTER_PAETH ? above[i] : 0));
+    for (size_t start = pixel_size; start < size; start += FLAT_BLOCK) {
+        size_t end = start + FLAT_BLOCK;
+        if (end <= size &&
+            fill_flat_block(filter, in + start, above + start, out + start, pixel_size))
+            continue;
+        for (size_t i = start; i < end && i < size; i++) {
+            int left = out[i - pixel_size];
+            out[i] =
+                (uint8_t)(in[i] + (filter == FILTER_SUB
+                                       ? left
+                                       : paeth_of_bytes(left, above[i], above[i - pixel_size])));
+        }
+    }
+    return true;
+}
+
+static bool unfilter_any_row(const uint8_t *in, const uint8_t *above, uint8_t *out, size_t size,
+                             const Image *image, bool is_flat)
+{
+    if (image->channels == 3)
+        return unfilter_row(in, above, out, size, 3);
+    if (image->type == SAMPLE_U8)
+        return unfilter_flat_row(in, above, out, size, 1);
+    return is_flat ? unfilter_flat_row(in, above, out, size, 2)
+                   : unfilter_row(in, above, out, size, 2);
+}
+
+bool png_unfilter(uint8_t *filtered, bool is_flat, Image *image)
 {
     static const uint8_t zeros[3 * IMAGE_SIDE_MAX + PNG_FILTERS_SLACK];
     size_t row_size = image->pixels.size / (size_t)image->height;
+    bool takes_waves = image->type == SAMPLE_U16 && !is_flat;
     const uint8_t *above = zeros;
     uint8_t *out = image->pixels.data;
     for (size_t left = (size_t)image->height, rows; left > 0; left -= rows) {
-        rows = image->channels == 1 && left >= WAVE_ROWS && is_paeth_wave(filtered, row_size)
-                   ? WAVE_ROWS
-                   : 1;
+        rows =
+            takes_waves && left >= WAVE_ROWS && is_paeth_wave(filtered, row_size) ? WAVE_ROWS : 1;
         if (rows == WAVE_ROWS)
             unfilter_wave(filtered, above, out, (size_t)image->width);
-        else if (!(image->channels == 3 ? unfilter_row(filtered, above, out, row_size, 3)
-                                        : unfilter_row(filtered, above, out, row_size, 2)))
+        else if (!unfilter_any_row(filtered, above, out, row_size, image, is_flat))
             return false;
         filtered += rows * (row_size + 1);
         out += rows * row_size;
         above = out - row_size;
     }
-    if (image->type == SAMPLE_U16) {
-        uint16_t *samples = (uint16_t *)image->pixels.data;
-        for (size_t i = 0, count = image_pixel_count(image); i < count; i++)
-            samples[i] = __builtin_bswap16(samples[i]);
-    }
+    image_swap_bytes(image);
     return true;
 }

@@ -6,5 +6,8 @@
 /* Readable bytes that must follow the filtered rows. */
 enum { PNG_FILTERS_SLACK = 16 };
 
-/* Fills a 16-bit grey or 8-bit RGB image. May overwrite `filtered`. False on an unknown filter. */
-bool png_unfilter(uint8_t *filtered, Image *image);
+/*
+ * Fills a grey or an 8-bit RGB image. `is_flat`, which says that few pixels differ from their
+ * neighbours, changes only the speed. May overwrite `filtered`. False on an unknown filter.
+ */
+bool png_unfilter(uint8_t *filtered, bool is_flat, Image *image);

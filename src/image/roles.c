@@ -27,21 +27,43 @@ static bool make_room(Image *image, size_t size, Error *error)
     return true;
 }
 
-/* Expands one channel by repeating each sample, or through `palette`. Runs backwards, in place. */
-static bool widen(Image *image, int channels, SampleType type, uint8_t (*palette)[3], Error *error)
+/* Repeats each sample, or looks it up in `palette`. Runs backwards, in place. */
+static bool spread_to_rgb(Image *image, uint8_t (*palette)[3], Error *error)
 {
-    size_t count = image_pixel_count(image), size = count * (size_t)channels * type;
+    size_t count = image_pixel_count(image), size = 3 * count * image->type;
     if (!make_room(image, size, error))
         return false;
     for (size_t i = count; i-- > 0;) {
         unsigned value = image_sample(image, i);
-        for (int channel = 0; channel < channels; channel++)
-            set_sample(image->pixels.data, type, i * (size_t)channels + (size_t)channel,
+        for (size_t channel = 0; channel < 3; channel++)
+            set_sample(image->pixels.data, image->type, 3 * i + channel,
                        palette ? palette[value][channel] : value);
     }
     image->pixels.size = size;
-    image->channels = channels;
-    image->type = type;
+    image->channels = 3;
+    return true;
+}
+
+/* Backwards and in place, a vector at a time. */
+bool image_widen_to_16_bits(Image *image, Error *error)
+{
+    typedef uint8_t Narrow __attribute__((vector_size(8)));
+    typedef uint16_t Wide __attribute__((vector_size(16)));
+    size_t count = image_pixel_count(image), left = image->type == SAMPLE_U8 ? count : 0;
+    if (!make_room(image, count * sizeof(uint16_t), error))
+        return false;
+    uint8_t *data = image->pixels.data;
+    for (Narrow narrow; left >= sizeof narrow;) {
+        left -= sizeof narrow;
+        memcpy(&narrow, data + left, sizeof narrow);
+        Wide wide = __builtin_convertvector(narrow, Wide);
+        memcpy(data + 2 * left, &wide, sizeof wide);
+    }
+    while (left-- > 0)
+        set_sample(data, SAMPLE_U16, left, data[left]);
+    image->pixels.size = count * sizeof(uint16_t);
+    image->channels = 1;
+    image->type = SAMPLE_U16;
     return true;
 }
 
@@ -137,7 +159,7 @@ bool image_as_depth(Image *image, bool allow_8_bits, Error *error)
                     "%s: 8-bit grey is usually a picture of depth, not depth; give the 16-bit "
                     "image, or state its units a metre with --depth-scale",
                     image->label);
-    return widen(image, 1, SAMPLE_U16, NULL, error);
+    return image_widen_to_16_bits(image, error);
 }
 
 static void make_positive(Image *image)
@@ -166,7 +188,7 @@ bool image_as_color(Image *image, Error *error)
     uint8_t(*palette)[3] = image->palette_size ? image->palette : NULL;
     image->white = full;
     image->palette_size = 0;
-    return image->channels == 3 || widen(image, 3, image->type, palette, error);
+    return image->channels == 3 || spread_to_rgb(image, palette, error);
 }
 
 /* True if black is used but is not index 0, so pixels that look masked out would be kept. */
@@ -230,7 +252,7 @@ bool image_as_mask(Image *image, unsigned threshold, Error *error)
         }
         set_sample(image->pixels.data, image->type, i, largest);
     }
-    return widen(image, 1, SAMPLE_U16, NULL, error);
+    return image_widen_to_16_bits(image, error);
 }
 
 static bool swap_bytes(Image *image)

@@ -8,6 +8,8 @@ bool image_looks_like_depth(const Image *image);
 
 /* Renderers repeat one value in three bands: keep one. False, changing nothing, if they differ. */
 bool image_reduce_equal_bands(Image *image);
+/* Makes its first integers, one for each pixel, a channel of SAMPLE_U16 with the same values. */
+bool image_widen_to_16_bits(Image *image, Error *error);
 
 /* Converts to one channel of SAMPLE_U16 or SAMPLE_F32, without scaling the values. */
 bool image_as_depth(Image *image, bool allow_8_bits, Error *error);

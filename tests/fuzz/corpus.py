@@ -125,9 +125,15 @@ def corpus(kind):
         ],
         "png": [
             bytes([width, 9, kind]) + images.filtered(pixels[:, :width], (4, 4, 1, 3, 2))
-            for kind, pixels in enumerate([depth, color])
+            for kind, pixels in {
+                0: depth,
+                1: color,
+                16: color[..., 0],
+                17: 0 * color[..., 0],
+            }.items()
             for width in (3, 19)
-        ],
+        ]
+        + [bytes([200, 9, 0]) + images.filtered(np.full((9, 200), 300, "u2"), (4, 4, 1))],
     }
     specimens = pictures.get(kind) or [text.encode() for text in texts[kind]]
     return specimens + [npy(np.diag([9.0, 9, 1]))] * (kind in ("cloud", "calibration"))

@@ -10,6 +10,7 @@
 #include "input.h"
 
 enum { CHOICE_RGB = 1, CHOICE_RAW_STREAM = 2, CHOICE_RAW_FILE = 4, CHOICE_SPLIT = 8, LEAD = 3 };
+enum { CHOICE_BYTES = 16 }; /* 8-bit grey, or with CHOICE_RGB a palette */
 
 static void append(Bytes *file, const void *data, size_t size)
 {
@@ -36,8 +37,9 @@ static void wrap(const uint8_t *data, size_t size, Bytes *file)
     static struct libdeflate_compressor *deflater;
     static uint8_t packed[1 << 15];
     deflater = deflater ? deflater : libdeflate_alloc_compressor(1);
-    uint8_t choice = data[2], rgb = choice & CHOICE_RGB;
-    const uint8_t header[13] = {0, 0, 0, data[0], 0, 0, 0, data[1], rgb ? 8 : 16, rgb ? 2 : 0};
+    uint8_t choice = data[2], bits = choice & (CHOICE_RGB | CHOICE_BYTES) ? 8 : 16;
+    uint8_t color = !(choice & CHOICE_RGB) ? 0 : choice & CHOICE_BYTES ? 3 : 2;
+    const uint8_t header[13] = {0, 0, 0, data[0], 0, 0, 0, data[1], bits, color};
     const uint8_t *stream = data + LEAD;
     size -= LEAD;
     if (!(choice & (CHOICE_RAW_STREAM | CHOICE_RAW_FILE))) {
@@ -50,6 +52,8 @@ static void wrap(const uint8_t *data, size_t size, Bytes *file)
         append(file, stream, size);
         return;
     }
+    if (color == 3)
+        append_chunk(file, "PLTE", data, LEAD);
     size_t first = choice & CHOICE_SPLIT ? size / 2 : 0;
     if (first)
         append_chunk(file, "IDAT", stream, first);
@@ -69,7 +73,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     ByteView png = bytes_view(&file);
     if (png_decode_fast(&scratch, &png, &fast) &&
         (!png_decode_general(&png, &general, &error) || fast.pixels.size != general.pixels.size ||
-         memcmp(fast.pixels.data, general.pixels.data, fast.pixels.size) != 0))
+         memcmp(fast.pixels.data, general.pixels.data, fast.pixels.size) != 0 ||
+         fast.white != general.white ||
+         memcmp(fast.palette, general.palette, sizeof fast.palette) != 0))
         abort();
     image_free(&fast);
     image_free(&general);
