@@ -35,7 +35,7 @@ OPTIONS = [
     (0.05, ["--view"]),
     (0.15, ["--depth-scale 900", "--depth-scale 50", "--depth-encoding sun"]),
     (0.15, ["--min-depth 2 --max-depth 3.5", "--max-depth 0.01"]),
-    (0.15, ["--mask in/mask.png", "--mask in/masks --mask-min 2"]),
+    (0.15, ["--mask in/mask.png", "--mask in/masks --mask-min 2", "--mask in/masks --mask-id 0,3"]),
     (0.15, ["--stride 2", "--stride 7"]),
     (0.2, ["--camera icl-nuim", "--focal 140", "--intrinsics 150,-149,80.5,58"]),
     (0.15, ["--distortion 0.1,-0.05,0.001,0.002", "--distortion=-0.9,0,0,0"]),
@@ -47,6 +47,8 @@ OPTIONS = [
     (0.2, ["--smooth", "--smooth=1"]),
     (0.25, ["--normals"]),
     (0.5, ["--mesh", "--organized", "--voxel 0.05", "--voxel 0.3"]),
+    (0.1, ["--transform in/room/1.pose.txt", "--crop=-1,1,-inf,0.5,0,3"]),
+    (0.1, ["--labels in/masks", "--sample 500", "--sample 30000 --seed 1"]),
     (0.1, ["--frames 1:", "--frames 0:4:2", "--shard 1/2"]),
     (0.15, ["--pipeline staged", "--dump-stages s"]),
     (0.3, ["--json"]),
@@ -64,6 +66,7 @@ JOBS = [
     "$R in/room -o out --poses in/far.txt {}",
     "$R in/room --merge -o out {}",
     "$R in/room --merge {} | cat",
+    "$R --recursive in/room in/flawed -o out {}",
     "$R in/flawed -o out {}",
     "$R in/flawed --merge -o out {}",
     "$R in/flawed --dry-run -o out {}",
@@ -116,7 +119,7 @@ def make_inputs(folder):
     images.save(folder / "flawed/3.depth.png", depth[::2, ::2])
     (folder / "flawed/4.pose.txt").unlink()
     lines = [f"in/room/{i}.depth.png\tin/room/{i}.color.png" for i in range(3)]
-    lines += ["in/room/3.depth.png\t\tnew/own.npy", "in/absent.png", "a\tb\tc\td"]
+    lines += ["in/room/3.depth.png\t\tnew/own.npy", "in/absent.png", "a\tb\tc\td\te"]
     write(folder / "list", "\ufeffdepth, colour\r\n" + "\r\n".join(lines))
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from checks import same_points, same_surface
+from costs import each_option, many_recordings
 from lineup import HERE, Lineup, Recording
 from race import Entrant, race
 from trajectory import captured_places, rms_after_alignment
@@ -269,7 +270,7 @@ def main() -> None:
     parser.add_argument(
         "parts",
         nargs="*",
-        help="jpeg png call merge fuse track filters clean scaling bandwidth bag large",
+        help="jpeg png call merge fuse track filters options recursive clean scaling bandwidth bag large",
     )
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--frames", type=int, default=1000, help="4 MB of tmpfs each")
@@ -309,6 +310,8 @@ def main() -> None:
                 lambda: bench.long_track(kitchen, options.frames),
             ],
             "filters": [lambda: bench.filters(jpeg, options.frames // 2)],
+            "options": [lambda: each_option(bench, jpeg, options.frames)],
+            "recursive": [lambda: many_recordings(bench, jpeg)],
             "clean": [lambda: bench.cleaning(jpeg)],
             "scaling": [lambda: bench.scaling(jpeg)],
             "bandwidth": [lambda: bench.bandwidth(jpeg)],
