@@ -2,7 +2,7 @@
 # make setup test     install what the tests need too, and run them
 # Other targets: lint, check, fuzz, slurm-test, compare, bench, install, uninstall, dist, clean.
 
-VERSION := 1.0.0
+VERSION := 1.1.0
 prefix ?= /usr/local
 PREFIX ?= $(prefix)
 BUILD ?= build
