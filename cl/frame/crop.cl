@@ -17,6 +17,6 @@ kernel PER_PIXEL void cropPoints(global const float *restrict depth,
         float3 p = transform_point(placement.to_output, point_on(ray, depth[pixel]));
         bool is_inside = (p.x >= least.x) & (p.x <= most.x) & (p.y >= least.y) & (p.y <= most.y) &
                          (p.z >= least.z) & (p.z <= most.z);
-        statuses[pixel] = gives_point(status) & !is_inside ? PIXEL_CROPPED : status;
+        statuses[pixel] = (gives_point(status) & !is_inside) ? PIXEL_CROPPED : status;
     }
 }

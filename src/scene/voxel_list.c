@@ -200,7 +200,8 @@ static Total total_of(const VoxelList *list, const Rank *first, const Rank *end)
 {
     Total total = {0};
     uint32_t most_votes = 0;
-    for (const Rank *rank = first; rank < end; rank++) {
+    const Rank *rank = first;
+    do { /* a cell has at least one voxel */
         const Voxel *voxel = voxel_at(list, rank->index);
         Key key = key_of(list, voxel);
         if (voxel->count > most_votes ||
@@ -211,7 +212,7 @@ static Total total_of(const VoxelList *list, const Rank *first, const Rank *end)
         total.count += voxel->count;
         for (size_t i = 0; i < VOXEL_SUMS(list->has_normals); i++)
             total.sums[i] += voxel->sums[i];
-    }
+    } while (++rank < end);
     return total;
 }
 

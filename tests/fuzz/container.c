@@ -32,7 +32,7 @@ int fuzz_container(const ContainerFormat *format, const uint8_t *data, size_t si
                                     .frames = {.end = LONG_MAX, .step = 1, .shard_count = 1}}};
     static Survey survey;
     survey_open(&survey, &settings, &(Error){0});
-    settings.source.wants_poses = settings.source.wants_labels = survey.source.poses.source != NULL;
+    settings.source.wants_poses = settings.source.saves_poses = survey.source.poses.source != NULL;
     survey_close(&survey);
     load_frames(&settings);
     return 0;
