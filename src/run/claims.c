@@ -75,7 +75,8 @@ static bool make_room(Claims *claims, size_t line, Error *error)
 /* Two inputs that happen to give one name were not meant to replace each other. */
 static bool may_repeat(Claimant earlier, Claimant later)
 {
-    return earlier.line && later.line && (later.input == 0 || later.input == earlier.input);
+    return earlier.line && later.line &&
+           (earlier.is_weak || later.input == 0 || later.input == earlier.input);
 }
 
 /* Hard links need no check: an output is renamed into place, which leaves other links intact. */

@@ -10,6 +10,7 @@ enum { CLAIMED_LINES_MIN = 1 << 15 };
 typedef struct {
     size_t line;    /* of a list on a pipe, from 1 */
     uint64_t input; /* a hash of the input that the name was derived from; 0 if the line gave it */
+    bool is_weak;   /* that input is missing, so a corrected line may take the name */
 } Claimant;
 
 typedef enum {

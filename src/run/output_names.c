@@ -30,13 +30,17 @@ static bool name_cloud(OutputNames *names, FrameInfo *frame, Notes *notes, Error
     if (!frame->output && !(frame->output = derived_output(names, frame->depth.name, error)))
         return false;
     Claimant claimant = {names->is_stream ? ++names->lines : 0,
-                         frame->is_output_listed ? 0 : hash_text(0, frame->depth.name)};
+                         frame->is_output_listed ? 0 : hash_text(0, frame->depth.name),
+                         names->is_stream && !frame->is_output_listed &&
+                             !path_exists(frame->depth.path)};
     ClaimResult result;
     if (!claims_add(&names->claims, frame->output, claimant, &result, error))
         return error->kind == ERROR_INPUT; /* the name is too long; writing it will say so */
     frame->repeats_output = result == CLAIM_REPEATED;
     if (frame->repeats_output && names->repeats++ == 0)
-        notes_add(notes, NOTE_INFO, "%s is named again; the last line wins", frame->output);
+        notes_add(notes, NOTE_INFO, "%s is named again; %s", frame->output,
+                  names->settings->skip_existing ? "--skip-existing keeps it"
+                                                 : "the last line wins");
     return result != CLAIM_REFUSED ||
            fail(error,
                 "%s: an earlier frame or output is also written to %s; give each its own name in "

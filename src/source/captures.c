@@ -12,9 +12,14 @@
 
 static Container *open_container(Captures *captures, const char *path, int threads, Error *error)
 {
-    for (OpenContainer *open = captures->containers; open; open = open->next)
-        if (strcmp(open->container.path, path) == 0)
+    uint64_t version = 0;
+    (void)path_hash_version(path, &version); /* if it is gone, opening it says so */
+    for (OpenContainer *open = captures->containers; open; open = open->next) {
+        if (open->version == version && strcmp(open->container.path, path) == 0) {
+            open->is_in_use = true;
             return &open->container;
+        }
+    }
     OpenContainer *open = malloc(sizeof *open);
     if (!open) {
         (void)fail_memory(error);
@@ -26,6 +31,8 @@ static Container *open_container(Captures *captures, const char *path, int threa
         return NULL;
     }
     realsense_link_clocks(&open->container);
+    open->version = version;
+    open->is_in_use = true;
     open->next = captures->containers;
     captures->containers = open;
     return &open->container;
@@ -60,16 +67,43 @@ OpenCapture *captures_open(Captures *captures, const Stream *depth, const Stream
     return captures->captures = open;
 }
 
+static void close_captures_in(Captures *captures, const Container *container)
+{
+    for (OpenCapture **link = &captures->captures, *open; (open = *link);) {
+        if (open->capture.depth->container != container) {
+            link = &open->next;
+            continue;
+        }
+        *link = open->next;
+        capture_close(&open->capture);
+        free(open);
+    }
+}
+
+static void close_containers(Captures *captures, bool keeps_used)
+{
+    for (OpenContainer **link = &captures->containers, *open; (open = *link);) {
+        if (keeps_used && open->is_in_use) {
+            open->is_in_use = false;
+            link = &open->next;
+            continue;
+        }
+        *link = open->next;
+        captures->last_used = captures->last_used == &open->container ? NULL : captures->last_used;
+        close_captures_in(captures, &open->container);
+        container_close(&open->container);
+        free(open);
+    }
+}
+
+void captures_close_unused(Captures *captures)
+{
+    close_containers(captures, true);
+}
+
 void captures_free(Captures *captures)
 {
-    for (OpenCapture *open; (open = captures->captures); free(open)) {
-        captures->captures = open->next;
-        capture_close(&open->capture);
-    }
-    for (OpenContainer *open; (open = captures->containers); free(open)) {
-        captures->containers = open->next;
-        container_close(&open->container);
-    }
+    close_containers(captures, false);
 }
 
 _Static_assert(IMAGES_MAX <= 1000000, "names must keep six digits, to sort in order");
@@ -136,15 +170,20 @@ static const char *find_mark(const char *name, Path *path)
     return mark;
 }
 
-/* Sets `*stream` if the image's name is a message's. */
-static bool resolve_image(Captures *captures, EncodedImage *image, int threads, Stream **stream,
-                          Error *error)
+/*
+ * Sets `*stream` if the image's name is a message's. A frame's images come from one state of a file
+ * that is still growing: that of `other`, which may be NULL.
+ */
+static bool resolve_image(Captures *captures, EncodedImage *image, const Stream *other, int threads,
+                          Stream **stream, Error *error)
 {
     Path path;
     const char *mark = find_mark(image->name, &path);
     if (!mark)
         return true;
-    Container *container = captures_open_container(captures, path.text, threads, error);
+    Container *container = other && strcmp(other->container->path, path.text) == 0
+                               ? other->container
+                               : captures_open_container(captures, path.text, threads, error);
     if (!container)
         return false;
     const char *slash = strrchr(mark, '/');
@@ -166,8 +205,8 @@ bool captures_resolve(Captures *captures, FrameInfo *frame, const ContainerChoic
                       double *time, Error *error)
 {
     Stream *depth = NULL, *color = NULL;
-    if (!resolve_image(captures, &frame->depth, choices->threads, &depth, error) ||
-        !resolve_image(captures, &frame->color, choices->threads, &color, error))
+    if (!resolve_image(captures, &frame->depth, NULL, choices->threads, &depth, error) ||
+        !resolve_image(captures, &frame->color, depth, choices->threads, &color, error))
         return false;
     if (!depth)
         return true;

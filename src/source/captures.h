@@ -17,6 +17,8 @@ typedef struct {
 typedef struct OpenContainer {
     struct OpenContainer *next;
     Container container;
+    uint64_t version; /* of its file when it was opened */
+    bool is_in_use;   /* since the last captures_close_unused */
 } OpenContainer;
 
 typedef struct OpenCapture {
@@ -25,17 +27,19 @@ typedef struct OpenCapture {
     Notes notes; /* from opening it */
 } OpenCapture;
 
-/* Empty when zeroed. All stays open, and in place, until captures_free. The newest comes first. */
+/* Empty when zeroed. What is open stays in place. The newest comes first. */
 typedef struct {
     OpenContainer *containers;
     OpenCapture *captures;
     Container *last_used;
 } Captures;
 
-/* Each finds what is open already, or opens it. NULL on failure. */
+/* Each finds what is open already, if its file has not changed, or opens it. NULL on failure. */
 Container *captures_open_container(Captures *captures, const char *path, int threads, Error *error);
 OpenCapture *captures_open(Captures *captures, const Stream *depth, const Stream *color,
                            GivenParts given, Error *error);
+/* Closes the containers that were not asked for since the last call, and their captures. */
+void captures_close_unused(Captures *captures);
 void captures_free(Captures *captures);
 
 /* NULL on failure. */

@@ -42,14 +42,15 @@ bool side_images_match(const SideImages *images, Recording *recording, double ma
     return true;
 }
 
-bool side_images_complete(const SideImages *images, FrameInfo *frame, Error *error)
+bool side_images_complete(const SideImages *images, bool is_stream, FrameInfo *frame, Error *error)
 {
     EncodedImage *image = image_of(images, frame);
     if (images->files.count == 0 && !image->name)
         *image = image_in_file(images->path);
     return image->name || !images->path ||
-           fail(error, "%s: %s has no %s of this name, number or time; add one", frame->depth.name,
-                images->path, images->noun);
+           fail(error, "%s: %s has no %s of this name, number or time; add one%s",
+                frame->depth.name, images->path, images->noun,
+                is_stream ? ", and start again, as it is listed only once" : "");
 }
 
 void side_images_free(SideImages *images)

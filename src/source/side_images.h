@@ -18,5 +18,5 @@ bool side_images_open(SideImages *images, StringPool *strings, Error *error);
 bool side_images_match(const SideImages *images, Recording *recording, double max_time_diff,
                        Notes *notes, Error *error);
 /* Completes the frame's image. Fails if they are in use and this frame has none. */
-bool side_images_complete(const SideImages *images, FrameInfo *frame, Error *error);
+bool side_images_complete(const SideImages *images, bool is_stream, FrameInfo *frame, Error *error);
 void side_images_free(SideImages *images);

@@ -184,6 +184,7 @@ static bool read_from_stream(Source *source, const atomic_bool *stop, Error *err
     Recording *recording = &source->recording;
     recording->count = recording->depths.count = 0;
     if (source->frames_in_pool == SOURCE_FRAMES_KEPT && !source->choices->keeps_strings) {
+        captures_close_unused(&recording->captures);
         pool_free(&source->older_strings);
         source->older_strings = recording->strings;
         recording->strings = (StringPool){0};
@@ -232,8 +233,8 @@ bool source_complete(Source *source, FrameInfo *frame, Notes *notes, Error *erro
 {
     if (source->recording.calibration_may_be_foreign)
         frame->camera.fallback = &source->recording.layout_calibration;
-    return side_images_complete(&source->masks, frame, error) &&
-           side_images_complete(&source->labels, frame, error) &&
+    return side_images_complete(&source->masks, source_is_stream(source), frame, error) &&
+           side_images_complete(&source->labels, source_is_stream(source), frame, error) &&
            check_for_unused_camera(source, frame, notes, error) &&
            (!source->poses.source || poses_complete(&source->poses, frame, error));
 }
