@@ -58,6 +58,13 @@ Path path_own_name(const char *folder)
     return name;
 }
 
+Path path_stem(const char *path)
+{
+    Path stem;
+    snprintf(stem.text, sizeof stem.text, "%.*s", (int)(path_suffix(path) - path), path);
+    return stem;
+}
+
 const char *path_suffix(const char *path)
 {
     const char *name = path_name(path), *dot = strrchr(name, '.');

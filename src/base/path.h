@@ -19,6 +19,8 @@ Path path_folder(const char *path);
 const char *path_name(const char *path);
 /* The name of a folder, even if the path ends in a slash or is "." or "..". */
 Path path_own_name(const char *folder);
+/* The whole path, less its suffix. */
+Path path_stem(const char *path);
 /* The suffix with its dot, or "" if the name has none. */
 const char *path_suffix(const char *path);
 

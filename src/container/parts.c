@@ -39,21 +39,22 @@ static Node metadata_member(const Parts *parts, const char *key)
 /* The same file unpacked, if that is there. */
 static Path prefer_unpacked(const char *folder, const char *name)
 {
-    Path plain, path;
-    int length =
-        (int)(words_match_suffix(name, "zstd") ? (size_t)(path_suffix(name) - name) : strlen(name));
-    snprintf(plain.text, sizeof plain.text, "%.*s", length, name);
-    if (!path_join(&path, folder, plain.text, &(Error){0}) || !path_is_file(path.text))
+    Path plain = path_stem(name), path;
+    if (!words_match_suffix(name, "zstd") || !path_join(&path, folder, plain.text, &(Error){0}) ||
+        !path_is_file(path.text))
         snprintf(plain.text, sizeof plain.text, "%s", name);
     return plain;
 }
 
 /* Old versions put the folder's own name before each file's. Unreadable metadata lists nothing. */
-static bool read_metadata(Parts *parts, const char *folder, const char *path, StringPool *strings,
-                          Error *error)
+bool parts_find_listed(Parts *parts, const Entries *all, const char *folder, StringPool *strings,
+                       Error *error)
 {
+    const Entry *metadata = entries_find(all, "metadata.yaml");
+    if (!metadata)
+        return true;
     Text text;
-    bool ok = (text_load(&text, path, METADATA_SIZE_MAX, error) &&
+    bool ok = (text_load(&text, metadata->path, METADATA_SIZE_MAX, error) &&
                document_parse(&text, &parts->metadata, error)) ||
               error->kind == ERROR_INPUT;
     text_free(&text);
@@ -88,9 +89,8 @@ bool parts_find(Parts *parts, const char *folder, const char *suffixes, StringPo
                 Error *error)
 {
     Entries all = {0}, *files = &parts->files;
-    bool ok = entries_read_folder(&all, folder, strings, error);
-    const Entry *metadata = entries_find(&all, "metadata.yaml");
-    ok = ok && (!metadata || read_metadata(parts, folder, metadata->path, strings, error));
+    bool ok = entries_read_folder(&all, folder, strings, error) &&
+              parts_find_listed(parts, &all, folder, strings, error);
     bool is_listed = files->count > 0;
     FOR_EACH_ENTRY (entry, &all) {
         const char *name = path_name(entry->path);

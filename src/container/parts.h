@@ -19,6 +19,9 @@ bool parts_are_in(const char *folder, const char *suffixes);
  */
 bool parts_find(Parts *parts, const char *folder, const char *suffixes, StringPool *strings,
                 Error *error);
+/* Only those that metadata.yaml names. `all` is what the folder holds. */
+bool parts_find_listed(Parts *parts, const Entries *all, const char *folder, StringPool *strings,
+                       Error *error);
 /* True if the numbers in the names skip from the file before to this one. */
 bool parts_skip_before(const Parts *parts, const Entry *file);
 /* How many messages the metadata gives the topic in all files; 0 if it is silent. */

@@ -198,6 +198,18 @@ bool guard_check(Guard *guard, const char *path, OutputRole role, Error *error)
     return !why || fail(error, "%s: %s; write to another file, or remove it first", label, why);
 }
 
+bool guard_check_without_inputs(const char *path, OutputRole role, Error *error)
+{
+    char start[2];
+    return guard_check(&(Guard){0}, path, role, error) &&
+           (!output_replaces_file(path) || !file_peek(path, start, sizeof start) ||
+            cloud_inspect(path, &(CloudFile){0}) || image_has_our_tag(path) ||
+            fail(error,
+                 "%s: it is there already, and may be part of a recording; write to another file, "
+                 "or remove it first",
+                 path));
+}
+
 void guard_free(Guard *guard)
 {
     tdestroy(guard->identities, free);

@@ -25,4 +25,6 @@ bool guard_add_input(Guard *guard, const char *path, Error *error);
 void guard_forget_inputs(Guard *guard);
 /* Fails if writing to `path` would destroy an input or another protected file. NULL passes. */
 bool guard_check(Guard *guard, const char *path, OutputRole role, Error *error);
+/* For a run whose inputs are not known yet: only a cloud or one of our pictures may be replaced. */
+bool guard_check_without_inputs(const char *path, OutputRole role, Error *error);
 void guard_free(Guard *guard);

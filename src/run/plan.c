@@ -47,7 +47,7 @@ bool plan_open(Plan *plan, const Settings *settings, const Tree *tree, Notes *no
     if (!part || !source_plan_open(&part->frames, settings, notes, error))
         return false;
     plan->total = part->frames.source.total;
-    plan->is_open_ended = plan->is_stream = source_is_stream(&part->frames.source);
+    plan->is_open_ended = source_is_stream(&part->frames.source);
     return true;
 }
 
@@ -151,6 +151,7 @@ void plan_rewind(Plan *plan)
     if (plan->tree) {
         plan_end(plan);
         pool_free(&plan->damages);
+        plan->is_damaged = false;
     } else {
         source_rewind(&plan->newest->frames.source);
     }

@@ -12,11 +12,11 @@ typedef struct PlanPart PlanPart;
 /* Closed when zeroed. */
 typedef struct {
     const Settings *settings;
-    const Tree *tree;              /* may be NULL */
-    size_t total;                  /* of the frames, unless `is_open_ended` */
-    bool is_open_ended, is_stream; /* the first is true of a stream and of a tree */
-    bool is_damaged;               /* a closed source had losses that no failed frame told of */
-    StringPool damages;            /* their messages */
+    const Tree *tree;   /* may be NULL */
+    size_t total;       /* of the frames, unless `is_open_ended` */
+    bool is_open_ended; /* true of a stream and of a tree */
+    bool is_damaged;    /* a closed source had losses that no failed frame told of */
+    StringPool damages; /* their messages */
 
     PlanPart *oldest, *newest; /* the open sources */
     size_t opened;             /* recordings so far */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "run/claims.h"
+#include "run/guard.h"
 
 static bool name_output(const TreeItem *item, const OutputChoices *all, Path *output, Error *error)
 {
@@ -26,7 +27,10 @@ static bool fail_collision(const Tree *tree, const TreeItem *item, const char *o
 
 bool tree_check_names(const Tree *tree, const Settings *all, Error *error)
 {
-    if (!all->output.is_tree || !all->output.path)
+    if (!all->output.is_tree)
+        return guard_check_without_inputs(all->output.path, ROLE_CLOUD, error) &&
+               guard_check_without_inputs(all->output.preview, ROLE_PREVIEW, error);
+    if (!all->output.path)
         return true;
     Claims claims = {0};
     bool ok = true;

@@ -10,6 +10,7 @@
 
 #include "cloud/inspect.h"
 #include "container/open.h"
+#include "container/parts.h"
 #include "source/layout.h"
 #include "source/subfolders.h"
 
@@ -17,7 +18,7 @@ typedef struct {
     Tree *tree;
     const SourceChoices *choices;
     const char *output;
-    size_t passed_over; /* folders whose images may be depth, and the first of them */
+    size_t passed_over; /* what may have been meant as recordings, and the first of those */
     const char *first_passed_over;
 } Walk;
 
@@ -26,7 +27,7 @@ typedef struct Visit {
     const struct Visit *parent;
     const char *path, *name;
     bool is_of_other_kind; /* its name, or one above it, says masks or the like */
-    bool is_in_recording;
+    bool is_in_recording, is_recording;
     Entries entries;
     Recording trial; /* its frames, as a plain run would find them */
 } Visit;
@@ -69,9 +70,8 @@ static bool add_item(Tree *tree, TreeItem item, Error *error)
 static bool add_container(Tree *tree, const char *path, const char *folder_name, bool is_alone,
                           Error *error)
 {
-    Path stem, name, beside = path_folder(path);
-    return path_format(&stem, error, "%.*s", (int)(path_suffix(path) - path), path) &&
-           path_join(&name, folder_name, path_name(stem.text), error) &&
+    Path stem = path_stem(path), name, beside = path_folder(path);
+    return path_join(&name, folder_name, path_name(stem.text), error) &&
            add_item(tree,
                     (TreeItem){path, name.text,
                                is_alone && !path_is_folder(stem.text) ? beside.text : stem.text},
@@ -126,7 +126,11 @@ static Verdict judge_files(const Walk *walk, const Visit *visit)
 static Verdict judge(const Walk *walk, const Visit *visit)
 {
     const Recording *trial = &visit->trial;
-    if (trial->depth_place == DEPTH_NOWHERE || !frames_are_its_own(visit))
+    if (trial->depth_place == DEPTH_NOWHERE)
+        return entries_find(&visit->entries, DEPTH_FOLDERS) && has_more_than_depth(visit)
+                   ? IS_DOUBTFUL
+                   : IS_NONE;
+    if (!frames_are_its_own(visit))
         return IS_NONE;
     if (trial->depth_place == DEPTH_AMONG_FILES)
         return judge_files(walk, visit);
@@ -146,45 +150,65 @@ static bool is_part_of(const Visit *visit, const char *subfolder)
 }
 
 /* Links are followed, but not in a circle. */
-static bool may_enter(const Walk *walk, const Visit *visit, const SourceChoices *own,
-                      const char *subfolder)
+static bool may_enter(const Visit *visit, const SourceChoices *own, const char *subfolder)
 {
     for (const Visit *above = visit; above; above = above->parent)
         if (path_is_same_file(above->path, subfolder))
             return false;
-    return !(walk->output && path_is_same_file(walk->output, subfolder)) &&
-           !source_has_side_images_in(own, subfolder);
+    return !source_has_side_images_in(own, subfolder) &&
+           !(visit->is_recording && is_part_of(visit, subfolder));
+}
+
+static bool pass_over(Walk *walk, const char *path, Error *error)
+{
+    return walk->passed_over++ > 0 ||
+           (walk->first_passed_over = pool_format(&walk->tree->strings, error, "%s", path));
 }
 
 static bool visit_folder(Walk *walk, Visit *visit, Error *error);
 
-static bool visit_entries(Walk *walk, const Visit *visit, const SourceChoices *own,
-                          bool is_recording, Error *error)
+/* One that ROS 2 compressed counts too, so that opening it says how to unpack it. */
+static bool is_container(const Entry *entry, const Parts *listed)
 {
-    size_t containers = 0;
+    FOR_EACH_ENTRY (part, &listed->files)
+        if (strcmp(part->path, entry->path) == 0)
+            return false;
+    return !entry->is_folder && (container_has_suffix(entry->path) ||
+                                 (words_match_suffix(entry->path, "zstd") &&
+                                  container_has_suffix(path_stem(entry->path).text) &&
+                                  !path_exists(path_stem(entry->path).text)));
+}
+
+static bool visit_subfolder(Walk *walk, const Visit *visit, const Entry *entry, Error *error)
+{
+    Path name;
+    return path_join(&name, visit->name, path_name(entry->path), error) &&
+           visit_folder(walk,
+                        &(Visit){visit, entry->path, name.text,
+                                 visit->is_of_other_kind || subfolder_is_of_other_kind(entry),
+                                 visit->is_in_recording || visit->is_recording},
+                        error);
+}
+
+static bool visit_entries(Walk *walk, Visit *visit, const SourceChoices *own, Error *error)
+{
+    Parts listed = {0}; /* ROS 2 splits one recording over several files */
+    bool ok = visit->is_recording || parts_find_listed(&listed, &visit->entries, visit->path,
+                                                       &visit->trial.strings, error);
+    size_t recordings = visit->is_recording || listed.files.count;
+    ok = ok && (!recordings ||
+                add_item(walk->tree, (TreeItem){visit->path, visit->name, visit->path}, error));
     FOR_EACH_ENTRY (entry, &visit->entries)
-        containers += !entry->is_folder && container_has_suffix(entry->path);
-    /* ROS 2 splits one recording over the files that this lists. */
-    bool is_split = !is_recording && entries_find(&visit->entries, "metadata.yaml") &&
-                    container_is_in_folder(visit->path);
-    bool ok = !(is_recording || is_split) ||
-              add_item(walk->tree, (TreeItem){visit->path, visit->name, visit->path}, error);
+        recordings += is_container(entry, &listed);
     FOR_EACH_ENTRY (entry, &visit->entries) {
-        if (!entry->is_folder) {
-            ok = ok && (is_split || !container_has_suffix(entry->path) ||
-                        add_container(walk->tree, entry->path, visit->name,
-                                      containers == 1 && !is_recording, error));
-        } else if (ok && may_enter(walk, visit, own, entry->path) &&
-                   !(is_recording && is_part_of(visit, entry->path))) {
-            Path name;
-            ok = path_join(&name, visit->name, path_name(entry->path), error) &&
-                 visit_folder(walk,
-                              &(Visit){visit, entry->path, name.text,
-                                       visit->is_of_other_kind || subfolder_is_of_other_kind(entry),
-                                       visit->is_in_recording || is_recording},
-                              error);
-        }
+        if (is_container(entry, &listed))
+            ok = ok && add_container(walk->tree, entry->path, visit->name, recordings == 1, error);
+        else if (entry->is_folder && may_enter(visit, own, entry->path))
+            ok = ok && visit_subfolder(walk, visit, entry, error);
+        else if (!entry->is_folder && !*path_suffix(entry->path) && !path_exists(entry->path))
+            ok = ok && pass_over(walk, entry->path, error); /* perhaps a disk is not mounted */
     }
+    parts_free(&listed);
     return ok;
 }
 
@@ -198,10 +222,10 @@ static bool visit_folder(Walk *walk, Visit *visit, Error *error)
               (layout_find_frames(&visit->trial, &own.choices, &(Notes){0}, error) ||
                error->kind == ERROR_INPUT);
     Verdict verdict = ok ? judge(walk, visit) : IS_NONE;
-    if (verdict == IS_DOUBTFUL && walk->passed_over++ == 0)
-        ok =
-            (walk->first_passed_over = pool_format(&walk->tree->strings, error, "%s", visit->path));
-    ok = ok && visit_entries(walk, visit, &own.choices, verdict == IS_RECORDING, error);
+    bool is_output = visit->parent && walk->output && path_is_same_file(walk->output, visit->path);
+    visit->is_recording = verdict == IS_RECORDING && !is_output;
+    ok = ok && (verdict == IS_NONE || visit->is_recording || pass_over(walk, visit->path, error)) &&
+         (is_output || visit_entries(walk, visit, &own.choices, error));
     entries_free(&visit->entries);
     recording_free(&visit->trial);
     return ok;
@@ -232,7 +256,7 @@ bool tree_find(Tree *tree, const SourceChoices *choices, const char *output, Not
     }
     if (walk.passed_over)
         notes_add(notes, NOTE_WARNING,
-                  "folders of images that are not taken for recordings: %zu, such as %s; to "
+                  "folders and links that are not taken for recordings: %zu, such as %s; to "
                   "convert one, name it alone",
                   walk.passed_over, walk.first_passed_over);
     return tree->count > 0 || fail(error,
