@@ -1,7 +1,7 @@
 #!/bin/sh
 # A figure for a paper: a recording with poses as one surface, on a transparent background.
 #   samples/figure.sh RECORDING FIGURE.png [OPTION]...
-# Turn it with --preview-angle 30,15, and close in on a part with --crop or --max-depth.
+# Turn it with --preview-angle 30,15, and close in on a part with --crop; -v shows the whole box.
 set -eu
 recording=$1 figure=$2
 shift 2

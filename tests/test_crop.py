@@ -190,3 +190,17 @@ def test_no_point_left_is_told_and_no_fault_unless_a_whole_scene_is_empty():
     save("d.png", 0 * depth)
     assert "no valid pixel" in run(*FRAME, *nowhere, "-o", "e.ply", status=1).said
     assert len(read_ply("e.ply").points) == 0
+
+
+def test_the_box_that_a_scene_spans_is_shown_as_crop_takes_it():
+    save("wall.png", np.full((48, 64), 2000, "u2"))
+    job = "wall.png", "--focal", 63, "--merge", "--poses", write("pose.txt", "0 0 1 0 0 0 1\n")
+    said = run(*job, "--voxel", 0.001, "-v", "-o", "w.ply").said
+    assert "--crop -1.000,1.000,-0.746,0.746,3.000,3.000" in said
+
+
+def test_an_empty_glb_counts_as_done():
+    save_frame()
+    job = "d.png", "c.png", "--crop", "9,10,9,10,9,10", "-o", "none.glb", "--skip-existing"
+    run(*job)
+    assert run(*job).said == "rgbd2ply: none.glb: already there\n"

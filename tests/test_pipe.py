@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import bags
 import reference
 from images import save, save_frame
 from specimens import rows
@@ -170,3 +171,35 @@ def test_memory_is_flat_while_frames_replace_one_array():
 
     run("d.png", "-o", "latest.npy")  # so that neither run compiles kernels
     assert peak(5000) < peak(1) + 6
+
+
+def test_a_mistyped_folder_does_not_take_the_name_from_the_corrected_line():
+    depth, _ = save_frame()
+    with server("-o", "o", status=1) as ask:
+        assert [ask(line)["status"] for line in ("typo/d.png", "d.png")] == ["error", "ok"]
+    assert_holds("o/d.ply", depth)
+
+
+def test_a_cloud_that_a_later_line_replaces_is_not_called_stale():
+    save_frame()
+    lines = b"d.png\t\tl.ply\nabsent.png\t\tl.ply\nd.png\t\tl.ply\n"
+    assert "old clouds" not in run(*LIST, input=lines, status=1).said
+
+
+def replace_bag(depth):
+    bags.bag("new.bag", [bags.image(bags.DEPTH, bags.stamp(0), depth, "16UC1")])
+    os.replace("new.bag", "snap.bag")
+
+
+@pytest.mark.threaded
+def test_a_container_is_read_anew_when_it_has_changed_or_was_long_unused():
+    line = f"snap.bag#{bags.DEPTH}/000000\t\tlatest.ply"
+    save("tiny.png", np.ones((1, 1), "u2"))
+    with server("-q") as ask:
+        for seed, pause in enumerate([0, 0, 4200]):  # twice as many lines as are remembered
+            for _ in range(pause):
+                ask(f"tiny.png\t\t{os.devnull}")
+            depth, _ = save_frame(seed=seed)
+            replace_bag(depth)
+            assert ask(line)["status"] == "ok"
+            assert_holds("latest.ply", depth)

@@ -162,3 +162,12 @@ def test_a_wrong_value_is_named(option, value):
 
 def test_its_options_need_a_preview():
     refused(*SAMPLE, "--preview-size", "80x60", naming="need --preview", status=2)
+
+
+def test_a_thin_arm_of_a_fused_mesh_stays_in_the_picture():
+    depth = np.zeros((110, 210), "u2")
+    depth[5:105, 5:105] = depth[52:58, 5:205] = 1000
+    images.save("arm.png", depth)
+    run("arm.png", "--focal", 200, "--fuse", "--preview", "p.png", "--preview-size", "200x200")
+    is_drawn = (images.load("p.png") != 255).any(-1)
+    assert not is_drawn[:, [0, -1]].any() and is_drawn[:, 180:].any()

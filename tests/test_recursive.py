@@ -264,3 +264,45 @@ def test_a_recording_and_the_name_of_one_file():
     reference.assert_close(read_ply("one.ply").points, frames[1])
     refused("r", "--frames", "1:3", "-o", "two.ply", naming="--fuse", status=2)
     assert "z up already" in run("r", "--merge", "--axes", "ros").said
+
+
+@pytest.mark.parametrize("victim", ["t/b/images/0.png", "t/b/traj.txt"])
+def test_one_output_for_all_replaces_no_file_of_a_later_recording(victim):
+    record("t/a")
+    record("t/b", ("depth/{}.png", "images/{}.png"))
+    before = files("t")
+    refused("--recursive", "t", "--merge", "--preview", victim, naming=victim)
+    assert files("t") == before
+
+
+def test_metadata_claims_only_the_containers_that_it_lists():
+    bags.folder("t/ros2", bags.capture(1))
+    for name in "t/ros2/other.bag", "t/notes/a.bag", "t/notes/b.bag":
+        Path(name).parent.mkdir(exist_ok=True)
+        bags.bag(name, bags.capture(1))
+    write("t/notes/metadata.yaml", "author: unknown\n")
+    assert found("t")[0] == ["notes/a", "notes/b", "ros2", "ros2/other"]
+
+
+@pytest.mark.parametrize("flaw", ["no depth", "dead link", "output"])
+def test_what_was_meant_as_a_recording_is_not_passed_over_in_silence(flaw):
+    record("t/a")
+    if flaw == "dead link":
+        Path("t/b").symlink_to("unmounted")
+    else:
+        record("t/b", count=1)
+    if flaw == "no depth":
+        Path("t/b/depth/0.png").unlink()
+    said = run("--recursive", "t", "-o", "t/b" if flaw == "output" else "out", "--dry-run").said
+    assert "not taken for recordings: 1, such as t/b;" in said
+
+
+def test_a_compressed_container_fails_with_the_way_out():
+    record("t/a")
+    Path("t/z.mcap.zstd").write_bytes(b"\x28\xb5\x2f\xfd" + bytes(99))
+    assert "unzstd" in run("--recursive", "t", "-o", "out", "--dry-run", status=1).said
+
+
+def test_arrays_of_two_widths_get_a_warning(tree):
+    said = run("--recursive", "t", "-o", "out", "--format", "npy").said
+    assert said.count("warning") == 1 and "out/b/v1.2/deep/0.npy has no colour" in said

@@ -63,6 +63,10 @@ const char *conflicts_find(const Command *command)
         {source->roots && !output->is_tree && settings->tracks,
          "--track gives each recording a world of its own, so they cannot share a file; name a "
          "folder with -o"},
+        {source->roots && output_is_shown(output) && output->path && !to_stdout &&
+             !*path_suffix(output->path),
+         "--view and --preview show one cloud, and --recursive gives a folder many; name one file "
+         "for all, such as all.ply, or leave them out"},
         {output->is_tree && !batch && !output->path && !command->dry_run,
          "--recursive gives a file for each recording; name a folder with -o, or one file for all"},
         {settings->tracks && source->frames.shard_count > 1 && !source->roots,
@@ -76,8 +80,8 @@ const char *conflicts_find(const Command *command)
          "these frames use no poses, so there are none to save; add --track, --merge or --poses"},
         {output->has_only_poses && settings->dump_folder,
          "--dump-stages shows how clouds are made; add -o, or leave it out"},
-        {batch && output_is_shown(output),
-         "--view and --preview show one cloud; add --merge, or name one frame"},
+        {batch && output_is_shown(output), "--view and --preview show one cloud; add --fuse or "
+                                           "--merge, or choose one frame, as with --frames 0:1"},
         {batch && to_stdout, "a recording gives many files; name a folder with -o, or add --merge"},
         {batch && !source->list && !output->path && !command->dry_run,
          "a recording gives many files; name a folder with -o, or add --merge"},

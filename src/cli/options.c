@@ -34,7 +34,7 @@ const Option options[] = {
      read_preview_angle},
     {"preview-size", 0, "WxH", "in pixels (default 1024x768)",
      read_preview_size},
-    {"preview-background", 0, "R,G,B|none", "none is transparent (default white)",
+    {"preview-background", 0, "R,G,B|none", "none is transparent (default 255,255,255)",
      read_preview_background},
 
     GROUP("Depth"),

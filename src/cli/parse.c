@@ -235,7 +235,7 @@ static void derive_fusion(Settings *settings)
 {
     OutputChoices *output = &settings->output;
     Processing *processing = &settings->processing;
-    output->merge = true;
+    output->merge = output->picture.is_fused = true;
     output->voxel = output->voxel > 0 ? output->voxel : VOXEL_SIZE_DEFAULT;
     memcpy(output->fusion.uncolored, processing->uncolored, sizeof processing->uncolored);
     processing->pixel_width_max = readings_pixel_width_max(output->voxel);
@@ -256,6 +256,7 @@ static void derive_settings(Command *command)
         derive_fusion(settings);
     output->has_only_poses = output->poses && !output->path && !output->merge &&
                              !output_is_shown(output) && !settings->source.list;
+    output->tells_bounds = command->verbose;
     settings->jobs_given = settings->jobs > 0;
     settings->jobs = settings->jobs_given ? settings->jobs : usable_cores();
     settings->source.wants_poses =
@@ -267,7 +268,7 @@ static void derive_settings(Command *command)
     settings->source.reads_all_first = output->merge && settings->skip_existing;
     settings->source.tell_of_wait = command->quiet ? NULL : tell_of_wait;
     settings->source.needs_masks = command->mask_min_given || settings->load.mask_ids.count;
-    /* With --dump-stages the overwrite guard remembers every input name; see plan_next. */
+    /* With --dump-stages the overwrite guard remembers every input name; see source_plan_next. */
     settings->source.keeps_strings = settings->dump_folder != NULL;
     /* Fusion bounds its volume instead, as rays from outside the box clear ghosts within. */
     settings->processing.crops = output->has_crop && !output->fusion.is_on;

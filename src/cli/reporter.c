@@ -90,6 +90,7 @@ static void report_converted(Reporter *reporter, const FrameReport *report)
             phrase_add(&reporter->only_frame, "; %s", report->is_staged ? "staged" : "fused");
     } else if (strcmp(camera.text, reporter->first_camera.text) != 0) {
         Phrase line = {""};
+        reporter->has_other_cameras = true;
         phrase_add(&line, "%s: %s", report->info.depth.name, camera.text);
         log_once(reporter, NOTE_INFO, camera.text, line.text);
     }
@@ -97,6 +98,25 @@ static void report_converted(Reporter *reporter, const FrameReport *report)
         progress_erase(&reporter->progress);
         log_line("%s: %s", report->info.depth.name, describe_frame(report, true).text);
     }
+}
+
+/* An array's columns have no names, so a loader cannot tell that colour is missing from some. */
+static void check_columns(Reporter *reporter, const FrameReport *report)
+{
+    const OutputChoices *output = &reporter->command->settings.output;
+    const FrameInfo *frame = &report->info;
+    if (!output->is_batch || !frame->output || format_of_path(frame->output) != &npy_format)
+        return;
+    bool *gave = reporter->gave_arrays, has_color = frame_is_colored(frame);
+    if (!gave[has_color] && gave[!has_color]) {
+        Phrase line = {""};
+        phrase_add(&line,
+                   "the arrays differ in width: %s has %s, unlike those before it; convert frames "
+                   "of one kind together",
+                   frame->output, has_color ? "colour" : "no colour");
+        log_once(reporter, NOTE_WARNING, line.text, line.text);
+    }
+    gave[has_color] = true;
 }
 
 static void report_emptied(Reporter *reporter, const FrameReport *report)
@@ -113,7 +133,8 @@ static void report_unconverted(Reporter *reporter, const FrameReport *report, co
 {
     const Command *command = reporter->command;
     const char *output = report->info.output;
-    if (report->leaves_stale_file && reporter->stale_files++ == 0)
+    /* A list on a pipe may yet replace the file, so there each frame's own message must do. */
+    if (report->leaves_stale_file && !reporter->is_stream && reporter->stale_files++ == 0)
         phrase_add(&reporter->first_stale, "%s", output);
     /* An error that stops the run is not printed here, but once at the end. */
     bool is_error = report->status == FRAME_FAILED ? report->error.kind == ERROR_INPUT
@@ -155,6 +176,8 @@ static bool on_frame(void *context, const FrameReport *report, Error *error)
         report_emptied(reporter, report);
     else if (reason)
         report_unconverted(reporter, report, reason);
+    if (!reason)
+        check_columns(reporter, report);
     lost_frames_add(&reporter->lost, report, &reporter->command->settings.source.frames);
     if (reporter->command->settings.prints_json) {
         progress_erase(&reporter->progress);
@@ -169,6 +192,7 @@ static bool on_frame(void *context, const FrameReport *report, Error *error)
 Listener reporter_begin(Reporter *reporter, const Plan *plan)
 {
     reporter->is_open_ended = plan->is_open_ended;
+    reporter->is_stream = plan->is_open_ended && !plan->tree;
     reporter->start = clock_seconds();
     if (!reporter->command->quiet && !reporter->command->settings.source.depth)
         reporter->progress = progress_begin(plan->total);
@@ -246,7 +270,9 @@ static void report_summary(const Reporter *reporter, const Summary *summary)
     if (command->settings.tracks)
         phrase_add(&line, "; %s", lost_frames_summary(&reporter->lost).text);
     if (*reporter->first_camera.text)
-        phrase_add(&line, "; %s", reporter->first_camera.text);
+        phrase_add(&line, "; %s%s",
+                   reporter->recordings && reporter->has_other_cameras ? "at first " : "",
+                   reporter->first_camera.text);
     if (command->verbose || command->settings.profile)
         phrase_add(&line, "; device %s", summary->device.name);
     log_line("%s: %s", subject_of(source, output), line.text);

@@ -10,13 +10,15 @@
 /* Set `command`, which is borrowed, and zero the rest. */
 typedef struct {
     const Command *command;
-    bool is_open_ended;
+    bool is_open_ended, is_stream;
     const char *recording; /* NULL, or the tree's that is under way */
     size_t recordings;
     Progress progress;
     StringPool logged; /* topics already logged, so that none is repeated for every frame */
     /* Saved for the summary. */
     Phrase only_frame, first_camera, first_unposed, first_stale;
+    bool has_other_cameras;
+    bool gave_arrays[2]; /* without colour, and with */
     LostFrames lost;
     size_t stale_files;
     double start;

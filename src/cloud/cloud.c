@@ -24,3 +24,13 @@ void record_store(const Point *point, const RecordLayout *layout, uint8_t *recor
     record_pack(point, isnan(point->position[0]), layout, words);
     memcpy(record, words, layout->size);
 }
+
+void bounds_add(Bounds *bounds, bool is_first, const float position[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        if (is_first || position[axis] < bounds->least[axis] || isnan(position[axis]))
+            bounds->least[axis] = position[axis];
+        if (is_first || position[axis] > bounds->most[axis])
+            bounds->most[axis] = position[axis];
+    }
+}

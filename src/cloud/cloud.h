@@ -28,6 +28,9 @@ typedef struct {
     Bounds bounds; /* only the writer finds them, for a format that lists them */
 } Cloud;
 
+/* A NaN makes the bounds NaN. */
+void bounds_add(Bounds *bounds, bool is_first, const float position[3]);
+
 /* A position, a normal if asked for, and a colour and a label unless they are TYPE_ABSENT. */
 RecordLayout record_layout(bool normals, AttributeType color, AttributeType label);
 /* Stores `layout->size` bytes. A point whose x is NaN is a missing one. */

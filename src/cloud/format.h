@@ -28,6 +28,7 @@ typedef struct {
     Cloud cloud;    /* the counts and the layout, if the file is ours; it has no records */
     size_t columns; /* 3 for the position, 3 for a normal, 3 for colour and 1 for a label */
     bool is_ours;
+    bool hides_style; /* an empty GLB, which tells neither its columns nor whether it is a mesh */
     Provenance provenance;
     size_t header_size; /* 0 if the header itself is cut short */
     double min_size;    /* of the whole file: its bytes, or for text the lines after the header */

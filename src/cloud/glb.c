@@ -1,6 +1,7 @@
 /* Binary glTF 2.0: one mesh, whose buffer is the interleaved vertices and then the triangles. */
 #include <stdio.h>
 
+#include "base/memory.h"
 #include "base/words.h"
 #include "cloud/format.h"
 
@@ -120,8 +121,8 @@ static size_t point_as_bytes(const Point *point, const RecordLayout *layout, cha
     const Attribute *attributes = layout->attributes;
     const uint8_t *c = point->color;
     const float color[] = {linear_level(c[0]), linear_level(c[1]), linear_level(c[2])};
-    const float *values[ATTRIBUTE_COUNT] = {point->position, point->normal, color};
-    for (int i = 0; i < ATTRIBUTE_COUNT; i++)
+    const float *values[] = {point->position, point->normal, color};
+    for (size_t i = 0; i < COUNT_OF(values); i++)
         if (attributes[i].type)
             memcpy(row + attributes[i].offset, values[i], sizeof color);
     return layout->size;
@@ -156,6 +157,7 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
     file->provenance = provenance_parse(json);
     file->style.mesh = strstr(json, "\"name\":\"mesh\"") != NULL;
     file->style.normals = strstr(json, semantics[ATTRIBUTE_NORMAL]) != NULL;
+    file->hides_style = !strstr(json, semantics[ATTRIBUTE_POSITION]);
     file->header_size = size >= HEADER_SIZE ? HEADER_SIZE : 0;
     file->min_size = header_word(start + 8);
     cloud_file_set_layout(file, strstr(json, semantics[ATTRIBUTE_COLOR]) != NULL);

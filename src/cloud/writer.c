@@ -79,18 +79,6 @@ bool writer_begin_for_viewer(CloudWriter *writer, const Cloud *whole, const Tran
     return writer_begin(writer, whole, false, &provenance, error);
 }
 
-/* A NaN makes the bounds NaN. */
-static void add_to_bounds(Cloud *cloud, const float position[3])
-{
-    float *least = cloud->bounds.least, *most = cloud->bounds.most;
-    for (int axis = 0; axis < 3; axis++) {
-        if (cloud->point_count == 0 || position[axis] < least[axis] || isnan(position[axis]))
-            least[axis] = position[axis];
-        if (cloud->point_count == 0 || position[axis] > most[axis])
-            most[axis] = position[axis];
-    }
-}
-
 static size_t point_row(const CloudWriter *writer, const Point *point, char *row)
 {
     const CloudFormat *format = writer->style.format;
@@ -125,7 +113,7 @@ static bool add_points(CloudWriter *writer, const Cloud *part, Error *error)
             transform_apply(&writer->turn, point.normal, 0, point.normal);
         }
         if (format->lists_bounds)
-            add_to_bounds(&writer->written, point.position);
+            bounds_add(&writer->written.bounds, writer->written.point_count == 0, point.position);
         if (!make_room(&block, 1, error))
             return false;
         block.size += point_row(writer, &point, block.data + block.size);

@@ -102,8 +102,10 @@ static bool has_same_options(const CloudFile *file, const CloudStyle *style, boo
                              const Provenance *wanted)
 {
     const CloudStyle *old = &file->style;
-    return old->format == style->format && old->ascii == style->ascii && old->mesh == style->mesh &&
-           (style->format->has_faces_only || file->columns == style_columns(style, has_color)) &&
+    bool has_same_style =
+        old->ascii == style->ascii && old->mesh == style->mesh &&
+        (style->format->has_faces_only || file->columns == style_columns(style, has_color));
+    return old->format == style->format && (has_same_style || file->hides_style) &&
            (!file->provenance.is_known || file->provenance.options == wanted->options);
 }
 

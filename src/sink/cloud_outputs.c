@@ -69,11 +69,26 @@ bool cloud_outputs_commit(CloudOutputs *outputs, const Provenance *provenance, D
            (!outputs->to.preview || commit_preview(outputs, &provenance->viewpoints, queue, error));
 }
 
+/* As --crop takes them, so that they can be copied and narrowed. */
+static void tell_of_bounds(const Cloud *cloud, Notes *notes)
+{
+    Bounds box = {0};
+    for (size_t i = 0; i < cloud->point_count; i++) {
+        float position[3];
+        memcpy(position, cloud_position(cloud, i), sizeof position);
+        bounds_add(&box, i == 0, position);
+    }
+    notes_add(notes, NOTE_DETAIL, "the scene spans --crop %.3f,%.3f,%.3f,%.3f,%.3f,%.3f",
+              box.least[0], box.most[0], box.least[1], box.most[1], box.least[2], box.most[2]);
+}
+
 bool cloud_outputs_finish(CloudOutputs *outputs, const Sink *sink, const Cloud *whole,
                           Totals *totals, DeviceQueue *queue, Error *error)
 {
     Cloud cloud = *whole;
     Bytes sampled = {0};
+    if (sink->choices->tells_bounds)
+        tell_of_bounds(whole, sink->notes);
     bool ok = cloud_take_sample(&cloud, sink->choices, "", &sampled, sink->notes, error) &&
               cloud_outputs_add(outputs, &cloud, true, &totals->provenance, error) &&
               cloud_outputs_commit(outputs, &totals->provenance, queue, error);

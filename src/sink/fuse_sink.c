@@ -27,8 +27,8 @@ static bool open_fusion(Sink *sink, Error *error)
 {
     State *state = sink->state;
     state->own = volume_make(sink->choices->voxel);
-    if (sink->choices
-            ->has_crop) /* a tracker needs all that it sees, so there only the mesh is cut */
+    /* A tracker needs all that it sees, so there only the mesh is cut. */
+    if (sink->choices->has_crop)
         volume_bound(&state->own, &sink->choices->crop);
     state->volume = sink->tracked ? sink->tracked : &state->own;
     if (!(state->slots = calloc((size_t)sink->slots, sizeof *state->slots)))
@@ -91,15 +91,17 @@ static bool make_mesh(Sink *sink, DeviceQueue *queue, RecordLayout layout, Mesh 
          mesh_keep_pieces(mesh, &surface.mesh, is_given ? choices->min_triangles : MIN_TRIANGLES,
                           is_given ? INFINITY : SHARE_OF_LARGEST, layout, error);
     if (ok && mesh->cloud.face_count == 0)
-        ok = surface.mesh.face_count
-                 ? fail(error, "no piece of the surface has %d triangles; lower --min-triangles",
-                        choices->min_triangles)
-                 : fail(error,
-                        "the frames give no surface%s at --voxel %g and --min-views %u; check the "
-                        "depth scale and the poses, %sor choose a --voxel above the depth's noise "
-                        "and below the scene's size",
-                        has_crop ? " within --crop" : "", volume->voxel_size, min_views,
-                        min_views > 1 ? "lower --min-views, " : "");
+        ok =
+            surface.mesh.face_count
+                ? fail(error, "no piece of the surface has %d triangles; lower --min-triangles",
+                       choices->min_triangles)
+                : fail(error,
+                       "the frames give no surface%s at --voxel %g and --min-views %u; %scheck the "
+                       "depth scale and the poses, %sor choose a --voxel above the depth's noise "
+                       "and below the scene's size",
+                       has_crop ? " within --crop" : "", volume->voxel_size, min_views,
+                       has_crop ? "move the box (-v without it shows where the scene is), " : "",
+                       min_views > 1 ? "lower --min-views, " : "");
     bytes_free(&cropped);
     surface_free(&surface);
     return ok;

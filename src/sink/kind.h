@@ -25,6 +25,7 @@ typedef struct {
     bool is_tree;          /* --recursive, and `path` is a folder with a place for each recording */
     CloudStyle style;      /* without a format, each file's suffix decides */
     CloudStyle path_style; /* `style` completed for `path`, or for the files in that folder */
+    bool tells_bounds;     /* of a merge that is held whole */
     bool has_crop;
     Bounds crop;
     double voxel; /* 0: off */

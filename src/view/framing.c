@@ -8,9 +8,10 @@
 enum { PROBES_MAX = 20000 };
 /*
  * Up to 1 point in TAIL_ONE_IN at each end of an axis may fall outside the picture. 1% of them do
- * if that narrows the view by TAIL_COST percent of the span between the tails.
+ * if that narrows the view by TAIL_COST percent of the span between the tails. A fused mesh has
+ * lost its specks already, so only what lies far off is a stray there.
  */
-enum { TAIL_ONE_IN = 10, TAIL_COST = 16 };
+enum { TAIL_ONE_IN = 10, TAIL_COST = 16, FUSED_TAIL_COST = 100 };
 
 /* The rest is chosen by eye. A step aside from the cameras shows depth, and few holes. */
 #define DEGREE (M_PI / 180)
@@ -32,6 +33,7 @@ enum { BACK_OFF_STEPS_MAX = 200 };
 
 typedef struct {
     size_t count;
+    double tail_cost;
     Splat points[PROBES_MAX];
     float values[PROBES_MAX];
 } Probes;
@@ -47,13 +49,12 @@ static int compare_floats(const void *first, const void *second)
 }
 
 /* How many of the sorted values, from `end` on in steps of 1 or -1, are strays. */
-static ptrdiff_t count_strays(const float *end, ptrdiff_t step, ptrdiff_t count, double bulk)
+static ptrdiff_t count_strays(const float *end, ptrdiff_t step, ptrdiff_t count, double cost)
 {
     ptrdiff_t strays = 0;
     double best = 0;
     for (ptrdiff_t i = 1; i <= count / TAIL_ONE_IN; i++) {
-        double gain =
-            fabs((double)end[i * step] - *end) - TAIL_COST * bulk * (double)i / (double)count;
+        double gain = fabs((double)end[i * step] - *end) - cost * (double)i / (double)count;
         if (gain > best) {
             best = gain;
             strays = i;
@@ -69,8 +70,9 @@ static Span find_span(Probes *probes)
     const float *first = probes->values, *last = first + count - 1;
     qsort(probes->values, probes->count, sizeof *first, compare_floats);
     double bulk = (double)last[-(count / TAIL_ONE_IN)] - first[count / TAIL_ONE_IN];
-    return (Span){first[count_strays(first, 1, count, bulk)], first[count / 2],
-                  last[-count_strays(last, -1, count, bulk)]};
+    double cost = probes->tail_cost * bulk;
+    return (Span){first[count_strays(first, 1, count, cost)], first[count / 2],
+                  last[-count_strays(last, -1, count, cost)]};
 }
 
 static Span span_along(Probes *probes, int axis)
@@ -155,11 +157,12 @@ static void choose_what_shows(PreviewParams *view, Probes *probes, double distan
     view->shows_backs = fronts < FRONT_SHARE_MIN * (double)probes->count;
 }
 
-bool framing_fit(PreviewParams *view, const PreviewSample *sample, Error *error)
+bool framing_fit(PreviewParams *view, const PreviewSample *sample, bool is_fused, Error *error)
 {
     Probes *probes = malloc(sizeof *probes);
     if (!probes)
         return fail_memory(error);
+    probes->tail_cost = is_fused ? FUSED_TAIL_COST : TAIL_COST;
     probes->count = sample->count < PROBES_MAX ? sample->count : PROBES_MAX;
     for (size_t i = 0; i < probes->count; i++)
         probes->points[i] = sample->points[i * sample->count / probes->count];

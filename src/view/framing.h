@@ -10,4 +10,4 @@
  */
 Transform framing_turn(const Viewpoints *viewpoints, double right, double up);
 /* For a sample that is so turned, and not empty. Fills in `view` from `eye` to `shows_backs`. */
-bool framing_fit(PreviewParams *view, const PreviewSample *sample, Error *error);
+bool framing_fit(PreviewParams *view, const PreviewSample *sample, bool is_fused, Error *error);

@@ -62,7 +62,7 @@ bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Viewpoints *v
                           .background = {background[0], background[1], background[2]}};
     if (sample->count > 0 && sample->face_count == 0)
         sample_set_radii(sample);
-    if (sample->count > 0 && !framing_fit(&view, sample, error))
+    if (sample->count > 0 && !framing_fit(&view, sample, choices->is_fused, error))
         return false;
 
     Canvas canvas = {0};
