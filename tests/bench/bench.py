@@ -270,7 +270,8 @@ def main() -> None:
     parser.add_argument(
         "parts",
         nargs="*",
-        help="jpeg png call merge fuse track filters options recursive clean scaling bandwidth bag large",
+        help="jpeg png call merge fuse track filters options recursive clean scaling bandwidth "
+        "bag large",
     )
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--frames", type=int, default=1000, help="4 MB of tmpfs each")
