@@ -1,6 +1,7 @@
 """--labels and --sample: clouds for a training set."""
 
 import collections
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -69,7 +70,7 @@ def test_labels_in_every_format_and_pipeline():
     Path("viewer").chmod(0o755)
     for options in [], ["--ascii"]:
         piped = run(*job, *options).stdout
-        subprocess.run([BINARY, "--view"], input=piped, env=viewer, check=True)
+        subprocess.run([BINARY, "--view"], input=piped, env=os.environ | viewer, check=True)
         viewed = read_ply("viewed.ply")
         reference.assert_close(viewed.points, reference.points(depth) * (1, -1, -1))
         assert np.array_equal(viewed.labels, expected)

@@ -178,7 +178,7 @@ INLINE bool fill_flat_block(int filter, const uint8_t *in, const uint8_t *above,
         return false;
     if (filter == FILTER_PAETH && memcmp(out - pixel_size, above - pixel_size, pixel_size) == 0)
         return memcpy(out, above, FLAT_BLOCK);
-    uint8_t last[2] = {out[-pixel_size], out[-1]};
+    uint8_t last[2] = {*(out - pixel_size), *(out - 1)};
     for (size_t i = 0; filter == FILTER_SUB && i < FLAT_BLOCK; i += sizeof last)
         memcpy(out + i, last, sizeof last);
     return filter == FILTER_SUB;
