@@ -133,8 +133,9 @@ static void report_unconverted(Reporter *reporter, const FrameReport *report, co
 {
     const Command *command = reporter->command;
     const char *output = report->info.output;
+    bool is_stream = reporter->is_open_ended && command->settings.source.list;
     /* A list on a pipe may yet replace the file, so there each frame's own message must do. */
-    if (report->leaves_stale_file && !reporter->is_stream && reporter->stale_files++ == 0)
+    if (report->leaves_stale_file && !is_stream && reporter->stale_files++ == 0)
         phrase_add(&reporter->first_stale, "%s", output);
     /* An error that stops the run is not printed here, but once at the end. */
     bool is_error = report->status == FRAME_FAILED ? report->error.kind == ERROR_INPUT
@@ -192,7 +193,6 @@ static bool on_frame(void *context, const FrameReport *report, Error *error)
 Listener reporter_begin(Reporter *reporter, const Plan *plan)
 {
     reporter->is_open_ended = plan->is_open_ended;
-    reporter->is_stream = plan->is_open_ended && !plan->tree;
     reporter->start = clock_seconds();
     if (!reporter->command->quiet && !reporter->command->settings.source.depth)
         reporter->progress = progress_begin(plan->total);

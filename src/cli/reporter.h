@@ -10,7 +10,7 @@
 /* Set `command`, which is borrowed, and zero the rest. */
 typedef struct {
     const Command *command;
-    bool is_open_ended, is_stream;
+    bool is_open_ended;
     const char *recording; /* NULL, or the tree's that is under way */
     size_t recordings;
     Progress progress;

@@ -69,10 +69,9 @@ static bool name_dump_folder(OutputNames *names, FrameInfo *frame, Notes *notes,
 {
     const char *root = names->settings->dump_folder, *name = path_name(frame->depth.name);
     StringPool *pool = names->strings;
-    const char *plain =
-        names->settings->source.depth
-            ? root
-            : pool_format(pool, error, "%s/%.*s", root, (int)(path_suffix(name) - name), name);
+    const char *plain = names->settings->source.depth
+                            ? root
+                            : pool_format(pool, error, "%s/%s", root, path_stem(name).text);
     bool is_taken = true;
     for (int tries = 1; is_taken && (tries == 1 || !names->settings->source.depth); tries++) {
         frame->dump_folder = tries == 1 ? plain : pool_format(pool, error, "%s-%d", plain, tries);

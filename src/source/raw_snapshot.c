@@ -7,7 +7,7 @@
 
 static bool path_beside(Path *beside, const char *path, const char *ending, Error *error)
 {
-    return path_format(beside, error, "%.*s%s", (int)(path_suffix(path) - path), path, ending);
+    return path_format(beside, error, "%s%s", path_stem(path).text, ending);
 }
 
 bool raw_snapshot_is_at(const char *path)

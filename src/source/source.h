@@ -5,8 +5,7 @@
 #include "source/kind.h"
 #include "source/side_images.h"
 
-/* A stream's frame keeps its strings and containers until at least this many more frames have been
- * given. */
+/* A stream's frame keeps its strings and containers for at least this many more frames. */
 enum { SOURCE_FRAMES_KEPT = 2048 };
 
 /* Closed when zeroed. It must not move while open. */
