@@ -356,6 +356,9 @@ def test_a_call_that_loses_its_server_fails_clearly(number):
     server = start_server()
     with merge_under_way() as call:
         os.kill(server, number)
+        if number == signal.SIGSTOP:  # threads run on until one of them has taken the signal
+            threads = list(Path(f"/proc/{server}/task").glob("*/status"))
+            wait_for(lambda: all("State:\tT" in status.read_text() for status in threads))
         Path("late").write_bytes(Path("d.png").read_bytes())
         assert call.wait(60) == 1 and b"--keep-warm has ended or is stuck" in call.stderr.read()
     assert_nothing_was_written()
