@@ -2,7 +2,7 @@
 # make setup test     install what the tests need too, and run them
 # Other targets: lint, check, fuzz, slurm-test, compare, bench, install, uninstall, dist, clean.
 
-VERSION := 1.1.0
+VERSION := 2.0.0-dev
 prefix ?= /usr/local
 PREFIX ?= $(prefix)
 BUILD ?= build
@@ -14,8 +14,11 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 	-Wformat=2 -Wvla -Wno-missing-field-initializers
 LANGUAGE := -std=c11 -D_GNU_SOURCE -Isrc -Icl -DRGBD2PLY_VERSION='"$(VERSION)"'
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread
-LIBRARIES := -lOpenCL -lpng -ljpeg -ltiff -lOpenEXRCore -ldeflate -ljansson -lyaml -lexpat -llz4 -lzstd \
+LIBRARIES = -lOpenCL -lpng -ljpeg -ltiff $(EXR_LIBRARY) -ldeflate -ljansson -lyaml -lexpat -llz4 -lzstd \
 	-lbz2 -lsqlite3 -lm
+# OpenEXRCore came with OpenEXR 3.1. Without it, EXR files are refused by name. This is looked up
+# only when linking, as `setup` may install it first.
+EXR_LIBRARY = $(if $(shell $(COMPILE) -E -dM -x c src/image/exr_library.h | grep HAS_OPENEXR),-lOpenEXRCore)
 
 SOURCES := $(wildcard src/*/*.c)
 KERNELS := $(sort $(wildcard cl/*/*.h cl/*/*.cl))
@@ -65,7 +68,10 @@ setup:
 	if [ -n "$$missing" ]; then \
 	  echo "Installing:$$missing"; \
 	  [ "$$(id -u)" = 0 ] || sudo=sudo; \
-	  $$sudo apt-get update -qq && \
+	  $$sudo apt-get update -qq || exit; \
+	  for package in $(OPTIONAL_PACKAGES); do \
+	    apt-cache show $$package >/dev/null 2>&1 || missing=$$(echo "$$missing" | sed "s/ $$package\b//"); \
+	  done; \
 	  $$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing; \
 	fi
 
@@ -80,6 +86,7 @@ install: $(BINARY)
 	install -D -m 755 -t "$(ROOT)/bin" $(BINARY) samples/meshlab-stdin
 	install -D -m 644 -t "$(ROOT)/share/man/man1" man/rgbd2ply.1
 	install -D -m 644 -t "$(ROOT)/share/man/man5" man/rgbd2ply-formats.5
+	install -D -m 644 -t "$(ROOT)/share/doc/rgbd2ply" man/CHANGELOG.md
 	install -D -m 644 $(BUILD)/completion.bash "$(ROOT)/$(COMPLETION)"
 
 all install: $(BUILD)/completion.bash
@@ -88,7 +95,8 @@ $(BUILD)/completion.bash: $(BINARY)
 
 uninstall:
 	for file in bin/rgbd2ply bin/meshlab-stdin share/man/man1/rgbd2ply.1 \
-		share/man/man5/rgbd2ply-formats.5 $(COMPLETION); do rm -f "$(ROOT)/$$file"; done
+		share/man/man5/rgbd2ply-formats.5 share/doc/rgbd2ply/CHANGELOG.md $(COMPLETION); do \
+		rm -f "$(ROOT)/$$file"; done
 
 dist:
 	@mkdir -p $(BUILD)

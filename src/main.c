@@ -21,7 +21,7 @@ static bool run_with_drivers(Command *command, TempFiles *temp_files, bool *all_
     DeviceClient warm = {0};
     if (command->keep_warm == 0)
         keep_warm_end();
-    if (command->keep_warm > 0 && command->action == ACTION_CONVERT && !command->dry_run &&
+    if (command->keep_warm > 0 && command->action == ACTION_CONVERT && !command->settings.is_dry_run &&
         !command->is_recursive)
         keep_warm_connect(&warm, command);
     /* Block signals until the thread that removes the scratch folder on a signal is running. */
@@ -48,7 +48,7 @@ static bool run_action(Command *command, TempFiles *temp_files, bool *all_succee
         print_brief_help();
         return true;
     case ACTION_VIEW_INPUT:
-        return convert_view_input(command, temp_files, error);
+        return convert_view_input(temp_files, error);
     case ACTION_END_KEEP_WARM:
         keep_warm_end();
         return true;

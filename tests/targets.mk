@@ -14,6 +14,8 @@ PACKAGES_test := $(PACKAGES_suite) $(PACKAGES_peers) python3-pil meshlab xvfb xa
 PACKAGES_lint := clang clang-format clang-tidy shellcheck mypy python3-venv python3-numpy \
 	libcmocka-dev groff-base
 PACKAGES_check := $(PACKAGES_suite) oclgrind
+# Debian 13 has no Oclgrind. Its tests are then reported as skipped.
+OPTIONAL_PACKAGES := oclgrind
 PACKAGES_fuzz := $(PACKAGES_suite) clang libclang-rt-dev
 PACKAGES_slurm-test := slurmctld slurmd slurm-client munge
 PACKAGES_compare := $(PACKAGES_suite)
@@ -141,7 +143,7 @@ lint-kernels: | $(AFTER_SETUP)
 	(cd cl/pack && cat cell.cl record.cl input_fused.cl ../scene/take_readings.cl) | \
 		$(LINT_KERNELS) -DRECORD_BYTES=31
 	(cd cl/scene && cat layout.h table.cl blocks.h readings.cl view.cl allocate.cl integrate.cl \
-		cubes.cl ../track/state.h ../track/*.cl) | \
+		cubes.cl resample.cl witnesses.cl ../track/state.h ../track/*.cl) | \
 		$(LINT_KERNELS) -DBLOCK_ITEMS=64 -DGROUP_ITEMS=64 -DHAS_LENS=0 -DHAS_COLOR=1
 	(cd cl/view && cat splat.h preview.cl shade.cl) | $(LINT_KERNELS)
 

@@ -10,7 +10,7 @@ import pytest
 
 from images import random_frame, save
 from specimens import CUBE, SECOND_CAMERA
-from tool import BINARY, BUILD, ROOT
+from tool import need, BINARY, BUILD, ROOT
 
 JOBS = [
     "d.png c.png",
@@ -39,6 +39,7 @@ FUSING = {
 
 def grind(job):
     """Returns the kernels that ran."""
+    need("oclgrind")
     checks = ["oclgrind", "--data-races", "--check-api", "--log", "log"]
     # Oclgrind takes a 3-D image filled from a buffer as unset, though it reads the right values.
     if "--lut" not in job or os.environ["RGBD2PLY_KERNEL_STYLE"] == "cpu":

@@ -1,6 +1,6 @@
 /*
  * Normals from a least-squares plane through the 9x9 pixels around each, in two passes: lines
- * along the rows, then a line through those down the column. Both stop at a hole or a jump.
+ * along the rows, then a line through those down the column. Both skip holes, and stop at a jump.
  */
 
 /* Pixels on each side. More would average out more noise, and round off more detail. */
@@ -39,13 +39,35 @@ INLINE Floats quotient(Slope slope)
 /* The planes that fitRows fills: the row's slope, and the line's depth at the pixel. */
 enum { ROW_RISE, ROW_RUN, ROW_LEVEL };
 
+/* The depth of the last pixel on the surface, or 0 once a jump has ended it. */
+INLINE Floats last_after(Floats last, Floats next, Truths goes_on)
+{
+    return goes_on ? next : next > 0.0f ? 0.0f : last;
+}
+
+/* For holes: the depth of a neighbour if the row's surface lies on both sides, and else 0. */
+INLINE Floats depth_around(global const float *depth, int u, int v, FrameParams frame)
+{
+    Floats left = 0.0f, right = 0.0f;
+#pragma unroll
+    for (int step = 1; step <= REACH; step++) {
+        left = left > 0.0f ? left : pixels_at(depth, u - step, v, frame);
+        right = right > 0.0f ? right : pixels_at(depth, u + step, v, frame);
+    }
+    return same_surface(left, right, 1.0f, frame.jump) ? left : 0.0f;
+}
+
+/* A hole within a surface gets a line too, so that the pixels above and below it can use its row.
+ */
 kernel PER_PIXEL void fitRows(global const float *depth, global float *rows, FrameParams frame)
 {
     int u = get_global_id(0) * LANES, v = get_global_id(1), plane = frame.width * frame.height;
     if (u >= frame.width)
         return;
     Floats z = pixels_at(depth, u, v, frame);
-    Line line = {1.0f, 0.0f, 0.0f, 0.0f, 0.0f};
+    Line line = {z > 0.0f ? (Floats)1.0f : 0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
+    if (bits_of_any(z > 0.0f ? 0 : (Ints)1))
+        z = z > 0.0f ? z : depth_around(depth, u, v, frame);
 #pragma unroll
     for (int side = -1; side <= 1; side += 2) {
         Floats last = z;
@@ -54,14 +76,14 @@ kernel PER_PIXEL void fitRows(global const float *depth, global float *rows, Fra
             Floats next = pixels_at(depth, u + side * step, v, frame);
             Truths goes_on = same_surface(last, next, 1.0f, frame.jump);
             line_add(&line, goes_on, side * step, next - z);
-            last = goes_on ? next : 0.0f; /* no surface goes on from a hole */
+            last = last_after(last, next, goes_on);
         }
     }
     Slope slope = line_slope(&line);
     store_pixels(slope.rise, rows + ROW_RISE * plane, u, v, frame);
     store_pixels(slope.run, rows + ROW_RUN * plane, u, v, frame);
-    store_pixels(z + (line.z - quotient(slope) * line.t) / line.count, rows + ROW_LEVEL * plane, u,
-                 v, frame);
+    store_pixels(z > 0.0f ? z + (line.z - quotient(slope) * line.t) / line.count : 0.0f,
+                 rows + ROW_LEVEL * plane, u, v, frame);
 }
 
 /* The ray's change per pixel: toward the next pixel, or from the last if the next has no ray. */
@@ -148,12 +170,13 @@ kernel PER_PIXEL void fitNormals(global const float *depth, global const float *
 #pragma unroll
         for (int step = 1; step <= REACH; step++) {
             int row = v + side * step;
-            Floats next = pixels_at(depth, u, row, frame);
+            Floats next = pixels_at(depth, u, row, frame), level = pixels_at(levels, u, row, frame);
+            next = next > 0.0f ? next : level;
             Truths goes_on = same_surface(last, next, 1.0f, frame.jump);
             across.rise = goes_on ? across.rise + pixels_at(rises, u, row, frame) : across.rise;
             across.run = goes_on ? across.run + pixels_at(runs, u, row, frame) : across.run;
-            line_add(&down, goes_on, side * step, pixels_at(levels, u, row, frame) - z);
-            last = goes_on ? next : 0.0f;
+            line_add(&down, goes_on, side * step, level - z);
+            last = last_after(last, next, goes_on);
         }
     }
 

@@ -18,7 +18,7 @@ INLINE int3 corner_offset(uint corner)
 
 /* `links` gets 8 numbers for a block: its own and those of the blocks above it, or SLOT_EMPTY. */
 kernel PER_PIXEL void classifyRows(TABLE_PARAMETERS, global const BlockShape *shapes, uint rows,
-                                   uint min_views, global uint *links, global uint *classes)
+                                   global uint *links, global uint *classes)
 {
     uint row = get_global_id(0), block = row / BLOCK_ROWS, own = row % BLOCK_ROWS, bits = 0;
     if (row >= rows)
@@ -29,7 +29,7 @@ kernel PER_PIXEL void classifyRows(TABLE_PARAMETERS, global const BlockShape *sh
     global const BlockShape *shape = shapes + block;
     for (uint x = 0, i = own * BLOCK_SIDE; x < BLOCK_SIDE; x++, i++)
         bits |= ((shape->distance[i] < 0) << INSIDE | (shape->weight[i] > 0) << SEEN |
-                 (shape->views[i] >= min_views) << TRUSTED)
+                 (shape->views[i] > 0) << TRUSTED)
                 << x;
     classes[row] = bits;
 }
@@ -116,7 +116,7 @@ INLINE float4 color_share(global const BlockColor *colors, Voxel voxel, float sh
                             : 0.0f;
 }
 
-/* A vertex is a record of a position and TYPE_BGR0. `colors` may be null. */
+/* `colors` may be null. */
 kernel PER_PIXEL void writeVertices(global const uint *links, global const uint *shares,
                                     global const uint2 *firsts, uint rows, global const int4 *cells,
                                     global const BlockShape *shapes,
@@ -139,7 +139,8 @@ kernel PER_PIXEL void writeVertices(global const uint *links, global const uint 
         float3 place = (convert_float3(cells[a.block].xyz) * BLOCK_SIDE + within) * voxel_size;
         float4 sum = colors ? color_share(colors, a, 1.0f - t) + color_share(colors, b, t) : 0.0f;
         uint3 rgb = sum.w > 0.0f ? convert_uint3(sum.xyz / sum.w + 0.5f) : uncolored;
-        *vertices++ = (uint4)(as_uint3(place), rgb.z | rgb.y << 8 | rgb.x << 16);
+        uint views = min(shapes[a.block].views[a.index], shapes[b.block].views[b.index]);
+        *vertices++ = (uint4)(as_uint3(place), rgb.z | rgb.y << 8 | rgb.x << 16 | views << 24);
     }
 }
 

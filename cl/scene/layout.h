@@ -19,9 +19,12 @@ enum { FRACTION_BITS = 24, NORMAL_ONE = 1 << 20 };
  */
 enum { LABELLED_INDEX_BITS = 24, LABELLED_INDEX_MASK = (1 << LABELLED_INDEX_BITS) - 1 };
 
-/* A voxel is a cell's index, its number of points, and then this many sums of 64 bits. */
-enum { SUM_PLACE = 0, SUM_COLOR = 3, SUM_NORMAL = 6 };
-#define VOXEL_SUMS(has_normals) ((has_normals) ? 10U : 6U) /* the tenth is padding */
+/*
+ * A voxel is a cell's index, its number of points, and then this many sums of 64 bits. Points that
+ * no colour camera saw are counted, and add nothing to the colour.
+ */
+enum { SUM_PLACE = 0, SUM_COLOR = 3, SUM_UNCOLORED = 6, SUM_NORMAL = 7 };
+#define VOXEL_SUMS(has_normals) ((has_normals) ? 10U : 7U)
 #define VOXEL_WORDS(has_normals) (4 + 2 * VOXEL_SUMS(has_normals))
 /* The size of a Share; see voxels.cl. */
 #define SHARE_WORDS(has_normals) ((has_normals) ? 12U : 8U)

@@ -7,7 +7,8 @@
 
 /*
  * A share sums up to SHARE_POINTS_MAX points of one cell, so that places and normals fit in 32 bits
- * and colours in 16. Its first four words are a key for insert.cl.
+ * and colours in 16. A byte counts them, and the next those that are uncoloured. Its first four
+ * words are a key for insert.cl.
  */
 enum { SHARE_CELL = 0, SHARE_COUNT_RED = 3, SHARE_PLACE, SHARE_GREEN_BLUE = 7, SHARE_NORMAL };
 #define SHARE_SIZE SHARE_WORDS(NORMAL_TYPE)
@@ -48,8 +49,9 @@ INLINE void make_share(INPUT_PARAMETERS, Cell cell, const BatchParams *batch, ui
     share_axis(record, label, is_point, batch, 0, share);
     share_axis(record, label, is_point, batch, 1, share);
     share_axis(record, label, is_point, batch, 2, share);
-    uint color = COLOR_TYPE ? record[COLOR_OFFSET / 4 % RECORD_WORDS] : 0;
-    share[SHARE_COUNT_RED] = is_point ? 1 | (color & 0xFF) << 16 : 0;
+    uint color = COLOR_TYPE && status == PIXEL_KEPT ? record[COLOR_OFFSET / 4 % RECORD_WORDS] : 0;
+    share[SHARE_COUNT_RED] =
+        is_point ? 1 | (status == PIXEL_UNCOLORED) << 8 | (color & 0xFF) << 16 : 0;
     share[SHARE_GREEN_BLUE] = is_point ? (color >> 8 & 0xFF) | (color & 0xFF0000) : 0;
 }
 
@@ -60,6 +62,8 @@ INLINE long part_of(global const uint *share, int sum)
 {
     if (sum < SUM_COLOR)
         return share[SHARE_PLACE + sum - SUM_PLACE];
+    if (sum == SUM_UNCOLORED)
+        return share[SHARE_COUNT_RED] >> 8 & 0xFF;
     if (sum >= SUM_NORMAL)
         return (int)share[SHARE_NORMAL + sum - SUM_NORMAL];
     return sum == SUM_COLOR       ? share[SHARE_COUNT_RED] >> 16

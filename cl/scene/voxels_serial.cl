@@ -19,7 +19,7 @@ typedef union {
 /* Adds a point to the cache's share, or replaces that. Hits are unpredictable, so no branches. */
 INLINE global Share *add_to_cache(Share *held, const Share *point, global Share *evicted)
 {
-    uint count = held->words[SHARE_COUNT_RED] & 0xFFFF;
+    uint count = held->words[SHARE_COUNT_RED] & 0xFF;
     uint is_hit =
         (((held->first_pair ^ point->first_pair) | (held->words[2] ^ point->words[2])) == 0) &
         (count < SHARE_POINTS_MAX);
@@ -97,7 +97,7 @@ INLINE void add_run(TABLE_PARAMETERS, global const Share *shares, uint length)
     for (uint i = 0; i < count; i++) {
         global const uint *share = shares[own[i]].words;
         global uint *voxel = find_or_make(TABLE, share, homes[i]);
-        uint points = share[SHARE_COUNT_RED] & 0xFFFF;
+        uint points = share[SHARE_COUNT_RED] & 0xFF;
         if ((voxel[3] += points) < points)
             atomic_inc(&counters[TABLE_OVERFLOWED]);
 #pragma unroll

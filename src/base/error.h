@@ -15,7 +15,8 @@ typedef enum {
 /* The message reads "FILE: cause; remedy". */
 typedef struct {
     ErrorKind kind;
-    bool out_of_memory; /* so fewer jobs may help */
+    bool out_of_memory;   /* so fewer jobs may help */
+    bool is_disk_failure; /* so no other recording would fare better */
     char message[5120];
 } Error;
 

@@ -182,6 +182,17 @@ static void read_title(Parser *parser, Atom *atom)
     set_title(parser, title, false);
 }
 
+/* A symbol outside ASCII that stands before a number, such as a typeset minus, may change it. */
+static bool is_typeset_sign(const Atom *atom)
+{
+    Atom next;
+    const char *rest = atom->text;
+    while ((unsigned char)*rest > 127)
+        rest++;
+    return rest > atom->text && (isdigit((unsigned char)*rest) || *rest == '.' ||
+                                 (!*rest && next_atom(atom->end, &next) && next.count > 0));
+}
+
 static void read_line(Parser *parser, const char *line)
 {
     bool wants_value = false, has_value = false;
@@ -197,13 +208,14 @@ static void read_line(Parser *parser, const char *line)
             add_numbers(parser, &atom);
             wants_value = false;
             has_value = true;
-        } else if (has_value && parser->values && strchr("*/+-^", atom.text[0])) {
+        } else if (has_value && parser->values &&
+                   (strchr("*/+-^", atom.text[0]) || is_typeset_sign(&atom))) {
             /* "525 / 2" must not pass for 525. */
             json_decref(parser->values);
             parser->values = NULL;
             atom.end = store_text(parser, parser->key, atom);
         } else if (!*words_squeeze(atom.text).text &&
-                   !(wants_value && words_match(atom.text, "-"))) {
+                   !(wants_value && (words_match(atom.text, "-") || is_typeset_sign(&atom)))) {
             continue; /* a rule, a bullet or other markup */
         } else if (wants_value && !atom.is_assigned) {
             if (*atom.end == '(') /* np.array( */

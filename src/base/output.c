@@ -41,6 +41,7 @@ static bool fail_writing(const Output *output, Error *error)
         kind = ERROR_FATAL;
     error_set(error, cause == EPIPE ? ERROR_CLOSED_PIPE : kind, "%s: cannot write it: %s; %s",
               output->label, strerror(cause), remedy(cause));
+    error->is_disk_failure = is_disk && kind == ERROR_FATAL;
     return false;
 }
 

@@ -101,6 +101,32 @@ bool path_is_same_file(const char *first, const char *second)
            a.st_ino == b.st_ino;
 }
 
+static bool has_parent_part(const char *path)
+{
+    for (const char *at = path; (at = strstr(at, "..")); at++)
+        if ((at == path || at[-1] == '/') && (at[2] == '/' || at[2] == '\0'))
+            return true;
+    return false;
+}
+
+bool path_stays_in(const char *folder, const char *path)
+{
+    size_t length = strlen(folder);
+    if (strncmp(path, folder, length) == 0 && (path[length] == '/' || !*path_name(folder)) &&
+        !has_parent_part(path + length))
+        return true;
+    /* Otherwise the folder must be reached after the last "..", perhaps under another name. */
+    Path start;
+    snprintf(start.text, sizeof start.text, "%s", path);
+    for (char *slash;
+         (slash = strrchr(start.text, '/')) && !has_parent_part(path + (slash - start.text));) {
+        *slash = '\0';
+        if (path_is_same_file(*start.text ? start.text : "/", folder))
+            return true;
+    }
+    return false;
+}
+
 bool path_hash_version(const char *path, uint64_t *hash)
 {
     struct stat status;

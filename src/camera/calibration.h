@@ -34,6 +34,7 @@ typedef struct {
     Camera modes[CAMERA_MODES_MAX];
     int count;
     bool is_realsense;
+    bool fits_any_shape; /* the default camera is scaled by the width alone */
     /* Empty, unless the modes are different cameras, of which the user may have to pick one. */
     char names[CAMERA_MODES_MAX][CAMERA_NAME_SIZE];
 } Sensor;
@@ -55,9 +56,10 @@ void sensor_apply_region(Sensor *sensor, const Region *region);
 /* Where a depth scale came from, which decides when it applies. */
 typedef enum {
     SCALE_FROM_PRESET,
-    SCALE_FROM_FILE,  /* applies to integer depth only, like a preset's */
-    SCALE_FROM_BOP,   /* applies to float depth too */
-    SCALE_FROM_LAYOUT /* assumed, because the folder looks like TUM's */
+    SCALE_FROM_FILE, /* applies to integer depth only, like a preset's */
+    SCALE_FROM_BOP,  /* applies to float depth too */
+    SCALE_FROM_ROS,  /* for integer depth, and floats are metres by the same convention */
+    SCALE_ASSUMED    /* because the folder looks like TUM's, or two cameras like a RealSense's */
 } ScaleOrigin;
 
 typedef struct {
@@ -71,10 +73,11 @@ typedef struct {
     bool states_views;  /* it tells whether an image is aligned, so the images' names do not */
 
     /* About the file: */
-    bool is_picked;   /* a name has picked one of its cameras */
-    bool is_doubtful; /* so little says "camera" in it that only its name can confirm that */
-    bool is_fisheye;  /* loading failed because the lens is a fisheye */
-    bool holds_none;  /* loading failed because no key spells a camera */
+    bool is_picked;     /* a name has picked one of its cameras */
+    bool is_doubtful;   /* so little says "camera" in it that only its name can confirm that */
+    bool is_fisheye;    /* loading failed because the lens is a fisheye */
+    bool holds_none;    /* loading failed because no key spells a camera */
+    bool spells_camera; /* some key does, even if loading failed */
 } Calibration;
 
 typedef struct {
@@ -87,6 +90,8 @@ typedef struct {
 /* NULL past the last. The first is the default. */
 const Preset *preset_at(size_t index);
 const Preset *preset_named(const char *name);
+/* The sensor that an image's size identifies, or NULL. */
+const Preset *preset_of_size(int width, int height);
 Calibration preset_calibration(const Preset *preset);
 
 /* Overwrites the parts of `calibration` that `later` states. */

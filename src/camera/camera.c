@@ -132,6 +132,11 @@ const char *camera_from_numbers(const double *values, size_t count, Camera *came
     return problem;
 }
 
+Camera camera_centred(int width, int height, double focal)
+{
+    return (Camera){width, height, focal, focal, (width - 1) / 2.0, (height - 1) / 2.0};
+}
+
 Camera camera_resized(const Camera *camera, int width, int height)
 {
     double across = (double)width / camera->width, down = (double)height / camera->height;

@@ -50,6 +50,8 @@ const char *camera_from_matrix(const double matrix[9], Camera *camera);
 const char *camera_from_numbers(const double *values, size_t count, Camera *camera);
 /* True if pixels with these focal lengths are nearly square, as real ones are. */
 bool focal_lengths_agree(double fx, double fy);
+/* A pinhole with square pixels, and its principal point in the middle. */
+Camera camera_centred(int width, int height, double focal);
 /* The same camera for an image of another size, pixel centres kept. */
 Camera camera_resized(const Camera *camera, int width, int height);
 /* The same camera for the part of its image that starts at this column and row. */

@@ -53,6 +53,17 @@ static const Camera *find_mode(const Sensor *sensor, const Image *image)
     return similar;
 }
 
+bool calibration_may_fit(const Calibration *calibration, const Image *depth)
+{
+    const Sensor *sensors[] = {&calibration->depth, &calibration->color};
+    for (size_t i = 0; i < COUNT_OF(sensors); i++) {
+        const Camera *mode = find_mode(sensors[i], depth);
+        if (count_made_for(sensors[i], depth) > 0 || (mode && mode->width))
+            return true;
+    }
+    return false;
+}
+
 /* Lists those that fit, or all if none does. */
 static bool fail_alternatives(const Sensor *sensor, const Image *image, Error *error)
 {
@@ -84,6 +95,11 @@ bool sensor_fit(const Sensor *sensor, const Image *image, Camera *camera, Notes 
                 Error *error)
 {
     const Camera *mode = find_mode(sensor, image);
+    if (sensor->fits_any_shape) {
+        *camera = camera_centred(image->width, image->height,
+                                 sensor->modes->fx * image->width / sensor->modes->width);
+        return true;
+    }
     if (!mode)
         return (sensor_has_alternatives(sensor) ? fail_alternatives : fail_size)(sensor, image,
                                                                                  error);
@@ -97,17 +113,19 @@ bool sensor_fit(const Sensor *sensor, const Image *image, Camera *camera, Notes 
         if (sized.width && same_aspect(sized.width, sized.height, image->width, image->height))
             mode = &sized;
         else
-            notes_add(notes, NOTE_WARNING,
-                      "%s: the principal point is far from the middle of a %dx%d image; is the "
-                      "calibration for another size?",
-                      sensor->source, image->width, image->height);
+            notes_doubt(
+                notes, 0,
+                "%s: the principal point is far from the middle of a %dx%d image, as if it were "
+                "for another size; state its width and height in the file, give --intrinsics",
+                sensor->source, image->width, image->height);
     }
     if (sensor->is_realsense && image->width == 256 && image->height == 144 &&
         (mode->is_crop || mode->width > 256))
-        notes_add(notes, NOTE_WARNING,
-                  "a RealSense's 256x144 image is a crop of 1920x1080 in one mode, and a whole "
-                  "view after decimation: it is taken as %s; if that is wrong, give --intrinsics",
-                  mode->is_crop ? "the crop" : "a whole view");
+        notes_doubt(
+            notes, 0,
+            "%s: a RealSense's 256x144 image is a crop of 1920x1080 in one mode, and a whole "
+            "view after decimation, and this one would be taken as %s; give --intrinsics",
+            image->label, mode->is_crop ? "the crop" : "a whole view");
     if (fits_unscaled(mode, image))
         return true;
     *camera = camera_resized(mode, image->width, image->height);
@@ -160,14 +178,21 @@ void calibration_settle_views(Calibration *calibration, const Image *depth, cons
         calibration_align_depth(calibration);
     } else if (color && is_called_aligned(color->label) && color->width == depth->width &&
                color->height == depth->height) {
-        notes_add(notes, NOTE_WARNING,
-                  "the colour's name says aligned, so the depth camera applies to both; if it was "
-                  "the depth that was aligned, add --aligned");
+        /* Where both cameras have this size, people also call a pair that is aligned to colour so.
+         */
+        if (has_color_size && own && !camera_equals(own, other) &&
+            !words_contain(color->label, "to_depth|todepth|2depth"))
+            notes_doubt(notes, 0,
+                        "%s: its name says aligned, but not to which camera; add --aligned if the "
+                        "depth was aligned to the colour, give --camera %s#depth if the colour was",
+                        color->label, calibration->depth.source);
+        else
+            notes_add(notes, NOTE_INFO,
+                      "the colour's name says aligned, so the depth camera applies to both");
         drop_color_camera(calibration);
     } else if (has_color_size && !may_be_scaled && !count_made_for(&calibration->depth, depth)) {
-        notes_add(notes, own ? NOTE_WARNING : NOTE_INFO,
-                  "the depth has the colour camera's size, so it is taken as aligned to that%s",
-                  own ? "; confirm it with --aligned, or give --intrinsics" : "");
+        notes_add(notes, NOTE_INFO,
+                  "the depth has the colour camera's size, so it is taken as aligned to that");
         calibration_align_depth(calibration);
     } else if (own && other && camera_equals(own, other) &&
                sensor_has_alternatives(&calibration->depth)) {

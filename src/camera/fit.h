@@ -8,6 +8,8 @@
 bool sensor_fit(const Sensor *sensor, const Image *image, Camera *camera, Notes *notes,
                 Error *error);
 
+/* False if no camera of the calibration is for an image of this shape. */
+bool calibration_may_fit(const Calibration *calibration, const Image *depth);
 /* Leaves one camera for both images: the colour camera, if there is one. */
 void calibration_align_depth(Calibration *calibration);
 /*

@@ -40,9 +40,25 @@ const Preset *preset_named(const char *name)
     return NULL;
 }
 
+const Preset *preset_of_size(int width, int height)
+{
+    static const struct {
+        int width, height;
+        const char *name;
+    } sizes[] = {
+        {640, 480, "kinect"}, {320, 240, "kinect"}, {80, 60, "kinect"}, {512, 424, "kinect2"}};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        if (sizes[i].width == width && sizes[i].height == height)
+            return preset_named(sizes[i].name);
+    return NULL;
+}
+
 Calibration preset_calibration(const Preset *preset)
 {
-    return (Calibration){.depth = {.source = preset->name, .modes = {preset->camera}, .count = 1},
+    return (Calibration){.depth = {.source = preset->name,
+                                   .modes = {preset->camera},
+                                   .count = 1,
+                                   .fits_any_shape = preset == presets},
                          .encoding = preset->encoding,
                          .depth_scale = preset->depth_scale};
 }

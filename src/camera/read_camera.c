@@ -71,13 +71,7 @@ static bool read_centre(CameraKeys *keys, Camera *camera, Error *error)
             !node_number(use(keys, FIELD_CY, "cy"), &pair[1], error))
             return false;
     } else {
-        Node centre = use(keys, FIELD_CENTRE, "");
-        node_peek_numbers(centre, pair, 2);
-        if (strcmp(centre.key, "PrincipalPoint") == 0)
-            notes_add(keys->notes, NOTE_WARNING,
-                      "%s: if it comes from MATLAB, which counts pixels from 1, give --intrinsics "
-                      "with 1 taken off cx and cy",
-                      centre.label);
+        node_peek_numbers(use(keys, FIELD_CENTRE, ""), pair, 2);
     }
     /* The files of NeRF programs put the first pixel's centre at (0.5, 0.5). */
     const Key *fx = find(keys, FIELD_FX);
@@ -87,12 +81,27 @@ static bool read_centre(CameraKeys *keys, Camera *camera, Error *error)
     return true;
 }
 
+/* MATLAB's cameraIntrinsics and cameraParameters have these properties, in just this spelling. */
+static bool is_from_matlab(const CameraKeys *keys)
+{
+    json_t *object = keys->index->keys[keys->mark->parent].node.value;
+    return json_object_get(object, "PrincipalPoint") && json_object_get(object, "FocalLength");
+}
+
 static bool read_pinhole(CameraKeys *keys, Camera *camera, Error *error)
 {
     const Key *matrix = find(keys, FIELD_MATRIX);
-    if (matrix && (!matrix->meaning.is_vague || !find(keys, FIELD_FX)))
-        return read_matrix(key_use(keys->index, matrix), camera, error);
-    return read_focal_lengths(keys, camera, error) && read_centre(keys, camera, error);
+    bool ok = matrix && (!matrix->meaning.is_vague || !find(keys, FIELD_FX))
+                  ? read_matrix(key_use(keys->index, matrix), camera, error)
+                  : read_focal_lengths(keys, camera, error) && read_centre(keys, camera, error);
+    if (ok && is_from_matlab(keys)) {
+        notes_add(keys->notes, NOTE_INFO,
+                  "%s: MATLAB counts pixels from 1, so 1 is taken off cx and cy",
+                  keys->mark->node.label);
+        camera->cx -= 1;
+        camera->cy -= 1;
+    }
+    return ok;
 }
 
 /* In a file with one camera, its only width or height counts wherever it stands. */
@@ -198,10 +207,10 @@ static bool read_lens_list(CameraKeys *keys, Node list, Lens *lens, Error *error
     bool is_known = lens_from_coefficients(values, count, lens);
     if (count == 4 && fmax(fabs(values[LENS_P1]), fabs(values[LENS_P2])) > TANGENTIAL_MAX &&
         !find(keys, FIELD_MODEL))
-        notes_add(keys->notes, NOTE_WARNING,
-                  "%s: key '%s' is read as k1, k2, p1, p2, but looks like a fisheye's k1 to k4, "
-                  "which is not supported",
-                  list.label, list.key);
+        notes_doubt(keys->notes, STATED_LENS,
+                    "%s: key '%s' looks like a fisheye's k1 to k4, which is not supported; "
+                    "undistort the images, give k1, k2, p1, p2 as --distortion",
+                    list.label, list.key);
     return is_known || count < LENS_TERMS ||
            fail(error,
                 "%s: key '%s': a lens model with %zu coefficients (thin prism or tilted) is not "

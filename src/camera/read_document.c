@@ -161,7 +161,7 @@ static bool read_color_camera(Reader *reader, const Cameras *colors, Error *erro
     Calibration *calibration = reader->calibration;
     if (calibration->depth_scale == 0) {
         calibration->depth_scale = 1000;
-        calibration->scale_origin = SCALE_FROM_PRESET;
+        calibration->scale_origin = SCALE_ASSUMED;
     }
     return read_sensor(reader, colors, &calibration->color, error) &&
            extrinsics_from_keys(&reader->index, *colors->marks, calibration, error);
@@ -237,6 +237,7 @@ static bool read_cameras(Reader *reader, bool is_picked, Error *error)
             node_member(root, "depthShift|essential").value ? " (for iai_kinect2, name the folder)"
                                                             : "");
     }
+    calibration->spells_camera = true;
     if (!read_sensor(reader, &chosen, &calibration->depth, error) ||
         !read_scale(reader, &chosen, error))
         return false;
@@ -269,7 +270,7 @@ bool calibration_from_document(Node root, const char *name, Calibration *calibra
               read_cameras(&reader, name != NULL, error);
     calibration->is_picked = ok && name;
     if (ok)
-        keys_warn_of_unused(root, &reader.index.used, notes);
+        keys_doubt_unused(root, &reader.index.used, notes);
     key_index_free(&reader.index);
     return ok;
 }

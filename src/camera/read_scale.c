@@ -60,9 +60,9 @@ bool scale_from_keys(KeyIndex *index, const Key *mark, Calibration *calibration,
                   "%s: key '%s' is read as BOP has it: %g mm a unit of an integer image",
                   node.label, node.key, value);
     if (words_contain(node.key, "unit") && value > MILLIMETRES_PER_UNIT_MAX && value != 1000)
-        notes_add(notes, NOTE_WARNING,
-                  "%s: key '%s' is read as units a metre; if it is micrometres a unit, give "
-                  "--depth-scale %g",
-                  node.label, node.key, 1e6 / value);
+        notes_doubt(notes, STATED_UNIT,
+                    "%s: key '%s' may be units a metre or micrometres a unit; give --depth-scale "
+                    "%g for the first or %g for the second",
+                    node.label, node.key, value, 1e6 / value);
     return true;
 }

@@ -14,27 +14,33 @@
 /* Metres. A chosen margin: above real baselines, and below the same given in millimetres. */
 #define BASELINE_MAX 2
 
-static Camera assume_kinect(const Image *image, bool focal_given, Notes *notes)
+/* With no camera anywhere, only the image's size can tell which sensor took it. */
+static bool assume_camera(Rig *rig, Sensor *sensor, const CameraChoices *choices,
+                          const Image *depth, Error *error)
 {
-    const Camera *kinect = &preset_at(0)->camera;
-    double focal = kinect->fx * image->width / kinect->width;
-    if (!focal_given && (image->width != kinect->width || image->height != kinect->height))
-        notes_add(notes, NOTE_WARNING,
-                  "no camera given, and a Kinect frame is 640 wide and 480 high, not %dx%d: the "
-                  "focal length of %g is a guess; give --camera, --intrinsics or --focal",
-                  image->width, image->height, focal);
-    return (Camera){
-        .fx = focal, .fy = focal, .cx = (image->width - 1) / 2.0, .cy = (image->height - 1) / 2.0};
+    const Preset *preset = preset_of_size(depth->width, depth->height);
+    if (!preset && !(choices->stated & STATED_AS_GIVEN))
+        return fail(error,
+                    "%s: nothing states its camera, and %dx%d is no Kinect's size; give --focal F "
+                    "in pixels or as in 90deg, --intrinsics FX,FY,CX,CY or --camera FILE, or "
+                    "--camera kinect for a Kinect's field of view",
+                    depth->label, depth->width, depth->height);
+    *sensor = preset_calibration(preset ? preset : preset_at(0)).depth;
+    rig->source = sensor->fits_any_shape ? "kinect, assumed" : "kinect2, assumed";
+    rig->camera_assumed = true;
+    return true;
 }
 
-static void apply_flags(const CameraFlags *flags, Camera *camera)
+static void apply_flags(const CameraFlags *flags, int width, Camera *camera)
 {
     const double *k = flags->intrinsics;
     if (flags->has_intrinsics)
         *camera = (Camera){.fx = k[0], .fy = k[1], .cx = k[2], .cy = k[3], .lens = camera->lens};
-    if (flags->focal > 0) {
-        camera->fx = flags->focal;
-        camera->fy = copysign(flags->focal, camera->fy);
+    double focal =
+        flags->field_of_view > 0 ? width / (2 * tan(flags->field_of_view / 2)) : flags->focal;
+    if (focal > 0) {
+        camera->fx = focal;
+        camera->fy = copysign(focal, camera->fy);
     }
     if (flags->has_lens)
         camera->lens = flags->lens;
@@ -54,7 +60,7 @@ static bool resolve_camera(const Sensor *sensor, const CameraFlags *flags, const
     } else if (sensor->count && !sensor_fit(sensor, image, camera, notes, error)) {
         return false;
     }
-    apply_flags(flags, camera);
+    apply_flags(flags, image->width, camera);
     camera->width = image->width;
     camera->height = image->height;
 
@@ -65,10 +71,11 @@ static bool resolve_camera(const Sensor *sensor, const CameraFlags *flags, const
                     image->label, camera->cx, camera->cy,
                     sensor->count && !flags->has_intrinsics ? sensor->source : "the intrinsics",
                     image->width, image->height);
-    if (camera->fx < image->width / WIDTH_PER_FOCAL_MAX)
-        notes_add(notes, NOTE_WARNING,
-                  "a focal length of %g makes the view over 160 degrees wide; it must be in pixels",
-                  camera->fx);
+    if (camera->fx < image->width / WIDTH_PER_FOCAL_MAX && flags->field_of_view == 0)
+        notes_doubt(notes, 0,
+                    "%s: a focal length of %g makes the view over 160 degrees wide; give it in "
+                    "pixels, or as an angle such as 90deg",
+                    image->label, camera->fx);
     return true;
 }
 
@@ -94,33 +101,23 @@ static bool resolve_color(Rig *rig, const Calibration *stated, const CameraFlags
 
     rig->color_source = COLOR_SECOND_CAMERA;
     if (!has_camera)
-        notes_add(notes, NOTE_WARNING,
-                  "no colour camera given: it takes the depth camera's intrinsics; give "
-                  "--color-camera or --color-intrinsics");
+        notes_doubt(notes, 0,
+                    "%s: nothing states the intrinsics of its camera; give --color-camera or "
+                    "--color-intrinsics",
+                    color->label);
     if (stated->has_extrinsics)
         rig->depth_to_color = stated->depth_to_color;
-    else
-        notes_add(notes, NOTE_WARNING,
-                  "no --extrinsics given: the colour camera is taken to stand where the depth "
-                  "camera does; if the depth is aligned to the colour, add --aligned");
+    else if (stated->color.count && stated->depth.count &&
+             !camera_equals(stated->depth.modes, stated->color.modes))
+        notes_doubt(notes, STATED_COLOR_CAMERA,
+                    "%s states two cameras, but not where the colour's stands; add --aligned if "
+                    "the depth is aligned to the colour, give --extrinsics if it is not",
+                    stated->color.source);
     if (transform_distance(&rig->depth_to_color) > BASELINE_MAX)
-        notes_add(notes, NOTE_WARNING, "the cameras are %g m apart; extrinsics must be in metres",
-                  transform_distance(&rig->depth_to_color));
+        notes_doubt(notes, 0,
+                    "%s: its camera stands %g m from the depth's; give the extrinsics in metres",
+                    color->label, transform_distance(&rig->depth_to_color));
     return resolve_camera(&stated->color, flags, color, &rig->color, notes, error);
-}
-
-static void warn_of_scale(const Calibration *stated, bool floats, Notes *notes)
-{
-    if (stated->scale_origin == SCALE_FROM_LAYOUT && !floats)
-        notes_add(notes, NOTE_WARNING,
-                  "nothing states the depth's unit: %g a metre is assumed, as the folder has TUM's "
-                  "lists; give --depth-scale 5000 if that is right, or 1000 for millimetres",
-                  stated->depth_scale);
-    if (stated->scale_origin == SCALE_FROM_FILE && stated->depth_scale > 1 && floats)
-        notes_add(notes, NOTE_INFO,
-                  "floats are taken as metres, and the calibration's depth scale is not used; give "
-                  "--depth-scale %g if it applies",
-                  stated->depth_scale);
 }
 
 /* A calibration's scale is that of its camera's own images, so it does not apply to these. */
@@ -137,7 +134,7 @@ static bool resolve_rendered_depth(Rig *rig, const Calibration *stated, double f
 }
 
 static bool resolve_depth_model(Rig *rig, const Calibration *stated, double flag,
-                                const Image *depth, Notes *notes, Error *error)
+                                const Image *depth, Error *error)
 {
     if (stated->encoding == ENCODING_INVERSE || stated->encoding == ENCODING_RGB24)
         return resolve_rendered_depth(rig, stated, flag, depth, error);
@@ -146,10 +143,12 @@ static bool resolve_depth_model(Rig *rig, const Calibration *stated, double flag
     rig->encoding = stated->encoding ? stated->encoding : ENCODING_LINEAR;
     rig->depth_shift = stated->depth_shift;
     rig->depth_scale = flag > 0 ? flag : in_metres ? 1 : stated->depth_scale;
-    if (flag == 0 && !encoding_is_disparity(rig->encoding))
-        warn_of_scale(stated, floats, notes);
-    rig->scale_assumed = rig->depth_scale == 0;
-    if (rig->scale_assumed)
+    rig->scale_assumed =
+        flag == 0 && rig->encoding == ENCODING_LINEAR &&
+        (in_metres || stated->depth_scale == 0 || stated->scale_origin == SCALE_ASSUMED);
+    rig->is_metres_by_ros = in_metres && stated->scale_origin == SCALE_FROM_ROS;
+    rig->integer_scale = stated->scale_origin == SCALE_FROM_FILE ? stated->depth_scale : 0;
+    if (rig->depth_scale == 0)
         rig->depth_scale = preset_at(0)->depth_scale;
     if (depth->type == SAMPLE_F32 && rig->encoding != ENCODING_LINEAR)
         return fail(error, "%s: floats cannot be encoded depth; add --depth-encoding linear",
@@ -168,7 +167,7 @@ static void obey_aligned(Calibration *stated, const CameraFlags *flags, const Im
                                  {{image->width, image->height, .lens = stated->color.modes->lens}},
                                  1};
     for (int i = 0; i < stated->color.count; i++)
-        apply_flags(flags, &stated->color.modes[i]);
+        apply_flags(flags, image->width, &stated->color.modes[i]);
     if (!stated->color.count && stated->depth.count && !sensor_has_alternatives(&stated->depth))
         notes_add(notes, NOTE_INFO,
                   "--aligned: %s states one camera, which is taken as the colour's",
@@ -187,18 +186,26 @@ bool rig_resolve(Rig *rig, const Calibration *found, const CameraChoices *choice
         calibration_settle_views(&stated, depth, color, notes);
     const CameraFlags *color_flags = choices->aligned ? &(CameraFlags){0} : &choices->color;
     const CameraFlags *flags = &choices->depth;
-    bool focal_given = flags->has_intrinsics || flags->focal > 0;
-    *rig = (Rig){.source = flags->has_intrinsics ? "--intrinsics"
-                           : focal_given         ? "--focal"
-                           : stated.depth.count  ? stated.depth.source
-                                                 : "kinect, assumed",
-                 .camera_assumed = !focal_given && !stated.depth.count,
+    *rig = (Rig){.source = flags->has_intrinsics     ? "--intrinsics"
+                           : flags_give_focal(flags) ? "--focal"
+                                                     : stated.depth.source,
+                 .depth = camera_centred(depth->width, depth->height, 1),
                  .depth_to_color = transform_identity()};
-    if (!stated.depth.count)
-        rig->depth = assume_kinect(depth, focal_given, notes);
-    return resolve_camera(&stated.depth, flags, depth, &rig->depth, notes, error) &&
-           resolve_depth_model(rig, &stated, choices->depth_scale, depth, notes, error) &&
-           (!color || resolve_color(rig, &stated, color_flags, depth, color, notes, error));
+    return (stated.depth.count || flags_give_focal(flags) ||
+            assume_camera(rig, &stated.depth, choices, depth, error)) &&
+           resolve_camera(&stated.depth, flags, depth, &rig->depth, notes, error) &&
+           resolve_depth_model(rig, &stated, choices->depth_scale, depth, error) &&
+           (!color || resolve_color(rig, &stated, color_flags, depth, color, notes, error)) &&
+           notes_settle(notes, choices->stated, error);
+}
+
+bool rig_needs_defaults(const Calibration *found, const CameraChoices *choices)
+{
+    Calibration stated = *found;
+    calibration_overlay(&stated, &choices->calibration);
+    bool has_unit = choices->depth_scale > 0 || stated.encoding > ENCODING_LINEAR ||
+                    (stated.depth_scale > 0 && stated.scale_origin != SCALE_ASSUMED);
+    return !has_unit || !(stated.depth.count || flags_give_focal(&choices->depth));
 }
 
 static uint64_t hash_sensor(uint64_t hash, const Sensor *sensor, const CameraFlags *flags)
@@ -206,7 +213,7 @@ static uint64_t hash_sensor(uint64_t hash, const Sensor *sensor, const CameraFla
     int count = sensor->count && !flags->has_intrinsics ? sensor->count : 1;
     for (int i = 0; i < count; i++) {
         Camera camera = sensor->count ? sensor->modes[i] : preset_at(0)->camera;
-        apply_flags(flags, &camera);
+        apply_flags(flags, 1, &camera);
         hash = hash_numbers(hash, (double[]){camera.fx, camera.fy, camera.cx, camera.cy}, 4);
         hash = hash_numbers(hash, camera.lens.terms, LENS_TERMS) + camera.lens.radial_first;
     }

@@ -9,15 +9,22 @@
 typedef struct {
     bool has_intrinsics, has_lens;
     double intrinsics[4]; /* fx, fy, cx, cy */
-    double focal;         /* 0 if not given */
+    double focal;         /* in pixels; 0 if not given */
+    double field_of_view; /* in its place: radians across the width */
     Lens lens;
 } CameraFlags;
+
+static inline bool flags_give_focal(const CameraFlags *flags)
+{
+    return flags->has_intrinsics || flags->focal > 0 || flags->field_of_view > 0;
+}
 
 typedef struct {
     Calibration calibration; /* --camera, --color-camera, --extrinsics and --depth-encoding */
     CameraFlags depth, color;
     double depth_scale; /* 0 if not given */
     bool aligned;       /* the depth is in the colour camera's view */
+    unsigned stated;    /* for notes_settle */
 } CameraChoices;
 
 typedef enum {
@@ -35,12 +42,19 @@ typedef struct {
     Transform depth_to_color;
     DepthEncoding encoding;
     double depth_scale, depth_shift;
-    bool camera_assumed, scale_assumed; /* true where a default was used */
+    bool camera_assumed, scale_assumed; /* true where nothing states them */
+    bool is_metres_by_ros; /* the floats' unit is ROS's convention, which some drivers break */
+    double integer_scale;  /* for floats: 0, or the scale that a file states for integers */
 } Rig;
 
-/* Applies the defaults, then `found` (a recording's own), then `choices`. `color` may be NULL. */
+/*
+ * Applies the defaults, then `found` (a recording's own), then `choices`. `color` may be NULL.
+ * Fails also on a doubt that the choices do not settle.
+ */
 bool rig_resolve(Rig *rig, const Calibration *found, const CameraChoices *choices,
                  const Image *depth, const Image *color, Notes *notes, Error *error);
 
+/* True if a camera or an integer image's unit would have to be assumed. */
+bool rig_needs_defaults(const Calibration *found, const CameraChoices *choices);
 /* Equal for calibrations and flags that resolve to the same cameras, however they were stated. */
 uint64_t rig_hash(const Calibration *found, const CameraChoices *choices, bool has_color);

@@ -94,9 +94,32 @@ Node keys_find_fisheye(Node root, const UsedKeys *used)
     return found;
 }
 
+enum { LIKE_LENS, LIKE_CROP, LIKE_SCALE, LIKENESSES };
+
 typedef struct {
-    char names[400];
+    char names[LIKENESSES][400];
 } Unused;
+
+#define CROP_WORDS "crop|offset|shift|roi"
+#define SCALE_WORDS                                                                                \
+    "scale|scaling|factor|units|unit|zoom|resize|depthres|binning|decimation|decimat|downsample|"  \
+    "downsampl|multiplier|multipl|divisor|tometer|permeter|tometre|permetre"
+#define IMAGE_WORDS                                                                                \
+    "depth|image|img|camera|cam|pixel|sensor|raw|png|frame|edge|size|left|top|right|bottom|width|" \
+    "height|border|value|ratio|ication|olution|ing|down|mm|in|to|per|meter|metre|s|m|x|y|z"
+
+/* A longer key is a sentence. The bound also keeps the search below short. */
+enum { KEY_LENGTH_MAX = 32 };
+
+/* False for a key such as voxel_scale or imu_offset, whose other words are about something else. */
+static bool is_about_image(const char *key)
+{
+    bool is_about = *key == '\0';
+    const char *choices = CROP_WORDS "|" SCALE_WORDS "|" IMAGE_WORDS;
+    for (Word word; !is_about && words_next(&choices, &word);)
+        is_about = strncmp(key, word.start, word.length) == 0 && is_about_image(key + word.length);
+    return is_about;
+}
 
 static bool is_lens_term(const char *key)
 {
@@ -114,28 +137,35 @@ static bool visit_for_unused(Node node, bool is_used, void *context)
         !lens_use_model(&(Lens){.terms = {1}}, node_string(node));
     bool is_lens = is_unknown_model || is_lens_term(key.text) ||
                    words_contain(key.text, "distort|distco|coef|radial|tangential|skew|lens");
-    bool is_crop = words_contain(key.text, "crop|offset|shift") || starts_with(key.text, "roi");
-    bool is_scale = words_contain(
-        key.text, "scale|factor|unit|zoom|resize|depthres|binning|decimat|downsampl|multipl|"
-                  "divisor|tometer|permeter|tometre|permetre");
+    bool is_image = strlen(key.text) <= KEY_LENGTH_MAX && is_about_image(key.text);
+    bool is_crop = is_image && words_contain(key.text, CROP_WORDS);
+    bool is_scale = is_image && words_contain(key.text, SCALE_WORDS);
     bool is_metadata = !is_unknown_model && words_contain(key.text, "time|model|type|name") &&
                        !strstr(key.text, "coef");
     if (is_used || is_metadata || !(is_lens || is_crop || is_scale) || holds_camera(node))
         return false;
-    size_t length = strlen(unused->names);
+    bool is_size = words_contain(key.text, "zoom|resize|binning|decimat|down|image|img");
+    char *names = unused->names[is_lens ? LIKE_LENS : is_crop || is_size ? LIKE_CROP : LIKE_SCALE];
+    size_t length = strlen(names);
     if (!is_neutral(node.value, is_scale && !strstr(key.text, "depth") ? 1 : 0))
-        snprintf(unused->names + length, sizeof unused->names - length, "%s'%.40s'",
-                 length ? ", " : "", node.key);
+        snprintf(names + length, sizeof unused->names[0] - length, "%s'%.40s'", length ? ", " : "",
+                 node.key);
     return true;
 }
 
-void keys_warn_of_unused(Node root, const UsedKeys *used, Notes *notes)
+void keys_doubt_unused(Node root, const UsedKeys *used, Notes *notes)
 {
-    Unused unused = {""};
+    static const struct {
+        const char *noun, *option;
+        unsigned settled_by;
+    } kinds[] = {[LIKE_LENS] = {"lens", "--distortion", STATED_LENS},
+                 [LIKE_CROP] = {"crop or a change of size", "--intrinsics", STATED_INTRINSICS},
+                 [LIKE_SCALE] = {"scale", "--depth-scale", STATED_UNIT}};
+    Unused unused = {{""}};
     walk(root, used, visit_for_unused, &unused);
-    if (*unused.names)
-        notes_add(notes, NOTE_WARNING,
-                  "%s: not used, though it may be a lens, a crop or a scale: %s; if it "
-                  "applies, give --distortion, --intrinsics or --depth-scale",
-                  root.label, unused.names);
+    for (int i = 0; i < LIKENESSES; i++)
+        if (*unused.names[i])
+            notes_doubt(notes, kinds[i].settled_by,
+                        "%s: not understood, though it may be a %s: %s; give %s", root.label,
+                        kinds[i].noun, unused.names[i], kinds[i].option);
 }

@@ -17,5 +17,5 @@ Node keys_use(UsedKeys *used, Node node);
 
 /* Finds a key that marks the camera as a fisheye. The node's value is NULL if there is none. */
 Node keys_find_fisheye(Node root, const UsedKeys *used);
-/* Warns about unused keys that look like a lens, a crop or a scale. */
-void keys_warn_of_unused(Node root, const UsedKeys *used, Notes *notes);
+/* Adds a doubt for unused keys that look like this camera's lens, crop or scale. */
+void keys_doubt_unused(Node root, const UsedKeys *used, Notes *notes);

@@ -25,11 +25,11 @@ typedef struct {
     char **arguments; /* argv */
     int device;       /* as for context_open */
     double keep_warm; /* seconds; negative if it is not asked for */
-    bool dry_run, info, is_recursive, quiet, verbose;
+    bool as_given, info, is_recursive, quiet, verbose;
     /* Files to load once the whole command line has been checked. Each may be NULL. */
     const char *camera, *color_camera, *extrinsics, *transform, *lut;
     Path camera_files[2]; /* the first two, without a #NAME */
     DepthEncoding encoding;
-    bool mask_min_given, seed_given, preview_adjusted;
+    bool seed_given, preview_adjusted;
     Notes notes; /* warnings about the command line and those files */
 } Command;

@@ -38,10 +38,12 @@ const char *conflicts_find(const Command *command)
          "them out"},
         {processing->min_depth > processing->max_depth,
          "--min-depth is above --max-depth; swap them"},
-        {command->mask_min_given && !has_masks, "--mask-min needs --mask"},
         {settings->load.mask_ids.count && !has_masks, "--mask-id needs --mask"},
-        {settings->load.mask_ids.count && command->mask_min_given,
+        {settings->load.mask_ids.count && settings->load.mask_min_given,
          "--mask-id and --mask-min each say what the mask keeps; choose one"},
+        {output->preview && *path_suffix(output->preview) &&
+             !words_match_suffix(output->preview, "png"),
+         "--preview writes a PNG; name a .png file"},
         {command->preview_adjusted && !output->preview,
          "--preview-angle, --preview-size and --preview-background need --preview"},
         {output->style.mesh && output->voxel > 0 && !fusion->is_on,
@@ -67,7 +69,7 @@ const char *conflicts_find(const Command *command)
              !*path_suffix(output->path),
          "--view and --preview show one cloud, and --recursive gives a folder many; name one file "
          "for all, such as all.ply, or leave them out"},
-        {output->is_tree && !batch && !output->path && !command->dry_run,
+        {output->is_tree && !batch && !output->path && !command->settings.is_dry_run,
          "--recursive gives a file for each recording; name a folder with -o, or one file for all"},
         {settings->tracks && source->frames.shard_count > 1 && !source->roots,
          "--track needs each frame after the last; leave out --shard, or use --track --save-poses "
@@ -83,13 +85,13 @@ const char *conflicts_find(const Command *command)
         {batch && output_is_shown(output), "--view and --preview show one cloud; add --fuse or "
                                            "--merge, or choose one frame, as with --frames 0:1"},
         {batch && to_stdout, "a recording gives many files; name a folder with -o, or add --merge"},
-        {batch && !source->list && !output->path && !command->dry_run,
+        {batch && !source->list && !output->path && !command->settings.is_dry_run,
          "a recording gives many files; name a folder with -o, or add --merge"},
-        {settings->prints_json + to_stdout + preview_to_stdout > 1 && !command->dry_run,
+        {settings->prints_json + to_stdout + preview_to_stdout > 1 && !command->settings.is_dry_run,
          "--json, the cloud and the preview cannot share standard output; name a file with -o"},
         {path_is_stdio(output->poses) && (settings->prints_json || to_stdout || preview_to_stdout),
          "the poses cannot share standard output; give --save-poses a file"},
-        {settings->prints_json && command->dry_run,
+        {settings->prints_json && command->settings.is_dry_run,
          "--dry-run prints a list, not JSON; choose one"},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++)
@@ -102,21 +104,6 @@ void conflicts_warn(Command *command)
 {
     const SourceChoices *source = &command->settings.source;
     const OutputChoices *output = &command->settings.output;
-    if (output->path && !output->is_batch && !output->is_tree &&
-        words_match_suffix(output->path, "png|jpg|jpeg|tif|tiff"))
-        notes_add(&command->notes, NOTE_WARNING,
-                  "%s gets a cloud, whatever it is called; --preview draws a picture",
-                  output->path);
-    if (output->path && output->is_batch && format_of_path(output->path) &&
-        !path_is_folder(output->path))
-        notes_add(
-            &command->notes, NOTE_WARNING,
-            "%s becomes a folder with a file for each frame; for one file, add --fuse or --merge",
-            output->path);
-    if (output->preview && *path_suffix(output->preview) &&
-        !words_match_suffix(output->preview, "png"))
-        notes_add(&command->notes, NOTE_WARNING, "%s gets a PNG, whatever it is called",
-                  output->preview);
     if (source->roots && !output->is_tree)
         notes_add(&command->notes, NOTE_WARNING,
                   "all recordings go into one cloud, so their poses must share one world; for a "
@@ -125,8 +112,4 @@ void conflicts_warn(Command *command)
         notes_add(&command->notes, NOTE_WARNING,
                   "--axes ros turns the poses' world as it would a camera; if that world has z up "
                   "already, leave it out");
-    if (output->merge && !output->is_tree && source->frames.shard_count > 1 && !command->dry_run)
-        notes_add(&command->notes, NOTE_WARNING,
-                  "the merge holds only the frames of shard %ld/%ld; give each shard its own file",
-                  source->frames.shard, source->frames.shard_count);
 }

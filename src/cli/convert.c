@@ -29,15 +29,13 @@ static void close_viewer(Viewer *viewer, TempFiles *temp_files)
                  viewer->folder.path.text);
 }
 
-bool convert_view_input(const Command *command, TempFiles *temp_files, Error *error)
+bool convert_view_input(TempFiles *temp_files, Error *error)
 {
-    Notes notes = {0};
     Viewer viewer = {0};
     bool ok = process_watch_signals(temp_files, error) &&
               viewer_prepare(&viewer, temp_files, error) &&
-              piped_copy_for_viewer(viewer.copy.path.text, temp_files, &notes, error);
-    report_notes(command, &notes);
-    ok = ok && viewer_show(&viewer, temp_files, false, error);
+              piped_copy_for_viewer(viewer.copy.path.text, temp_files, error) &&
+              viewer_show(&viewer, temp_files, false, error);
     close_viewer(&viewer, temp_files);
     return ok;
 }
@@ -56,7 +54,7 @@ static bool open_device(Call *call, const RunRequest *request, int choice, Error
         context_borrow(&call->device, call->warm, notes))
         return true;
     client_close(call->warm);
-    return context_open(&call->device, choice, call->temp_files, notes, error);
+    return context_open(&call->device, choice, notes, error);
 }
 
 /* The workers load their first frames while the device opens. */
@@ -82,7 +80,9 @@ static bool convert(Call *call, Plan *plan, Reporter *reporter, Error *error)
     const Command *command = reporter->command;
     const Settings *settings = &command->settings;
     Notes notes = {0};
-    bool is_done = settings->output.merge && resume_merge_is_done(settings, plan, &notes);
+    bool is_done = false;
+    if (settings->output.merge && !resume_merge_is_done(settings, plan, &is_done, &notes, error))
+        return false;
     reporter_notes(reporter, &notes);
     if (is_done) {
         reporter_already_there(reporter);
@@ -126,9 +126,9 @@ static bool plan_and_convert(Call *call, const Command *command, const Tree *tre
         reporter_notes(&reporter, &notes);
     }
     size_t problems = 0;
-    ok = ok && (command->dry_run ? print_plan(&plan, &reporter, &problems, error)
-                                 : make_folder_for(&command->settings.output, error) &&
-                                       convert(call, &plan, &reporter, error));
+    ok = ok && (command->settings.is_dry_run ? print_plan(&plan, &reporter, &problems, error)
+                                             : make_folder_for(&command->settings.output, error) &&
+                                                   convert(call, &plan, &reporter, error));
     plan_end(&plan);
     for (size_t i = 0; i < plan.damages.count; i++)
         log_line("%s", plan.damages.strings[i]);
@@ -141,7 +141,8 @@ static bool plan_and_convert(Call *call, const Command *command, const Tree *tre
 /* Even a fatal error may be this recording's alone, such as a scene too large for the device. */
 static bool go_on_after(Call *call, const Command *command, const TreeItem *item, Error *error)
 {
-    if (error->kind == ERROR_CLOSED_PIPE || call->device_state == DEVICE_FAILED)
+    if (error->kind == ERROR_CLOSED_PIPE || error->is_disk_failure ||
+        call->device_state == DEVICE_FAILED)
         return false;
     tree_item_blame(item, error);
     log_line("%s", error->message);

@@ -1,6 +1,7 @@
 /* Connects the plan, the device, the runs and the viewer. */
 #pragma once
 
+#include "base/temp_files.h"
 #include "cli/command.h"
 #include "device/client.h"
 
@@ -11,4 +12,4 @@
 bool convert_all(const Command *command, DeviceClient *warm, TempFiles *temp_files,
                  bool *all_succeeded, Error *error);
 /* Shows the cloud on standard input. */
-bool convert_view_input(const Command *command, TempFiles *temp_files, Error *error);
+bool convert_view_input(TempFiles *temp_files, Error *error);

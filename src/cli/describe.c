@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/path.h"
+
 void phrase_add(Phrase *phrase, const char *format, ...)
 {
     size_t length = strlen(phrase->text);
@@ -35,7 +37,7 @@ Phrase describe_losses(const PixelCounts *counts, bool in_full)
         [PIXEL_CROPPED] = "outside --crop"};
     Phrase phrase = {""};
     if (counts->pixels[PIXEL_UNCOLORED])
-        phrase_add(&phrase, "; %zu uncoloured", counts->pixels[PIXEL_UNCOLORED]);
+        phrase_add(&phrase, "; %zu pixels uncoloured", counts->pixels[PIXEL_UNCOLORED]);
     const char *lead = "; pixels dropped:";
     for (int status = PIXEL_NO_READING + !in_full; status < PIXEL_STATUS_COUNT; status++) {
         if (counts->pixels[status]) {
@@ -43,6 +45,22 @@ Phrase describe_losses(const PixelCounts *counts, bool in_full)
             lead = ",";
         }
     }
+    return phrase;
+}
+
+Phrase describe_dropped_faces(const DroppedFaces *dropped)
+{
+    const struct {
+        size_t count;
+        const char *reason;
+    } kinds[] = {{dropped->contradicted, "that other frames saw through"},
+                 {dropped->seldom_seen, "seen too seldom"},
+                 {dropped->in_specks, "in specks"}};
+    Phrase phrase = {""};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (kinds[i].count)
+            phrase_add(&phrase, "%s %zu %s",
+                       *phrase.text ? "," : "; faces dropped:", kinds[i].count, kinds[i].reason);
     return phrase;
 }
 
@@ -81,7 +99,9 @@ Phrase describe_rig(const Rig *rig, bool in_full)
         phrase_add(&phrase, ", z = %g / value)", rig->depth_scale);
     else
         phrase_add(&phrase, ", %g units/m%s%s)", rig->depth_scale,
-                   rig->scale_assumed && !rig->camera_assumed ? " by default" : "",
+                   rig->scale_assumed && !rig->camera_assumed && rig->depth_scale != 1
+                       ? " by default"
+                       : "",
                    rig->encoding == ENCODING_SUN ? ", bits rotated" : "");
     if (rig->color_source != COLOR_SECOND_CAMERA)
         return phrase;

@@ -25,7 +25,6 @@ static _Noreturn void become_server(ServerSettings *settings, const Command *com
     static TempFiles temp_files = TEMP_FILES_INITIALIZER;
     Error ignored; /* the call goes on cold */
     TempFile scratch = {0};
-    settings->temp_files = &temp_files;
     process_rename(command->arguments, "rgbd2ply --keep-warm");
     if (process_detach((int[]){settings->folder->descriptor, settings->first_call}, 2)) {
         drivers_forget_relative_folders();

@@ -2,9 +2,6 @@
 
 #include "cli/messages.h"
 
-/* A chosen share. Below it, the frames around a loss mostly cover what it missed. */
-#define MUCH 0.1
-
 void lost_frames_add(LostFrames *lost, const FrameReport *report, const FrameSelection *chosen)
 {
     long number = chosen->first + (long)lost->frames++ * chosen->step;
@@ -36,13 +33,12 @@ Phrase lost_frames_summary(const LostFrames *lost)
     return phrase;
 }
 
-void lost_frames_warn(const LostFrames *lost)
+void lost_frames_explain(const LostFrames *lost)
 {
     Phrase advice = {"; check the camera and the depth scale, or record more slowly"};
     if (lost->was_lost && lost->tracked > 0)
         phrase_add(&advice, "; --frames %ld: tracks the rest by itself", lost->lost_since);
-    if ((double)lost->lost > MUCH * (double)lost->frames)
-        log_line("warning: tracking lost %zu of %zu frames, and what they saw is missing; the "
-                 "first is %s%s",
-                 lost->lost, lost->frames, lost->first_reason.text, advice.text);
+    log_line("tracking lost %zu of %zu frames, and what they saw is missing; the "
+             "first is %s%s",
+             lost->lost, lost->frames, lost->first_reason.text, advice.text);
 }

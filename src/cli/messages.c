@@ -36,13 +36,21 @@ void messages_prepare(void)
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
 }
 
+/* These reorder the text around them on a terminal, so a name could pass for another. */
+static bool is_bidi_control(wchar_t character)
+{
+    return character == 0x61C || character == 0x200E || character == 0x200F ||
+           (character >= 0x202A && character <= 0x202E) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
 void put_as_text(FILE *stream, const char *bytes, bool keep_controls)
 {
     for (size_t left = strlen(bytes), length; left > 0; bytes += length, left -= length) {
         wchar_t character;
         length = mbrtowc(&character, bytes, left, &(mbstate_t){0});
         if (length <= left && character <= UNICODE_MAX &&
-            (keep_controls || !iswcntrl((wint_t)character))) {
+            (keep_controls || !(iswcntrl((wint_t)character) || is_bidi_control(character)))) {
             fwrite(bytes, 1, length, stream);
         } else {
             fprintf(stream, "\\x%02x", (unsigned char)*bytes);

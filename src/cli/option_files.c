@@ -8,6 +8,16 @@
 /* At a finer scale than this, 8 bits would not reach half a metre. */
 #define BYTE_SCALE_MAX 500
 
+static unsigned find_stated(const Command *command, bool has_extrinsics)
+{
+    const CameraChoices *cameras = &command->settings.load.cameras;
+    return (cameras->depth.has_intrinsics ? STATED_INTRINSICS : 0U) |
+           (cameras->depth.has_lens ? STATED_LENS : 0U) |
+           (cameras->depth_scale > 0 ? STATED_UNIT : 0U) |
+           (command->color_camera || cameras->color.has_intrinsics ? STATED_COLOR_CAMERA : 0U) |
+           (has_extrinsics ? STATED_EXTRINSICS : 0U) | (command->as_given ? STATED_AS_GIVEN : 0U);
+}
+
 /* Later ones override earlier ones: --camera, --color-camera, then options such as --extrinsics. */
 static bool load_cameras(Command *command, Error *error)
 {
@@ -24,16 +34,18 @@ static bool load_cameras(Command *command, Error *error)
     calibration_overlay(chosen, &color);
     calibration_overlay(chosen, &flags);
     settings->source.camera_given = command->camera || settings->load.cameras.depth.has_intrinsics;
-    settings->source.focal_given = settings->load.cameras.depth.focal > 0;
+    settings->source.focal_given =
+        !settings->source.camera_given && flags_give_focal(&settings->load.cameras.depth);
     const CameraChoices *cameras = &settings->load.cameras;
     settings->source.depth_may_be_picture =
         (cameras->depth_scale > 0 && cameras->depth_scale <= BYTE_SCALE_MAX) ||
         chosen->encoding == ENCODING_RGB24;
     settings->source.containers.given =
         (GivenParts){settings->source.camera_given || settings->source.focal_given,
-                     chosen->color.count || cameras->color.has_intrinsics, chosen->has_extrinsics,
-                     chosen->depth_scale > 0 || cameras->depth_scale > 0};
-    return true;
+                     chosen->color.count || cameras->color.has_intrinsics, chosen->has_extrinsics};
+    settings->source.stated = settings->load.cameras.stated =
+        find_stated(command, flags.has_extrinsics);
+    return notes_settle(&command->notes, cameras->stated, error);
 }
 
 /* Up to this, a rotation's rounding moves a point by less than a millimetre in a metre. */

@@ -16,6 +16,8 @@ const Option options[] = {
     GROUP("Input"),
     {"list", 0, "FILE", "convert the frames named in FILE (- is standard input)",
      read_path, SETTING(source.list)},
+    {"as-given", 0, NULL, "take the camera, unit and paths as they are, unchecked",
+     read_flag, IN(as_given)},
 
     GROUP("Output"),
     {"output", 'o', "PATH", "a file (- is standard output), or a recording's folder",
@@ -26,6 +28,8 @@ const Option options[] = {
      read_flag, SETTING(output.style.ascii)},
     {"axes", 0, "camera|opengl|ros", "default camera: x right, y down, z forward",
      read_choice, SETTING(place.axes)},
+    {"units", 0, UNIT_NAMES, "of the file's coordinates (default m; mm for STL)",
+     read_choice, SETTING(output.style.units), .implied = UNITS_M},
     {"view", 0, NULL, "open the cloud in MeshLab (or $RGBD2PLY_VIEWER)",
      read_flag, SETTING(output.view)},
     {"preview", 0, "FILE.png", "draw the cloud or mesh; needs no display",
@@ -58,12 +62,12 @@ const Option options[] = {
      read_integer, SETTING(processing.stride), 1, IMAGE_SIDE_MAX},
 
     GROUP("Camera"),
-    {"camera", 0, "NAME|FILE", "a preset, a calibration, or FILE#NAME (default kinect)",
+    {"camera", 0, "NAME|FILE", "a preset, a calibration, or FILE#NAME (default: found)",
      read_path, IN(camera)},
     {"aligned", 0, NULL, "the depth is in the colour camera's view",
      read_flag, SETTING(load.cameras.aligned)},
-    {"focal", 0, "F", "the focal length in pixels",
-     read_number, SETTING(load.cameras.depth.focal), FOCAL_OPTION_MIN, 1e9},
+    {"focal", 0, "F", "in pixels, or the angle across the width, as in 90deg",
+     read_focal, SETTING(load.cameras.depth), FOCAL_OPTION_MIN, 1e9},
     {"intrinsics", 0, "FX,FY,CX,CY", "the pinhole in pixels",
      read_intrinsics, SETTING(load.cameras.depth)},
     {"distortion", 0, "K1,K2,P1,P2[,K3[,K4,K5,K6]]", "the lens, in OpenCV's order",
@@ -118,9 +122,9 @@ const Option options[] = {
     GROUP("Scene"),
     {"fuse", 0, NULL, "one mesh of all frames; --voxel is its detail (0.01)",
      read_flag, SETTING(output.fusion.is_on)},
-    {"min-views", 0, "N", "keep surface that N frames saw (default 1 to 3)",
+    {"min-views", 0, "N", "keep only surface that N frames saw",
      read_integer, SETTING(output.fusion.min_views), 1, VIEWS_MAX},
-    {"min-triangles", 0, "N", "the smallest piece that is kept (default 200)",
+    {"min-triangles", 0, "N", "keep only pieces of N triangles",
      read_integer, SETTING(output.fusion.min_triangles), 0, 1e9},
     {"track", 0, NULL, "find the camera's poses from the frames themselves",
      read_flag, SETTING(tracks)},
@@ -149,13 +153,13 @@ const Option options[] = {
     {"frames", 0, "FIRST:END[:STEP]", "these frames only, from 0, END excluded",
      read_frames, SETTING(source.frames)},
     {"max-time-diff", 0, "S", "between paired images (default 0.02 seconds)",
-     read_number, SETTING(source.max_time_diff), 0, 1e9},
+     read_max_time_diff, SETTING(source.max_time_diff), 0, 1e9},
     {"shard", 0, "K/N", "every Nth frame, from frame K on",
      read_shard, SETTING(source.frames)},
-    {"skip-existing", 0, NULL, "leave out frames whose output is there and whole",
+    {"skip-existing", 0, NULL, "leave out frames whose output is whole and up to date",
      read_flag, SETTING(skip_existing)},
     {"dry-run", 0, NULL, "print the plan, as --list reads it",
-     read_flag, IN(dry_run)},
+     read_flag, SETTING(is_dry_run)},
     {"jobs", 'j', "N", "frames at once (default: the usable cores)",
      read_integer, SETTING(jobs), 1, JOBS_MAX},
 
@@ -190,3 +194,4 @@ const Option options[] = {
 // clang-format on
 
 const size_t option_count = COUNT_OF(options);
+_Static_assert(COUNT_OF(options) < OPTIONS_MAX, "parse.c needs room for each option");

@@ -3,6 +3,8 @@
 
 #include "cli/values.h"
 
+enum { OPTIONS_MAX = 128 }; /* the table has fewer rows */
+
 extern const Option options[];
 extern const size_t option_count;
 

@@ -20,7 +20,7 @@
 #include "source/source.h"
 
 /* getopt_long returns a short option's letter, or FIRST_ROW_CODE plus a long option's row. */
-enum { FIRST_ROW_CODE = 256, OPTIONS_MAX = 96 };
+enum { FIRST_ROW_CODE = 256 };
 
 static int usable_cores(void)
 {
@@ -141,7 +141,7 @@ static bool read_operands(Command *command, int count, char **operands, Error *e
                           "recording or --recursive, and the output after -o",
                           operands[wanted]);
     CloudFile cloud;
-    if (count == 1 && words_match_suffix(operands[0], "ply") && cloud_inspect(operands[0], &cloud))
+    if (words_match_suffix(operands[0], "ply") && cloud_inspect(operands[0], &cloud))
         return fail(
             error,
             "%s: this is a cloud, not a depth image; to look at it, use meshlab-stdin < FILE",
@@ -159,11 +159,15 @@ static bool read_operands(Command *command, int count, char **operands, Error *e
     return true;
 }
 
+static bool names_file(const char *path)
+{
+    return path && suffix_promises_file(path) && !path_is_folder(path);
+}
+
 /* True if the command asks for one cloud in a way that a folder of them cannot serve. */
 static bool wants_one_cloud(const OutputChoices *output)
 {
-    return output_is_shown(output) || path_is_stdio(output->path) ||
-           (output->path && suffix_promises_cloud(output->path) && !path_is_folder(output->path));
+    return output_is_shown(output) || path_is_stdio(output->path) || names_file(output->path);
 }
 
 static void resolve_layout(const SourceChoices *source, OutputChoices *output)
@@ -173,9 +177,7 @@ static void resolve_layout(const SourceChoices *source, OutputChoices *output)
         source->depth || (source->recording && frames->end - frames->first <= frames->step &&
                           wants_one_cloud(output));
     output->is_batch = !is_one_frame && !output->merge && !output->has_only_poses;
-    bool names_file = wants_one_cloud(output) || (output->path && format_of_path(output->path) &&
-                                                  !path_is_folder(output->path));
-    output->is_tree = source->roots && !(output->merge && names_file);
+    output->is_tree = source->roots && !(output->merge && wants_one_cloud(output));
 }
 
 static bool resolve_output(Command *command, Error *error)
@@ -189,8 +191,8 @@ static bool resolve_output(Command *command, Error *error)
         output->poses = "-";
     resolve_layout(source, output);
     bool batch = output->is_batch || output->is_tree, terminal = isatty(STDOUT_FILENO);
-    bool by_default = !batch && !output->path && !output_is_shown(output) && !command->dry_run &&
-                      !output->has_only_poses;
+    bool by_default = !batch && !output->path && !output_is_shown(output) &&
+                      !command->settings.is_dry_run && !output->has_only_poses;
     if (by_default)
         output->path = "-";
     const char *conflict = conflicts_find(command);
@@ -199,7 +201,8 @@ static bool resolve_output(Command *command, Error *error)
     output->style.is_fused = output->fusion.is_on;
     output->style.labels = source->labels != NULL;
     output->style.organized = settings->processing.organized;
-    if (!style_for_path(&output->style, batch ? NULL : output->path, &output->path_style, error))
+    if (!style_for_path(&output->style, batch && !names_file(output->path) ? NULL : output->path,
+                        &output->path_style, error))
         return false;
     if (terminal && ((path_is_stdio(output->path) && !output->path_style.ascii) ||
                      path_is_stdio(output->preview)))
@@ -207,8 +210,7 @@ static bool resolve_output(Command *command, Error *error)
                                  "cloud.ply, --view or a pipe");
     if (terminal && by_default)
         return fail_usage(error, "no output is named; use -o cloud.ply, or -o - for this terminal");
-    if (batch && output->path && !path_is_folder(output->path) &&
-        suffix_promises_cloud(output->path))
+    if (batch && names_file(output->path))
         return fail_usage(
             error, "%s: a recording gives many files; name a folder, or add --fuse or --merge",
             output->path);
@@ -234,11 +236,8 @@ static bool resolve_info(Command *command, Error *error)
 static void derive_fusion(Settings *settings)
 {
     OutputChoices *output = &settings->output;
-    Processing *processing = &settings->processing;
     output->merge = output->picture.is_fused = true;
     output->voxel = output->voxel > 0 ? output->voxel : VOXEL_SIZE_DEFAULT;
-    memcpy(output->fusion.uncolored, processing->uncolored, sizeof processing->uncolored);
-    processing->pixel_width_max = readings_pixel_width_max(output->voxel);
     settings->source.poses.spares_lone_frame = true;
 }
 
@@ -247,16 +246,29 @@ static void tell_of_wait(const char *cause)
     log_line("warning: nothing is converted until the list ends, as %s", cause);
 }
 
-/* What the options imply for the source and for the device. */
-static void derive_settings(Command *command)
+/* A recording that is given one .glb, .obj or .stl file is meant to become one mesh. */
+static bool implies_fusion(const Command *command, const char *input)
+{
+    const OutputChoices *output = &command->settings.output;
+    const CloudFormat *format = names_file(output->path) ? format_of_path(output->path) : NULL;
+    return format && format->is_for_meshes && !output->merge && !output->style.mesh &&
+           (!output->style.format || output->style.format == format) &&
+           (command->settings.source.list || command->is_recursive ||
+            (input && source_is_recording(input)));
+}
+
+/* What the options imply for the source and for the device. `input` is the first, or NULL. */
+static void derive_settings(Command *command, const char *input)
 {
     Settings *settings = &command->settings;
     OutputChoices *output = &settings->output;
+    output->fusion.is_on |= implies_fusion(command, input);
     if (output->fusion.is_on)
         derive_fusion(settings);
     output->has_only_poses = output->poses && !output->path && !output->merge &&
                              !output_is_shown(output) && !settings->source.list;
     output->tells_bounds = command->verbose;
+    memcpy(output->uncolored, settings->processing.uncolored, sizeof output->uncolored);
     settings->jobs_given = settings->jobs > 0;
     settings->jobs = settings->jobs_given ? settings->jobs : usable_cores();
     settings->source.wants_poses =
@@ -267,7 +279,9 @@ static void derive_settings(Command *command)
     /* All frames must be known to decide whether an existing merge is complete. */
     settings->source.reads_all_first = output->merge && settings->skip_existing;
     settings->source.tell_of_wait = command->quiet ? NULL : tell_of_wait;
-    settings->source.needs_masks = command->mask_min_given || settings->load.mask_ids.count;
+    settings->source.needs_masks = settings->load.mask_min_given || settings->load.mask_ids.count;
+    settings->source.wants_confidence =
+        output->fusion.is_on || (settings->load.mask_min_given && !settings->source.mask);
     /* With --dump-stages the overwrite guard remembers every input name; see source_plan_next. */
     settings->source.keeps_strings = settings->dump_folder != NULL;
     /* Fusion bounds its volume instead, as rays from outside the box clear ghosts within. */
@@ -292,7 +306,7 @@ bool command_parse(Command *command, int argc, char **argv, Error *error)
         .settings = default_settings(), .arguments = argv, .device = DEVICE_AUTO, .keep_warm = -1};
     if (!read_options(command, argc, argv, error))
         return false;
-    derive_settings(command);
+    derive_settings(command, argv[optind]);
     if (argc == 2 && command->settings.output.view && has_piped_input())
         command->action = ACTION_VIEW_INPUT;
     bool has_input = optind < argc || command->settings.source.list;

@@ -1,10 +1,12 @@
 #include "cli/reporter.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/output.h"
 #include "cli/json_line.h"
 #include "cli/messages.h"
@@ -28,7 +30,8 @@ static bool is_first_mention(Reporter *reporter, const char *topic)
 static void log_once(Reporter *reporter, NoteLevel level, const char *topic, const char *text)
 {
     const Command *command = reporter->command;
-    if (command->quiet || (level == NOTE_DETAIL && !command->verbose && !command->dry_run) ||
+    if (command->quiet ||
+        (level == NOTE_DETAIL && !command->verbose && !command->settings.is_dry_run) ||
         !is_first_mention(reporter, topic))
         return;
     progress_erase(&reporter->progress);
@@ -54,10 +57,51 @@ void report_notes(const Command *command, const Notes *notes)
     reporter_free(&reporter);
 }
 
+/* Equal for messages that differ only in the frames' names and in numbers. */
+static uint64_t cause_of(const FrameReport *report)
+{
+    const FrameInfo *frame = &report->info;
+    const char *names[] = {frame->depth.name, frame->color.name, frame->mask.name,
+                           frame->labels.name, frame->output};
+    uint64_t hash = 0;
+    for (const char *at = report->error.message; *at;) {
+        size_t skipped = 0;
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            skipped = names[i] && starts_with(at, names[i]) ? strlen(names[i]) : skipped;
+        if (!skipped && !isdigit((unsigned char)*at) && *at != '.')
+            hash = hash_bytes(hash, at, 1);
+        at += skipped ? skipped : 1;
+    }
+    return hash;
+}
+
+/* True if the frame fails as all before it did. Once another outcome comes, it tells their count.
+ */
+static bool repeats_failure(Reporter *reporter, const FrameReport *report)
+{
+    if (reporter->has_other_outcome)
+        return false;
+    bool has_failed = report->status == FRAME_FAILED && report->error.kind == ERROR_INPUT;
+    uint64_t cause = has_failed ? cause_of(report) : 0;
+    if (has_failed && (reporter->alike_failures == 0 || cause == reporter->common_cause)) {
+        reporter->common_cause = cause;
+        return reporter->alike_failures++ > 0;
+    }
+    reporter->has_other_outcome = true;
+    if (reporter->alike_failures > 1) {
+        progress_erase(&reporter->progress);
+        log_line("the same holds for the first %zu frames, up to the one before %s",
+                 reporter->alike_failures, report->info.depth.name);
+    }
+    return false;
+}
+
 bool reporter_enter_recording(Reporter *reporter, const char *path)
 {
     if (path == reporter->recording)
         return false;
+    reporter->alike_failures = 0;
+    reporter->has_other_outcome = false;
     reporter->recording = path;
     reporter->recordings += path != NULL;
     pool_free(&reporter->logged);
@@ -73,7 +117,7 @@ static Phrase describe_camera(const FrameReport *report, bool in_full)
     else if (!in_full && report->rig.source == frame->camera.file)
         phrase_add(&phrase, "a camera for each frame, from its own %s file",
                    path_suffix(frame->camera.file));
-    if (*phrase.text && report->rig.scale_assumed)
+    if (*phrase.text && report->rig.scale_assumed && report->rig.depth_scale != 1)
         phrase_add(&phrase, " (%g units/m by default)", report->rig.depth_scale);
     return *phrase.text ? phrase : describe_rig(&report->rig, in_full);
 }
@@ -133,10 +177,6 @@ static void report_unconverted(Reporter *reporter, const FrameReport *report, co
 {
     const Command *command = reporter->command;
     const char *output = report->info.output;
-    bool is_stream = reporter->is_open_ended && command->settings.source.list;
-    /* A list on a pipe may yet replace the file, so there each frame's own message must do. */
-    if (report->leaves_stale_file && !is_stream && reporter->stale_files++ == 0)
-        phrase_add(&reporter->first_stale, "%s", output);
     /* An error that stops the run is not printed here, but once at the end. */
     bool is_error = report->status == FRAME_FAILED ? report->error.kind == ERROR_INPUT
                                                    : command->settings.source.depth != NULL;
@@ -171,11 +211,12 @@ static bool on_frame(void *context, const FrameReport *report, Error *error)
     if (reporter_enter_recording(reporter, report->info.recording) ||
         report->status != FRAME_FAILED)
         reporter_notes(reporter, &report->notes);
+    bool is_repeat = repeats_failure(reporter, report);
     if (report->status == FRAME_CONVERTED && counts_points(&report->counts) > 0)
         report_converted(reporter, report); /* else only its pose was saved, and it was not read */
     else if (report->status == FRAME_EMPTIED)
         report_emptied(reporter, report);
-    else if (reason)
+    else if (reason && !is_repeat)
         report_unconverted(reporter, report, reason);
     if (!reason)
         check_columns(reporter, report);
@@ -262,8 +303,16 @@ static void report_summary(const Reporter *reporter, const Summary *summary)
             if (summary->frames[status])
                 phrase_add(&line, ", %zu %s", summary->frames[status], words[status]);
         if (summary->colorless_frames)
-            phrase_add(&line, "; %zu without colour", summary->colorless_frames);
-        phrase_add(&line, "%s", describe_losses(&summary->counts, command->verbose).text);
+            phrase_add(&line, "; %zu frame%s without colour", summary->colorless_frames,
+                       summary->colorless_frames == 1 ? "" : "s");
+        /* A voxel takes its colour from those of its points that have one. */
+        PixelCounts counts = summary->counts;
+        if (output->voxel > 0 && !command->verbose)
+            counts.pixels[PIXEL_UNCOLORED] = 0;
+        phrase_add(&line, "%s%s", describe_losses(&counts, command->verbose).text,
+                   describe_dropped_faces(&summary->totals.dropped).text);
+        if (output->merge && summary->totals.provenance.is_partial && converted)
+            phrase_add(&line, "; marked as partial");
         if (command->verbose)
             phrase_add(&line, "; %.2f s, %.1f frames/s", seconds, (double)converted / seconds);
     }
@@ -273,7 +322,7 @@ static void report_summary(const Reporter *reporter, const Summary *summary)
         phrase_add(&line, "; %s%s",
                    reporter->recordings && reporter->has_other_cameras ? "at first " : "",
                    reporter->first_camera.text);
-    if (command->verbose || command->settings.profile)
+    if (command->verbose || command->settings.profile || summary->device.may_be_second_best)
         phrase_add(&line, "; device %s", summary->device.name);
     log_line("%s: %s", subject_of(source, output), line.text);
 }
@@ -297,9 +346,6 @@ static void warn_about_old_files(const Reporter *reporter, const Summary *summar
         summary->frames[FRAME_CONVERTED] || (summary->frames[FRAME_EMPTIED] && !output->merge);
     if (!is_drawn && output_replaces_file(output->preview))
         log_line("warning: the old %s still stands", output->preview);
-    if (reporter->stale_files && !source->depth)
-        log_line("warning: old clouds still stand for frames that gave none now: %zu, the first %s",
-                 reporter->stale_files, reporter->first_stale.text);
 }
 
 static void report_profile(const Profile *profile)
@@ -328,13 +374,13 @@ bool reporter_end(Reporter *reporter, const Summary *summary, bool finished)
                 (output->merge ? 0 : frames[FRAME_EMPTIED]) >
             0 ||
         (frames[FRAME_EMPTY] + frames[FRAME_UNPOSED] + frames[FRAME_LOST] == 0 && !output->merge);
-    if (*reporter->first_unposed.text && (!command->quiet || !has_result))
+    bool is_error = !has_result || summary->lacks_many_poses;
+    if (*reporter->first_unposed.text && (!command->quiet || is_error))
         log_line("%sframes skipped for want of a pose: %zu, the first %s",
-                 has_result ? "warning: " : "", frames[FRAME_UNPOSED],
-                 reporter->first_unposed.text);
+                 is_error ? "" : "warning: ", frames[FRAME_UNPOSED], reporter->first_unposed.text);
+    if (frames[FRAME_LOST] && summary->lacks_many_poses && !source->depth)
+        lost_frames_explain(&reporter->lost);
     if (!command->quiet) {
-        if (!source->depth)
-            lost_frames_warn(&reporter->lost);
         warn_about_old_files(reporter, summary);
         report_summary(reporter, summary);
     }
@@ -349,7 +395,7 @@ bool reporter_end(Reporter *reporter, const Summary *summary, bool finished)
         log_line("the old %s still stands", output->poses);
     if (command->settings.profile)
         report_profile(&summary->profile);
-    return has_result && frames[FRAME_FAILED] == 0;
+    return has_result && !summary->totals.provenance.is_partial;
 }
 
 void reporter_free(Reporter *reporter)

@@ -16,11 +16,14 @@ typedef struct {
     Progress progress;
     StringPool logged; /* topics already logged, so that none is repeated for every frame */
     /* Saved for the summary. */
-    Phrase only_frame, first_camera, first_unposed, first_stale;
+    Phrase only_frame, first_camera, first_unposed;
+    /* While all frames so far have failed for one cause, only the first is logged. */
+    uint64_t common_cause;
+    size_t alike_failures;
+    bool has_other_outcome;
     bool has_other_cameras;
     bool gave_arrays[2]; /* without colour, and with */
     LostFrames lost;
-    size_t stale_files;
     double start;
 } Reporter;
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/number.h"
@@ -130,8 +131,28 @@ bool read_format(const Option *option, const char *value, Command *command, Erro
 
 bool read_mask_min(const Option *option, const char *value, Command *command, Error *error)
 {
-    command->mask_min_given = true;
+    command->settings.load.mask_min_given = true;
     return read_integer(option, value, command, error);
+}
+
+bool read_max_time_diff(const Option *option, const char *value, Command *command, Error *error)
+{
+    command->settings.source.max_time_diff_given = true;
+    return read_number(option, value, command, error);
+}
+
+bool read_focal(const Option *option, const char *value, Command *command, Error *error)
+{
+    CameraFlags *flags = field_of(option, command);
+    char *unit;
+    double degrees = strtod(value, &unit);
+    flags->focal = flags->field_of_view = 0;
+    if (!words_match(unit + strspn(unit, " "), "deg|degrees|\xC2\xB0"))
+        return read_bounded(option, value, false, &flags->focal, error) ||
+               error_append(error, ", or an angle such as 90deg");
+    flags->field_of_view = degrees * M_PI / 180;
+    return (degrees >= 0.01 && degrees <= 179) ||
+           fail_value(option, value, "an angle from 0.01 to 179 degrees", error);
 }
 
 bool read_seed(const Option *option, const char *value, Command *command, Error *error)

@@ -30,6 +30,7 @@ OptionReader read_number;     /* double */
 OptionReader read_integer;    /* int */
 OptionReader read_choice;     /* an enum: `implied` plus the index in "a|b|c" */
 OptionReader read_switch;     /* bool, true for the second of two choices */
+OptionReader read_focal;      /* CameraFlags */
 OptionReader read_intrinsics; /* CameraFlags */
 OptionReader read_distortion; /* CameraFlags */
 OptionReader read_ids;        /* Ids */
@@ -38,6 +39,6 @@ OptionReader read_shard;      /* FrameSelection */
 OptionReader read_format;     /* const CloudFormat * */
 
 /* These set particular members of the Command by name. */
-OptionReader read_mask_min, read_seed, read_extrinsics, read_transform, read_crop, read_uncolored,
-    read_device;
+OptionReader read_mask_min, read_max_time_diff, read_seed, read_extrinsics, read_transform,
+    read_crop, read_uncolored, read_device;
 OptionReader read_preview_angle, read_preview_size, read_preview_background;

@@ -12,6 +12,7 @@ typedef struct {
     const CloudFormat *format;
     bool ascii, normals, labels, mesh, organized;
     bool is_fused; /* a mesh where the format holds faces, and else its vertices */
+    Units units;
 } CloudStyle;
 
 /* ROW_MAX bounds the bytes of one point as text, and of one face. */
@@ -32,13 +33,15 @@ typedef struct {
     Provenance provenance;
     size_t header_size; /* 0 if the header itself is cut short */
     double min_size;    /* of the whole file: its bytes, or for text the lines after the header */
+    bool is_doubtful;   /* other data may have this header too; cloud_inspect looks further */
 } CloudFile;
 
 /* A file is its header, then all points, then all faces. */
 struct CloudFormat {
     const char *name; /* for --format, and the suffix */
     AttributeType color_type, label_type;
-    bool is_for_clouds;       /* it holds a grid, and nothing but a cloud goes under its suffix */
+    bool is_for_meshes;       /* so a recording is fused into it, and it holds no grid */
+    Units units;              /* what its readers assume, if that is not metres */
     bool is_also_image;       /* a file of this format may be a frame's input */
     bool provenance_in_xattr; /* its header has no place for it */
     bool is_always_text, has_faces_only;

@@ -3,7 +3,9 @@
 #include "base/words.h"
 
 /* Nobody wants a PLY under one of these suffixes, unless --format says so. */
-#define OTHER_3D_SUFFIXES "off|gltf|xyz|pts|csv|las|laz|e57|npz"
+#define PICTURE_SUFFIXES "png|jpg|jpeg|tif|tiff|pgm|ppm|exr|bmp|gif|webp"
+#define OTHER_SUFFIXES                                                                             \
+    "off|gltf|xyz|pts|csv|las|laz|e57|npz|bag|mcap|db3|mkv|sens|" PICTURE_SUFFIXES
 
 #define FORMAT_ADDRESS(name) &name##_format,
 const CloudFormat *const cloud_formats[] = {CLOUD_FORMATS(FORMAT_ADDRESS) NULL};
@@ -16,10 +18,9 @@ const CloudFormat *format_of_path(const char *path)
     return *format;
 }
 
-bool suffix_promises_cloud(const char *path)
+bool suffix_promises_file(const char *path)
 {
-    const CloudFormat *format = format_of_path(path);
-    return format && format->is_for_clouds;
+    return format_of_path(path) || words_match_suffix(path, OTHER_SUFFIXES);
 }
 
 static bool fail_suffix(const char *path, Error *error)
@@ -29,7 +30,9 @@ static bool fail_suffix(const char *path, Error *error)
         const char *separator = cloud_formats[i + 1] ? "," : " or";
         error_append(error, "%s .%s", i > 0 ? separator : "", cloud_formats[i]->name);
     }
-    return false;
+    return error_append(error, "%s",
+                        words_match_suffix(path, PICTURE_SUFFIXES) ? "; --preview draws a picture"
+                                                                   : "");
 }
 
 bool style_for_path(const CloudStyle *asked, const char *path, CloudStyle *style, Error *error)
@@ -37,20 +40,21 @@ bool style_for_path(const CloudStyle *asked, const char *path, CloudStyle *style
     *style = *asked;
     if (!style->format && path) {
         style->format = format_of_path(path);
-        if (!style->format && words_match_suffix(path, OTHER_3D_SUFFIXES))
+        if (!style->format && words_match_suffix(path, OTHER_SUFFIXES))
             return fail_suffix(path, error);
     }
     if (!style->format)
         style->format = cloud_formats[0];
     const CloudFormat *format = style->format;
     style->ascii |= format->is_always_text;
+    style->units = asked->units ? asked->units : format->units ? format->units : UNITS_M;
     if (style->is_fused)
         style->mesh |= format->face_rows != NULL;
     if (style->mesh && !format->face_rows)
         return fail_usage(error, "%s holds no faces; for --mesh, write a .ply", format->name);
     if (!style->mesh && format->has_faces_only)
         return fail_usage(error, "%s holds only faces; add --fuse or --mesh", format->name);
-    if (style->organized && !format->is_for_clouds)
+    if (style->organized && format->is_for_meshes)
         return fail_usage(error, "%s holds no grid; for --organized, write a .ply or .pcd",
                           format->name);
     if (style->labels && !format->label_type)

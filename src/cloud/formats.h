@@ -18,8 +18,8 @@ extern const CloudFormat *const cloud_formats[];
 
 /* The format that the path's suffix names, or NULL. */
 const CloudFormat *format_of_path(const char *path);
-/* True if that format `is_for_clouds`. */
-bool suffix_promises_cloud(const char *path);
+/* True if the suffix is that of a kind of file, such as .ply, .las or .png, and so no folder's. */
+bool suffix_promises_file(const char *path);
 /*
  * Completes `asked`, whose format may be NULL, for the file at `path`, which may be NULL too. Fails
  * with a usage error if the format cannot hold such a cloud.

@@ -147,12 +147,11 @@ static const char *excess_in(const Cloud *cloud)
     return buffer_size(cloud) > UINT32_MAX - HEADER_SIZE ? "a GLB holds at most 4 GiB" : NULL;
 }
 
-/* Only our own files are known, as with the other formats that are mostly other programs' work. */
 static bool parse_header(const char *start, size_t size, CloudFile *file)
 {
     const char *json = start + (size > JSON_OFFSET ? JSON_OFFSET : size);
     if (!starts_with(start, "glTF") || !starts_with(json, JSON_START))
-        return false;
+        return header_has_magic(start, size, "glTF");
     file->is_ours = true;
     file->provenance = provenance_parse(json);
     file->style.mesh = strstr(json, "\"name\":\"mesh\"") != NULL;
@@ -166,6 +165,7 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
 
 const CloudFormat glb_format = {.name = "glb",
                                 .color_type = TYPE_FLOAT3,
+                                .is_for_meshes = true,
                                 .has_y_up = true,
                                 .lists_bounds = true,
                                 .header = make_header,

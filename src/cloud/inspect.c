@@ -27,7 +27,12 @@ bool cloud_inspect(const char *path, CloudFile *file)
     if (file->style.format->provenance_in_xattr &&
         getxattr(path, PROVENANCE_XATTR, words.text, sizeof words.text - 1) > 0)
         file->provenance = provenance_parse(words.text);
-    return true;
+    if (!file->is_doubtful || file->provenance.is_known)
+        return true;
+    /* With no header that marks it, a file must have the format's suffix and the stated size. */
+    struct stat status;
+    return file->header_size == 0 && format_of_path(path) == file->style.format &&
+           stat(path, &status) == 0 && (double)status.st_size == file->min_size;
 }
 
 static double count_lines(const char *path, const CloudFile *file)

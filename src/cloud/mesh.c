@@ -40,28 +40,40 @@ Normal *mesh_normals(const Cloud *cloud, Error *error)
     return normals;
 }
 
-static bool is_inside(const Cloud *cloud, const Face *face, const Bounds *box)
+bool mesh_keep_faces(Cloud *cloud, PointTest *passes, const void *context, Bytes *storage,
+                     Error *error)
 {
-    for (size_t i = 0; i < 9; i++) {
-        float place = float_at(cloud_position(cloud, face->corners[i / 3]), i % 3);
-        if (place < box->least[i % 3] || place > box->most[i % 3])
-            return false;
+    bool *is_kept = malloc(cloud->point_count + 1);
+    if (!is_kept)
+        return fail_memory(error);
+    for (size_t i = 0; i < cloud->point_count; i++)
+        is_kept[i] = passes(cloud_position(cloud, i), context);
+    bool ok = bytes_reserve(storage, cloud->face_count * sizeof(Face) + 1, error);
+    Face *kept = (Face *)storage->data;
+    size_t count = 0;
+    for (size_t i = 0; ok && i < cloud->face_count; i++) {
+        const uint32_t *corners = cloud->faces[i].corners;
+        if (is_kept[corners[0]] && is_kept[corners[1]] && is_kept[corners[2]])
+            kept[count++] = cloud->faces[i];
     }
+    free(is_kept);
+    cloud->faces = kept;
+    cloud->face_count = count;
+    return ok;
+}
+
+static bool is_inside(const uint8_t *record, const void *context)
+{
+    const Bounds *box = context;
+    for (size_t axis = 0; axis < 3; axis++)
+        if (float_at(record, axis) < box->least[axis] || float_at(record, axis) > box->most[axis])
+            return false;
     return true;
 }
 
 bool mesh_crop(Cloud *cloud, const Bounds *box, Bytes *storage, Error *error)
 {
-    if (!bytes_allocate(storage, cloud->face_count * sizeof(Face) + 1, error))
-        return false;
-    Face *kept = (Face *)storage->data;
-    size_t count = 0;
-    for (size_t i = 0; i < cloud->face_count; i++)
-        if (is_inside(cloud, &cloud->faces[i], box))
-            kept[count++] = cloud->faces[i];
-    cloud->faces = kept;
-    cloud->face_count = count;
-    return true;
+    return mesh_keep_faces(cloud, is_inside, box, storage, error);
 }
 
 /* Union-find. A piece's root is its first point. */

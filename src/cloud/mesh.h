@@ -12,7 +12,16 @@ typedef float Normal[3];
 /* A unit normal for each point: z if its faces have no area. The caller frees them. */
 Normal *mesh_normals(const Cloud *cloud, Error *error);
 
-/* Leaves the cloud only the faces that lie wholly in the box. It borrows those from `storage`. */
+/* True if the point with this record is to be kept. */
+typedef bool PointTest(const uint8_t *record, const void *context);
+
+/*
+ * Leaves the cloud only the faces whose corners all pass. It borrows those from `storage`, which
+ * may hold its faces already.
+ */
+bool mesh_keep_faces(Cloud *cloud, PointTest *passes, const void *context, Bytes *storage,
+                     Error *error);
+/* The same for the faces that lie wholly in the box. */
 bool mesh_crop(Cloud *cloud, const Bounds *box, Bytes *storage, Error *error);
 
 /* Empty when zeroed. */

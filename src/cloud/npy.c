@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/file.h"
+
 #define MAGIC "\x93NUMPY"
 
 /* The magic, the version and the header's length come before the header's Python dictionary. */
@@ -18,6 +20,15 @@ Header npy_array_header(size_t first, size_t second, size_t third)
     header_add(&header, "), }");
     header_add(&header, "%*s\n", OUR_HEADER_SIZE - 1 - (int)header.size, "");
     return header;
+}
+
+bool npy_is_array_like_ours(const char *path)
+{
+    Header ours = npy_array_header(0, 0, 0);
+    char start[OUR_HEADER_SIZE];
+    size_t up_to_shape = (size_t)(strchr(ours.text + PREFIX_SIZE, '(') - ours.text);
+    size_t size = file_peek(path, start, up_to_shape + 1);
+    return size > 0 && memcmp(start, ours.text, size) == 0;
 }
 
 /*
@@ -65,6 +76,7 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
     file->style.labels = strstr(header, LABELLED_END) != NULL;
     last -= file->style.labels;
     file->columns = (last == 9 ? 9U : last == 6 ? 6U : 3U) + file->style.labels;
+    file->is_doubtful = items == 9 && last == 3; /* a camera matrix or a rotation, more often */
     /* We write float32. Another program's doubles are points too, unless they are a matrix. */
     return type && (type[3] == '4' || items > MATRIX_ITEMS_MAX) && (sides == 2 || sides == 3) &&
            (last == 3 || last == 6 || last == 9);
@@ -73,7 +85,6 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
 const CloudFormat npy_format = {.name = "npy",
                                 .color_type = TYPE_FLOAT3,
                                 .label_type = TYPE_FLOAT,
-                                .is_for_clouds = true,
                                 .is_also_image = true,
                                 .provenance_in_xattr = true,
                                 .header = make_header,

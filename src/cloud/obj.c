@@ -53,12 +53,24 @@ static size_t face_rows(const Cloud *part, uint32_t first_vertex, const CloudSty
     return (size_t)(row - rows);
 }
 
-/* OBJ has no magic, so only our own files are known. */
+/* OBJ has no magic. Another program's file is known by its first vertex. */
+static bool starts_with_vertex(const char *start)
+{
+    for (const char *line = start; line; line = header_next_line(line)) {
+        char keyword[8] = "";
+        if (starts_with(line, "v "))
+            return strchr("+-.0123456789", line[strspn(line + 1, " ") + 1]) != NULL;
+        if (!strchr("#\r\n", *line) && !(sscanf(line, "%7s", keyword) == 1 &&
+                                         words_match(keyword, "mtllib|usemtl|o|g|s|vn|vt")))
+            break;
+    }
+    return false;
+}
+
 static bool parse_header(const char *start, size_t size, CloudFile *file)
 {
-    (void)size;
-    if (!starts_with(start, COMMENT PROVENANCE_START))
-        return false;
+    if (!header_has_magic(start, size, COMMENT PROVENANCE_START))
+        return starts_with_vertex(start);
     bool has_color = false;
     file->is_ours = file->style.ascii = true;
     file->provenance = provenance_parse(start);
@@ -82,6 +94,7 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
 
 const CloudFormat obj_format = {.name = "obj",
                                 .color_type = TYPE_RGB8,
+                                .is_for_meshes = true,
                                 .is_always_text = true,
                                 .header = make_header,
                                 .point_as_text = point_as_text,

@@ -88,7 +88,6 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
 const CloudFormat pcd_format = {.name = "pcd",
                                 .color_type = TYPE_BGR0,
                                 .label_type = TYPE_UINT,
-                                .is_for_clouds = true,
                                 .header = make_header,
                                 .point_as_text = point_as_numbers,
                                 .parse_header = parse_header};

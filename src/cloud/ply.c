@@ -110,7 +110,6 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
 const CloudFormat ply_format = {.name = "ply",
                                 .color_type = TYPE_RGB8,
                                 .label_type = TYPE_UINT,
-                                .is_for_clouds = true,
                                 .header = make_header,
                                 .point_as_text = point_as_numbers,
                                 .face_rows = face_rows,

@@ -19,6 +19,7 @@ void provenance_add_frame(Provenance *merge, const Provenance *frame)
 {
     merge->is_known = true;
     merge->options = frame->options;
+    merge->units = frame->units;
     merge->cameras += frame->cameras;
     merge->frames++;
 }
@@ -26,12 +27,22 @@ void provenance_add_frame(Provenance *merge, const Provenance *frame)
 ProvenanceText provenance_words(const Provenance *provenance)
 {
     ProvenanceText words = {""};
-    int length = provenance->is_known ? sprintf(words.text, PROVENANCE_START "%08x cameras=%08x",
-                                                provenance->options, provenance->cameras)
-                                      : 0;
+    if (!provenance->is_known)
+        return words;
+    char *end = words.text + sprintf(words.text, PROVENANCE_START "%08x cameras=%08x",
+                                     provenance->options, provenance->cameras);
+    if (provenance->depth)
+        end += sprintf(end, " depth=%08x", provenance->depth);
     if (provenance->frames)
-        sprintf(words.text + length, " frames=%zu%s", provenance->frames,
-                provenance->is_partial ? " partial" : "");
+        end += sprintf(end, " frames=%zu", provenance->frames);
+    if (provenance->is_partial)
+        end += sprintf(end, " partial");
+    if (provenance->is_shard)
+        end += sprintf(end, " shard=%ld", provenance->shard);
+    if (provenance->units > UNITS_M)
+        sprintf(end, " units=%s", provenance->units == UNITS_MM ? "mm" : "cm");
+    while (strlen(words.text) > PROVENANCE_WORDS_MAX)
+        *strrchr(words.text, ' ') = '\0';
     return words;
 }
 
@@ -42,8 +53,9 @@ ProvenanceText provenance_view(const Provenance *provenance)
     bool is_plain = true;
     for (int i = 0, length = 0; provenance->is_known && i < 12; i++) {
         /* Adding 0.0 turns -0 into 0. */
-        double value =
-            round(provenance->upright.m[i / 4][i % 4] * VIEW_ROUNDING) / VIEW_ROUNDING + 0.0;
+        double value = provenance->upright.m[i / 4][i % 4];
+        value *= i % 4 == 3 ? units_per_metre(provenance->units) : 1;
+        value = round(value * VIEW_ROUNDING) / VIEW_ROUNDING + 0.0;
         length += sprintf(words.text + length, "%s%.12g", i ? "," : " view=", value);
         is_plain &= value == plain.m[i / 4][i % 4];
     }
@@ -64,7 +76,10 @@ Provenance provenance_parse(const char *line)
     Provenance provenance = {.is_known = strstr(words, PROVENANCE_START) != NULL,
                              .options = (uint32_t)number_after(words, PROVENANCE_START, 16),
                              .cameras = (uint32_t)number_after(words, " cameras=", 16),
+                             .depth = (uint32_t)number_after(words, " depth=", 16),
                              .frames = number_after(words, " frames=", 10),
+                             .is_shard = strstr(words, " shard=") != NULL,
+                             .shard = (long)number_after(words, " shard=", 10),
                              .is_partial = strstr(words, " partial") != NULL,
                              .upright = transform_scaling(1, -1, -1)};
     double values[12] = {0};

@@ -1,7 +1,8 @@
 /*
  * How a cloud file was made, recorded as words in its header's comment line:
  *
- *     options=1a2b3c4d cameras=5e6f7a8b frames=40 partial view=1,0,0,0,0,1,0,0,0,0,1,0
+ *     options=1a2b3c4d cameras=5e6f7a8b depth=9c0d1e2f
+ *     options=1a2b3c4d cameras=5e6f7a8b frames=40 partial shard=3 units=mm view=1,0,0,0,...
  */
 #pragma once
 
@@ -10,13 +11,26 @@
 
 #include "cloud/viewpoints.h"
 
-/* Zeroed means unknown, as in files written by release 1.0.0. */
+typedef enum { UNITS_UNSTATED, UNITS_M, UNITS_CM, UNITS_MM } Units;
+
+#define UNIT_NAMES "m|cm|mm"
+
+static inline float units_per_metre(Units units)
+{
+    return units == UNITS_MM ? 1000 : units == UNITS_CM ? 100 : 1;
+}
+
+/* Zeroed means that the file does not say. */
 typedef struct {
     bool is_known;
-    uint32_t options;  /* a hash of what was done to every frame */
-    uint32_t cameras;  /* the sum of a hash of each frame's cameras, pose and mask */
-    size_t frames;     /* how many were merged; 0 if it is not a merge */
-    bool is_partial;   /* other frames of that merge failed */
+    uint32_t options; /* a hash of what was done to every frame */
+    uint32_t cameras; /* the sum of a hash of each frame's cameras, pose and images */
+    uint32_t depth;   /* the checksum of a single frame's depth image; else 0 */
+    size_t frames;    /* how many were merged; 0 if it is not a merge */
+    bool is_partial;  /* that merge lacks frames that were damaged or had no pose */
+    bool is_shard;    /* it holds only the frames of one shard, */
+    long shard;       /* which has this number */
+    Units units;
     Transform upright; /* to a viewer's axes: y up, and z toward the first camera at the origin */
     Viewpoints viewpoints; /* of the frames that gave points; not recorded */
 } Provenance;
@@ -31,7 +45,7 @@ typedef struct {
 /* How the words of a known provenance start. */
 #define PROVENANCE_START " options="
 
-/* The longest that provenance_words can be. */
+/* The longest that provenance_words can be, as an STL's title holds no more. */
 enum { PROVENANCE_WORDS_MAX = 70 };
 
 /* Adds a frame to a merge's provenance. */

@@ -46,13 +46,15 @@ static size_t face_rows(const Cloud *part, uint32_t first_vertex, const CloudSty
 {
     (void)first_vertex;
     char *row = rows;
+    float scale = units_per_metre(style->units);
     for (const Face *face = part->faces; face < part->faces + part->face_count; face++) {
         double normal[3];
         mesh_face_normal(part, face, normal);
         vector_normalize(normal);
         float facet[4][3] = {{(float)normal[0], (float)normal[1], (float)normal[2]}};
-        for (int i = 0; i < 3; i++)
-            memcpy(facet[i + 1], cloud_position(part, face->corners[i]), sizeof facet[0]);
+        for (size_t i = 0; i < 9; i++)
+            facet[1 + i / 3][i % 3] =
+                float_at(cloud_position(part, face->corners[i / 3]), i % 3) * scale;
         if (style->ascii) {
             row += facet_as_text(facet, row);
         } else {
@@ -69,12 +71,23 @@ static const char *excess_in(const Cloud *cloud)
     return cloud->face_count > UINT32_MAX ? "an STL holds at most 2^32 triangles" : NULL;
 }
 
-/* STL has no magic, so only our own files are known. */
+/* STL has no magic. Another program's file is known by its first facet, or by its exact size. */
+static bool is_foreign(const char *start, size_t size, CloudFile *file)
+{
+    if (starts_with(start, "solid") && strstr(start, "facet normal"))
+        return true;
+    file->is_doubtful = size >= TITLE_SIZE + sizeof(uint32_t) + FACET_SIZE;
+    if (file->is_doubtful)
+        file->min_size =
+            TITLE_SIZE + sizeof(uint32_t) + (double)header_word(start + TITLE_SIZE) * FACET_SIZE;
+    return file->is_doubtful;
+}
+
 static bool parse_header(const char *start, size_t size, CloudFile *file)
 {
-    file->style.ascii = starts_with(start, SOLID PROVENANCE_START);
-    if (!file->style.ascii && !starts_with(start, TITLE PROVENANCE_START))
-        return false;
+    file->style.ascii = header_has_magic(start, size, SOLID PROVENANCE_START);
+    if (!file->style.ascii && !header_has_magic(start, size, TITLE PROVENANCE_START))
+        return is_foreign(start, size, file);
     file->is_ours = file->style.mesh = true;
     file->provenance = provenance_parse(start);
     if (file->style.ascii && header_next_line(start)) {
@@ -90,6 +103,8 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
 
 const CloudFormat stl_format = {.name = "stl",
                                 .color_type = TYPE_RGB8, /* for a viewer and the preview */
+                                .is_for_meshes = true,
+                                .units = UNITS_MM,
                                 .has_faces_only = true,
                                 .header = make_header,
                                 .face_rows = face_rows,

@@ -91,16 +91,46 @@ static size_t point_row(const CloudWriter *writer, const Point *point, char *row
     return layout->size;
 }
 
+static void scale_position(void *position, float scale)
+{
+    float xyz[3];
+    memcpy(xyz, position, sizeof xyz);
+    for (int axis = 0; axis < 3; axis++)
+        xyz[axis] *= scale;
+    memcpy(position, xyz, sizeof xyz);
+}
+
+/* For records that the file holds as they are, but for their unit. */
+static bool copy_records(Output *output, const Cloud *part, float scale, Error *error)
+{
+    size_t size = part->layout.size, left = part->point_count * size;
+    if (scale == 1)
+        return left == 0 || output_write(output, part->records, left, error);
+    Block block = {.output = output};
+    size_t most = sizeof block.data / size * size;
+    for (const uint8_t *next = part->records; left > 0;) {
+        block.size = left < most ? left : most;
+        memcpy(block.data, next, block.size);
+        for (size_t at = 0; at < block.size; at += size)
+            scale_position(block.data + at, scale);
+        next += block.size;
+        left -= block.size;
+        if (!flush(&block, error))
+            return false;
+    }
+    return true;
+}
+
 static bool add_points(CloudWriter *writer, const Cloud *part, Error *error)
 {
+    float scale = units_per_metre(writer->style.units);
     const CloudFormat *format = writer->style.format;
     const RecordLayout *layout = &writer->written.layout;
     Output *output = spool_or_file(writer, &writer->point_spool);
     if (!writer->style.ascii && !writer->is_turned && !format->point_as_bytes &&
         memcmp(&part->layout, layout, sizeof *layout) == 0) {
         writer->written.point_count += part->point_count;
-        return part->point_count == 0 ||
-               output_write(output, part->records, part->point_count * layout->size, error);
+        return copy_records(output, part, scale, error);
     }
 
     Block block = {.output = output};
@@ -112,6 +142,7 @@ static bool add_points(CloudWriter *writer, const Cloud *part, Error *error)
             transform_apply(&writer->turn, point.position, 1, point.position);
             transform_apply(&writer->turn, point.normal, 0, point.normal);
         }
+        scale_position(point.position, scale);
         if (format->lists_bounds)
             bounds_add(&writer->written.bounds, writer->written.point_count == 0, point.position);
         if (!make_room(&block, 1, error))
@@ -161,7 +192,7 @@ static bool append_spool(CloudWriter *writer, const Output *spool, Error *error)
     return spool->state == OUTPUT_CLOSED || output_append_spool(&writer->file, spool, error);
 }
 
-bool writer_commit(CloudWriter *writer, const Provenance *provenance, Error *error)
+bool writer_finish(CloudWriter *writer, const Provenance *provenance, Error *error)
 {
     const CloudFormat *format = writer->style.format;
     const char *footer = writer->style.ascii ? format->text_footer : NULL;
@@ -182,6 +213,11 @@ bool writer_commit(CloudWriter *writer, const Provenance *provenance, Error *err
         /* Failure is ignored: the cloud is valid without the attribute. */
         fsetxattr(writer->file.descriptor, PROVENANCE_XATTR, words.text, strlen(words.text), 0);
     }
+    return true;
+}
+
+bool writer_commit(CloudWriter *writer, Error *error)
+{
     return output_commit(&writer->file, error);
 }
 

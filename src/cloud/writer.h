@@ -32,7 +32,12 @@ bool writer_begin_for_viewer(CloudWriter *writer, const Cloud *whole, const Tran
                              Error *error);
 /* Converts records to the file's layout if need be. Face indices are relative to `part`. */
 bool writer_add(CloudWriter *writer, const Cloud *part, Error *error);
-/* `provenance` must equal writer_begin's. If the counts were unknown, only its `upright` must. */
-bool writer_commit(CloudWriter *writer, const Provenance *provenance, Error *error);
+/*
+ * Writes the last bytes. `provenance` must equal writer_begin's; if the counts were unknown, only
+ * its `upright` must.
+ */
+bool writer_finish(CloudWriter *writer, const Provenance *provenance, Error *error);
+/* Gives the finished file its name. */
+bool writer_commit(CloudWriter *writer, Error *error);
 /* Discards the file unless it was committed. */
 void writer_close(CloudWriter *writer);

@@ -59,6 +59,13 @@ static const Stream *find_by_name(const Stream *images, const char *base)
     return NULL;
 }
 
+static const char *options_for(const Stream *images)
+{
+    return topic_parse(images->name).role == NAMED_COLOR
+               ? "--color-intrinsics, leave it out with --color-topic none"
+               : "--intrinsics, --focal or --camera";
+}
+
 /* Under any other name, one in the images' frame will do: the only one, or that of their role. */
 static bool find_by_frame(CameraStream *camera, const Stream *images, Notes *notes, Error *error)
 {
@@ -83,10 +90,10 @@ static bool find_by_frame(CameraStream *camera, const Stream *images, Notes *not
     }
     camera->infos = ties ? NULL : camera->infos;
     if (unused && !camera->infos && !camera->is_optional)
-        notes_add(notes, NOTE_WARNING,
-                  "%s: no CameraInfo is used for %s, as none is tied to it by name or by frame; if "
-                  "%s is its own, give its numbers as options",
-                  images->container->path, images->name, unused->name);
+        notes_doubt(notes, 0,
+                    "%s: no CameraInfo is tied to %s by name or by frame, though %s may be its "
+                    "own; give that camera with %s",
+                    images->container->path, images->name, unused->name, options_for(images));
     return true;
 }
 
@@ -106,8 +113,8 @@ static bool check_first_info(const CameraStream *camera, const Stream *images, N
         notes_add(notes, NOTE_WARNING, "%s is used for %s, though its frame is %s and theirs is %s",
                   camera->label, images->name, frame_id.text, own);
     if (info.k[0] == 0 && info.p[0] == 0)
-        notes_add(notes, NOTE_WARNING, "%s is all zeros, so it is not used; calibrate the camera",
-                  camera->label);
+        notes_doubt(notes, 0, "%s is all zeros; calibrate the camera, give it with %s",
+                    camera->label, options_for(images));
     return true;
 }
 

@@ -22,17 +22,25 @@ static bool read_tf_extrinsics(Capture *capture, Notes *notes, Error *error)
     common->has_extrinsics = *from && *to && tf_find_path(&capture->tf, from, to, &path) &&
                              tf_at(&path, first, true, &common->depth_to_color);
     double apart = transform_distance(&common->depth_to_color);
-    if (!common->has_extrinsics && strcmp(from, to) != 0)
+    /* With two CameraInfos that differ, rig_resolve refuses this. */
+    if (!common->has_extrinsics && strcmp(from, to) != 0 && !capture->color_camera.infos)
         notes_add(notes, NOTE_WARNING,
-                  "%s: no tf leads from the depth's frame '%s' to the colour's '%s', so they are "
-                  "taken as one; give --extrinsics, or --color-topic none",
+                  "%s: no tf leads from the depth's frame '%s' to the colour's '%s', which has no "
+                  "CameraInfo, so the images are taken as registered",
                   file, from, to);
-    else if (common->has_extrinsics && (path.varies || apart > ONE_DEVICE_MAX))
+    else if (common->has_extrinsics && path.varies)
+        notes_doubt(notes, 0,
+                    "%s: by tf, the camera of %s moves against the depth's; give --color-topic "
+                    "none or --extrinsics",
+                    file, color->name);
+    else if (common->has_extrinsics && apart > ONE_DEVICE_MAX)
         notes_add(notes, NOTE_WARNING,
-                  "%s: by tf, %s is taken %.2f m from the depth%s; is it another camera's colour?",
-                  file, color->name, apart,
-                  path.varies ? " at first, and that is used though it moves" : "");
-    return !common->has_extrinsics || tf_check_path(&capture->tf, &path, error);
+                  "%s: by tf, the camera of %s stands %.2f m from the depth's, so it may see "
+                  "little of it",
+                  file, color->name, apart);
+    if (common->has_extrinsics)
+        tf_warn_of_other_parents(&capture->tf, &path, first, notes);
+    return true;
 }
 
 static bool open_ros(Capture *capture, GivenParts given, Notes *notes, Error *error)
@@ -40,7 +48,9 @@ static bool open_ros(Capture *capture, GivenParts given, Notes *notes, Error *er
     const Stream *depth = capture->depth, *color = capture->color;
     bool is_realsense = ros_is_realsense_topic(depth->name);
     capture->units = is_realsense ? realsense_find_units(depth) : NULL;
-    capture->common = (Calibration){.depth_scale = 1000, .depth_to_color = transform_identity()};
+    capture->common = (Calibration){.depth_scale = 1000,
+                                    .scale_origin = SCALE_FROM_ROS,
+                                    .depth_to_color = transform_identity()};
     if (!camera_stream_find(&capture->depth_camera, depth, given.depth_camera, notes, error))
         return false;
     if (!color)
@@ -121,15 +131,8 @@ bool capture_open(Capture *capture, const Stream *depth, const Stream *color, Gi
     if (container->calibration_problem && !given.depth_camera)
         return fail(error, "%s, or give --camera", container->calibration_problem);
     Calibration first;
-    if ((depth->content != HOLDS_BARE_IMAGES && !open_ros(capture, given, notes, error)) ||
-        !capture_calibration(capture, depth->facts.index, &first, error))
-        return false;
-    if (first.depth_scale == 0 && !given.scale)
-        notes_add(notes, NOTE_WARNING,
-                  "%s: nothing states the depth's unit, so millimetres are assumed; give "
-                  "--depth-scale",
-                  container->path);
-    return true;
+    return (depth->content == HOLDS_BARE_IMAGES || open_ros(capture, given, notes, error)) &&
+           capture_calibration(capture, depth->facts.index, &first, error);
 }
 
 void capture_close(Capture *capture)

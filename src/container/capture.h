@@ -6,7 +6,7 @@
 
 /* What the user gave in place of the file's own. That may then be unusable. */
 typedef struct {
-    bool depth_camera, color_camera, extrinsics, scale;
+    bool depth_camera, color_camera, extrinsics;
 } GivenParts;
 
 /* It borrows the streams. */

@@ -13,6 +13,18 @@ static void close_handle(const Container *container, ChunkReader *reader)
     reader->handle = NULL;
 }
 
+/* Two threads may both verify a span. They agree, so neither need wait for the other. */
+static bool verify_span(Span *span, const char *path, Bytes *work, Error *error)
+{
+    uint32_t crc;
+    if (span->state == SPAN_UNREAD) {
+        if (!file_crc_of_range(path, span->offset, span->size, work, &crc, error))
+            return false;
+        span->state = crc == span->crc ? SPAN_WHOLE : SPAN_DAMAGED;
+    }
+    return span->state == SPAN_WHOLE || fail(error, "its checksum is wrong");
+}
+
 bool chunk_read(ChunkReader *reader, const Container *container, const Chunk *chunk, Bytes *bytes,
                 Error *error)
 {
@@ -26,6 +38,8 @@ bool chunk_read(ChunkReader *reader, const Container *container, const Chunk *ch
         return container->format->read(path, &reader->handle, chunk, bytes, error);
     bool ok = (chunk->size <= CHUNK_SIZE_MAX && chunk->plain_size <= CHUNK_SIZE_MAX) ||
               fail(error, "it is larger than the limit of %zu MiB", CHUNK_SIZE_MAX / MEBIBYTE);
+    ok = ok && (!chunk->span ||
+                verify_span(&container->spans[chunk->span - 1], path, &reader->packed, error));
     if (ok && !file_read_range(path, chunk->offset, chunk->size,
                                chunk->codec ? &reader->packed : bytes, error))
         return false;

@@ -79,8 +79,26 @@ bool container_add_chunk(Container *container, Chunk chunk, uint64_t size, uint6
     chunk.size = clamped_size(size);
     chunk.plain_size = clamped_size(plain_size);
     chunk.part = (uint16_t)(container->part_count - 1);
+    const Span *span = container->span_count > container->first_span
+                           ? &container->spans[container->span_count - 1]
+                           : NULL;
+    if (span && !chunk.crc && chunk.offset - span->offset < span->size)
+        chunk.span = (uint32_t)container->span_count;
     container->chunks = chunks;
     chunks[container->chunk_count++] = chunk;
+    return true;
+}
+
+bool container_add_span(Container *container, uint64_t offset, uint64_t size, uint32_t crc,
+                        Error *error)
+{
+    if (container->span_count == MESSAGES_MAX)
+        return fail_too_many(container, MESSAGES_MAX, "chunks", error);
+    Span *spans = array_grow(container->spans, container->span_count, sizeof *spans, error);
+    if (!spans)
+        return false;
+    container->spans = spans;
+    spans[container->span_count++] = (Span){offset, size, crc};
     return true;
 }
 

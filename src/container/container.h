@@ -28,12 +28,22 @@ typedef struct {
     uint32_t size;       /* as stored */
     uint32_t plain_size; /* once decompressed; 0 if unstated */
     uint32_t crc;        /* of those bytes; 0 if unstated */
+    uint32_t span;       /* 0, or 1 more than the number of the span that holds it */
     uint16_t part;
     uint8_t codec;
     bool is_cut : 1;     /* the file ends inside it */
     bool is_lost : 1;    /* the file tells of its messages, but it cannot be found */
     bool has_images : 1; /* so it is worth reading ahead */
 } Chunk;
+
+/* A range of a file with one CRC-32 for all its chunks. It is verified when one is first read. */
+typedef struct {
+    uint64_t offset, size;
+    uint32_t crc;
+    atomic_int state; /* a SpanState */
+} Span;
+
+typedef enum { SPAN_UNREAD, SPAN_WHOLE, SPAN_DAMAGED } SpanState;
 
 #define STAMP_UNREAD INT64_MIN
 
@@ -111,6 +121,8 @@ struct Container {
     size_t part_count;
     Chunk *chunks;
     size_t chunk_count;
+    Span *spans;
+    size_t span_count, first_span; /* the second: of the newest part */
     Stream **streams;
     size_t stream_count, message_count;
     ChunkCache *cache;
@@ -167,6 +179,9 @@ Stream *container_add_stream(Container *container, const char *name, const char 
 /* `size` and `plain_size` are checked against the limit here. It becomes the last chunk. */
 bool container_add_chunk(Container *container, Chunk chunk, uint64_t size, uint64_t plain_size,
                          Error *error);
+/* Chunks that are added from now on belong to it, if they lie within it and have no CRC-32. */
+bool container_add_span(Container *container, uint64_t offset, uint64_t size, uint32_t crc,
+                        Error *error);
 bool stream_add(Stream *stream, int64_t time, uint32_t chunk, uint32_t offset, Error *error);
 /* Adds a message that is a chunk of its own. */
 bool stream_add_alone(Stream *stream, int64_t time, uint64_t offset, uint64_t size, Error *error);

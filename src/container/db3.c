@@ -9,6 +9,7 @@
 #include "container/channels.h"
 #include "container/format.h"
 #include "container/losses.h"
+#include "container/whole_pages.h"
 
 /* How many row numbers are tried after a damaged page: more than two levels of pages can hold. */
 enum { SKIPS_MAX = 200000 };
@@ -41,12 +42,11 @@ static bool open_database(const char *path, void **handle, Error *error)
     sqlite3_str_appendall(uri, "file:");
     for (const char *at = path; *at; at++)
         sqlite3_str_appendf(uri, "%%%02x", (unsigned char)*at);
-    bool has_log = has_write_ahead_log(path);
-    sqlite3_str_appendall(uri, has_log ? "?vfs=unix-none" : "?immutable=1");
+    sqlite3_str_appendall(uri, has_write_ahead_log(path) ? "" : "?immutable=1");
     char *text = sqlite3_str_finish(uri);
     sqlite3 *database = NULL;
     int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
-    int result = text ? sqlite3_open_v2(text, &database, flags, NULL) : SQLITE_NOMEM;
+    int result = text ? sqlite3_open_v2(text, &database, flags, whole_pages_vfs()) : SQLITE_NOMEM;
     sqlite3_free(text);
     const int settings[][2] = {{SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true},
                                {SQLITE_DBCONFIG_ENABLE_VIEW, false}, /* a view could run for ever */

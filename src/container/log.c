@@ -71,6 +71,7 @@ static bool take_record(const LogSyntax *syntax, Cursor *chunk, Record *record, 
         return false;
     cursor_take(chunk, record->head_size);
     *data = cursor_take(chunk, record->data_size);
+    cursor_take(chunk, record->tail_size);
     return !chunk->has_failed;
 }
 
@@ -225,7 +226,8 @@ static Found classify(const Log *log, uint64_t at, ByteView start, Record *recor
     if (!parse(log->syntax, start, record) ||
         (record->kind == RECORD_INDEX && record->data_size > CHUNK_SIZE_MAX))
         return FOUND_NOTHING;
-    return record->is_open || record->data_size > log->file->size - at - record->head_size
+    return record->is_open ||
+                   record->data_size + record->tail_size > log->file->size - at - record->head_size
                ? FOUND_CUT
                : FOUND_WHOLE;
 }
@@ -241,7 +243,7 @@ static bool look_at(Log *log, uint64_t at, Record *record, Found *found, Error *
 
 static bool read_summary(Log *log, uint64_t at, Error *error)
 {
-    for (Record record;; at += record.head_size + record.data_size) {
+    for (Record record;; at += record.head_size + record.data_size + record.tail_size) {
         Found found;
         if (!look_at(log, at, &record, &found, error))
             return false;
@@ -296,7 +298,7 @@ static bool walk(Log *log, uint64_t at, uint64_t summary, Error *error)
             if (!add_record(log, at, &record, error))
                 return false;
             last = at;
-            at += record.head_size + record.data_size;
+            at += record.head_size + record.data_size + record.tail_size;
             continue;
         }
         /* The index before may be incomplete, and the length that led here may be wrong. */

@@ -22,6 +22,7 @@ typedef struct {
     RecordKind kind;
     size_t head_size;
     uint64_t data_size; /* of what follows the head */
+    uint64_t tail_size; /* of fields after the data, which a later version of the format added */
     uint32_t channel;   /* of an index or a message */
     int64_t time;       /* of a message */
     /* Of a chunk: */

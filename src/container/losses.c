@@ -9,8 +9,8 @@ bool losses_note_cut(Container *container, Error *error)
 {
     return container->cut ||
            (container->cut = pool_format(&container->strings, error,
-                                         "%s: the recording was cut off, or never closed; every "
-                                         "whole frame in it is read",
+                                         "%s: the recording was cut off, or never closed, and only "
+                                         "its whole frames are read; copy it again",
                                          container_newest_part(container)));
 }
 

@@ -7,6 +7,8 @@ enum { OP_HEADER = 1, OP_FOOTER, OP_SCHEMA, OP_CHANNEL, OP_MESSAGE, OP_CHUNK, OP
 /* Others are skipped: the standard's up to its last, and private ones from 0x80 on. */
 enum { OP_STATISTICS = 0x0B, OP_DATA_END = 0x0F, OP_PRIVATE = 0x80 };
 enum { PREFIX_SIZE = 1 + 8, FOOTER_SIZE = PREFIX_SIZE + 20, INDEX_ENTRY_SIZE = 16 };
+/* Records may grow. A chosen bound tells new fields from a damaged length. */
+enum { TAIL_SIZE_MAX = 256 };
 /* A length beyond any file's size (a chosen 256 TiB) is no record's. */
 #define LENGTH_MAX ((uint64_t)1 << 48)
 
@@ -45,8 +47,12 @@ static bool parse(ByteView start, Record *record)
     }
     record->head_size = cursor.at;
     record->data_size = PREFIX_SIZE + length - cursor.at;
+    if ((op == OP_CHUNK || op == OP_MESSAGE_INDEX) && stated != record->data_size) {
+        record->tail_size = record->data_size - stated;
+        record->data_size = stated;
+    }
     return !cursor.has_failed && cursor.at <= PREFIX_SIZE + length &&
-           ((op != OP_CHUNK && op != OP_MESSAGE_INDEX) || stated == record->data_size);
+           record->tail_size <= TAIL_SIZE_MAX;
 }
 
 static bool add_counts(Log *log, Cursor *statistics, Error *error)
@@ -87,6 +93,21 @@ static bool probe(ByteView start)
     return view_starts_with(start, MAGIC);
 }
 
+/* The record that ends the data may hold the CRC-32 of all that comes before it. */
+static bool add_data_span(Container *container, Window *file, uint64_t data_end, Error *error)
+{
+    enum { RECORD_SIZE = PREFIX_SIZE + 4 };
+    Cursor record = {0};
+    if (data_end < RECORD_SIZE || data_end > file->size)
+        return true;
+    if (!window_show(file, data_end - RECORD_SIZE, RECORD_SIZE, &record.bytes, error))
+        return false;
+    bool is_found = cursor_uint(&record, 1) == OP_DATA_END && cursor_uint(&record, 8) == 4;
+    uint32_t crc = cursor_u32(&record);
+    return !is_found || !crc ||
+           container_add_span(container, 0, data_end - RECORD_SIZE, crc, error);
+}
+
 static bool index_mcap(Container *container, Window *file, Error *error)
 {
     size_t size = FOOTER_SIZE + strlen(MAGIC);
@@ -95,13 +116,21 @@ static bool index_mcap(Container *container, Window *file, Error *error)
         return false;
     cursor_take(&end, PREFIX_SIZE);
     uint64_t summary = cursor_uint(&end, 8);
-    cursor_take(&end, FOOTER_SIZE - end.at);
+    cursor_take(&end, FOOTER_SIZE - sizeof(uint32_t) - end.at);
+    uint32_t stated_crc = cursor_u32(&end), crc = stated_crc;
     bool is_whole = view_equals(cursor_take(&end, strlen(MAGIC)), MAGIC);
-    /* Where there is no summary, the footer stands for an empty one. */
-    return log_index(container, file, &syntax, strlen(MAGIC),
-                     !is_whole ? 0
-                     : summary ? summary
-                               : file->size - size,
+    if (!is_whole)
+        return log_index(container, file, &syntax, strlen(MAGIC), 0, error);
+    /* Where there is no summary, the footer stands for an empty one. So it does for a damaged one.
+     */
+    uint64_t footer = file->size - size, checked_end = footer + FOOTER_SIZE - sizeof crc;
+    summary = summary && summary <= footer ? summary : footer;
+    Bytes work = {0};
+    bool ok = !stated_crc ||
+              file_crc_of_range(file->path, summary, checked_end - summary, &work, &crc, error);
+    bytes_free(&work);
+    return ok && add_data_span(container, file, summary, error) &&
+           log_index(container, file, &syntax, strlen(MAGIC), crc == stated_crc ? summary : footer,
                      error);
 }
 

@@ -1,4 +1,5 @@
 /* Matroska, as an Azure Kinect's recorder writes it: a track for each sensor, and a calibration. */
+#include <libdeflate.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -38,9 +39,11 @@ typedef struct {
     Container *container;
     Window *file;
     Stream *tracks[TRACKS_MAX];
-    uint64_t tick;         /* nanoseconds */
-    uint64_t cluster_time; /* in ticks */
-    uint64_t cluster_end;  /* 0 outside a cluster of known size */
+    uint64_t tick;          /* nanoseconds */
+    uint64_t cluster_time;  /* in ticks */
+    uint64_t cluster_end;   /* 0 outside a cluster of known size */
+    uint64_t cluster_start; /* of its content */
+    int64_t start_offset;   /* the device's clock when the recording began */
     bool is_cut;
 } Reader;
 
@@ -119,15 +122,31 @@ static bool read_attachment(Container *container, ByteView attached, Error *erro
                                               &container->strings, error, "%s", error->message));
 }
 
-static void read_tag(Container *container, ByteView tag)
+static void read_tag(Reader *reader, ByteView tag)
 {
     Cursor children = {tag};
-    long delay;
-    for (ByteView simple; next_child(&children, SIMPLE_TAG, &simple);)
-        if (words_match(view_text(child_of(simple, TAG_NAME)).text, "K4A_DEPTH_DELAY_NS") &&
-            number_parse_integer(view_text(child_of(simple, TAG_STRING)).text, INT32_MIN, INT32_MAX,
-                                 &delay))
-            container->depth_delay = delay;
+    long value;
+    for (ByteView simple; next_child(&children, SIMPLE_TAG, &simple);) {
+        ShortText name = view_text(child_of(simple, TAG_NAME)),
+                  text = view_text(child_of(simple, TAG_STRING));
+        if (words_match(name.text, "K4A_DEPTH_DELAY_NS") &&
+            number_parse_integer(text.text, INT32_MIN, INT32_MAX, &value))
+            reader->container->depth_delay = value;
+        if (words_match(name.text, "K4A_START_OFFSET_NS") &&
+            number_parse_integer(text.text, 0, TIME_MAX, &value))
+            reader->start_offset = value;
+    }
+}
+
+/* An element's first child may be the CRC-32 of all the others. */
+static bool has_right_crc(ByteView section)
+{
+    Cursor cursor = {section};
+    if (take_number(&cursor, true) != CRC_32 || take_number(&cursor, false) != sizeof(uint32_t))
+        return true;
+    uint32_t stated = cursor_u32(&cursor);
+    ByteView rest = cursor_take(&cursor, cursor_left(&cursor));
+    return libdeflate_crc32(0, rest.data, rest.size) == stated;
 }
 
 static bool read_section(Reader *reader, uint64_t id, ByteView section, Error *error)
@@ -135,6 +154,11 @@ static bool read_section(Reader *reader, uint64_t id, ByteView section, Error *e
     Cursor children = {section};
     ByteView child;
     bool ok = true;
+    if (id != TIMESTAMP && !has_right_crc(section))
+        return fail(error,
+                    "%s: its description of the cameras and tracks is damaged (its checksum is "
+                    "wrong); copy the file again",
+                    reader->file->path);
     if (id == TIMESTAMP)
         reader->cluster_time = number_in(section);
     if (id == INFO && next_child(&children, TIMESTAMP_SCALE, &child))
@@ -144,7 +168,7 @@ static bool read_section(Reader *reader, uint64_t id, ByteView section, Error *e
     while (ok && id == ATTACHMENTS && next_child(&children, ATTACHED_FILE, &child))
         ok = read_attachment(reader->container, child, error);
     while (id == TAGS && next_child(&children, TAG, &child))
-        read_tag(reader->container, child);
+        read_tag(reader, child);
     return ok;
 }
 
@@ -182,7 +206,6 @@ static bool may_be_skipped(uint64_t id)
                                        CUES,
                                        CHAPTERS,
                                        VOID,
-                                       CRC_32,
                                        POSITION,
                                        PREVIOUS_SIZE,
                                        SILENT_TRACKS,
@@ -217,6 +240,7 @@ static bool read_element(Reader *reader, uint64_t *at, bool *is_valid, Error *er
     *is_valid = !element.head.has_failed && (fits || is_parent);
     if (!*is_valid)
         return true;
+    uint64_t head_start = *at;
     *at = element.start + (is_parent ? 0 : element.size);
     ByteView section;
     switch (element.id) {
@@ -224,8 +248,15 @@ static bool read_element(Reader *reader, uint64_t *at, bool *is_valid, Error *er
         reader->is_cut = !fits || element.size == 0;
         return true;
     case CLUSTER:
+        reader->cluster_start = element.start;
         reader->cluster_end = fits ? element.start + element.size : 0;
         return true;
+    case CRC_32:
+        element.head.is_big_endian = false;
+        return head_start != reader->cluster_start || *at > reader->cluster_end ||
+               element.size != sizeof(uint32_t) ||
+               container_add_span(reader->container, *at, reader->cluster_end - *at,
+                                  cursor_u32(&element.head), error);
     case SIMPLE_BLOCK:
     case BLOCK:
         return add_block(reader, &element, is_valid, error);
@@ -285,6 +316,11 @@ static bool index_mkv(Container *container, Window *file, Error *error)
              !losses_note_damage(container, "byte", start, container->chunk_count, error)))
             return false;
     }
+    /* The tags may follow the clusters. */
+    FOR_EACH_STREAM (stream, container)
+        for (size_t i = 0; stream->messages && i < stream->count; i++)
+            stream->messages[i].time =
+                time_of((uint64_t)(stream->messages[i].time + reader.start_offset), 1);
     return !reader.is_cut || losses_note_cut(container, error);
 }
 

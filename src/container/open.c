@@ -72,6 +72,7 @@ static bool add_part(Container *container, Window *file, Error *error)
     container->format = format;
     container->parts = parts;
     parts[container->part_count++] = file->path;
+    container->first_span = container->span_count;
     return format->index(container, file, error);
 }
 
@@ -162,6 +163,7 @@ void container_close(Container *container)
     }
     free(container->streams);
     free(container->chunks);
+    free(container->spans);
     free(container->parts);
     trajectory_free(&container->poses);
     pool_free(&container->strings);

@@ -97,6 +97,9 @@ static bool decode_file(const Picture *picture, ByteView file, DecoderScratch *s
                         Image *image, Error *error)
 {
     const char *format = picture->encoding.text;
+    /* A Bayer image is compressed as one channel, unless the format goes on to name three. */
+    if (starts_with(format, "bayer") && !words_contain(format, "compressed bgr|compressed rgb"))
+        return raw_fail_encoding(image, format, error);
     if (file.size > 0 && !image_is_recognised(file))
         return words_contain(format, "png|jpg|jpeg|tiff|compressedDepth")
                    ? image_fail_damaged(image, "image", "it does not start as one", error)
@@ -182,7 +185,9 @@ static bool decode_and_describe(const Stream *stream, size_t index, DecoderScrat
     }
     if (!ok && error->kind == ERROR_INPUT && !facts)
         error_prefix(error, "%s: ", image->label);
+    uint32_t checksum = ok ? libdeflate_crc32(0, picture.data.data, picture.data.size) : 0;
     ok = ok && decode(&picture, scratch, image, error);
+    image->checksum = checksum;
     reading_end(&reading);
     return ok;
 }
@@ -190,8 +195,18 @@ static bool decode_and_describe(const Stream *stream, size_t index, DecoderScrat
 bool picture_decode(const Stream *stream, size_t index, DecoderScratch *scratch, const char *label,
                     Image *image, Error *error)
 {
-    *image = (Image){.label = label, .format = IMAGE_RAW, .pixels = image->pixels};
+    image_start(image, label, IMAGE_RAW);
     return decode_and_describe(stream, index, scratch, image, NULL, error);
+}
+
+bool picture_read_checksum(const Stream *stream, size_t index, uint32_t *checksum)
+{
+    Reading reading;
+    Picture picture;
+    bool is_read = read_picture(stream, index, &reading, &picture, &(Error){0});
+    *checksum = is_read ? libdeflate_crc32(0, picture.data.data, picture.data.size) : 0;
+    reading_end(&reading);
+    return is_read;
 }
 
 double picture_appended_unit(const Stream *stream, size_t index)
@@ -217,7 +232,7 @@ bool pictures_probe(Stream *stream, Error *error)
     bool ok = facts->is_probed = label != NULL;
     /* Growing steps get past a damaged chunk, and soon give up on an unknown codec. */
     for (size_t i = 0; ok && !facts->width && i < stream->count; i += 1 + i / 2) {
-        image = (Image){.label = label, .pixels = image.pixels};
+        image_start(&image, label, IMAGE_RAW);
         if (decode_and_describe(stream, i, &scratch, &image, facts, error))
             *facts = (StreamFacts){true,        facts->encoding, facts->frame_id, i,
                                    image.width, image.height,    image.channels,  image.type};

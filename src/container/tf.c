@@ -5,10 +5,12 @@
 
 TfLink *tf_link_of(const TfTree *tree, ByteView child)
 {
+    TfLink *found = NULL;
     for (size_t i = 0; i < tree->link_count; i++)
-        if (view_equals(child, tree->links[i].child))
-            return &tree->links[i];
-    return NULL;
+        if (view_equals(child, tree->links[i].child) &&
+            (!found || tree->links[i].latest > found->latest))
+            found = &tree->links[i];
+    return found;
 }
 
 /* Lists the frames from this one up to the root, and the links between. Returns how many links. */
@@ -45,20 +47,6 @@ bool tf_find_path(const TfTree *tree, const char *from, const char *to, TfPath *
         }
     }
     return false;
-}
-
-bool tf_check_path(const TfTree *tree, const TfPath *path, Error *error)
-{
-    for (int i = 0; i < path->count; i++) {
-        const TfLink *link = path->links[i];
-        if (link->other_parent)
-            return fail(error,
-                        "%s: tf gives %s two parents, %s and %s; stop at it with --tf-frame %s, or "
-                        "give --poses",
-                        tree->images->container->path, link->child, link->parent,
-                        link->other_parent, link->child);
-    }
-    return true;
 }
 
 /* A static link holds from when it was recorded until it is sent again. */
@@ -98,6 +86,34 @@ bool tf_at(const TfPath *path, Moment moment, bool takes_any, Transform *transfo
         *transform = transform_compose(&step, transform);
     }
     return transform_is_finite(transform);
+}
+
+/* True if the link leads to another place than the way over its child's latest parent does. */
+static bool disagrees(const TfTree *tree, const TfLink *link, Moment moment)
+{
+    const double apart_max = 0.005,
+                 turn_max = 0.01; /* metres and radians; nominal numbers err so */
+    TfPath path;
+    Transform around, direct;
+    if (!tf_find_path(tree, link->parent, link->child, &path) ||
+        !tf_at(&path, moment, true, &around) || !link_at(link, moment, true, &direct))
+        return true;
+    Transform loop = transform_compose(&around, &direct);
+    return transform_distance(&loop) > apart_max || transform_angle(&loop) > turn_max;
+}
+
+void tf_warn_of_other_parents(const TfTree *tree, const TfPath *path, Moment moment, Notes *notes)
+{
+    for (int i = 0; i < path->count; i++) {
+        const TfLink *used = path->links[i];
+        for (const TfLink *other = tree->links; other < tree->links + tree->link_count; other++)
+            if (other != used && strcmp(other->child, used->child) == 0 &&
+                disagrees(tree, other, moment))
+                notes_add(notes, NOTE_WARNING,
+                          "%s: tf gives %s two parents that disagree; as in ROS, the later one, "
+                          "%s, is used, and not %s",
+                          tree->images->container->path, used->child, used->parent, other->parent);
+    }
 }
 
 void tf_free(TfTree *tree)

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include "base/notes.h"
 #include "container/stamps.h"
 
 /* Chosen limits: on the links of a tree, of a way through it, and on the poses that are kept. */
@@ -11,7 +12,8 @@ enum { TF_LINKS_MAX = 4096, TF_PATH_MAX = 128, TF_POSES_MAX = 2000000 };
 /* From a child's coordinates to its parent's. */
 typedef struct {
     const char *child, *parent;
-    const char *other_parent; /* NULL, unless the file gives it two */
+    double latest; /* orders its last pose among all; of a child's links, the latest counts, as in
+                      tf2 */
     Trajectory fixed, moving; /* from /tf_static by recorded time, and from /tf by stamp */
     double gap_max;           /* in seconds: the longest that is bridged */
     bool varies;              /* its poses differ */
@@ -36,15 +38,15 @@ typedef struct {
     bool varies;
 } TfPath;
 
-/* NULL if the frame has no parent. */
+/* The link to the frame's latest parent, or NULL if it has none. */
 TfLink *tf_link_of(const TfTree *tree, ByteView child);
 /*
  * Finds the way from `from` to `to`, or to the root if that is NULL. False if there is none. It
  * lasts until more is read.
  */
 bool tf_find_path(const TfTree *tree, const char *from, const char *to, TfPath *path);
-/* Fails if a link on the way has two parents. */
-bool tf_check_path(const TfTree *tree, const TfPath *path, Error *error);
+/* Warns if a frame on the way had an earlier parent that put it elsewhere. */
+void tf_warn_of_other_parents(const TfTree *tree, const TfPath *path, Moment moment, Notes *notes);
 /* False if a link has no pose then. With `takes_any`, such a link gives its first. */
 bool tf_at(const TfPath *path, Moment moment, bool takes_any, Transform *transform);
 

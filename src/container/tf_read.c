@@ -71,22 +71,28 @@ static TfLink *add_link(TfTree *tree, ByteView child, const char *parent, Error 
     tree->links = links;
     TfLink link = {pool_format(&tree->strings, error, "%s", view_text(child).text),
                    pool_format(&tree->strings, error, "%s", parent), .fixed.path = path,
-                   .moving.path = path};
+                   .moving.path = path, .latest = -INFINITY};
     if (!link.child || !link.parent)
         return NULL;
     links[tree->link_count] = link;
     return &links[tree->link_count++];
 }
 
-static bool add_pose(TfTree *tree, ByteView child, const char *parent, Pose pose, bool is_fixed,
-                     Error *error)
+static TfLink *find_link(const TfTree *tree, const char *child, const char *parent)
 {
-    TfLink *link = tf_link_of(tree, view_of_text(view_text(child).text));
+    for (size_t i = 0; i < tree->link_count; i++)
+        if (strcmp(tree->links[i].child, child) == 0 && strcmp(tree->links[i].parent, parent) == 0)
+            return &tree->links[i];
+    return NULL;
+}
+
+static bool add_pose(TfTree *tree, ByteView child, const char *parent, Pose pose, double order,
+                     bool is_fixed, Error *error)
+{
+    TfLink *link = find_link(tree, view_text(child).text, parent);
     if (!link && !(link = add_link(tree, child, parent, error)))
         return false;
-    if (strcmp(link->parent, parent) != 0)
-        return link->other_parent ||
-               (link->other_parent = pool_format(&tree->strings, error, "%s", parent));
+    link->latest = fmax(link->latest, order);
     if (link->is_ignored)
         return true;
     if (tree->pose_count++ == TF_POSES_MAX)
@@ -111,8 +117,11 @@ static bool add_poses(TfTree *tree, const Task *task, ByteView message, bool *is
         Pose pose = ros_transform(&cursor);
         pose.label = seconds_of(is_fixed ? time : header.stamp);
         pose.time = (double)task->index - 1 / (double)cursor.at; /* its order, to break ties */
+        /* When it was recorded, in nanoseconds since the first image, and then its place. */
+        double order = (double)(time - tree->images->messages->time) +
+                       0.5 * pose.time / (double)(stream->count + 1);
         if (!cursor.has_failed &&
-            !add_pose(tree, child, view_text(header.frame_id).text, pose, is_fixed, error))
+            !add_pose(tree, child, view_text(header.frame_id).text, pose, order, is_fixed, error))
             return false;
     }
     *is_whole = !cursor.has_failed || fail_message(stream, task->index, error);
@@ -267,7 +276,7 @@ static bool is_above(const TfTree *tree, const TfLink *link, const char *frame)
     TfPath path;
     bool has_path = frame && tf_find_path(tree, frame + (*frame == '/'), NULL, &path);
     for (int i = 0; has_path && i < path.count; i++)
-        if (path.links[i] == link)
+        if (strcmp(path.links[i]->child, link->child) == 0)
             return true;
     return false;
 }

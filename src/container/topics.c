@@ -3,8 +3,10 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#include "base/path.h"
 #include "base/words.h"
 #include "container/ros.h"
+#include "match/names.h"
 
 #define TRANSPORTS "compressed|compressedDepth|theora|zstd|ffmpeg"
 #define FILLERS "image|images|img|raw|data|rect|rectified|aligned|registered|to|hw|sw|stereo|map"
@@ -14,10 +16,8 @@ static NamedRole role_of_word(const char *word)
     static const char *const words[] = {
         [NAMED_DEPTH] = "depth|depthmap|depthimage",
         [NAMED_COLOR] = "color|colour|rgb|rgba|bgr",
-        [NAMED_OTHER] = "ir|nir|infra|infrared|intensity|amplitude|reflectivity|reflec|signal|"
-                        "nearir|range|thermal|conf|confidence|noise|mask|label|labels|seg|"
-                        "segmentation|semantic|instance|disparity|normal|normals|colormap|"
-                        "colorized|colourised|preview|debug|overlay"};
+        [NAMED_OTHER] =
+            OTHER_IMAGE_WORDS "|intensity|reflectivity|reflec|signal|range|noise|disparity"};
     for (NamedRole role = NAMED_DEPTH; role <= NAMED_OTHER; role++)
         if (words_match(word, words[role]))
             return role;
@@ -55,6 +55,10 @@ Topic topic_parse(const char *name)
                      at);
         at += length ? length : 1;
     }
+    /* A RealSense D405's colour comes from the depth sensor, so it has that name, but keeps its
+     * lens. */
+    if (topic.role == NAMED_COLOR && strcmp(path_name(topic.base.text), "image_rect_raw") == 0)
+        topic.is_rectified = false;
     if (ros_is_realsense_topic(name)) /* its sensors are parts of one device */
         topic.device = view_text((ByteView){(const uint8_t *)name, strcspn(name + 1, "/") + 1});
     return topic;

@@ -1,6 +1,7 @@
 #include "container/window.h"
 
 #include <errno.h>
+#include <libdeflate.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -90,4 +91,18 @@ bool file_read_range(const char *path, uint64_t offset, size_t size, Bytes *byte
     bool ok = read_range(path, descriptor, offset, size, bytes, error);
     close(descriptor);
     return ok;
+}
+
+bool file_crc_of_range(const char *path, uint64_t offset, uint64_t size, Bytes *work, uint32_t *crc,
+                       Error *error)
+{
+    enum { BLOCK_SIZE = 1 << 18 }; /* it stays in the processor's cache */
+    *crc = 0;
+    for (uint64_t done = 0; done < size; done += work->size) {
+        if (!file_read_range(path, offset + done,
+                             size - done < BLOCK_SIZE ? size - done : BLOCK_SIZE, work, error))
+            return false;
+        *crc = libdeflate_crc32(*crc, work->data, work->size);
+    }
+    return true;
 }

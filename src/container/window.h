@@ -20,5 +20,8 @@ bool window_show(Window *window, uint64_t offset, size_t size, ByteView *view, E
 bool window_find(Window *window, uint64_t *offset, ByteView wanted, Error *error);
 void window_close(Window *window);
 
+/* The CRC-32 of a range of a file, of any size. `work` is for its blocks. */
+bool file_crc_of_range(const char *path, uint64_t offset, uint64_t size, Bytes *work, uint32_t *crc,
+                       Error *error);
 /* Replaces `bytes` with this range of a file. */
 bool file_read_range(const char *path, uint64_t offset, size_t size, Bytes *bytes, Error *error);

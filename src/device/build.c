@@ -5,11 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/statvfs.h>
 
+#include "base/disk_cache.h"
 #include "base/hash.h"
 #include "device/drivers.h"
 #include "device/kernel_sources.h"
-#include "device/program_cache.h"
 
 static const char *const common_files[] = {"common/params", "common/steps", "common/lanes"};
 
@@ -104,7 +105,7 @@ static cl_program load_cached(const Compiler *compiler, const BuildInputs *input
 {
     Bytes binary = {0};
     cl_program program = NULL;
-    if (program_cache_load(inputs->key, &binary)) {
+    if (disk_cache_load((CacheKey){inputs->key}, &binary)) {
         const unsigned char *data = binary.data;
         program = clCreateProgramWithBinary(compiler->context, 1, &compiler->device->id,
                                             &binary.size, &data, NULL, NULL);
@@ -117,22 +118,39 @@ static cl_program load_cached(const Compiler *compiler, const BuildInputs *input
     return program;
 }
 
-static void save_cached(const Compiler *compiler, const BuildInputs *inputs, cl_program program)
+static void save_cached(const BuildInputs *inputs, cl_program program)
 {
     size_t size = 0;
     if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) || size == 0)
         return;
     uint8_t *binary = calloc(size, 1);
     if (binary && !clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL))
-        program_cache_save(inputs->key, binary, size, compiler->temp_files);
+        disk_cache_save((CacheKey){inputs->key}, (ByteView){binary, size});
     free(binary);
+}
+
+/* PoCL compiles in this folder, and needs a few megabytes there. NULL unless it lacks them. */
+static const char *full_scratch_folder(void)
+{
+    const char *folder = getenv("POCL_CACHE_DIR");
+    struct statvfs disk;
+    return folder && statvfs(folder, &disk) == 0 && disk.f_blocks > 0 &&
+                   (double)disk.f_bavail * (double)disk.f_frsize < 4 * MEBIBYTE
+               ? folder
+               : NULL;
 }
 
 static void explain_failure(const Compiler *compiler, const ProgramSpec *spec, cl_program program,
                             Error *error)
 {
     char log[1 << 16];
-    if (compiler->device->drawback)
+    const char *full = full_scratch_folder();
+    if (full)
+        error_set(error, ERROR_FATAL,
+                  "%s: the disk is full, so the kernels cannot be compiled there; free some space, "
+                  "or set XDG_CACHE_HOME to another disk",
+                  path_folder(full).text);
+    else if (compiler->device->drawback)
         error_set(error, ERROR_FATAL, "%s cannot compile the kernels: %s; try another --device",
                   compiler->device->name, compiler->device->drawback);
     else if (!clGetProgramBuildInfo(program, compiler->device->id, CL_PROGRAM_BUILD_LOG, sizeof log,
@@ -147,8 +165,8 @@ bool build_is_cached(const Compiler *compiler, const ProgramSpec *spec)
     Error ignored;
     BuildInputs inputs;
     Bytes binary = {0};
-    bool found =
-        gather_inputs(compiler, spec, &inputs, &ignored) && program_cache_load(inputs.key, &binary);
+    bool found = gather_inputs(compiler, spec, &inputs, &ignored) &&
+                 disk_cache_load((CacheKey){inputs.key}, &binary);
     bytes_free(&binary);
     return found;
 }
@@ -174,6 +192,6 @@ cl_program build_program(const Compiler *compiler, const ProgramSpec *spec, Erro
         clReleaseProgram(program);
         return NULL;
     }
-    save_cached(compiler, &inputs, program);
+    save_cached(&inputs, program);
     return program;
 }

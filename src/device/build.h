@@ -1,7 +1,7 @@
 /* Compiles the embedded kernel sources into a program, or loads it from the cache on disk. */
 #pragma once
 
-#include "base/temp_files.h"
+#include "base/error.h"
 #include "device/devices.h"
 
 enum { PROGRAM_FILES_MAX = 10, PROGRAM_OPTIONS_MAX = 448 };
@@ -20,7 +20,6 @@ typedef struct {
     size_t pixel_group; /* PIXEL_GROUP_MAX, or less if the device allows no more */
     cl_uint vector_width;
     bool exact_division;
-    TempFiles *temp_files;
 } Compiler;
 
 /* What does not fit is a mistake in the caller. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/params.h"
+#include "device/drivers.h"
 
 struct BuiltProgram {
     BuiltProgram *next;
@@ -66,11 +67,9 @@ static bool tune(DeviceContext *context, Error *error)
     return true;
 }
 
-static bool open_context(DeviceContext *context, const Device *device, TempFiles *temp_files,
-                         Error *error)
+static bool open_context(DeviceContext *context, const Device *device, Error *error)
 {
     *context = (DeviceContext){.device = *device,
-                               .compiler.temp_files = temp_files,
                                .lock = PTHREAD_MUTEX_INITIALIZER,
                                .launch_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP};
     cl_int status;
@@ -97,8 +96,7 @@ static void warn_of_unused_gpus(const DeviceList *list, const Device *used, Note
                       used->name, gpu->drawback);
 }
 
-bool context_open(DeviceContext *context, int choice, TempFiles *temp_files, Notes *notes,
-                  Error *error)
+bool context_open(DeviceContext *context, int choice, Notes *notes, Error *error)
 {
     DeviceList list;
     int order[DEVICES_MAX];
@@ -106,16 +104,19 @@ bool context_open(DeviceContext *context, int choice, TempFiles *temp_files, Not
     *context = (DeviceContext){0};
     /* A short cut. If it fails, the full search below fails again, and says why. */
     if ((choice == DEVICE_AUTO || choice == DEVICE_GPU) && devices_find_gpu(&gpu) &&
-        open_context(context, &gpu, temp_files, error) && can_compile(context, error))
+        open_context(context, &gpu, error) && can_compile(context, error))
         return true;
     context_close(context);
     int count = devices_list(&list, error) ? devices_rank(&list, choice, order, error) : 0;
     for (int i = 0; i < count; i++) {
         bool is_last = i + 1 == count;
-        if (open_context(context, &list.items[order[i]], temp_files, error) &&
+        if (open_context(context, &list.items[order[i]], error) &&
             (is_last || can_compile(context, error))) {
             if (choice == DEVICE_AUTO)
                 warn_of_unused_gpus(&list, &context->device, notes);
+            context->device.may_be_second_best = choice == DEVICE_AUTO &&
+                                                 !(context->device.type & CL_DEVICE_TYPE_GPU) &&
+                                                 drivers_count_registered() > list.platform_count;
             return true;
         }
         context_close(context);

@@ -27,11 +27,10 @@ typedef struct {
 } DeviceContext;
 
 /*
- * Opens the best working device for `choice`, which is DEVICE_AUTO or the like. It borrows
- * `temp_files`. Call context_close whatever the result.
+ * Opens the best working device for `choice`, which is DEVICE_AUTO or the like. Call context_close
+ * whatever the result.
  */
-bool context_open(DeviceContext *context, int choice, TempFiles *temp_files, Notes *notes,
-                  Error *error);
+bool context_open(DeviceContext *context, int choice, Notes *notes, Error *error);
 /*
  * Instead of context_open: uses the device of the process that keeps it warm, and borrows `client`.
  * False if that process cannot serve.

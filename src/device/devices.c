@@ -69,6 +69,7 @@ static void add_platforms(DeviceList *list, bool with_pocl)
     list->count = 0;
     if (clGetPlatformIDs(PLATFORMS_MAX, platforms, &count) != CL_SUCCESS)
         count = 0;
+    list->platform_count = (int)count;
     for (cl_uint i = 0; i < count && i < PLATFORMS_MAX; i++) {
         char name[sizeof list->items->platform_name];
         if (with_pocl ||

@@ -13,7 +13,8 @@ typedef struct {
     cl_device_id id;
     cl_device_type type;
     char name[256], platform_name[256], driver[256];
-    const char *drawback; /* a string literal: why other devices are tried first; or NULL */
+    const char *drawback;    /* a string literal: why other devices are tried first; or NULL */
+    bool may_be_second_best; /* it is no GPU, and some registered driver did not load */
 } Device;
 
 /* What an open device can do, and which kernels suit it. */
@@ -33,7 +34,7 @@ typedef struct {
 
 typedef struct {
     Device items[DEVICES_MAX];
-    int count;
+    int count, platform_count;
 } DeviceList;
 
 /* Fails, naming what to install, if there is none. */

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,9 +12,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/disk_cache.h"
 #include "base/hash.h"
 #include "base/words.h"
-#include "device/program_cache.h"
 
 #define SCRATCH_PREFIX "rgbd2ply-pocl-"
 
@@ -86,6 +87,20 @@ static void add_system_path(void)
     free(longer);
 }
 
+int drivers_count_registered(void)
+{
+    const char *folder = getenv("OCL_ICD_VENDORS");
+    Path pattern;
+    glob_t files;
+    if (!path_join(&pattern, folder && *folder ? folder : "/etc/OpenCL/vendors", "*.icd",
+                   &(Error){0}) ||
+        glob(pattern.text, GLOB_NOSORT, NULL, &files) != 0)
+        return 0;
+    int count = (int)files.gl_pathc;
+    globfree(&files);
+    return count;
+}
+
 void drivers_restore_path(void)
 {
     if (users_path)
@@ -106,7 +121,7 @@ void drivers_prepare(TempFiles *temp_files, TempFile *scratch)
      */
     Path cache;
     if (!getenv("POCL_CACHE_DIR") &&
-        ((program_cache_folder(&cache) && make_scratch_in(cache.text, true, temp_files, scratch)) ||
+        ((disk_cache_folder(&cache) && make_scratch_in(cache.text, true, temp_files, scratch)) ||
          make_scratch_in(path_temporary_folder("/tmp"), false, temp_files, scratch) ||
          make_scratch_in("/tmp", false, temp_files, scratch)))
         setenv("POCL_CACHE_DIR", scratch->path.text, 1);

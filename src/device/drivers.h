@@ -8,6 +8,8 @@
  * it is done with OpenCL. This also removes scratch folders left by runs that were killed.
  */
 void drivers_prepare(TempFiles *temp_files, TempFile *scratch);
+/* How many drivers the OpenCL loader has been told of, whether or not they load. */
+int drivers_count_registered(void);
 /* Restores the user's PATH, for the viewer. No kernel may be built afterwards. */
 void drivers_restore_path(void);
 /* Makes the scratch folder again, if somebody has emptied the cache during the run. */

@@ -1,6 +1,7 @@
 /* --dump-stages: saves the images of the staged pipeline as files. */
 #pragma once
 
+#include "base/temp_files.h"
 #include "frame/device_frame.h"
 
 /* The files that a frame's folder may get. The first is always written. */

@@ -1,10 +1,12 @@
 #include "frame/frame.h"
 
-void frame_prepare(Frame *frame, DeviceQueue *queue, const Processing *processing)
+void frame_prepare(Frame *frame, DeviceQueue *queue, const Processing *processing, double max_depth)
 {
+    frame->processing = *processing;
+    frame->processing.max_depth = max_depth;
     FrameImages images = {&frame->depth, frame_color(frame), frame_mask(frame),
                           frame_labels(frame)};
-    frame->device = prepare(&frame->stages, queue, images, &frame->rig, processing);
+    frame->device = prepare(&frame->stages, queue, images, &frame->rig, &frame->processing);
 }
 
 bool frame_download(Frame *frame, const Transform *to_output, RecordLayout layout, Error *error)
@@ -29,6 +31,7 @@ void frame_clear(Frame *frame)
     frame->notes.count = 0;
     frame->counts = (PixelCounts){0};
     frame->cloud = (Cloud){0};
+    frame->provenance = (Provenance){0};
 }
 
 void frame_free(Frame *frame)
@@ -39,6 +42,7 @@ void frame_free(Frame *frame)
     image_free(&frame->color);
     image_free(&frame->mask);
     image_free(&frame->labels);
+    image_free(&frame->confidence);
     bytes_free(&frame->sampled);
     for (size_t i = 0; i < COUNT_OF(frame->scratch); i++)
         decoder_scratch_free(&frame->scratch[i]);

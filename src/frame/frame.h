@@ -3,6 +3,7 @@
 
 #include "base/profile.h"
 #include "cloud/format.h"
+#include "frame/depth_sample.h"
 #include "frame/pack.h"
 #include "frame/prepare.h"
 #include "image/decode.h"
@@ -21,7 +22,10 @@ typedef struct {
 
     /* From load. All but `depth` may be an earlier frame's: see frame_color and so on. */
     Image depth, color, mask, labels;
+    Image confidence; /* load folds it into the mask */
     Rig rig;
+    DepthSample sample;    /* of the readings that the options keep */
+    Processing processing; /* the run's, with this frame's own greatest depth */
 
     DeviceFrame device; /* from prepare */
 
@@ -49,7 +53,7 @@ static inline Image *frame_color(Frame *frame)
 
 static inline Image *frame_mask(Frame *frame)
 {
-    return frame->info.mask.name ? &frame->mask : NULL;
+    return frame->info.mask.name || frame->info.confidence.name ? &frame->mask : NULL;
 }
 
 static inline Image *frame_labels(Frame *frame)
@@ -58,7 +62,8 @@ static inline Image *frame_labels(Frame *frame)
 }
 
 /* Enqueues the per-pixel kernels for a loaded frame. Failures stay in the queue. */
-void frame_prepare(Frame *frame, DeviceQueue *queue, const Processing *processing);
+void frame_prepare(Frame *frame, DeviceQueue *queue, const Processing *processing,
+                   double max_depth);
 /* Packs a prepared frame into `cloud`, fills in `counts`, and finishes the queue. */
 bool frame_download(Frame *frame, const Transform *to_output, RecordLayout layout, Error *error);
 /* Adds the time since the last step to the profile. `step` is a static string. */

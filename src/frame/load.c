@@ -1,7 +1,13 @@
 #include "frame/load.h"
 
+#include <math.h>
+
 #include "base/path.h"
 #include "base/thread.h"
+#include "base/words.h"
+#include "camera/fit.h"
+#include "frame/unit_check.h"
+#include "image/masks.h"
 #include "image/roles.h"
 
 static bool load_image(DecoderScratch *scratch, const EncodedImage *encoded, Image *image,
@@ -48,8 +54,9 @@ static bool convert_depth(Image *depth, const CameraChoices *choices, Error *err
                : image_as_depth(depth, choices->depth_scale > 0, error);
 }
 
-static bool load_depth_and_color(Frame *frame, const CameraChoices *choices, Error *error)
+bool frame_load_images(Frame *frame, const LoadChoices *all, Error *error)
 {
+    const CameraChoices *choices = &all->cameras;
     Image *depth = &frame->depth, *color = &frame->color;
     if (!frame->info.color.name)
         return load_image(frame->scratch, &frame->info.depth, depth, error) &&
@@ -64,60 +71,78 @@ static bool load_depth_and_color(Frame *frame, const CameraChoices *choices, Err
     if (image_looks_like_depth(color))
         notes_add(&frame->notes, NOTE_WARNING,
                   "the colour image is 16-bit grey, as depth is; check that it is the right file");
-    return convert_depth(depth, choices, error) && image_as_color(color, error);
+    if (!convert_depth(depth, choices, error) || !image_as_color(color, error))
+        return false;
+    /* Sensors and their depth keep their own orientation, so EXIF counts only if the shape needs
+     * it. */
+    bool fits_turned = color->exif_orientation > 4 &&
+                       !same_aspect(depth->width, depth->height, color->width, color->height) &&
+                       same_aspect(depth->width, depth->height, color->height, color->width);
+    return !fits_turned || image_apply_orientation(color, &frame->scratch->work, error);
 }
 
-/* A mask or labels. */
+/* A mask or labels. One that `may_be_scaled` may have any size of the depth's shape. */
 static bool load_beside_depth(Frame *frame, const EncodedImage *encoded, const char *noun,
-                              Image *image, Error *error)
+                              bool may_be_scaled, Image *image, Error *error)
 {
     const Image *depth = &frame->depth;
     return load_image(frame->scratch, encoded, image, error) &&
            ((image->width == depth->width && image->height == depth->height) ||
+            (may_be_scaled &&
+             same_aspect(depth->width, depth->height, image->width, image->height)) ||
             fail(error,
                  "%s is %dx%d but %s is %dx%d: sizes differ; give %s of the depth image's size",
                  depth->label, depth->width, depth->height, image->label, image->width,
                  image->height, noun));
 }
 
-static bool load_mask(Frame *frame, const Ids *ids, int mask_min, Error *error)
+static bool load_mask(Frame *frame, const Ids *ids, unsigned threshold, Error *error)
 {
-    Image *mask = frame_mask(frame);
-    return !mask || (load_beside_depth(frame, &frame->info.mask, "a mask", mask, error) &&
-                     (ids->count ? image_as_mask_of_ids(mask, ids, error)
-                                 : image_as_mask(mask, (unsigned)mask_min, error)));
+    Image *mask = &frame->mask;
+    if (!load_beside_depth(frame, &frame->info.mask, "a mask", frame->info.is_mask_own, mask,
+                           error) ||
+        !(ids->count ? image_as_mask_of_ids(mask, ids, error)
+                     : image_as_mask(mask, threshold, error)))
+        return false;
+    Path folder = path_folder(mask->label);
+    if (!ids->count && threshold == CONFIDENCE_HIGH &&
+        (words_contain(path_name(mask->label), "conf") ||
+         words_contain(path_name(folder.text), "conf")))
+        mask_to_confidence_levels(mask);
+    return mask_resize(mask, frame->depth.width, frame->depth.height, &frame->scratch->work, error);
+}
+
+/* Unless --mask-min names a level, only fusion asks for the map, and drops the lowest. */
+static bool load_confidence(Frame *frame, const LoadChoices *choices, unsigned mask_min,
+                            Error *error)
+{
+    const FrameInfo *info = &frame->info;
+    Image *confidence = &frame->confidence;
+    unsigned least = choices->mask_min_given && !info->mask.name ? mask_min : 1;
+    if (!load_beside_depth(frame, &info->confidence, "a confidence map", false, confidence,
+                           error) ||
+        !image_as_mask(confidence, CONFIDENCE_HIGH, error))
+        return false;
+    if (least <= CONFIDENCE_HIGH)
+        mask_to_confidence_levels(confidence);
+    if (!info->mask.name && !mask_keep_all(&frame->mask, confidence, error))
+        return false;
+    mask_intersect(&frame->mask, confidence, least);
+    return true;
 }
 
 static bool load_labels(Frame *frame, Error *error)
 {
     Image *labels = frame_labels(frame);
-    return !labels || (load_beside_depth(frame, &frame->info.labels, "labels", labels, error) &&
-                       image_as_labels(labels, error));
+    return !labels ||
+           (load_beside_depth(frame, &frame->info.labels, "labels", false, labels, error) &&
+            image_as_labels(labels, error));
 }
 
 /* NULL also where the points are only to be painted as uncoloured. */
 static Image *decoded_color(Frame *frame)
 {
     return frame->info.color.name ? &frame->color : NULL;
-}
-
-static bool resolve_rig(Frame *frame, const CameraChoices *choices, Error *error)
-{
-    const Image *color = decoded_color(frame);
-    const Calibration *fallback = frame->info.camera.fallback;
-    Notes *notes = &frame->notes;
-    Calibration found;
-    if (!frame_calibration(&frame->info, &found, notes, error))
-        return false;
-    int notes_before = notes->count;
-    if (rig_resolve(&frame->rig, &found, choices, &frame->depth, color, notes, error))
-        return true;
-    if (!fallback)
-        return false;
-    notes->count = notes_before;
-    notes_add(notes, NOTE_WARNING_ONCE, "%s is not used, as it does not fit: %s",
-              found.depth.source, error->message);
-    return rig_resolve(&frame->rig, fallback, choices, &frame->depth, color, notes, error);
 }
 
 static void fix_byte_order(Image *depth, DepthEncoding encoding, Notes *notes)
@@ -127,6 +152,38 @@ static void fix_byte_order(Image *depth, DepthEncoding encoding, Notes *notes)
     else if (encoding == ENCODING_LINEAR && image_fix_byte_order(depth))
         notes_add(notes, NOTE_INFO,
                   "the PGM has its low bytes first, as libfreenect writes them, and is read so");
+}
+
+static bool resolve_with_own_calibration(Frame *frame, const CameraChoices *choices,
+                                         bool *is_foreign, Error *error)
+{
+    const FrameCamera *camera = &frame->info.camera;
+    Calibration found;
+    if (!frame_calibration(&frame->info, &found, &frame->notes, error))
+        return false;
+    *is_foreign = camera->fallback && !calibration_may_fit(&found, &frame->depth);
+    return rig_resolve(&frame->rig, &found, choices, &frame->depth, decoded_color(frame),
+                       &frame->notes, error);
+}
+
+bool frame_resolve_rig(Frame *frame, const CameraChoices *choices, Error *error)
+{
+    const FrameCamera *camera = &frame->info.camera;
+    Notes *notes = &frame->notes;
+    int notes_before = notes->count;
+    bool is_foreign = false;
+    if (!resolve_with_own_calibration(frame, choices, &is_foreign, error)) {
+        if (!(camera->is_optional || is_foreign) || error->kind != ERROR_INPUT)
+            return false;
+        notes->count = notes->count < notes_before ? notes->count : notes_before;
+        notes_add(notes, NOTE_WARNING_ONCE, "the calibration nearby is not used: %s",
+                  error->message);
+        if (!rig_resolve(&frame->rig, camera->fallback, choices, &frame->depth,
+                         decoded_color(frame), notes, error))
+            return false;
+    }
+    fix_byte_order(&frame->depth, frame->rig.encoding, notes);
+    return true;
 }
 
 /* Its extrinsics take every point to z = 0, where no camera sees it. */
@@ -141,10 +198,16 @@ static bool use_blind_camera(Frame *frame, Error *error)
     return true;
 }
 
-bool frame_load(Frame *frame, const LoadChoices *choices, int mask_min, Error *error)
+bool frame_load(Frame *frame, const LoadChoices *choices, const Processing *processing,
+                Error *error)
 {
-    if (!load_depth_and_color(frame, &choices->cameras, error) ||
-        !load_mask(frame, &choices->mask_ids, mask_min, error) || !load_labels(frame, error))
+    const FrameInfo *info = &frame->info;
+    unsigned mask_min = (unsigned)processing->mask_min;
+    if (!notes_settle(&frame->notes, choices->cameras.stated, error) ||
+        !frame_load_images(frame, choices, error) ||
+        (info->mask.name && !load_mask(frame, &choices->mask_ids, mask_min, error)) ||
+        (info->confidence.name && !load_confidence(frame, choices, mask_min, error)) ||
+        !load_labels(frame, error))
         return false;
     Image *images[] = {&frame->depth, decoded_color(frame), frame_mask(frame), frame_labels(frame)};
     for (size_t i = 0; i < COUNT_OF(images); i++) {
@@ -153,8 +216,12 @@ bool frame_load(Frame *frame, const LoadChoices *choices, int mask_min, Error *e
         if (images[i] && choices->mirror)
             image_mirror(images[i]);
     }
-    if (!resolve_rig(frame, &choices->cameras, error))
+    if (!frame_resolve_rig(frame, &choices->cameras, error))
         return false;
-    fix_byte_order(&frame->depth, frame->rig.encoding, &frame->notes);
-    return frame->info.color.name || !frame->info.needs_color || use_blind_camera(frame, error);
+    unit_check(&frame->depth, &frame->rig, info->camera.unit, &choices->cameras, &frame->notes);
+    depth_sample_take(&frame->sample, &frame->depth, &frame->rig, processing, frame_mask(frame));
+    if (isinf(processing->max_depth))
+        unit_check_far_value(&frame->sample, frame->depth.label, &frame->notes);
+    return notes_settle(&frame->notes, choices->cameras.stated, error) &&
+           (info->color.name || !info->needs_color || use_blind_camera(frame, error));
 }

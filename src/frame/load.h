@@ -2,13 +2,20 @@
 #pragma once
 
 #include "frame/frame.h"
+#include "frame/processing.h"
 #include "image/ids.h"
 
 typedef struct {
     CameraChoices cameras;
     bool mirror;
-    Ids mask_ids; /* none: `mask_min` decides */
+    Ids mask_ids;        /* none: Processing's `mask_min` decides */
+    bool mask_min_given; /* for a frame without a mask, it is then the lowest confidence to keep */
 } LoadChoices;
 
-/* Reads what frame->info names. It does not use the device. `mask_min` is as in Processing. */
-bool frame_load(Frame *frame, const LoadChoices *choices, int mask_min, Error *error);
+/* Reads what frame->info names. It does not use the device. */
+bool frame_load(Frame *frame, const LoadChoices *choices, const Processing *processing,
+                Error *error);
+
+/* Its first two steps: the depth and colour images, and their cameras. */
+bool frame_load_images(Frame *frame, const LoadChoices *choices, Error *error);
+bool frame_resolve_rig(Frame *frame, const CameraChoices *choices, Error *error);

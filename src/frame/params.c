@@ -9,9 +9,6 @@
  */
 #define PIXEL_ANGLE_MIN (1.0 / 800)
 
-/* However narrow the pixels are, depth ends at so many widest pixels, where floats still serve. */
-#define REACH_FOCAL_MAX 4096
-
 /*
  * The occlusion buffer has a border of one cell on each side, one more for the part of a cell that
  * the division cuts off, and one in case a float rounds up at the picture's edge.
@@ -27,7 +24,7 @@ static DepthParams disparity(double gain, double pole, double limit)
                          .margin = (float)(pole - limit)};
 }
 
-static DepthParams depth_params(const Rig *rig)
+DepthParams depth_params(const Rig *rig)
 {
     if (rig->encoding == ENCODING_DISPARITY) /* 1 / (3.3309495 - 0.0030711 v); its pole is 1084.6 */
         return disparity(1 / 0.0030711, 3.3309495 / 0.0030711, 1084);
@@ -50,19 +47,6 @@ float jump_of(const Camera *camera, double pixel_widths)
     return (float)(pixel_widths * fmax(1 / fmin(camera->fx, fabs(camera->fy)), PIXEL_ANGLE_MIN));
 }
 
-double depth_reach(const Camera *camera, int stride, double pixel_width_max)
-{
-    return pixel_width_max * fmin(fmin(camera->fx, fabs(camera->fy)) / stride, REACH_FOCAL_MAX);
-}
-
-static double max_depth_of(const Camera *camera, const Processing *processing)
-{
-    if (processing->pixel_width_max == 0)
-        return processing->max_depth;
-    return fmin(processing->max_depth,
-                depth_reach(camera, processing->stride, processing->pixel_width_max));
-}
-
 FrameParams frame_params(const Rig *rig, const Processing *processing)
 {
     const Camera *camera = &rig->depth;
@@ -75,7 +59,7 @@ FrameParams frame_params(const Rig *rig, const Processing *processing)
                     (float)(camera->cy - whole_cy), (float)(1 / camera->fx),
                     (float)(1 / camera->fy)},
         .min_depth = (float)processing->min_depth,
-        .max_depth = (float)max_depth_of(camera, processing),
+        .max_depth = (float)processing->max_depth,
         .mask_min = (unsigned)processing->mask_min,
         .stride = processing->stride,
         .jump = jump_of(camera, EDGE_FILTER_DEFAULT),

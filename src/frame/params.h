@@ -5,9 +5,7 @@
 #include "common/params.h"
 #include "frame/processing.h"
 
-/* The depth at which the pixels that this stride leaves lie so many metres apart. */
-double depth_reach(const Camera *camera, int stride, double pixel_width_max);
-
+DepthParams depth_params(const Rig *rig);
 FrameParams frame_params(const Rig *rig, const Processing *processing);
 PlacementParams placement_params(const Rig *rig, const Transform *to_output);
 LensParams lens_params(const Lens *lens);

@@ -28,9 +28,10 @@ void frame_place(Frame *frame, const PlaceChoices *choices)
     frame->to_output = transform_compose(&from_world, &frame->info.pose);
     frame->provenance.upright = provenance_upright(&frame->to_output, frame->rig.depth.fy < 0);
     double up[3] = {0};
-    for (int i = 0; i < 3 && frame->info.world_is_y_up; i++)
-        up[i] = from_world.m[i][1];
-    if (frame->info.world_is_y_up)
+    WorldUp world_up = frame->info.world_up;
+    for (int i = 0; i < 3 && world_up; i++)
+        up[i] = from_world.m[i][world_up == UP_IS_Y ? 1 : 2];
+    if (world_up)
         turn_upright(&frame->provenance.upright, up);
     viewpoints_add(&frame->provenance.viewpoints, &frame->provenance.upright, up);
     if (transform_distance(&frame->to_output) > FAR_FROM_ORIGIN)

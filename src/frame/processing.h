@@ -9,7 +9,6 @@ enum { EDGE_FILTER_DEFAULT = 10, SMOOTH_RADIUS_DEFAULT = 3, SMOOTH_RADIUS_MAX = 
 typedef struct {
     bool radial_depth; /* the images hold lengths along the rays */
     double min_depth, max_depth;
-    double pixel_width_max; /* if not 0: where the strided pixels lie further apart is too far */
     int mask_min, stride;
     double edge_filter; /* the depth jump that is an edge, in pixel widths; 0: off */
     int smooth_radius;  /* 0: off */

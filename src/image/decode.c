@@ -1,5 +1,6 @@
 #include "image/decode.h"
 
+#include <ctype.h>
 #include <libdeflate.h>
 
 #include "base/cursor.h"
@@ -32,10 +33,21 @@ bool image_is_recognised(ByteView start)
     return row_for(start) != NULL;
 }
 
+/* As when files are joined with cat. A format may end in a little padding. */
+static bool is_followed_by_image(ByteView file, size_t end)
+{
+    enum { PADDING_MAX = 16 };
+    size_t at = end;
+    while (at < file.size && at < end + PADDING_MAX &&
+           (file.data[at] == 0 || isspace(file.data[at])))
+        at++;
+    return end > 0 && at < file.size && row_for((ByteView){file.data + at, file.size - at});
+}
+
 bool image_decode(DecoderScratch *scratch, ByteView file, const char *label, Image *image,
                   Error *error)
 {
-    *image = (Image){.label = label, .pixels = image->pixels};
+    image_start(image, label, IMAGE_RAW);
     if (file.size == 0)
         return fail(error, "%s: the file is empty; copy or export it again", label);
     const FormatRow *row = row_for(file);
@@ -44,7 +56,9 @@ bool image_decode(DecoderScratch *scratch, ByteView file, const char *label, Ima
                     "%s: not a PNG, JPEG, TIFF, PBM, PGM, PPM, NPY or EXR image; convert it to one",
                     label);
     image->format = row->format;
-    return row->decode(scratch, &file, image, error);
+    return row->decode(scratch, &file, image, error) &&
+           (!is_followed_by_image(file, image->encoded_size) ||
+            image_fail_multiple(image, "this file", error));
 }
 
 void decoder_scratch_free(DecoderScratch *scratch)

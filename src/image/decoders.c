@@ -49,12 +49,15 @@ void image_swap_bytes(Image *image)
         *(uint32_t *)at = __builtin_bswap32(*(uint32_t *)at);
 }
 
-void image_drop_alpha(Image *image)
+bool image_drop_alpha(Image *image, Error *error)
 {
+    if (!bytes_allocate(&image->opacity, image_pixel_count(image), error))
+        return false;
     size_t count = image_pixel_count(image), channels = (size_t)image->channels, clear = 0;
     size_t opaque = image->type == SAMPLE_F32 ? count : 0, kept = (channels - 1) * image->type;
     for (size_t i = 0; i < count && image->type != SAMPLE_F32; i++) {
         unsigned alpha = image_sample(image, (i + 1) * channels - 1);
+        image->opacity.data[i] = (uint8_t)(image->type == SAMPLE_U16 ? alpha >> 8 : alpha);
         clear += alpha == 0;
         opaque += alpha == image->white;
     }
@@ -67,6 +70,7 @@ void image_drop_alpha(Image *image)
             *to++ = from[byte];
     image->pixels.size = (size_t)(to - image->pixels.data);
     image->channels--;
+    return true;
 }
 
 bool image_fail_multiple(const Image *image, const char *kind, Error *error)

@@ -19,7 +19,8 @@ typedef struct {
     struct libdeflate_decompressor *inflater;
 } DecoderScratch;
 
-/* `file` starts with the format's magic bytes. Nothing past its size may be read. */
+/* `file` starts with the format's magic bytes. Nothing past its size may be read. It sets
+ * `encoded_size`. */
 typedef bool Decoder(DecoderScratch *scratch, const ByteView *file, Image *image, Error *error);
 
 Decoder png_decode, jpeg_decode, pnm_decode, tiff_decode, npy_decode, exr_decode;
@@ -56,7 +57,7 @@ bool image_allocate(Image *image, ImageShape shape, Error *error);
 void image_set_palette(Image *image, const void *colors, int count);
 /* Reverses the bytes of each sample. */
 void image_swap_bytes(Image *image);
-/* Drops the last of 2 or 4 channels, and records what it held in image->alpha. */
-void image_drop_alpha(Image *image);
+/* Moves the last of 2 or 4 channels to image->opacity, and records what it held in image->alpha. */
+bool image_drop_alpha(Image *image, Error *error);
 bool image_fail_multiple(const Image *image, const char *kind, Error *error);
 bool image_fail_damaged(const Image *image, const char *format, const char *cause, Error *error);

@@ -2,11 +2,16 @@
  * The depth in an EXR file. OpenEXRCore parses and decompresses it, and the samples are taken from
  * there as from any other file. The image is the display window, which is what the camera saw.
  */
+#include "image/exr_library.h"
+
 #include <errno.h>
 
 #include "image/decoders.h"
-#include "image/exr_channels.h"
 #include "image/samples.h"
+
+#ifdef HAS_OPENEXR
+
+#include "image/exr_channels.h"
 
 #define CHUNK_SIZE_MAX IMAGE_FILE_SIZE_MAX
 
@@ -277,6 +282,9 @@ static bool read_chunk(ExrReader *reader, int32_t x, int32_t y)
     const uint8_t *row =
         is_plain ? reader->bytes->data + chunk.data_offset : reader->pipeline.unpacked_buffer;
     int64_t left = (int64_t)reader->data.min.x - reader->display.min.x + x;
+    size_t end = chunk.data_offset + chunk.packed_size;
+    reader->image->encoded_size =
+        end > reader->image->encoded_size ? end : reader->image->encoded_size;
     int64_t top = (int64_t)reader->data.min.y - reader->display.min.y + y;
     for (int32_t i = 0; i < chunk.height; i++, row += row_size)
         if (!take_row(reader, row, chunk.width, left, top + i))
@@ -319,3 +327,16 @@ bool exr_decode(DecoderScratch *scratch, const ByteView *file, Image *image, Err
     (void)exr_finish(&reader.file);
     return ok;
 }
+
+#else
+
+bool exr_decode(DecoderScratch *scratch, const ByteView *file, Image *image, Error *error)
+{
+    (void)scratch, (void)file;
+    return fail(error,
+                "%s: this build reads no EXR, as its system lacked OpenEXR 3.1; build with that, "
+                "or save the depth as TIFF or NPY",
+                image->label);
+}
+
+#endif

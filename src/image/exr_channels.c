@@ -1,3 +1,7 @@
+#include "image/exr_library.h"
+
+#ifdef HAS_OPENEXR
+
 #include "image/exr_channels.h"
 
 #include <stdio.h>
@@ -169,3 +173,5 @@ bool exr_find_depth(exr_const_context_t file, Image *image, ExrDepth *depth, Err
     *depth = search.best;
     return true;
 }
+
+#endif

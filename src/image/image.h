@@ -36,9 +36,12 @@ typedef struct {
     bool is_low_bit_depth;     /* 1, 2 or 4 bits per sample, unpacked to bytes but not scaled */
     bool has_lossy_color;      /* it was stored as JPEG or YUV */
     bool has_unlabelled_bands; /* the file does not say what its three channels are */
-    bool had_low_byte_first;   /* a PGM with the wrong byte order, since fixed */
     Alpha alpha;
-    int palette_size; /* if not 0, the one channel holds indices */
+    Bytes opacity;        /* a byte for each pixel, unless `alpha` is ALPHA_OPAQUE */
+    int exif_orientation; /* from 1 to 8, and not applied; 0 if there is none */
+    size_t encoded_size;  /* how far into the file the image reaches */
+    uint32_t checksum;    /* of the bytes that it was decoded from; the source sets it */
+    int palette_size;     /* if not 0, the one channel holds indices */
     uint8_t palette[256][3];
     const char *warning; /* static: something odd that did not stop the decoder, or NULL */
     Bytes pixels;        /* rows from the top, unpadded, in the host's byte order */
@@ -47,6 +50,14 @@ typedef struct {
 static inline void image_free(Image *image)
 {
     bytes_free(&image->pixels);
+    bytes_free(&image->opacity);
+}
+
+/* Forgets the last image, but keeps its storage. */
+static inline void image_start(Image *image, const char *label, ImageFormat format)
+{
+    *image = (Image){
+        .label = label, .format = format, .opacity = image->opacity, .pixels = image->pixels};
 }
 
 static inline size_t image_pixel_count(const Image *image)
@@ -67,8 +78,19 @@ static inline unsigned image_sample(const Image *image, size_t index)
     return image->type == SAMPLE_U8 ? pixels[index] : ((const uint16_t *)pixels)[index];
 }
 
-/* Encodes 8-bit RGB or RGBA as a PNG in memory, with a Software tag that names rgbd2ply. */
-bool image_encode_png(const uint8_t *pixels, int width, int height, int channels, Bytes *file,
-                      Error *error);
-/* True if the file has that tag: it is a preview or a dumped stage, not a camera image. */
-bool image_has_our_tag(const char *path);
+static inline void image_set_sample(Image *image, SampleType type, size_t index, unsigned value)
+{
+    if (type == SAMPLE_U8)
+        image->pixels.data[index] = (uint8_t)value;
+    else
+        ((uint16_t *)image->pixels.data)[index] = (uint16_t)value;
+}
+
+/* The Software tag that marks a preview or a dumped stage, and a preview of part of a scene. */
+typedef enum { TAG_NONE, TAG_OURS, TAG_PARTIAL } ImageTag;
+
+/* Encodes 8-bit RGB or RGBA as a PNG in memory. */
+bool image_encode_png(const uint8_t *pixels, int width, int height, int channels, ImageTag tag,
+                      Bytes *file, Error *error);
+/* A PNG that ends before its tag would holds no pixels, and counts as TAG_PARTIAL. */
+ImageTag image_tag_of(const char *path);

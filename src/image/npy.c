@@ -149,6 +149,7 @@ bool npy_decode(DecoderScratch *scratch, const ByteView *file, Image *image, Err
                      image_pixel_count(image) * (size_t)image->channels};
     if (all.count * all.step > file->size - layout.data_offset)
         return image_fail_damaged(image, "NPY", "the file ends early", error);
+    image->encoded_size = layout.data_offset + all.count * all.step;
     if (layout.column_major)
         convert_columns(all.first, layout.stored, image);
     else

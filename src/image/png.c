@@ -12,7 +12,8 @@ enum { HEADER_END = 33 };
 
 /* The type and data of the chunk that tags our own PNGs, without its length and checksum. */
 #define SOFTWARE_TAG "tEXtSoftware\0rgbd2ply"
-enum { TAG_SIZE = sizeof SOFTWARE_TAG - 1 };
+#define PARTIAL_TAG SOFTWARE_TAG ", partial"
+enum { TAG_SIZE = sizeof SOFTWARE_TAG - 1, PARTIAL_TAG_SIZE = sizeof PARTIAL_TAG - 1 };
 
 typedef struct {
     const ByteView *file;
@@ -54,6 +55,22 @@ static void read_palette(png_structp png, png_infop info, Image *image)
     image_set_palette(image, colors, count);
 }
 
+static bool read_palette_opacity(png_structp png, png_infop info, Image *image, Error *error)
+{
+    png_bytep opacities;
+    int count;
+    if (!png_get_tRNS(png, info, &opacities, &count, NULL))
+        return true;
+    if (!bytes_allocate(&image->opacity, image_pixel_count(image), error))
+        return false;
+    for (size_t i = 0; i < image->opacity.size; i++) {
+        uint8_t index = image->pixels.data[i];
+        image->opacity.data[i] = index < count ? opacities[index] : UINT8_MAX;
+        image->alpha = image->opacity.data[i] < UINT8_MAX ? ALPHA_GRADED : image->alpha;
+    }
+    return true;
+}
+
 static bool read_image(png_structp png, png_infop info, Image *image, Error *error)
 {
     /* Lift libpng's size limits: image_allocate checks ours, with a better message. */
@@ -82,9 +99,10 @@ static bool read_image(png_structp png, png_infop info, Image *image, Error *err
         for (size_t row = 0; row < shape.height; row++)
             png_read_row(png, image->pixels.data + row * row_size, NULL);
     png_read_end(png, NULL);
-    if (color_type & PNG_COLOR_MASK_ALPHA)
-        image_drop_alpha(image);
-    return true;
+    image->encoded_size = ((const MemoryFile *)png_get_io_ptr(png))->offset;
+    if (color_type == PNG_COLOR_TYPE_PALETTE)
+        return read_palette_opacity(png, info, image, error);
+    return !(color_type & PNG_COLOR_MASK_ALPHA) || image_drop_alpha(image, error);
 }
 
 static bool read_guarded(png_structp png, png_infop info, MemoryFile *source)
@@ -125,33 +143,39 @@ bool png_decode(DecoderScratch *scratch, const ByteView *file, Image *image, Err
     return png_decode_fast(scratch, file, image) || png_decode_general(file, image, error);
 }
 
-bool image_encode_png(const uint8_t *pixels, int width, int height, int channels, Bytes *file,
-                      Error *error)
+bool image_encode_png(const uint8_t *pixels, int width, int height, int channels, ImageTag tag,
+                      Bytes *file, Error *error)
 {
+    uint32_t tag_size = tag == TAG_PARTIAL ? PARTIAL_TAG_SIZE : TAG_SIZE;
     png_image png = {.version = PNG_IMAGE_VERSION,
                      .width = (png_uint_32)width,
                      .height = (png_uint_32)height,
                      .format = channels == 4 ? PNG_FORMAT_RGBA : PNG_FORMAT_RGB};
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
-    if (!bytes_reserve(file, size + TAG_SIZE + 8, error))
+    if (!bytes_reserve(file, size + tag_size + 8, error))
         return false;
     if (!png_image_write_to_memory(&png, file->data, &size, 0, pixels, 0, NULL))
         return fail_fatally(error, "cannot encode a PNG: %s; free some memory", png.message);
 
     uint8_t *chunk = file->data + HEADER_END;
-    uint32_t length = htobe32(TAG_SIZE - 4);
-    uint32_t sum = htobe32(libdeflate_crc32(0, SOFTWARE_TAG, TAG_SIZE));
-    memmove(chunk + TAG_SIZE + 8, chunk, size - HEADER_END);
+    uint32_t length = htobe32(tag_size - 4);
+    uint32_t sum = htobe32(libdeflate_crc32(0, PARTIAL_TAG, tag_size));
+    memmove(chunk + tag_size + 8, chunk, size - HEADER_END);
     memcpy(chunk, &length, 4);
-    memcpy(chunk + 4, SOFTWARE_TAG, TAG_SIZE);
-    memcpy(chunk + 4 + TAG_SIZE, &sum, 4);
-    file->size = size + TAG_SIZE + 8;
+    memcpy(chunk + 4, PARTIAL_TAG, tag_size);
+    memcpy(chunk + 4 + tag_size, &sum, 4);
+    file->size = size + tag_size + 8;
     return true;
 }
 
-bool image_has_our_tag(const char *path)
+ImageTag image_tag_of(const char *path)
 {
-    char start[HEADER_END + 4 + TAG_SIZE + 1];
-    return file_peek(path, start, sizeof start) == sizeof start - 1 &&
-           memcmp(start + HEADER_END + 4, SOFTWARE_TAG, TAG_SIZE) == 0;
+    enum { TAG_AT = HEADER_END + 4 };
+    char start[TAG_AT + PARTIAL_TAG_SIZE + 1] = "";
+    size_t size = file_peek(path, start, sizeof start);
+    if (size < TAG_AT + TAG_SIZE)
+        return size && memcmp(start, "\x89PNG", size < 4 ? size : 4) == 0 ? TAG_PARTIAL : TAG_NONE;
+    if (memcmp(start + TAG_AT, SOFTWARE_TAG, TAG_SIZE) != 0)
+        return TAG_NONE;
+    return memcmp(start + TAG_AT, PARTIAL_TAG, PARTIAL_TAG_SIZE) == 0 ? TAG_PARTIAL : TAG_OURS;
 }

@@ -73,18 +73,19 @@ static bool find_palette(const ByteView *file, size_t *offset, Chunk *palette)
 }
 
 /* Concatenates the IDAT chunks, which must be consecutive, into `stream`. */
-static bool join_data(const ByteView *file, size_t offset, uint8_t *stream, size_t *size)
+static bool join_data(const ByteView *file, size_t *offset, bool has_palette, uint8_t *stream,
+                      size_t *size)
 {
     bool started = false, ended = false;
     *size = 0;
-    for (Chunk chunk; next_chunk(file, &offset, &chunk);) {
+    for (Chunk chunk; next_chunk(file, offset, &chunk);) {
         if (is_type(&chunk, "IEND"))
             return chunk.size == 0;
         if (is_type(&chunk, "IDAT") && !ended) {
             memcpy(stream + *size, chunk.data, chunk.size);
             *size += chunk.size;
             started = true;
-        } else if (is_ignorable(&chunk)) {
+        } else if (is_ignorable(&chunk) && !(has_palette && is_type(&chunk, "tRNS"))) {
             ended = started;
         } else {
             break;
@@ -119,12 +120,13 @@ bool png_decode_fast(DecoderScratch *scratch, const ByteView *file, Image *image
      * zlib enforces a stream's declared window size and libdeflate does not. So that both paths
      * agree, accept only the largest window, 32 KiB (0x78).
      */
-    bool ok = join_data(file, offset, stream, &stream_size) && stream_size > 0 &&
+    bool ok = join_data(file, &offset, has_palette, stream, &stream_size) && stream_size > 0 &&
               stream[0] == 0x78 &&
               libdeflate_zlib_decompress_ex(scratch->inflater, stream, stream_size, filtered,
                                             filtered_size, &used, NULL) == LIBDEFLATE_SUCCESS &&
               used == stream_size &&
               png_unfilter(filtered, stream_size < filtered_size / FLAT_COMPRESSION_MIN, image);
+    image->encoded_size = offset;
     if (ok && has_palette)
         image_set_palette(image, palette.data, (int)palette.size / 3);
     return ok;

@@ -54,13 +54,7 @@ static bool fail_damaged(const Image *image, const char *cause, Error *error)
     return image_fail_damaged(image, image->is_low_bit_depth ? "PBM" : "PGM or PPM", cause, error);
 }
 
-static bool fail_multiple(const Image *image, Error *error)
-{
-    return image_fail_multiple(image, image->is_low_bit_depth ? "this PBM" : "this PGM or PPM",
-                               error);
-}
-
-static bool read_plain(ByteView rest, Image *image, Error *error)
+static bool read_plain(const ByteView *file, ByteView rest, Image *image, Error *error)
 {
     for (size_t i = 0, value; i < image->pixels.size / image->type; i++) {
         if (!(image->is_low_bit_depth ? next_bit : next_number)(&rest, &value) ||
@@ -71,9 +65,8 @@ static bool read_plain(ByteView rest, Image *image, Error *error)
         else
             ((uint16_t *)image->pixels.data)[i] = (uint16_t)value;
     }
-    while (peek(&rest) && strchr(" \t\r\n", peek(&rest)))
-        skip(&rest, 1);
-    return peek(&rest) != 'P' || fail_multiple(image, error);
+    image->encoded_size = file->size - rest.size;
+    return true;
 }
 
 static void unpack_bitmap(const uint8_t *rows, size_t row_size, Image *image)
@@ -84,7 +77,7 @@ static void unpack_bitmap(const uint8_t *rows, size_t row_size, Image *image)
             *to++ = !packed_sample(rows, x, 1);
 }
 
-static bool read_binary(ByteView rest, Image *image, Error *error)
+static bool read_binary(const ByteView *file, ByteView rest, Image *image, Error *error)
 {
     size_t bitmap_row = ((size_t)image->width + 7) / 8;
     size_t size = image->is_low_bit_depth ? bitmap_row * (size_t)image->height : image->pixels.size;
@@ -94,8 +87,7 @@ static bool read_binary(ByteView rest, Image *image, Error *error)
         return fail_damaged(image, "the file ends early", error);
     skip(&rest, blanks);
     const uint8_t *samples = rest.data;
-    if (rest.size > 2 * size && memchr(samples + size, 'P', 2))
-        return fail_multiple(image, error);
+    image->encoded_size = file->size - rest.size + size;
     if (image->is_low_bit_depth)
         unpack_bitmap(samples, bitmap_row, image);
     else if (image->type == SAMPLE_U8)
@@ -123,5 +115,5 @@ bool pnm_decode(DecoderScratch *scratch, const ByteView *file, Image *image, Err
     if (!image_allocate(image, shape, error))
         return false;
     image->white = (unsigned)white;
-    return (kind < '4' ? read_plain : read_binary)(rest, image, error);
+    return (kind < '4' ? read_plain : read_binary)(file, rest, image, error);
 }

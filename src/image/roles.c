@@ -5,14 +5,6 @@
 #include "image/decoders.h"
 #include "image/samples.h"
 
-static void set_sample(uint8_t *pixels, SampleType type, size_t index, unsigned value)
-{
-    if (type == SAMPLE_U8)
-        pixels[index] = (uint8_t)value;
-    else
-        ((uint16_t *)pixels)[index] = (uint16_t)value;
-}
-
 /* Makes room for `size` bytes of pixels, and keeps those that are there. */
 static bool make_room(Image *image, size_t size, Error *error)
 {
@@ -36,8 +28,8 @@ static bool spread_to_rgb(Image *image, uint8_t (*palette)[3], Error *error)
     for (size_t i = count; i-- > 0;) {
         unsigned value = image_sample(image, i);
         for (size_t channel = 0; channel < 3; channel++)
-            set_sample(image->pixels.data, image->type, 3 * i + channel,
-                       palette ? palette[value][channel] : value);
+            image_set_sample(image, image->type, 3 * i + channel,
+                             palette ? palette[value][channel] : value);
     }
     image->pixels.size = size;
     image->channels = 3;
@@ -60,7 +52,7 @@ bool image_widen_to_16_bits(Image *image, Error *error)
         memcpy(data + 2 * left, &wide, sizeof wide);
     }
     while (left-- > 0)
-        set_sample(data, SAMPLE_U16, left, data[left]);
+        image_set_sample(image, SAMPLE_U16, left, data[left]);
     image->pixels.size = count * sizeof(uint16_t);
     image->channels = 1;
     image->type = SAMPLE_U16;
@@ -165,8 +157,24 @@ bool image_as_depth(Image *image, bool allow_8_bits, Error *error)
 static void make_positive(Image *image)
 {
     for (size_t i = 0; image->is_negative && i < image->pixels.size / image->type; i++)
-        set_sample(image->pixels.data, image->type, i, image->white - image_sample(image, i));
+        image_set_sample(image, image->type, i, image->white - image_sample(image, i));
     image->is_negative = false;
+}
+
+/* Cameras save 8, 10 or 12 bits in the low end of 16. Widened bytes are multiples of 257. */
+static unsigned find_white(const Image *image)
+{
+    const uint16_t *samples = (const uint16_t *)image->pixels.data;
+    unsigned bits = 0;
+    bool are_widened = true;
+    for (size_t i = 0; i < image->pixels.size / sizeof *samples && bits <= 0xFFF; i++) {
+        bits |= samples[i];
+        are_widened &= samples[i] % 257 == 0;
+    }
+    return are_widened || bits > 0xFFF ? UINT16_MAX
+           : bits > 0x3FF              ? 0xFFF
+           : bits > 0xFF               ? 0x3FF
+                                       : 0xFF;
 }
 
 bool image_as_color(Image *image, Error *error)
@@ -178,12 +186,14 @@ bool image_as_color(Image *image, Error *error)
     if (image->has_unlabelled_bands && !image_reduce_equal_bands(image))
         image->warning =
             "the TIFF does not say what its bands are: the first three are taken as RGB";
+    if (image->type == SAMPLE_U16 && image->white == UINT16_MAX && image->channels == 3)
+        image->white = find_white(image);
     unsigned full = image->type == SAMPLE_U8 ? UINT8_MAX : UINT16_MAX;
     bool needs_scaling = image->white != full && !image->palette_size;
     for (size_t i = 0; needs_scaling && i < image->pixels.size / image->type; i++) {
         unsigned value = image_sample(image, i);
         value = value < image->white ? (value * full + image->white / 2) / image->white : full;
-        set_sample(image->pixels.data, image->type, i, value);
+        image_set_sample(image, image->type, i, value);
     }
     uint8_t(*palette)[3] = image->palette_size ? image->palette : NULL;
     image->white = full;
@@ -191,74 +201,32 @@ bool image_as_color(Image *image, Error *error)
     return image->channels == 3 || spread_to_rgb(image, palette, error);
 }
 
-/* True if black is used but is not index 0, so pixels that look masked out would be kept. */
-static bool palette_inverts_mask(const Image *image)
+bool image_apply_orientation(Image *image, Bytes *work, Error *error)
 {
-    static const uint8_t black[3] = {0};
-    if (!image->palette_size || memcmp(image->palette[0], black, 3) == 0)
+    size_t size = (size_t)image->channels * image->type;
+    size_t width = (size_t)image->width, height = (size_t)image->height;
+    bool flips_rows = image->exif_orientation == 6 || image->exif_orientation == 7;
+    bool flips_columns = image->exif_orientation >= 7;
+    if (!bytes_allocate(work, image->pixels.size, error))
         return false;
-    for (size_t i = 0; i < image_pixel_count(image); i++)
-        if (memcmp(image->palette[image_sample(image, i)], black, 3) == 0)
-            return true;
-    return false;
-}
-
-/*
- * For palette and low-bit masks: true if the threshold must mean brightness, as it is more than the
- * mask can store, or is high and no pixel reaches it.
- */
-static bool is_meant_as_brightness(const Image *image, unsigned threshold)
-{
-    if (!image->is_low_bit_depth && !image->palette_size)
-        return false;
-    /* A chosen boundary: above typical label indices, and below mid grey (128). */
-    enum { BRIGHTNESS_THRESHOLD_MIN = 100 };
-    bool is_reached = threshold < BRIGHTNESS_THRESHOLD_MIN;
-    for (size_t i = 0; !is_reached && i < image_pixel_count(image); i++)
-        is_reached = image_sample(image, i) >= threshold;
-    return threshold > image->white || !is_reached;
-}
-
-bool image_as_mask(Image *image, unsigned threshold, Error *error)
-{
-    if (image_holds_floats(image) && !samples_are_whole(image))
-        return fail(error,
-                    "%s: floats cannot be a mask unless all are whole numbers; apply a threshold, "
-                    "and save the result",
-                    image->label);
-    if (image->type == SAMPLE_F32)
-        samples_narrow(image);
-    if (image->alpha != ALPHA_OPAQUE)
-        image->warning = "the mask's transparency plays no part; only its grey or colour counts";
-    /* Viewers and OpenCV go by the look of such a file, but tifffile and ImageJ by its values. */
-    if (image->is_negative)
-        image->warning = "the mask stores white as 0, and what looks white is kept; if the stored "
-                         "values are meant, save it as min-is-black";
-    make_positive(image);
-    if (is_meant_as_brightness(image, threshold)) {
-        image->warning = "the mask stores no value as high as --mask-min, so its brightness from 0 "
-                         "to 255 counts instead";
-        if (!image_as_color(image, error))
-            return false;
-    } else if (palette_inverts_mask(image)) {
-        image->warning = "the mask's palette index counts, and index 0 is not its black; if the "
-                         "colours are meant, save it as grey";
-    }
-    for (size_t i = 0; image->channels == 3 && i < image_pixel_count(image); i++) {
-        unsigned largest = 0;
-        for (size_t channel = 0; channel < 3; channel++) {
-            unsigned value = image_sample(image, 3 * i + channel);
-            largest = value > largest ? value : largest;
+    memcpy(work->data, image->pixels.data, work->size);
+    uint8_t *to = image->pixels.data;
+    for (size_t x = 0; x < width; x++) {
+        for (size_t y = 0; y < height; y++, to += size) {
+            size_t row = flips_rows ? height - 1 - y : y,
+                   column = flips_columns ? width - 1 - x : x;
+            memcpy(to, work->data + (row * width + column) * size, size);
         }
-        set_sample(image->pixels.data, image->type, i, largest);
     }
-    return image_widen_to_16_bits(image, error);
+    image->width = (int)height;
+    image->height = (int)width;
+    return true;
 }
 
 static bool swap_bytes(Image *image)
 {
     image_swap_bytes(image);
-    return image->had_low_byte_first = true;
+    return true;
 }
 
 /* Disparity has 11 bits, so the high byte is below 8. */

@@ -1,4 +1,4 @@
-/* Checks that an image can serve as depth, colour or a mask, and converts it for the kernels. */
+/* Checks that an image can serve as depth or colour, and converts it for the kernels. */
 #pragma once
 
 #include "image/image.h"
@@ -17,11 +17,8 @@ bool image_as_depth(Image *image, bool allow_8_bits, Error *error);
 bool image_as_packed_depth(Image *image, Error *error);
 /* Converts to three channels of SAMPLE_U8 or SAMPLE_U16, scaled to the full range. */
 bool image_as_color(Image *image, Error *error);
-/*
- * Converts to one channel of SAMPLE_U16: the palette index, or a pixel's largest sample, up to
- * 65535. Floats must be whole numbers.
- */
-bool image_as_mask(Image *image, unsigned threshold, Error *error);
+/* Turns colour by a quarter as its EXIF orientation, from 5 to 8, says. It borrows `work`. */
+bool image_apply_orientation(Image *image, Bytes *work, Error *error);
 
 /*
  * libfreenect and NYU write 16-bit PGMs with the low byte first, although the format says high byte

@@ -1,4 +1,5 @@
 /* TIFF in strips or tiles, interleaved or planar. Orientation is applied; values are unchanged. */
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,6 +15,7 @@
 typedef struct {
     const ByteView *file;
     uint64_t offset;
+    size_t end;        /* of all that has been read */
     char problem[200]; /* libtiff's first error message */
 } MemoryFile;
 
@@ -35,6 +37,7 @@ static tmsize_t read_bytes(thandle_t handle, void *data, tmsize_t size)
     size_t count = (size_t)size < left ? (size_t)size : left;
     memcpy(data, source->file->data + source->offset, count);
     source->offset += count;
+    source->end = source->offset > source->end ? source->offset : source->end;
     return (tmsize_t)count;
 }
 
@@ -56,15 +59,16 @@ static int close_nothing(thandle_t handle)
     return 0;
 }
 
-/* Keeps the first message in `problem`, and prints none. */
-PRINTF_LIKE(4, 0)
-static int on_error(TIFF *tiff, void *problem, const char *module, const char *format,
-                    va_list arguments)
+/* Before version 4.5, libtiff has only handlers for the whole process. They find the file here. */
+static _Thread_local MemoryFile *open_file;
+
+/* Keeps the first message in the file's `problem`, and prints none. */
+PRINTF_LIKE(2, 0)
+static void on_error(const char *module, const char *format, va_list arguments)
 {
-    (void)tiff, (void)module;
-    if (!*(char *)problem)
-        vsnprintf(problem, sizeof((MemoryFile *)0)->problem, format, arguments);
-    return 1;
+    (void)module;
+    if (open_file && !*open_file->problem)
+        vsnprintf(open_file->problem, sizeof open_file->problem, format, arguments);
 }
 
 /* Most warnings are about tags and harmless. Those from the JPEG and fax codecs mean lost pixels.
@@ -76,16 +80,19 @@ static bool tells_of_loss(const char *module, const char *message)
     return starts_with(module, "Fax") || strstr(message, "Improper JPEG strip");
 }
 
-PRINTF_LIKE(4, 0)
-static int on_warning(TIFF *tiff, void *problem, const char *module, const char *format,
-                      va_list arguments)
+PRINTF_LIKE(2, 0)
+static void on_warning(const char *module, const char *format, va_list arguments)
 {
-    char message[sizeof((MemoryFile *)0)->problem];
+    char message[sizeof open_file->problem];
     vsnprintf(message, sizeof message, format, arguments);
-    if (tells_of_loss(module ? module : "", message) && !*(char *)problem)
-        memcpy(problem, message, sizeof message);
-    (void)tiff;
-    return 1;
+    if (open_file && !*open_file->problem && tells_of_loss(module ? module : "", message))
+        memcpy(open_file->problem, message, sizeof message);
+}
+
+static void set_handlers(void)
+{
+    TIFFSetErrorHandler(on_error);
+    TIFFSetWarningHandler(on_warning);
 }
 
 /* Channels to read: grey or RGB, plus alpha if present. Multi-band grey yields at most three. */
@@ -264,9 +271,9 @@ static bool drop_duplicate_band(Image *image, Error *error)
             0)
             return fail(error, "%s: a TIFF with two different bands; save the one you mean alone",
                         image->label);
-    image_drop_alpha(image);
+    bool ok = image_drop_alpha(image, error);
     image->alpha = ALPHA_OPAQUE;
-    return true;
+    return ok;
 }
 
 static void describe_samples(const Layout *layout, Image *image)
@@ -310,29 +317,44 @@ static bool read_image(TIFF *tiff, MemoryFile *source, Bytes *block, Image *imag
             "the TIFF calls this image a reduced copy; the full one may lie elsewhere in it";
     if (has_more_pages(tiff, layout.shape.width))
         return image_fail_multiple(image, "this TIFF with more than one page", error);
-    if (layout.has_alpha)
-        image_drop_alpha(image);
+    image->encoded_size = source->end;
+    if (layout.has_alpha && !image_drop_alpha(image, error))
+        return false;
     if (image->channels == 2 && !drop_duplicate_band(image, error))
         return false;
     describe_samples(&layout, image);
     return true;
 }
 
-bool tiff_decode(DecoderScratch *scratch, const ByteView *file, Image *image, Error *error)
+/* From version 4.5 on, libtiff can be stopped from allocating what a damaged tag claims. */
+static TIFF *open_tiff(MemoryFile *source)
 {
-    MemoryFile source = {.file = file};
+#if TIFFLIB_VERSION >= 20221213
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
     if (!options)
-        return fail_memory(error);
-    TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, source.problem);
-    TIFFOpenOptionsSetWarningHandlerExtR(options, on_warning, source.problem);
+        return NULL;
     TIFFOpenOptionsSetMaxSingleMemAlloc(options, BLOCK_SIZE_MAX);
-    TIFF *tiff = TIFFClientOpenExt("image", "rm", &source, read_bytes, read_bytes, seek,
+    TIFF *tiff = TIFFClientOpenExt("image", "rm", source, read_bytes, read_bytes, seek,
                                    close_nothing, file_size, NULL, NULL, options);
     TIFFOpenOptionsFree(options);
-    if (!tiff)
-        return image_fail_damaged(image, "TIFF", source.problem, error);
-    bool ok = read_image(tiff, &source, &scratch->work, image, error);
-    TIFFClose(tiff);
+    return tiff;
+#else
+    return TIFFClientOpen("image", "rm", source, read_bytes, read_bytes, seek, close_nothing,
+                          file_size, NULL, NULL);
+#endif
+}
+
+bool tiff_decode(DecoderScratch *scratch, const ByteView *file, Image *image, Error *error)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_handlers);
+    MemoryFile source = {.file = file};
+    open_file = &source;
+    TIFF *tiff = open_tiff(&source);
+    bool ok = tiff ? read_image(tiff, &source, &scratch->work, image, error)
+                   : image_fail_damaged(image, "TIFF", source.problem, error);
+    if (tiff)
+        TIFFClose(tiff);
+    open_file = NULL;
     return ok;
 }

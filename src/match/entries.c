@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/path.h"
 
@@ -39,31 +40,56 @@ static bool fail_listing(const char *folder, Error *error)
                 folder, strerror(errno));
 }
 
-static bool add_listed(Entries *entries, DIR *listing, const char *folder, StringPool *pool,
-                       Error *error)
+bool entries_add_listed(Entries *entries, const char *folder, const char *name, unsigned char type,
+                        StringPool *pool, Error *error)
+{
+    if (name[0] == '.' || words_match(name, "__MACOSX|@eaDir"))
+        return true;
+    Entry entry;
+    struct stat status;
+    if (!entry_make(&entry, folder, name, pool, error))
+        return false;
+    if (type != DT_REG) {
+        bool exists = stat(entry.path, &status) == 0;
+        entry.is_dangling = !exists && (errno == ENOENT || errno == ELOOP);
+        entry.is_folder = exists && S_ISDIR(status.st_mode);
+    }
+    return entries_add(entries, entry, error);
+}
+
+bool entry_check_link(const Entry *entry, Error *error)
+{
+    return !entry->is_dangling ||
+           fail(error, "%s: this link leads nowhere; fetch or mount what it names, or remove it",
+                entry->path);
+}
+
+static bool add_listed(Entries *entries, DIR *listing, const char *folder, const char *part,
+                       StringPool *pool, Error *error)
 {
     for (;;) {
         errno = 0;
         const struct dirent *item = readdir(listing);
         if (!item)
             return errno == 0 || fail_listing(folder, error);
-        if (item->d_name[0] == '.' || words_match(item->d_name, "__MACOSX|@eaDir"))
-            continue;
-        Entry entry;
-        if (!entry_make(&entry, folder, item->d_name, pool, error))
-            return false;
-        entry.is_folder = item->d_type != DT_REG && path_is_folder(entry.path);
-        if (!entries_add(entries, entry, error))
+        if (strstr(item->d_name, part) &&
+            !entries_add_listed(entries, folder, item->d_name, item->d_type, pool, error))
             return false;
     }
 }
 
 bool entries_read_folder(Entries *entries, const char *folder, StringPool *pool, Error *error)
 {
+    return entries_read_matching(entries, folder, "", pool, error);
+}
+
+bool entries_read_matching(Entries *entries, const char *folder, const char *part, StringPool *pool,
+                           Error *error)
+{
     DIR *listing = opendir(folder);
     if (!listing)
         return fail_listing(folder, error);
-    bool ok = add_listed(entries, listing, folder, pool, error);
+    bool ok = add_listed(entries, listing, folder, part, pool, error);
     closedir(listing);
     entries_sort(entries);
     return ok;

@@ -12,6 +12,7 @@ typedef struct {
     double time;            /* seconds, where a list states it; else NaN */
     double order;           /* what entries_sort compares first */
     bool is_folder;
+    bool is_dangling; /* a symbolic link that leads nowhere */
 } Entry;
 
 /* Empty when zeroed. It owns the array, but not the entries' strings. */
@@ -29,6 +30,14 @@ bool entry_make(Entry *entry, const char *folder, const char *name, StringPool *
 bool entries_add(Entries *entries, Entry entry, Error *error);
 /* Adds every file and subfolder that is not hidden, then sorts the entries. */
 bool entries_read_folder(Entries *entries, const char *folder, StringPool *pool, Error *error);
+/* The same, for only the names that contain `part`. */
+bool entries_read_matching(Entries *entries, const char *folder, const char *part, StringPool *pool,
+                           Error *error);
+/* Adds the entry for a name in the folder. `type` is its d_type. */
+bool entries_add_listed(Entries *entries, const char *folder, const char *name, unsigned char type,
+                        StringPool *pool, Error *error);
+/* Fails for a dangling link. */
+bool entry_check_link(const Entry *entry, Error *error);
 void entries_free(Entries *entries);
 
 /* Sorts by `order`, then by key. Numbers in keys compare by value: 9 comes before 10. */

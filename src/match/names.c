@@ -17,9 +17,7 @@ static const struct {
 } vocabulary[] = {
     {WORD_DEPTH, "depth|depths|depthmap|depthmaps|depthimage|depthimg"},
     {WORD_COLOR, "color|colour|rgb|rgba|bgr|colorimage|colorimg|rgbimage|rgbimg"},
-    {WORD_OTHER_IMAGE,
-     "ir|infrared|thumb|thumbs|thumbnail|preview|mask|conf|confidence|label|labels|"
-     "normal|normals|vis|colormap|colorized|colourised|seg|semantic|instance"},
+    {WORD_OTHER_IMAGE, OTHER_IMAGE_WORDS},
     {WORD_POSE, "pose|poses|traj|trajectory|odometry|groundtruth"},
     {WORD_CAMERA, "cam|camera|calib|calibration|intrinsic|intrinsics"},
     {WORD_EXTRINSICS, "extrinsic|extrinsics"},

@@ -24,6 +24,7 @@ typedef struct {
     PoseTitles titles; /* titles.count is 0 unless they name the rotation's columns */
     bool titles_are_comment, has_unused_unit;
     bool guesses_labels; /* the first column has an unknown title */
+    bool has_numbered_quaternion;
 } Reader;
 
 static int quaternion_columns(const PoseTitles *titles)
@@ -46,6 +47,8 @@ static void find_titles(Reader *reader, char *head)
         reader->trajectory->is_ours |= strstr(text, OUR_POSES_MARK) != NULL;
         PoseTitles titles = pose_titles_read(text, width);
         reader->has_unused_unit |= titles.has_unused_unit || titles.per_metre != 1;
+        reader->has_numbered_quaternion |=
+            titles.has_q4 && titles.known >= 3 && !pose_titles_fit(&titles, width);
         if (pose_titles_fit(&reader->titles, width) && !pose_titles_fit(&titles, width))
             continue;
         if (quaternion_columns(&titles) >= KNOWN_TITLES_MIN ||
@@ -64,6 +67,11 @@ static bool check_titles(Reader *reader, int width, Error *error)
 {
     PoseTitles *titles = &reader->titles;
     const int *columns = titles->columns;
+    if (reader->has_numbered_quaternion && !pose_titles_fit(titles, width))
+        return fail(error,
+                    "%s: the titles q1 to q4 do not say which is the scalar part, and ABB's robots "
+                    "put it first; call them qx, qy, qz and qw",
+                    reader->text->label);
     if (titles->count == 0 || pose_titles_fit(titles, width))
         return true;
     bool ends_in_w = columns[QW] > columns[QX];

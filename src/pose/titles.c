@@ -120,6 +120,7 @@ static void add_title(PoseTitles *titles, char *text, bool skips_prose)
     bool is_new = kind != ABSENT && titles->columns[kind] == ABSENT;
     bool is_rival = kind != ABSENT && kind <= QW && !is_new && !skips_prose;
     bool wins = is_new || (is_rival && is_sure(&title, kind) && !titles->is_sure[kind]);
+    titles->has_q4 |= strcmp(title.letters, "q4") == 0;
     titles->has_ties |= is_rival && is_sure(&title, kind) == titles->is_sure[kind];
     titles->has_unused_unit |= wins ? kind <= TZ && title.has_other_unit
                                     : kind == ABSENT && title.unit != ABSENT &&

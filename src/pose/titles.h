@@ -15,6 +15,7 @@ typedef struct {
     bool has_unused_unit; /* a position's unit is unknown, or mm or cm is outside a known title */
     bool has_angles;      /* roll, pitch and yaw, or a rotation vector */
     bool has_q0_to_q3;    /* the quaternion is q0 to q3 */
+    bool has_q4; /* it is q1 to q4, which some makers start with the scalar part and others end */
 } PoseTitles;
 
 /* Parses one line, which may be a comment, split in the way that best fits `width` columns. */

@@ -1,5 +1,6 @@
 #include "pose/write.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -22,8 +23,25 @@ bool pose_write(Output *output, bool is_first, double label, const Transform *po
     return output_write(output, text, (size_t)length, error);
 }
 
+bool pose_write_partial_mark(Output *output, Error *error)
+{
+    static const char mark[] = "# partial\n";
+    return output_write(output, mark, sizeof mark - 1, error);
+}
+
 bool pose_file_is_ours(const char *path)
 {
     char start[sizeof OUR_POSES_MARK];
-    return file_peek(path, start, sizeof start) > 0 && strcmp(start, OUR_POSES_MARK) == 0;
+    size_t size = file_peek(path, start, sizeof start);
+    return size > 0 && memcmp(start, OUR_POSES_MARK, size) == 0;
+}
+
+bool pose_file_is_complete(const char *path)
+{
+    char end[2] = "";
+    FILE *file = fopen(path, "re");
+    bool is_read = file && fseek(file, -2, SEEK_END) == 0 && fread(end, 1, 2, file) == 2;
+    if (file)
+        fclose(file);
+    return is_read && isdigit((unsigned char)end[0]) && end[1] == '\n';
 }

@@ -9,11 +9,11 @@
 #include "base/output.h"
 #include "base/words.h"
 #include "cloud/inspect.h"
+#include "cloud/npy.h"
 #include "frame/dump.h"
-#include "image/decode.h"
+#include "image/image.h"
 #include "match/entries.h"
 #include "pose/write.h"
-#include "view/preview.h"
 
 typedef struct {
     dev_t device;
@@ -107,81 +107,36 @@ static bool check_inputs(Guard *guard, const char *path, const char *label, cons
                 (*input)->path);
 }
 
-static bool is_image(const char *path)
-{
-    static const char *const magics[] = {"\x89PNG", "\xFF\xD8\xFF", "\x93NUMPY", "II*", "II+",
-                                         "GIF8",    "RIFF",         "v/1\x01",   "BM"};
-    char start[16];
-    size_t size = file_peek(path, start, sizeof start);
-    for (size_t i = 0; i < COUNT_OF(magics); i++)
-        if (starts_with(start, magics[i]))
-            return true;
-    bool is_netpbm =
-        start[0] == 'P' && strspn(start + 1, "1234567Ff") == 1 && strspn(start + 2, " \t\r\n#") > 0;
-    bool is_tiff = size > 3 && memcmp(start, "MM", 3) == 0;
-    return is_netpbm || is_tiff ||
-           words_match_suffix(path, "png|jpg|jpeg|tif|tiff|pbm|pgm|ppm|exr|heic|raw|dng");
-}
-
-/*
- * True if this may be an earlier preview: it has our tag, or is an 8-bit RGB PNG. A colour or depth
- * word in its name or its folder's marks a camera image, unless it has a preview's size.
- */
-static bool may_be_old_preview(const char *path)
-{
-    if (image_has_our_tag(path))
-        return true;
-    DecoderScratch scratch = {0};
-    Bytes file = {0};
-    Image image = {0};
-    Error ignored;
-    Path folder = path_folder(path);
-    bool is_color = file_read(path, IMAGE_FILE_SIZE_MAX, &file, &ignored) &&
-                    image_decode(&scratch, bytes_view(&file), path, &image, &ignored) &&
-                    image.format == IMAGE_PNG && image.channels == 3 && image.type == SAMPLE_U8;
-    bool is_preview_size = image.width == PREVIEW_WIDTH && image.height == PREVIEW_HEIGHT;
-    image_free(&image);
-    bytes_free(&file);
-    decoder_scratch_free(&scratch);
-    unsigned words = name_parse(path).words | name_parse(folder.text).words;
-    return is_color && (is_preview_size || !(words & (WORD_COLOR | WORD_DEPTH)));
-}
-
-/* An earlier dump always has metres.npy, and has rgba.npy whenever it has color.png. */
+/* An earlier dump always has metres.npy. Its arrays hold float32, and its picture has our tag. */
 static bool is_dumped_stage(const char *path)
 {
-    Error ignored;
-    Path folder = path_folder(path), sibling;
-    bool is_picture = strcmp(path_name(path), stage_files[STAGE_COLOR]) == 0;
-    return path_join(&sibling, folder.text, stage_files[is_picture ? STAGE_RGBA : STAGE_METRES],
-                     &ignored) &&
-           path_is_file(sibling.text);
+    if (strcmp(path_name(path), stage_files[STAGE_COLOR]) == 0)
+        return image_tag_of(path) != TAG_NONE;
+    Path first;
+    return path_join(&first, path_folder(path).text, stage_files[STAGE_METRES], &(Error){0}) &&
+           npy_is_array_like_ours(first.text) && npy_is_array_like_ours(path);
 }
 
-/* Why a file that is not empty may not be replaced, or NULL. */
-static const char *reason_to_keep(const char *path, OutputRole role, bool is_cloud)
+static bool is_own_kind(const char *path, OutputRole role, bool is_cloud)
 {
-    if (role == ROLE_STAGE)
-        return is_dumped_stage(path) ? NULL
-                                     : "it is there already, and is no part of an earlier dump";
-    if (role == ROLE_POSES) /* such as a recording's ground truth, which --track does not read */
-        return pose_file_is_ours(path) ? NULL
-                                       : "it is there already, and --save-poses did not write it";
-    if (role == ROLE_PREVIEW)
-        return is_cloud ? "it is a cloud, and a preview would replace it"
-               : is_image(path) && !may_be_old_preview(path)
-                   ? "it is a camera's image, and --preview names the picture to write"
-                   : NULL;
-    if (is_cloud)
-        return NULL;
-    return is_image(path)              ? "it is an image, and a cloud would replace it"
-           : role == ROLE_LISTED_CLOUD ? "it is no cloud, and a list's third column may replace "
-                                         "only a cloud or an empty file"
-                                       : NULL;
+    switch (role) {
+    case ROLE_PREVIEW:
+        return image_tag_of(path) != TAG_NONE;
+    case ROLE_POSES:
+        return pose_file_is_ours(path);
+    case ROLE_STAGE:
+        return is_dumped_stage(path);
+    default:
+        return is_cloud;
+    }
 }
 
 bool guard_check(Guard *guard, const char *path, OutputRole role, Error *error)
 {
+    static const char *const kinds[] = {[ROLE_CLOUD] = "cloud or mesh",
+                                        [ROLE_PREVIEW] = "earlier preview",
+                                        [ROLE_POSES] = "file that --save-poses wrote",
+                                        [ROLE_STAGE] = "part of an earlier dump"};
     const char *label = path_is_stdio(path) ? "standard output" : path;
     path = path_is_stdio(path) ? "/dev/stdout" : path;
     struct stat old;
@@ -193,21 +148,10 @@ bool guard_check(Guard *guard, const char *path, OutputRole role, Error *error)
     bool may_be_input = !is_cloud || file.style.format->is_also_image || file.header_size == 0;
     if (may_be_input && !check_inputs(guard, path, label, &old, error))
         return false;
-    const char *why =
-        old.st_size && output_replaces_file(path) ? reason_to_keep(path, role, is_cloud) : NULL;
-    return !why || fail(error, "%s: %s; write to another file, or remove it first", label, why);
-}
-
-bool guard_check_without_inputs(const char *path, OutputRole role, Error *error)
-{
-    char start[2];
-    return guard_check(&(Guard){0}, path, role, error) &&
-           (!output_replaces_file(path) || !file_peek(path, start, sizeof start) ||
-            cloud_inspect(path, &(CloudFile){0}) || image_has_our_tag(path) ||
-            fail(error,
-                 "%s: it is there already, and may be part of a recording; write to another file, "
-                 "or remove it first",
-                 path));
+    return old.st_size == 0 || !output_replaces_file(path) || is_own_kind(path, role, is_cloud) ||
+           fail(error,
+                "%s: it is there already, and is no %s; write to another file, or remove it first",
+                label, kinds[role]);
 }
 
 void guard_free(Guard *guard)

@@ -1,13 +1,13 @@
 /*
- * Stops an output from replacing one of the run's inputs, or an image. Files are compared by inode,
- * so links and other spellings of a path are caught.
+ * An output replaces only an empty file or one of its own kind, and never one of the run's inputs.
+ * Inputs are compared by inode, so links and other spellings of a path are caught.
  */
 #pragma once
 
 #include "base/memory.h"
 #include "base/path.h"
 
-typedef enum { ROLE_CLOUD, ROLE_LISTED_CLOUD, ROLE_PREVIEW, ROLE_POSES, ROLE_STAGE } OutputRole;
+typedef enum { ROLE_CLOUD, ROLE_PREVIEW, ROLE_POSES, ROLE_STAGE } OutputRole;
 
 /* Empty when zeroed. It owns its arrays and its trees, but not the inputs' paths. */
 typedef struct {
@@ -23,8 +23,6 @@ typedef struct {
 bool guard_add_input(Guard *guard, const char *path, Error *error);
 /* Forgets the inputs that were added since the first call, so that their paths can be freed. */
 void guard_forget_inputs(Guard *guard);
-/* Fails if writing to `path` would destroy an input or another protected file. NULL passes. */
+/* Fails if writing to `path` would destroy an input, or a file of another kind. NULL passes. */
 bool guard_check(Guard *guard, const char *path, OutputRole role, Error *error);
-/* For a run whose inputs are not known yet: only a cloud or one of our pictures may be replaced. */
-bool guard_check_without_inputs(const char *path, OutputRole role, Error *error);
 void guard_free(Guard *guard);

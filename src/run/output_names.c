@@ -38,9 +38,7 @@ static bool name_cloud(OutputNames *names, FrameInfo *frame, Notes *notes, Error
         return error->kind == ERROR_INPUT; /* the name is too long; writing it will say so */
     frame->repeats_output = result == CLAIM_REPEATED;
     if (frame->repeats_output && names->repeats++ == 0)
-        notes_add(notes, NOTE_INFO, "%s is named again; %s", frame->output,
-                  names->settings->skip_existing ? "--skip-existing keeps it"
-                                                 : "the last line wins");
+        notes_add(notes, NOTE_INFO, "%s is named again; the last line wins", frame->output);
     return result != CLAIM_REFUSED ||
            fail(error,
                 "%s: an earlier frame or output is also written to %s; give each its own name in "
@@ -115,32 +113,7 @@ static bool add_side_images(Guard *guard, const SideImages *images, Error *error
                                : guard_add_input(guard, images->path, error);
 }
 
-/* A depth image without its colour image is left out, but an earlier run may have converted it. */
-static bool warn_of_unpaired_clouds(OutputNames *names, const Recording *recording, Notes *notes,
-                                    Error *error)
-{
-    if (!names->settings->output.is_batch || !names->settings->output.path)
-        return true;
-    for (size_t position = 0, next = 0; position < recording->depths.count; position++) {
-        if (next < recording->count && recording->frames[next].position == position) {
-            next++;
-            continue;
-        }
-        const char *old = derived_output(names, recording->depths.items[position].path, error);
-        if (!old)
-            return false;
-        if (path_is_file(old)) {
-            notes_add(notes, NOTE_WARNING,
-                      "old clouds still stand for depth images that are unpaired now, the first %s",
-                      old);
-            break;
-        }
-    }
-    return true;
-}
-
-bool output_names_open(OutputNames *names, const Settings *settings, Source *source, Notes *notes,
-                       Error *error)
+bool output_names_open(OutputNames *names, const Settings *settings, Source *source, Error *error)
 {
     *names = (OutputNames){settings, &source->recording.strings, source_is_stream(source)};
     Guard *guard = &names->guard;
@@ -164,14 +137,13 @@ bool output_names_open(OutputNames *names, const Settings *settings, Source *sou
                               "%s: the cloud, the preview, the poses and --json need a file each",
                               outputs[i]);
     }
-    return ok && warn_of_unpaired_clouds(names, &source->recording, notes, error);
+    return ok;
 }
 
 bool output_names_check_frame(OutputNames *names, const FrameInfo *frame, Error *error)
 {
-    OutputRole role = frame->is_output_listed ? ROLE_LISTED_CLOUD : ROLE_CLOUD;
-    bool ok =
-        !names->settings->output.is_batch || guard_check(&names->guard, frame->output, role, error);
+    bool ok = !names->settings->output.is_batch ||
+              guard_check(&names->guard, frame->output, ROLE_CLOUD, error);
     for (StageFile stage = 0; ok && frame->dump_folder && stage < STAGE_FILE_COUNT; stage++) {
         Path path;
         ok = (stage == STAGE_COLOR && !frame->color.name) ||

@@ -17,8 +17,7 @@ typedef struct {
 } OutputNames;
 
 /* Tells the guard of the source's files other than frames, and claims the whole run's outputs. */
-bool output_names_open(OutputNames *names, const Settings *settings, Source *source, Notes *notes,
-                       Error *error);
+bool output_names_open(OutputNames *names, const Settings *settings, Source *source, Error *error);
 /* Tells the guard of a frame's files, and names and claims the frame's outputs. */
 bool output_names_add_frame(OutputNames *names, FrameInfo *frame, Notes *notes, Error *error);
 /* Fails if the frame's own outputs would destroy a file. */

@@ -77,24 +77,24 @@ static bool has_any_color(const Recording *recording)
 
 /*
  * A merged file, and the tracker's volume, have colour for all of their points or for none. A frame
- * of a container or an app may lack the colour that the others have.
+ * may lack the colour that the others have. On a pipe and in a tree, the first frames must tell.
  */
 static bool check_fits_merge(Plan *plan, const Recording *recording, FrameInfo *frame, Error *error)
 {
     const Settings *settings = plan->settings;
     bool has_color = frame->color.name != NULL;
-    bool may_lack_color = frame->locate || frame->lacks_color;
     if (!plan->knows_color)
-        plan->merges_color = has_color || (may_lack_color && has_any_color(recording));
+        plan->merges_color = has_color || has_any_color(recording);
     plan->knows_color = true;
     if (!settings->output.merge && !settings->tracks)
         return true;
-    frame->needs_color = plan->merges_color && may_lack_color;
+    frame->needs_color = plan->merges_color;
     frame->lacks_color = frame->needs_color && !has_color;
     return plan->merges_color == frame_is_colored(frame) ||
-           fail(error, "%s: it has %s, unlike the first frame; %s frames of one kind",
-                frame->depth.name, has_color ? "colour" : "no colour",
-                settings->output.merge ? "merge" : "track");
+           fail(error,
+                "%s: it has colour, unlike the first frame; start with one that has, or leave out "
+                "the colour",
+                frame->depth.name);
 }
 
 static NextResult next_in(Plan *plan, PlanPart *part, const atomic_bool *stop, FrameInfo *frame,
@@ -138,6 +138,14 @@ void plan_release(Plan *plan, size_t count)
     plan->released = count > plan->released ? count : plan->released;
     while (plan->oldest != plan->newest && plan->oldest->end <= plan->released)
         close_oldest(plan);
+}
+
+bool plan_has_damage(const Plan *plan)
+{
+    bool is_damaged = plan->is_damaged;
+    for (const PlanPart *part = plan->oldest; part; part = part->newer)
+        is_damaged |= recording_damage(&part->frames.source.recording) != NULL;
+    return is_damaged;
 }
 
 void plan_end(Plan *plan)

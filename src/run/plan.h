@@ -35,6 +35,8 @@ NextResult plan_next(Plan *plan, const atomic_bool *stop, FrameInfo *frame, Note
                      Error *error);
 /* Says that the first `count` frames are no longer in use. */
 void plan_release(Plan *plan, size_t count);
+/* True if any source so far, open or closed, has losses that no failed frame tells of. */
+bool plan_has_damage(const Plan *plan);
 /* Closes all sources, which completes `damages`. */
 void plan_end(Plan *plan);
 /* Starts again from the first frame. Not for a stream. */

@@ -20,7 +20,7 @@ typedef struct {
     FrameStatus status;
     Error error; /* why it failed, or is unposed or lost */
     Notes notes;
-    bool leaves_stale_file; /* it gave no cloud, and an older one has its output's name */
+    bool leaves_stale_file; /* it failed, and an older cloud has its output's name */
     size_t points, faces;
 
     /* Known if the frame is converted, empty or emptied: */
@@ -33,6 +33,8 @@ typedef struct {
 typedef struct {
     size_t frames[FRAME_STATUS_COUNT];
     size_t colorless_frames; /* converted ones that lack the colour that others have */
+    size_t unplaced_frames;  /* those that have depth, but no pose */
+    bool lacks_many_poses;   /* they are over a tenth of the frames with depth */
     Totals totals;
     PixelCounts counts; /* of the frames that were converted */
     Device device;

@@ -1,27 +1,26 @@
 #include "run/resume.h"
 
-#include <libdeflate.h>
-
-#include "base/file.h"
 #include "base/hash.h"
 #include "base/output.h"
 #include "cloud/inspect.h"
 
-/* 0 for a pipe, since reading it here would leave nothing for the decoder. */
-static uint32_t checksum_of(const EncodedImage *image)
+/* Of a frame's images. An absent one has 0. */
+typedef struct {
+    uint32_t depth, color, mask, labels, confidence;
+} Checksums;
+
+static bool read_checksum(const EncodedImage *image, uint32_t *checksum)
 {
-    Error ignored; /* the decoder reports it later */
-    Bytes file = {0};
-    bool is_read =
-        path_is_file(image->path) && file_read(image->path, IMAGE_FILE_SIZE_MAX, &file, &ignored);
-    uint32_t sum = is_read ? libdeflate_crc32(0, file.data, file.size) : 0;
-    bytes_free(&file);
-    return sum;
+    *checksum = 0;
+    return !image->name || image->read_checksum(image, checksum);
 }
 
-static uint64_t hash_image(uint64_t hash, const EncodedImage *image)
+static bool read_checksums(const FrameInfo *frame, Checksums *sums)
 {
-    return image->name ? hash_bytes(hash, &(uint32_t){checksum_of(image)}, sizeof(uint32_t)) : hash;
+    return read_checksum(&frame->depth, &sums->depth) &&
+           read_checksum(&frame->color, &sums->color) && read_checksum(&frame->mask, &sums->mask) &&
+           read_checksum(&frame->labels, &sums->labels) &&
+           read_checksum(&frame->confidence, &sums->confidence);
 }
 
 static uint32_t fold_to_32_bits(uint64_t hash)
@@ -30,37 +29,37 @@ static uint32_t fold_to_32_bits(uint64_t hash)
 }
 
 /* Omits options that the cloud's header shows anyway, such as normals. */
-static uint32_t hash_options(const Settings *settings, bool has_color)
+static uint32_t hash_options(const Settings *settings, Units units, bool has_color)
 {
     const Processing *p = &settings->processing;
-    const double geometry[] = {p->min_depth,        p->max_depth,          p->stride,
-                               p->edge_filter,      p->smooth_radius,      p->organized,
-                               p->mask_min,         settings->load.mirror, settings->output.voxel,
-                               settings->place.axes};
+    const OutputChoices *output = &settings->output;
+    const Ids *ids = &settings->load.mask_ids;
+    const double depth[] = {p->min_depth,   p->max_depth,     p->stride,       p->mask_min,
+                            p->edge_filter, p->smooth_radius, p->radial_depth, p->organized};
+    const double loading[] = {settings->load.mirror, settings->load.mask_min_given,
+                              settings->source.stated & STATED_AS_GIVEN};
+    const double scene[] = {settings->place.axes,
+                            units,
+                            output->voxel,
+                            output->fusion.is_on,
+                            output->fusion.min_views,
+                            output->fusion.min_triangles};
     const double color[] = {p->rgb_norm, p->drop_uncolored, p->uncolored[0], p->uncolored[1],
                             p->uncolored[2]};
-    const FusionChoices *fusion = &settings->output.fusion;
-    const Ids *ids = &settings->load.mask_ids;
-    uint64_t hash = hash_numbers(0, geometry, COUNT_OF(geometry));
-    if (p->radial_depth)
-        hash = hash_text(hash, "radial");
-    /* Each of these counts only if it is given, so older files keep their hashes. */
-    for (int row = 0; settings->place.has_transform && row < 3; row++)
-        hash = hash_numbers(hash, settings->place.transform.m[row], 4);
-    if (settings->output.has_crop)
-        hash = hash_bytes(hash, &settings->output.crop, sizeof(Bounds));
-    if (ids->count)
-        hash = hash_bytes(hash, ids->sorted, ids->count * sizeof *ids->sorted);
-    if (settings->output.sample)
-        hash = hash_bytes(hash, (long[]){settings->output.sample, settings->output.seed},
-                          sizeof(long[2]));
-    if (fusion->is_on)
-        hash = hash_numbers(hash, (double[]){fusion->min_views, fusion->min_triangles}, 2);
+    const long draw[] = {output->sample, output->seed};
+    uint64_t hash = hash_numbers(0, depth, COUNT_OF(depth));
+    hash = hash_numbers(hash, loading, COUNT_OF(loading));
+    hash = hash_numbers(hash, scene, COUNT_OF(scene));
+    hash = hash_bytes(hash, &settings->place.transform, sizeof(Transform));
+    hash = hash_bytes(hash, &output->crop, sizeof(Bounds)) + output->has_crop;
+    hash = hash_bytes(hash, ids->sorted, ids->count * sizeof *ids->sorted);
+    hash = hash_bytes(hash, draw, sizeof draw);
     return fold_to_32_bits(has_color ? hash_numbers(hash + p->lut.hash, color, COUNT_OF(color))
                                      : hash);
 }
 
-Provenance resume_provenance(const Settings *settings, const FrameInfo *frame)
+static void describe(const Settings *settings, const FrameInfo *frame, Units units,
+                     const Checksums *sums, Provenance *provenance)
 {
     const FrameSelection *chosen = &settings->source.frames;
     Error ignored; /* reported when the frame is converted */
@@ -68,109 +67,121 @@ Provenance resume_provenance(const Settings *settings, const FrameInfo *frame)
     uint64_t hash = frame_calibration(frame, &found, &(Notes){0}, &ignored)
                         ? rig_hash(&found, &settings->load.cameras, frame_is_colored(frame))
                         : 0;
-    for (int row = 0; row < 3; row++)
-        hash = hash_numbers(hash, frame->pose.m[row], 4);
-    hash = hash_image(hash_image(hash, &frame->mask), &frame->labels);
-    const long selection[] = {chosen->first, chosen->step, chosen->shard, chosen->shard_count};
-    if (settings->tracks)
-        hash = hash_text(hash, "tracked");
-    if (settings->output.merge || settings->tracks)
+    hash = hash_bytes(hash, sums, sizeof *sums);
+    /* A tracked merge is judged before it is tracked. Its poses follow from its frames. */
+    bool is_tracked_merge = settings->tracks && settings->output.merge;
+    for (int row = 0; row < 3 && !is_tracked_merge; row++)
+        hash = hash_numbers(hash, frame->pose.m[row], 4) + frame->lacks_pose;
+    const long selection[] = {chosen->first, chosen->step, chosen->shard, chosen->shard_count,
+                              settings->tracks};
+    if (settings->output.merge)
         hash = hash_bytes(hash, selection, sizeof selection);
-    return (Provenance){true, hash_options(settings, frame_is_colored(frame)),
-                        fold_to_32_bits(hash)};
+    provenance->is_known = true;
+    provenance->options = hash_options(settings, units, frame_is_colored(frame));
+    provenance->cameras = fold_to_32_bits(hash);
+    provenance->depth = sums->depth;
+    provenance->units = units;
 }
 
-/*
- * True for a file to keep: a complete cloud, or a non-empty file that is not a cloud by content or
- * by suffix, and so is the user's own.
- */
-static bool find_old_file(const Settings *settings, const char *path, CloudFile *file, Notes *notes)
+void resume_describe(const Settings *settings, Frame *frame)
 {
-    if (!settings->skip_existing || !output_replaces_file(path))
-        return false;
-    char start[2];
-    if (cloud_inspect(path, file)
-            ? cloud_is_complete(path, file)
-            : file_peek(path, start, sizeof start) && !suffix_promises_cloud(path))
-        return true;
-    notes_add(notes, NOTE_WARNING_ONCE, "%s is empty, cut short or no cloud, so it is made again",
-              path);
-    return false;
+    const FrameInfo *info = &frame->info;
+    Checksums sums = {frame->depth.checksum, info->color.name ? frame->color.checksum : 0,
+                      info->mask.name ? frame->mask.checksum : 0,
+                      info->labels.name ? frame->labels.checksum : 0,
+                      info->confidence.name ? frame->confidence.checksum : 0};
+    describe(settings, info, frame->style.units, &sums, &frame->provenance);
 }
 
-static bool has_same_options(const CloudFile *file, const CloudStyle *style, bool has_color,
-                             const Provenance *wanted)
+/* Sets `*is_found` for a whole cloud of ours. The guard has refused files that are no clouds. */
+static bool find_old_file(const Settings *settings, const char *path, CloudFile *file,
+                          bool *is_found, Notes *notes, Error *error)
+{
+    *is_found = false;
+    if (!settings->skip_existing || !output_replaces_file(path))
+        return true;
+    bool is_cloud = cloud_inspect(path, file);
+    *is_found = is_cloud && cloud_is_complete(path, file);
+    if (*is_found && !file->is_ours)
+        return fail(
+            error,
+            "%s: another program wrote it, so it may be out of date; move it away, or leave "
+            "out --skip-existing to replace it",
+            path);
+    if (!*is_found)
+        notes_add(notes, NOTE_WARNING_ONCE, "%s is empty or cut short, so it is made again", path);
+    return true;
+}
+
+static bool is_up_to_date(const CloudFile *file, const char *path, const CloudStyle *style,
+                          bool has_color, const Provenance *wanted, Notes *notes)
 {
     const CloudStyle *old = &file->style;
+    const Provenance *made = &file->provenance;
     bool has_same_style =
         old->ascii == style->ascii && old->mesh == style->mesh &&
         (style->format->has_faces_only || file->columns == style_columns(style, has_color));
-    return old->format == style->format && (has_same_style || file->hides_style) &&
-           (!file->provenance.is_known || file->provenance.options == wanted->options);
+    if (old->format == style->format && (has_same_style || file->hides_style) && made->is_known &&
+        !made->is_partial && made->options == wanted->options && made->cameras == wanted->cameras)
+        return true;
+    notes_add(notes, NOTE_WARNING_ONCE, "%s %s, so it is made again", path,
+              made->is_partial ? "lacks frames"
+              : made->is_known ? "was made from other images, options, cameras or poses"
+                               : "does not tell how it was made");
+    return false;
 }
 
-static void warn_of_differences(const CloudFile *file, const char *path, bool same_options,
-                                const Provenance *wanted, Notes *notes)
+bool resume_frame_is_done(const Settings *settings, Frame *frame, bool *is_done, Error *error)
 {
-    if (!file->is_ours)
-        notes_add(notes, NOTE_WARNING_ONCE, "%s is kept, though another program wrote it", path);
-    else if (!same_options ||
-             (file->provenance.is_known && file->provenance.cameras != wanted->cameras))
-        notes_add(notes, NOTE_WARNING_ONCE,
-                  "%s is kept, though it was made with other options, cameras or poses; leave out "
-                  "--skip-existing to make it again",
-                  path);
-}
-
-bool resume_frame_is_done(const Settings *settings, const FrameInfo *frame, const CloudStyle *style,
-                          Notes *notes)
-{
+    const FrameInfo *info = &frame->info;
     CloudFile file;
-    if (!find_old_file(settings, frame->output, &file, notes))
+    Checksums sums;
+    Provenance wanted = {0};
+    if (!find_old_file(settings, info->output, &file, is_done, &frame->notes, error))
         return false;
-    Provenance wanted = resume_provenance(settings, frame);
-    warn_of_differences(&file, frame->output,
-                        has_same_options(&file, style, frame_is_colored(frame), &wanted), &wanted,
-                        notes);
+    if (*is_done && (*is_done = read_checksums(info, &sums))) {
+        describe(settings, info, frame->style.units, &sums, &wanted);
+        *is_done = is_up_to_date(&file, info->output, &frame->style, frame_is_colored(info),
+                                 &wanted, &frame->notes);
+    }
     return true;
 }
 
-bool resume_merge_is_done(const Settings *settings, Plan *plan, Notes *notes)
+/* False if some frame cannot be read, which the run will then tell of. */
+static bool describe_merge(const Settings *settings, Plan *plan, Provenance *merge)
 {
-    const char *path = settings->output.path;
-    Error ignored; /* the run reports it later */
-    CloudFile file;
-    if (!find_old_file(settings, path, &file, notes))
-        return false;
-    Provenance wanted = {0};
-    for (FrameInfo frame; plan_next(plan, NULL, &frame, &(Notes){0}, &ignored) == NEXT_FRAME;) {
-        if (frame.problem || !frame.lacks_pose) {
-            Provenance own = resume_provenance(settings, &frame);
-            provenance_add_frame(&wanted, &own);
-        }
+    FrameInfo frame;
+    NextResult next;
+    Error ignored;
+    while ((next = plan_next(plan, NULL, &frame, &(Notes){0}, &ignored)) == NEXT_FRAME) {
+        Checksums sums;
+        Provenance own = {0};
+        if (frame.problem || !frame_locate(&frame, &(Notes){0}, &ignored) ||
+            !read_checksums(&frame, &sums))
+            return false;
+        describe(settings, &frame, settings->output.path_style.units, &sums, &own);
+        if (!frame.lacks_pose)
+            provenance_add_frame(merge, &own);
         plan_release(plan, plan->given);
     }
-    bool same_options =
-        has_same_options(&file, &settings->output.path_style, plan->merges_color, &wanted);
-    plan_rewind(plan);
-    /* Redo a merge that lacks frames, but keep a smaller one from other options or a shard. */
-    bool has_fewer_frames = same_options && settings->source.frames.shard_count == 1 &&
-                            file.provenance.frames > 0 && file.provenance.frames < wanted.frames;
-    if (file.provenance.is_partial || has_fewer_frames) {
-        notes_add(notes, NOTE_WARNING, "%s lacks frames, so it is made again", path);
-        return false;
-    }
-    warn_of_differences(&file, path, same_options, &wanted, notes);
-    return true;
+    return next == NEXT_END;
 }
 
-bool resume_must_keep_old_file(const char *path)
+bool resume_merge_is_done(const Settings *settings, Plan *plan, bool *is_done, Notes *notes,
+                          Error *error)
 {
-    char start[2];
+    const OutputChoices *output = &settings->output;
     CloudFile file;
-    return output_replaces_file(path) && file_peek(path, start, sizeof start) > 0 &&
-           (!cloud_inspect(path, &file) ||
-            (cloud_is_complete(path, &file) && !file.provenance.is_partial));
+    Provenance wanted = {0};
+    if (!find_old_file(settings, output->path, &file, is_done, notes, error))
+        return false;
+    if (*is_done) {
+        *is_done = describe_merge(settings, plan, &wanted) &&
+                   is_up_to_date(&file, output->path, &output->path_style, plan->merges_color,
+                                 &wanted, notes);
+        plan_rewind(plan);
+    }
+    return true;
 }
 
 bool resume_has_cloud(const char *path)

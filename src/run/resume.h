@@ -1,18 +1,20 @@
-/* Computes a cloud's provenance, and decides whether an existing output counts as done. */
+/* Computes a cloud's provenance, and decides whether an existing output is up to date. */
 #pragma once
 
+#include "frame/frame.h"
 #include "run/plan.h"
 
-/* Hashes everything that affects this frame's points, except its depth and colour images. */
-Provenance resume_provenance(const Settings *settings, const FrameInfo *frame);
+/* Gives a loaded frame's provenance the hashes of all that affects its points. */
+void resume_describe(const Settings *settings, Frame *frame);
 
-/* True if --skip-existing keeps this frame's file. Warns if it is damaged or made differently. */
-bool resume_frame_is_done(const Settings *settings, const FrameInfo *frame, const CloudStyle *style,
-                          Notes *notes);
+/*
+ * Sets `*is_done` if --skip-existing keeps the frame's file, as it is whole and was made from the
+ * same images in the same way. Fails if another program wrote it, since that cannot be told then.
+ */
+bool resume_frame_is_done(const Settings *settings, Frame *frame, bool *is_done, Error *error);
 /* The same for a merge. It iterates over the plan, then rewinds it. */
-bool resume_merge_is_done(const Settings *settings, Plan *plan, Notes *notes);
+bool resume_merge_is_done(const Settings *settings, Plan *plan, bool *is_done, Notes *notes,
+                          Error *error);
 
-/* True if there is a file that a merge with failed frames must not replace. `path` may be NULL. */
-bool resume_must_keep_old_file(const char *path);
 /* True if a cloud exists there, which could be mistaken for this run's. `path` may be NULL. */
 bool resume_has_cloud(const char *path);

@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "base/thread.h"
 #include "pose/write.h"
-#include "run/resume.h"
+#include "run/partial.h"
 
 /* False, with the cause, if the run has stopped. */
 static bool join_threads(Run *run, Error *error)
@@ -110,28 +110,6 @@ bool run_start(Run *run, const RunRequest *request, Error *error)
            (settings->jobs == 1 || start_threads(run, regular, error));
 }
 
-static bool check_may_replace(const OutputChoices *output, const Summary *summary, Error *error)
-{
-    return !summary->totals.provenance.is_partial || !resume_must_keep_old_file(output->path) ||
-           fail(error,
-                "%s: the old file is kept, as the merge lacks frames that failed (%zu); mend "
-                "them, or write to a new file",
-                output->path, summary->frames[FRAME_FAILED]);
-}
-
-static bool finish_poses(Run *run, Summary *summary, Error *error)
-{
-    const char *path = run->state.settings->output.poses;
-    if (summary->frames[FRAME_FAILED] == 0 || !output_replaces_file(path) ||
-        !pose_file_is_ours(path))
-        return output_commit(&run->poses, error);
-    notes_add(&summary->notes, NOTE_WARNING,
-              "%s: the old file is kept, as the poses lack frames that failed (%zu); mend them, or "
-              "write to a new file",
-              path, summary->frames[FRAME_FAILED]);
-    return true;
-}
-
 static bool finish_merge(Run *run, Summary *summary, Error *error)
 {
     Sink *sink = &run->state.sink;
@@ -155,10 +133,14 @@ bool run_finish(Run *run, DeviceContext *device, Error *error)
         worker_run(run->workers);
     bool ok = join_threads(run, error);
     bool merges = settings->output.merge && summary->frames[FRAME_CONVERTED] > 0;
-    /* The poses come first: with them, a mesh that fails can be made again without tracking. */
-    ok = ok && (!merges || check_may_replace(&settings->output, summary, error)) &&
-         (run->pose_count == 0 || finish_poses(run, summary, error)) &&
-         (!merges || finish_merge(run, summary, error));
+    bool has_poses = run->pose_count > 0;
+    partial_judge(run->state.frames.plan, summary);
+    /* All is written before any file gets its name, so that a full disk replaces none. */
+    ok = ok && partial_check_outputs(&settings->output, summary, merges, has_poses, error) &&
+         (!has_poses || !partial_is_incomplete(&summary->totals.provenance) ||
+          pose_write_partial_mark(&run->poses, error)) &&
+         (!merges || finish_merge(run, summary, error)) &&
+         (!has_poses || output_commit(&run->poses, error));
     for (int i = 0; i < run->worker_count; i++)
         profile_merge(&summary->profile, &run->workers[i].frame.profile);
     return ok;

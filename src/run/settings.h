@@ -18,7 +18,7 @@ typedef struct {
     OutputChoices output;
     const char *dump_folder;     /* may be NULL */
     const char *other_inputs[5]; /* the files that options name, or NULL */
-    bool prints_json, skip_existing, profile;
+    bool is_dry_run, prints_json, skip_existing, profile;
     int jobs;
     bool jobs_given; /* else they are the usable cores, and spare workers may join them */
 } Settings;

@@ -1,6 +1,8 @@
 #include "run/source_plan.h"
 
 #include "base/file.h"
+#include "run/shared_folder.h"
+#include "run/trial.h"
 
 static bool check_has_frames(const Source *source, Error *error)
 {
@@ -19,14 +21,21 @@ bool source_plan_open(SourcePlan *plan, const Settings *settings, Notes *notes, 
 {
     plan->settings = settings;
     if (!source_open(&plan->source, &settings->source, notes, error) ||
-        !output_names_open(&plan->outputs, settings, &plan->source, notes, error))
+        !output_names_open(&plan->outputs, settings, &plan->source, error))
         return false;
     /* Every frame is named, chosen or not, so that no two shards can share a file. */
     const Recording *recording = &plan->source.recording;
     for (size_t i = 0; i < recording->count; i++)
         if (!output_names_add_frame(&plan->outputs, &recording->frames[i], notes, error))
             return false;
-    return output_names_check_run(&plan->outputs, error) && check_has_frames(&plan->source, error);
+    const OutputChoices *output = &settings->output;
+    bool fills_folder = settings->source.recording && output->is_batch && output->path;
+    bool reads_frames = !settings->is_dry_run && (settings->tracks || !output->has_only_poses);
+    return output_names_check_run(&plan->outputs, error) &&
+           check_has_frames(&plan->source, error) &&
+           (!settings->source.recording || !reads_frames ||
+            trial_settle_defaults(&plan->source, settings, error)) &&
+           (!fills_folder || shared_folder_check(output->path, &plan->source, error));
 }
 
 /* Does for a stream's frame what source_plan_open does for all frames at once. */

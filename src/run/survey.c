@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "container/pictures.h"
+#include "run/trial.h"
 
 /* Keeps the first problem with the input. False for any other error. */
 static bool keep_problem(Survey *survey, Error *error)
@@ -20,6 +21,9 @@ static void ensure_color(const Recording *recording, FrameInfo *frame)
     const Stream *color = open ? open->capture.color : NULL;
     if (color)
         frame->color = image_in_message(color, color->facts.index, color->name);
+    FOR_EACH_FRAME (other, recording)
+        if (!open && frame->lacks_color && !frame->color.name)
+            frame->color = other->color;
 }
 
 static bool load_frame(Survey *survey, const Settings *settings, Error *error)
@@ -31,7 +35,7 @@ static bool load_frame(Survey *survey, const Settings *settings, Error *error)
         !frame_locate(&frame->info, &frame->notes, error))
         return false;
     ensure_color(&survey->source.recording, &frame->info);
-    return frame_load(frame, &settings->load, settings->processing.mask_min, error);
+    return frame_load(frame, &settings->load, &settings->processing, error);
 }
 
 static bool load_first_frame(Survey *survey, const Settings *settings, Error *error)
@@ -97,7 +101,8 @@ static bool survey_container(Survey *survey, const Captures *captures, Error *er
             seconds_of(has_stamps ? last.stamp - first.stamp
                                   : depth->messages[depth->count - 1].time - depth->messages->time);
     }
-    survey->problem = survey->problem ? survey->problem : container->damage;
+    survey->problem =
+        survey->problem ? survey->problem : recording_damage(&survey->source.recording);
     return true;
 }
 
@@ -122,15 +127,19 @@ static bool add_folder_stream(Survey *survey, const EncodedImage *first, const I
 
 static bool survey_folder(Survey *survey, Recording *recording, Error *error)
 {
-    const FrameInfo *first = recording->frames;
+    const FrameInfo *first = recording->frames, *first_colored = NULL;
+    size_t colored = 0;
+    FOR_EACH_FRAME (frame, recording)
+        if (frame->color.name && colored++ == 0)
+            first_colored = frame;
     if (!recording_read_names(recording, error))
         return false;
     const Column *times = series_time_column(&recording->names);
     survey->duration = times ? times->max - times->min : NAN;
     return add_folder_stream(survey, &first->depth, &survey->frame.depth, "depth",
                              recording->depths.count, error) &&
-           (!first->color.name || add_folder_stream(survey, &first->color, &survey->frame.color,
-                                                    "color", recording->count, error));
+           (!first_colored || add_folder_stream(survey, &first_colored->color, &survey->frame.color,
+                                                "color", colored, error));
 }
 
 bool survey_open(Survey *survey, const Settings *settings, Error *error)
@@ -153,6 +162,8 @@ bool survey_open(Survey *survey, const Settings *settings, Error *error)
         return false;
     if (!is_open)
         source->poses.source = NULL;
+    if (is_open && !trial_settle_defaults(source, settings, error) && !keep_problem(survey, error))
+        return false;
     return load_first_frame(survey, settings, error) &&
            (is_container ? survey_container(survey, &recording->captures, error)
                          : survey_folder(survey, recording, error));

@@ -28,8 +28,8 @@ static bool fail_collision(const Tree *tree, const TreeItem *item, const char *o
 bool tree_check_names(const Tree *tree, const Settings *all, Error *error)
 {
     if (!all->output.is_tree)
-        return guard_check_without_inputs(all->output.path, ROLE_CLOUD, error) &&
-               guard_check_without_inputs(all->output.preview, ROLE_PREVIEW, error);
+        return guard_check(&(Guard){0}, all->output.path, ROLE_CLOUD, error) &&
+               guard_check(&(Guard){0}, all->output.preview, ROLE_PREVIEW, error);
     if (!all->output.path)
         return true;
     Claims claims = {0};

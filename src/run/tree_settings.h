@@ -17,7 +17,7 @@ static inline bool tree_needs_runs(const Settings *all)
     return all->output.is_tree && (all->output.merge || all->tracks);
 }
 
-/* Fails if two recordings would get the same output, or the one for all might be an input. */
+/* Fails if two recordings would get the same output, or the one for all would destroy a file. */
 bool tree_check_names(const Tree *tree, const Settings *all, Error *error);
 bool tree_item_settings(const Tree *tree, size_t index, const Settings *all, ItemSettings *own,
                         Error *error);

@@ -4,8 +4,9 @@
 #include "base/output.h"
 #include "base/thread.h"
 #include "frame/dump.h"
-#include "frame/scale_check.h"
 #include "run/resume.h"
+#include "scene/reach.h"
+#include "sink/file_sink.h"
 
 bool worker_open_queue(Worker *worker, Error *error)
 {
@@ -65,8 +66,6 @@ static FrameStatus track(RunState *state, Frame *frame, Error *error)
         name_refused_frame(frame, error);
         return FRAME_FAILED;
     }
-    if (counts_points(&frame->counts) > 0)
-        scale_check(frame, &state->settings->processing);
     frame_end_step(frame, "prepare to track");
     if (!frame_queue_await_tracker(&state->frames, frame, error))
         return FRAME_FAILED;
@@ -84,7 +83,7 @@ static FrameStatus track(RunState *state, Frame *frame, Error *error)
     return FRAME_CONVERTED;
 }
 
-/* Where points are picked out, to find none is an answer, which an empty cloud gives. */
+/* With a crop or a mask selection, a frame gets an empty cloud if no point remains. */
 static bool may_be_emptied(const Settings *settings, const FrameInfo *info)
 {
     return settings->processing.crops || settings->load.mask_ids.count || info->is_mask_listed;
@@ -109,10 +108,7 @@ static FrameStatus put_in_sink(RunState *state, Frame *frame, Error *error)
         return FRAME_FAILED;
     frame_end_step(frame, "convert");
 
-    bool has_points = counts_points(&frame->counts) > 0;
-    if (!settings->tracks && (has_points || frame->counts.pixels[PIXEL_CROPPED]))
-        scale_check(frame, &settings->processing);
-    if (!has_points)
+    if (counts_points(&frame->counts) == 0)
         return put_nothing_in_sink(state, frame, error);
     if (!add(state, frame, error))
         return FRAME_FAILED;
@@ -120,27 +116,51 @@ static FrameStatus put_in_sink(RunState *state, Frame *frame, Error *error)
     return FRAME_CONVERTED;
 }
 
+/* Returns FRAME_EXISTS if --skip-existing keeps the frame's file, and else `otherwise`. */
+static FrameStatus check_existing(RunState *state, Frame *frame, FrameStatus otherwise,
+                                  Error *error)
+{
+    const Settings *settings = state->settings;
+    bool is_done = false;
+    if (settings->output.merge || !settings->skip_existing)
+        return otherwise;
+    if (frame->info.repeats_output &&
+        !((!frame->device.queue || queue_finish(frame->device.queue, error)) &&
+          frame_queue_await_turn(&state->frames, frame, error)))
+        return FRAME_FAILED;
+    if (!resume_frame_is_done(settings, frame, &is_done, error))
+        return FRAME_FAILED;
+    return is_done ? FRAME_EXISTS : otherwise;
+}
+
 /* A frame's whole way: load, prepare, place, and the sink if it `needs_cloud`. */
 static FrameStatus convert(Worker *worker, Frame *frame, bool needs_cloud, Error *error)
 {
     const Settings *settings = worker->state->settings;
-    if (!frame_load(frame, &settings->load, settings->processing.mask_min, error))
+    if (!frame_load(frame, &settings->load, &settings->processing, error))
         return FRAME_FAILED;
     frame_end_step(frame, "read and decode");
     if (!worker_open_queue(worker, error))
         return FRAME_FAILED;
     frame->step_start = clock_seconds();
-    frame->provenance = resume_provenance(settings, &frame->info);
-
-    frame_prepare(frame, &worker->queue, &settings->processing);
+    const Processing *processing = &settings->processing;
+    frame_prepare(frame, &worker->queue, processing,
+                  settings->output.fusion.is_on
+                      ? reach_find(frame, processing, settings->output.voxel).metres
+                      : processing->max_depth);
     FrameStatus status = FRAME_CONVERTED;
     if (settings->tracks)
         status = track(worker->state, frame, error);
     else
         frame_place(frame, &settings->place);
+    resume_describe(settings, frame);
+    if (settings->tracks && status == FRAME_CONVERTED) /* only now is its pose known */
+        status = check_existing(worker->state, frame, status, error);
     if (status == FRAME_CONVERTED && needs_cloud)
         return put_in_sink(worker->state, frame, error);
     /* The tracker may still be reading the frame. */
+    if (status == FRAME_FAILED)
+        queue_finish(&worker->queue, &(Error){0});
     return status == FRAME_FAILED || queue_finish(&worker->queue, error) ? status : FRAME_FAILED;
 }
 
@@ -158,22 +178,31 @@ static FrameStatus convert_or_skip(Worker *worker, Frame *frame, Error *error)
     if (!check_frame(frame, &settings->output, error) ||
         !frame_locate(&frame->info, &frame->notes, error))
         return FRAME_FAILED;
-    if (info->repeats_output && settings->skip_existing &&
-        !frame_queue_await_turn(&worker->state->frames, frame, error))
-        return FRAME_FAILED;
-    bool exists = !settings->output.merge &&
-                  resume_frame_is_done(settings, info, &frame->style, &frame->notes);
-    if (!exists && info->lacks_pose) {
+    if (info->lacks_pose) {
         error_set(error, ERROR_INPUT, "%s: %s has no finite pose for its time, number or name",
                   info->depth.name, info->pose_source);
         return FRAME_UNPOSED;
     }
+    bool needs_cloud = wants_cloud(&settings->output, info);
     /* The tracker needs every frame, for the sake of those after it. */
-    bool needs_cloud = !exists && wants_cloud(&settings->output, info);
-    FrameStatus status = needs_cloud || settings->tracks
-                             ? convert(worker, frame, needs_cloud, error)
-                             : FRAME_CONVERTED;
-    return exists && status == FRAME_CONVERTED ? FRAME_EXISTS : status;
+    if (settings->tracks)
+        return convert(worker, frame, needs_cloud, error);
+    FrameStatus status = check_existing(worker->state, frame, FRAME_CONVERTED, error);
+    return status == FRAME_CONVERTED && needs_cloud ? convert(worker, frame, true, error) : status;
+}
+
+/* In a batch, an old cloud must not pass for that of a frame that gives none now. */
+static bool empty_old_cloud(RunState *state, Frame *frame, Error *error)
+{
+    if (frame->info.repeats_output && !frame_queue_await_turn(&state->frames, frame, error))
+        return false;
+    if (!resume_has_cloud(frame->info.output))
+        return true;
+    frame->cloud = (Cloud){.layout = style_layout(&frame->style, frame_is_colored(&frame->info))};
+    frame->provenance.is_known = true;
+    notes_add(&frame->notes, NOTE_WARNING_ONCE, "%s is emptied, as its frame gives no point now",
+              frame->info.output);
+    return file_sink_add(&state->sink, frame, error);
 }
 
 static void fill_report(FrameReport *report, const Frame *frame, const OutputChoices *output)
@@ -193,13 +222,25 @@ static void fill_report(FrameReport *report, const Frame *frame, const OutputCho
     report->is_staged = frame->device.depth || frame->device.red;
 }
 
-static bool lacks_own_file(const Settings *settings, const FrameReport *report)
+static bool lacks_own_file(const Settings *settings, const FrameInfo *info, FrameStatus status)
 {
-    FrameStatus status = report->status;
     if (settings->output.merge || status == FRAME_CONVERTED || status == FRAME_EXISTS)
         return false;
-    return (status != FRAME_EMPTY && status != FRAME_EMPTIED) ||
-           !may_be_emptied(settings, &report->info);
+    return (status != FRAME_EMPTY && status != FRAME_EMPTIED) || !may_be_emptied(settings, info);
+}
+
+static void convert_and_report(Worker *worker, Frame *frame, FrameReport *report)
+{
+    const Settings *settings = worker->state->settings;
+    report->status = convert_or_skip(worker, frame, &report->error);
+    bool gave_no_file = lacks_own_file(settings, &frame->info, report->status);
+    if (gave_no_file)
+        output_abandon(frame->info.output);
+    bool empties = gave_no_file && settings->output.is_batch && report->status != FRAME_FAILED;
+    if (empties && !empty_old_cloud(worker->state, frame, &report->error))
+        report->status = FRAME_FAILED;
+    report->leaves_stale_file = gave_no_file && !empties && resume_has_cloud(frame->info.output);
+    fill_report(report, frame, &settings->output);
 }
 
 /*
@@ -220,12 +261,7 @@ void *worker_run(void *argument)
     RunState *state = worker->state;
     Frame *frame = &worker->frame;
     for (FrameReport *report; (report = frame_queue_take(&state->frames, frame));) {
-        report->status = convert_or_skip(worker, frame, &report->error);
-        fill_report(report, frame, &state->settings->output);
-        bool gave_no_file = lacks_own_file(state->settings, report);
-        if (gave_no_file)
-            output_abandon(frame->info.output);
-        report->leaves_stale_file = gave_no_file && resume_has_cloud(frame->info.output);
+        convert_and_report(worker, frame, report);
         if (spare && !spare_runs && report->status == FRAME_CONVERTED && spare_pays(worker))
             spare_runs = thread_start(&spare->thread, worker_run, spare) == 0;
         frame_queue_finish(&state->frames, frame);

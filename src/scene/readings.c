@@ -51,7 +51,48 @@ bool readings_place(Readings *readings, const Transform *pose, Error *error)
     return true;
 }
 
-static void weigh(Readings *readings)
+static const ProgramSpec resampling = {{"scene/readings", "scene/resample"}};
+
+/* True if many pixels are holes between near readings, as where depth was projected into a larger
+ * image. */
+static bool has_lattice(const Frame *frame)
+{
+    enum { REACH = 2, HOLES_ONE_IN = 20 };
+    const Image *depth = &frame->depth;
+    const DepthParams *params = &frame->device.params.depth;
+    size_t width = (size_t)depth->width, pixels = image_pixel_count(depth), readings = 0, holes = 0;
+    size_t stride = (size_t)frame->device.params.stride, margin = REACH * stride * width;
+    size_t step = depth_sample_step(depth, DEPTH_SAMPLE_SIZE);
+    for (size_t i = margin; i + margin < pixels; i += step) {
+        if (depth_at(depth, params, i) > 0) {
+            readings++;
+            continue;
+        }
+        unsigned sides = 0;
+        for (size_t far = stride; far <= REACH * stride; far += stride) {
+            const size_t around[] = {i - far, i + far, i - far * width, i + far * width};
+            for (unsigned side = 0; side < COUNT_OF(around); side++)
+                sides |= (depth_at(depth, params, around[side]) > 0 ? 1U : 0U) << side;
+        }
+        holes += (sides & 3) == 3 || sides >> 2 == 3;
+    }
+    return HOLES_ONE_IN * holes > readings;
+}
+
+/* Along the rows and then down the columns, which leaves the result in `depths` again. */
+static void fill_gaps(Readings *readings, const DeviceFrame *strided)
+{
+    DeviceBuffer *images[] = {&readings->depths, &readings->readings};
+    for (int pass = 0; pass < 2; pass++) {
+        cl_int2 step = {{pass == 0, pass == 1}};
+        launch_per_pixel(strided, &resampling, "fillGaps",
+                         ARGS(BUFFER(images[pass]), BUFFER(images[1 - pass]),
+                              BUFFER(strided->raw_color ? &readings->colors : NULL), ARG(step),
+                              ARG(strided->params)));
+    }
+}
+
+static void weigh(Readings *readings, bool fills_gaps)
 {
     const ViewParams *view = &readings->view;
     DeviceFrame strided = *readings->frame;
@@ -60,24 +101,13 @@ static void weigh(Readings *readings)
     strided.params.jump *= (float)strided.params.stride;
     strided.grid = grid_per_pixel((size_t)view->width, (size_t)view->height);
     readings->grid = strided.params;
+    if (fills_gaps)
+        fill_gaps(readings, &strided);
     cl_int span = (cl_int)fmin(fmax(round(view->fx * SLOPE_ANGLE), 1), SLOPE_SPAN_MAX);
     cl_float2 steps_to_slope = {{view->fx / (float)span, view->fy / (float)span}};
     launch_in_lanes(&strided, &(ProgramSpec){{"scene/readings"}}, "weighReadings",
                     ARGS(BUFFER(&readings->depths), BUFFER(&readings->readings), ARG(span),
                          ARG(steps_to_slope), ARG(strided.params)));
-}
-
-static float reach_of(const Frame *frame, double voxel_size)
-{
-    return (float)depth_reach(&frame->rig.depth, frame->device.params.stride,
-                              readings_pixel_width_max(voxel_size));
-}
-
-float readings_cut_at(const Frame *frame, double voxel_size)
-{
-    float reach = reach_of(frame, voxel_size);
-    bool has_more = frame->counts.pixels[PIXEL_TOO_FAR] || frame->counts.farthest > reach;
-    return has_more && reach < (float)frame->device.processing->max_depth ? reach : 0;
 }
 
 bool readings_take(Readings *readings, Frame *frame, double voxel_size, Error *error)
@@ -97,7 +127,8 @@ bool readings_take(Readings *readings, Frame *frame, double voxel_size, Error *e
     size_t size = input.columns * input.rows * sizeof(cl_float);
     cl_uint columns = (cl_uint)input.columns;
     cl_float voxels_per_metre = (cl_float)(1 / voxel_size);
-    cl_float reach = reach_of(frame, voxel_size);
+    readings->reach = reach_find(frame, frame->device.processing, voxel_size);
+    cl_float reach = (cl_float)readings->reach.metres;
     ProgramSpec program = input.program;
     program_add_file(&program, "scene/take_readings");
     Grid grid = queue->context->traits.vector_width > 1 ? grid_per_pixel(input.rows, 1)
@@ -108,12 +139,46 @@ bool readings_take(Readings *readings, Frame *frame, double voxel_size, Error *e
         ARGS(ARG(columns), ARG(view->height), ARG(voxels_per_metre), ARG(reach),
              BUFFER(buffer_reserve(queue, &readings->depths, size)),
              BUFFER(has_color ? buffer_reserve(queue, &readings->colors, size) : NULL)));
-    weigh(readings);
+    weigh(readings, has_lattice(frame));
     packer_count(&frame->pack.points, queue, &input, &frame->counts);
     view->farthest = fminf(frame->counts.farthest, reach) * voxels_per_metre;
     /* Steps of the golden ratio spread evenly. It stays below 1 when added to 255 in a float. */
     view->dither = (float)(0.999 * fmod(0.5 + 0.6180339887 * (double)frame->sequence, 1));
     return queue_finish(queue, error);
+}
+
+const Readings *readings_split(const Readings *readings, FineReadings *fine)
+{
+    cl_int fineness = readings->reach.fineness;
+    if (fineness == 1)
+        return readings;
+    const DeviceFrame *frame = readings->frame;
+    DeviceQueue *queue = frame->queue;
+    Readings *split = &fine->readings;
+    ViewParams *view = &split->view;
+    *view = readings->view;
+    view->width *= fineness;
+    view->height *= fineness;
+    view->fx *= (float)fineness;
+    view->fy *= (float)fineness;
+    view->cx = (view->cx + 0.5F) * (float)fineness - 0.5F;
+    view->cy = (view->cy + 0.5F) * (float)fineness - 0.5F;
+    split->grid = (FrameParams){view->width, view->height, .stride = 1};
+    split->frame = &fine->frame;
+    fine->frame = *frame;
+    fine->frame.params = split->grid;
+    size_t size = (size_t)view->width * (size_t)view->height * sizeof(cl_float);
+    queue_wait(queue); /* the last frame may still be reading the buffers, which may have to grow */
+    fine->frame.rays = frame->rays ? buffer_reserve(queue, &fine->rays, 2 * size) : NULL;
+    queue_launch(queue, &resampling, "splitReadings",
+                 grid_per_pixel((size_t)view->width, (size_t)view->height),
+                 ARGS(BUFFER(&readings->readings),
+                      BUFFER(frame->raw_color ? &readings->colors : NULL), BUFFER(frame->rays),
+                      ARG(frame->params.width), ARG(readings->grid), ARG(fineness),
+                      BUFFER(buffer_reserve(queue, &split->readings, size)),
+                      BUFFER(frame->raw_color ? buffer_reserve(queue, &split->colors, size) : NULL),
+                      BUFFER(fine->frame.rays)));
+    return split;
 }
 
 void readings_describe(const DeviceFrame *frame, ProgramSpec *program)

@@ -32,7 +32,7 @@ static void launch(Mesher *mesher, const char *name, const KernelArg *first,
                       second);
 }
 
-static void count_rows(Mesher *mesher, const CubeCase *cases, cl_uint min_views)
+static void count_rows(Mesher *mesher, const CubeCase *cases)
 {
     DeviceQueue *queue = mesher->queue;
     Volume *volume = mesher->volume;
@@ -42,7 +42,7 @@ static void count_rows(Mesher *mesher, const CubeCase *cases, cl_uint min_views)
     buffer_reserve(queue, &mesher->classes, mesher->rows * sizeof(cl_uint));
     buffer_reserve(queue, &mesher->shares, mesher->rows * sizeof(cl_uint));
     launch(mesher, "classifyRows", TABLE_ARGS(&volume->table),
-           ARGS(BUFFER(&volume->shapes), ARG(mesher->rows), ARG(min_views), BUFFER(&mesher->links),
+           ARGS(BUFFER(&volume->shapes), ARG(mesher->rows), BUFFER(&mesher->links),
                 BUFFER(&mesher->classes)));
     launch(mesher, "countRows",
            ARGS(BUFFER(&mesher->links), BUFFER(&mesher->classes), BUFFER(&mesher->cases),
@@ -80,7 +80,7 @@ static bool number_rows(Mesher *mesher, cl_uint2 *firsts, Error *error)
 }
 
 static bool write_mesh(Mesher *mesher, Surface *surface, const cl_uint2 *firsts,
-                       const uint8_t uncolored[3], Error *error)
+                       bool asks_witnesses, const uint8_t uncolored[3], Error *error)
 {
     DeviceQueue *queue = mesher->queue;
     Volume *volume = mesher->volume;
@@ -104,13 +104,16 @@ static bool write_mesh(Mesher *mesher, Surface *surface, const cl_uint2 *firsts,
     launch(mesher, "writeTriangles", rows,
            ARGS(BUFFER(&mesher->classes), BUFFER(&mesher->cases),
                 BUFFER(buffer_reserve(queue, &surface->faces, face_bytes))));
+    if (asks_witnesses)
+        witnesses_judge(&volume->witnesses, queue, &surface->vertices, mesh.point_count,
+                        volume->voxel_size);
     mesh.records = buffer_download(queue, &surface->vertices, vertex_bytes);
     mesh.faces = buffer_download(queue, &surface->faces, face_bytes);
     surface->mesh = mesh;
     return queue_finish(queue, error);
 }
 
-bool surface_extract(Surface *surface, Volume *volume, DeviceQueue *queue, unsigned min_views,
+bool surface_extract(Surface *surface, Volume *volume, DeviceQueue *queue, bool asks_witnesses,
                      const uint8_t uncolored[3], Error *error)
 {
     size_t blocks = volume->table.count;
@@ -126,15 +129,20 @@ bool surface_extract(Surface *surface, Volume *volume, DeviceQueue *queue, unsig
               bytes_allocate(&firsts, mesher.rows * sizeof(cl_uint2), error);
     if (ok) {
         cube_cases_fill((CubeCase *)cases.data);
-        count_rows(&mesher, (CubeCase *)cases.data, min_views);
+        count_rows(&mesher, (CubeCase *)cases.data);
     }
     ok = ok && number_rows(&mesher, (cl_uint2 *)firsts.data, error) &&
          (mesher.face_count == 0 ||
-          write_mesh(&mesher, surface, (cl_uint2 *)firsts.data, uncolored, error));
+          write_mesh(&mesher, surface, (cl_uint2 *)firsts.data, asks_witnesses, uncolored, error));
     FREE_BUFFERS(&mesher.cases, &mesher.links, &mesher.classes, &mesher.shares, &mesher.firsts);
     bytes_free(&cases);
     bytes_free(&firsts);
     return ok;
+}
+
+bool surface_has_views(const uint8_t *record, const void *min_views)
+{
+    return record[VERTEX_VIEWS_AT] >= *(const int *)min_views;
 }
 
 void surface_free(Surface *surface)

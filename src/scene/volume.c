@@ -37,7 +37,10 @@ void volume_bound(Volume *volume, const Bounds *box)
 void volume_free(Volume *volume)
 {
     cell_table_free(&volume->table);
-    FREE_BUFFERS(&volume->shapes, &volume->colors, &volume->keys, &volume->key_count);
+    FREE_BUFFERS(&volume->shapes, &volume->colors, &volume->keys, &volume->key_count,
+                 &volume->fine.rays);
+    readings_free(&volume->fine.readings);
+    witnesses_free(&volume->witnesses);
 }
 
 void volume_describe(const Volume *volume, ProgramSpec *program)
@@ -92,7 +95,6 @@ static bool add_entries(Volume *volume, const Readings *readings)
     DeviceQueue *queue = readings->frame->queue;
     CellTable *table = &volume->table;
     size_t room_max = cell_table_limit(table, queue->context) / 4;
-    cell_table_begin(table, queue, 0);
     for (bool is_done = false; !is_done;) {
         cl_uint missing = find_missing(volume, readings);
         is_done = missing <= volume->key_room;
@@ -172,7 +174,9 @@ bool volume_add(Volume *volume, const Readings *readings, Error *error)
     DeviceQueue *queue = readings->frame->queue;
     CellTable *table = &volume->table;
     size_t before = table->count, limit = block_limit(queue);
-    volume->frames++;
+    cell_table_begin(table, queue, 0);
+    witnesses_offer(&volume->witnesses, readings);
+    readings = readings_split(readings, &volume->fine);
     if (!add_entries(volume, readings)) {
         Error ignored;
         queue_finish(queue, &ignored);

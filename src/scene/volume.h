@@ -6,6 +6,7 @@
 
 #include "scene/cell_table.h"
 #include "scene/readings.h"
+#include "scene/witnesses.h"
 
 #define VOXEL_SIZE_DEFAULT 0.01
 
@@ -13,7 +14,8 @@
 typedef struct {
     double voxel_size;   /* in metres */
     cl_int3 least, most; /* no block is made beyond these */
-    size_t frames;
+    Witnesses witnesses;
+    FineReadings fine; /* of the frame that is being added */
     CellTable table;
     DeviceBuffer shapes, colors; /* a BlockShape and a BlockColor for each of the table's entries */
     size_t capacity;             /* of those two */

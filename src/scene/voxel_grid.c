@@ -156,12 +156,13 @@ bool voxel_grid_add(VoxelGrid *grid, VoxelBatch *buffers, DeviceQueue *queue,
     return ok;
 }
 
-bool voxel_grid_collect(VoxelGrid *grid, DeviceQueue *queue, RecordLayout layout, size_t threads,
-                        Bytes *records, Cloud *cloud, Error *error)
+bool voxel_grid_collect(VoxelGrid *grid, DeviceQueue *queue, RecordLayout layout,
+                        const uint8_t uncolored[3], size_t threads, Bytes *records, Cloud *cloud,
+                        Error *error)
 {
     VoxelList voxels;
     bool ok = (grid->spilled.size ? spill : download)(grid, queue, &voxels, error) &&
-              voxel_list_means(&voxels, grid->size, layout, threads, records, error);
+              voxel_list_means(&voxels, grid->size, layout, uncolored, threads, records, error);
     *cloud = (Cloud){
         .layout = layout, .point_count = records->size / layout.size, .records = records->data};
     bytes_free(&grid->spilled);

@@ -40,6 +40,10 @@ static inline int voxel_grid_index_bits(const VoxelGrid *grid)
  */
 bool voxel_grid_add(VoxelGrid *grid, VoxelBatch *buffers, DeviceQueue *queue,
                     const PackInput *points, const double origin[3], Error *error);
-/* Packs the means into `records` in a fixed order, and empties the grid. `cloud` borrows them. */
-bool voxel_grid_collect(VoxelGrid *grid, DeviceQueue *queue, RecordLayout layout, size_t threads,
-                        Bytes *records, Cloud *cloud, Error *error);
+/*
+ * Packs the means into `records` in a fixed order, and empties the grid. `cloud` borrows them. A
+ * cell in which no point has a colour is painted `uncolored`.
+ */
+bool voxel_grid_collect(VoxelGrid *grid, DeviceQueue *queue, RecordLayout layout,
+                        const uint8_t uncolored[3], size_t threads, Bytes *records, Cloud *cloud,
+                        Error *error);

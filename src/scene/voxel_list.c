@@ -11,16 +11,11 @@ typedef struct {
     int64_t sums[];
 } Voxel;
 
-/* A voxel's place in the output's order. */
+/* A voxel's place in the output's order, which is by its cell's hash and then by its bytes. */
 typedef struct {
     uint32_t hash, index;
 } Rank;
 
-/*
- * The order is by a hash of each block of 8x8x8 cells, cut to GROUP_BITS, then by the cell's own
- * hash, then by its bytes. Any fixed order would do, but this one keeps the bytes of older files.
- */
-enum { GROUP_BITS = 6 };
 /* How many voxels ahead of their use they are fetched, as the order jumps about in memory. */
 enum { FETCH_AHEAD = 16 };
 
@@ -61,12 +56,10 @@ static Key key_of(const VoxelList *list, const Voxel *voxel)
 }
 
 /* The cell's hash, and its bucket in place of an index. */
-static Rank bucket_of(const uint32_t cell[3], size_t buckets_in_group)
+static Rank bucket_of(const uint32_t cell[3], size_t buckets)
 {
     uint32_t hash = hash_cell(cell[0], cell[1], cell[2]);
-    size_t group = hash_cell(cell[0] >> 3, cell[1] >> 3, cell[2] >> 3) >> (32 - GROUP_BITS);
-    return (Rank){hash,
-                  (uint32_t)(group * buckets_in_group + ((uint64_t)hash * buckets_in_group >> 32))};
+    return (Rank){hash, (uint32_t)((uint64_t)hash * buckets >> 32)};
 }
 
 static int compare_ranks(const void *first, const void *second, void *list)
@@ -106,8 +99,8 @@ static void find_buckets(void *context, size_t part)
     const Sort *sort = context;
     size_t count = sort->list->count, end = count * (part + 1) / sort->parts;
     for (size_t i = count * part / sort->parts; i < end; i++)
-        sort->unsorted[i] = bucket_of(key_of(sort->list, voxel_at(sort->list, i)).cell,
-                                      sort->buckets >> GROUP_BITS);
+        sort->unsorted[i] =
+            bucket_of(key_of(sort->list, voxel_at(sort->list, i)).cell, sort->buckets);
 }
 
 static void sort_buckets(void *context, size_t part)
@@ -133,7 +126,7 @@ static void fill_buckets(const Sort *sort)
 /* The caller frees the result. NULL on failure. */
 static Rank *put_in_order(const VoxelList *list, size_t parts, Error *error)
 {
-    Sort sort = {list, parts, ((list->count >> (GROUP_BITS + 1)) + 1) << GROUP_BITS};
+    Sort sort = {list, parts, list->count / 2 + 1};
     sort.unsorted = calloc(list->count + 1, sizeof(Rank));
     sort.starts = calloc(sort.buckets + 1, sizeof(uint32_t));
     if (sort.unsorted && sort.starts && list->count < UINT32_MAX)
@@ -216,8 +209,9 @@ static Total total_of(const VoxelList *list, const Rank *first, const Rank *end)
     return total;
 }
 
-static Point mean_of(const Total *total, bool has_normals, double size)
+static Point mean_of(const Total *total, bool has_normals, double size, const uint8_t uncolored[3])
 {
+    const int64_t colored = total->count - total->sums[SUM_UNCOLORED];
     const int64_t count = total->count, *n = total->sums + SUM_NORMAL;
     double length = has_normals ? hypot(hypot((double)n[0], (double)n[1]), (double)n[2]) : 0;
     /* Normals from the two sides of a thin sheet can cancel; then any direction will do. */
@@ -226,7 +220,9 @@ static Point mean_of(const Total *total, bool has_normals, double size)
         double place = (double)total->sums[SUM_PLACE + i] / (double)count + 0.5;
         point.position[i] =
             (float)(((int32_t)total->key.cell[i] + place / (1 << FRACTION_BITS)) * size);
-        point.color[i] = (uint8_t)((2 * total->sums[SUM_COLOR + i] + count) / (2 * count));
+        point.color[i] = colored
+                             ? (uint8_t)((2 * total->sums[SUM_COLOR + i] + colored) / (2 * colored))
+                             : uncolored[i];
         if (length > 0)
             point.normal[i] = (float)((double)n[i] / length);
     }
@@ -237,6 +233,7 @@ typedef struct {
     const VoxelList *list;
     double size;
     RecordLayout layout;
+    const uint8_t *uncolored;
     size_t parts;
     Rank *ranks;
     size_t cells;
@@ -278,16 +275,17 @@ static void pack_means(void *context, size_t part)
         if (i + FETCH_AHEAD < end)
             __builtin_prefetch(voxel_at(list, first_rank(means, i + FETCH_AHEAD)->index));
         Total total = total_of(list, first_rank(means, i), first_rank(means, i + 1));
-        Point point = mean_of(&total, list->has_normals, means->size);
+        Point point = mean_of(&total, list->has_normals, means->size, means->uncolored);
         record_store(&point, &means->layout, means->records + i * means->layout.size);
     }
 }
 
-bool voxel_list_means(const VoxelList *list, double size, RecordLayout layout, size_t threads,
-                      Bytes *records, Error *error)
+bool voxel_list_means(const VoxelList *list, double size, RecordLayout layout,
+                      const uint8_t uncolored[3], size_t threads, Bytes *records, Error *error)
 {
     size_t parts = threads < PARALLEL_PARTS_MAX ? threads : PARALLEL_PARTS_MAX;
-    Means means = {list, size, layout, parts, put_in_order(list, parts, error), list->count};
+    Means means = {list,       size, layout, uncolored, parts, put_in_order(list, parts, error),
+                   list->count};
     bool ok = means.ranks && (!list->has_labels || find_cells(&means, error)) &&
               bytes_allocate(records, means.cells * layout.size, error);
     means.records = records->data;

@@ -20,8 +20,8 @@ static inline size_t voxel_list_size(const VoxelList *list)
 /* Adds the list to the voxels in `store`, so that no cell is there twice. It then lists those. */
 bool voxel_list_unite(VoxelList *list, Bytes *store, Error *error);
 /* Packs each cell's mean and commonest label, in an order that depends only on the cells. */
-bool voxel_list_means(const VoxelList *list, double size, RecordLayout layout, size_t threads,
-                      Bytes *records, Error *error);
+bool voxel_list_means(const VoxelList *list, double size, RecordLayout layout,
+                      const uint8_t uncolored[3], size_t threads, Bytes *records, Error *error);
 
 /* For a cell whose count of points has overflowed. Always false. */
 bool voxel_fail_full(Error *error);

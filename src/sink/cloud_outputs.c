@@ -50,13 +50,12 @@ bool cloud_outputs_add(CloudOutputs *outputs, const Cloud *cloud, bool whole,
            (!outputs->to.preview || sample_add(&outputs->sample, cloud, error));
 }
 
-static bool commit_preview(CloudOutputs *outputs, const Viewpoints *viewpoints, DeviceQueue *queue,
-                           Error *error)
+static bool write_preview(CloudOutputs *outputs, const Provenance *provenance, DeviceQueue *queue,
+                          Error *error)
 {
     Bytes png = {0};
-    bool ok = preview_draw(queue, &outputs->sample, viewpoints, outputs->look, &png, error) &&
-              output_write(&outputs->picture, png.data, png.size, error) &&
-              output_commit(&outputs->picture, error);
+    bool ok = preview_draw(queue, &outputs->sample, provenance, outputs->look, &png, error) &&
+              output_write(&outputs->picture, png.data, png.size, error);
     bytes_free(&png);
     return ok;
 }
@@ -64,9 +63,13 @@ static bool commit_preview(CloudOutputs *outputs, const Viewpoints *viewpoints, 
 bool cloud_outputs_commit(CloudOutputs *outputs, const Provenance *provenance, DeviceQueue *queue,
                           Error *error)
 {
-    return (!outputs->to.file || writer_commit(&outputs->file, provenance, error)) &&
-           (!outputs->to.viewer_copy || writer_commit(&outputs->copy, provenance, error)) &&
-           (!outputs->to.preview || commit_preview(outputs, &provenance->viewpoints, queue, error));
+    bool are_written =
+        (!outputs->to.file || writer_finish(&outputs->file, provenance, error)) &&
+        (!outputs->to.viewer_copy || writer_finish(&outputs->copy, provenance, error)) &&
+        (!outputs->to.preview || write_preview(outputs, provenance, queue, error));
+    return are_written && (!outputs->to.file || writer_commit(&outputs->file, error)) &&
+           (!outputs->to.viewer_copy || writer_commit(&outputs->copy, error)) &&
+           (!outputs->to.preview || output_commit(&outputs->picture, error));
 }
 
 /* As --crop takes them, so that they can be copied and narrowed. */

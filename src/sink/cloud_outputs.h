@@ -29,7 +29,7 @@ bool cloud_outputs_open(CloudOutputs *outputs, const Sink *sink, const char *pat
 /* Takes the `whole` cloud, or the next of many parts. Only the first call's provenance is used. */
 bool cloud_outputs_add(CloudOutputs *outputs, const Cloud *cloud, bool whole,
                        const Provenance *provenance, Error *error);
-/* Gives the files their names. The preview is drawn on `queue`. */
+/* Finishes all files, and only then gives them their names. The preview is drawn on `queue`. */
 bool cloud_outputs_commit(CloudOutputs *outputs, const Provenance *provenance, DeviceQueue *queue,
                           Error *error);
 /* Samples the whole cloud of a merge, adds and commits it, and corrects the count of points. */

@@ -6,10 +6,10 @@
 #include "sink/cloud_outputs.h"
 
 /*
- * The defaults. A long recording sees each true surface many times, and a short one perhaps once.
- * Pieces of less than about 10 x 10 voxels are specks, unless the whole scene is little larger.
+ * A piece of less than 4 x 4 voxels, the width of the truncation band, cannot be told from noise,
+ * unless the whole scene is little larger.
  */
-enum { FRAMES_PER_VIEW = 50, MIN_VIEWS_MOST = 3, MIN_TRIANGLES = 200 };
+enum { SPECK_TRIANGLES = 32 };
 #define SHARE_OF_LARGEST 0.05
 
 typedef struct {
@@ -42,17 +42,10 @@ static bool fetch(Sink *sink, Frame *frame, Error *error)
     State *state = sink->state;
     Readings *readings = &state->slots[frame->slot];
     double voxel_size = sink->choices->voxel;
-    if (!sink->tracked && !(readings_take(readings, frame, voxel_size, error) &&
-                            readings_place(readings, &frame->to_output, error)))
-        return false;
-    float reach = readings_cut_at(frame, voxel_size);
-    if (reach > 0)
-        notes_add(
-            &frame->notes, NOTE_WARNING_ONCE,
-            "depth beyond %.3g m is left out, as its pixels lie too far apart for --voxel %g; "
-            "raise that, or give --max-depth",
-            reach, voxel_size);
-    return true;
+    return reach_check(frame, reach_find(frame, &frame->processing, voxel_size), voxel_size,
+                       error) &&
+           (sink->tracked || (readings_take(readings, frame, voxel_size, error) &&
+                              readings_place(readings, &frame->to_output, error)));
 }
 
 static bool add(Sink *sink, Frame *frame, Error *error)
@@ -69,40 +62,47 @@ static bool add(Sink *sink, Frame *frame, Error *error)
     return ok;
 }
 
-static unsigned min_views_for(const FusionChoices *choices, size_t frames)
+static bool fail_no_surface(const Sink *sink, const DroppedFaces *dropped, Error *error)
 {
-    size_t views = 1 + frames / FRAMES_PER_VIEW;
-    return choices->min_views ? (unsigned)choices->min_views
-                              : (unsigned)(views < MIN_VIEWS_MOST ? views : MIN_VIEWS_MOST);
+    const OutputChoices *choices = sink->choices;
+    if (dropped->in_specks)
+        return fail(error, "no piece of the surface has %d triangles; lower --min-triangles",
+                    choices->fusion.min_triangles);
+    if (dropped->seldom_seen)
+        return fail(error, "no surface was seen by %d frames; lower --min-views",
+                    choices->fusion.min_views);
+    return fail(
+        error,
+        "the frames give no surface%s at --voxel %g; %scheck the depth scale and the poses, "
+        "or choose a --voxel above the depth's noise and below the scene's size",
+        choices->has_crop ? " within --crop" : "", choices->voxel,
+        choices->has_crop ? "move the box (-v without it shows where the scene is), " : "");
 }
 
-static bool make_mesh(Sink *sink, DeviceQueue *queue, RecordLayout layout, Mesh *mesh, Error *error)
+static bool make_mesh(Sink *sink, DeviceQueue *queue, RecordLayout layout, Mesh *mesh,
+                      DroppedFaces *dropped, Error *error)
 {
     Volume *volume = ((State *)sink->state)->volume;
     const FusionChoices *choices = &sink->choices->fusion;
-    unsigned min_views = min_views_for(choices, volume->frames);
     bool is_given = choices->min_triangles >= 0;
-    bool has_crop = sink->choices->has_crop;
     Surface surface = {0};
-    Bytes cropped = {0};
-    bool ok = surface_extract(&surface, volume, queue, min_views, choices->uncolored, error);
+    Cloud *all = &surface.mesh;
+    Bytes kept = {0};
+    /* A number of views that the user asks for takes the place of the witnesses' verdict. */
+    int min_views = choices->min_views ? choices->min_views : 1;
+    bool ok = surface_extract(&surface, volume, queue, !choices->min_views,
+                              sink->choices->uncolored, error);
     volume_free(volume); /* the mesh and the preview may need the room */
-    ok = ok && (!has_crop || mesh_crop(&surface.mesh, &sink->choices->crop, &cropped, error)) &&
-         mesh_keep_pieces(mesh, &surface.mesh, is_given ? choices->min_triangles : MIN_TRIANGLES,
+    ok = ok && (!sink->choices->has_crop || mesh_crop(all, &sink->choices->crop, &kept, error));
+    size_t faces = all->face_count;
+    ok = ok && mesh_keep_faces(all, surface_has_views, &min_views, &kept, error) &&
+         mesh_keep_pieces(mesh, all, is_given ? choices->min_triangles : SPECK_TRIANGLES,
                           is_given ? INFINITY : SHARE_OF_LARGEST, layout, error);
-    if (ok && mesh->cloud.face_count == 0)
-        ok =
-            surface.mesh.face_count
-                ? fail(error, "no piece of the surface has %d triangles; lower --min-triangles",
-                       choices->min_triangles)
-                : fail(error,
-                       "the frames give no surface%s at --voxel %g and --min-views %u; %scheck the "
-                       "depth scale and the poses, %sor choose a --voxel above the depth's noise "
-                       "and below the scene's size",
-                       has_crop ? " within --crop" : "", volume->voxel_size, min_views,
-                       has_crop ? "move the box (-v without it shows where the scene is), " : "",
-                       min_views > 1 ? "lower --min-views, " : "");
-    bytes_free(&cropped);
+    *(choices->min_views ? &dropped->seldom_seen : &dropped->contradicted) =
+        faces - all->face_count;
+    dropped->in_specks = all->face_count - mesh->cloud.face_count;
+    ok = ok && (mesh->cloud.face_count > 0 || fail_no_surface(sink, dropped, error));
+    bytes_free(&kept);
     surface_free(&surface);
     return ok;
 }
@@ -120,7 +120,8 @@ static bool finish(Sink *sink, Totals *totals, DeviceQueue *queue, Error *error)
     const CloudStyle *style = &sink->choices->path_style;
     Mesh mesh = {0};
     free_readings(sink);
-    bool ok = make_mesh(sink, queue, sink_layout(sink, style, totals->has_color), &mesh, error);
+    bool ok = make_mesh(sink, queue, sink_layout(sink, style, totals->has_color), &mesh,
+                        &totals->dropped, error);
     if (!ok && sink->choices->path)
         error_prefix(error, "%s: ", state->outputs.file.file.label);
     totals->provenance.upright = viewpoints_level(&totals->provenance.viewpoints);

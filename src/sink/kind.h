@@ -1,15 +1,15 @@
 /* What a kind of sink provides. The table of kinds is in sink.c. */
 #pragma once
 
+#include "base/temp_files.h"
 #include "cloud/formats.h"
 #include "scene/volume.h"
 #include "view/preview.h"
 
 typedef struct {
     bool is_on;
-    int min_views;     /* 0: by the number of frames */
-    int min_triangles; /* -1: by the size of the scene */
-    uint8_t uncolored[3];
+    int min_views;     /* 0 if not given */
+    int min_triangles; /* -1 if not given: only specks go */
 } FusionChoices;
 
 /* Its strings are borrowed, and each may be NULL. */
@@ -28,8 +28,9 @@ typedef struct {
     bool tells_bounds;     /* of a merge that is held whole */
     bool has_crop;
     Bounds crop;
-    double voxel; /* 0: off */
-    int sample;   /* the points that a cloud gets; 0: all */
+    double voxel;         /* 0: off */
+    uint8_t uncolored[3]; /* the colour of a voxel or a vertex that got none */
+    int sample;           /* the points that a cloud gets; 0: all */
     long seed;
     FusionChoices fusion; /* it implies `merge` and `voxel` */
 } OutputChoices;
@@ -39,9 +40,15 @@ static inline bool output_is_shown(const OutputChoices *output)
     return output->view || output->preview;
 }
 
+/* What a fused mesh has lost, by cause. */
+typedef struct {
+    size_t contradicted, seldom_seen, in_specks;
+} DroppedFaces;
+
 /* Of the frames that gave points. */
 typedef struct {
     size_t points, faces; /* as written */
+    DroppedFaces dropped;
     bool has_color;
     Provenance provenance; /* as a merge of the frames gets it */
 } Totals;

@@ -112,8 +112,8 @@ static bool add(Sink *sink, Frame *frame, Error *error)
         return add_to_grid(&state->grid, &slot->batch, frame, error);
     RecordLayout layout = sink_layout(sink, &frame->style, frame_color(frame));
     return add_to_grid(&slot->grid, &slot->batch, frame, error) &&
-           voxel_grid_collect(&slot->grid, frame->device.queue, layout, 1, &slot->means,
-                              &frame->cloud, error) &&
+           voxel_grid_collect(&slot->grid, frame->device.queue, layout, sink->choices->uncolored, 1,
+                              &slot->means, &frame->cloud, error) &&
            file_sink_add(sink, frame, error);
 }
 
@@ -122,8 +122,8 @@ static bool finish(Sink *sink, Totals *totals, DeviceQueue *queue, Error *error)
     State *state = sink->state;
     Cloud cloud;
     RecordLayout layout = sink_layout(sink, &sink->choices->path_style, totals->has_color);
-    if (!voxel_grid_collect(&state->grid, queue, layout, (size_t)sink->slots, &state->slots->means,
-                            &cloud, error))
+    if (!voxel_grid_collect(&state->grid, queue, layout, sink->choices->uncolored,
+                            (size_t)sink->slots, &state->slots->means, &cloud, error))
         return false;
     voxel_grid_free(&state->grid); /* the preview may need the room */
     return cloud_outputs_finish(&state->outputs, sink, &cloud, totals, queue, error);

@@ -1,16 +1,51 @@
 #include "source/app.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/lines.h"
 #include "base/number.h"
 #include "camera/load.h"
+
+/* Each becomes an empty object, which fits in the place of all three and is no number either. */
+static void blank_non_numbers(char *text)
+{
+    for (bool is_in_string = false; *text; text++) {
+        size_t length = starts_with(text, "-Infinity")  ? 9
+                        : starts_with(text, "Infinity") ? 8
+                        : starts_with(text, "NaN")      ? 3
+                                                        : 0;
+        if (length && !is_in_string)
+            memcpy(text, "{}       ", length);
+        is_in_string ^= *text == '"';
+        text += *text == '\\' && text[1];
+    }
+}
+
+bool app_load_document(const Entry *file, Node *root, Error *error)
+{
+    Text text = {0};
+    bool ok =
+        entry_check_link(file, error) && text_load(&text, file->path, APP_FILE_SIZE_MAX, error);
+    if (ok && (strstr(text.rest, "Infinity") || strstr(text.rest, "NaN")))
+        blank_non_numbers(text.rest);
+    ok = ok && document_parse(&text, root, error);
+    text_free(&text);
+    return ok;
+}
+
+bool app_name_confidence_in_folder(const Recording *recording, const char *depth, Path *path,
+                                   Error *error)
+{
+    return path_format(path, error, "%s/confidence/%s.png", recording->app_folder->path,
+                       path_stem(depth).text);
+}
 
 Node app_load_if_has(const Entry *file, const char *key)
 {
     Node root = {0};
     Error ignored; /* the search for a calibration tells of a broken file */
-    if (file && path_is_file(file->path) &&
-        document_load(file->path, APP_FILE_SIZE_MAX, &root, &ignored) &&
+    if (file && path_is_file(file->path) && app_load_document(file, &root, &ignored) &&
         node_member(root, key).value)
         return root;
     json_decref(root.value);
@@ -78,7 +113,7 @@ bool app_set_pose_matrix(const Poses *poses, FrameInfo *frame, const double matr
 static bool list_frame_files(Recording *recording, const char *folder, Entries *files, Error *error)
 {
     Entries all = {0};
-    bool ok = entries_read_folder(&all, folder, &recording->strings, error);
+    bool ok = recording_read_partners(recording, folder, &all, error);
     FOR_EACH_ENTRY (entry, &all)
         if (entry->number_count > 0 && words_match_suffix(entry->path, "json"))
             ok = ok && entries_add(files, *entry, error) &&

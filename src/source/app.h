@@ -1,6 +1,7 @@
 /* What a program's own kind of folder provides, and helpers for that. The table is in apps.c. */
 #pragma once
 
+#include "base/path.h"
 #include "source/gather.h"
 
 /* A chosen limit for a file about all frames: over an hour of them at 30 a second. */
@@ -16,11 +17,22 @@ typedef struct App {
     bool (*add_frames)(Gathering *gathering, Notes *notes, Error *error);
     /* May be NULL. Sets the calibration or each frame's camera, or else clears `*is_found`. */
     bool (*read_cameras)(Recording *recording, bool *is_found, Notes *notes, Error *error);
-    PoseFinder *find_poses;  /* NULL: as in an ordinary folder */
-    bool keeps_colorless;    /* as in Recording */
+    PoseFinder *find_poses; /* NULL: as in an ordinary folder */
+    /* May be NULL. Gives the frames the masks that the app's files name. */
+    bool (*find_masks)(Recording *recording, const SourceChoices *choices, Notes *notes,
+                       Error *error);
+    /* May be NULL. Where the confidence map of the depth image with this name would lie. */
+    bool (*name_confidence)(const Recording *recording, const char *depth, Path *path,
+                            Error *error);
+    bool color_is_optional;  /* as in Recording */
     const char *if_no_depth; /* NULL, or the way out if the folder has no depth images */
 } App;
 
+/* As document_load, but Python's Infinity and NaN, which JSON lacks, are read as {}. */
+bool app_load_document(const Entry *file, Node *root, Error *error);
+/* A `name_confidence` for maps in confidence/ that are named as the depth images are. */
+bool app_name_confidence_in_folder(const Recording *recording, const char *depth, Path *path,
+                                   Error *error);
 /* For `recognises`. Its value is NULL unless the file is a document that has the key. */
 Node app_load_if_has(const Entry *file, const char *key);
 

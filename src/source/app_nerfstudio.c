@@ -1,6 +1,7 @@
 /* The transforms.json of nerfstudio and instant-ngp, which lists each frame's files and pose. */
 #include <math.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "source/app.h"
 #include "source/camera_files.h"
@@ -102,9 +103,14 @@ static bool list_depths(Recording *recording, Notes *notes, Error *error)
     if (count > 0 && count < json_array_size(items.value))
         notes_add(notes, NOTE_WARNING, "%s: frames that name no depth image are left out: %zu",
                   items.label, json_array_size(items.value) - count);
-    if (node_member(node_element(items, 0), "mask_path").value)
-        notes_add(notes, NOTE_INFO, "%s names masks, which only --mask applies", items.label);
     return true;
+}
+
+static bool check_path(const Recording *recording, const char *path, const SourceChoices *choices,
+                       Error *error)
+{
+    return recording_check_path(recording->app_folder->path, path, recording->document.label,
+                                choices->stated, error);
 }
 
 static bool add_frames(Gathering *gathering, Notes *notes, Error *error)
@@ -119,7 +125,8 @@ static bool add_frames(Gathering *gathering, Notes *notes, Error *error)
         Path color;
         ok = frame &&
              path_in(recording, item_of(recording, by_path, frame), "file_path", &color, error);
-        if (ok && path_exists(color.text)) {
+        struct stat status; /* a dangling link counts, and fails its frame */
+        if (ok && lstat(color.text, &status) == 0) {
             frame->color = image_in_file(pool_format(&recording->strings, error, "%s", color.text));
             ok = frame->color.path != NULL;
             colored++;
@@ -127,9 +134,39 @@ static bool add_frames(Gathering *gathering, Notes *notes, Error *error)
     }
     FOR_EACH_FRAME (frame, recording)
         frame->lacks_color = colored > 0 && !frame->color.path;
+    FOR_EACH_FRAME (frame, recording)
+        ok = ok && check_path(recording, frame->depth.path, gathering->choices, error) &&
+             check_path(recording, frame->color.path, gathering->choices, error);
     if (ok && recording->count && colored == 0)
         notes_add(notes, NOTE_WARNING, "%s: none of the colour images that it names is there",
                   recording->document.label);
+    json_decref(by_path);
+    return ok;
+}
+
+static bool find_masks(Recording *recording, const SourceChoices *choices, Notes *notes,
+                       Error *error)
+{
+    Node items = node_member(recording->document, "frames");
+    bool has_masks = false;
+    for (size_t i = 0; i < json_array_size(items.value); i++)
+        has_masks |= node_member(node_element(items, i), "mask_path").value != NULL;
+    if (!has_masks)
+        return true;
+    notes_add(notes, NOTE_INFO,
+              "the masks that %s names are applied; --mask-min 0 keeps all pixels", items.label);
+    json_t *by_path;
+    bool ok = index_items(recording, &by_path, error);
+    for (size_t i = 0; ok && i < recording->count; i++) {
+        FrameInfo *frame = &recording->frames[i];
+        Path mask;
+        ok = path_in(recording, item_of(recording, by_path, frame), "mask_path", &mask, error);
+        if (!ok || !*mask.text)
+            continue;
+        frame->mask = image_in_file(pool_format(&recording->strings, error, "%s", mask.text));
+        frame->is_mask_own = true;
+        ok = frame->mask.path && check_path(recording, mask.text, choices, error);
+    }
     json_decref(by_path);
     return ok;
 }
@@ -189,7 +226,7 @@ static bool read_cameras(Recording *recording, bool *is_found, Notes *notes, Err
 {
     (void)notes;
     CameraFiles files;
-    if (!camera_files_find(&files, recording->app_folder->path, false, &recording->strings, error))
+    if (!camera_files_find(&files, recording->app_folder->path, NULL, &recording->strings, error))
         return false;
     /* People add this file to recordings of their own, whose calibration then stays in force. */
     const CameraFile *own = camera_files_best(&files);
@@ -201,9 +238,14 @@ static bool read_cameras(Recording *recording, bool *is_found, Notes *notes, Err
     if (!(*is_found =
               !(own && own->is_named) && value_of(root, first, "fl_x|camera_angle_x").value))
         return true;
-    if (!value_of(root, first, "w").value)
-        image_probe_size(frames->color.path ? frames->color.path : frames->depth.path, &sized.width,
-                         &sized.height);
+    /* Without a stated size, the numbers are for the colour images, even if this frame has none. */
+    Path color;
+    if (!value_of(root, first, "w").value &&
+        !(frames->color.path &&
+          image_probe_size(frames->color.path, &sized.width, &sized.height)) &&
+        !(path_in(recording, first, "file_path", &color, error) &&
+          image_probe_size(color.text, &sized.width, &sized.height)))
+        image_probe_size(frames->depth.path, &sized.width, &sized.height);
     bool ok =
         node_optional_number(node_member(root, "integer_depth_scale"), &metres_per_unit, error) &&
         ((metres_per_unit > 1e-9 && metres_per_unit < 1e9) ||
@@ -222,6 +264,15 @@ static bool read_cameras(Recording *recording, bool *is_found, Notes *notes, Err
     return ok;
 }
 
+/* A pose that was lost is written as infinite. See app_load_document. */
+static bool has_non_number(json_t *value)
+{
+    bool has = json_is_null(value) || (json_is_object(value) && json_object_size(value) == 0);
+    for (size_t i = 0; !has && i < json_array_size(value); i++)
+        has = has_non_number(json_array_get(value, i));
+    return has;
+}
+
 static bool find_poses(Poses *poses, Recording *recording, Notes *notes, Error *error)
 {
     if (!poses_find_in_folders(poses, recording, notes, error))
@@ -235,11 +286,14 @@ static bool find_poses(Poses *poses, Recording *recording, Notes *notes, Error *
     json_t *by_path;
     bool ok = index_items(recording, &by_path, error);
     app_use_opengl_poses(poses, recording, recording->document.label, notes);
+    /* nerfstudio's importers write this once they have turned the world's z up. */
+    if (words_match(node_string(node_member(recording->document, "orientation_override")), "none"))
+        poses->world_up = UP_IS_Z;
     for (size_t i = 0; ok && i < recording->count; i++) {
         FrameInfo *frame = &recording->frames[i];
         Node pose = node_member(item_of(recording, by_path, frame), "transform_matrix");
         double matrix[16] = {[15] = 1};
-        ok = !pose.value ||
+        ok = !pose.value || has_non_number(pose.value) ||
              (node_matrix(pose, matrix, json_array_size(pose.value) == 3 ? 12 : 16, error) &&
               app_set_pose_matrix(poses, frame, matrix, pose.label, error)) ||
              recording_fail_frame(recording, frame, error);
@@ -253,5 +307,6 @@ const App nerfstudio_app = {.name = "nerfstudio",
                             .add_frames = add_frames,
                             .read_cameras = read_cameras,
                             .find_poses = find_poses,
-                            .keeps_colorless = true,
+                            .find_masks = find_masks,
+                            .color_is_optional = true,
                             .if_no_depth = "give its frames a depth_file_path in transforms.json"};

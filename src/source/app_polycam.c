@@ -2,6 +2,7 @@
  */
 #include <stdio.h>
 
+#include "match/overview.h"
 #include "source/app.h"
 
 /* `cameras` may be NULL. */
@@ -10,7 +11,7 @@ static bool holds_cameras(const Entry *cameras)
     StringPool strings = {0};
     Entries files = {0};
     Node first = {0};
-    if (cameras && entries_read_folder(&files, cameras->path, &strings, &(Error){0}))
+    if (cameras && entries_read_overview(&files, cameras->path, &strings, &(Error){0}))
         for (size_t i = 0; i < files.count && i < APP_FILES_TRIED && !first.value; i++)
             first = app_load_if_has(&files.items[i], "t_00");
     bool is_found = first.value != NULL;
@@ -68,7 +69,7 @@ static bool find_poses(Poses *poses, Recording *recording, Notes *notes, Error *
     const char *folder =
         (holds_cameras(corrected) ? corrected : entries_find(entries, "cameras"))->path;
     app_use_opengl_poses(poses, recording, folder, notes);
-    poses->world_is_y_up = true;
+    poses->world_up = UP_IS_Y;
     return app_read_frame_files(recording, folder, false, read_pose, poses, error);
 }
 
@@ -76,5 +77,6 @@ const App polycam_app = {.name = "Polycam",
                          .recognises = recognises,
                          .read_cameras = read_cameras,
                          .find_poses = find_poses,
-                         .keeps_colorless = true,
+                         .name_confidence = app_name_confidence_in_folder,
+                         .color_is_optional = true,
                          .if_no_depth = "export the raw data of a LiDAR scan, not a photo scan"};

@@ -14,4 +14,4 @@ static bool recognises(const SearchFolder *folder, Node *document)
 }
 
 const App realsense_app = {
-    .name = "RealSense Viewer", .recognises = recognises, .keeps_colorless = true};
+    .name = "RealSense Viewer", .recognises = recognises, .color_is_optional = true};

@@ -62,7 +62,7 @@ static bool find_poses(Poses *poses, Recording *recording, Notes *notes, Error *
         return false;
     app_use_opengl_poses(poses, recording, first.label, notes);
     /* Early versions took the first camera as the world. */
-    poses->world_is_y_up = transform_angle(&pose) > 1e-6;
+    poses->world_up = transform_angle(&pose) > 1e-6 ? UP_IS_Y : UP_UNKNOWN;
     FOR_EACH_FRAME (frame, recording) {
         Node item = item_of(recording, frame, "poses");
         if (item.value &&
@@ -78,5 +78,5 @@ const App record3d_app = {.name = "Record3D",
                           .recognises = recognises,
                           .read_cameras = read_cameras,
                           .find_poses = find_poses,
-                          .keeps_colorless = true,
+                          .color_is_optional = true,
                           .if_no_depth = "export the scan as \"EXR + JPG sequence\", not as .r3d"};

@@ -1,4 +1,6 @@
 /* 3D Scanner App's "All Data": depth_N.png and frame_N.json, and for some frames frame_N.jpg. */
+#include <string.h>
+
 #include "image/probe.h"
 #include "source/app.h"
 
@@ -34,13 +36,14 @@ static bool add_frames(Gathering *gathering, Notes *notes, Error *error)
 }
 
 typedef struct {
-    int width, height; /* of the colour images, which the numbers are for */
+    const Recording *recording;
+    int width, height; /* of the colour images, once they are needed */
     const char *name;  /* of all the cameras, in messages */
 } Common;
 
 static bool read_camera(FrameInfo *frame, Node root, void *context, Error *error)
 {
-    const Common *common = context;
+    Common *common = context;
     Camera camera = {0};
     double matrix[9];
     if (!node_matrix(node_member(root, "intrinsics"), matrix, 9, error))
@@ -48,9 +51,16 @@ static bool read_camera(FrameInfo *frame, Node root, void *context, Error *error
     const char *problem = camera_from_matrix(matrix, &camera);
     if (problem)
         return fail(error, "%s: key 'intrinsics': %s", root.label, problem);
-    /* The JPEGs may have been shrunk since, or be missing. */
-    camera_assume_size(&camera, common->width, common->height);
+    /* The numbers are for the colour images' size, unless those have been shrunk since. */
     camera_assume_size(&camera, IPHONE_WIDTH, IPHONE_HEIGHT);
+    FOR_EACH_FRAME (other, common->recording) {
+        if (camera.width || common->width)
+            break;
+        if (other->color.path)
+            image_probe_size(other->color.path, &common->width, &common->height);
+    }
+    if (common->width)
+        camera_assume_size(&camera, common->width, common->height);
     if (!app_set_camera(frame, &camera, root.label, error))
         return false;
     frame->camera.stated_in = common->name;
@@ -61,11 +71,8 @@ static bool read_cameras(Recording *recording, bool *is_found, Notes *notes, Err
 {
     (void)is_found, (void)notes;
     const char *folder = recording->app_folder->path;
-    Common common = {IPHONE_WIDTH, IPHONE_HEIGHT,
-                     pool_format(&recording->strings, error, "%s/frame_N.json", folder)};
-    FOR_EACH_FRAME (frame, recording)
-        if (frame->color.path && image_probe_size(frame->color.path, &common.width, &common.height))
-            break;
+    Common common = {recording,
+                     .name = pool_format(&recording->strings, error, "%s/frame_N.json", folder)};
     return common.name &&
            app_read_frame_files(recording, folder, true, read_camera, &common, error);
 }
@@ -82,8 +89,14 @@ static bool find_poses(Poses *poses, Recording *recording, Notes *notes, Error *
 {
     const char *folder = recording->app_folder->path;
     app_use_opengl_poses(poses, recording, folder, notes);
-    poses->world_is_y_up = true;
+    poses->world_up = UP_IS_Y;
     return app_read_frame_files(recording, folder, false, read_pose, poses, error);
+}
+
+static bool name_confidence(const Recording *recording, const char *depth, Path *path, Error *error)
+{
+    return path_format(path, error, "%s/conf%s", recording->app_folder->path,
+                       depth + strcspn(depth, "_"));
 }
 
 const App scanner_app = {.name = "3D Scanner App",
@@ -91,5 +104,6 @@ const App scanner_app = {.name = "3D Scanner App",
                          .add_frames = add_frames,
                          .read_cameras = read_cameras,
                          .find_poses = find_poses,
-                         .keeps_colorless = true,
+                         .name_confidence = name_confidence,
+                         .color_is_optional = true,
                          .if_no_depth = "export \"All Data\" from a LiDAR scan"};

@@ -41,9 +41,9 @@ static bool read_matrices(Recording *recording, const char *folder, Notes *notes
     Transform stated;
     if (path_exists(extrinsics) && (!calibration_load_extrinsics(extrinsics, &stated, error) ||
                                     transform_distance(&stated) > 0))
-        notes_add(notes, NOTE_WARNING,
-                  "%s is not the identity and is not used; give --extrinsics if it applies",
-                  extrinsics);
+        notes_doubt(notes, STATED_EXTRINSICS,
+                    "%s is not the identity, and does not say where it leads; give --extrinsics",
+                    extrinsics);
     return true;
 }
 

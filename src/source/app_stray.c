@@ -18,7 +18,7 @@ static bool recognises(const SearchFolder *folder, Node *document)
 {
     (void)document;
     return entries_find(&folder->entries, ODOMETRY) &&
-           (entries_find(&folder->entries, "camera_matrix.csv|rgb.mp4") ||
+           (entries_find(&folder->entries, "camera_matrix.csv|rgb.mp4|confidence") ||
             may_have_intrinsics(folder));
 }
 
@@ -94,7 +94,8 @@ static bool read_cameras(Recording *recording, bool *is_found, Notes *notes, Err
 {
     const Entries *entries = &recording->app_folder->entries;
     const Entry *video = entries_find(entries, "rgb.mp4");
-    if (video && !recording->frames->color.name && !recording->frames->lacks_color)
+    if (video && !recording->is_excerpt && !recording->frames->color.name &&
+        !recording->frames->lacks_color)
         notes_add(notes, NOTE_INFO,
                   "%s is a video, and is not read; for colour, save its frames in a folder rgb, "
                   "numbered as the depth is",
@@ -117,7 +118,8 @@ static bool read_cameras(Recording *recording, bool *is_found, Notes *notes, Err
 static bool find_poses(Poses *poses, Recording *recording, Notes *notes, Error *error)
 {
     bool ok = poses_find_in_folders(poses, recording, notes, error);
-    poses->world_is_y_up = poses->source && words_match(path_name(poses->source), ODOMETRY);
+    if (poses->source && words_match(path_name(poses->source), ODOMETRY))
+        poses->world_up = UP_IS_Y;
     return ok;
 }
 
@@ -125,4 +127,5 @@ const App stray_app = {.name = "Stray Scanner",
                        .recognises = recognises,
                        .read_cameras = read_cameras,
                        .find_poses = find_poses,
-                       .keeps_colorless = true};
+                       .name_confidence = app_name_confidence_in_folder,
+                       .color_is_optional = true};

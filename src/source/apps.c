@@ -1,5 +1,11 @@
 #include "source/apps.h"
 
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/path.h"
+
 /* ROW(bop) stands for `bop_app` in app_bop.c. The first that recognises a folder is used. */
 #define APPS(ROW)                                                                                  \
     ROW(bop)                                                                                       \
@@ -10,7 +16,7 @@
 APPS(DECLARE)
 static const App *const apps[] = {APPS(ADDRESS) NULL};
 
-const App *app_recognise(Recording *recording, const SearchFolder *folder)
+bool app_recognise(Recording *recording, const SearchFolder *folder, Error *error)
 {
     for (const App *const *app = apps; *app; app++) {
         Node document = {0};
@@ -22,8 +28,57 @@ const App *app_recognise(Recording *recording, const SearchFolder *folder)
         recording->document = document;
         recording->app = *app;
         recording->app_folder = folder;
-        recording->keeps_colorless = (*app)->keeps_colorless;
-        return *app;
+        recording->color_is_optional = (*app)->color_is_optional;
+        return true;
     }
-    return NULL;
+    /* A broken transforms.json is no app's, but must not pass for a folder without one. */
+    const Entry *file = entries_find(&folder->entries, "transforms.json");
+    Node root = {0};
+    bool ok = !file || recording->is_excerpt || app_load_document(file, &root, error);
+    json_decref(root.value);
+    return ok;
+}
+
+bool app_lists_folder(const char *parent, const char *name)
+{
+    static const char *const lists[] = {"depth.txt", "transforms.json", "transforms_train.json"};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        char start[1 << 13];
+        Path list, part;
+        Error ignored;
+        if (path_join(&list, parent, lists[i], &ignored) &&
+            file_peek(list.text, start, sizeof start) &&
+            path_format(&part, &ignored, "%s/", name) && strstr(start, part.text))
+            return true;
+    }
+    return false;
+}
+
+static bool find_confidence(Recording *recording, FrameInfo *frame, Error *error)
+{
+    Path path;
+    struct stat status;
+    if (!recording->app->name_confidence(recording, path_name(frame->depth.path), &path, error))
+        return false;
+    if (lstat(path.text, &status) != 0)
+        return true;
+    frame->confidence = image_in_file(pool_format(&recording->strings, error, "%s", path.text));
+    return frame->confidence.name != NULL;
+}
+
+bool app_find_masks(Recording *recording, const SourceChoices *choices, Notes *notes, Error *error)
+{
+    const App *app = recording->app;
+    if (app && app->find_masks && !choices->mask &&
+        !app->find_masks(recording, choices, notes, error))
+        return false;
+    if (!app || !app->name_confidence || !choices->wants_confidence)
+        return true;
+    FOR_EACH_FRAME (frame, recording)
+        if (!find_confidence(recording, frame, error))
+            return false;
+    if (recording->frames->confidence.name && !choices->needs_masks)
+        notes_add(notes, NOTE_INFO,
+                  "depth of the app's lowest confidence is left out; --mask-min 0 keeps it");
+    return true;
 }

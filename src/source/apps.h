@@ -3,5 +3,9 @@
 
 #include "source/app.h"
 
-/* If one of them wrote the folder, makes that the recording's app, and returns it. */
-const App *app_recognise(Recording *recording, const SearchFolder *folder);
+/* If one of them wrote the folder, makes that the recording's app. Fails if its file is broken. */
+bool app_recognise(Recording *recording, const SearchFolder *folder, Error *error);
+/* True if the start of a list of frames in `parent` names files in this subfolder of it. */
+bool app_lists_folder(const char *parent, const char *name);
+/* Gives the frames the masks and confidence maps of the recording's app, if it has any. */
+bool app_find_masks(Recording *recording, const SourceChoices *choices, Notes *notes, Error *error);

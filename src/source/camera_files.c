@@ -1,18 +1,22 @@
 #include "source/camera_files.h"
 
 #include <ctype.h>
-#include <dirent.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
+#include "base/cursor.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "camera/load.h"
 #include "camera/rig.h"
+#include "image/decode.h"
+#include "match/overview.h"
 
 #define NAMED_SUFFIXES "json|yaml|yml|txt|csv"
 #define SETTINGS_SUFFIXES NAMED_SUFFIXES "|xml|ini|conf|cfg|toml|intr|cal|calib"
-#define OTHER_SUFFIXES "png|jpg|jpeg|pbm|pgm|ppm|pnm|tif|tiff|exr|bmp|ply|pcd|raw|bin|py|sh|md"
+#define OTHER_SUFFIXES "py|sh|md"
 
 /*
  * Chosen limits, since a folder may hold thousands of files. A miss is an opened file that holds no
@@ -29,11 +33,10 @@ typedef struct {
     size_t misses;
 } Search;
 
-static int may_hold_camera(const struct dirent *item)
+static bool may_hold_camera(const Entry *entry)
 {
-    return item->d_name[0] != '.' && item->d_type != DT_DIR &&
-           !words_match_suffix(item->d_name, OTHER_SUFFIXES) &&
-           !words_contain(item->d_name, ".pose.|_pose.");
+    return !entry->is_folder && !words_match_suffix(entry->path, OTHER_SUFFIXES) &&
+           !(entry->words & WORD_POSE);
 }
 
 static bool is_worth_opening(const Search *search, uint64_t series)
@@ -44,7 +47,12 @@ static bool is_worth_opening(const Search *search, uint64_t series)
     return alike < MISSES_PER_SERIES && search->misses < MISSES_MAX;
 }
 
-/* True if a usual camera key has a number soon after it, unless in our own messages. */
+static bool is_our_log(const char *text)
+{
+    return starts_with(text, "rgbd2ply: ") || strstr(text, "\nrgbd2ply: ");
+}
+
+/* True if a usual camera key has a number soon after it. */
 static bool has_camera_key(const char *text)
 {
     /* Characters. Chosen to span a line of titles, but not a paragraph of prose. */
@@ -55,7 +63,7 @@ static bool has_camera_key(const char *text)
                                        "cameramatrix", "ModelParameters",
                                        "\"K\"",        "K:",
                                        "camera_angle"};
-    for (size_t i = 0; i < COUNT_OF(keys) && !strstr(text, "rgbd2ply"); i++) {
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
         for (const char *at = text; (at = strcasestr(at, keys[i])); at++) {
             const char *after = at + strlen(keys[i]);
             size_t gap = strcspn(after, "0123456789");
@@ -97,83 +105,136 @@ static void add_unreadable(CameraFiles *files, CameraFile file, int purpose, con
     files->cause = *cause;
 }
 
-static bool is_called_lens_or_scale(const char *path)
+static bool is_called_lens(const char *path)
 {
-    return words_contain(path_name(path),
-                         "distort|dist_coef|distcoef|depth_scale|depthscale|depth_unit") ||
-           words_match(path_name(path), "dist.npy|dist.txt|D.npy|D.txt|scale.txt");
+    return words_contain(path_name(path), "distort|dist_coef|distcoef") ||
+           words_match(path_name(path), "dist.npy|dist.txt|D.npy|D.txt");
 }
 
-static bool examine_file(Search *search, const char *path, Error *error)
+static bool is_called_scale(const char *path)
 {
-    Name name = name_parse(path);
-    bool has_word = name.words & WORD_CAMERA || words_match(path_name(path), "K.txt|K.npy");
+    return words_contain(path_name(path), "depth_scale|depthscale|depth_unit") ||
+           words_match(path_name(path), "scale.txt");
+}
+
+/* The numbers of a small array, or those in a text. Returns their count. */
+static size_t numbers_in(ByteView file, double numbers[CAMERA_NUMBERS_MAX])
+{
+    size_t count = npy_read_numbers(file, numbers, CAMERA_NUMBERS_MAX);
+    char *end = (char *)file.data;
+    while (!view_starts_with(file, "\x93NUMPY") && count < CAMERA_NUMBERS_MAX &&
+           *(end += strcspn(end, "0123456789"))) {
+        bool is_in_word = end > (char *)file.data && isalpha((unsigned char)end[-1]); /* "k1" */
+        numbers[count] = strtod(end, &end);
+        count += !is_in_word;
+    }
+    return count;
+}
+
+/* Notes a file that states a lens or a unit that would change the points. `file` ends in a NUL. */
+static void examine_fragment(CameraFiles *files, const char *path, ByteView file, bool is_settings)
+{
+    double numbers[CAMERA_NUMBERS_MAX];
+    const char *text = (const char *)file.data, *key = strcasestr(text, "depth_scale");
+    key = key ? key : strcasestr(text, "depth_unit");
+    if (is_called_lens(path)) {
+        for (size_t i = numbers_in(file, numbers); i-- > 0;)
+            files->lens_file = numbers[i] != 0 ? path : files->lens_file;
+    } else if (is_called_scale(path) || (is_settings && key)) {
+        size_t count = numbers_in(is_called_scale(path) ? file : view_of_text(key), numbers);
+        double per_metre = count && numbers[0] < 1 ? 1 / numbers[0] : count ? numbers[0] : 1;
+        if (fabs(per_metre - 1000) > 0.5 && per_metre != 1)
+            files->scale_file = path;
+    }
+}
+
+/* An array of more bytes than this is an image, whatever it is called. */
+static bool is_large_array(const char *path)
+{
+    enum { ARRAY_SIZE_MAX = 4096 };
+    struct stat status;
+    return words_match_suffix(path, "npy") && stat(path, &status) == 0 &&
+           status.st_size > ARRAY_SIZE_MAX;
+}
+
+static bool examine_file(Search *search, const Entry *entry, Error *error)
+{
+    const char *path = entry->path;
+    bool has_word = entry->words & WORD_CAMERA || words_match(path_name(path), "K.txt|K.npy|K.csv");
     bool has_usual_suffix = words_match_suffix(path, NAMED_SUFFIXES);
-    bool is_extrinsics = name.words & WORD_EXTRINSICS;
+    bool is_extrinsics = entry->words & WORD_EXTRINSICS;
+    bool is_fragment = is_called_lens(path) || is_called_scale(path);
     CameraFile file = {.is_named = has_usual_suffix && (has_word || is_extrinsics)};
-    if (name.words & WORD_POSE || (is_extrinsics && (name.number_count > 0 || !has_usual_suffix)) ||
-        (words_match_suffix(path, "npy") && !has_word && !is_called_lens_or_scale(path)) ||
-        ((!file.is_named || name.number_count > 0) && !is_worth_opening(search, name.series)) ||
-        !path_is_file(path))
+    if ((is_extrinsics && (entry->number_count > 0 || !has_usual_suffix)) ||
+        (words_match_suffix(path, "npy") && !has_word && !is_fragment) ||
+        ((!file.is_named || entry->number_count > 0) && !is_worth_opening(search, entry->series)) ||
+        !(entry->is_dangling || path_is_file(path)) || is_large_array(path))
         return true;
-    if (!(file.path = pool_format(search->pool, error, "%s", path)))
+    /* Keep the "./" on a name such as "tum" or "-", which would mean a preset or stdin. */
+    const char *name = path_name(path);
+    bool is_here =
+        name == path + 2 && starts_with(path, "./") && !preset_named(name) && !path_is_stdio(name);
+    if (!(file.path = path = pool_format(search->pool, error, "%s", is_here ? name : path)))
         return false;
     if (is_extrinsics) {
-        file.hash = name.pattern + name.words;
+        file.hash = name_parse(path).pattern + entry->words;
         add_camera_file(&search->files->found[FOR_EXTRINSICS], file);
         return true;
     }
-
     char start[PEEK_SIZE];
-    bool is_short = file_peek(path, start, sizeof start) < sizeof start - 1;
-    bool is_settings = words_match_suffix(path, SETTINGS_SUFFIXES);
-    bool is_candidate = file.is_named || calibration_unsupported_format(path) ||
-                        words_match_suffix(path, "npy") ||
-                        (is_settings && words_contain(path_name(path), "camera|calib|intrinsic")) ||
-                        (is_settings && has_camera_key(start));
-    int purpose = name.words & WORD_COLOR ? FOR_COLOR : FOR_DEPTH;
+    size_t size = file_peek(path, start, sizeof start);
+    bool is_settings = words_match_suffix(path, SETTINGS_SUFFIXES) && !is_our_log(start);
+    bool is_called_so = has_word || words_contain(name, "camera|calib|intrinsic");
+    bool is_meant =
+        file.is_named || (is_called_so && (is_settings || words_match_suffix(path, "npy") ||
+                                           calibration_unsupported_format(path)));
+    bool has_key = is_settings && has_camera_key(start);
+    int purpose = entry->words & WORD_COLOR ? FOR_COLOR : FOR_DEPTH;
     Calibration calibration = {0};
     Error cause = {0};
     /* A fisheye fails to load but still counts, so that it is an error if it is chosen. */
-    if ((is_candidate || is_short) &&
+    if (entry_check_link(entry, &cause) && !is_our_log(start) &&
+        (is_meant || has_key || size < sizeof start - 1) &&
         (calibration_load(path, &calibration, &(Notes){0}, &cause) || calibration.is_fisheye) &&
         (has_word || !calibration.is_doubtful ||
-         fail(&cause, "%s: only its numbers suggest that; if it does, name it with --camera",
+         fail(&cause,
+              "%s: only its numbers suggest that it holds the camera; if it does, name it "
+              "with --camera",
               path))) {
         file.hash = calibration.is_fisheye ? 0 : camera_files_hash(&calibration);
         add_camera_file(&search->files->found[purpose], file);
         return true;
     }
-    if (is_settings && words_contain(start, "depth_scale|depth_unit") && !strstr(start, "rgbd2ply"))
-        search->files->mentions_scale = file.path;
-    if (is_called_lens_or_scale(path))
-        search->files->lens_or_scale_file = file.path;
-    else if (is_candidate)
+    examine_fragment(search->files, path, (ByteView){(const uint8_t *)start, size}, is_settings);
+    bool may_be_meant = entry->is_dangling ? words_match_suffix(path, "json|yaml|yml|xml")
+                                           : has_key && calibration.spells_camera;
+    if (!is_fragment && (is_meant || may_be_meant))
         add_unreadable(search->files, file, purpose, &cause);
     if (search->misses < MISSES_MAX)
-        search->missed[search->misses++] = name.series;
+        search->missed[search->misses++] = entry->series;
     return true;
 }
 
-bool camera_files_find(CameraFiles *files, const char *folder, bool first_is_enough,
-                       StringPool *pool, Error *error)
+static int compare_paths(const void *first, const void *second)
+{
+    return strverscmp(((const Entry *)first)->path, ((const Entry *)second)->path);
+}
+
+bool camera_files_find(CameraFiles *files, const char *folder, NameFilter *filter, StringPool *pool,
+                       Error *error)
 {
     *files = (CameraFiles){0};
     Search search = {files, pool};
-    struct dirent **items = NULL;
-    int count = scandir(folder, &items, may_hold_camera, versionsort);
-    bool ok = true;
-    for (int i = 0; i < count; i++) {
-        Path path;
-        /* Keep the "./" on a name such as "tum" or "-", which would mean a preset or stdin. */
-        const char *name = items[i]->d_name;
-        bool is_here = strcmp(folder, ".") == 0 && !preset_named(name) && !path_is_stdio(name);
-        if (!(first_is_enough && camera_files_best(files)))
-            ok = ok && path_join(&path, is_here ? "" : folder, name, error) &&
-                 examine_file(&search, path.text, error);
-        free(items[i]);
-    }
-    free(items);
+    StringPool names = {0};
+    Entries entries = {0};
+    bool ok = entries_read_overview(&entries, folder, &names, error);
+    if (entries.count)
+        qsort(entries.items, entries.count, sizeof(Entry), compare_paths);
+    FOR_EACH_ENTRY (entry, &entries)
+        if (may_hold_camera(entry) && (!filter || filter(entry->path)))
+            ok = ok && examine_file(&search, entry, error);
+    entries_free(&entries);
+    pool_free(&names);
     return ok;
 }
 
@@ -183,14 +244,4 @@ const CameraFile *camera_files_best(const CameraFiles *files)
     return color->path && (!depth->path || (color->is_named && !depth->is_named)) ? color
            : depth->path                                                          ? depth
                                                                                   : NULL;
-}
-
-bool camera_files_warn_of_unreadable(const CameraFiles *files, bool is_above, Notes *notes)
-{
-    bool should_warn =
-        files->unreadable && (!is_above || name_parse(files->unreadable).words & WORD_CAMERA);
-    if (should_warn)
-        notes_add(notes, NOTE_WARNING_ONCE, "%s may hold the camera, but is not used: %s",
-                  files->unreadable, files->cause.message);
-    return should_warn;
 }

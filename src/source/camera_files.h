@@ -19,24 +19,22 @@ typedef struct {
 
 typedef struct {
     CameraFile found[PURPOSES];
-    const char *lens_or_scale_file; /* named like distortion.txt or depth_scale.txt */
-    const char *mentions_scale;     /* it holds no camera, but a key such as depth_scale */
-    /* The likeliest file that looks like a calibration but fails to load, and a second one. */
+    /* Files that hold no camera, but a lens that distorts, or a unit other than the millimetre. */
+    const char *lens_file, *scale_file;
+    /* The likeliest file that is plainly meant as a calibration but fails to load, and a second. */
     const char *unreadable, *other_unreadable;
     bool unreadable_is_named;
     int unreadable_purpose;
     Error cause; /* why `unreadable` failed to load */
 } CameraFiles;
 
-/* `first_is_enough` stops at the first camera. A folder that cannot be listed counts as empty. */
-bool camera_files_find(CameraFiles *files, const char *folder, bool first_is_enough,
-                       StringPool *pool, Error *error);
+/* Which files of a folder are looked at, by their names. */
+typedef bool NameFilter(const char *path);
+
+/* `filter` may be NULL. A folder that cannot be listed counts as empty. */
+bool camera_files_find(CameraFiles *files, const char *folder, NameFilter *filter, StringPool *pool,
+                       Error *error);
 /* The CameraFile.hash that a file with this calibration would get. */
 uint64_t camera_files_hash(const Calibration *calibration);
 /* The file of the depth camera, else that of the colour camera, else NULL. */
 const CameraFile *camera_files_best(const CameraFiles *files);
-/*
- * True if it warned. A parent folder (`is_above`) may hold unrelated files, so there it warns only
- * if the file's name has a camera word.
- */
-bool camera_files_warn_of_unreadable(const CameraFiles *files, bool is_above, Notes *notes);

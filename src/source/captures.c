@@ -119,11 +119,16 @@ static bool decode_message(const EncodedImage *encoded, DecoderScratch *scratch,
     return picture_decode(encoded->location, encoded->index, scratch, encoded->name, image, error);
 }
 
+static bool read_message_checksum(const EncodedImage *encoded, uint32_t *checksum)
+{
+    return picture_read_checksum(encoded->location, encoded->index, checksum);
+}
+
 EncodedImage image_in_message(const Stream *stream, size_t index, const char *name)
 {
     const Container *container = stream->container;
     const char *path = container->parts[container->chunks[stream->messages[index].chunk].part];
-    return (EncodedImage){name, path, decode_message, stream, index};
+    return (EncodedImage){name, path, decode_message, read_message_checksum, stream, index};
 }
 
 static bool read_calibration(const FrameInfo *frame, Calibration *calibration, Error *error)
@@ -151,10 +156,7 @@ bool frame_read_time(FrameInfo *frame, Moment *moment, Error *error)
 static bool locate_listed(FrameInfo *frame, Notes *notes, Error *error)
 {
     const OpenCapture *open = frame->camera.location;
-    const char *cut = open->capture.depth->container->cut;
     notes_add_all(notes, &open->notes);
-    if (cut)
-        notes_add(notes, NOTE_WARNING, "%s", cut);
     return frame_read_time(frame, &(Moment){0}, error);
 }
 

@@ -61,8 +61,9 @@ static bool find_in_tf(Poses *poses, Recording *recording, Capture *capture, Not
         return false;
     if (!tf_find_path(&capture->tf, from, to, &path))
         return !to || fail_tf_frame(capture, to, error);
-    if (!tf_check_path(&capture->tf, &path, error) ||
-        !(poses->source = pool_format(&recording->strings, error, "tf from %s to %s%s", from,
+    tf_warn_of_other_parents(&capture->tf, &path,
+                             (Moment){depth->messages->time, depth->messages->time}, notes);
+    if (!(poses->source = pool_format(&recording->strings, error, "tf from %s to %s%s", from,
                                       path.end, is_sure || to ? "" : " or beyond")))
         return false;
     notes_add(notes, NOTE_DETAIL, "poses by %s", poses->source);

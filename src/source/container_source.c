@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/number.h"
 #include "base/thread.h"
 #include "container/choose.h"
 #include "container/open.h"
@@ -61,6 +62,25 @@ static bool locate(FrameInfo *frame, Notes *notes, Error *error)
             "to use that",
             frame->depth.name, seconds_of(found.distance));
     return true;
+}
+
+/*
+ * As in the cameras' SDKs, images within half the colour's period belong together. Colour that
+ * comes more seldom than the slowest video mode is a series of stills, for which that does not
+ * hold.
+ */
+static double tolerance_of(const Stream *color, const SourceChoices *choices)
+{
+    enum { TIMES_MAX = 64 };
+    const double slowest_period = 1 / 4.5;
+    double times[TIMES_MAX];
+    size_t count = color->count < TIMES_MAX ? color->count : TIMES_MAX;
+    for (size_t i = 0; i < count; i++)
+        times[i] = seconds_of(color->messages[i].time - color->messages->time);
+    double period = numbers_median_step(times, count);
+    return choices->max_time_diff_given || period > slowest_period
+               ? choices->max_time_diff
+               : fmax(choices->max_time_diff, period / 2);
 }
 
 static bool open_pairing(Recording *recording, const Stream *color, double max_time_diff,
@@ -127,8 +147,6 @@ static bool open_container(Recording *recording, const SourceChoices *choices, N
     if (path_is_folder(container->path) && !words_match_suffix(*container->parts, "mcap|db3"))
         notes_add(notes, NOTE_INFO, "%s: no images found, so %s is read", container->path,
                   *container->parts);
-    if (container->cut)
-        notes_add(notes, NOTE_WARNING, "%s", container->cut);
     Stream *depth, *color;
     const OpenCapture *open;
     if (!choose_depth(container, chosen->depth_topic, &depth, notes, error) ||
@@ -136,13 +154,18 @@ static bool open_container(Recording *recording, const SourceChoices *choices, N
         !(open = captures_open(&recording->captures, depth, color, chosen->given, error)))
         return false;
     notes_add_all(notes, &open->notes);
+    if (container->cut && (size_t)choices->frames.end > depth->count &&
+        !(recording->cut =
+              pool_format(&recording->strings, error, "%s, or accept them with --frames :%zu",
+                          container->cut, depth->count)))
+        return false;
     notes_add(notes, NOTE_DETAIL, "%s: %zu frame%s from %s%s%s", container->path, depth->count,
               depth->count == 1 ? "" : "s", depth->name, color ? ", with colour from " : "",
               color ? color->name : "");
     for (size_t i = 0; i < container->part_count; i++)
         if (!recording_note_file(recording, "", container->parts[i], error))
             return false;
-    return (!color || open_pairing(recording, color, choices->max_time_diff, error)) &&
+    return (!color || open_pairing(recording, color, tolerance_of(color, choices), error)) &&
            add_frames(recording, open, error) &&
            (!source_needs_times(choices) || container->lacks_clock ||
             read_times(recording, depth, error));

@@ -9,6 +9,7 @@
 #include "camera/spellings.h"
 #include "source/app.h"
 #include "source/camera_files.h"
+#include "source/relatives.h"
 
 static bool overlay_file(Recording *recording, const char *path, int purpose, Notes *notes,
                          Error *error)
@@ -49,14 +50,14 @@ static bool use_file_for_each_frame(Recording *recording, const char *example, b
     Entries all = {0}, files = {0};
     Series names = {0};
     bool ok = entry_make(&like, "", example, &recording->strings, error) &&
-              entries_read_folder(&all, folder.text, &recording->strings, error);
+              recording_read_partners(recording, folder.text, &all, error);
     FOR_EACH_ENTRY (entry, &all)
         if (ok && entry->series == like.series)
             ok = entries_add(&files, *entry, error);
     const Entry **partners = NULL;
     ok = ok && series_read(&names, &files, error) &&
          (partners = recording_join(recording, &names, folder.text, 0, &(Notes){0}, error));
-    *is_used = ok && files.count > 1;
+    *is_used = ok && files.count > !recording->is_excerpt;
     FOR_EACH_FRAME (frame, recording)
         *is_used = *is_used && partners[frame->position];
     for (size_t i = 0; *is_used && i < recording->count; i++)
@@ -71,6 +72,19 @@ static bool use_file_for_each_frame(Recording *recording, const char *example, b
     return ok;
 }
 
+/* Of a rig's cameras, a recording in the folder cam1 has the one called cam1. NULL on failure. */
+static const char *pick_by_folder(Recording *recording, const char *path, Error *error)
+{
+    Calibration all;
+    Path name = path_own_name(recording->folders->path);
+    if (!calibration_load(path, &all, &(Notes){0}, error) || !sensor_has_alternatives(&all.depth))
+        return path;
+    for (int i = 0; i < all.depth.count; i++)
+        if (strcasecmp(all.depth.names[i], name.text) == 0)
+            return pool_format(&recording->strings, error, "%s#%s", path, name.text);
+    return path;
+}
+
 /* If there is only a colour camera, the depth is assumed to be registered to it. */
 static bool use_camera_files(Recording *recording, const CameraFiles *files, Notes *notes,
                              Error *error)
@@ -79,7 +93,7 @@ static bool use_camera_files(Recording *recording, const CameraFiles *files, Not
     const CameraFile *extrinsics = &files->found[FOR_EXTRINSICS];
     bool has_both = color->path && color != camera && color->is_named == camera->is_named;
     bool is_each = false;
-    if (camera->conflicting && !has_both &&
+    if ((camera->conflicting || name_parse(camera->path).number_count > 0) && !has_both &&
         !use_file_for_each_frame(recording, camera->path, &is_each, notes, error))
         return false;
     if (is_each)
@@ -94,10 +108,11 @@ static bool use_camera_files(Recording *recording, const CameraFiles *files, Not
         warn_of_passed_over(files->found[camera == color ? FOR_DEPTH : FOR_COLOR].path,
                             camera->path, notes);
     if (files->unreadable_is_named)
-        camera_files_warn_of_unreadable(files, false, notes);
-
+        notes_add(notes, NOTE_WARNING, "%s is used, and not %s", camera->path,
+                  files->cause.message);
     Calibration *calibration = &recording->calibration;
-    if (!overlay_file(recording, camera->path, FOR_DEPTH, notes, error) ||
+    const char *chosen = pick_by_folder(recording, camera->path, error);
+    if (!chosen || !overlay_file(recording, chosen, FOR_DEPTH, notes, error) ||
         (has_both && !overlay_file(recording, color->path, FOR_COLOR, notes, error)))
         return false;
     camera_assume_size_by_name(calibration->depth.modes, camera->path);
@@ -134,8 +149,36 @@ typedef struct {
     /* Accept a camera in a file of any name. False if the user or dataset gave the camera. */
     bool by_content;
     bool camera_given, is_found;
+    bool may_be_foreign; /* it was found in the folder above */
     Notes *notes;
 } Search;
+
+static void doubt_fragments(const Search *search, const CameraFiles *files)
+{
+    const Calibration *calibration = &search->recording->calibration;
+    if (files->lens_file && !lens_distorts(&calibration->depth.modes->lens) &&
+        !search->camera_given)
+        notes_doubt(search->notes, STATED_LENS,
+                    "%s seems to hold the lens, and is not read; give its numbers as --distortion",
+                    files->lens_file);
+    if (files->scale_file &&
+        (calibration->depth_scale == 0 || calibration->scale_origin == SCALE_ASSUMED))
+        notes_doubt(search->notes, STATED_UNIT,
+                    "%s seems to state the depth's unit, and is not read; give --depth-scale",
+                    files->scale_file);
+}
+
+/* A file that is plainly meant as the calibration must be used, unless another takes its place. */
+static bool check_unreadable(const CameraFiles *files, bool is_found, Error *error)
+{
+    bool is_needed = files->unreadable_is_named ? !files->found[files->unreadable_purpose].path
+                                                : files->unreadable && !is_found;
+    if (!is_needed)
+        return true;
+    *error = files->cause;
+    return files->other_unreadable &&
+           fail_ambiguous(files->unreadable, files->other_unreadable, error);
+}
 
 static bool read_own_folder(Search *search, const SearchFolder *folder, Error *error)
 {
@@ -150,76 +193,44 @@ static bool read_own_folder(Search *search, const SearchFolder *folder, Error *e
         search->is_found = true;
         return overlay_file(recording, folder->path, FOR_DEPTH, search->notes, error);
     }
-
     CameraFiles files;
-    if (!camera_files_find(&files, folder->path, false, &recording->strings, error))
+    if (!camera_files_find(&files, folder->path, NULL, &recording->strings, error))
         return false;
     const CameraFile *camera = camera_files_best(&files);
-    if (files.lens_or_scale_file && !search->camera_given)
-        notes_add(
-            search->notes, NOTE_WARNING,
-            "%s is not read; if it applies, give its numbers as --distortion or --depth-scale",
-            files.lens_or_scale_file);
-    if (files.unreadable_is_named && !files.found[files.unreadable_purpose].path) {
-        *error = files.cause;
-        return files.other_unreadable &&
-               fail_ambiguous(files.unreadable, files.other_unreadable, error);
-    }
+    if (!check_unreadable(&files, camera || !search->by_content, error))
+        return false;
     search->is_found = camera && (camera->is_named || search->by_content);
-    if (search->is_found) {
-        recording->calibration_may_be_foreign = !camera->is_named;
-        bool ok = use_camera_files(recording, &files, search->notes, error);
-        if (ok && files.mentions_scale && !files.lens_or_scale_file &&
-            recording->calibration.depth_scale == 0)
-            notes_add(
-                search->notes, NOTE_INFO,
-                "%s speaks of a depth scale, and is not read; if it applies, give --depth-scale",
-                files.mentions_scale);
-        return ok;
-    }
-    if (camera && !search->camera_given)
+    if (search->is_found && !use_camera_files(recording, &files, search->notes, error))
+        return false;
+    if (camera && !search->is_found && !search->camera_given)
         warn_of_passed_over(camera->path,
                             recording->calibration.depth.count ? recording->calibration.depth.source
                                                                : "--focal",
                             search->notes);
-    if (search->by_content)
-        camera_files_warn_of_unreadable(&files, false, search->notes);
+    doubt_fragments(search, &files);
     return true;
 }
 
-static void forget_calibration(Recording *recording)
-{
-    recording->calibration = recording->layout_calibration;
-    recording->calibration_may_be_foreign = false;
-    FOR_EACH_FRAME (frame, recording) {
-        frame->camera.stated_in = NULL;
-        frame->problem = NULL;
-    }
-}
-
-/* A calibration here may belong to another recording, so an error in it is only a warning. */
-static bool read_nearby_folder(Search *search, const char *folder, bool is_above, Error *error)
+/* One of the recording's subfolders, or with a `filter`, a folder that other recordings share. */
+static bool read_nearby_folder(Search *search, const char *folder, NameFilter *filter, Error *error)
 {
     Recording *recording = search->recording;
     CameraFiles files;
-    if (!camera_files_find(&files, folder, search->is_found, &recording->strings, error))
+    if (!camera_files_find(&files, folder, filter, &recording->strings, error))
         return false;
     const CameraFile *camera = camera_files_best(&files);
     if (search->is_found) {
         if (camera && camera->hash != camera_files_hash(&recording->calibration))
             warn_of_passed_over(camera->path, recording->calibration.depth.source, search->notes);
-    } else if (!camera) {
-        camera_files_warn_of_unreadable(&files, is_above, search->notes);
-    } else if (use_camera_files(recording, &files, search->notes, error)) {
-        notes_add(search->notes, NOTE_INFO, "the camera is taken from %s", camera->path);
-        search->is_found = recording->calibration_may_be_foreign = true;
-    } else if (error->kind == ERROR_INPUT) {
-        forget_calibration(recording);
-        notes_add(search->notes, NOTE_WARNING, "a calibration nearby is not used: %s",
-                  error->message);
-    } else {
-        return false;
+        return true;
     }
+    if (!check_unreadable(&files, camera != NULL, error) ||
+        (camera && !use_camera_files(recording, &files, search->notes, error)))
+        return false;
+    if (camera)
+        notes_add(search->notes, NOTE_INFO, "the camera is taken from %s", camera->path);
+    search->is_found = camera != NULL;
+    doubt_fragments(search, &files);
     return true;
 }
 
@@ -238,17 +249,40 @@ static bool read_subfolders(Search *search, Error *error)
     const FrameInfo *first = recording->frames;
     Path depth = path_folder(first->depth.path);
     Path color = path_folder(first->color.path ? first->color.path : first->depth.path);
-    bool ok = is_own_folder(recording, depth.text) ||
-              read_nearby_folder(search, depth.text, false, error);
+    bool ok =
+        is_own_folder(recording, depth.text) || read_nearby_folder(search, depth.text, NULL, error);
     for (int i = recording->folder_count - 1;
          i >= 0 && (i + 1 == recording->folder_count || !search->is_found); i--)
         FOR_EACH_ENTRY (entry, &recording->folders[i].entries)
-            if (entry->is_folder &&
+            if ((entry->is_folder || (entry->is_dangling && !*path_suffix(entry->path))) &&
                 (entry->words & WORD_CAMERA ||
                  words_contain(path_name(entry->path), "camera|calib|config|meta|param")))
-                ok = ok && read_nearby_folder(search, entry->path, false, error);
+                ok = ok && entry_check_link(entry, error) &&
+                     read_nearby_folder(search, entry->path, NULL, error);
     return ok && (strcmp(color.text, depth.text) == 0 || is_own_folder(recording, color.text) ||
-                  read_nearby_folder(search, color.text, false, error));
+                  read_nearby_folder(search, color.text, NULL, error));
+}
+
+/* A calibration that other recordings share is taken only if its name ties it to these frames. */
+static bool read_shared_folder(Search *search, const char *folder, Error *error)
+{
+    Recording *recording = search->recording;
+    CameraFiles others;
+    if (!read_nearby_folder(search, folder, name_is_of_depth_camera, error))
+        return false;
+    search->may_be_foreign = search->is_found;
+    if (search->is_found)
+        return true;
+    if (!camera_files_find(&others, folder, name_may_be_of_depth_camera, &recording->strings,
+                           error))
+        return false;
+    const CameraFile *camera = camera_files_best(&others);
+    if (camera)
+        notes_doubt(search->notes, 0,
+                    "%s may be these frames' calibration, or another camera's; give it or kinect "
+                    "as --camera",
+                    camera->path);
+    return true;
 }
 
 static bool read_folder_above(Search *search, Error *error)
@@ -273,7 +307,7 @@ static bool read_folder_above(Search *search, Error *error)
     static const char *const subfolders[] = {"", "calib", "calibration", "intrinsic", "intrinsics"};
     for (size_t i = 0; i < COUNT_OF(subfolders) && !search->is_found; i++)
         if (!path_join(&shared, above.text, subfolders[i], error) ||
-            !read_nearby_folder(search, shared.text, true, error))
+            !read_shared_folder(search, shared.text, error))
             return false;
     return true;
 }
@@ -292,20 +326,53 @@ static bool search_everywhere(Search *search, Error *error)
            (search->is_found || read_folder_above(search, error));
 }
 
-bool find_calibration(Recording *recording, bool camera_given, bool focal_given, Notes *notes,
+static void forget_calibration(Recording *recording)
+{
+    recording->calibration = recording->layout_calibration;
+    FOR_EACH_FRAME (frame, recording) {
+        frame->camera.stated_in = NULL;
+        frame->problem = NULL;
+    }
+}
+
+/* A unit that the recording states still holds where the user's camera takes the place of its own.
+ */
+static void offer_fallback(Recording *recording, bool is_optional)
+{
+    Calibration *fallback = &recording->layout_calibration;
+    if (is_optional) {
+        fallback->depth_scale = recording->calibration.depth_scale;
+        fallback->scale_origin = recording->calibration.scale_origin;
+    }
+    FOR_EACH_FRAME (frame, recording) {
+        frame->camera.fallback = fallback;
+        frame->camera.is_optional = is_optional;
+    }
+}
+
+bool find_calibration(Recording *recording, const SourceChoices *choices, Notes *notes,
                       Error *error)
 {
     const Calibration *implied = &recording->layout_calibration;
-    bool is_known = implied->depth.count && implied->scale_origin != SCALE_FROM_LAYOUT;
-    Search search = {recording, !camera_given && !focal_given && !is_known, camera_given,
-                     .notes = notes};
+    bool is_known = implied->depth.count && implied->scale_origin != SCALE_ASSUMED;
+    bool is_optional =
+        choices->camera_given || choices->focal_given || choices->stated & STATED_AS_GIVEN;
+    Notes own = {0};
+    Search search = {recording, !choices->camera_given && !choices->focal_given && !is_known,
+                     choices->camera_given, .notes = &own};
     recording->calibration = *implied;
-    if (search_everywhere(&search, error))
-        return true;
-    if (!camera_given || error->kind == ERROR_FATAL)
+    if (!search_everywhere(&search, error)) {
+        if (!is_optional || error->kind == ERROR_FATAL)
+            return false;
+        forget_calibration(recording);
+        own.count = 0;
+        notes_add(&own, NOTE_WARNING, "the recording's own calibration is not used: %s",
+                  error->message);
+    }
+    if (!notes_settle(&own, choices->stated | (is_optional ? STATED_AS_GIVEN : 0), error))
         return false;
-    forget_calibration(recording);
-    notes_add(notes, NOTE_WARNING, "the recording's own calibration is not used: %s",
-              error->message);
+    notes_add_all(notes, &own);
+    if (is_optional || search.may_be_foreign)
+        offer_fallback(recording, is_optional);
     return true;
 }

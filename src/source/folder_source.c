@@ -14,12 +14,13 @@ static bool open_folder(Recording *recording, const SourceChoices *choices, Note
 {
     if (!layout_find_frames(recording, choices, notes, error))
         return false;
-    notes_add(notes, NOTE_DETAIL, "%s: %zu frame%s%s, from %s", choices->recording,
-              recording->count, recording->count == 1 ? "" : "s",
-              recording->frames->color.name || recording->frames->lacks_color ? " with colour"
-                                                                              : " of depth alone",
-              recording->layout);
-    return find_calibration(recording, choices->camera_given, choices->focal_given, notes, error);
+    size_t colored = 0;
+    FOR_EACH_FRAME (frame, recording)
+        colored += frame->color.name != NULL;
+    notes_add(notes, NOTE_DETAIL, "%s: %zu frame%s, %zu with colour, from %s", choices->recording,
+              recording->count, recording->count == 1 ? "" : "s", colored, recording->layout);
+    return find_calibration(recording, choices, notes, error) &&
+           app_find_masks(recording, choices, notes, error);
 }
 
 static bool find_poses(Poses *poses, Recording *recording, Notes *notes, Error *error)

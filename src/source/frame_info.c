@@ -1,19 +1,36 @@
 #include "source/frame_info.h"
 
+#include <libdeflate.h>
+
 #include "base/file.h"
+#include "base/path.h"
 #include "camera/load.h"
 
 static bool decode_file(const EncodedImage *encoded, DecoderScratch *scratch, Image *image,
                         Error *error)
 {
-    return file_read(encoded->path, IMAGE_FILE_SIZE_MAX, &scratch->file, error) &&
-           image_decode(scratch, bytes_view(&scratch->file), file_label(encoded->name), image,
-                        error);
+    if (!file_read(encoded->path, IMAGE_FILE_SIZE_MAX, &scratch->file, error) ||
+        !image_decode(scratch, bytes_view(&scratch->file), file_label(encoded->name), image, error))
+        return false;
+    image->checksum = libdeflate_crc32(0, scratch->file.data, scratch->file.size);
+    return true;
+}
+
+/* Not of a pipe, since reading that would leave nothing for the decoder. */
+static bool read_file_checksum(const EncodedImage *encoded, uint32_t *checksum)
+{
+    Bytes file = {0};
+    bool is_read = !path_is_stdio(encoded->path) && path_is_file(encoded->path) &&
+                   file_read(encoded->path, IMAGE_FILE_SIZE_MAX, &file, &(Error){0});
+    *checksum = is_read ? libdeflate_crc32(0, file.data, file.size) : 0;
+    bytes_free(&file);
+    return is_read;
 }
 
 EncodedImage image_in_file(const char *path)
 {
-    return (EncodedImage){.name = path, .path = path, .decode = decode_file};
+    return (EncodedImage){
+        .name = path, .path = path, .decode = decode_file, .read_checksum = read_file_checksum};
 }
 
 bool frame_locate(FrameInfo *frame, Notes *notes, Error *error)

@@ -7,6 +7,9 @@
 typedef struct EncodedImage EncodedImage;
 typedef struct FrameInfo FrameInfo;
 
+/* The axis of the poses' world that points up, where the app tells. */
+typedef enum { UP_UNKNOWN, UP_IS_Y, UP_IS_Z } WorldUp;
+
 /* An image before it is decoded. It is absent if it has no name. */
 struct EncodedImage {
     const char *name; /* in messages, JSON and lists; the depth image's names the frame */
@@ -14,16 +17,28 @@ struct EncodedImage {
     /* Reads and decodes it, as image_decode does. It runs on many threads at once. */
     bool (*decode)(const EncodedImage *encoded, DecoderScratch *scratch, Image *image,
                    Error *error);
+    /* Gives the checksum that `decode` would, without decoding. False if that cannot be done. */
+    bool (*read_checksum)(const EncodedImage *encoded, uint32_t *checksum);
     const void *location; /* with `index`, whatever `decode` needs to find it */
     size_t index;
 };
 
+/* How depth whose unit nothing states is read, once its values have shown that. */
+typedef struct {
+    bool is_known;
+    DepthEncoding encoding;
+    double depth_scale;
+} UnitReading;
+
 /* Where a frame's cameras are stated. frame_calibration reads it. */
 typedef struct {
-    const Calibration *shared;   /* by the whole recording; it may state nothing */
-    const Calibration *fallback; /* NULL, or what to use if `shared` does not fit the images */
-    const char *file;            /* NULL, or a calibration file for this frame alone */
-    const char *stated_in;       /* NULL, or the file that gave this frame the three values below */
+    const Calibration *shared; /* by the whole recording; it may state nothing */
+    /* NULL, or what to use in place of a calibration that is not for these images. */
+    const Calibration *fallback;
+    bool is_optional; /* the options state the camera, so the fallback serves after any error */
+    UnitReading unit; /* known if other frames of the recording have settled it */
+    const char *file; /* NULL, or a calibration file for this frame alone */
+    const char *stated_in; /* NULL, or the file that gave this frame the three values below */
     Camera depth;
     double depth_scale;
     ScaleOrigin scale_origin;
@@ -35,14 +50,16 @@ typedef struct {
 /* It borrows all that it points to from the source. */
 struct FrameInfo {
     EncodedImage depth, color, mask, labels;
-    bool is_mask_listed; /* a list named it */
+    EncodedImage confidence; /* an app's map of how sure each depth is */
+    bool is_mask_listed;     /* a list named it */
+    bool is_mask_own;        /* the app did, perhaps for the colour image's size */
     FrameCamera camera;
     Transform pose;          /* from camera to world; the identity if no poses are in use */
     const char *pose_source; /* NULL, or what messages call the poses in use */
     bool lacks_pose;         /* poses are in use, and this frame has none */
-    bool world_is_y_up;      /* the poses were measured with gravity along -y */
-    double pose_label;       /* its time or number, if poses are saved */
-    const char *problem;     /* NULL, or why the frame cannot be converted */
+    WorldUp world_up;
+    double pose_label;   /* its time or number, if poses are saved */
+    const char *problem; /* NULL, or why the frame cannot be converted */
 
     /* NULL, or what frame_locate calls. Until then, `color` only says that colour is likely. */
     bool (*locate)(FrameInfo *frame, Notes *notes, Error *error);

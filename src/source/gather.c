@@ -32,6 +32,16 @@ Looks entry_probe(const Entry *entry)
     return raw_snapshot_is_at(entry->path) ? LOOKS_LIKE_DEPTH : image_probe(entry->path);
 }
 
+bool entry_is_table(const Entry *entry)
+{
+    enum { SIDE_MIN = 16 };
+    int width, height;
+    return words_match_suffix(entry->path, "npy") && entry->number_count == 0 &&
+           !(entry->words & WORD_DEPTH) &&
+           (!image_probe_size(entry->path, &width, &height) || width < SIDE_MIN ||
+            height < SIDE_MIN);
+}
+
 /* A camera matrix or a pose, saved by NumPy. */
 static bool is_matrix(const Entry *entry)
 {
@@ -57,7 +67,8 @@ static bool is_frame_image(const Entry *entry, bool in_own_folder)
            (words_match_suffix(entry->path, IMAGE_SUFFIXES) ||
             (entry->words & WORD_DEPTH && raw_snapshot_is_at(entry->path))) &&
            !(entry->words & WORD_OTHER_IMAGE) && !is_matrix(entry) &&
-           (is_named || !words_match_suffix(entry->path, "png") || !image_has_our_tag(entry->path));
+           (is_named || !words_match_suffix(entry->path, "png") ||
+            image_tag_of(entry->path) == TAG_NONE);
 }
 
 void gather_ignore(Gathering *gathering, const Entry *entry, bool may_be_frame)
@@ -220,6 +231,6 @@ bool gather_pair(Gathering *gathering, Notes *notes, Error *error)
     bool ok = pair_images(recording, &gathering->colors, choices->max_time_diff, notes, error);
     FOR_EACH_FRAME (frame, recording)
         if (ok && words_match_suffix(frame->depth.path, "raw"))
-            ok = raw_snapshot_resolve(frame, choices, &recording->strings, error);
+            ok = raw_snapshot_resolve(frame, choices, &recording->strings, notes, error);
     return ok;
 }

@@ -19,6 +19,9 @@ typedef struct {
 /* True also for the formats that cannot be read. */
 bool entry_is_image(const Entry *entry);
 Looks entry_probe(const Entry *entry);
+/* True for an array of a few rows or columns, such as a robot's joint angles, that no name calls
+ * depth. */
+bool entry_is_table(const Entry *entry);
 
 /* For a folder in which depth and colour lie side by side. */
 bool gather_flat(Gathering *gathering, const Entries *entries, Error *error);

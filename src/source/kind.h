@@ -21,11 +21,14 @@ typedef struct {
     bool is_in_tree;           /* `recording` is one of those */
     const char *mask, *labels; /* each a file or a folder, or NULL */
     bool needs_masks;          /* an option says what they keep */
+    bool wants_confidence;     /* an app's confidence maps are looked for */
     bool wants_poses, saves_poses;
     PoseChoices poses;
     double max_time_diff;
-    bool camera_given, focal_given;
-    bool depth_may_be_picture; /* an option says how to read depth of 8 bits a channel */
+    bool max_time_diff_given;
+    bool camera_given, focal_given; /* the second: only the focal length is */
+    unsigned stated;                /* for notes_settle */
+    bool depth_may_be_picture;      /* an option says how to read depth of 8 bits a channel */
     ContainerChoices containers;
     FrameSelection frames;
     bool reads_all_first; /* a stream is read to its end before any frame is given */

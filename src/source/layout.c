@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "match/overview.h"
 #include "source/apps.h"
 #include "source/subfolders.h"
 #include "source/tum.h"
@@ -53,15 +54,16 @@ static SearchFolder *add_search_folder(Recording *recording, const char *path, E
 {
     SearchFolder *folder = &recording->folders[recording->folder_count++];
     folder->path = pool_format(&recording->strings, error, "%s", path);
-    return folder->path && entries_read_folder(&folder->entries, path, &recording->strings, error)
+    return folder->path && (recording->is_excerpt ? entries_read_overview : entries_read_folder)(
+                               &folder->entries, path, &recording->strings, error)
                ? folder
                : NULL;
 }
 
-/* A guess must not leave depth images out, so with one they all count, paired or not. */
+/* Colour that was only guessed is left out if it does not pair. */
 static bool pair_with_guessed_color(Gathering *gathering, Notes *notes, Error *error)
 {
-    gathering->recording->keeps_colorless = true;
+    gathering->recording->color_is_optional = true;
     if (gather_pair(gathering, notes, error))
         return true;
     if (error->kind != ERROR_INPUT)
@@ -140,6 +142,17 @@ static bool search_images(Gathering *gathering, const SearchFolder *folder, Note
                : fail_no_frames(gathering, folder, error);
 }
 
+/* A folder of images that is out of reach would otherwise pass for one that never was. */
+static bool check_links(const SearchFolder *folder, Error *error)
+{
+    FOR_EACH_ENTRY (entry, &folder->entries)
+        if (entry->is_dangling && !*path_suffix(entry->path) &&
+            (subfolder_is_called_color(entry) || entry->words & WORD_DEPTH ||
+             layout_is_part_of_recording(entry->path)))
+            return entry_check_link(entry, error);
+    return true;
+}
+
 static bool search_folder(Gathering *gathering, const char *path, Notes *notes, Error *error)
 {
     Recording *recording = gathering->recording;
@@ -147,9 +160,11 @@ static bool search_folder(Gathering *gathering, const char *path, Notes *notes, 
     if (!folder)
         return false;
     recording->depth_place = DEPTH_AS_STATED;
-    const App *app = app_recognise(recording, folder);
+    if (!check_links(folder, error) || !app_recognise(recording, folder, error))
+        return false;
+    const App *app = recording->app_folder == folder ? recording->app : NULL;
     if (tum_has_lists(folder, notes))
-        return tum_read_lists(recording, folder, gathering->choices->max_time_diff, notes, error);
+        return tum_read_lists(recording, folder, gathering->choices, notes, error);
     if (app && app->add_frames && !app->add_frames(gathering, notes, error))
         return false;
     return recording->count || search_images(gathering, folder, notes, error);
@@ -163,9 +178,36 @@ bool layout_is_part_of_recording(const char *folder)
 static bool add_parent_folder(Recording *recording, const char *folder, Error *error)
 {
     const SearchFolder *parent = add_search_folder(recording, folder, error);
-    if (parent)
-        app_recognise(recording, parent);
-    return parent != NULL;
+    return parent && app_recognise(recording, parent, error);
+}
+
+/* True if the depth's folder is a part of the one above, as depth/ is. */
+static bool belongs_to_parent(const FrameInfo *frame, const char *folder, const char *parent)
+{
+    Path color;
+    if (layout_is_part_of_recording(folder))
+        return true;
+    if (frame->color.path && realpath(path_folder(frame->color.path).text, color.text) &&
+        strcmp(color.text, folder) != 0 && strcmp(path_folder(color.text).text, parent) == 0)
+        return true;
+    return app_lists_folder(parent, path_name(folder));
+}
+
+bool layout_find_around(Recording *recording, Error *error)
+{
+    Path own = path_folder(recording->frames->depth.path), real;
+    if (!realpath(own.text, real.text))
+        return true; /* reading the frame will tell of that */
+    Path inner = path_folder(real.text), outer = path_folder(inner.text);
+    bool is_part = belongs_to_parent(recording->frames, real.text, inner.text);
+    bool is_in_inner_folder = is_part && words_match(path_name(inner.text), INNER_FOLDERS);
+    bool is_subfolder = is_part && !words_match(path_name(real.text), INNER_FOLDERS);
+    if ((is_in_inner_folder && !add_parent_folder(recording, outer.text, error)) ||
+        (is_part && !add_parent_folder(recording, inner.text, error)) ||
+        (!is_subfolder && !add_parent_folder(recording, own.text, error)))
+        return false;
+    tum_imply_camera(recording, &recording->folders[recording->folder_count - 1]);
+    return true;
 }
 
 static bool search_one_folder(Gathering *gathering, const char *folder, Notes *notes, Error *error)
@@ -175,6 +217,7 @@ static bool search_one_folder(Gathering *gathering, const char *folder, Notes *n
         Path above = path_folder(real.text);
         if (!add_parent_folder(gathering->recording, above.text, error))
             return false;
+        tum_imply_camera(gathering->recording, gathering->recording->folders);
     }
     return search_folder(gathering, folder, notes, error);
 }

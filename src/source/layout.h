@@ -7,5 +7,10 @@
 bool layout_find_frames(Recording *recording, const SourceChoices *choices, Notes *notes,
                         Error *error);
 
+/*
+ * For a recording that holds one frame: fills in the folders and the app that it would have if the
+ * frame had been found in its folder. No folder's images are looked at.
+ */
+bool layout_find_around(Recording *recording, Error *error);
 /* True for a folder such as depth/ or Replica's results/, whose parent is the recording. */
 bool layout_is_part_of_recording(const char *folder);

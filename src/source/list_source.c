@@ -45,8 +45,6 @@ static bool read_frame(Recording *recording, const atomic_bool *stop, Error *err
         return false;
     frame->mask = image_in_file(mask);
     frame->is_mask_listed = mask != NULL;
-    if (!line.problem && !mask && !list->choices->mask && list->choices->needs_masks)
-        line.problem = "no mask for --mask-id or --mask-min, and no --mask";
     if (line.problem)
         error_set(error, ERROR_INPUT,
                   "%s: line %d: %s; expected DEPTH<tab>COLOR<tab>OUTPUT<tab>MASK",

@@ -45,30 +45,28 @@ static bool add_frames(Recording *recording, const Pairs *pairs, Notes *notes, E
     }
     recording->count_with_gaps = depths->count + pairs->unpaired_before[colors->count];
 
-    for (size_t i = 0; i < depths->count; i++) {
+    for (size_t i = 0, gaps = 0; i < depths->count; i++) {
         const Entry *color = pairs->partners[i];
-        if (colors->count && !color && !recording->keeps_colorless) {
-            unpaired_depth = unpaired_depth ? unpaired_depth : &depths->items[i];
-            continue;
-        }
+        unpaired_depth = !color && !unpaired_depth ? &depths->items[i] : unpaired_depth;
         FrameInfo *frame = recording_add_at(recording, i, error);
         if (!frame)
             return false;
         frame->color = image_in_file(color ? color->path : NULL);
         frame->lacks_color = paired > 0 && !color;
-        frame->position_with_gaps += color ? pairs->unpaired_before[color - colors->items] : 0;
+        gaps = color ? pairs->unpaired_before[color - colors->items] : gaps;
+        frame->position_with_gaps += gaps;
     }
 
     bool by_time = series_time_column(depths) != NULL;
-    if (recording->count == 0 && unpaired_depth && unpaired_color)
+    if (paired == 0 && unpaired_depth && unpaired_color && !recording->color_is_optional)
         return fail(error,
                     "none of %zu depth images (%s...) pairs with any of %zu in colour (%s...)"
                     " by %s name the pairs with --list",
                     depths->count, unpaired_depth->path, colors->count, unpaired_color->path,
                     by_time ? "time; raise --max-time-diff, or" : "name;");
-    if (unpaired_depth)
-        notes_add(notes, NOTE_WARNING, "unpaired depth images left out: %zu, the first %s",
-                  depths->count - recording->count, unpaired_depth->path);
+    if (unpaired_depth && paired > 0 && !recording->color_is_optional)
+        notes_add(notes, NOTE_WARNING, "depth images that have no colour: %zu, the first %s",
+                  depths->count - paired, unpaired_depth->path);
     if (unpaired_color)
         notes_add(notes, NOTE_WARNING, "unpaired colour images left out: %zu, the first %s",
                   colors->count - paired, unpaired_color->path);

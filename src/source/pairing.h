@@ -5,8 +5,8 @@
 #include "source/recording.h"
 
 /*
- * Sorts recording->depths and `colors`, and adds their pairs to the recording. With no colour at
- * all, or if the recording keeps_colorless, each depth image is a frame.
+ * Sorts recording->depths and `colors`, and adds their pairs to the recording. Each depth image is
+ * a frame, with or without colour.
  */
 bool pair_images(Recording *recording, Entries *colors, double max_time_diff, Notes *notes,
                  Error *error);

@@ -45,6 +45,8 @@ static bool search_folder(Poses *poses, const SearchFolder *folder, Recording *r
                           Error *error)
 {
     const Entry *inner = entries_find(&folder->entries, "pose|poses");
+    if (inner && !entry_check_link(inner, error))
+        return false;
     if (inner && inner->is_folder)
         return read_pose_folder(poses, inner->path, &recording->strings, error);
     if (!gather_frame_poses(poses, &folder->entries, true, error))
@@ -162,7 +164,7 @@ static bool read_frame_pose(const Poses *poses, FrameInfo *frame, Error *error)
 bool poses_complete(const Poses *poses, FrameInfo *frame, Error *error)
 {
     frame->pose_source = poses->source;
-    frame->world_is_y_up = poses->world_is_y_up;
+    frame->world_up = poses->world_up;
     if (poses->files.count && !read_frame_pose(poses, frame, error))
         return false;
     if (poses->choices.axes == POSE_AXES_OPENGL) {

@@ -24,7 +24,7 @@ typedef struct {
     Series names;           /* of those files */
     const Entry **partners; /* each frame's file or NULL, by the frame's position */
     Trajectory trajectory;
-    bool world_is_y_up; /* as in FrameInfo */
+    WorldUp world_up;
 } Poses;
 
 /*

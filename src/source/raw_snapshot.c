@@ -1,9 +1,15 @@
 #include "source/raw_snapshot.h"
 
+#include <libdeflate.h>
+
 #include "base/file.h"
 #include "camera/load.h"
 #include "image/probe.h"
 #include "image/raw.h"
+
+#define UNALIGNED                                                                                  \
+    "the RealSense Viewer does not align its snapshots, so the colour would lie off; give "        \
+    "--color-intrinsics and --extrinsics, record a .bag, which holds them, add --as-given"
 
 static bool path_beside(Path *beside, const char *path, const char *ending, Error *error)
 {
@@ -22,7 +28,7 @@ static bool decode(const EncodedImage *encoded, DecoderScratch *scratch, Image *
 {
     const char *metadata = encoded->location;
     Calibration calibration;
-    *image = (Image){.label = encoded->name, .format = IMAGE_RAW, .pixels = image->pixels};
+    image_start(image, encoded->name, IMAGE_RAW);
     if (!calibration_load(metadata, &calibration, &(Notes){0}, error) ||
         !file_read(encoded->path, IMAGE_FILE_SIZE_MAX, &scratch->file, error))
         return false;
@@ -33,16 +39,8 @@ static bool decode(const EncodedImage *encoded, DecoderScratch *scratch, Image *
                     "%s: %zu bytes are not the %dx%d pixels of 16-bit depth that %s states; name "
                     "the depth's .raw file, or save the snapshot again",
                     encoded->name, scratch->file.size, camera->width, camera->height, metadata);
+    image->checksum = libdeflate_crc32(0, scratch->file.data, scratch->file.size);
     return raw_decode(&layout, bytes_view(&scratch->file), image, error);
-}
-
-static bool decode_and_warn(const EncodedImage *encoded, DecoderScratch *scratch, Image *image,
-                            Error *error)
-{
-    bool ok = decode(encoded, scratch, image, error);
-    image->warning = "the RealSense Viewer aligns no snapshots, so the colour will lie off; give "
-                     "--color-intrinsics and --extrinsics, or record a .bag, which holds them";
-    return ok;
 }
 
 /* The Viewer's X_Depth.png is a colourised picture. */
@@ -56,7 +54,7 @@ static bool check_is_no_preview(const char *path, Error *error)
 }
 
 bool raw_snapshot_resolve(FrameInfo *frame, const SourceChoices *choices, StringPool *strings,
-                          Error *error)
+                          Notes *notes, Error *error)
 {
     const char *path = frame->depth.path;
     Path metadata;
@@ -73,8 +71,15 @@ bool raw_snapshot_resolve(FrameInfo *frame, const SourceChoices *choices, String
                     "%s: bare pixels state no size; put the RealSense Viewer's %s beside it, or "
                     "save the depth as a 16-bit PNG",
                     path, path_name(metadata.text));
-    bool lies_off = frame->color.name && !choices->containers.given.color_camera;
-    frame->depth.decode = lies_off ? decode_and_warn : decode;
+    if (frame->color.name && !choices->containers.given.color_camera &&
+        !(choices->stated & STATED_AS_GIVEN)) {
+        if (!choices->recording)
+            return fail(error, "%s: " UNALIGNED ", or leave it out", frame->color.name);
+        if (notes->count == 0 || notes->items[notes->count - 1].level != NOTE_WARNING_ONCE)
+            notes_add(notes, NOTE_WARNING_ONCE, "no colour is used: " UNALIGNED);
+        frame->color = image_in_file(NULL);
+    }
+    frame->depth.decode = decode;
     frame->depth.location = frame->camera.file = pool_format(strings, error, "%s", metadata.text);
     return frame->camera.file != NULL;
 }

@@ -7,4 +7,4 @@
 bool raw_snapshot_is_at(const char *path);
 /* If the frame's depth image is a .raw file, has it read as such, and gives it its camera. */
 bool raw_snapshot_resolve(FrameInfo *frame, const SourceChoices *choices, StringPool *strings,
-                          Error *error);
+                          Notes *notes, Error *error);

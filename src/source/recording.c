@@ -1,9 +1,13 @@
 #include "source/recording.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/path.h"
 #include "match/join.h"
+#include "match/names.h"
 #include "pose/trajectory.h"
 
 FrameInfo *recording_add_at(Recording *recording, size_t position, Error *error)
@@ -79,6 +83,28 @@ const Entry **recording_join(Recording *recording, const Series *files, const ch
     return NULL;
 }
 
+bool recording_read_partners(Recording *recording, const char *folder, Entries *files, Error *error)
+{
+    char digits[NAME_MAX + 1] = "";
+    Name name = name_parse(recording->frames->depth.name);
+    if (recording->is_excerpt && name.number_count == 1) {
+        const NameNumber *number = name.numbers;
+        int zeros = (int)strspn(number->text, "0");
+        zeros -= zeros == number->digits;
+        snprintf(digits, sizeof digits, "%.*s", number->digits - zeros, number->text + zeros);
+    }
+    return entries_read_matching(files, folder, digits, &recording->strings, error);
+}
+
+bool recording_check_path(const char *folder, const char *path, const char *named_in,
+                          unsigned stated, Error *error)
+{
+    return !path || stated & STATED_AS_GIVEN || path_stays_in(folder, path) ||
+           fail(error,
+                "%s: it names %s, which lies outside its folder; if you trust it, add --as-given",
+                named_in, path);
+}
+
 const char *recording_note_file(Recording *recording, const char *folder, const char *name,
                                 Error *error)
 {
@@ -98,7 +124,7 @@ bool recording_fail_frame(Recording *recording, FrameInfo *frame, Error *error)
 
 const char *recording_damage(const Recording *recording)
 {
-    const char *damage = NULL;
+    const char *damage = recording->cut;
     for (const OpenContainer *open = recording->captures.containers; open; open = open->next)
         damage = open->container.damage ? open->container.damage : damage;
     return damage;

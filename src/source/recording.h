@@ -38,13 +38,14 @@ typedef struct {
     int folder_count;
     const struct App *app; /* NULL, or the program that wrote `app_folder`, which is one of them */
     const SearchFolder *app_folder;
-    Node document;        /* the app's description of all frames, if it has one */
-    bool keeps_colorless; /* a depth image that pairs with no colour is a frame too */
+    Node document;          /* the app's description of all frames, if it has one */
+    bool color_is_optional; /* it is no error if no colour image pairs with any depth */
+    bool is_excerpt;        /* it holds one frame, which stands for itself among the folder's */
     DepthPlace depth_place;
     const char *layout; /* in words, for a message */
+    const char *cut; /* NULL, or the message that it ends before the frames that are asked for do */
     Calibration calibration;
-    Calibration layout_calibration;  /* what the layout alone implies, such as TUM's preset */
-    bool calibration_may_be_foreign; /* neither its name nor its place ties it to these frames */
+    Calibration layout_calibration; /* what the layout alone implies, such as TUM's preset */
 
     bool has_more; /* the kind's read_frame has more to read */
     bool may_wait; /* and may have to wait for it, so frames are converted as they come */
@@ -75,6 +76,13 @@ const Column *recording_pose_labels(const Recording *recording);
  */
 const Entry **recording_join(Recording *recording, const Series *files, const char *source,
                              double max_time_diff, Notes *notes, Error *error);
+/* Lists a folder that has a file for each frame. For an excerpt, most other frames' are left out.
+ */
+bool recording_read_partners(Recording *recording, const char *folder, Entries *files,
+                             Error *error);
+/* Fails if a path that one of the recording's files names leads out of `folder`. */
+bool recording_check_path(const char *folder, const char *path, const char *named_in,
+                          unsigned stated, Error *error);
 /* A frame's number, by its name; -1 if it has none. The names must have been read. */
 double recording_number_of(const Recording *recording, const FrameInfo *frame);
 /* Adds a file, or a folder of them, to `side_files`. Returns a path that lasts; NULL on failure. */

@@ -9,6 +9,12 @@ static EncodedImage *image_of(const SideImages *images, FrameInfo *frame)
     return (EncodedImage *)((char *)frame + images->member);
 }
 
+static bool is_named(const SideImages *images, const Entry *entry)
+{
+    return words_match_suffix(entry->path, IMAGE_SUFFIXES) &&
+           words_contain(path_name(entry->path), images->words);
+}
+
 bool side_images_open(SideImages *images, StringPool *strings, Error *error)
 {
     const char *path = images->path;
@@ -16,8 +22,14 @@ bool side_images_open(SideImages *images, StringPool *strings, Error *error)
         return true;
     Entries all = {0};
     bool ok = entries_read_folder(&all, path, strings, error);
+    bool has_named = false, has_depth = false;
+    FOR_EACH_ENTRY (entry, &all) {
+        has_named |= is_named(images, entry);
+        has_depth |= entry->words & WORD_DEPTH && !is_named(images, entry);
+    }
     FOR_EACH_ENTRY (entry, &all)
-        if (words_match_suffix(entry->path, IMAGE_SUFFIXES))
+        if (has_named && has_depth ? is_named(images, entry)
+                                   : words_match_suffix(entry->path, IMAGE_SUFFIXES))
             ok = ok && entries_add(&images->files, *entry, error);
     entries_free(&all);
     return ok && series_read(&images->names, &images->files, error) &&

@@ -3,12 +3,13 @@
 
 #include "source/recording.h"
 
-/* Set the first three members, and zero the rest. It borrows its strings. */
+/* Set the first four members, and zero the rest. It borrows its strings. */
 typedef struct {
-    const char *path; /* NULL: none are in use */
-    const char *noun; /* for messages: "mask" */
-    size_t member;    /* the offset of its EncodedImage in a FrameInfo */
-    Entries files;    /* of a folder; none if `path` is one file */
+    const char *path;  /* NULL: none are in use */
+    const char *noun;  /* for messages: "mask" */
+    const char *words; /* in a folder of all kinds of images, the names of these contain one */
+    size_t member;     /* the offset of its EncodedImage in a FrameInfo */
+    Entries files;     /* of a folder; none if `path` is one file */
     Series names;
 } SideImages;
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "source/unused_camera.h"
+#include "base/file.h"
 
 /* ROW(list) stands for `list_source` in list_source.c. The first that accepts is used. */
 #define SOURCE_KINDS(ROW) ROW(list) ROW(one_frame) ROW(container) ROW(folder)
@@ -26,8 +26,9 @@ bool source_is_recording(const char *path)
     return !path_is_stdio(path) && kind_for(&(SourceChoices){.recording = path});
 }
 
-static bool is_chosen(const FrameSelection *frames, size_t index)
+bool source_chooses(const Source *source, size_t index)
 {
+    const FrameSelection *frames = &source->choices->frames;
     long from_first = (long)index - frames->first;
     return from_first >= 0 && (long)index < frames->end && from_first % frames->step == 0 &&
            from_first / frames->step % frames->shard_count == frames->shard;
@@ -102,7 +103,7 @@ static size_t count_chosen(const Source *source)
 {
     size_t count = 0;
     for (size_t i = 0; i < source->recording.count; i++)
-        count += is_chosen(&source->choices->frames, i);
+        count += source_chooses(source, i);
     return count;
 }
 
@@ -156,19 +157,22 @@ bool source_open(Source *source, const SourceChoices *choices, Notes *notes, Err
 {
     *source = (Source){.choices = choices,
                        .kind = kind_for(choices),
-                       .masks = {choices->mask, "mask", offsetof(FrameInfo, mask)},
-                       .labels = {choices->labels, "label image", offsetof(FrameInfo, labels)},
+                       .masks = {choices->mask, "mask", "mask|conf", offsetof(FrameInfo, mask)},
+                       .labels = {choices->labels, "label image", "label|seg|semantic|instance",
+                                  offsetof(FrameInfo, labels)},
                        .last_pose_label = -INFINITY};
     Recording *recording = &source->recording;
     if (!source->kind)
-        return fail(error, "%s: it is no longer there; check the path", choices->recording);
+        return fail(error,
+                    "%s: it is no longer there, or is a link that leads nowhere; check the path",
+                    choices->recording);
     if (!check_container_options(source, notes, error) ||
         !source->kind->open(recording, choices, notes, error) ||
         (choices->wants_poses && !open_poses(source, notes, error)) ||
         !check_side_paths(choices, error) || !read_frames_ahead(source, error) ||
         !side_images_open(&source->masks, &recording->strings, error) ||
         !side_images_open(&source->labels, &recording->strings, error) ||
-        !source_match(source, notes, error))
+        !source_match(source, notes, error) || !notes_settle(notes, choices->stated, error))
         return false;
     source->total = count_chosen(source);
     if (source_is_stream(source)) {
@@ -203,7 +207,7 @@ NextResult source_next(Source *source, const atomic_bool *stop, FrameInfo **fram
         size_t at = is_stream ? 0 : source->passed;
         if (at >= source->recording.count)
             break;
-        if (is_chosen(selection, source->passed++)) {
+        if (source_chooses(source, source->passed++)) {
             source->frames_in_pool++;
             *frame = &source->recording.frames[at];
             return NEXT_FRAME;
@@ -212,38 +216,30 @@ NextResult source_next(Source *source, const atomic_bool *stop, FrameInfo **fram
     return NEXT_END;
 }
 
-/* Only a recording uses the calibration beside its frames. For other frames one warning says so. */
-static bool check_for_unused_camera(Source *source, const FrameInfo *frame, Notes *notes,
-                                    Error *error)
+/* --mask-id and --mask-min need a mask from an option, a list or the app. */
+static bool check_has_mask(const SourceChoices *choices, const FrameInfo *frame, Error *error)
 {
-    const SourceChoices *choices = source->choices;
-    Path folder = path_folder(frame->depth.path);
-    if (choices->recording || choices->camera_given || choices->focal_given || frame->camera.read ||
-        frame->camera.file || source->has_warned_of_camera || path_is_stdio(frame->depth.path) ||
-        strcmp(folder.text, source->last_searched.text) == 0)
+    if (!choices->needs_masks || frame->mask.name || frame->confidence.name)
         return true;
-    int notes_before = notes->count;
-    source->last_searched = folder;
-    bool ok = warn_of_unused_camera(frame->depth.path, notes, error);
-    source->has_warned_of_camera = notes->count > notes_before;
-    return ok;
+    error_set(error, choices->list || choices->is_in_tree ? ERROR_INPUT : ERROR_USAGE,
+              "%s: it has no mask or confidence map, and --mask-id or --mask-min needs --mask%s",
+              file_label(frame->depth.name), choices->list ? " or a fourth column" : "");
+    return false;
 }
 
 bool source_complete(Source *source, FrameInfo *frame, Notes *notes, Error *error)
 {
-    if (source->recording.calibration_may_be_foreign)
-        frame->camera.fallback = &source->recording.layout_calibration;
-    return side_images_complete(&source->masks, source_is_stream(source), frame, error) &&
+    const SourceChoices *choices = source->choices;
+    return (choices->recording || homes_complete(&source->homes, frame, choices, notes, error)) &&
+           side_images_complete(&source->masks, source_is_stream(source), frame, error) &&
            side_images_complete(&source->labels, source_is_stream(source), frame, error) &&
-           check_for_unused_camera(source, frame, notes, error) &&
+           check_has_mask(choices, frame, error) &&
            (!source->poses.source || poses_complete(&source->poses, frame, error));
 }
 
 void source_rewind(Source *source)
 {
     source->passed = 0;
-    source->last_searched = (Path){""};
-    source->has_warned_of_camera = false;
 }
 
 void source_close(Source *source)
@@ -252,6 +248,7 @@ void source_close(Source *source)
         source->kind->close(&source->recording);
     pool_free(&source->lasting_strings);
     pool_free(&source->older_strings);
+    homes_free(&source->homes);
     side_images_free(&source->masks);
     side_images_free(&source->labels);
     poses_free(&source->poses);

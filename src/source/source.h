@@ -2,6 +2,7 @@
  * pose. */
 #pragma once
 
+#include "source/homes.h"
 #include "source/kind.h"
 #include "source/side_images.h"
 
@@ -22,8 +23,7 @@ typedef struct {
     StringPool lasting_strings, older_strings;
     size_t frames_in_pool;
 
-    Path last_searched; /* the last folder that was searched for an unused calibration */
-    bool has_warned_of_camera;
+    Homes homes;            /* of frames that are named alone or in a list */
     double last_pose_label; /* of a stream's frames */
 } Source;
 
@@ -34,6 +34,8 @@ bool source_is_recording(const char *path);
 
 /* It borrows the choices. Call source_close whatever the result. */
 bool source_open(Source *source, const SourceChoices *choices, Notes *notes, Error *error);
+/* True if --frames and --shard choose the frame that has this place among all. */
+bool source_chooses(const Source *source, size_t index);
 /* Points `*frame` at the next chosen frame in `recording`. It waits for a stream until `*stop`. */
 NextResult source_next(Source *source, const atomic_bool *stop, FrameInfo **frame, Error *error);
 /* Matches the frames in `recording` with their other files. Call it for each frame of a stream. */

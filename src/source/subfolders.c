@@ -7,8 +7,7 @@
     "img|imgs|frames|photos|pictures|jpegimages|rgbs|colors|colours|gray|grey"
 /* No folder with one of these anywhere in its name is guessed to hold frames. */
 #define OTHER_KINDS                                                                                \
-    "mask|label|annot|conf|seg|normal|infra|irim|thermal|dispar|flow|calib|plot|overlay|colormap|" \
-    "coloris|coloriz"
+    "mask|label|annot|conf|seg|normal|infra|irim|dispar|flow|calib|plot|coloris|coloriz"
 #define NAME_BOTH "name that folder after the depth's, as in rgbd2ply DEPTH-DIR COLOR-DIR"
 
 static bool fail_either(const Entry *first, const Entry *second, Error *error)
@@ -67,7 +66,7 @@ static bool look_into(const Gathering *gathering, const Entry *subfolder, Conten
                error->kind == ERROR_INPUT) &&
               gather_flat(&inner, &all, error);
     *contents =
-        (Contents){trial.depths.count &&
+        (Contents){trial.depths.count && !entry_is_table(trial.depths.items) &&
                        (entry_probe(trial.depths.items) == LOOKS_LIKE_DEPTH ||
                         (gathering->choices->depth_may_be_picture && is_called_depth(subfolder))),
                    inner.colors.count > 0};
@@ -175,7 +174,7 @@ static bool may_be_color(const Entry *entry, const Contents *contents)
     const char *name = path_name(entry->path);
     /* BOP's grey pictures may have 16 bits. */
     return (!contents->holds_depth || words_match(name, "gray|grey")) &&
-           !subfolder_is_of_other_kind(entry) && !image_has_our_tag(contents->first_picture);
+           !subfolder_is_of_other_kind(entry) && image_tag_of(contents->first_picture) == TAG_NONE;
 }
 
 static void tell_of_pictures(const Entry *entry, const Contents *contents, Notes *notes)

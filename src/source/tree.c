@@ -112,7 +112,8 @@ static Verdict judge_files(const Walk *walk, const Visit *visit)
     const Entry *first = trial->depths.items;
     bool is_named = first && first->words & WORD_DEPTH;
     CloudFile cloud;
-    if (!first || (words_match_suffix(first->path, "npy") && cloud_inspect(first->path, &cloud)))
+    if (!first || (words_match_suffix(first->path, "npy") && cloud_inspect(first->path, &cloud)) ||
+        entry_is_table(first))
         return IS_NONE;
     if (!walk->choices->depth_may_be_picture && entry_probe(first) == LOOKS_LIKE_PICTURE)
         return is_named && !visit->is_in_recording ? IS_DOUBTFUL : IS_NONE;
@@ -205,8 +206,9 @@ static bool visit_entries(Walk *walk, Visit *visit, const SourceChoices *own, Er
             ok = ok && add_container(walk->tree, entry->path, visit->name, recordings == 1, error);
         else if (entry->is_folder && may_enter(visit, own, entry->path))
             ok = ok && visit_subfolder(walk, visit, entry, error);
-        else if (!entry->is_folder && !*path_suffix(entry->path) && !path_exists(entry->path))
-            ok = ok && pass_over(walk, entry->path, error); /* perhaps a disk is not mounted */
+        else if (entry->is_dangling && !*path_suffix(entry->path) && !visit->is_recording)
+            ok = ok && add_container(walk->tree, entry->path, visit->name, false,
+                                     error); /* it will fail */
     }
     parts_free(&listed);
     return ok;
@@ -256,7 +258,7 @@ bool tree_find(Tree *tree, const SourceChoices *choices, const char *output, Not
     }
     if (walk.passed_over)
         notes_add(notes, NOTE_WARNING,
-                  "folders and links that are not taken for recordings: %zu, such as %s; to "
+                  "folders that are not taken for recordings: %zu, such as %s; to "
                   "convert one, name it alone",
                   walk.passed_over, walk.first_passed_over);
     return tree->count > 0 || fail(error,

@@ -21,7 +21,7 @@ enum { HEADER_SIZE = 501 };
 typedef struct {
     Recording *recording;
     const SearchFolder *folder;
-    const char *preset; /* NULL until something names the sequence */
+    unsigned stated;    /* as in SourceChoices */
     Entries columns[2]; /* an association file's columns; with rgb.txt, [1] holds its images */
 } Lists;
 
@@ -55,19 +55,23 @@ static const char *preset_of_folder(const SearchFolder *folder)
     return preset;
 }
 
-const char *tum_preset_beside(const char *folder)
-{
-    char header[HEADER_SIZE];
-    Error ignored;
-    Path list;
-    bool has_list = path_join(&list, folder, DEPTH_LIST, &ignored) &&
-                    file_peek(list.text, header, sizeof header) > 0;
-    return has_list ? preset_named_in(header) : NULL;
-}
-
 static bool is_called_associations(const Entry *entry)
 {
     return strcasestr(path_name(entry->path), "assoc") && words_match_suffix(entry->path, "txt");
+}
+
+/* The preset for the sequence that the header of one of the folder's lists names, or NULL. */
+static const char *preset_in_lists(const SearchFolder *folder)
+{
+    const char *preset = NULL;
+    char header[HEADER_SIZE];
+    FOR_EACH_ENTRY (entry, &folder->entries)
+        if (!preset &&
+            (words_match(path_name(entry->path), DEPTH_LIST "|" COLOR_LIST) ||
+             is_called_associations(entry)) &&
+            file_peek(entry->path, header, sizeof header) > 0)
+            preset = preset_named_in(header);
+    return preset;
 }
 
 /* Scripts that found no pairs leave an empty file, or one of comments. */
@@ -95,18 +99,15 @@ bool tum_has_lists(const SearchFolder *folder, Notes *notes)
     return has_lists;
 }
 
-static void imply_preset(Recording *recording, const SearchFolder *folder, const char *preset)
+void tum_imply_camera(Recording *recording, const SearchFolder *folder)
 {
+    if (!tum_has_lists(folder, &(Notes){0}))
+        return;
+    const char *preset = preset_in_lists(folder);
     preset = preset ? preset : preset_of_folder(folder);
     recording->layout_calibration = preset_calibration(preset_named(preset ? preset : "tum"));
     if (!preset)
-        recording->layout_calibration.scale_origin = SCALE_FROM_LAYOUT;
-}
-
-void tum_imply_camera(Recording *recording, const SearchFolder *folder)
-{
-    if (tum_has_lists(folder, &(Notes){0}))
-        imply_preset(recording, folder, tum_preset_beside(folder->path));
+        recording->layout_calibration.scale_origin = SCALE_ASSUMED;
 }
 
 static bool add_row(Lists *lists, const Text *text, const Row *row, Entries *columns,
@@ -121,6 +122,8 @@ static bool add_row(Lists *lists, const Text *text, const Row *row, Entries *col
             *slash = '/';
         Entry entry;
         if (!entry_make(&entry, lists->folder->path, name, &lists->recording->strings, error) ||
+            !recording_check_path(lists->folder->path, entry.path, text->label, lists->stated,
+                                  error) ||
             !row_numbers(text, row, 2 * i, 1, &entry.time, error))
             return false;
         if (!isfinite(entry.time))
@@ -134,10 +137,6 @@ static bool add_row(Lists *lists, const Text *text, const Row *row, Entries *col
 
 static bool read_rows(Lists *lists, Text *text, Entries *columns, int column_count, Error *error)
 {
-    char header[HEADER_SIZE];
-    snprintf(header, sizeof header, "%.*s", HEADER_SIZE - 1, text->rest);
-    if (!lists->preset)
-        lists->preset = preset_named_in(header);
     for (Row row; text_next_row(text, &row, error);) {
         if (row.count == 0)
             return columns->count > 0 ||
@@ -209,12 +208,12 @@ static bool read_any(Lists *lists, double max_time_diff, Notes *notes, Error *er
            pair_images(lists->recording, &lists->columns[1], max_time_diff, notes, error);
 }
 
-bool tum_read_lists(Recording *recording, const SearchFolder *folder, double max_time_diff,
+bool tum_read_lists(Recording *recording, const SearchFolder *folder, const SourceChoices *choices,
                     Notes *notes, Error *error)
 {
-    Lists lists = {.recording = recording, .folder = folder};
-    bool ok = read_any(&lists, max_time_diff, notes, error);
-    imply_preset(recording, folder, lists.preset);
+    Lists lists = {.recording = recording, .folder = folder, .stated = choices->stated};
+    bool ok = read_any(&lists, choices->max_time_diff, notes, error);
+    tum_imply_camera(recording, folder);
     entries_free(&lists.columns[0]);
     entries_free(&lists.columns[1]);
     return ok;

@@ -1,16 +1,14 @@
 /* The timestamped lists of TUM RGB-D and ICL-NUIM: depth.txt, rgb.txt and association files. */
 #pragma once
 
-#include "source/recording.h"
+#include "source/kind.h"
 
 /* An association file that lists nothing does not count, and gets a note. */
 bool tum_has_lists(const SearchFolder *folder, Notes *notes);
 /* For frames that were found without the folder's lists: sets layout_calibration by their header.
  */
 void tum_imply_camera(Recording *recording, const SearchFolder *folder);
-/* The preset for the sequence named in the header of the folder's depth.txt, or NULL. */
-const char *tum_preset_beside(const char *folder);
 
 /* Adds the frames, and sets layout_calibration from a list's header or the folder's name. */
-bool tum_read_lists(Recording *recording, const SearchFolder *folder, double max_time_diff,
+bool tum_read_lists(Recording *recording, const SearchFolder *folder, const SourceChoices *choices,
                     Notes *notes, Error *error);

@@ -158,12 +158,9 @@ static bool locate(Tracker *tracker, Frame *frame, Error *reason)
     if (slot->survey.surface >= SURFACE_MIN * own->width * own->height)
         return tracker->keys.count == 0 || find_pose(tracker, frame) ||
                fail(reason, "%s: it fits no view seen so far", name);
-    float reach = readings_cut_at(frame, tracker->volume.voxel_size);
-    return reach > 0 ? fail(reason,
-                            "%s: it has too little depth within %.3g m to track, and farther depth "
-                            "needs a lower --stride, or --fuse with a --voxel above %g",
-                            name, reach, tracker->volume.voxel_size)
-                     : fail(reason, "%s: it has too little depth to track", name);
+    if (!reach_check(frame, slot->readings.reach, tracker->volume.voxel_size, reason))
+        return error_prefix(reason, "%s: ", name);
+    return fail(reason, "%s: it has too little depth to track", name);
 }
 
 bool tracker_locate(Tracker *tracker, Frame *frame, Error *error)

@@ -89,18 +89,6 @@ static bool read_body(const char *body, CloudFile *file, Bytes *storage, Error *
     return true;
 }
 
-/*
- * Release 1.0.0 did not record a cloud's axes. A point with negative z would be behind the camera,
- * so such a cloud is not in the camera's axes and is left as it is.
- */
-static Transform upright_of(const CloudFile *file)
-{
-    for (size_t i = 0; !file->provenance.is_known && i < file->cloud.point_count; i++)
-        if (cloud_point(&file->cloud, i).position[2] < 0)
-            return transform_identity();
-    return file->provenance.upright;
-}
-
 /* A fused mesh has no point outside its faces. A frame's mesh has, and shows them in a viewer. */
 static bool faces_hold_all_points(const Cloud *cloud, bool *holds_all, Error *error)
 {
@@ -159,19 +147,19 @@ static bool write_upright(const CloudFile *file, const char *path, TempFiles *te
                         .normals = true,
                         .labels = file->style.labels,
                         .mesh = file->style.mesh};
-    Transform upright = upright_of(file);
+    Transform upright = file->provenance.upright;
     CloudWriter writer;
     bool ok = writer_open(&writer, path, &style, temp_files, error) &&
               writer_begin_for_viewer(&writer, cloud, &upright, error) &&
               (file->style.normals ? writer_add(&writer, cloud, error)
                                    : add_with_shading(&writer, cloud, &upright, error)) &&
-              writer_commit(&writer, &file->provenance, error);
+              writer_finish(&writer, &file->provenance, error) && writer_commit(&writer, error);
     writer_close(&writer);
     return ok;
 }
 
 static bool copy_content(const char *content, size_t size, const char *path, TempFiles *temp_files,
-                         Notes *notes, Error *error)
+                         Error *error)
 {
     CloudFile file;
     if (!cloud_parse_header(content, size, &file) || file.style.format != &ply_format)
@@ -188,8 +176,8 @@ static bool copy_content(const char *content, size_t size, const char *path, Tem
                          : our_size == file.min_size;
     size_t end = file.style.ascii ? file.header_size : (size_t)file.min_size;
     if (memmem(content + end, size - end, "end_header", strlen("end_header")))
-        notes_add(notes, NOTE_WARNING,
-                  "more than one cloud came, and only the first is shown; --merge joins frames");
+        return fail(error, "standard input: more than one cloud came; pipe in one, or join the "
+                           "frames with --merge");
     if (!file.is_ours || !has_our_layout)
         return output_save(path, content, size, temp_files, error);
 
@@ -200,7 +188,7 @@ static bool copy_content(const char *content, size_t size, const char *path, Tem
     return ok;
 }
 
-bool piped_copy_for_viewer(const char *path, TempFiles *temp_files, Notes *notes, Error *error)
+bool piped_copy_for_viewer(const char *path, TempFiles *temp_files, Error *error)
 {
     Output spool;
     size_t size = 0;
@@ -208,7 +196,7 @@ bool piped_copy_for_viewer(const char *path, TempFiles *temp_files, Notes *notes
     char *content =
         ok ? mmap(NULL, size + 1, PROT_READ, MAP_PRIVATE, spool.descriptor, 0) : MAP_FAILED;
     ok = ok && (content != MAP_FAILED || fail_memory(error)) &&
-         copy_content(content, size, path, temp_files, notes, error);
+         copy_content(content, size, path, temp_files, error);
     if (content != MAP_FAILED)
         munmap(content, size + 1);
     output_close(&spool);

@@ -1,8 +1,8 @@
 /* Turns a PLY on standard input into the copy that --view would have shown. */
 #pragma once
 
-#include "base/notes.h"
+#include "base/error.h"
 #include "base/temp_files.h"
 
 /* Writes it to `path` upright and with normals. Another program's PLY is saved as it is. */
-bool piped_copy_for_viewer(const char *path, TempFiles *temp_files, Notes *notes, Error *error);
+bool piped_copy_for_viewer(const char *path, TempFiles *temp_files, Error *error);

@@ -41,12 +41,12 @@ static void draw_shapes(DeviceQueue *queue, Canvas *canvas, const PreviewSample 
                                BUFFER(pass ? &canvas->sums : NULL), ARG(*view)));
 }
 
-bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Viewpoints *viewpoints,
+bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Provenance *provenance,
                   const PreviewChoices *choices, Bytes *png, Error *error)
 {
     if (sample->count == 0 && sample->has_overflow)
         return fail(error, "no finite point to preview; check the depth scale and the poses");
-    Transform turn = framing_turn(viewpoints, choices->yaw, choices->pitch);
+    Transform turn = framing_turn(&provenance->viewpoints, choices->yaw, choices->pitch);
     for (Splat *point = sample->points; point < sample->points + sample->count; point++) {
         transform_apply(&turn, point->position, 1, point->position);
         transform_apply(&turn, point->normal, 0, point->normal);
@@ -75,7 +75,10 @@ bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Viewpoints *v
     bool ok = queue_finish(queue, error);
     if (!ok && (error->out_of_memory || error->kind == ERROR_INPUT))
         error_prefix(error, "--preview-size %zux%zu: ", width, height);
-    ok = ok && image_encode_png(pixels, choices->width, choices->height, view.channels, png, error);
+    ok = ok &&
+         image_encode_png(pixels, choices->width, choices->height, view.channels,
+                          provenance->is_partial || provenance->is_shard ? TAG_PARTIAL : TAG_OURS,
+                          png, error);
     FREE_BUFFERS(&canvas.splats, &canvas.faces, &canvas.depths, &canvas.sums, &canvas.pixels);
     return ok;
 }

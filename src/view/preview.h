@@ -1,7 +1,7 @@
 /* --preview: a picture of a cloud or a mesh, drawn on the device. */
 #pragma once
 
-#include "cloud/viewpoints.h"
+#include "cloud/provenance.h"
 #include "device/queue.h"
 #include "view/preview_sample.h"
 
@@ -16,5 +16,5 @@ typedef struct {
 } PreviewChoices;
 
 /* Fills `png` with a PNG file. It moves and reorders the sample's points. */
-bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Viewpoints *viewpoints,
+bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Provenance *provenance,
                   const PreviewChoices *choices, Bytes *png, Error *error);

@@ -76,7 +76,7 @@ static bool open_device(Server *server)
         server->has_tried = true;
         /* The drivers may be named by paths that start from the first call's folder. */
         server->is_open = context_open(&server->context, settings->device_choice,
-                                       settings->temp_files, &server->welcome.notes, &ignored) &&
+                                       &server->welcome.notes, &ignored) &&
                           chdir("/") == 0;
         server->welcome.device = server->context.device;
         server->welcome.traits = server->context.traits;

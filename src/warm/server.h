@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "base/temp_files.h"
 #include "warm/address.h"
 
 /* It borrows all of it, except that it closes the connection. */
@@ -14,7 +13,6 @@ typedef struct {
     int first_call; /* a connection that did not come through the socket */
     int device_choice;
     const char *scratch; /* the drivers' folder, without which they cannot build; or NULL */
-    TempFiles *temp_files;
 } ServerSettings;
 
 /*

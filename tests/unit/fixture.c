@@ -19,7 +19,7 @@ int fixture_open(void **state)
                  : strcmp(name, "cpu") == 0 ? DEVICE_CPU
                                             : DEVICE_AUTO;
     drivers_prepare(&temp_files, &scratch);
-    if (!context_open(&context, choice, &temp_files, &(Notes){0}, &error) ||
+    if (!context_open(&context, choice, &(Notes){0}, &error) ||
         !queue_open(&test_queue, &context, NULL, &error)) {
         print_error("%s\n", error.message);
         return -1;

@@ -1,0 +1,56 @@
+#include "frame/depth_sample.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/number.h"
+#include "cloud/cloud.h"
+#include "frame/params.h"
+
+size_t depth_sample_step(const Image *depth, size_t count)
+{
+    size_t step = image_pixel_count(depth) / count + 1;
+    while (number_gcd((double)step, depth->width) != 1)
+        step++;
+    return step;
+}
+
+double depth_at(const Image *depth, const DepthParams *params, size_t pixel)
+{
+    bool is_float = depth->type == SAMPLE_F32;
+    unsigned stored = is_float ? 1 : image_sample(depth, pixel);
+    if (params->storage == STORED_ROTATED)
+        stored = (stored >> 3 | stored << 13) & UINT16_MAX;
+    double value = is_float ? float_at(depth->pixels.data, pixel) : (double)stored;
+    double z =
+        params->storage == STORED_DISPARITY
+            ? (value < params->limit ? params->gain / (params->limit - value + params->margin) : 0)
+        : params->storage == STORED_INVERSE ? params->units_per_metre / value
+        : stored == UINT16_MAX              ? 0
+                                            : value / params->units_per_metre;
+    return z > 0 && z < 1e18 ? z : 0;
+}
+
+void depth_sample_take(DepthSample *sample, const Image *depth, const Rig *rig,
+                       const Processing *processing, const Image *mask)
+{
+    enum { DENSER = 16 };
+    DepthParams params = depth_params(rig);
+    size_t pixels = image_pixel_count(depth);
+    sample->count = 0;
+    /* Sparse depth is sampled again, more densely. */
+    for (size_t tried = DEPTH_SAMPLE_SIZE;
+         sample->count < DEPTH_SAMPLE_MAX / DENSER && tried < pixels * DENSER + DEPTH_SAMPLE_MAX;
+         tried *= DENSER) {
+        size_t step = depth_sample_step(depth, tried);
+        sample->count = 0;
+        for (size_t i = 0; i < pixels && sample->count < DEPTH_SAMPLE_MAX; i += step) {
+            double z = depth_at(depth, &params, i);
+            if (z > 0 &&
+                (!processing || (z >= processing->min_depth && z <= processing->max_depth)) &&
+                (!processing || !mask || image_sample(mask, i) >= (unsigned)processing->mask_min))
+                sample->metres[sample->count++] = z;
+        }
+    }
+    qsort(sample->metres, sample->count, sizeof(double), numbers_compare);
+}

@@ -1,0 +1,295 @@
+#include "frame/unit_check.h"
+
+#include <math.h>
+
+#include "frame/depth_sample.h"
+#include "image/roles.h"
+
+/* "Near" and "far" ignore a chosen tenth at each end, so that stray pixels do not decide. */
+#define NEAR_QUANTILE 0.1
+#define FAR_QUANTILE 0.9
+
+/* In metres. A Kinect reads from about 0.4 to 10, and most indoor frames have something within 3.
+ */
+#define KINECT_NEAREST 0.35
+#define KINECT_RANGE 10.0
+#define ROOM_NEAR 3.0
+#define ROOM_FAR 6.0
+/* A frame almost wholly beyond or within these is suspect from any camera. */
+#define TOO_FAR 20.0
+#define TOO_NEAR 0.1
+/* Floats from here on are likelier millimetres than metres, even where metres are the rule. */
+#define FLOATS_TOO_FAR 200.0
+
+/* Stored units per millimetre in SUN RGB-D and in TUM. */
+enum { SUN_STEP = 8, TUM_STEP = 5 };
+
+/*
+ * A camera that triangulates resolves depth in steps of c z^2. For a Kinect c is 0.00285 a metre
+ * (Khoshelham and Elberink 2012). A unit that makes the scene k times too large makes c k times too
+ * small, so steps of about half a Kinect's or more vouch for millimetres.
+ */
+#define KINECT_STEP 0.00285
+#define VOUCHING_STEP (0.45 * KINECT_STEP)
+#define STEP_TOLERANCE 0.3
+
+/* Raw disparity has 11 bits, all set for no reading. Depth is infinite from about 1090 on. */
+enum { DISPARITY_LIMIT = 1100, DISPARITY_NO_READING = 2047 };
+
+/* Fewer different values than this are a synthetic scene's, and show no pattern. */
+enum { LEVELS_MIN = 16 };
+
+typedef struct {
+    double near, middle, far;
+} Range;
+
+/* How many readings share the greatest depth, if that is out of range and the others vary; else 0.
+ */
+static size_t count_far_value(const DepthSample *sample)
+{
+    enum { COUNT_MIN = 4 };
+    size_t rest = sample->count, levels = 0;
+    while (rest > 0 && sample->metres[rest - 1] == sample->metres[sample->count - 1])
+        rest--;
+    for (size_t i = 1; i < rest; i++)
+        levels += sample->metres[i] != sample->metres[i - 1];
+    size_t shared = sample->count - rest;
+    return levels >= LEVELS_MIN && shared >= COUNT_MIN && sample->metres[rest] >= KINECT_RANGE
+               ? shared
+               : 0;
+}
+
+/* A few such pixels are a sensor's own false readings, which a cloud shows as they are. */
+void unit_check_far_value(const DepthSample *sample, const char *label, Notes *notes)
+{
+    enum { ONE_IN = 20 };
+    size_t shared = count_far_value(sample);
+    if (shared * ONE_IN > sample->count)
+        notes_doubt(notes, 0,
+                    "%s: about %.0f%% of the pixels share one far value, %g m, as if it stood for "
+                    "no reading; cut it off with --max-depth",
+                    label, 100.0 * (double)shared / (double)sample->count,
+                    sample->metres[sample->count - 1]);
+}
+
+/* False if the image has no reading. */
+static bool find_range(const Image *depth, const Rig *rig, Range *range)
+{
+    DepthSample sample;
+    depth_sample_take(&sample, depth, rig, NULL, NULL);
+    sample.count -= count_far_value(&sample);
+    if (sample.count)
+        *range = (Range){depth_sample_quantile(&sample, NEAR_QUANTILE),
+                         depth_sample_quantile(&sample, 0.5),
+                         depth_sample_quantile(&sample, FAR_QUANTILE)};
+    return sample.count > 0;
+}
+
+static unsigned swapped(unsigned value)
+{
+    return (value >> 8 | value << 8) & UINT16_MAX;
+}
+
+/* Every value is small, or else 2047, which depth in millimetres seldom is. A few may be damaged.
+ */
+static bool is_disparity(const Image *depth, bool is_swapped)
+{
+    size_t pixels = image_pixel_count(depth), zeros = 0, marks = 0, others = 0;
+    for (size_t i = 0; i < pixels && others <= pixels / 1000; i++) {
+        unsigned value = is_swapped ? swapped(image_sample(depth, i)) : image_sample(depth, i);
+        zeros += value == 0;
+        marks += value == DISPARITY_NO_READING;
+        others += value > DISPARITY_NO_READING ||
+                  (value >= DISPARITY_LIMIT && value < DISPARITY_NO_READING);
+    }
+    return others <= pixels / 1000 && marks > zeros && marks > pixels / 200 && marks < pixels;
+}
+
+/* Which values a 16-bit image holds. */
+typedef struct {
+    bool has[UINT16_MAX + 1];
+} Levels;
+
+static void find_levels(const Image *depth, Levels *levels)
+{
+    *levels = (Levels){0};
+    for (size_t i = 0, pixels = image_pixel_count(depth); i < pixels; i++)
+        levels->has[image_sample(depth, i)] = true;
+    levels->has[0] = levels->has[UINT16_MAX] = false;
+}
+
+static bool has_multiples_of_8(const Image *depth)
+{
+    size_t readings = 0, multiples = 0, step = depth_sample_step(depth, DEPTH_SAMPLE_SIZE);
+    for (size_t i = 0; i < image_pixel_count(depth); i += step) {
+        unsigned value = image_sample(depth, i);
+        readings += value != 0;
+        multiples += value % SUN_STEP == 0 && value % (SUN_STEP * TUM_STEP) != 0;
+    }
+    return 2 * multiples > readings; /* 80% of SUN's, 10% of millimetres and none of TUM's */
+}
+
+/*
+ * SUN RGB-D keeps depth from 8.192 m on in the low bits, so those are set only where the scene also
+ * comes near that far. The Kinect SDK keeps a player's number there.
+ */
+static bool low_bits_suit_sun(const Levels *levels, size_t *count)
+{
+    enum { NEARLY_8_M = 7000 * SUN_STEP };
+    unsigned low_bits = 0;
+    bool nears_8_m = false;
+    for (unsigned value = 1; value < UINT16_MAX; value++) {
+        *count += levels->has[value];
+        low_bits |= levels->has[value] ? value % SUN_STEP : 0;
+        nears_8_m |= levels->has[value] && value % SUN_STEP == 0 && value >= NEARLY_8_M;
+    }
+    return low_bits == 0 || (low_bits == 1 && nears_8_m);
+}
+
+/* The c of the steps between levels, from `near` to `far` metres as millimetres; NaN if too few. */
+static double step_between(const Levels *levels, double near, double far)
+{
+    unsigned first = (unsigned)lround(1000 * near), last = (unsigned)lround(1000 * far), count = 0;
+    for (unsigned value = first + 1; value <= last && value < UINT16_MAX; value++)
+        count += levels->has[value];
+    return count >= LEVELS_MIN / 4 ? (1 / near - 1 / far) / count : NAN;
+}
+
+static bool has_steps_of_tum(const Levels *levels, Range range)
+{
+    double steps[] = {step_between(levels, range.near, range.middle),
+                      step_between(levels, range.middle, range.far)};
+    return fabs(steps[0] * TUM_STEP / KINECT_STEP - 1) < STEP_TOLERANCE &&
+           fabs(steps[1] * TUM_STEP / KINECT_STEP - 1) < STEP_TOLERANCE;
+}
+
+static void doubt_unit(const Image *depth, const Rig *rig, Range range, const char *remedy,
+                       Notes *notes)
+{
+    notes_doubt(notes, 0,
+                "%s: nothing states its unit, and at %g a metre most of the depth would lie from "
+                "%.3g to %.3g m; %s",
+                depth->label, rig->depth_scale, range.near, range.far, remedy);
+}
+
+static void use_encoding(Image *depth, Rig *rig, DepthEncoding encoding, Notes *notes)
+{
+    rig->encoding = encoding;
+    if (encoding == ENCODING_DISPARITY)
+        image_fix_disparity_order(depth, false);
+    if (encoding != ENCODING_LINEAR)
+        notes_add(notes, NOTE_INFO, "the values are %s, and are read as --depth-encoding %s",
+                  encoding == ENCODING_SUN ? "8 times millimetres" : "a Kinect's raw disparity",
+                  encoding == ENCODING_SUN ? "sun" : "disparity");
+}
+
+#define GIVE_SCALE                                                                                 \
+    "give --depth-scale (1000 for millimetres, 5000 for TUM and ICL-NUIM) or --depth-encoding"
+
+/* For integers that are taken as millimetres. With something near, no other usual unit would fit.
+ */
+static bool is_too_far(const Image *depth, const Rig *rig, Range range)
+{
+    Levels levels;
+    if (range.near < TUM_STEP * KINECT_NEAREST || range.near > TOO_FAR || depth->type != SAMPLE_U16)
+        return range.near > TOO_FAR;
+    bool is_far = range.far > KINECT_RANGE || (range.near > ROOM_NEAR && range.far > ROOM_FAR);
+    if (!is_far && !rig->camera_assumed)
+        return false;
+    find_levels(depth, &levels);
+    if (rig->camera_assumed && (range.far > KINECT_RANGE || has_steps_of_tum(&levels, range)))
+        return true;
+    return is_far && step_between(&levels, range.near, range.far) < VOUCHING_STEP;
+}
+
+static void judge_millimetres(Image *depth, Rig *rig, Range range, bool may_choose, Notes *notes)
+{
+    may_choose &= depth->type == SAMPLE_U16;
+    if (may_choose &&
+        (is_disparity(depth, false) || (depth->format == IMAGE_PNM && is_disparity(depth, true)))) {
+        use_encoding(depth, rig, ENCODING_DISPARITY, notes);
+        return;
+    }
+    bool is_wrong = range.far < TOO_NEAR || is_too_far(depth, rig, range);
+    if (may_choose && has_multiples_of_8(depth)) {
+        Levels levels;
+        size_t count = 0;
+        find_levels(depth, &levels);
+        bool suits = low_bits_suit_sun(&levels, &count);
+        if (suits && range.near > SUN_STEP * KINECT_NEAREST && count > 1 &&
+            (is_wrong || count >= LEVELS_MIN)) {
+            use_encoding(depth, rig, ENCODING_SUN, notes);
+            return;
+        }
+    }
+    if (is_wrong)
+        doubt_unit(depth, rig, range, GIVE_SCALE, notes);
+}
+
+static void judge_floats(const Image *depth, Rig *rig, Range range, Notes *notes)
+{
+    double scale = rig->integer_scale;
+    if (scale > 1 && range.near > FLOATS_TOO_FAR && range.near < TOO_FAR * scale) {
+        rig->depth_scale = scale;
+        notes_add(notes, NOTE_INFO,
+                  "the floats are too large for metres, so the calibration's %g a metre applies",
+                  scale);
+    } else if (range.far < TOO_NEAR ||
+               range.near > (rig->is_metres_by_ros ? FLOATS_TOO_FAR : TOO_FAR)) {
+        doubt_unit(depth, rig, range, "give --depth-scale (1 for metres, 1000 for millimetres)",
+                   notes);
+    }
+}
+
+static void use_known(Image *depth, Rig *rig, UnitReading known, Range range, Notes *notes)
+{
+    rig->depth_scale = known.depth_scale;
+    if (known.encoding == ENCODING_SUN) {
+        Levels levels;
+        find_levels(depth, &levels);
+        if (!low_bits_suit_sun(&levels, &(size_t){0}))
+            doubt_unit(depth, rig, range, GIVE_SCALE, notes);
+    }
+    use_encoding(depth, rig, known.encoding, notes);
+}
+
+UnitVerdict unit_check(Image *depth, Rig *rig, UnitReading known, const CameraChoices *choices,
+                       Notes *notes)
+{
+    Range range;
+    bool is_float = image_holds_floats(depth);
+    /* The other frames speak only for images of their own kind. */
+    known.is_known &= is_float
+                          ? known.encoding == ENCODING_LINEAR &&
+                                (known.depth_scale == 1 || known.depth_scale == rig->integer_scale)
+                          : known.depth_scale == rig->depth_scale && depth->type == SAMPLE_U16;
+    if (rig->scale_assumed && known.is_known && known.encoding == ENCODING_LINEAR) {
+        rig->depth_scale = known.depth_scale;
+        return UNIT_IS_JUDGED;
+    }
+    if (!find_range(depth, rig, &range))
+        return UNIT_IS_UNSEEN;
+    if (!rig->scale_assumed || choices->stated & STATED_AS_GIVEN) {
+        if (range.near > TOO_FAR || range.far < TOO_NEAR)
+            notes_add(notes, NOTE_WARNING_ONCE,
+                      "%s: at %g units a metre, as given, half of the depth is %s %.3g m",
+                      depth->label, rig->depth_scale, range.far < TOO_NEAR ? "within" : "beyond",
+                      range.middle);
+        return UNIT_IS_PLAIN;
+    }
+    if (known.is_known) {
+        use_known(depth, rig, known, range, notes);
+    } else if (is_float) {
+        judge_floats(depth, rig, range, notes);
+    } else if (rig->depth_scale == 1000) {
+        judge_millimetres(depth, rig, range, !choices->calibration.encoding, notes);
+        return rig->encoding == ENCODING_LINEAR && range.near < TUM_STEP * KINECT_NEAREST &&
+                       range.far > 0.001 * DISPARITY_LIMIT
+                   ? UNIT_IS_PLAIN
+                   : UNIT_IS_JUDGED;
+    } else if (range.near < KINECT_NEAREST || range.far * TUM_STEP < ROOM_FAR) {
+        /* Lists like TUM's suggest its unit, but these values would suit millimetres too. */
+        doubt_unit(depth, rig, range, GIVE_SCALE, notes);
+    }
+    return UNIT_IS_JUDGED;
+}

@@ -1,0 +1,21 @@
+/* Tests an assumed depth unit against the values. A stated unit is never overruled. */
+#pragma once
+
+#include "camera/rig.h"
+#include "frame/depth_sample.h"
+#include "source/frame_info.h"
+
+typedef enum {
+    UNIT_IS_UNSEEN, /* the image has no reading */
+    UNIT_IS_JUDGED,
+    UNIT_IS_PLAIN /* it is stated, or no other usual unit could fit */
+} UnitVerdict;
+
+/*
+ * If the values show another encoding, the rig gets that. If they only contradict the assumed
+ * unit, there is a doubt. `known` is what the recording's other frames have shown, if anything.
+ */
+UnitVerdict unit_check(Image *depth, Rig *rig, UnitReading known, const CameraChoices *choices,
+                       Notes *notes);
+/* Adds a doubt if much of an image has one large value, as if that stood for no reading. */
+void unit_check_far_value(const DepthSample *sample, const char *label, Notes *notes);

@@ -1,0 +1,69 @@
+#include "run/partial.h"
+
+#include "base/output.h"
+#include "cloud/inspect.h"
+#include "pose/write.h"
+
+/* Below one in so many, the other frames mostly cover what those without a pose saw. */
+enum { UNPLACED_ONE_IN = 10 };
+
+void partial_judge(const Plan *plan, Summary *summary)
+{
+    const FrameSelection *chosen = &plan->settings->source.frames;
+    const size_t *frames = summary->frames;
+    size_t with_depth = frames[FRAME_CONVERTED] + frames[FRAME_EMPTIED] + frames[FRAME_EXISTS] +
+                        summary->unplaced_frames;
+    summary->lacks_many_poses = UNPLACED_ONE_IN * summary->unplaced_frames > with_depth;
+    Provenance *provenance = &summary->totals.provenance;
+    provenance->is_partial =
+        frames[FRAME_FAILED] > 0 || summary->lacks_many_poses || plan_has_damage(plan);
+    provenance->is_shard = chosen->shard_count > 1;
+    provenance->shard = chosen->shard;
+}
+
+/* A shard's merge is complete as that shard's, so only the same shard may make it again. */
+static bool must_keep_cloud(const char *path, const Provenance *made)
+{
+    CloudFile file;
+    if (!output_replaces_file(path) || !cloud_inspect(path, &file))
+        return false;
+    const Provenance *old = &file.provenance;
+    bool is_whole = file.is_ours ? cloud_is_complete(path, &file) && !old->is_partial : true;
+    return is_whole && (made->is_partial || !old->is_shard || old->shard != made->shard);
+}
+
+/* NULL if every output may be written. */
+static const char *file_to_keep(const OutputChoices *output, const Provenance *made, bool has_merge,
+                                bool has_poses)
+{
+    if (has_merge && must_keep_cloud(output->path, made))
+        return output->path;
+    if (has_merge && output_replaces_file(output->preview) &&
+        image_tag_of(output->preview) == TAG_OURS)
+        return output->preview;
+    if (has_poses && output_replaces_file(output->poses) && pose_file_is_complete(output->poses))
+        return output->poses;
+    return NULL;
+}
+
+bool partial_check_outputs(const OutputChoices *output, const Summary *summary, bool has_merge,
+                           bool has_poses, Error *error)
+{
+    const Provenance *made = &summary->totals.provenance;
+    const char *kept =
+        partial_is_incomplete(made) ? file_to_keep(output, made, has_merge, has_poses) : NULL;
+    if (!kept)
+        return true;
+    error_set(error, ERROR_INPUT, "%s: the old file is kept, as the new one ", kept);
+    if (summary->frames[FRAME_FAILED])
+        error_append(error, "lacks frames that failed (%zu); mend them",
+                     summary->frames[FRAME_FAILED]);
+    else if (summary->lacks_many_poses)
+        error_append(error, "lacks frames that have no pose (%zu); give them one",
+                     summary->unplaced_frames);
+    else if (made->is_partial)
+        error_append(error, "comes from a damaged recording; mend that");
+    else
+        error_append(error, "holds only shard %ld; leave out --shard", made->shard);
+    return error_append(error, ", or write to a new file");
+}

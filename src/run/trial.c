@@ -1,0 +1,89 @@
+#include "run/trial.h"
+
+#include <stdlib.h>
+
+#include "frame/load.h"
+#include "frame/unit_check.h"
+
+/* One odd view, such as one down a corridor, must not speak for a recording. */
+enum { TRIED_MAX = 5 };
+
+typedef struct {
+    int without_camera, with_camera;
+    int against, votes_for[TRIED_MAX];
+    UnitReading readings[TRIED_MAX];
+    bool is_plain; /* a frame leaves no doubt of the default unit */
+    Error camera_error, unit_error;
+} Tally;
+
+static void vote(Tally *tally, UnitReading reading)
+{
+    int at = 0;
+    while (tally->readings[at].is_known && (tally->readings[at].encoding != reading.encoding ||
+                                            tally->readings[at].depth_scale != reading.depth_scale))
+        at++;
+    tally->readings[at] = reading;
+    tally->votes_for[at]++;
+}
+
+/* A frame that cannot be read has no vote. It fails by itself when its turn comes. */
+static void try_frame(Tally *tally, Frame *frame, const LoadChoices *choices)
+{
+    Error error;
+    Calibration found;
+    if (frame->info.problem || frame->info.camera.file ||
+        !frame_calibration(&frame->info, &found, &frame->notes, &error))
+        return;
+    tally->is_plain = !rig_needs_defaults(&found, &choices->cameras);
+    frame->info.color = (EncodedImage){0};
+    if (tally->is_plain || !frame_load_images(frame, choices, &error))
+        return;
+    if (!frame_resolve_rig(frame, &choices->cameras, &error)) {
+        if (tally->without_camera++ == 0)
+            tally->camera_error = error;
+        return;
+    }
+    tally->with_camera++;
+    UnitVerdict verdict =
+        unit_check(&frame->depth, &frame->rig, (UnitReading){0}, &choices->cameras, &frame->notes);
+    tally->is_plain = verdict == UNIT_IS_PLAIN && tally->with_camera == 1;
+    if (!notes_settle(&frame->notes, choices->cameras.stated, &error)) {
+        if (tally->against++ == 0)
+            tally->unit_error = error;
+    } else if (verdict != UNIT_IS_UNSEEN) {
+        vote(tally, (UnitReading){true, frame->rig.encoding, frame->rig.depth_scale});
+    }
+}
+
+static bool conclude(const Tally *tally, Recording *recording, Error *error)
+{
+    int best = 0;
+    for (int i = 1; i < TRIED_MAX; i++)
+        best = tally->votes_for[i] > tally->votes_for[best] ? i : best;
+    bool lacks_camera = tally->without_camera > 0 && tally->with_camera == 0;
+    if (lacks_camera || (tally->against > 0 && tally->against >= tally->votes_for[best])) {
+        *error = lacks_camera ? tally->camera_error : tally->unit_error;
+        return false;
+    }
+    FOR_EACH_FRAME (frame, recording)
+        frame->camera.unit = tally->readings[best];
+    return true;
+}
+
+bool trial_settle_defaults(Source *source, const Settings *settings, Error *error)
+{
+    Recording *recording = &source->recording;
+    size_t tried = recording->count < TRIED_MAX ? recording->count : TRIED_MAX;
+    Tally tally = {0};
+    Frame *frame = calloc(1, sizeof *frame);
+    if (!frame)
+        return fail_memory(error);
+    for (size_t i = 0; i < tried && !tally.is_plain; i++) {
+        frame->info = recording->frames[i * recording->count / tried];
+        frame->notes.count = 0;
+        try_frame(&tally, frame, &settings->load);
+    }
+    frame_free(frame);
+    free(frame);
+    return conclude(&tally, recording, error);
+}

@@ -1,0 +1,58 @@
+#include "scene/witnesses.h"
+
+#include <math.h>
+
+static const ProgramSpec program = {
+    {"scene/blocks", "frame/lens", "scene/readings", "scene/view", "scene/witnesses"},
+    "-DHAS_LENS=1"};
+
+static bool is_due(const Witnesses *witnesses, size_t frame)
+{
+    return frame % ((size_t)1 << witnesses->halvings) == 0;
+}
+
+/* A new place, or that of a frame that is no longer due. WITNESSES_MAX if there is none. */
+static cl_uint find_place(const Witnesses *witnesses)
+{
+    cl_uint place = witnesses->count < WITNESSES_MAX ? witnesses->count : 0;
+    while (place < witnesses->count && is_due(witnesses, witnesses->numbers[place]))
+        place++;
+    return place;
+}
+
+void witnesses_offer(Witnesses *witnesses, const Readings *readings)
+{
+    size_t frame = witnesses->frames++;
+    if (is_due(witnesses, frame) && find_place(witnesses) == WITNESSES_MAX)
+        witnesses->halvings++;
+    if (!is_due(witnesses, frame))
+        return;
+    DeviceQueue *queue = readings->frame->queue;
+    cl_uint place = find_place(witnesses);
+    witnesses->count += place == witnesses->count;
+    witnesses->numbers[place] = frame;
+    witnesses->views[place] = readings->view;
+    if (!readings->frame->rays)
+        witnesses->views[place].lens.valid_radius = INFINITY;
+    buffer_reserve(queue, &witnesses->cells, sizeof(cl_float) * WITNESSES_MAX * WITNESS_CELLS);
+    queue_launch(queue, &program, "keepWitness", grid_per_pixel(WITNESS_SIDE, WITNESS_SIDE),
+                 ARGS(BUFFER(&readings->readings), ARG(readings->view), BUFFER(&witnesses->cells),
+                      ARG(place)));
+}
+
+void witnesses_judge(Witnesses *witnesses, DeviceQueue *queue, DeviceBuffer *vertices, size_t count,
+                     double voxel_size)
+{
+    cl_uint vertex_count = (cl_uint)count;
+    cl_float voxels_per_metre = (cl_float)(1 / voxel_size);
+    buffer_upload(queue, &witnesses->uploaded_views, witnesses->views, sizeof witnesses->views);
+    queue_launch(queue, &program, "askWitnesses", grid_per_pixel(count, 1),
+                 ARGS(BUFFER(&witnesses->cells), BUFFER(&witnesses->uploaded_views),
+                      ARG(witnesses->count), ARG(voxels_per_metre), BUFFER(vertices),
+                      ARG(vertex_count)));
+}
+
+void witnesses_free(Witnesses *witnesses)
+{
+    FREE_BUFFERS(&witnesses->cells, &witnesses->uploaded_views);
+}

@@ -1,0 +1,15 @@
+/* A frame that is named alone or in a list gets the camera and masks that its folder would give. */
+#pragma once
+
+#include "source/kind.h"
+
+/* What is known of the folders that frames came from lately. Empty when zeroed. */
+typedef struct {
+    struct Home *newest;
+    size_t frames; /* so far */
+} Homes;
+
+/* What the frame borrows lasts until it has been reported. An ERROR_INPUT concerns it alone. */
+bool homes_complete(Homes *homes, FrameInfo *frame, const SourceChoices *choices, Notes *notes,
+                    Error *error);
+void homes_free(Homes *homes);

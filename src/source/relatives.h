@@ -1,0 +1,9 @@
+/* Judges by its name whether a calibration that lies above a recording is its camera's. */
+#pragma once
+
+#include <stdbool.h>
+
+/* True if the name says only that it is a calibration, or names depth or a depth camera. */
+bool name_is_of_depth_camera(const char *path);
+/* True if it says that it is a calibration, and names no other kind of camera. */
+bool name_may_be_of_depth_camera(const char *path);
