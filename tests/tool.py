@@ -21,6 +21,7 @@ ROOM = ROOT / "samples" / "room"
 SAMPLE = (ROOM / "frame-0.depth.png", ROOM / "frame-0.color.png")
 DATA = Path(os.environ["RGBD2PLY_DATA"]).resolve() if os.environ.get("RGBD2PLY_DATA") else None
 DEVICE = os.environ.get("RGBD2PLY_DEVICE", "auto")
+KINECT = ("--camera", "kinect")  # for frames of sizes that identify no sensor
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 
 

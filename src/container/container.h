@@ -138,6 +138,7 @@ struct Container {
     const char *calibration_problem; /* NULL, or why the stated one cannot be used */
     Trajectory poses;                /* labelled by the depth images' times */
     int64_t depth_delay;             /* how long after its colour a depth image is taken */
+    int64_t start_offset;            /* the device's clock at the start, which the times include */
     bool is_paired;                  /* a frame's images have the very same time */
     bool lacks_clock;                /* its times only keep the order */
 };

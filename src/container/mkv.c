@@ -43,7 +43,6 @@ typedef struct {
     uint64_t cluster_time;  /* in ticks */
     uint64_t cluster_end;   /* 0 outside a cluster of known size */
     uint64_t cluster_start; /* of its content */
-    int64_t start_offset;   /* the device's clock when the recording began */
     bool is_cut;
 } Reader;
 
@@ -122,7 +121,7 @@ static bool read_attachment(Container *container, ByteView attached, Error *erro
                                               &container->strings, error, "%s", error->message));
 }
 
-static void read_tag(Reader *reader, ByteView tag)
+static void read_tag(Container *container, ByteView tag)
 {
     Cursor children = {tag};
     long value;
@@ -131,10 +130,10 @@ static void read_tag(Reader *reader, ByteView tag)
                   text = view_text(child_of(simple, TAG_STRING));
         if (words_match(name.text, "K4A_DEPTH_DELAY_NS") &&
             number_parse_integer(text.text, INT32_MIN, INT32_MAX, &value))
-            reader->container->depth_delay = value;
+            container->depth_delay = value;
         if (words_match(name.text, "K4A_START_OFFSET_NS") &&
             number_parse_integer(text.text, 0, TIME_MAX, &value))
-            reader->start_offset = value;
+            container->start_offset = value;
     }
 }
 
@@ -168,7 +167,7 @@ static bool read_section(Reader *reader, uint64_t id, ByteView section, Error *e
     while (ok && id == ATTACHMENTS && next_child(&children, ATTACHED_FILE, &child))
         ok = read_attachment(reader->container, child, error);
     while (id == TAGS && next_child(&children, TAG, &child))
-        read_tag(reader, child);
+        read_tag(reader->container, child);
     return ok;
 }
 
@@ -320,7 +319,7 @@ static bool index_mkv(Container *container, Window *file, Error *error)
     FOR_EACH_STREAM (stream, container)
         for (size_t i = 0; stream->messages && i < stream->count; i++)
             stream->messages[i].time =
-                time_of((uint64_t)(stream->messages[i].time + reader.start_offset), 1);
+                time_of((uint64_t)(stream->messages[i].time + container->start_offset), 1);
     return !reader.is_cut || losses_note_cut(container, error);
 }
 

@@ -183,6 +183,20 @@ static bool match_by_position(PoseJoin *poses, const Column *column, bool only_i
     return match_column(poses, "by frame number", column, first, 1 / step, 0) != NULL;
 }
 
+/* Release 1.1.0 saved an Azure Kinect's times without their start offset. The better fit counts. */
+static bool match_own_times(PoseJoin *poses, const Column *times)
+{
+    const OpenContainer *open = poses->recording->captures.containers;
+    double offset = open ? seconds_of(open->container.start_offset) : 0;
+    if (!match_column(poses, "by time", times, 0, 1, 1) ||
+        (offset > 0 && !match_column(poses, "by time", times, offset, 1, 1)))
+        return false;
+    Matching *both = poses->join.matchings;
+    if (offset > 0)
+        both[both[1].matched <= both[0].matched].matched = 0;
+    return true;
+}
+
 /* Our own files call each frame what recording_pose_labels does. */
 static bool match_own_labels(PoseJoin *poses)
 {
@@ -190,8 +204,8 @@ static bool match_own_labels(PoseJoin *poses)
     const Column *labels = recording_pose_labels(poses->recording);
     size_t count = poses->join.frames->count;
     if (labels)
-        return match_column(poses, labels->is_time ? "by time" : "by frame number", labels, 0, 1,
-                            1);
+        return labels->is_time ? match_own_times(poses, labels)
+                               : match_column(poses, "by frame number", labels, 0, 1, 1) != NULL;
     if (trajectory->poses[trajectory->count - 1].label >= (double)count)
         return true;
     Matching *matching = join_add(&poses->join, "in order", NULL, poses->error);
