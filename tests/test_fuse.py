@@ -235,11 +235,71 @@ def test_min_views_keeps_what_enough_frames_saw():
     refused("r", "--fuse", *camera(), "--min-views", 4, "-o", "x.ply", naming="--min-views")
 
 
-@pytest.mark.parametrize("frames, is_kept", [(49, True), (50, False)])
-def test_a_long_recording_drops_what_one_frame_saw(frames, is_kept):
+@pytest.mark.parametrize("frames", [49, 50, 120])
+@pytest.mark.plain_build
+def test_what_one_frame_saw_stays_however_long_the_recording(frames):
+    """The views of the wall hardly overlap."""
     for i in range(frames):
-        save_view(i, np.where(RAYS[..., 0] < 0, 1.003, 0.703 * (i == 7)))
-    assert (fuse().points[:, 2] < 0.9).any() == is_kept
+        save_view(i, 0.503, pose=make_pose((0.5 * i, 0, 0)))
+    width, height = 0.503 * WIDTH / FOCAL, 0.503 * HEIGHT / FOCAL
+    assert area(fuse()) == pytest.approx((0.5 * (frames - 1) + width) * height, 0.04)
+
+
+@pytest.mark.parametrize("frames, ghost", [(6, 0), (6, 5), (150, 149)])
+@pytest.mark.plain_build
+def test_what_other_frames_saw_through_is_dropped_and_counted(frames, ghost, kernel_style):
+    for i in range(frames):
+        save_view(i, np.where((abs(RAYS[..., :2]).max(-1) < 0.1) & (i == ghost), 0.703, 1.203))
+    done = run("r", "--fuse", *camera())
+    assert abs(read_ply(done.stdout).points[:, 2] - 1.203).max() < VOXEL
+    if ghost:  # its square of 14 cm has about 340 triangles
+        assert 250 < int(re.search(r"(\d+) that other frames saw through", done.said)[1]) < 400
+
+
+def test_small_things_that_all_frames_saw_are_kept():
+    ball, box = Sphere((-0.2, 0, 1), 0.035, BLUE), Box((0.1, 0, 1), (0.19, 0.09, 1.09), BLUE)
+    record([ball, box, wall(1.5)], [make_pose((0.01 * i, 0, 0)) for i in range(10)])
+    points = fuse().points
+    assert (np.linalg.norm(points - ball.centre, axis=1) < 0.04).sum() > 30
+    assert (distance_to(box, points) < VOXEL / 2).sum() > 60
+
+
+def test_specks_and_slivers_are_dropped_and_counted():
+    speck = Box((-0.3, 0, 1.003), (-0.27, 0.03, 1.004), PAINT)
+    sliver = Box((0.3, -0.2, 1.003), (0.32, 0.2, 1.004), PAINT)
+    record([speck, sliver, wall(1.5)])
+    done, whole = run("r", "--fuse", *camera()), fuse("--min-triangles", 0)
+    mesh = read_ply(done.stdout)
+    assert mesh.points[:, 2].min() > 1.49 and (whole.points[:, 2] < 1.1).sum() > 80
+    assert f"faces dropped: {len(whole.faces) - len(mesh.faces)} in specks" in done.said
+
+
+def test_a_few_false_far_pixels_are_not_fused():
+    """One pixel in 50 reads 8 m, and would give more surface than the desk."""
+    depth = np.full((HEIGHT, WIDTH), 0.803)
+    depth[-20:, :77] = 8
+    save_view(0, depth)
+    done = run("r", "--fuse", *camera())
+    assert read_ply(done.stdout).points[:, 2].max() < 0.81 and "1540 too far" in done.said
+    assert fuse("--max-depth", 9).points[:, 2].max() == pytest.approx(8, abs=VOXEL)
+
+
+def test_a_true_far_wall_is_fused():
+    save_view(0, np.where(RAYS[..., 0] < 0.3, 0.803, 8.003))
+    assert fuse().points[:, 2].max() == pytest.approx(8.003, abs=VOXEL)
+
+
+@pytest.mark.parametrize("kept", [(2, 2), (3, 1), (1, 3)])
+def test_depth_with_a_lattice_of_gaps_fuses(kept, kernel_style):
+    normal = np.array([0.36, -0.48, -0.8])
+    view = cast([Plane((0, 0, 1), normal, PAINT)], RAYS)
+    save_view(0, view.depth)
+    whole = area(fuse())
+    v, u = np.mgrid[:HEIGHT, :WIDTH]
+    save_view(0, view.depth * (u % kept[0] == 0) * (v % kept[1] == 0))
+    mesh = fuse()
+    assert abs((mesh.points - (0, 0, 1)) @ normal).max() < VOXEL / 3
+    assert area(mesh) == pytest.approx(whole, 0.03) and (mesh.colors == PAINT).all()
 
 
 def test_min_triangles_drops_small_pieces():
@@ -253,7 +313,8 @@ def test_min_triangles_drops_small_pieces():
         return pytest.approx(mesh.points[:, 0].min(), abs=0.02)
 
     assert left_end("--min-triangles", 0) == left_end("--min-triangles", 20) == -0.4
-    assert left_end() == -0.3 and left_end("--min-triangles", 1000) == 0
+    assert left_end() == -0.4
+    assert left_end("--min-triangles", 200) == -0.3 and left_end("--min-triangles", 1000) == 0
     job = "r", "--fuse", *camera(), "-o", "x.ply"
     refused(*job, "--min-triangles", 6000, naming="--min-triangles")
 

@@ -1,5 +1,6 @@
 """--fuse takes the cameras, cuts and options that a cloud takes."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +27,7 @@ from test_fuse import (
     save_view,
     wall,
 )
-from tool import listed, run
+from tool import listed, read_ply, run
 
 SLOPE = Plane((0, 0, 1), (0.6, 0, -0.8), PAINT)
 
@@ -135,11 +136,22 @@ def test_a_stride_reads_its_pixels_alone_and_leaves_no_holes(stride, kernel_styl
     assert (abs(pixels_of(rim(mesh)) - (159.5, 119.5)) > (148, 108)).any(1).all()
 
 
-def test_depth_too_coarse_for_the_voxel_is_left_out_with_a_warning():
-    """At this stride a pixel is 4 voxels wide at 1.5 m."""
+@pytest.mark.parametrize("lens", [(), ("--distortion", "-0.05,0,0,0")])
+def test_a_voxel_finer_than_the_pixels_does_not_shrink_the_scene(lens, kernel_style):
+    """At this stride a pixel on the far wall is 9 voxels wide."""
     save_view(0, np.where(RAYS[..., 0] < 0, 1.003, 1.603))
-    assert "beyond 1.5 m" in run("r", "--fuse", *camera(), "--stride", 8, "-o", "x.npy").said
-    assert abs(np.load("x.npy")[:, 2] - 1.003).max() < VOXEL
+    fine, coarse = fuse("--stride", 8, "--voxel", 0.005, *lens), fuse(*lens)
+    assert np.minimum(abs(fine.points[:, 2] - 1.003), abs(fine.points[:, 2] - 1.603)).max() < 0.005
+    assert area(fine) == pytest.approx(area(coarse), 0.05) and (fine.colors == PAINT).all()
+
+
+def test_a_voxel_too_fine_to_split_the_pixels_for_is_refused_with_one_that_works():
+    save_view(0, 1.003)
+    job = "r", "--fuse", *camera(), "--stride", 32, "-o", "x.ply", "--voxel"
+    said = run(*job, 0.001, status=1).said
+    assert not Path("x.ply").exists()
+    run(*job, re.search(r"give --voxel ([\d.]+),", said)[1])
+    assert area(read_ply("x.ply")) == pytest.approx(320 * 256 * (1.003 / 300) ** 2, 0.05)
 
 
 def test_a_colour_table(kernel_style):

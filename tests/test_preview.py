@@ -10,7 +10,7 @@ import images
 from images import save
 from raycast import Plane, Sphere, cast, make_pose, pinhole_rays
 from specimens import save_posed_frame
-from tool import SAMPLE, refused, run
+from tool import KINECT, SAMPLE, refused, run
 
 CAMERA = ("--intrinsics", "100,100,79.5,59.5")
 RED, GREEN, BLUE = (220, 20, 20), (20, 220, 20), (20, 20, 220)
@@ -141,7 +141,7 @@ def test_the_background_shows_through_by_the_alpha():
 @pytest.mark.parametrize("size", [(1, 1), (2, 1), (3, 3)])
 def test_the_least_cloud_is_drawn(size):
     images.save_frame(*size, holes=0)
-    assert draw("d.png", "c.png", "--mesh")[..., 3].any()
+    assert draw("d.png", "c.png", *KINECT, "--mesh")[..., 3].any()
 
 
 @pytest.mark.parametrize(

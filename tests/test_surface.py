@@ -93,8 +93,26 @@ def test_normals_do_not_bend_across_a_step_and_are_never_nan():
     step = np.where(np.arange(640) < 320, 1.5, 1.6) * np.ones((480, 1))
     assert (convert(photograph(step), "--normals").normals == (0, 0, -1)).all()
     for size in [(1, 1), (64, 48)]:
-        cloud = convert(save("d.png", images.random_frame(*size, holes=0.7)[0]), "--normals")
+        save("d.png", images.random_frame(*size, holes=0.7)[0])
+        cloud = convert("d.png", "--camera", "kinect", "--normals")
         assert abs(np.linalg.norm(cloud.normals, axis=-1) - 1).max() < 1e-5
+
+
+@pytest.mark.parametrize("holes", ["rows", "columns", "both", "chequers", "random"])
+def test_normals_are_true_across_holes(holes, kernel_style):
+    normal = np.array([0.36, -0.48, -0.8])
+    depth = cast([Plane((0, 0, 1.5), normal, WHITE)], RAYS).depth
+    v, u = np.mgrid[:480, :640]
+    kept = {
+        "rows": v % 2 == 0,
+        "columns": u % 2 == 0,
+        "both": (u % 2 == 0) & (v % 2 == 0),
+        "chequers": (u + v) % 2 == 0,
+        "random": np.random.default_rng(0).random(u.shape) < 0.6,
+    }[holes]
+    cloud = convert(save("d.tiff", (depth * kept).astype("f4")), "--normals")
+    assert len(cloud.points) == kept.sum()
+    assert np.quantile(reference.degrees_between(cloud.normals, normal), 0.999) < 2
 
 
 @pytest.mark.parametrize("width, height", [(1, 9), (3, 40), (17, 2), (33, 21), (131, 50)])

@@ -123,7 +123,7 @@ def test_circling_a_ball_that_only_its_pattern_shows_turning():
 def test_after_a_hand_on_the_lens_at_first_it_says_how_to_track_the_rest():
     record(stroll(5))
     save_frame(0, *spoilt_frames()["a hand on the lens"])
-    assert "; --frames 1: tracks the rest" in track()[1]
+    assert "; --frames 1: tracks the rest" in track(status=1)[1]
     assert len(track("--frames", "1:")[0]) == 4
 
 
@@ -177,13 +177,15 @@ def test_spoilt_frames_are_skipped_and_not_fused(kind, has_color):
     record(truth, has_color=has_color)
     for i in (4, 5, 9):
         save_frame(i, depth, color if has_color else None)
-    done = run("r", *CAMERA, "--track", "--save-poses", "found", *FUSE, "--json")
+    status = 0 if kind == "blank" else 1  # only frames with depth count as missing
+    done = run("r", *CAMERA, "--track", "--save-poses", "found", *FUSE, "--json", status=status)
     lines = [json.loads(line) for line in done.stdout.splitlines()]
     assert [i for i, line in enumerate(lines) if line["status"] != "ok"] == [4, 5, 9]
     assert lines[4]["status"] == "skipped" and lines[4]["points"] == 0
     assert lines[4]["error"].startswith("r/depth/4.png: it ")
     assert "tracked 9 of 12, lost at 4-5, 9;" in done.said
-    assert "warning: tracking lost 3 of 12 frames" in done.said
+    assert ("tracking lost 3 of 12 frames" in done.said) == bool(status)
+    assert ("marked as partial" in done.said) == bool(status)
     assert set(read_poses()) == set(range(12)) - {4, 5, 9}
     assert_follows(read_poses(), truth)
     assert_on_surface(scene_points(), ROOM, truth[0])
@@ -194,7 +196,7 @@ def test_the_world_is_the_first_frame_that_has_a_surface(kind):
     truth = stroll(5)
     record(truth)
     save_frame(0, *spoilt_frames()[kind])
-    found, _ = track()
+    found, _ = track(status=0 if kind == "blank" else 1)
     assert list(found) == [1, 2, 3, 4]
     assert_follows(found, truth)
 
@@ -206,7 +208,7 @@ def test_after_a_jump_it_resumes_at_a_view_that_it_has_seen(has_color, kernel_st
     back = [make_pose((0.05, -0.03, 0.04), i - 20, 8) for i in range(3)]
     truth = outward + unseen + back
     record(truth, has_color=has_color)
-    found, said = track(*FUSE)
+    found, said = track(*FUSE, status=1)
     assert "tracked 19 of 25, lost at 16-21;" in said
     assert "warning: r/depth/22.png: tracking resumes here by likeness" in said
     assert_follows(found, truth)
@@ -279,7 +281,7 @@ def test_a_resumed_job_tracks_the_frames_that_it_keeps():
     Path("clouds/3.ply").unlink()
     assert statuses(*job) == ["skipped"] * 3 + ["ok"]
     assert Path("clouds/3.ply").read_bytes() == last
-    assert "other options, cameras or poses" in run(*job[:-4], *job[-3:]).said
+    assert "options, cameras or poses" in run(*job[:-4], *job[-3:]).said
 
 
 def test_a_scene_with_lost_frames_counts_as_done():
@@ -303,7 +305,8 @@ def test_a_frame_of_another_kind_fails_alone():
     save_frame(2, np.ones((100, 100)), np.ones((100, 100, 3)))
     write("list", "r/depth/0.png\tr/rgb/0.ppm\nr/depth/1.png\nr/depth/2.png\tr/rgb/2.ppm\n")
     said = run("--list", "list", "--focal", FOCAL, "--track", "-o", "out", status=1).said
-    assert "1.png: it has no colour" in said and "2.png: its size is not the first" in said
+    assert "2.png: its size is not the first" in said
+    assert sorted(path.name for path in Path("out").iterdir()) == ["0.ply", "1.ply"]
 
 
 def test_a_recording_without_a_surface_fails_and_writes_nothing():
@@ -315,9 +318,9 @@ def test_a_recording_without_a_surface_fails_and_writes_nothing():
 
 def test_a_scene_too_far_for_the_voxels_says_what_to_do():
     record(stroll(2))
-    job = "r", "--focal", FOCAL, "--depth-scale", 100, "--track", "--save-poses", "found"
-    assert "within 8.6 m" in run(*job, status=1).said
-    assert "tracked 2 of 2" in run(*job, "--voxel", 0.1).said
+    job = "r", "--focal", FOCAL, "--depth-scale", 2, "--track", "--save-poses", "found"
+    assert "lie too far apart for --voxel 0.01; give --voxel" in run(*job, status=1).said
+    assert "tracked 2 of 2" in run(*job, "--voxel", 5).said
 
 
 def test_too_few_pixels_are_refused():

@@ -57,8 +57,7 @@ INLINE Floats depth_around(global const float *depth, int u, int v, FrameParams 
     return same_surface(left, right, 1.0f, frame.jump) ? left : 0.0f;
 }
 
-/* A hole within a surface gets a line too, so that the pixels above and below it can use its row.
- */
+/* A hole within a surface gets a line too, so that pixels above and below can use its row. */
 kernel PER_PIXEL void fitRows(global const float *depth, global float *rows, FrameParams frame)
 {
     int u = get_global_id(0) * LANES, v = get_global_id(1), plane = frame.width * frame.height;

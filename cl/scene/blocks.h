@@ -44,9 +44,8 @@ typedef struct {
 /* A vertex is a position, a colour as TYPE_BGR0, and in that colour's last byte its views. */
 enum { VERTEX_VIEWS_AT = 15 };
 
-/* A witness is a frame's nearest depth in each of at most so many cells a side. See witnesses.cl.
- */
-enum { WITNESS_SIDE = 128, WITNESS_CELLS = WITNESS_SIDE * WITNESS_SIDE };
+/* A witness holds a frame's nearest depth in at most so many cells a side. See witnesses.cl. */
+enum { WITNESS_SIDE = 64, WITNESS_CELLS = WITNESS_SIDE * WITNESS_SIDE };
 
 /* The triangles in a cube of eight voxels. Edge 3 c + a runs from corner c along axis a. */
 enum { CUBE_CASES = 256, CUBE_TRIANGLES_MAX = 5 };

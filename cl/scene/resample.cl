@@ -1,7 +1,6 @@
 /* Makes readings dense enough for a volume. It needs readings.cl. */
 
-/* The widest gap that is filled, in pixels. Depth that was projected into a larger image has such.
- */
+/* The widest gap that is filled, in pixels. Projection into a larger image leaves gaps. */
 #define GAP_MAX 3
 
 INLINE float reading_at(global const float *image, int u, int v, FrameParams grid)
@@ -25,8 +24,7 @@ INLINE int steps_to_reading(global const float *depths, int u, int v, int2 step,
     return steps;
 }
 
-/* Fills the gaps along rows or columns. A plane is linear in inverse depth. `colors` may be null.
- */
+/* Fills gaps along rows or columns. A plane is linear in inverse depth. `colors` may be null. */
 kernel PER_PIXEL void fillGaps(global const float *depths, global float *filled,
                                global uint *colors, int2 step, FrameParams grid)
 {

@@ -16,14 +16,24 @@ const char *file_label(const char *path)
     return path_is_stdio(path) ? "standard input" : path;
 }
 
+bool file_fail_dangling(const char *path, Error *error)
+{
+    return fail(error, "%s: this link leads nowhere; fetch or mount what it names, or remove it",
+                path);
+}
+
 bool file_open(const char *path, int *descriptor, Error *error)
 {
     *descriptor = path_is_stdio(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                       : open(path, O_RDONLY | O_CLOEXEC);
-    if (*descriptor < 0)
-        return fail(error, "%s: cannot open it: %s; check the %s", file_label(path),
-                    strerror(errno), errno == EACCES ? "permissions" : "path");
-    return true;
+    struct stat status;
+    int cause = errno;
+    if (*descriptor >= 0)
+        return true;
+    if (cause == ENOENT && lstat(path, &status) == 0)
+        return file_fail_dangling(path, error);
+    return fail(error, "%s: cannot open it: %s; check the %s", file_label(path), strerror(cause),
+                cause == EACCES ? "permissions" : "path");
 }
 
 /* After a failed read or write: true if it should be retried. On EAGAIN, waits until it can be. */

@@ -7,6 +7,8 @@
 
 /* An input's name in messages: its path, or "standard input" for "-". */
 const char *file_label(const char *path);
+/* Fails with the message for a symbolic link whose target is missing. */
+bool file_fail_dangling(const char *path, Error *error);
 
 /* Opens a file, or standard input for "-". The caller closes the descriptor. */
 bool file_open(const char *path, int *descriptor, Error *error);

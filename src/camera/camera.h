@@ -45,7 +45,8 @@ double lens_valid_radius(const Lens *lens);
 
 /* Reads a 3x3 camera matrix, row-major or column-major. Returns NULL, or a static error text. */
 const char *camera_from_matrix(const double matrix[9], Camera *camera);
-/* The same for a 3x3, 3x4 or 4x4 matrix, or for fx, fy, cx and cy, by how many numbers there are.
+/*
+ * The same for a 3x3, 3x4 or 4x4 matrix, or for fx, fy, cx and cy, by how many numbers there are.
  */
 const char *camera_from_numbers(const double *values, size_t count, Camera *camera);
 /* True if pixels with these focal lengths are nearly square, as real ones are. */

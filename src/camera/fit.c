@@ -178,7 +178,8 @@ void calibration_settle_views(Calibration *calibration, const Image *depth, cons
         calibration_align_depth(calibration);
     } else if (color && is_called_aligned(color->label) && color->width == depth->width &&
                color->height == depth->height) {
-        /* Where both cameras have this size, people also call a pair that is aligned to colour so.
+        /*
+         * Where both cameras have this size, people also call a pair that is aligned to colour so.
          */
         if (has_color_size && own && !camera_equals(own, other) &&
             !words_contain(color->label, "to_depth|todepth|2depth"))

@@ -41,7 +41,8 @@ static bool add_key(KeyIndex *index, size_t parent, Node node, const char *name,
     return key.meaning.field || add_members(index, index->count - 1, error);
 }
 
-/* An item of a list goes by the name that it states, by its key in [KEY, {...}], or by its place.
+/*
+ * An item of a list goes by the name that it states, by its key in [KEY, {...}], or by its place.
  */
 static bool add_item(KeyIndex *index, size_t parent, size_t place, Error *error)
 {

@@ -129,7 +129,8 @@ static bool read_size(CameraKeys *keys, Camera *camera, Error *error)
         return !is_sure ||
                fail(error, "%s: keys 'width' and 'height' are %g and %g; expected a size in pixels",
                     key->node.label, size[0], size[1]);
-    int across = (int)size[0], down = (int)size[1];
+    bool is_rows_first = !has_sides && is_from_matlab(keys);
+    int across = (int)size[is_rows_first], down = (int)size[!is_rows_first];
     camera_assume_size(camera, across, down);
     if (!has_sides && !(is_sure && camera_is_centred(camera, across, down)))
         camera_assume_size(camera, down, across);

@@ -1,5 +1,4 @@
-/* The table that the RealSense Viewer exports: a group for each resolution, and junk in the rest.
- */
+/* The RealSense Viewer's table: a group for each resolution, and junk in the unused ones. */
 #include <stdio.h>
 
 #include "base/number.h"

@@ -18,7 +18,8 @@ static ssize_t write_waiting(void *descriptor, const char *data, size_t size)
     return file_write_all(*(int *)descriptor, data, size) ? (ssize_t)size : 0;
 }
 
-/* stdio gives up on a full pipe that does not block, and any process that shares it may set that.
+/*
+ * stdio gives up on a full pipe that does not block, and any process that shares it may set that.
  */
 static FILE *waiting_stream(FILE *plain, int *descriptor)
 {

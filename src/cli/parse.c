@@ -279,9 +279,11 @@ static void derive_settings(Command *command, const char *input)
     /* All frames must be known to decide whether an existing merge is complete. */
     settings->source.reads_all_first = output->merge && settings->skip_existing;
     settings->source.tell_of_wait = command->quiet ? NULL : tell_of_wait;
-    settings->source.needs_masks = settings->load.mask_min_given || settings->load.mask_ids.count;
+    bool keeps_all = settings->processing.mask_min == 0;
+    bool has_threshold = settings->load.mask_min_given && !keeps_all;
+    settings->source.needs_masks = has_threshold || settings->load.mask_ids.count;
     settings->source.wants_confidence =
-        output->fusion.is_on || (settings->load.mask_min_given && !settings->source.mask);
+        (output->fusion.is_on && !keeps_all) || (has_threshold && !settings->source.mask);
     /* With --dump-stages the overwrite guard remembers every input name; see source_plan_next. */
     settings->source.keeps_strings = settings->dump_folder != NULL;
     /* Fusion bounds its volume instead, as rays from outside the box clear ghosts within. */

@@ -75,7 +75,8 @@ static uint64_t cause_of(const FrameReport *report)
     return hash;
 }
 
-/* True if the frame fails as all before it did. Once another outcome comes, it tells their count.
+/*
+ * True if the frame fails as all before it did. Once another outcome comes, it tells their count.
  */
 static bool repeats_failure(Reporter *reporter, const FrameReport *report)
 {

@@ -84,8 +84,18 @@ static uint32_t root_of(uint32_t *parents, uint32_t point)
     return point;
 }
 
-/* Gives each point its piece's root, and each root its faces. Returns the most that one has. */
-static uint32_t find_pieces(const Cloud *cloud, uint32_t *roots, uint32_t *sizes)
+typedef struct {
+    uint32_t points, faces;
+} Piece;
+
+/* By Euler's formula, which is exact for a piece that has one rim. */
+static double inner_points_of(Piece piece)
+{
+    return fmax((double)piece.faces - piece.points + 2, 0);
+}
+
+/* Gives each point its piece's root, and each root its piece. */
+static void find_pieces(const Cloud *cloud, uint32_t *roots, Piece *pieces)
 {
     for (uint32_t i = 0; i < cloud->point_count; i++)
         roots[i] = i;
@@ -95,13 +105,12 @@ static uint32_t find_pieces(const Cloud *cloud, uint32_t *roots, uint32_t *sizes
             roots[a > b ? a : b] = a > b ? b : a;
         }
     }
-    for (uint32_t i = 0; i < cloud->point_count; i++)
+    for (uint32_t i = 0; i < cloud->point_count; i++) {
         roots[i] = roots[roots[i]];
-    uint32_t largest = 0;
+        pieces[roots[i]].points++;
+    }
     for (const Face *face = cloud->faces; face < cloud->faces + cloud->face_count; face++)
-        if (++sizes[roots[face->corners[0]]] > largest)
-            largest++;
-    return largest;
+        pieces[roots[face->corners[0]]].faces++;
 }
 
 /* `numbers` has each point's new number, or DROPPED. */
@@ -135,17 +144,26 @@ static bool copy_kept(Mesh *kept, const Cloud *all, const uint32_t *numbers, Err
     return true;
 }
 
-bool mesh_keep_pieces(Mesh *kept, const Cloud *all, double min_faces, double share_of_largest,
-                      RecordLayout layout, Error *error)
+bool mesh_keep_pieces(Mesh *kept, const Cloud *all, PieceMinimum minimum, RecordLayout layout,
+                      Error *error)
 {
     *kept = (Mesh){.cloud.layout = layout};
-    uint32_t *numbers = calloc(2 * all->point_count + 1, sizeof *numbers);
+    uint32_t *numbers = calloc(all->point_count + 1, sizeof *numbers + sizeof(Piece));
     if (!numbers)
         return fail_memory(error);
-    uint32_t *sizes = numbers + all->point_count, largest = find_pieces(all, numbers, sizes);
-    min_faces = fmax(fmin(min_faces, share_of_largest * largest), 1);
+    Piece *pieces = (Piece *)(numbers + all->point_count);
+    find_pieces(all, numbers, pieces);
+    double most = 0;
     for (size_t i = 0; i < all->point_count; i++)
-        numbers[i] = sizes[numbers[i]] >= min_faces ? (uint32_t)kept->cloud.point_count++ : DROPPED;
+        if (pieces[i].faces)
+            most = fmax(most, inner_points_of(pieces[i]));
+    double inner_points = fmin(minimum.inner_points, minimum.share_of_most * most);
+    for (size_t i = 0; i < all->point_count; i++) {
+        Piece piece = pieces[numbers[i]];
+        bool is_kept = piece.faces > 0 && piece.faces >= (uint32_t)minimum.faces &&
+                       inner_points_of(piece) >= inner_points;
+        numbers[i] = is_kept ? (uint32_t)kept->cloud.point_count++ : DROPPED;
+    }
     bool ok = copy_kept(kept, all, numbers, error);
     free(numbers);
     return ok;

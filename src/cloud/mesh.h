@@ -30,11 +30,16 @@ typedef struct {
     Bytes records, faces;
 } Mesh;
 
+/* What a connected piece must have. Its inner points are those that do not lie on its rim. */
+typedef struct {
+    int faces, inner_points;
+    double share_of_most; /* fewer inner points suffice if they are this share of any piece's */
+} PieceMinimum;
+
 /*
- * Copies the connected pieces that have at least `min_faces`, in the same order, to records in
- * `layout`. Normals come from the faces. `min_faces` is first cut to `share_of_largest` times the
- * largest piece's faces. Call mesh_free whatever the result.
+ * Copies the pieces that reach the minimum, in the same order, to records in `layout`. Normals
+ * come from the faces. Call mesh_free whatever the result.
  */
-bool mesh_keep_pieces(Mesh *kept, const Cloud *all, double min_faces, double share_of_largest,
-                      RecordLayout layout, Error *error);
+bool mesh_keep_pieces(Mesh *kept, const Cloud *all, PieceMinimum minimum, RecordLayout layout,
+                      Error *error);
 void mesh_free(Mesh *mesh);

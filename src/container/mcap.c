@@ -121,7 +121,8 @@ static bool index_mcap(Container *container, Window *file, Error *error)
     bool is_whole = view_equals(cursor_take(&end, strlen(MAGIC)), MAGIC);
     if (!is_whole)
         return log_index(container, file, &syntax, strlen(MAGIC), 0, error);
-    /* Where there is no summary, the footer stands for an empty one. So it does for a damaged one.
+    /*
+     * Where there is no summary, the footer stands for an empty one. So it does for a damaged one.
      */
     uint64_t footer = file->size - size, checked_end = footer + FOOTER_SIZE - sizeof crc;
     summary = summary && summary <= footer ? summary : footer;

@@ -41,7 +41,8 @@ typedef struct {
 bool devices_list(DeviceList *list, Error *error);
 /* Fills `order` with indices of matching devices, best first. Returns the count; 0 is an error. */
 int devices_rank(const DeviceList *list, int choice, int order[DEVICES_MAX], Error *error);
-/* The first GPU without a drawback. It does not ask PoCL, which would start a thread for each core.
+/*
+ * The first GPU without a drawback. It does not ask PoCL, which would start a thread for each core.
  */
 bool devices_find_gpu(Device *gpu);
 bool platform_is_pocl(const char *name);

@@ -24,6 +24,7 @@ typedef struct {
     Image depth, color, mask, labels;
     Image confidence; /* load folds it into the mask */
     Rig rig;
+    bool is_unit_doubted;  /* and that is why load failed */
     DepthSample sample;    /* of the readings that the options keep */
     Processing processing; /* the run's, with this frame's own greatest depth */
 

@@ -73,8 +73,7 @@ bool frame_load_images(Frame *frame, const LoadChoices *all, Error *error)
                   "the colour image is 16-bit grey, as depth is; check that it is the right file");
     if (!convert_depth(depth, choices, error) || !image_as_color(color, error))
         return false;
-    /* Sensors and their depth keep their own orientation, so EXIF counts only if the shape needs
-     * it. */
+    /* Depth keeps its sensor's orientation, so EXIF counts only if the shape needs it. */
     bool fits_turned = color->exif_orientation > 4 &&
                        !same_aspect(depth->width, depth->height, color->width, color->height) &&
                        same_aspect(depth->width, depth->height, color->height, color->width);
@@ -176,11 +175,12 @@ bool frame_resolve_rig(Frame *frame, const CameraChoices *choices, Error *error)
         if (!(camera->is_optional || is_foreign) || error->kind != ERROR_INPUT)
             return false;
         notes->count = notes->count < notes_before ? notes->count : notes_before;
-        notes_add(notes, NOTE_WARNING_ONCE, "the calibration nearby is not used: %s",
-                  error->message);
+        Error cause = *error;
         if (!rig_resolve(&frame->rig, camera->fallback, choices, &frame->depth,
                          decoded_color(frame), notes, error))
             return false;
+        notes_add(notes, NOTE_WARNING_ONCE, "the calibration nearby is not used: %s",
+                  cause.message);
     }
     fix_byte_order(&frame->depth, frame->rig.encoding, notes);
     return true;
@@ -203,6 +203,7 @@ bool frame_load(Frame *frame, const LoadChoices *choices, const Processing *proc
 {
     const FrameInfo *info = &frame->info;
     unsigned mask_min = (unsigned)processing->mask_min;
+    frame->is_unit_doubted = false;
     if (!notes_settle(&frame->notes, choices->cameras.stated, error) ||
         !frame_load_images(frame, choices, error) ||
         (info->mask.name && !load_mask(frame, &choices->mask_ids, mask_min, error)) ||
@@ -216,9 +217,19 @@ bool frame_load(Frame *frame, const LoadChoices *choices, const Processing *proc
         if (images[i] && choices->mirror)
             image_mirror(images[i]);
     }
-    if (!frame_resolve_rig(frame, &choices->cameras, error))
-        return false;
+    return frame_resolve_rig(frame, &choices->cameras, error) &&
+           notes_settle(&frame->notes, choices->cameras.stated, error) &&
+           frame_judge_depth(frame, choices, processing, error);
+}
+
+bool frame_judge_depth(Frame *frame, const LoadChoices *choices, const Processing *processing,
+                       Error *error)
+{
+    const FrameInfo *info = &frame->info;
     unit_check(&frame->depth, &frame->rig, info->camera.unit, &choices->cameras, &frame->notes);
+    frame->is_unit_doubted = !notes_settle(&frame->notes, choices->cameras.stated, error);
+    if (frame->is_unit_doubted)
+        return false;
     depth_sample_take(&frame->sample, &frame->depth, &frame->rig, processing, frame_mask(frame));
     if (isinf(processing->max_depth))
         unit_check_far_value(&frame->sample, frame->depth.label, &frame->notes);

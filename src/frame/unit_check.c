@@ -9,7 +9,8 @@
 #define NEAR_QUANTILE 0.1
 #define FAR_QUANTILE 0.9
 
-/* In metres. A Kinect reads from about 0.4 to 10, and most indoor frames have something within 3.
+/*
+ * In metres. A Kinect reads from about 0.4 to 10, and most indoor frames have something within 3.
  */
 #define KINECT_NEAREST 0.35
 #define KINECT_RANGE 10.0
@@ -43,7 +44,8 @@ typedef struct {
     double near, middle, far;
 } Range;
 
-/* How many readings share the greatest depth, if that is out of range and the others vary; else 0.
+/*
+ * How many readings share the greatest depth, if that is out of range and the others vary; else 0.
  */
 static size_t count_far_value(const DepthSample *sample)
 {
@@ -90,7 +92,8 @@ static unsigned swapped(unsigned value)
     return (value >> 8 | value << 8) & UINT16_MAX;
 }
 
-/* Every value is small, or else 2047, which depth in millimetres seldom is. A few may be damaged.
+/*
+ * Every value is small, or else 2047, which depth in millimetres seldom is. A few may be damaged.
  */
 static bool is_disparity(const Image *depth, bool is_swapped)
 {
@@ -186,7 +189,8 @@ static void use_encoding(Image *depth, Rig *rig, DepthEncoding encoding, Notes *
 #define GIVE_SCALE                                                                                 \
     "give --depth-scale (1000 for millimetres, 5000 for TUM and ICL-NUIM) or --depth-encoding"
 
-/* For integers that are taken as millimetres. With something near, no other usual unit would fit.
+/*
+ * For integers that are taken as millimetres. With something near, no other usual unit would fit.
  */
 static bool is_too_far(const Image *depth, const Rig *rig, Range range)
 {

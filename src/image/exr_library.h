@@ -1,5 +1,4 @@
-/* Defines HAS_OPENEXR if the system has the OpenEXRCore library. The Makefile asks this file too.
- */
+/* Defines HAS_OPENEXR if the system has OpenEXRCore. The Makefile asks this file too. */
 #pragma once
 
 #if __has_include(<OpenEXR/openexr.h>)

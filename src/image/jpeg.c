@@ -58,8 +58,8 @@ static bool may_lack_only_end_marker(JpegReader *reader)
 }
 
 /*
- * Cameras pad a scan with zeros or a few bytes. If other bytes are left over, or the zeros began
- * well before the decoder stopped, then what it read as pixels was something else.
+ * Cameras pad a baseline scan with zeros, or any with a few bytes. If other bytes are left over, or
+ * the zeros began well before the decoder stopped, then what it read as pixels was something else.
  */
 static bool is_padding(const JpegReader *reader, size_t stray)
 {
@@ -71,7 +71,8 @@ static bool is_padding(const JpegReader *reader, size_t stray)
         return false;
     /* The decoder stands at the marker that follows them. */
     size_t zeros = zeros_before(file, file->size - reader->jpeg.src->bytes_in_buffer);
-    return zeros <= stray + 2 * READ_AHEAD_MAX && (zeros >= stray || stray <= 2 * READ_AHEAD_MAX);
+    return zeros <= stray + 2 * READ_AHEAD_MAX &&
+           (stray <= 2 * READ_AHEAD_MAX || (zeros >= stray && !reader->jpeg.progressive_mode));
 }
 
 /* After most warnings libjpeg fills the rest of the picture with grey, so they count as errors. */

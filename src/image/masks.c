@@ -24,10 +24,13 @@ static bool palette_inverts_mask(const Image *image)
     static const uint8_t black[3] = {0};
     if (!image->palette_size || memcmp(image->palette[0], black, 3) == 0)
         return false;
-    for (size_t i = 0; i < image_pixel_count(image); i++)
-        if (is_opaque(image, i) && memcmp(image->palette[image_sample(image, i)], black, 3) == 0)
-            return true;
-    return false;
+    bool shows_black = false, shows_other = false;
+    for (size_t i = 0; i < image_pixel_count(image); i++) {
+        bool is_black = memcmp(image->palette[image_sample(image, i)], black, 3) == 0;
+        shows_black |= is_opaque(image, i) && is_black;
+        shows_other |= is_opaque(image, i) && !is_black;
+    }
+    return shows_black && (shows_other || image->alpha == ALPHA_OPAQUE); /* else it is a cut-out */
 }
 
 /*

@@ -71,7 +71,8 @@ static void on_error(const char *module, const char *format, va_list arguments)
         vsnprintf(open_file->problem, sizeof open_file->problem, format, arguments);
 }
 
-/* Most warnings are about tags and harmless. Those from the JPEG and fax codecs mean lost pixels.
+/*
+ * Most warnings are about tags and harmless. Those from the JPEG and fax codecs mean lost pixels.
  */
 static bool tells_of_loss(const char *module, const char *message)
 {

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/file.h"
 #include "base/path.h"
 
 bool entry_make(Entry *entry, const char *folder, const char *name, StringPool *pool, Error *error)
@@ -59,9 +60,7 @@ bool entries_add_listed(Entries *entries, const char *folder, const char *name, 
 
 bool entry_check_link(const Entry *entry, Error *error)
 {
-    return !entry->is_dangling ||
-           fail(error, "%s: this link leads nowhere; fetch or mount what it names, or remove it",
-                entry->path);
+    return !entry->is_dangling || file_fail_dangling(entry->path, error);
 }
 
 static bool add_listed(Entries *entries, DIR *listing, const char *folder, const char *part,

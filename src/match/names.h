@@ -18,7 +18,8 @@ enum {
     WORD_FILLER = 1 << 6 /* "frame", "image" and "img", which say nothing */
 };
 
-/* The words of WORD_OTHER_IMAGE. Files, folders and topics with one hold neither depth nor colour.
+/*
+ * The words of WORD_OTHER_IMAGE. Files, folders and topics with one hold neither depth nor colour.
  */
 #define OTHER_IMAGE_WORDS                                                                          \
     "ir|nir|nearir|infra|infrared|amplitude|thermal|thumb|thumbs|thumbnail|preview|debug|overlay|" \

@@ -17,6 +17,16 @@ static bool check_has_frames(const Source *source, Error *error)
                 count);
 }
 
+/* The list of a dry run must give the clouds that the run would. */
+static bool check_listable(const Source *source, Error *error)
+{
+    const Recording *recording = &source->recording;
+    const SourceChoices *choices = source->choices;
+    return recording->folder_count == 0 || recording->frames->problem || choices->camera_given ||
+           choices->stated & STATED_AS_GIVEN || recording->frames->camera.read ||
+           homes_check_alone(recording->frames, choices, error);
+}
+
 bool source_plan_open(SourcePlan *plan, const Settings *settings, Notes *notes, Error *error)
 {
     plan->settings = settings;
@@ -35,6 +45,7 @@ bool source_plan_open(SourcePlan *plan, const Settings *settings, Notes *notes, 
            check_has_frames(&plan->source, error) &&
            (!settings->source.recording || !reads_frames ||
             trial_settle_defaults(&plan->source, settings, error)) &&
+           (!settings->is_dry_run || check_listable(&plan->source, error)) &&
            (!fills_folder || shared_folder_check(output->path, &plan->source, error));
 }
 

@@ -1,18 +1,22 @@
 #include "run/trial.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "frame/load.h"
 #include "frame/unit_check.h"
+#include "match/names.h"
 
 /* One odd view, such as one down a corridor, must not speak for a recording. */
-enum { TRIED_MAX = 5 };
+enum { TRIED_MAX = 5, PLAIN_SUFFICES = 2 };
 
 typedef struct {
     int without_camera, with_camera;
     int against, votes_for[TRIED_MAX];
     UnitReading readings[TRIED_MAX];
-    bool is_plain; /* a frame leaves no doubt of the default unit */
+    int plain;      /* frames that leave no doubt of the default unit */
+    bool is_stated; /* so that nothing needs to be assumed */
     Error camera_error, unit_error;
 } Tally;
 
@@ -34,9 +38,9 @@ static void try_frame(Tally *tally, Frame *frame, const LoadChoices *choices)
     if (frame->info.problem || frame->info.camera.file ||
         !frame_calibration(&frame->info, &found, &frame->notes, &error))
         return;
-    tally->is_plain = !rig_needs_defaults(&found, &choices->cameras);
+    tally->is_stated = !rig_needs_defaults(&found, &choices->cameras);
     frame->info.color = (EncodedImage){0};
-    if (tally->is_plain || !frame_load_images(frame, choices, &error))
+    if (tally->is_stated || !frame_load_images(frame, choices, &error))
         return;
     if (!frame_resolve_rig(frame, &choices->cameras, &error)) {
         if (tally->without_camera++ == 0)
@@ -46,13 +50,18 @@ static void try_frame(Tally *tally, Frame *frame, const LoadChoices *choices)
     tally->with_camera++;
     UnitVerdict verdict =
         unit_check(&frame->depth, &frame->rig, (UnitReading){0}, &choices->cameras, &frame->notes);
-    tally->is_plain = verdict == UNIT_IS_PLAIN && tally->with_camera == 1;
+    tally->plain += verdict == UNIT_IS_PLAIN;
     if (!notes_settle(&frame->notes, choices->cameras.stated, &error)) {
         if (tally->against++ == 0)
             tally->unit_error = error;
     } else if (verdict != UNIT_IS_UNSEEN) {
         vote(tally, (UnitReading){true, frame->rig.encoding, frame->rig.depth_scale});
     }
+}
+
+static bool is_enough(const Tally *tally)
+{
+    return tally->is_stated || (tally->plain == PLAIN_SUFFICES && tally->against == 0);
 }
 
 static bool conclude(const Tally *tally, Recording *recording, Error *error)
@@ -78,7 +87,7 @@ bool trial_settle_defaults(Source *source, const Settings *settings, Error *erro
     Frame *frame = calloc(1, sizeof *frame);
     if (!frame)
         return fail_memory(error);
-    for (size_t i = 0; i < tried && !tally.is_plain; i++) {
+    for (size_t i = 0; i < tried && !is_enough(&tally); i++) {
         frame->info = recording->frames[i * recording->count / tried];
         frame->notes.count = 0;
         try_frame(&tally, frame, &settings->load);
@@ -86,4 +95,41 @@ bool trial_settle_defaults(Source *source, const Settings *settings, Error *erro
     frame_free(frame);
     free(frame);
     return conclude(&tally, recording, error);
+}
+
+/* Images that merely share a folder say nothing of each other's unit. */
+static bool is_one_series(const Recording *recording, uint64_t pattern)
+{
+    bool is_one = true;
+    FOR_EACH_FRAME (frame, recording)
+        is_one &= name_parse(frame->depth.name).pattern == pattern;
+    return is_one;
+}
+
+bool trial_ask_home(HomeVerdict *last, FrameInfo *frame, const Settings *settings)
+{
+    const char *home = frame->camera.home;
+    Error error;
+    if (!home)
+        return false;
+    uint64_t pattern = name_parse(frame->depth.name).pattern;
+    if (pattern != last->pattern || strcmp(home, last->folder.text) != 0) {
+        const SourceChoices *given = &settings->source;
+        SourceChoices choices = {.recording = home,
+                                 .max_time_diff = given->max_time_diff,
+                                 .camera_given = given->camera_given,
+                                 .focal_given = given->focal_given,
+                                 .stated = given->stated,
+                                 .frames = {0, LONG_MAX, 1, 0, 1}};
+        Source source;
+        bool is_settled = source_open(&source, &choices, &(Notes){0}, &error) &&
+                          is_one_series(&source.recording, pattern) &&
+                          trial_settle_defaults(&source, settings, &error);
+        last->unit = is_settled ? source.recording.frames->camera.unit : (UnitReading){0};
+        snprintf(last->folder.text, sizeof last->folder.text, "%s", home);
+        last->pattern = pattern;
+        source_close(&source);
+    }
+    frame->camera.unit = last->unit;
+    return last->unit.is_known;
 }

@@ -133,11 +133,20 @@ static FrameStatus check_existing(RunState *state, Frame *frame, FrameStatus oth
     return is_done ? FRAME_EXISTS : otherwise;
 }
 
+/* A view that is odd by itself, such as one down a corridor, gets the unit of its neighbours. */
+static bool load(Worker *worker, Frame *frame, Error *error)
+{
+    const Settings *settings = worker->state->settings;
+    return frame_load(frame, &settings->load, &settings->processing, error) ||
+           (frame->is_unit_doubted && trial_ask_home(&worker->home, &frame->info, settings) &&
+            frame_judge_depth(frame, &settings->load, &settings->processing, error));
+}
+
 /* A frame's whole way: load, prepare, place, and the sink if it `needs_cloud`. */
 static FrameStatus convert(Worker *worker, Frame *frame, bool needs_cloud, Error *error)
 {
     const Settings *settings = worker->state->settings;
-    if (!frame_load(frame, &settings->load, &settings->processing, error))
+    if (!load(worker, frame, error))
         return FRAME_FAILED;
     frame_end_step(frame, "read and decode");
     if (!worker_open_queue(worker, error))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "run/frame_queue.h"
+#include "run/trial.h"
 #include "sink/sink.h"
 #include "track/tracker.h"
 
@@ -20,6 +21,7 @@ typedef struct Worker {
     pthread_t thread;
     Frame frame;
     DeviceQueue queue;
+    HomeVerdict home;
 } Worker;
 
 /* The thread's function; it takes a Worker. */

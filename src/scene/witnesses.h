@@ -1,5 +1,4 @@
-/* Small copies of frames from a whole recording, to find false surface. See cl/scene/witnesses.cl.
- */
+/* Small copies of frames from a whole recording, to find false surface. See witnesses.cl. */
 #pragma once
 
 #include "scene/readings.h"

@@ -6,11 +6,10 @@
 #include "sink/cloud_outputs.h"
 
 /*
- * A piece of less than 4 x 4 voxels, the width of the truncation band, cannot be told from noise,
- * unless the whole scene is little larger.
+ * A sliver, or a piece of less than 4 x 4 voxels, which is the width of the truncation band, cannot
+ * be told from noise, unless the whole scene is little larger.
  */
-enum { SPECK_TRIANGLES = 32 };
-#define SHARE_OF_LARGEST 0.05
+static const PieceMinimum above_specks = {.inner_points = 3 * 3, .share_of_most = 0.05};
 
 typedef struct {
     Readings *slots;
@@ -84,7 +83,8 @@ static bool make_mesh(Sink *sink, DeviceQueue *queue, RecordLayout layout, Mesh 
 {
     Volume *volume = ((State *)sink->state)->volume;
     const FusionChoices *choices = &sink->choices->fusion;
-    bool is_given = choices->min_triangles >= 0;
+    PieceMinimum minimum =
+        choices->min_triangles >= 0 ? (PieceMinimum){choices->min_triangles} : above_specks;
     Surface surface = {0};
     Cloud *all = &surface.mesh;
     Bytes kept = {0};
@@ -96,8 +96,7 @@ static bool make_mesh(Sink *sink, DeviceQueue *queue, RecordLayout layout, Mesh 
     ok = ok && (!sink->choices->has_crop || mesh_crop(all, &sink->choices->crop, &kept, error));
     size_t faces = all->face_count;
     ok = ok && mesh_keep_faces(all, surface_has_views, &min_views, &kept, error) &&
-         mesh_keep_pieces(mesh, all, is_given ? choices->min_triangles : SPECK_TRIANGLES,
-                          is_given ? INFINITY : SHARE_OF_LARGEST, layout, error);
+         mesh_keep_pieces(mesh, all, minimum, layout, error);
     *(choices->min_views ? &dropped->seldom_seen : &dropped->contradicted) =
         faces - all->face_count;
     dropped->in_specks = all->face_count - mesh->cloud.face_count;

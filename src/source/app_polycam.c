@@ -1,5 +1,4 @@
-/* Polycam's raw data: in keyframes/, the folders depth and images, and a JSON a frame in cameras.
- */
+/* Polycam's raw data: keyframes/ holds depth/, images/ and a JSON a frame in cameras/. */
 #include <stdio.h>
 
 #include "match/overview.h"

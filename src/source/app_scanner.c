@@ -41,6 +41,18 @@ typedef struct {
     const char *name;  /* of all the cameras, in messages */
 } Common;
 
+/* A frame that is given alone knows no other's photo, so they are looked for beside the cameras. */
+static void find_photo_size(Common *common)
+{
+    static const char *const suffixes[] = {"jpg", "jpeg", "png"};
+    Path photo;
+    FOR_EACH_ENTRY (entry, &common->recording->app_folder->entries)
+        for (size_t i = 0; i < COUNT_OF(suffixes) && !common->width; i++)
+            if (is_frame_file(entry, "frame_", "json") &&
+                path_format(&photo, &(Error){0}, "%s.%s", path_stem(entry->path).text, suffixes[i]))
+                image_probe_size(photo.text, &common->width, &common->height);
+}
+
 static bool read_camera(FrameInfo *frame, Node root, void *context, Error *error)
 {
     Common *common = context;
@@ -53,12 +65,8 @@ static bool read_camera(FrameInfo *frame, Node root, void *context, Error *error
         return fail(error, "%s: key 'intrinsics': %s", root.label, problem);
     /* The numbers are for the colour images' size, unless those have been shrunk since. */
     camera_assume_size(&camera, IPHONE_WIDTH, IPHONE_HEIGHT);
-    FOR_EACH_FRAME (other, common->recording) {
-        if (camera.width || common->width)
-            break;
-        if (other->color.path)
-            image_probe_size(other->color.path, &common->width, &common->height);
-    }
+    if (!camera.width && !common->width)
+        find_photo_size(common);
     if (common->width)
         camera_assume_size(&camera, common->width, common->height);
     if (!app_set_camera(frame, &camera, root.label, error))

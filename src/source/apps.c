@@ -16,7 +16,7 @@
 APPS(DECLARE)
 static const App *const apps[] = {APPS(ADDRESS) NULL};
 
-bool app_recognise(Recording *recording, const SearchFolder *folder, Error *error)
+void app_recognise(Recording *recording, const SearchFolder *folder)
 {
     for (const App *const *app = apps; *app; app++) {
         Node document = {0};
@@ -29,12 +29,15 @@ bool app_recognise(Recording *recording, const SearchFolder *folder, Error *erro
         recording->app = *app;
         recording->app_folder = folder;
         recording->color_is_optional = (*app)->color_is_optional;
-        return true;
+        return;
     }
-    /* A broken transforms.json is no app's, but must not pass for a folder without one. */
+}
+
+bool app_check_unrecognised(const SearchFolder *folder, Error *error)
+{
     const Entry *file = entries_find(&folder->entries, "transforms.json");
     Node root = {0};
-    bool ok = !file || recording->is_excerpt || app_load_document(file, &root, error);
+    bool ok = !file || app_load_document(file, &root, error);
     json_decref(root.value);
     return ok;
 }

@@ -143,8 +143,12 @@ static void examine_fragment(CameraFiles *files, const char *path, ByteView file
     } else if (is_called_scale(path) || (is_settings && key)) {
         size_t count = numbers_in(is_called_scale(path) ? file : view_of_text(key), numbers);
         double per_metre = count && numbers[0] < 1 ? 1 / numbers[0] : count ? numbers[0] : 1;
-        if (fabs(per_metre - 1000) > 0.5 && per_metre != 1)
-            files->scale_file = path;
+        if (fabs(per_metre - 1000) <= 0.5 || per_metre == 1)
+            return;
+        files->scale_file = path;
+        /* A number nearer to 1 may be BOP's, which gives millimetres. */
+        if (files->depth_scale == 0 && per_metre >= 100 && isfinite(per_metre))
+            files->depth_scale = per_metre;
     }
 }
 
@@ -202,6 +206,10 @@ static bool examine_file(Search *search, const Entry *entry, Error *error)
               "with --camera",
               path))) {
         file.hash = calibration.is_fisheye ? 0 : camera_files_hash(&calibration);
+        if (search->files->depth_scale == 0 && calibration.scale_origin != SCALE_ASSUMED)
+            search->files->depth_scale = calibration.depth_scale;
+        if (calibration.is_fisheye)
+            examine_fragment(search->files, path, (ByteView){(const uint8_t *)start, size}, true);
         add_camera_file(&search->files->found[purpose], file);
         return true;
     }

@@ -21,6 +21,7 @@ typedef struct {
     CameraFile found[PURPOSES];
     /* Files that hold no camera, but a lens that distorts, or a unit other than the millimetre. */
     const char *lens_file, *scale_file;
+    double depth_scale; /* 0, or the first unit that any file states beyond doubt */
     /* The likeliest file that is plainly meant as a calibration but fails to load, and a second. */
     const char *unreadable, *other_unreadable;
     bool unreadable_is_named;

@@ -8,6 +8,7 @@
 #include "camera/load.h"
 #include "camera/spellings.h"
 #include "source/app.h"
+#include "source/apps.h"
 #include "source/camera_files.h"
 #include "source/relatives.h"
 
@@ -151,9 +152,23 @@ typedef struct {
     bool camera_given, is_found;
     bool may_be_foreign; /* it was found in the folder above */
     Notes *notes;
+    const char *scale_file; /* these two are as in CameraFiles, for all folders so far */
+    double depth_scale;
 } Search;
 
-static void doubt_fragments(const Search *search, const CameraFiles *files)
+static bool find_files(Search *search, CameraFiles *files, const char *folder, NameFilter *filter,
+                       Error *error)
+{
+    if (!camera_files_find(files, folder, filter, &search->recording->strings, error))
+        return false;
+    if (!search->is_found) {
+        search->scale_file = search->scale_file ? search->scale_file : files->scale_file;
+        search->depth_scale = search->depth_scale > 0 ? search->depth_scale : files->depth_scale;
+    }
+    return true;
+}
+
+static void doubt_lens(const Search *search, const CameraFiles *files)
 {
     const Calibration *calibration = &search->recording->calibration;
     if (files->lens_file && !lens_distorts(&calibration->depth.modes->lens) &&
@@ -161,11 +176,6 @@ static void doubt_fragments(const Search *search, const CameraFiles *files)
         notes_doubt(search->notes, STATED_LENS,
                     "%s seems to hold the lens, and is not read; give its numbers as --distortion",
                     files->lens_file);
-    if (files->scale_file &&
-        (calibration->depth_scale == 0 || calibration->scale_origin == SCALE_ASSUMED))
-        notes_doubt(search->notes, STATED_UNIT,
-                    "%s seems to state the depth's unit, and is not read; give --depth-scale",
-                    files->scale_file);
 }
 
 /* A file that is plainly meant as the calibration must be used, unless another takes its place. */
@@ -194,7 +204,8 @@ static bool read_own_folder(Search *search, const SearchFolder *folder, Error *e
         return overlay_file(recording, folder->path, FOR_DEPTH, search->notes, error);
     }
     CameraFiles files;
-    if (!camera_files_find(&files, folder->path, NULL, &recording->strings, error))
+    if (!find_files(search, &files, folder->path, NULL, error) ||
+        (!app && !app_check_unrecognised(folder, error)))
         return false;
     const CameraFile *camera = camera_files_best(&files);
     if (!check_unreadable(&files, camera || !search->by_content, error))
@@ -207,7 +218,7 @@ static bool read_own_folder(Search *search, const SearchFolder *folder, Error *e
                             recording->calibration.depth.count ? recording->calibration.depth.source
                                                                : "--focal",
                             search->notes);
-    doubt_fragments(search, &files);
+    doubt_lens(search, &files);
     return true;
 }
 
@@ -216,7 +227,7 @@ static bool read_nearby_folder(Search *search, const char *folder, NameFilter *f
 {
     Recording *recording = search->recording;
     CameraFiles files;
-    if (!camera_files_find(&files, folder, filter, &recording->strings, error))
+    if (!find_files(search, &files, folder, filter, error))
         return false;
     const CameraFile *camera = camera_files_best(&files);
     if (search->is_found) {
@@ -230,7 +241,7 @@ static bool read_nearby_folder(Search *search, const char *folder, NameFilter *f
     if (camera)
         notes_add(search->notes, NOTE_INFO, "the camera is taken from %s", camera->path);
     search->is_found = camera != NULL;
-    doubt_fragments(search, &files);
+    doubt_lens(search, &files);
     return true;
 }
 
@@ -335,8 +346,31 @@ static void forget_calibration(Recording *recording)
     }
 }
 
-/* A unit that the recording states still holds where the user's camera takes the place of its own.
+static bool states_unit(const Calibration *calibration)
+{
+    return calibration->depth_scale > 0 && calibration->scale_origin != SCALE_ASSUMED;
+}
+
+/* The user's camera does not replace the unit, wherever the recording's own camera would be found.
  */
+static void find_unit_alone(Search *search)
+{
+    Recording *recording = search->recording;
+    if (search->depth_scale == 0 && !search->is_found) {
+        Search wider = {recording, true, search->camera_given, .notes = &(Notes){0}};
+        search_everywhere(&wider, &(Error){0});
+        search->depth_scale = wider.depth_scale;
+        search->scale_file = wider.scale_file;
+        forget_calibration(recording);
+        FOR_EACH_FRAME (frame, recording)
+            frame->camera.file = NULL;
+    }
+    if (search->depth_scale > 0) {
+        recording->calibration.depth_scale = search->depth_scale;
+        recording->calibration.scale_origin = SCALE_FROM_FILE;
+    }
+}
+
 static void offer_fallback(Recording *recording, bool is_optional)
 {
     Calibration *fallback = &recording->layout_calibration;
@@ -365,6 +399,7 @@ bool find_calibration(Recording *recording, const SourceChoices *choices, Notes 
         if (!is_optional || error->kind == ERROR_FATAL)
             return false;
         forget_calibration(recording);
+        search.is_found = false;
         own.count = 0;
         notes_add(&own, NOTE_WARNING, "the recording's own calibration is not used: %s",
                   error->message);
@@ -372,6 +407,12 @@ bool find_calibration(Recording *recording, const SourceChoices *choices, Notes 
     if (!notes_settle(&own, choices->stated | (is_optional ? STATED_AS_GIVEN : 0), error))
         return false;
     notes_add_all(notes, &own);
+    if (is_optional && !states_unit(&recording->calibration) && !(choices->stated & STATED_UNIT))
+        find_unit_alone(&search);
+    if (search.scale_file && !states_unit(&recording->calibration))
+        notes_doubt(notes, STATED_UNIT,
+                    "%s seems to state the depth's unit, and is not read; give --depth-scale",
+                    search.scale_file);
     if (is_optional || search.may_be_foreign)
         offer_fallback(recording, is_optional);
     return true;

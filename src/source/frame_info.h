@@ -37,6 +37,7 @@ typedef struct {
     const Calibration *fallback;
     bool is_optional; /* the options state the camera, so the fallback serves after any error */
     UnitReading unit; /* known if other frames of the recording have settled it */
+    const char *home; /* NULL, or the recording's folder, if the frame came alone or in a list */
     const char *file; /* NULL, or a calibration file for this frame alone */
     const char *stated_in; /* NULL, or the file that gave this frame the three values below */
     Camera depth;

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/words.h"
 #include "source/apps.h"
+#include "source/camera_files.h"
 #include "source/find_calibration.h"
 #include "source/layout.h"
 
@@ -93,6 +94,8 @@ static Home *add_home(Homes *homes, const FrameInfo *frame, const char *whole,
         return NULL;
     }
     recording->count = ok ? recording->count : 0; /* it is kept, so as not to be tried again */
+    FOR_EACH_FRAME (own, recording)
+        own->camera.home = recording->folders->path;
     home->older = homes->newest;
     home->folder = path_folder(frame->depth.path);
     home->last_used = homes->frames;
@@ -150,6 +153,24 @@ bool homes_complete(Homes *homes, FrameInfo *frame, const SourceChoices *choices
         frame->is_mask_own = like->is_mask_own;
     }
     return !like->problem || fail(error, "%s", like->problem);
+}
+
+bool homes_check_alone(const FrameInfo *frame, const SourceChoices *choices, Error *error)
+{
+    Homes homes = {0};
+    Notes notes = {0};
+    Calibration own, found;
+    FrameInfo alone = {frame->depth, frame->color, .camera.shared = frame->camera.shared};
+    bool differs = frame_calibration(frame, &own, &notes, error) &&
+                   !(homes_complete(&homes, &alone, choices, &notes, error) &&
+                     frame_calibration(&alone, &found, &notes, error) &&
+                     camera_files_hash(&own) == camera_files_hash(&found));
+    homes_free(&homes);
+    return !differs ||
+           fail(error,
+                "%s: in a list it would get another camera than in its recording; give the "
+                "calibration as --camera, here and with --list",
+                frame->depth.name);
 }
 
 void homes_free(Homes *homes)

@@ -12,4 +12,6 @@ typedef struct {
 /* What the frame borrows lasts until it has been reported. An ERROR_INPUT concerns it alone. */
 bool homes_complete(Homes *homes, FrameInfo *frame, const SourceChoices *choices, Notes *notes,
                     Error *error);
+/* Fails if this frame of a folder would get another camera if it were named alone. */
+bool homes_check_alone(const FrameInfo *frame, const SourceChoices *choices, Error *error);
 void homes_free(Homes *homes);

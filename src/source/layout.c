@@ -32,6 +32,8 @@ static const Entry *only_subfolder(const SearchFolder *folder)
 static bool fail_no_frames(const Gathering *gathering, const SearchFolder *folder, Error *error)
 {
     const App *app = gathering->recording->app;
+    if (!app && !app_check_unrecognised(folder, error))
+        return false;
     if (app && app->if_no_depth)
         return fail(error, "%s: this folder of %s has no depth images that can be read; %s",
                     folder->path, app->name, app->if_no_depth);
@@ -160,8 +162,9 @@ static bool search_folder(Gathering *gathering, const char *path, Notes *notes, 
     if (!folder)
         return false;
     recording->depth_place = DEPTH_AS_STATED;
-    if (!check_links(folder, error) || !app_recognise(recording, folder, error))
+    if (!check_links(folder, error))
         return false;
+    app_recognise(recording, folder);
     const App *app = recording->app_folder == folder ? recording->app : NULL;
     if (tum_has_lists(folder, notes))
         return tum_read_lists(recording, folder, gathering->choices, notes, error);
@@ -178,28 +181,63 @@ bool layout_is_part_of_recording(const char *folder)
 static bool add_parent_folder(Recording *recording, const char *folder, Error *error)
 {
     const SearchFolder *parent = add_search_folder(recording, folder, error);
-    return parent && app_recognise(recording, parent, error);
+    if (parent)
+        app_recognise(recording, parent);
+    return parent != NULL;
+}
+
+/* The folder's absolute path. A link with a name such as depth counts where it stands. */
+static bool locate(const char *folder, Path *place)
+{
+    Path name = path_own_name(folder), plain, parent;
+    Error ignored;
+    int length = (int)strlen(folder);
+    while (length > 1 && folder[length - 1] == '/')
+        length--;
+    return path_format(&plain, &ignored, "%.*s", length, folder) &&
+           (strcmp(path_name(plain.text), name.text) == 0 &&
+                    (layout_is_part_of_recording(name.text) || subfolder_is_called_depth(name.text))
+                ? realpath(path_folder(plain.text).text, parent.text) &&
+                      path_join(place, parent.text, name.text, &ignored)
+                : realpath(folder, place->text) != NULL);
+}
+
+/* True if a folder of colour lies beside this one, and no other could be the depth to it. */
+static bool is_beside_color(const char *folder, const char *parent)
+{
+    StringPool names = {0};
+    Entries entries = {0};
+    size_t colors = 0, rivals = 0;
+    bool ok = entries_read_overview(&entries, parent, &names, &(Error){0});
+    FOR_EACH_ENTRY (entry, &entries) {
+        if (!entry->is_folder || strcmp(path_name(entry->path), path_name(folder)) == 0)
+            continue;
+        colors += subfolder_is_called_color(entry);
+        rivals += !subfolder_is_called_color(entry) && !subfolder_is_of_other_kind(entry);
+    }
+    entries_free(&entries);
+    pool_free(&names);
+    return ok && colors > 0 && (rivals == 0 || subfolder_is_called_depth(folder));
 }
 
 /* True if the depth's folder is a part of the one above, as depth/ is. */
-static bool belongs_to_parent(const FrameInfo *frame, const char *folder, const char *parent)
+static bool belongs_to_parent(const char *folder, const char *color_folder)
 {
-    Path color;
-    if (layout_is_part_of_recording(folder))
-        return true;
-    if (frame->color.path && realpath(path_folder(frame->color.path).text, color.text) &&
-        strcmp(color.text, folder) != 0 && strcmp(path_folder(color.text).text, parent) == 0)
-        return true;
-    return app_lists_folder(parent, path_name(folder));
+    Path parent = path_folder(folder), color;
+    return layout_is_part_of_recording(folder) ||
+           (color_folder && locate(color_folder, &color) && strcmp(color.text, folder) != 0 &&
+            strcmp(path_folder(color.text).text, parent.text) == 0) ||
+           app_lists_folder(parent.text, path_name(folder)) || is_beside_color(folder, parent.text);
 }
 
 bool layout_find_around(Recording *recording, Error *error)
 {
     Path own = path_folder(recording->frames->depth.path), real;
-    if (!realpath(own.text, real.text))
+    const char *color = recording->frames->color.path;
+    if (!locate(own.text, &real))
         return true; /* reading the frame will tell of that */
     Path inner = path_folder(real.text), outer = path_folder(inner.text);
-    bool is_part = belongs_to_parent(recording->frames, real.text, inner.text);
+    bool is_part = belongs_to_parent(real.text, color ? path_folder(color).text : NULL);
     bool is_in_inner_folder = is_part && words_match(path_name(inner.text), INNER_FOLDERS);
     bool is_subfolder = is_part && !words_match(path_name(real.text), INNER_FOLDERS);
     if ((is_in_inner_folder && !add_parent_folder(recording, outer.text, error)) ||
@@ -213,7 +251,7 @@ bool layout_find_around(Recording *recording, Error *error)
 static bool search_one_folder(Gathering *gathering, const char *folder, Notes *notes, Error *error)
 {
     Path real;
-    if (realpath(folder, real.text) && layout_is_part_of_recording(real.text)) {
+    if (locate(folder, &real) && layout_is_part_of_recording(real.text)) {
         Path above = path_folder(real.text);
         if (!add_parent_folder(gathering->recording, above.text, error))
             return false;
@@ -226,15 +264,11 @@ static bool search_one_folder(Gathering *gathering, const char *folder, Notes *n
 static bool add_folders_of_both(Recording *recording, const char *depth, const char *color,
                                 Error *error)
 {
-    Path real[2];
-    if (realpath(depth, real[0].text) && realpath(color, real[1].text)) {
-        Path above[] = {path_folder(real[0].text), path_folder(real[1].text)};
-        if (strcmp(above[0].text, above[1].text) == 0 ||
-            layout_is_part_of_recording(real[0].text)) {
-            if (!add_parent_folder(recording, above[0].text, error))
-                return false;
-            tum_imply_camera(recording, recording->folders);
-        }
+    Path real;
+    if (locate(depth, &real) && belongs_to_parent(real.text, color)) {
+        if (!add_parent_folder(recording, path_folder(real.text).text, error))
+            return false;
+        tum_imply_camera(recording, recording->folders);
     }
     return add_search_folder(recording, depth, error) != NULL;
 }

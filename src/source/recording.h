@@ -76,7 +76,8 @@ const Column *recording_pose_labels(const Recording *recording);
  */
 const Entry **recording_join(Recording *recording, const Series *files, const char *source,
                              double max_time_diff, Notes *notes, Error *error);
-/* Lists a folder that has a file for each frame. For an excerpt, most other frames' are left out.
+/*
+ * Lists a folder that has a file for each frame. For an excerpt, most other frames' are left out.
  */
 bool recording_read_partners(Recording *recording, const char *folder, Entries *files,
                              Error *error);

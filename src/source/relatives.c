@@ -7,7 +7,8 @@
 #include "match/names.h"
 
 #define PLAIN_WORDS                                                                                \
-    "k|info|param|params|parameters|matrix|mat|data|config|result|results|distortion|dist"
+    "k|cameras|rig|info|param|params|parameters|matrix|mat|data|config|result|results|distortion|" \
+    "dist"
 #define DEPTH_CAMERAS                                                                              \
     "depth|rgbd|kinect|k4a|azure|primesense|xtion|realsense|d41|d43|d45|d405|l515|orbbec|astra|"   \
     "femto"

@@ -1,7 +1,8 @@
 #include "source/subfolders.h"
 
 #define COLOR_FOLDERS "rgb|color|colour|image|images|rgb_images|color_images"
-/* These are colour too, as is any name with a word for it, but only if the pictures fit the depth.
+/*
+ * These are colour too, as is any name with a word for it, but only if the pictures fit the depth.
  */
 #define OTHER_COLOR_FOLDERS                                                                        \
     "img|imgs|frames|photos|pictures|jpegimages|rgbs|colors|colours|gray|grey"
@@ -37,9 +38,9 @@ bool subfolder_of_color(const SearchFolder *folder, const Entry **found, Error *
     return find_by_name(folder, COLOR_FOLDERS, found, error);
 }
 
-static bool is_called_depth(const Entry *entry)
+bool subfolder_is_called_depth(const char *path)
 {
-    return words_contain(path_name(entry->path), "depth");
+    return words_contain(path_name(path), "depth");
 }
 
 bool subfolder_is_of_other_kind(const Entry *entry)
@@ -65,11 +66,11 @@ static bool look_into(const Gathering *gathering, const Entry *subfolder, Conten
     bool ok = (entries_read_folder(&all, subfolder->path, &gathering->recording->strings, error) ||
                error->kind == ERROR_INPUT) &&
               gather_flat(&inner, &all, error);
-    *contents =
-        (Contents){trial.depths.count && !entry_is_table(trial.depths.items) &&
-                       (entry_probe(trial.depths.items) == LOOKS_LIKE_DEPTH ||
-                        (gathering->choices->depth_may_be_picture && is_called_depth(subfolder))),
-                   inner.colors.count > 0};
+    *contents = (Contents){trial.depths.count && !entry_is_table(trial.depths.items) &&
+                               (entry_probe(trial.depths.items) == LOOKS_LIKE_DEPTH ||
+                                (gathering->choices->depth_may_be_picture &&
+                                 subfolder_is_called_depth(subfolder->path))),
+                           inner.colors.count > 0};
     const Entry *inner_color = entries_find(&all, COLOR_FOLDERS);
     contents->inner_color = inner_color ? inner_color->path : NULL;
     FOR_EACH_ENTRY (entry, &all)
@@ -95,7 +96,8 @@ static bool find_by_content(const Gathering *gathering, const SearchFolder *fold
     *found = NULL;
     FOR_EACH_ENTRY (entry, &folder->entries) {
         Contents contents = {0};
-        if (may_hold_frames(gathering, entry) && is_called_depth(entry) == is_named &&
+        if (may_hold_frames(gathering, entry) &&
+            subfolder_is_called_depth(entry->path) == is_named &&
             !subfolder_is_of_other_kind(entry) && !look_into(gathering, entry, &contents, error))
             return false;
         if (contents.holds_depth && *found) {
@@ -115,7 +117,7 @@ static bool find_by_content(const Gathering *gathering, const SearchFolder *fold
 static void tell_of_depth(const Entry *found, Notes *notes)
 {
     if (found)
-        notes_add(notes, is_called_depth(found) ? NOTE_INFO : NOTE_WARNING,
+        notes_add(notes, subfolder_is_called_depth(found->path) ? NOTE_INFO : NOTE_WARNING,
                   "the depth is taken from %s, the one folder whose images can be that",
                   found->path);
 }
@@ -201,7 +203,8 @@ bool subfolder_guess_color(const Gathering *gathering, const SearchFolder *folde
     Notes passed_over = {0};
     FOR_EACH_ENTRY (entry, &folder->entries) {
         Contents contents = {0};
-        if (may_hold_frames(gathering, entry) && entry != depth && !is_called_depth(entry) &&
+        if (may_hold_frames(gathering, entry) && entry != depth &&
+            !subfolder_is_called_depth(entry->path) &&
             !look_into(gathering, entry, &contents, error))
             return false;
         tell_of_pictures(entry, &contents, &passed_over);

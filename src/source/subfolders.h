@@ -8,6 +8,7 @@
 /* By their names alone: the second is true for masks, labels, normals and the like. */
 bool subfolder_is_called_color(const Entry *entry);
 bool subfolder_is_of_other_kind(const Entry *entry);
+bool subfolder_is_called_depth(const char *path);
 
 /* Each of these sets `*found` to an entry of the folder, or to NULL. */
 
@@ -16,7 +17,8 @@ bool subfolder_of_depth(const Gathering *gathering, const SearchFolder *folder, 
                         Notes *notes, Error *error);
 bool subfolder_of_color(const SearchFolder *folder, const Entry **found, Error *error);
 
-/* By what the images hold. `has_color` tells if pictures lie among them, as in a whole recording.
+/*
+ * By what the images hold. `has_color` tells if pictures lie among them, as in a whole recording.
  */
 bool subfolder_guess_depth(const Gathering *gathering, const SearchFolder *folder,
                            const Entry **found, bool *has_color, Notes *notes, Error *error);

@@ -5,7 +5,8 @@
 
 /* An association file that lists nothing does not count, and gets a note. */
 bool tum_has_lists(const SearchFolder *folder, Notes *notes);
-/* For frames that were found without the folder's lists: sets layout_calibration by their header.
+/*
+ * For frames that were found without the folder's lists: sets layout_calibration by their header.
  */
 void tum_imply_camera(Recording *recording, const SearchFolder *folder);
 
