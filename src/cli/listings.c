@@ -28,7 +28,7 @@ static void print_usage(void)
          "       rgbd2ply [OPTION]... RECORDING        a folder, bag, MCAP, MKV or .sens\n"
          "       rgbd2ply [OPTION]... --recursive ROOT...    all recordings below\n"
          "       rgbd2ply [OPTION]... --list FILE      DEPTH<tab>COLOR<tab>OUTPUT lines\n"
-         "Turn depth and colour images into point clouds or a mesh, in metres.\n\n"
+         "Turn depth and colour images into point clouds or a mesh.\n\n"
          "  rgbd2ply depth.png color.png -o cloud.ply\n"
          "  rgbd2ply depth.png color.png | meshlab-stdin\n"
          "  rgbd2ply recording/ -o clouds/\n"
@@ -55,7 +55,7 @@ void print_help(void)
         else
             printf("\n%s:\n", option->help);
     }
-    puts("\nExit status: 0 done; 1 an input, device or output failed; 2 wrong usage.\n"
+    puts("\nExit status: 0 right; 1 partial, refused or failed; 2 wrong usage.\n"
          "The manual: man rgbd2ply, man rgbd2ply-formats.");
 }
 
