@@ -53,8 +53,9 @@ def record3d(frames):
 
 def scanner(frames):
     save_images(frames, "r/depth_{:05}.png", "r/frame_{:05}.jpg")
-    for name in ("textured_output.jpg", "thumb_00000.jpg", "conf_00000.png"):
+    for name in ("textured_output.jpg", "thumb_00000.jpg"):
         save(f"r/{name}", np.zeros((8, 8), np.uint8))
+    save("r/conf_00000.png", np.full(frames[0][0].shape, 2, np.uint8))
     for i, (_, _, camera, pose) in enumerate(frames):
         own = {"intrinsics": matrix_of(*camera), "cameraPoseARFrame": list((pose @ OPENGL).ravel())}
         last = write(f"r/frame_{i:05}.json", json.dumps(own, indent=1))

@@ -1,5 +1,6 @@
 """ROS recordings for tests, serialised and written by `rosbags` and `mcap`."""
 
+import io
 import struct
 from dataclasses import dataclass
 from functools import cache
@@ -14,6 +15,7 @@ from specimens import PINHOLE
 from tool import listed, records, run
 
 pytest.importorskip("rosbags")
+from mcap import reader as mcap_reader  # noqa: E402
 from mcap import writer as mcap  # noqa: E402
 from rosbags import rosbag1, rosbag2, typesys  # noqa: E402
 
@@ -171,6 +173,10 @@ def mcap_file(path, messages, codec="NONE", coding="cdr", chunk=12000, how=None,
             writer.add_message(channels[message.topic], message.time, content, message.time)
         writer.finish()
     return path
+
+
+def mcap_messages(content):
+    return mcap_reader.NonSeekingReader(io.BytesIO(content)).iter_messages()
 
 
 UNINDEXED = {"index_types": mcap.IndexType.NONE, "repeat_channels": False, "repeat_schemas": False}

@@ -9,7 +9,7 @@ import pytest
 
 import apps
 import reference
-from images import random_frame, save
+from images import has_reading, random_frame, save
 from make_room import POSES as ROOM_POSES
 from make_room import ROOM
 from raycast import cast, pinhole_rays
@@ -50,7 +50,7 @@ def test_each_frame_has_its_camera_and_pose_and_counts_without_colour(app):
     reference.assert_near(merged.points, in_world(clouds))
     colors = np.repeat([(1, 2, 3), (254, 0, 0), (1, 2, 3)], list(map(len, clouds)), 0)
     assert abs(merged.colors - colors).max() <= 1
-    assert "warning" not in done.said and "2 without colour" in done.said
+    assert "warning" not in done.said and "2 frames without colour" in done.said
     for line, cloud in zip(reports("r", "-o", "o"), clouds, strict=True):
         reference.assert_near(read_ply(line["output"]).points, cloud)
 
@@ -150,6 +150,34 @@ def test_what_nerfstudio_can_state_and_we_cannot_follow_is_refused(keys, naming)
     refused("r", "-o", "o", naming=["transforms.json", naming])
 
 
+def test_nerfstudios_importers_say_that_z_is_up_however_the_phone_was_held():
+    """A GLB has y up, so its y is the world's z."""
+    clouds, file = record(apps.nerfstudio)
+    write(file, json.dumps(json.loads(Path(file).read_text()) | {"orientation_override": "none"}))
+    found = read_glb(run("r", "--merge", "--format", "glb").stdout)[1]["POSITION"]
+    reference.assert_near(found[:, 1], in_world(clouds)[:, 2])
+
+
+@pytest.mark.parametrize("lost", [-np.inf, np.nan])
+def test_a_pose_that_python_wrote_as_no_number_costs_only_its_frame(lost):
+    clouds, file = record(apps.nerfstudio)
+    whole = json.loads(Path(file).read_text())
+    whole["frames"][0]["transform_matrix"] = np.full((4, 4), lost).tolist()  # the last frame's
+    write(file, json.dumps(whole))
+    assert statuses("r", "-o", "o") == ["ok"] * 3
+    done = run("r", "--merge", status=1)
+    reference.assert_near(read_ply(done.stdout).points, in_world(clouds)[: -len(clouds[2])])
+    assert "1 without a pose" in done.said
+
+
+def test_a_broken_transforms_file_is_shown_with_its_line():
+    _, file = record(apps.nerfstudio)
+    os.rename("r/z", "r/depth")
+    write(file, Path(file).read_text().replace('"frames"', "frames"))
+    for job in (("-o", "o"), ("--fuse",), ("--fuse", "--focal", 60)):
+        refused("r", *job, naming=["transforms.json", "line 5"])
+
+
 def test_instant_ngp_has_other_keys():
     save("r/images/0.png", RED)
     save("r/images/0.depth.png", np.full((96, 128), 13107, np.uint16))
@@ -173,23 +201,36 @@ def test_an_export_without_depth_says_which_would_have_it():
 
 
 def test_the_realsense_viewers_snapshots():
-    depth, color = random_frame()
+    depth, _ = random_frame()
     metadata = apps.viewer_snapshot("a", depth, PINHOLE)
-    done = run("a_Depth.raw", save("a_Color.png", color))
+    done = run("a_Depth.raw")
     reference.assert_close(read_ply(done.stdout).points, reference.points(depth, PINHOLE))
-    assert "--color-intrinsics" in done.said and done.said.count("warning") == 1
+    assert "warning" not in done.said
     run(".", "-o", "o")
     run("--list", "-", input=run(".", "--dry-run", "-o", "p").stdout)
     assert Path("o/a.ply").read_bytes() == Path("p/a.ply").read_bytes() == done.stdout
     clean = Path(metadata).read_text()
     for text in (clean.replace(",", ";").replace(".", ","), "My shot\n" + clean.replace(",", "\t")):
         write(metadata, text)
-        assert run("a_Depth.raw", "a_Color.png").stdout == done.stdout
+        assert run("a_Depth.raw").stdout == done.stdout
     refused("a_Depth.png", naming="a_Depth.raw")
     Path("a_Depth.raw").write_bytes(bytes(100))
     refused("a_Depth.raw", naming=["100 bytes", "64x48"])
     os.remove(metadata)
     refused("a_Depth.raw", naming=metadata)
+
+
+def test_a_snapshots_colour_needs_its_camera():
+    depth, color = random_frame()
+    apps.viewer_snapshot("a", depth, PINHOLE)
+    frame = "a_Depth.raw", save("a_Color.png", color)
+    refused(*frame, naming=["a_Color.png", "--color-intrinsics", "--extrinsics"])
+    assert "no colour is used" in run(".", "-o", "o").said and read_ply("o/a.ply").colors is None
+    second = "--color-intrinsics", listed(PINHOLE), "--extrinsics", "1,0,0,0,1,0,0,0,1,0,0,0"
+    for options in (second, ["--as-given"]):
+        run(".", "-o", "o", *options)
+        for cloud in (convert(*frame, *options), read_ply("o/a.ply")):
+            assert abs(cloud.colors - color[has_reading(depth)].astype(int)).max() <= 1
 
 
 def test_scannets_info_file():

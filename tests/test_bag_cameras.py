@@ -2,14 +2,28 @@
 
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 
 import bags
 import reference
 from bags import COLOR, COLOR_INFO, DEPTH, DEPTH_INFO, as_folder, clouds_of, frames, stamp, tf
+from images import has_reading, random_frame
 from specimens import LENS, PINHOLE
-from tool import convert, listed, read_ply, refused, reports, run, statuses, write
+from test_cameras import matrix_of, opencv_grid
+from tool import (
+    KINECT,
+    convert,
+    described,
+    listed,
+    read_ply,
+    refused,
+    reports,
+    run,
+    statuses,
+    write,
+)
 
 WIDE = (40.0, 41.0, 31.0, 24.0)
 TURN = (0.02, -0.01, 0.03, 1)
@@ -26,7 +40,7 @@ def record(*streams, more=()):
 
 
 def used(*arguments):
-    return [name[6:-7] for name in reports("r.bag", "-o", "o", *arguments)[0]["inputs"]]
+    return [name[6:-7] for name in reports("r.bag", "-o", "o", *KINECT, *arguments)[0]["inputs"]]
 
 
 @pytest.mark.parametrize(
@@ -64,7 +78,7 @@ def test_several_streams_that_fit_are_listed_and_the_options_choose():
     refused(*job, "/c/depth", naming=["/c/depth", *names])
     assert used("--depth-topic", names[1], "--color-topic", names[3]) == [names[1], names[3]]
     assert used("--depth-topic", names[1], "--color-topic", "none") == [names[1]]
-    said = run(*job, names[0]).said
+    said = run(*job, names[0], *KINECT).said
     assert "no colour is used" in said and names[2] in said
     assert used("--depth-topic", names[0]) == [names[0]]
 
@@ -79,9 +93,12 @@ def test_what_may_be_brightness_is_not_taken_for_depth(stream):
 
 def test_depth_that_its_name_does_not_vouch_for_gets_a_warning():
     record("/oak/stereo/image_raw 16UC1", "/ir 16UC1")
-    assert "/oak/stereo/image_raw is taken as depth" in clouds_of("r.bag")[1]
-    assert "taken as depth" not in clouds_of("r.bag", "--depth-topic", "/oak/stereo/image_raw")[1]
-    assert "infrared" in clouds_of("r.bag", "--depth-topic", "/ir")[1]
+    assert "/oak/stereo/image_raw is taken as depth" in clouds_of("r.bag", *KINECT)[1]
+    assert (
+        "taken as depth"
+        not in clouds_of("r.bag", "--depth-topic", "/oak/stereo/image_raw", *KINECT)[1]
+    )
+    assert "infrared" in clouds_of("r.bag", "--depth-topic", "/ir", *KINECT)[1]
 
 
 def test_a_file_without_depth_says_what_it_holds():
@@ -103,9 +120,22 @@ def test_an_unknown_codec_is_named():
 
 
 def test_without_camera_info_it_says_what_a_folder_would():
-    said = clouds_of(record(f"{DEPTH} 16UC1"))[1]
+    record(f"{DEPTH} 16UC1")
     as_folder(frames(1))
-    assert said.splitlines()[0] == clouds_of("folder-0")[1].splitlines()[0] and "guess" in said
+    for recording in ("r.bag", "folder-0"):
+        refused(
+            recording, "-o", "o", naming=["64x48", "--focal", "--intrinsics", "--camera kinect"]
+        )
+
+
+def test_a_camera_info_of_zeros_is_no_camera():
+    depth = random_frame(80, 60)[0]
+    zeros = bags.camera_info(DEPTH_INFO, stamp(0), size=(80, 60), k=[0] * 9, p=[0] * 12)
+    bags.bag("r.bag", [zeros, bags.image(DEPTH, stamp(0), depth, "16UC1")])
+    refused("r.bag", "-o", "o", naming=[DEPTH_INFO, "zeros", "--intrinsics, --focal or --camera"])
+    for options in (KINECT, ("--focal", 595 / 8), ("--intrinsics", "74.375,74.375,39.5,29.5")):
+        (cloud,) = clouds_of("r.bag", *options)[0].values()
+        reference.assert_close(read_ply(cloud).points, reference.points(depth))
 
 
 @pytest.mark.parametrize(
@@ -180,7 +210,9 @@ def test_colour_that_tf_does_not_tie_closely_to_the_depth_gets_a_warning():
     images = [bags.image(DEPTH, stamp(0), frames(1)[0][0], "16UC1", "d")]
     images += [bags.image(COLOR, stamp(0), frames(1)[0][1], "rgb8", "c")]
     bags.bag("far.bag", [*images, tf(stamp(0), "d", "c", (0.8, 0, 0), topic="/tf_static")])
-    assert "another camera" in clouds_of("far.bag", *bags.CAMERA)[1]
+    assert "--color-intrinsics" in run("far.bag", "-o", "o", *bags.CAMERA, status=1).said
+    said = clouds_of("far.bag", *bags.CAMERA, "--color-intrinsics", listed(WIDE))[1]
+    assert "0.80 m from the depth's" in said
 
 
 def odometry(seconds):
@@ -221,7 +253,9 @@ def test_poses_are_tf_chained_and_interpolated(frame):
 
 def test_frames_outside_tf_s_time_are_skipped_and_counted():
     bags.bag("r.bag", [m for m in drive(8) if m.topic != "/tf" or not stamp(4) < m.time < stamp(9)])
-    assert statuses("r.bag", "--tf-frame", "odom", "-o", "o") == ["ok"] * 4 + ["skipped"] * 4
+    job = "r.bag", "--tf-frame", "odom", "-o", "o"
+    assert statuses(*job, status=1) == ["ok"] * 4 + ["skipped"] * 4
+    assert statuses(*job, "--frames", ":4") == ["ok"] * 4
     bags.bag("late.bag", drive(2, map_from=30))  # the root appears long after the start
     said = run("late.bag", "--merge", status=1).said
     assert "optical to map" in said and "--tf-frame odom" in said
@@ -238,7 +272,7 @@ def test_tf_in_a_namespace_and_with_repeated_stamps():
     assert list(np.loadtxt("found")[:, 1]) == pytest.approx(range(20))
 
 
-def test_poses_that_are_absent_still_or_ambiguous_are_told():
+def test_poses_that_are_absent_or_still_are_told():
     refused(bags.bag("none.bag", bags.capture(2)), "--merge", naming=["none.bag", "--track"])
     bags.bag("r.bag", drive(2))
     refused("r.bag", "--merge", "--tf-frame", "moon", naming=["'moon'", "base, odom, map"])
@@ -246,8 +280,45 @@ def test_poses_that_are_absent_still_or_ambiguous_are_told():
     still = [*bags.capture(2), tf(stamp(0), "link", "optical", (0, 0, 1), topic="/tf_static")]
     assert "never moves" in run(bags.bag("still.bag", still), "--merge").said
     assert "warning" not in run("still.bag", "--merge", "--tf-frame", "link").said
-    bags.bag("two.bag", [*drive(2), tf(stamp(1), "world", "base", (0, 0, 0))])
-    refused("two.bag", "--merge", naming=["two parents", "odom", "world"])
+
+
+@pytest.mark.parametrize("aside", [0, 0.5], ids=["in one place", "in two places"])
+def test_of_two_parents_the_later_counts_as_in_tf2(aside):
+    """A RealSense's driver puts its colour frame under two parents."""
+    links = [("base", "first", 0.1), ("base", "second", 0.3 + aside)]
+    links += [("first", "optical", 0.2), ("second", "optical", 0)]
+    messages = bags.capture(2) + [tf(stamp(i), "odom", "base", (0, i, 0)) for i in range(2)]
+    for i, (parent, child, x) in enumerate(links):
+        messages.append(tf(stamp(0) - 9 + i, parent, child, (x, 0, 0), topic="/tf_static"))
+    done = run(bags.bag("r.bag", messages), "--merge")
+    clouds = [reference.points(depth, PINHOLE) for depth, _ in frames(2)]
+    expected = [cloud + (0.3 + aside, i, 0) for i, cloud in enumerate(clouds)]
+    reference.assert_near(read_ply(done.stdout).points, np.vstack(expected))
+    assert ("two parents" in done.said) == ("warning" in done.said) == (aside > 0)
+
+
+def test_extrinsics_lead_through_a_frame_with_two_parents():
+    infos = [bags.camera_info(DEPTH_INFO, stamp(0), frame="d")]
+    infos += [bags.camera_info(COLOR_INFO, stamp(0), WIDE, "c")]
+    links = [("d", "one", 0.02), ("d", "two", 0.02), ("one", "c", 0), ("two", "c", 0)]
+    links = [tf(stamp(0), *names, (x, 0, 0), topic="/tf_static") for *names, x in links]
+    found = described(record(f"{DEPTH} 16UC1 d", f"{COLOR} rgb8 c", more=infos + links))
+    assert np.array(found["depth_to_color"]) == pytest.approx(np.c_[np.eye(3), [-0.02, 0, 0]])
+    assert not found["warnings"]
+
+
+@pytest.mark.parametrize("name, lens", [("image_rect_raw", LENS), ("image_rect_color", None)])
+def test_a_d405s_colour_keeps_its_lens_and_rectified_colour_does_not(name, lens):
+    aligned = "/camera/aligned_depth_to_color"
+    infos = [f"{aligned}/camera_info", COLOR_INFO]
+    streams = f"{aligned}/image_raw 16UC1", f"/camera/color/{name} rgb8"
+    record(*streams, more=[bags.camera_info(info, stamp(0), lens=LENS) for info in infos])
+    (cloud,) = map(read_ply, clouds_of("r.bag")[0].values())
+    depth, color = frames(1)[0][0], frames(2)[1][1]
+    rays = opencv_grid(np.ones(depth.shape), PINHOLE, LENS)[has_reading(depth)]
+    pixels = cv2.projectPoints(rays, *np.zeros((2, 3)), matrix_of(*PINHOLE), np.array(lens or []))
+    expected = reference.bilinear(color, *pixels[0][:, 0].T)
+    assert np.percentile(abs(cloud.colors - expected), 90) <= 2
 
 
 def test_given_poses_win_and_go_by_the_stamps():

@@ -62,7 +62,7 @@ def test_a_folder_with_images_or_several_recordings_is_not_taken_for_one():
     bags.mcap_file("r/hall.mcap", capture(1))
     refused("r", "-o", "o", naming=["several recordings", "hall.mcap", "kitchen.mcap"])
     save("r/depth/7.png", frames(1)[0][0])
-    assert list(clouds_of("r")[0]) == ["7.ply"]
+    assert list(clouds_of("r", *bags.CAMERA)[0]) == ["7.ply"]
 
 
 def one_frame(*messages):
@@ -154,7 +154,7 @@ def test_a_frame_without_colour_keeps_its_points_and_is_counted():
     pairs = frames(4)
     clouds, said = clouds_of("r.bag")
     assert clouds == as_folder([(pairs[0][0], None), *pairs[1:]])
-    assert "1 without colour" in said and "0.034 s away" in said and "--max-time-diff" in said
+    assert "1 frame without colour" in said and "0.034 s away" in said and "--max-time-diff" in said
     assert clouds_of("r.bag", "--max-time-diff", 0.04)[0] == as_folder(
         [(pairs[0][0], pairs[1][1]), *pairs[1:]]
     )
@@ -166,6 +166,38 @@ def test_a_frame_without_colour_keeps_its_points_and_is_counted():
     still = "--poses", write("p", "0 0 0 0 0 0 1\n" * 4)
     listed = convert("--list", "list", "--merge", *still, "--uncolored", "1,2,3")
     assert np.array_equal(listed.colors, np.vstack(colors))
+
+
+@pytest.mark.parametrize(
+    "period, behind, pairs", [(66, 25, True), (166, 80, True), (33, 16, True), (1000, 25, False)]
+)
+def test_colour_pairs_within_half_its_period_unless_it_is_a_series_of_stills(period, behind, pairs):
+    messages = [bags.camera_info(DEPTH_INFO, stamp(0))]
+    for i, (depth, color) in enumerate(frames(3)):
+        time = bags.START + i * period * 10**6
+        messages += [bags.image(DEPTH, time, depth, "16UC1")]
+        messages += [bags.image(COLOR, time + behind * 10**6, color, "rgb8")]
+
+    def colors(*options):
+        return [
+            line.split(b"\t")[1:2] for line in run("r", "--dry-run", *options).stdout.splitlines()
+        ]
+
+    bags.bag("r", messages)
+    own = [[f"r#{COLOR}/{i:06}".encode()] for i in range(3)]
+    assert (colors() == own) == pairs
+    assert (colors("--max-time-diff", 0.02) == own) == (behind < 20)
+
+
+def test_compressed_bayer_colour_is_refused_unless_it_was_demosaiced():
+    depth, color = frames(1)[0]
+    for name, pixels, format in [("mosaic", color[..., 0], ""), ("whole", color, " bgr8")]:
+        content, format = bags.encoded(".png", pixels), f"bayer_grbg8; png compressed{format}"
+        picture = bags.compressed(f"{COLOR}/compressed", stamp(0), content, format)
+        bags.bag(name, [*bags.without(capture(1), COLOR), picture])
+    refused("mosaic", "-o", "o", naming=["bayer_grbg8", "--color-topic none"])
+    assert clouds_of("mosaic", "--color-topic", "none")[0] == as_folder([(depth, None)])
+    assert clouds_of("whole")[0] == as_folder([(depth, color)])
 
 
 def test_frames_shards_and_resuming_keep_each_frame_s_name():
@@ -239,9 +271,11 @@ def test_nothing_is_written_into_or_beside_a_database():
         shutil.copy(f"live.db3{ending}", f"r/killed.db3{ending}")
     before = {file: file.read_bytes() for file in Path("r").iterdir()}
     assert clouds_of("r/closed.db3")[0] == as_folder(frames(2))
-    clouds, said = clouds_of("r/killed.db3")
+    clouds, said = clouds_of("r/killed.db3", status=1)
     assert clouds == as_folder(frames(4)) and "never closed" in said
-    refused("r/closed.db3", "--fuse", "--frames", "0:1", "-o", "r/closed.db3", naming="an input")
+    assert clouds_of("r/killed.db3", "--frames", ":4")[0] == clouds
+    job = "r/closed.db3", "--fuse", "--frames", "0:1", "--format", "ply"
+    refused(*job, "-o", "r/closed.db3", naming="an input")
     assert {file: file.read_bytes() for file in Path("r").iterdir()} == before
 
 
@@ -249,7 +283,7 @@ def test_nothing_is_written_into_or_beside_a_database():
 def test_a_large_file_streams_in_little_memory():
     wall = millimetres(np.full((1000, 1000), 1.5))
     bags.bag("r.bag", [bags.image(DEPTH, stamp(i), wall, "16UC1") for i in range(200)], "LZ4")
-    job = "r.bag", "--stride", 100, "-o", "o", "--device", "cpu"
+    job = "r.bag", "--focal", 900, "--stride", 100, "-o", "o", "--device", "cpu"
     peak_megabytes(*job, "--frames", "0:1")  # the kernels are compiled once
     assert peak_megabytes(*job) < 250 and len(clouds_in("o")) == 200
 
@@ -258,6 +292,6 @@ def test_stamps_that_run_backwards_get_a_warning():
     depth = random_frame()[0]
     messages = [bags.image(DEPTH, stamp(-i), depth, "16UC1", late=10**9 * i) for i in range(3)]
     assert "backwards" in clouds_of(bags.bag("r.bag", messages), *bags.CAMERA)[1]
-    lines = reports("r.bag", "-o", "o")
+    lines = reports("r.bag", "-o", "o", *bags.CAMERA)
     assert [line["time"] for line in lines] == [1700000000, 1699999999.967, 1699999999.934]
     reference.assert_close(read_ply("out-0/000002.ply").points, reference.points(depth, PINHOLE))

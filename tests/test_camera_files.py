@@ -13,9 +13,22 @@ import bags
 import reference
 import videos
 from bags import as_folder, clouds_of, frames
-from images import random_frame, save
+from images import put, random_frame, save
 from specimens import PINHOLE, POSES
-from tool import ROOT, convert, listed, need, read_ply, records, refused, run, statuses, write
+from tool import (
+    KINECT,
+    ROOT,
+    convert,
+    listed,
+    need,
+    read_ply,
+    records,
+    refused,
+    reports,
+    run,
+    statuses,
+    write,
+)
 
 DEPTH_TO_COLOR = reference.pose_of((0.015, 0.001, 0.002), (0.01, -0.02, 0.05, 1))
 
@@ -136,7 +149,29 @@ def test_a_depth_delay_and_captures_that_lack_an_image(is_remuxed):
     clouds, said = clouds_of("other.mkv" if is_remuxed else "r.mkv", "--uncolored", "7,7,7")
     found = [read_ply(cloud).colors for cloud in clouds.values()]
     assert set(found[0].ravel()) - {7} == {0} and found[1] is None
-    assert set(found[2].ravel()) - {7} == {120} and "1 without colour" in said
+    assert set(found[2].ravel()) - {7} == {120} and "1 frame without colour" in said
+
+
+def test_times_include_the_start_offset_and_poses_saved_without_it_still_match():
+    start = 0.132  # two frames, so that a pose of either clock lies at each time
+    videos.mkv("r", [AZURE_DEPTH], azure_blocks(azure_depths(4), [])[::2], start=132_000_000)
+    times = 0.05 + 0.066 * np.arange(4)
+
+    def places_by(poses):
+        run("r", "--poses", poses, "--save-poses", "saved")
+        assert np.loadtxt("saved")[:, 0] == pytest.approx(times + start)
+        return np.loadtxt("saved")[:, 1]
+
+    write("sdk", "".join(f"{t:.1f} {t:.1f} 0 0 0 0 0 1\n" for t in np.arange(10) / 10))
+    assert places_by("sdk") == pytest.approx(times + start)
+    title = Path("saved").read_text().splitlines(keepends=True)
+    title = "".join(line for line in title if line.startswith("#"))
+    for shift in (0, start):  # as release 1.1.0 saved them, and as this one does
+        write(
+            "own",
+            title + "".join(f"{t + shift:.6f} {i} 0 0 0 0 0 1\n" for i, t in enumerate(times)),
+        )
+        assert list(places_by("own")) == [0, 1, 2, 3]
 
 
 def test_a_matroska_file_that_cannot_be_used_says_why():
@@ -167,12 +202,13 @@ def test_a_sens_file_has_a_pose_for_each_frame_that_was_tracked(period):
     poses, pairs = [POSES[0], np.full((4, 4), -np.inf), POSES[2]], frames(3)
     content = [(p, d, bags.encoded(".jpg", c)) for p, (d, c) in zip(poses, pairs, strict=True)]
     videos.sens("r", content, [(PINHOLE, (64, 48))] * 2, (2, 1), period=period)
-    done = run("r", "--merge", "--save-poses", "saved")
+    done = run("r", "--merge", "--save-poses", "saved", status=1)
     expected = [reference.moved(reference.points(pairs[i][0], PINHOLE), poses[i]) for i in (0, 2)]
     reference.assert_near(read_ply(done.stdout).points, np.vstack(expected))
     assert "1 without a pose" in done.said
     assert list(np.loadtxt("saved")[:, 0]) == [0, 0.066 if period else 2]
-    reference.assert_near(convert("r", "--merge", "--poses", "saved").points, np.vstack(expected))
+    again = convert("r", "--merge", "--poses", "saved", "--frames", "0:3:2")
+    reference.assert_near(again.points, np.vstack(expected))
     videos.sens("occipital", content, [(PINHOLE, (64, 48))] * 2, (2, 2))
     refused("occipital", "-o", "o", naming="'Occipital'")
 
@@ -201,7 +237,8 @@ TUM = 3, 1000, 229875, 328068420
     ],
 )
 def test_real_files_hold_what_other_readers_find(data, name, count, scale, readings, total):
-    clouds = list(clouds_of(data / "containers" / name)[0].values())
+    camera = KINECT if "spot" in name else ()  # those bags have no CameraInfo
+    clouds = list(clouds_of(data / "containers" / name, *camera)[0].values())
     assert len(clouds) == count and stored_depth(clouds[0], scale) == (readings, total)
     assert (read_ply(clouds[0]).colors is None) == ("spot" in name or "d435" in name)
 
@@ -213,9 +250,17 @@ def test_real_compressed_depth(data, codec, readings, total):
     content = (data / f"containers/payload-{codec}.bin").read_bytes()
     format = f"16UC1; compressedDepth {codec}"
     bags.bag("r", [bags.compressed(bags.DEPTH, bags.START, content, format)])
-    assert stored_depth(clouds_of("r")[0]["000000.ply"], 1000) == (readings, total)
+    assert stored_depth(clouds_of("r", *KINECT)[0]["000000.ply"], 1000) == (readings, total)
 
 
 def test_a_real_azure_file_equals_its_unpacked_images(data):
     unpacked = run(data / "azure-kinect", "--merge", "--poses", write("p", "0 0 0 0 0 0 1\n"))
     assert clouds_of(data / "containers/azure.mkv")[0] == {"000000.ply": records(unpacked.stdout)}
+
+
+def test_a_real_azure_file_has_the_sdks_time_and_its_checksums_are_verified(data):
+    content = bytearray((data / "containers/azure.mkv").read_bytes())
+    (line,) = reports(put("whole.mkv", content), "-o", "o")
+    assert line["time"] == pytest.approx(0.8, abs=1e-3)
+    content[593315:633315] = bytes(40000)
+    assert "checksum" in run(put("damaged.mkv", content), "-o", "p", status=1).said

@@ -12,7 +12,7 @@ import reference
 from images import has_reading, millimetres, save, save_frame
 from raycast import Box, Plane, cast, is_seen_from, make_pose, pinhole_rays
 from specimens import CUBE, as_people_save, rows
-from tool import convert, grid, listed, read_ply, refused, run
+from tool import KINECT, convert, grid, listed, read_ply, refused, run
 
 DEPTH_CAMERA = (300, 300, 159.5, 119.5)
 RED, BLUE, GREY = (255, 0, 0), (0, 0, 255), (128, 128, 128)
@@ -79,7 +79,7 @@ def test_uncoloured_points_are_counted_dropped_or_painted():
     done = run(*arguments)
     kept = read_ply(done.stdout)
     grey = (kept.colors == GREY).all(-1)
-    assert 0 < grey.sum() == int(re.search(r"(\d+) uncoloured", done.said)[1])
+    assert 0 < grey.sum() == int(re.search(r"(\d+) pixels uncoloured", done.said)[1])
     assert (convert(*arguments, "--uncolored", "drop").points == kept.points[~grey]).all()
     assert (
         convert(*arguments, "--uncolored", "1,2,3", "--rgb-norm").colors[grey] == (1, 2, 3)
@@ -88,7 +88,7 @@ def test_uncoloured_points_are_counted_dropped_or_painted():
 
 def test_colour_of_another_size_is_the_same_view(kernel_style):
     picture = images.random_frame(160, 120)[1]
-    done = run(save("d.png", np.full((48, 64), 1000, np.uint16)), save("c.png", picture))
+    done = run(save("d.png", np.full((48, 64), 1000, np.uint16)), save("c.png", picture), *KINECT)
     expected = cv2.resize(picture.astype(float), (64, 48), interpolation=cv2.INTER_LINEAR)
     assert abs(read_ply(done.stdout).colors - expected.reshape(-1, 3)).max() <= 1.5
     assert "same view" in done.said
@@ -98,7 +98,7 @@ def test_colour_of_another_size_is_the_same_view(kernel_style):
 def test_an_identity_table_changes_no_colour_by_more_than_one(size, kernel_style):
     depth, color = save_frame()
     Path("t.cube").write_text(images.cube(images.identity_table(size)))
-    found = convert("d.png", "c.png", "--lut", "t.cube").colors
+    found = convert("d.png", "c.png", "--lut", "t.cube", *KINECT).colors
     assert abs(found.astype(int) - color[has_reading(depth)]).max() <= 1
 
 
@@ -108,8 +108,11 @@ def test_a_table_is_trilinear_and_comes_before_normalisation(kernel_style):
     Path("t.cube").write_text(images.cube(table))
     weights = np.maximum(0, 1 - abs(color[has_reading(depth)][..., None] / 255 * 4 - np.arange(5)))
     expected = np.einsum("nr,ng,nb,bgrc->nc", *weights.transpose(1, 0, 2), table)
-    assert abs(convert("d.png", "c.png", "--lut", "t.cube").colors - 255 * expected).max() <= 1.5
-    normalized = convert("d.png", "c.png", "--lut", "t.cube", "--rgb-norm").colors
+    assert (
+        abs(convert("d.png", "c.png", "--lut", "t.cube", *KINECT).colors - 255 * expected).max()
+        <= 1.5
+    )
+    normalized = convert("d.png", "c.png", "--lut", "t.cube", "--rgb-norm", *KINECT).colors
     assert abs(normalized - 255 * reference.normalized(expected)).max() <= 1.5
 
 
@@ -124,16 +127,16 @@ def test_an_identity_table_in_video_range(sides):
         expected = np.interp(expected, full, video)
     if "OUT" in sides:
         expected = np.interp(expected, video, full)
-    assert abs(convert("d.png", "c.png", "--lut", "t.cube").colors - expected).max() <= 1.5
+    assert abs(convert("d.png", "c.png", "--lut", "t.cube", *KINECT).colors - expected).max() <= 1.5
 
 
 def test_a_table_however_it_was_saved():
     save_frame()
     Path("t.cube").write_text(CUBE)
-    clean = run("d.png", "c.png", "--lut", "t.cube").stdout
+    clean = run("d.png", "c.png", "--lut", "t.cube", *KINECT).stdout
     for name, variant in {**as_people_save(CUBE), "lower": CUBE.lower()}.items():
         Path("t.cube").write_bytes(variant.encode())
-        assert run("d.png", "c.png", "--lut", "t.cube").stdout == clean, name
+        assert run("d.png", "c.png", "--lut", "t.cube", *KINECT).stdout == clean, name
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import bags
 import videos
 from bags import DEPTH, as_folder, capture, clouds_of, frames, stamp
 from specimens import PINHOLE
-from tool import refused, run, statuses
+from tool import records, refused, reports, run, statuses
 
 COUNT = 12
 
@@ -38,9 +38,9 @@ def write_depths(kind):
 FLAGS = *bags.CAMERA, "--distortion", "0,0,0,0"
 
 
-def convert_changed(content, status=0):
+def convert_changed(content, *options, status=1):
     Path("changed").write_bytes(content)
-    return clouds_of("changed", *FLAGS, status=status)
+    return clouds_of("changed", *FLAGS, *options, status=status)
 
 
 def whole_clouds():
@@ -62,6 +62,10 @@ def test_a_cut_file_gives_exactly_its_whole_frames(kind):
     for length, count in [(end - 1, 6), (end, 7), (end + 20, 7), (end + 100, 7), (end + 4000, 7)]:
         clouds, said = convert_changed(content[:length])
         assert list(clouds.items()) == whole[:count] and "cut off" in said
+        assert f"--frames :{count}" in said
+    clouds, said = convert_changed(content[:length], "--frames", ":7", status=0)
+    assert list(clouds.items()) == whole[:7] and "cut off" not in said
+    convert_changed(content[:length], "--frames", ":8")
 
 
 @pytest.mark.parametrize("kind", ["bag lz4", "bag bz2", "mcap zstd", "mcap unindexed", "db3"])
@@ -72,7 +76,25 @@ def test_a_cut_file_gives_all_before_the_cut_chunk_or_page(kind):
         clouds, said = convert_changed(content[: int(share * len(content))])
         counts.append(len(clouds))
         assert list(clouds.items()) == whole[: len(clouds)] and "cut off" in said
+    assert clouds_of("changed", *FLAGS, "--frames", f":{len(clouds)}")[0] == clouds
     assert 3 <= counts[0] < counts[2] and counts[2] >= 8
+
+
+def test_a_database_cut_inside_a_page_gives_no_frame_with_wrong_pixels():
+    """SQLite reads the missing part of a page as zeros."""
+    content, whole = Path(bags.db3("r", capture(6))).read_bytes(), as_folder(frames(6))
+    colorless = as_folder([(depth, None) for depth, _ in frames(6)])
+    random = np.random.default_rng(0)
+    lengths = [len(content) - 1, *random.integers(len(content) - 9000, len(content), 6)]
+    lengths += list(random.integers(len(content) // 2, len(content), 18))
+    lines = ""
+    for length in lengths:
+        Path(f"{length}.db3").write_bytes(content[:length])
+        lines += run(f"{length}.db3", "--dry-run", "-o", f"o/{length}", status=1).stdout.decode()
+    for line in reports("--list", "-", input=lines.encode()):
+        cloud = Path(line["output"])
+        assert records(cloud.read_bytes()) in (whole[cloud.name], colorless[cloud.name]), line
+    assert lines.count("\n") >= 3 * len(lengths)
 
 
 @pytest.mark.parametrize("codec", [None, "LZ4"])
@@ -96,10 +118,57 @@ def test_a_bag_whose_recorder_was_killed(codec):
 def test_a_damaged_chunk_fails_its_own_frames_and_no_others(kind):
     content, whole = write_depths(kind), whole_clouds()
     content[len(content) * 4 // 10] ^= 0xFF
-    clouds, said = convert_changed(content, status=1)
+    clouds, said = convert_changed(content)
     assert clouds.items() < whole.items() and len(clouds) == COUNT - 2  # a chunk holds two
     assert "2 failed" in said and "damaged" in said
-    assert statuses("changed", "-o", "o", "-j", 4, status=1).count("error") == 2
+    assert statuses("changed", *FLAGS, "-o", "o", "-j", 4, status=1).count("error") == 2
+
+
+def flipped(content, at):
+    return content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :]
+
+
+def test_a_matroska_files_checksums_are_verified():
+    content, whole = Path(write_mkv("r", has_crcs=True)).read_bytes(), whole_clouds()
+    assert convert_changed(content, status=0)[0] == whole
+    clouds, said = convert_changed(flipped(content, place_of(content, 5) + 999))
+    del whole["000005.ply"]
+    assert clouds == whole and "checksum" in said
+    for words in (b"0.49", b"K4A_DEPTH", b"V_MS"):  # the calibration, the tags and the tracks
+        Path("changed").write_bytes(flipped(content, content.index(words) + 3))
+        refused("changed", "-o", "o", naming=["changed", "checksum"])
+
+
+def write_mcap(**how):
+    messages = bags.without(capture(COUNT), bags.COLOR, bags.COLOR_INFO)
+    return Path(bags.mcap_file("r", messages, **how)).read_bytes()
+
+
+@pytest.mark.parametrize("how", [{"use_chunking": False}, {"enable_crcs": False}], ids=str)
+def test_an_mcaps_checksum_of_all_its_data_is_verified(how):
+    content = write_mcap(enable_data_crcs=True, **how)
+    assert convert_changed(content, status=0)[0] == whole_clouds()
+    Path("changed").write_bytes(flipped(content, place_of(content, 5) + 999))
+    assert "checksum" in run("changed", "-o", "o", status=1).said and not list(Path().glob("o/*"))
+
+
+def test_an_mcaps_damaged_summary_is_not_believed():
+    content = write_mcap()
+    at = content.rindex(bags.DEPTH_INFO.encode()) + 9
+    Path("changed").write_bytes(flipped(content, at))
+    assert clouds_of("changed")[0] == whole_clouds()
+
+
+def test_mcap_records_may_have_fields_that_we_do_not_know():
+    content, grown, at = write_mcap(repeat_channels=False, repeat_schemas=False), b"", 8
+    while content[at] != 0x0F:  # up to the end of the data
+        op, size = struct.unpack_from("<BQ", content, at)
+        grown += struct.pack("<BQ", op, size + 5) + content[at + 9 : at + 9 + size] + b"later"
+        at += 9 + size
+    ending = struct.pack("<BQ4x", 0x0F, 4) + struct.pack("<BQ20x", 2, 20)
+    content = content[:8] + grown + ending + content[:8]
+    assert len(list(bags.mcap_messages(content))) == 2 * COUNT
+    assert convert_changed(content, status=0)[0] == whole_clouds()
 
 
 @pytest.mark.parametrize("kind", ["bag", "mcap"])
@@ -108,7 +177,7 @@ def test_frames_of_a_chunk_whose_header_is_gone_are_still_counted(kind):
     end = place_of(content, 4)
     start = content.rfind(b"compression=", 0, end) if kind == "bag" else end - 530
     content[start:end] = bytes(end - start)
-    clouds, said = convert_changed(content, status=1)
+    clouds, said = convert_changed(content)
     assert clouds == {name: whole[name] for name in whole if name[5] not in "45"}
     assert "2 failed" in said
 
@@ -118,7 +187,7 @@ def test_a_loss_that_no_index_can_count_sets_the_status(kind):
     content, whole = write_depths(kind), list(whole_clouds().values())
     middle = len(content) // 2
     content[middle - 7000 : middle + 7000] = b"\x5a" * 14000
-    clouds, said = convert_changed(content, status=1)
+    clouds, said = convert_changed(content)
     found = [cloud for cloud in clouds.values() if cloud in whole]
     assert found[0] == whole[0] and found[-1] == whole[-1] and len(found) >= COUNT - 5
     assert "frames may be missing" in said or "failed" in said
@@ -133,21 +202,23 @@ def test_a_stated_count_keeps_the_numbers_after_a_wide_hole(kind):
     )
     start = max(start, place_of(content, 3) + 64 * 48 * 2)
     content[start:end] = bytes(end - start)
-    clouds, said = convert_changed(content, status=1)
+    clouds, said = convert_changed(content)
     assert all(clouds[name] == whole[name] for name in whole if not "4" <= name[5] <= "7")
-    assert len(statuses("changed", "-o", "o", status=1)) == COUNT and "renumbered" not in said
+    assert (
+        len(statuses("changed", *FLAGS, "-o", "o", status=1)) == COUNT and "renumbered" not in said
+    )
 
 
 def test_one_chunk_s_garbled_codec_costs_only_that_chunk():
     content = write_depths("bag lz4").replace(b"=lz4", b"=lz5", 1)
-    assert convert_changed(content, status=1)[0] == dict(list(whole_clouds().items())[2:])
+    assert convert_changed(content)[0] == dict(list(whole_clouds().items())[2:])
 
 
 def test_an_index_that_names_the_wrong_stream_is_noticed():
     content = write_depths("bag")
     at = content.find(b"conn=\1", place_of(content, 5))
     content[at + 5] = 0
-    assert "2 of the 12 images" in convert_changed(content, status=1)[1]
+    assert "2 of the 12 images" in convert_changed(content)[1]
 
 
 @pytest.mark.parametrize("kind, length", [("bag", 13), ("mcap", 8), ("mcap", 9), ("mkv", 4)])
@@ -182,7 +253,7 @@ def test_a_damaged_index_costs_no_frame():
     content = write_depths("bag")
     at = content.find(b"count=", place_of(content, 5))
     content[at : at + 8] = bytes(8)
-    assert convert_changed(content, status=1)[0] == whole_clouds()
+    assert convert_changed(content)[0] == whole_clouds()
 
 
 def test_sizes_that_lie_are_refused_before_anything_is_allocated():

@@ -13,7 +13,7 @@ import pytest
 import images
 import reference
 from images import exr, exr_file, exr_part, has_reading, put, tiff
-from tool import convert, read_ply, refused, reports, run, write
+from tool import KINECT, convert, read_ply, refused, reports, run, write
 
 os.environ["OPENCV_IO_ENABLE_OPENEXR"] = "1"
 
@@ -33,7 +33,7 @@ def npy(array):
 def assert_depths(cases, *options):
     """Each case is a file's content and its metres. One run converts them all."""
     names = [put(f"{i}.image", content) for i, (content, _) in enumerate(cases)]
-    done = run("--list", write("all.txt", "\n".join(names)), "-o", "out/", *options)
+    done = run("--list", write("all.txt", "\n".join(names)), "-o", "out/", *options, *KINECT)
     for i, (_, metres) in enumerate(cases):
         expected = reference.unproject(metres.astype(float))[(metres > 0) & (metres < np.inf)]
         reference.assert_close(read_ply(f"out/{i}.ply").points, expected)
@@ -43,17 +43,17 @@ def assert_depths(cases, *options):
 def assert_refusals(cases):
     """Each case is a file's content and the words of its error."""
     names = [put(f"{i}.image", content) for i, (content, *_) in enumerate(cases)]
-    done = run("--list", write("all.txt", "\n".join(names)), "-o", "out/", "-q", status=1)
-    for name, line, (_, *naming) in zip(names, done.said.splitlines(), cases, strict=True):
-        assert all(words in line for words in [f": {name}: ", *naming]), line
+    lines = reports("--list", write("all.txt", "\n".join(names)), *KINECT, "-o", "out/", status=1)
+    for name, line, (_, *naming) in zip(names, lines, cases, strict=True):
+        assert all(words in line["error"] for words in [f"{name}: ", *naming]), line
 
 
 def kept_by(mask, *options):
     """Which pixels the mask keeps, and what was said."""
     wall = images.save("wall.png", np.full(Z.shape, 1000, np.uint16))
-    camera = ("--intrinsics", "1,1,17,17")
+    camera = ("--intrinsics", "10,10,17,17")
     done = run(wall, "--mask", put("mask", mask), *camera, *options)
-    x, y = (read_ply(done.stdout).points[:, :2] + 17).round().astype(int).T
+    x, y = (10 * read_ply(done.stdout).points[:, :2] + 17).round().astype(int).T
     kept = np.zeros(Z.shape, bool)
     kept[y, x] = True
     return kept, done.said
@@ -160,7 +160,7 @@ def test_a_folder_of_exr():
     Path("r/depth").mkdir(parents=True)
     for i in range(2):
         put(f"r/depth/{i}.exr", exr({"R": Z}))
-    assert [line["points"] for line in reports("r", "-o", "out/")] == [(Z > 0).sum()] * 2
+    assert [line["points"] for line in reports("r", "-o", "out/", *KINECT)] == [(Z > 0).sum()] * 2
 
 
 def test_every_type_of_sample():
@@ -194,7 +194,7 @@ def test_npy_shapes():
 def test_colour_from_arrays():
     images.save("d.png", STORED)
     for array in (COLOR, np.asfortranarray(COLOR[None])):
-        done = run("d.png", put("c.npy", npy(array)))
+        done = run("d.png", put("c.npy", npy(array)), *KINECT)
         assert (read_ply(done.stdout).colors == COLOR[has_reading(STORED)]).all()
         assert "RGB is assumed" in done.said
     wide = tiff((COLOR.astype("i4"), {PHOTOMETRIC: 2}, None))
@@ -213,16 +213,21 @@ def test_masks_of_one_bit_keep_what_is_white():
     mask = Z > 1.5
     rows, black = np.packbits(mask, axis=1).tobytes(), np.packbits(~mask, axis=1).tobytes()
     digits = "\n".join("".join(map(str, row)) for row in ~mask * 1)
-    for content, is_negative in [
-        (b"P4 37 35\n" + black, False),
-        (f"P1 # plain\n37 35\n{digits}\n".encode(), False),
-        (tiff((mask, {BITS: 1}, rows)), False),
-        (tiff((mask, {BITS: 1, PHOTOMETRIC: 0}, black)), True),
-        (tiff((~mask * np.uint8(255), {PHOTOMETRIC: 0}, None)), True),
+    for content in [
+        b"P4 37 35\n" + black,
+        f"P1 # plain\n37 35\n{digits}\n".encode(),
+        tiff((mask, {BITS: 1}, rows)),
     ]:
         kept, said = kept_by(content)
         assert (kept == (cv2.imread("mask", cv2.IMREAD_GRAYSCALE) > 0)).all()
-        assert (kept == mask).all() and ("white as 0" in said) == is_negative
+        assert (kept == mask).all() and "warning" not in said
+    for content in [
+        tiff((mask, {BITS: 1, PHOTOMETRIC: 0}, black)),
+        tiff((~mask * np.uint8(255), {PHOTOMETRIC: 0}, None)),
+    ]:
+        refused(
+            "wall.png", *KINECT, "--mask", put("m.tif", content), naming=["m.tif", "white as 0"]
+        )
     # In a fax, a bit of 1 repeats the row above, so these 16 end halfway.
     fax = tiff((mask, {BITS: 1, COMPRESSION: 4}, b"\xff\xff"))
     cut = [b"P4 37 35\n" + black[:-1], b"P1 2 2 011", fax]

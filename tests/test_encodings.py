@@ -43,8 +43,16 @@ def test_carlas_three_bytes():
 
 
 def test_integers_too_wide_for_a_png_are_millimetres_too():
+    wide = np.round(METRES * 1000).astype(np.int32)
+    wide[:4] *= 50
+    np.save("d.npy", wide)
+    expected = reference.unproject(wide / 1000, PINHOLE)[wide > 0]
+    reference.assert_near(convert("d.npy", *CAMERA).points, expected, 5e-5)
     np.save("d.npy", np.round(METRES * 50000).astype(np.int32))
-    reference.assert_near(convert("d.npy", *CAMERA).points, 50 * POINTS, 5e-5)
+    refused("d.npy", *CAMERA, naming="--depth-scale")
+    reference.assert_near(
+        convert("d.npy", *CAMERA, "--depth-scale", 1000).points, 50 * POINTS, 5e-5
+    )
 
 
 @pytest.mark.parametrize("lens", [None, pytest.param(LENS, marks=pytest.mark.plain_build)])
@@ -60,4 +68,4 @@ def test_a_resumed_run_notices_the_new_options():
     save("r/depth/0.png", random_frame()[0])
     run("r", "-o", "o", *CAMERA)
     for option in ("--radial-depth", "--aligned"):
-        assert "other options" in run("r", "-o", "o", *CAMERA, "--skip-existing", option).said
+        assert "made again" in run("r", "-o", "o", *CAMERA, "--skip-existing", option).said

@@ -9,7 +9,7 @@ import reference
 from images import save
 from specimens import CALIBRATIONS, MATRIX, PINHOLE, POSES, TRAJECTORIES, rows
 from test_recordings import plan
-from tool import convert, described, read_ply, refused, run, write
+from tool import KINECT, convert, described, read_ply, refused, reports, run, write
 
 DEPTH = np.full((48, 64), 2000, np.uint16)
 PICTURE = np.full((48, 64, 3), (255, 0, 0), np.uint8)
@@ -65,7 +65,7 @@ def test_pictures_may_be_the_depth_if_an_option_says_how(option):
 
 def test_a_guess_is_told_and_a_doubt_is_refused():
     fill("depth_a/1.png", "left/1.png")
-    said = run("r", "--dry-run").said
+    said = run("r", "--dry-run", *KINECT).said
     assert "from r/depth_a" in said and "warning: the colour is taken from r/left" in said
     fill("depth_b/1.png")
     refused("r", "-o", "o", naming=["r/depth_a", "r/depth_b", "DEPTH-DIR COLOR-DIR"])
@@ -73,14 +73,16 @@ def test_a_guess_is_told_and_a_doubt_is_refused():
 
 def test_colour_that_lies_deeper_is_named():
     fill("depth/1.png", "query/rgb/1.png")
-    assert "r/query/rgb" in run("r", "--dry-run").said and plan() == ["depth/1.png"]
+    assert "r/query/rgb" in run("r", "--dry-run", *KINECT).said and plan() == ["depth/1.png"]
 
 
 @pytest.mark.parametrize("text", ["", "\r\n", "# no pairs\n"])
 def test_an_empty_association_file_is_not_a_sign_of_tum(text):
     fill("depth/1.png", "rgb/1.png")
     write("r/Association.txt", text)
-    assert plan() == ["depth/1.png rgb/1.png"] and described("r")["depth_scale"] == 1000
+    assert (
+        plan() == ["depth/1.png rgb/1.png"] and described("r", "--focal", 50)["depth_scale"] == 1000
+    )
 
 
 def test_two_folders_are_one_recording_with_the_camera_and_poses_beside_them():
@@ -109,3 +111,24 @@ def test_a_calibration_for_each_frame():
     for i in (3, 7):
         expected = reference.points(DEPTH, (50 + i, *PINHOLE[1:]))
         reference.assert_close(read_ply(f"o/{i}.ply").points, expected)
+
+
+@pytest.mark.parametrize("word", ["thermal", "overlay", "infra", "segmentation", "seg"])
+def test_other_kinds_of_picture_are_not_colour(word):
+    fill("0_depth.png 1_depth.png", f"0_{word}.png 1_{word}.png")
+    fill("in/depth/0.png", f"in/{word}/0.png")
+    assert plan() == ["0_depth.png", "1_depth.png"]
+    assert run("r/in", "--dry-run", *KINECT).stdout.split() == [b"r/in/depth/0.png"]
+    fill("", "0_rgb.png 1_rgb.png")
+    assert plan() == ["0_depth.png 0_rgb.png", "1_depth.png 1_rgb.png"]
+
+
+def test_depth_without_colour_is_kept_and_counts_as_a_frame():
+    fill("depth/0.png depth/1.png depth/2.png depth/3.png", "rgb/1.png rgb/3.png")
+    write("r/intrinsics.txt", CALIBRATIONS["3x3"][0])
+    clouds = [read_ply(line["output"]) for line in reports("r", "-o", "o")]
+    assert [cloud.colors is None for cloud in clouds] == [True, False, True, False]
+    for cloud in clouds:
+        reference.assert_close(cloud.points, reference.points(DEPTH, PINHOLE))
+    assert plan("--frames", "1:3") == ["depth/1.png rgb/1.png", "depth/2.png"]
+    assert plan("--shard", "0/2") == ["depth/0.png", "depth/2.png"]

@@ -12,7 +12,7 @@ import reference
 from images import chunk, has_reading, save, save_frame
 from make_room import POSES, ROOM
 from raycast import cast, pinhole_rays
-from tool import SAMPLE, convert, grid, listed, read_ply, refused, run
+from tool import KINECT, SAMPLE, convert, grid, listed, read_ply, refused, run
 
 SIZES = [(1, 1), (7, 5), (641, 479)]
 
@@ -28,7 +28,7 @@ def both_pipelines(*arguments):
 @pytest.mark.parametrize("size", SIZES)
 def test_fused_and_staged_give_the_pinhole_cloud(size, kernel_style):
     depth, color = save_frame(*size)
-    fused = both_pipelines("d.png", "c.png")
+    fused = both_pipelines("d.png", "c.png", *KINECT)
     reference.assert_close(read_ply(fused).points, reference.points(depth))
     assert (read_ply(fused).colors == color[has_reading(depth)]).all()
 
@@ -44,6 +44,7 @@ def test_every_dumped_stage_equals_the_reference(size, normalize):
         "--dump-stages",
         "s",
         *["--rgb-norm"] * normalize,
+        *KINECT,
     )
     ones = np.ones((*depth.shape, 1))
     xyzw = np.dstack([reference.unproject(reference.metres(depth)), ones])
@@ -138,7 +139,7 @@ def test_real_frames_equal_the_pinhole_formula(data, depth, color, preset, intri
 def test_png_depth_is_read_as_stored(how):
     depth, _ = images.random_frame()
     Path("depth.jpg").write_bytes(images.png(depth, **how))
-    reference.assert_close(convert("depth.jpg").points, reference.points(depth))
+    reference.assert_close(convert("depth.jpg", *KINECT).points, reference.points(depth))
 
 
 @pytest.mark.parametrize("width", [1, 2, 5, 16, 17, 67])
@@ -148,7 +149,7 @@ def test_plain_pngs_with_every_filter_decode_as_libpng_does(width):
     filters = [4] * 20 + [1, 2] + [4] * 9 + list(random.integers(0, 5, 39))
     Path("d.png").write_bytes(images.png(depth, filters))
     Path("c.png").write_bytes(images.png(color, filters[::-1]))
-    cloud = convert("d.png", "c.png")
+    cloud = convert("d.png", "c.png", *KINECT)
     reference.assert_close(cloud.points, reference.points(images.load("d.png")))
     assert (cloud.colors == images.load("c.png").reshape(-1, 3)).all()
 
@@ -163,7 +164,7 @@ def test_flat_pngs_with_every_filter_keep_their_values(width, kind):
     labels = values[(u + v // 3) // 120 + 5 * (v // 31) + 50 * (random.random(u.shape) < 0.001)]
     images.save("d.png", np.full(labels.shape, 1000, "u2"))
     Path("l.png").write_bytes(images.png(labels, [4] * 35 + [1] * 9 + [2, 4, 0, 4, 3]))
-    assert (convert("d.png", "--labels", "l.png").labels == labels.ravel()).all()
+    assert (convert("d.png", "--labels", "l.png", *KINECT).labels == labels.ravel()).all()
 
 
 def test_pngsuite_colours_match_libpng(data):
@@ -173,7 +174,7 @@ def test_pngsuite_colours_match_libpng(data):
         f"{save(f'{file.stem}.png', np.full(picture.shape[:2], 1000, np.uint16))}\t{file}\n"
         for file, picture in zip(files, pictures, strict=True)
     ]
-    run("--list", "-", "-o", "out", input="".join(lines).encode())
+    run("--list", "-", "-o", "out", *KINECT, input="".join(lines).encode())
     assert len(files) > 100
     for file, picture in zip(files, pictures, strict=True):
         expected = picture.reshape(picture.shape[0] * picture.shape[1], -1) / (
@@ -185,7 +186,7 @@ def test_pngsuite_colours_match_libpng(data):
 @pytest.mark.parametrize("suffix", ["pgm", "tiff"])
 def test_other_integer_formats(suffix):
     depth, color = save_frame(names=(f"d.{suffix}", "c." + suffix.replace("pgm", "ppm")))
-    cloud = convert(*sorted(Path().iterdir(), reverse=True))
+    cloud = convert(*sorted(Path().iterdir(), reverse=True), *KINECT)
     reference.assert_close(cloud.points, reference.points(depth))
     assert (cloud.colors == color[has_reading(depth)]).all()
 
@@ -203,9 +204,9 @@ def test_arrays_and_floats(kind):
             "d.npy",
             arrays[kind] if kind in arrays else (depth if "u" in kind else floats).astype(kind),
         )
-    reference.assert_close(convert("d.npy").points, reference.points(depth))
+    reference.assert_close(convert("d.npy", *KINECT).points, reference.points(depth))
     halved = reference.points(depth) / (1 if "u2" in kind else 2000) / (2 if "u2" in kind else 1)
-    reference.assert_close(convert("d.npy", "--depth-scale", 2000).points, halved)
+    reference.assert_close(convert("d.npy", "--depth-scale", 2000, *KINECT).points, halved)
 
 
 @pytest.mark.parametrize(
@@ -221,7 +222,9 @@ def test_arrays_and_floats(kind):
     ],
 )
 def test_depth_encodings(encoding, stored, metres):
-    cloud = convert(save("d.png", np.array([stored], np.uint16)), "--depth-encoding", encoding)
+    cloud = convert(
+        save("d.png", np.array([stored], np.uint16)), "--depth-encoding", encoding, *KINECT
+    )
     reference.assert_close(cloud.points[:, 2], np.array(metres))
 
 
@@ -237,9 +240,9 @@ def test_real_encoded_depth(data):
 
 def test_either_input_may_be_standard_input():
     save_frame()
-    expected = run("d.png", "c.png").stdout
-    assert run("-", "c.png", input=Path("d.png").read_bytes()).stdout == expected
-    assert run("d.png", "-", input=Path("c.png").read_bytes()).stdout == expected
+    expected = run("d.png", "c.png", *KINECT).stdout
+    assert run("-", "c.png", *KINECT, input=Path("d.png").read_bytes()).stdout == expected
+    assert run("d.png", "-", *KINECT, input=Path("c.png").read_bytes()).stdout == expected
 
 
 def test_a_success_is_one_short_line_and_verbose_accounts_for_every_pixel():
@@ -257,21 +260,21 @@ def test_a_success_is_one_short_line_and_verbose_accounts_for_every_pixel():
     assert "packTiles" in run("depth.png", "--profile").said
 
 
-def test_a_suspicious_scale_or_width_is_warned_of():
+def test_a_suspicious_scale_or_size_is_refused():
     save("d.png", np.full((48, 64), 12000, np.uint16))
-    said = run("d.png").said
-    assert "--depth-scale" in said and "640 wide" in said
+    refused("d.png", naming=["64x48", "--focal"])
+    refused(save("d.png", np.full((60, 80), 12000, np.uint16)), naming="--depth-scale")
     assert "warning" not in run("d.png", "--camera", "tum").said
 
 
 def test_eight_bit_grey_needs_an_explicit_scale():
     save("d.png", np.full((3, 4), 200, np.uint8))
-    refused("d.png", naming=["d.png", "8-bit", "--depth-scale"])
-    assert (convert("d.png", "--depth-scale", 100).points[:, 2] == 2).all()
+    refused("d.png", *KINECT, naming=["d.png", "8-bit", "--depth-scale"])
+    assert (convert("d.png", "--depth-scale", 100, *KINECT).points[:, 2] == 2).all()
 
 
 @pytest.mark.parametrize("scale", [1000, 5000, 5208, 6553.5])
 def test_every_stored_value_rounds_as_a_division_does(scale):
     stored = np.arange(65536, dtype=np.uint16).reshape(256, 256)
-    found = convert(save("d.png", stored), "--depth-scale", scale).points[:, 2]
+    found = convert(save("d.png", stored), "--depth-scale", scale, *KINECT).points[:, 2]
     assert (found == (np.arange(1, 65535) / scale).astype(np.float32)).all()

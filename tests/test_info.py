@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import apps
 import bags
 from bags import COLOR, DEPTH, stamp
 from images import save
@@ -60,6 +61,17 @@ def test_a_folder():
     assert (found["camera"], found["depth_scale"]) == ("r/camera.json", 4000)
     assert found["depth_camera"]["distortion"][:5] == list(CALIBRATIONS["realsense"][1])
     assert info(ROOM)["poses"] == str(ROOM)
+
+
+def test_colour_images_are_counted_apart_from_the_frames():
+    depth, color = bags.frames(1)[0]
+    color = color.repeat(2, 0).repeat(2, 1)
+    camera = 120, 120, 63.5, 47.5
+    apps.scanner([(depth / 1000, None if i % 3 else color, camera, np.eye(4)) for i in range(5)])
+    counts = {stream["use"]: stream["count"] for stream in info("r")["streams"]}
+    assert (counts["depth"], counts["color"]) == (5, 2)
+    said = run("r", "--dry-run", "-v").said
+    assert "5 frames with colour" not in said
 
 
 def test_a_recording_that_a_run_would_refuse_is_still_described():

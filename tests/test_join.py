@@ -31,13 +31,14 @@ def pose_lines(label=None, frames=ALL):
     return "".join(f"{label(i) if label else ''} {100 * i} 0 0 0 0 0 1\n" for i in frames)
 
 
-def merged(*arguments, source=("r",), **how):
+def merged(*arguments, source=("r",), colorless=(), **how):
     """The frames in the merge, checked for their own colour, mask and pose; and what was said."""
     done = run(*source, "--merge", "--focal", 4, *arguments, **how)
     cloud = read_ply(done.stdout)
     owner = np.round((cloud.points[:, 2] - 1) * 100).astype(int)
     assert (np.round(cloud.points[:, 0] / 100) == owner).all()
-    assert cloud.colors is None or (cloud.colors[:, 0] == 10 * owner).all()
+    colors = np.where(np.isin(owner, colorless), 128, 10 * owner)
+    assert cloud.colors is None or (cloud.colors[:, 0] == colors).all()
     frames = list(dict.fromkeys(owner))
     if "--mask" in arguments:
         assert [(owner == i).sum() for i in frames] == [i + 1 for i in frames]
@@ -69,7 +70,8 @@ def test_numbered_frames_with_one_missing(style, missing):
     write("r/traj.txt", pose_lines())
     for folder in missing:
         os.remove(f"r/{folder}/{name(2)}.png")
-    assert merged("--mask", "m")[0] == [i for i in range(COUNT) if i != 2 or not missing]
+    frames, _ = merged("--mask", "m", colorless=[2] if "rgb" in missing else [])
+    assert frames == [i for i in range(COUNT) if i != 2 or "depth" not in missing]
 
 
 @pytest.mark.parametrize("folder", ["depth", "rgb"])
@@ -78,7 +80,7 @@ def test_frames_from_one_with_an_end_missing(folder, lost):
     shoot(NUMBERED["from one"], NUMBERED["from one"])
     write("r/traj.txt", pose_lines())
     os.remove(f"r/{folder}/{lost + 1}.png")
-    assert merged()[0] == [i for i in range(COUNT) if i != lost]
+    assert merged(colorless=[lost])[0] == [i for i in range(COUNT) if i != lost or folder == "rgb"]
 
 
 def test_names_that_agree_only_in_the_frame_number():
@@ -87,8 +89,8 @@ def test_names_that_agree_only_in_the_frame_number():
         write(f"p/T_world_{i}_opt.txt", f"1 0 0 {100 * i}\n0 1 0 0\n0 0 1 0\n")
     os.remove("r/rgb/left_1_v2.png")
     os.remove("p/T_world_3_opt.txt")
-    frames, said = merged("--mask", "m", "--poses", "p")
-    assert frames == [0, 2, 4, 5] and "frame numbers agree" in said
+    frames, said = merged("--mask", "m", "--poses", "p", colorless=[1], status=1)
+    assert frames == [0, 1, 2, 4, 5] and "frame numbers agree" in said
 
 
 def clock(i, late=0):
@@ -121,7 +123,7 @@ def test_timed_frames_in_any_unit(style, poses):
     write("r/groundtruth.txt", pose_lines(lambda i: TIMED[poses](clock(i)), range(-1, COUNT + 1)))
     os.remove(f"r/rgb/{late(3_000_000)(1)}.png")
     os.remove(f"r/depth/{late(0)(4)}.png")
-    assert merged("--mask", "m")[0] == [0, 2, 3, 5]
+    assert merged("--mask", "m", colorless=[1])[0] == [0, 1, 2, 3, 5]
 
 
 @pytest.mark.parametrize("nanoseconds", [1, 1000, 10**6])
@@ -132,8 +134,8 @@ def test_a_clock_that_does_not_tell_its_unit_is_warned_of(nanoseconds):
     shoot(late(0), late(3_000_000))
     write("r/groundtruth.txt", pose_lines(lambda i: 5000 + clock(i) / 1e9, range(-1, COUNT + 1)))
     os.remove(f"r/rgb/{late(3_000_000)(1)}.png")
-    frames, said = merged()
-    assert frames == [0, 2, 3, 4, 5] and "unit that no file states" in said
+    frames, said = merged(colorless=[1])
+    assert frames == list(ALL) and "unit that no file states" in said
 
 
 def test_at_sixty_frames_a_second_a_neighbour_does_not_stand_in():
@@ -144,13 +146,13 @@ def test_at_sixty_frames_a_second_a_neighbour_does_not_stand_in():
     write("r/groundtruth.txt", pose_lines(name))
     os.remove(f"r/rgb/{name(2)}.png")
     os.remove(f"r/depth/{name(3)}.png")
-    assert merged()[0] == [0, 1, 4, 5]
+    assert merged(colorless=[2])[0] == [0, 1, 2, 4, 5]
 
 
 def test_frame_numbers_are_not_taken_for_a_trajectorys_milliseconds():
     shoot(lambda i: 25 * i + 25)
     write("r/groundtruth.txt", pose_lines(lambda i: i / 30, range(300)))
-    run("r", "--merge", status=1)
+    assert "pose" in run("r", "--merge", "--focal", 4, status=1).said
 
 
 @pytest.mark.parametrize("style", ["camera last", "camera first", "size last"])
@@ -212,7 +214,7 @@ def test_a_spare_first_pose_is_warned_of():
 def test_ignored_images_are_counted():
     shoot(lambda i: ["slow_0", "normal_0", "fast_0"][i], frames=range(3))
     save("r/plots/slow_0.png", np.zeros((4, 4), np.uint8))
-    said = run("r", "-o", "o").said
+    said = run("r", "-o", "o", "--focal", 4).said
     assert "format: 1, such as r/depth/normal_0.png" in said and "1 in r/plots" in said
 
 
@@ -265,7 +267,6 @@ TITLED = {
         QUATERNIONS,
     ],
     "# time, then a matrix": [EPOCH + TIMES, np.reshape(POSES, (3, 16))],
-    "time x y z q1 q2 q3 q4": [EPOCH + TIMES, PLACES, QUATERNIONS],
     "# quaternion order: qx qy qz qw": [EPOCH + TIMES, PLACES, QUATERNIONS],
     "# pan tilt pitch roll motors were not used": [EPOCH + TIMES, PLACES, QUATERNIONS],
     "index time x y z qx qy qz qw": [[7, 8, 9], EPOCH + TIMES, PLACES, QUATERNIONS],
@@ -298,14 +299,14 @@ def test_titles_are_obeyed(titles):
 def test_doubtful_columns_are_warned_of(titles, row, warning):
     shoot(str, frames=range(2))
     write("poses", f"{titles}\n1 {row}\n0 {row}\n")
-    assert warning in run("r", "--poses", "poses", "--dry-run").said
+    assert warning in run("r", "--poses", "poses", "--focal", 4, "--dry-run").said
 
 
 def test_a_leading_frame_number_says_which_frames_have_a_pose():
     shoot(str, frames=range(3))
     write("poses", rows([i, *POSES[i].ravel()[:12]] for i in (2, 0)))
     clouds = [reference.points(np.full((3, 4), 1000 + 10 * i), (4, 4, 1.5, 1)) for i in range(3)]
-    found = convert("r", "--merge", "--focal", 4, "--poses", "poses").points
+    found = convert("r", "--merge", "--focal", 4, "--poses", "poses", status=1).points
     reference.assert_near(found, np.vstack([reference.moved(clouds[i], POSES[i]) for i in (0, 2)]))
     write("poses", rows([[0, *PLACES[0], *W_FIRST[0], *[0.25] * 9]]))
     refused("r", "--merge", "--poses", "poses", naming=["line 1", "titles"])
@@ -323,3 +324,10 @@ def test_angles_are_not_taken_for_a_quaternion(angles):
     shoot(str, frames=[0])
     Path("poses").write_text(f"# t x y z {angles}\n0 0 0 0 0 0 1\n")
     refused("r", "--merge", "--poses", "poses", naming="angles")
+
+
+@pytest.mark.parametrize("titles", ["time x y z q1 q2 q3 q4", "# t,X,Y,Z,Q1,Q2,Q3,Q4"])
+def test_q1_to_q4_do_not_say_which_is_the_scalar(titles):
+    shoot(str, frames=[0])
+    write("poses", f"{titles}\n0 0 0 0 0 0 0 1\n")
+    refused("r", "--merge", "--focal", 4, "--poses", "poses", naming=["q1 to q4", "qx, qy, qz"])

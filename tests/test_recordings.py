@@ -15,7 +15,19 @@ import images
 import reference
 from images import save, save_frame
 from specimens import LIST, PINHOLE, as_people_save, rows
-from tool import BINARY, ROOT, command, convert, need, read_ply, refused, reports, run, wait_for
+from tool import (
+    BINARY,
+    KINECT,
+    ROOT,
+    command,
+    convert,
+    need,
+    read_ply,
+    refused,
+    reports,
+    run,
+    wait_for,
+)
 
 
 def touch(names):
@@ -25,7 +37,7 @@ def touch(names):
 
 
 def plan(*arguments):
-    lines = run("r", "--dry-run", *arguments).stdout.decode().splitlines()
+    lines = run("r", "--dry-run", *KINECT, *arguments).stdout.decode().splitlines()
     return [
         " ".join(field.removeprefix("r/") for field in line.split("\t")).strip() for line in lines
     ]
@@ -33,7 +45,7 @@ def plan(*arguments):
 
 def record(count, **how):
     return [
-        save_frame(names=(f"r/depth/{i}.png", f"r/rgb/{i}.png"), seed=i, **how)
+        save_frame(80, 60, names=(f"r/depth/{i}.png", f"r/rgb/{i}.png"), seed=i, **how)
         for i in range(count)
     ]
 
@@ -90,7 +102,7 @@ def test_ambiguous_folders(files, naming):
 
 def test_unpaired_frames_are_reported_and_shift_nothing():
     touch("depth/1.png depth/2.png depth/3.png rgb/1.png rgb/3.png rgb/4.png")
-    assert plan() == ["depth/1.png rgb/1.png", "depth/3.png rgb/3.png"]
+    assert plan() == ["depth/1.png rgb/1.png", "depth/2.png", "depth/3.png rgb/3.png"]
     said = run("r", "--dry-run").said
     assert "depth/2.png" in said and "rgb/4.png" in said
 
@@ -104,8 +116,12 @@ def test_tum_lists_pair_one_to_one_closest_first():
         *(v for name, v in as_people_save(text).items() if name != "decimal commas"),
     ]:
         Path("r/depth.txt").write_bytes(variant.encode())
-        assert plan() == ["depth/b.png rgb/a.png"]
-    assert plan("--max-time-diff", 0.1) == ["depth/b.png rgb/a.png", "depth/c.png rgb/b.png"]
+        assert plan() == ["depth/a.png", "depth/b.png rgb/a.png", "depth/c.png"]
+    assert plan("--max-time-diff", 0.1) == [
+        "depth/a.png",
+        "depth/b.png rgb/a.png",
+        "depth/c.png rgb/b.png",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -119,6 +135,7 @@ def test_tum_lists_pair_one_to_one_closest_first():
 )
 def test_the_sequence_picks_the_preset(folder, header, intrinsics):
     depth, _ = save_frame(640, 480, names=(f"{folder}/depth/0.png", f"{folder}/rgb/0.png"))
+    depth = images.load(save(f"{folder}/depth/0.png", depth % 65535 * 5))
     Path(folder, "associations.txt").write_text(header + "0 rgb/0.png 0 depth/0.png\n")
     run(folder, "-o", "o")
     reference.assert_close(read_ply("o/0.ply").points, reference.points(depth, intrinsics, 5000))
@@ -141,12 +158,12 @@ def test_scannet_takes_both_cameras():
 def test_bop_gives_each_frame_its_camera_and_scale():
     frames = record(3)
     cameras = {
-        i: {"cam_K": [60 + i, 0, 30, 0, 61, 20, 0, 0, 1], "depth_scale": 0.5 + i} for i in range(2)
+        i: {"cam_K": [60 + i, 0, 38, 0, 61, 26, 0, 0, 1], "depth_scale": 0.5 + i} for i in range(2)
     }
     Path("r/scene_camera.json").write_text(json.dumps(cameras))
     assert "key '2'" in run("r", "-o", "o", status=1).said
     for i in range(2):
-        expected = reference.points(frames[i][0], (60 + i, 61, 30, 20), 1000 / (0.5 + i))
+        expected = reference.points(frames[i][0], (60 + i, 61, 38, 26), 1000 / (0.5 + i))
         reference.assert_close(read_ply(f"o/{i}.ply").points, expected)
 
 
@@ -200,18 +217,9 @@ def test_real_recordings_with_lenses_take_their_whole_calibration(data, name):
     assert Path(line["output"]).read_bytes() == run(*line["inputs"], "--camera", camera).stdout
 
 
-@pytest.mark.parametrize(
-    "name, cure",
-    [
-        ("sun", "--depth-encoding sun"),
-        ("nyu-raw", "--depth-encoding disparity or nyu"),
-        ("iphone-arkit", "--camera"),
-    ],
-)
-def test_real_recordings_without_a_camera_are_told_the_cure(data, name, cure):
-    said = run(data / name, "-o", "o").said
-    (warning,) = (line for line in said.splitlines() if "warning" in line)
-    assert cure in warning
+@pytest.mark.parametrize("name", ["iphone-arkit", "containers/spot-raw.bag"])
+def test_real_recordings_without_a_camera_are_told_the_cure(data, name):
+    refused(data / name, "-o", "o", naming=["--focal", "--intrinsics", "--camera kinect"])
 
 
 @pytest.mark.threaded
@@ -224,9 +232,9 @@ def test_a_folder_equals_one_frame_calls_at_any_jobs_and_sizes(options):
         names = f"r/depth/{i}.png", f"r/rgb/{i}.png"
         depth, _ = save_frame(*size, names=names, seed=i, holes=0.05)
         save(names[0], np.where(depth < 65535, depth // 1000 + 1000, 0).astype(np.uint16))
-        expected[f"{i}.ply"] = run(*names, *options).stdout
+        expected[f"{i}.ply"] = run(*names, *options, *KINECT).stdout
     for jobs in (1, 2, 7):
-        run("r", "-o", f"o{jobs}", "-j", jobs, *options)
+        run("r", "-o", f"o{jobs}", "-j", jobs, *options, *KINECT)
         assert contents(f"o{jobs}") == expected
 
 
@@ -252,7 +260,7 @@ def test_two_spare_workers_join_on_a_cpu_for_small_frames_unless_jobs_is_given(
     for pipe in pipes:
         os.mkfifo(pipe)
     Path("list").write_text("\n".join(pipes))
-    job = command("--list", "list", "-o", "o", "--device", "cpu", *options)
+    job = command("--list", "list", "-o", "o", "--device", "cpu", *KINECT, *options)
     waiting = {}
 
     def find_readers():
@@ -276,7 +284,9 @@ def test_two_spare_workers_join_on_a_cpu_for_small_frames_unless_jobs_is_given(
             assert process.wait(60) == 0
         finally:
             process.kill()
-    assert list(contents("o").values()) == [run("wall.png", "--device", "cpu").stdout] * len(pipes)
+    assert list(contents("o").values()) == [
+        run("wall.png", "--device", "cpu", *KINECT).stdout
+    ] * len(pipes)
 
 
 @pytest.mark.threaded
@@ -292,7 +302,7 @@ def test_frames_may_keep_growing_while_many_are_under_way():
 def test_bad_and_empty_frames_are_reported_in_order_and_the_rest_go_on():
     frames = record(5)
     Path("r/depth/1.png").write_text("junk")
-    save("r/depth/3.png", np.zeros((48, 64), np.uint16))
+    save("r/depth/3.png", np.zeros((60, 80), np.uint16))
     lines = reports("r", "-o", "o", "-j", 3, status=1)
     assert [line["status"] for line in lines] == ["ok", "error", "ok", "empty", "ok"]
     count = int(images.has_reading(frames[0][0]).sum())
@@ -312,15 +322,12 @@ def test_bad_and_empty_frames_are_reported_in_order_and_the_rest_go_on():
     run("r", "-o", "o", "--frames", "3:4", status=1)
 
 
-def test_skip_existing_does_not_decode_finished_frames():
-    record(3)
-    run("r", "-o", "o", "--frames", ":2")
+def test_skip_existing_passes_over_finished_frames_unless_their_images_have_changed():
+    record(4)
+    run("r", "-o", "o", "--frames", ":3")
     Path("r/depth/0.png").write_text("junk")
-    assert [line["status"] for line in reports("r", "-o", "o", "--skip-existing")] == [
-        "skipped",
-        "skipped",
-        "ok",
-    ]
+    lines = reports("r", "-o", "o", "--skip-existing", status=1)
+    assert [line["status"] for line in lines] == ["error", "skipped", "skipped", "ok"]
 
 
 def test_frames_and_shards_leave_no_overlap_or_gap():
@@ -334,15 +341,20 @@ def test_frames_and_shards_leave_no_overlap_or_gap():
 def test_a_dry_run_is_a_list_whatever_the_names():
     for i, name in enumerate(["a b", 'q"\\', "tab\t", "new\nline", "#c", os.fsdecode(b"\xff")]):
         save_frame(names=(f"r/{name}_depth.png", f"r/{name}_color.png"), seed=i)
-    lines = reports("--list", "-", input=run("r", "-o", "listed", "--dry-run").stdout)
-    run("r", "-o", "direct")
+    lines = reports(
+        "--list", "-", *KINECT, input=run("r", "-o", "listed", "--dry-run", *KINECT).stdout
+    )
+    run("r", "-o", "direct", *KINECT)
     assert len(lines) == 6 and contents("listed") == contents("direct")
     assert {"listed/new\nline.ply", "listed/\\xff.ply"} < {line["output"] for line in lines}
 
 
 def test_a_list_however_it_was_saved():
     save_frame()
-    expected = {"a.ply": run("d.png", "c.png").stdout, "b.ply": run("d.png").stdout}
+    expected = {
+        "a.ply": run("d.png", "c.png", *KINECT).stdout,
+        "b.ply": run("d.png", *KINECT).stdout,
+    }
     others = {
         "commas": LIST.replace("\t", ","),
         "title": "Lab frames\nDepth\tColor\tOutput\n" + LIST,
@@ -350,7 +362,7 @@ def test_a_list_however_it_was_saved():
     others["spaces"] = LIST.replace("\t\t", " - ").replace("\t", "  ")
     for name, variant in {**as_people_save(LIST), **others}.items():
         Path("list").write_bytes(variant.encode())
-        run("--list", "list")
+        run("--list", "list", *KINECT)
         assert contents("out") == expected, name
         for file in Path("out").iterdir():
             file.unlink()
@@ -360,14 +372,14 @@ def test_two_frames_never_share_a_name():
     save_frame(names=("a/0.png", "c.png"))
     save_frame(names=("b/0.png", "c.png"), seed=1)
     Path("list").write_text("a/0.png\nb/0.png\n")
-    refused("--list", "list", "-o", "o", naming=["b/0.png", "o/0.ply"])
-    run("--list", "-", "-o", "o", input=Path("list").read_bytes(), status=1)
-    assert contents("o") == {"0.ply": run("a/0.png").stdout}
+    refused("--list", "list", "-o", "o", *KINECT, naming=["b/0.png", "o/0.ply"])
+    run("--list", "-", "-o", "o", *KINECT, input=Path("list").read_bytes(), status=1)
+    assert contents("o") == {"0.ply": run("a/0.png", *KINECT).stdout}
 
 
 def test_a_folder_of_masks_is_matched_by_name():
     frames = record(3)
-    masks = np.random.default_rng(0).integers(0, 3, (2, 48, 64)).astype(np.uint8)
+    masks = np.random.default_rng(0).integers(0, 3, (2, 60, 80)).astype(np.uint8)
     for i, mask in enumerate(masks):
         save(f"m/mask_00{i}.png", mask)
     assert "no mask" in run("r", "-o", "o", "--mask", "m", "--mask-min", 2, status=1).said

@@ -10,7 +10,7 @@ import pytest
 
 import images
 from images import save, save_frame
-from tool import refused, run
+from tool import KINECT, refused, reports, run
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,7 @@ from tool import refused, run
         ("d.png --mask wide.png", ["64x48", "100x48"]),
         ("zero.png", ["zero.png", "no valid pixel"]),
         ("d.png --max-depth 0.1", ["no valid pixel", "too far"]),
-        ("d.png c.png -o ./c.png", ["c.png", "also an input"]),
+        ("d.png c.png --format ply -o ./c.png", ["c.png", "also an input"]),
         ("d.png -o nowhere/x.ply", ["nowhere/x.ply", "folder"]),
         ("d.png --intrinsics 500,500,320,240", ["principal point", "64x48"]),
         ("d.png --camera kinect2", ["64x48", "512x424"]),
@@ -36,9 +36,10 @@ def test_bad_input(arguments, naming):
     Path("empty.png").touch()
     save("wide.png", images.random_frame(100, 48)[1])
     save("zero.png", np.zeros((4, 4), np.uint16))
-    Path("old.ply").write_text("precious")
-    refused("-o", "old.ply", *arguments.split(), naming=naming)
-    assert Path("old.ply").read_text() == "precious"
+    old = "ply\nformat ascii 1.0\nelement vertex 0\nproperty float x\nend_header\n"
+    Path("old.ply").write_text(old)
+    refused("-o", "old.ply", *KINECT, *arguments.split(), naming=naming)
+    assert Path("old.ply").read_text() == old
 
 
 @pytest.mark.parametrize("name", ["d.png", "d.pgm", "d.tiff", "d.npy", "c.png", "c.jpg", "c.ppm"])
@@ -69,6 +70,9 @@ def test_a_flipped_bit_in_a_png_is_caught():
         ("- -", "standard input"),
         ("d.png --focal 5x", "5x"),
         ("d.png --focal nan", "nan"),
+        ("d.png --focal 180deg", "180deg"),
+        ("d.png --focal 0deg", "0deg"),
+        ("d.png --focal deg", "deg"),
         ("d.png --depth-scale 0", "--depth-scale"),
         ("d.png --focal", "needs a value"),
         ("d.png --intrinsics 1,2,3", "FX,FY,CX,CY"),
@@ -110,7 +114,7 @@ def test_no_device_names_the_package():
     save_frame()
     Path("none").mkdir()
     hidden = {"OCL_ICD_VENDORS": Path("none").resolve(), "OCL_ICD_FILENAMES": None}
-    refused("d.png", env=hidden, naming="pocl-opencl-icd")
+    refused("d.png", *KINECT, env=hidden, naming="pocl-opencl-icd")
 
 
 def write_oversized_files():
@@ -169,3 +173,25 @@ def test_odd_names_work_and_stay_text(name):
     assert Path(os.fsdecode(name + b".ply")).read_bytes() == expected
     assert done.said.count("\n") == 1 and done.said[:-1].isprintable()
     refused("--", name + b".missing", naming=".missing")
+
+
+def test_an_error_that_holds_for_every_frame_is_said_once():
+    for i in range(12):
+        save_frame(names=(f"r/depth/{i}.png", "unused.png"), seed=i)
+        save(f"r/rgb/{i}.png", images.random_frame(100, 48)[1])
+    piped = {"input": run("r", "--dry-run", *KINECT).stdout}
+    for source, how in [(["r"], {}), (["--list", "-"], piped)]:
+        for options, words in [((), "no Kinect's size"), (KINECT, "sizes differ")]:
+            said = run(*source, *options, "-o", "o", "-q", status=1, **how).said
+            assert said.count("\n") == 1 and words in said, said
+    lines = reports("r", *KINECT, "-o", "o", status=1)
+    assert all(f"r/rgb/{i}.png" in lines[i]["error"] for i in range(12))
+
+
+def test_errors_that_hold_for_some_frames_are_all_accounted_for():
+    for i in range(6):
+        save_frame(80, 60, names=(f"r/depth/{i}.png", "unused.png"))
+    for i in (0, 1, 2, 4, 5):
+        Path(f"r/depth/{i}.png").write_text("junk")
+    said = run("r", "-o", "o", "-q", status=1).said
+    assert "first 3 frames" in said and all(f"r/depth/{i}.png: not a" in said for i in (0, 4, 5))

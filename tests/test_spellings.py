@@ -132,11 +132,13 @@ def test_a_matrix_from_numpy_is_a_camera_and_no_frame(array):
     assert pinhole(info["depth_camera"]) == PINHOLE and info["frames"] == 1
 
 
-def test_a_lens_beside_such_a_matrix_is_named():
+def test_a_lens_beside_such_a_matrix_is_not_passed_over():
     save("r/depth.png", WALL)
     np.save("r/camera_matrix.npy", K)
     np.save("r/dist_coeffs.npy", LENS)
-    assert "dist_coeffs.npy is not read" in described("r")["warnings"][0]
+    refused("r", "-o", "o", naming=["dist_coeffs.npy", "--distortion"])
+    info = described("r", "--distortion", listed(LENS))
+    assert info["depth_camera"]["distortion"][:5] == list(LENS) and not info["problem"]
 
 
 def test_pickles_are_named():
@@ -146,7 +148,7 @@ def test_pickles_are_named():
 
 
 def test_four_bare_numbers_count_only_in_a_file_that_is_called_a_camera():
-    save("r/depth/0.png", WALL)
+    save("r/depth/0.png", np.full((60, 80), 2000, np.uint16))
     write("r/box.txt", "20 20 40 30\n")
     assert "assumed" in described("r")["camera"]
 
@@ -210,9 +212,11 @@ def test_a_letter_in_a_models_name_does_not_say_depth():
 @pytest.mark.parametrize(
     "keys", [{"image_scale": 0.01}, {"view": {"depth_scale": 0.03}}, {"depth_factor": 1}], ids=str
 )
-def test_a_doubtful_scale_that_no_sensor_has_is_not_used(keys):
-    info = found(FLAT | keys)
-    assert info["depth_scale"] == 1000 and "not used" in info["warnings"][0]
+def test_a_doubtful_scale_that_no_sensor_has_is_refused(keys):
+    write("lab", json.dumps(FLAT | keys))
+    refused(save("d.png", WALL), "--camera", "lab", naming=["lab", "not understood"])
+    cloud = convert("d.png", "--camera", "lab", "--as-given")
+    reference.assert_close(cloud.points, reference.points(WALL, PINHOLE))
 
 
 MOVED = reference.pose_of((0.05, 0, 0.001), np.array([0.01, 0.02, 0, 1]))
@@ -249,7 +253,8 @@ def test_a_name_picks_a_whole_rig_without_anothers_extrinsics():
     save("r/rgb/0.png", RED)
     rigs = {"a": PAIR | {"depth_to_color": MOVED.tolist()}, "b": PAIR}
     assert np.array(found(rigs, pick="#a")["depth_to_color"]) == pytest.approx(MOVED[:3], abs=1e-9)
-    assert "no --extrinsics" in found(rigs, pick="#b")["warnings"][0]
+    info = found(rigs, pick="#b")
+    assert "--extrinsics" in info["problem"] and not info["warnings"]
 
 
 def test_aligned_settles_which_camera_the_depth_has():
@@ -269,9 +274,9 @@ def test_aligned_settles_which_camera_the_depth_has():
 def test_depth_of_the_colour_cameras_size_is_taken_as_aligned():
     info = found({"depth": sized((50, 50, 32, 28), 64, 56), "color": FLAT})
     assert pinhole(info["depth_camera"]) == PINHOLE
-    assert (
-        "--aligned" in found({"depth": sized((9, 9, 16, 12), 32, 24), "color": FLAT})["warnings"][0]
-    )
+    info = found({"depth": sized((9, 9, 16, 12), 32, 24), "color": FLAT})
+    assert pinhole(info["depth_camera"]) == PINHOLE
+    assert "taken as aligned" in run("r", "--camera", "lab", "-o", "o").said
 
 
 def test_a_realsense_strip_is_a_crop():

@@ -36,8 +36,13 @@ def azure_calibration():
     return json.dumps({"CalibrationInformation": {"Cameras": [depth, color]}})
 
 
-def mkv(path, tracks, blocks, delay=0, has_sizes=True, calibration=None):
+def mkv(path, tracks, blocks, delay=0, has_sizes=True, calibration=None, start=0, has_crcs=False):
     """Tracks are (name, FourCC, width, height), and blocks (microseconds, track's name, bytes)."""
+
+    def section(id, *parts, size=None):
+        crc = element("BF", struct.pack("<I", zlib.crc32(b"".join(parts))))
+        return element(id, *[crc] * has_crcs, *parts, size=size)
+
     entries = []
     for number, (name, fourcc, width, height) in enumerate(tracks, 1):
         bitmap = struct.pack("<IiiHH4s20x", 40, width, height, 1, 16, fourcc.encode())
@@ -47,20 +52,23 @@ def mkv(path, tracks, blocks, delay=0, has_sizes=True, calibration=None):
         entries.append(element("AE", *identity, element("536E", name), *codec, video))
     attached = element("466E", "calibration.json"), element("4660", "application/octet-stream")
     attached += element("465C", calibration or azure_calibration(), b"\0"), element("46AE", 1)
-    tag = element("67C8", element("45A3", "K4A_DEPTH_DELAY_NS"), element("4487", str(delay)))
+    tags = [
+        element("67C8", element("45A3", name), element("4487", str(nanoseconds)))
+        for name, nanoseconds in [("K4A_DEPTH_DELAY_NS", delay), ("K4A_START_OFFSET_NS", start)]
+    ]
     parts = [
-        element(
+        section(
             "1549A966", element("2AD7B1", 1000), element("4D80", "test"), element("5741", "test")
         ),
-        element("1654AE6B", *entries),
-        element("1941A469", element("61A7", *attached)),
-        element("1254C367", element("7373", element("63C0"), tag)),
+        section("1654AE6B", *entries),
+        section("1941A469", element("61A7", *attached)),
+        section("1254C367", *(element("7373", element("63C0"), tag) for tag in tags)),
     ]
     size = None if has_sizes else UNKNOWN_SIZE
     for time, name, content in sorted(blocks, key=lambda block: block[0]):
         number = [track[0] for track in tracks].index(name) + 1
         block = element("A3", struct.pack(">BhB", 0x80 | number, time % 1000, 0x80), content)
-        parts.append(element("1F43B675", element("E7", time - time % 1000), block, size=size))
+        parts.append(section("1F43B675", element("E7", time - time % 1000), block, size=size))
     head = element("1A45DFA3", element("4282", "matroska"), element("4287", 2), element("4285", 2))
     Path(path).write_bytes(head + element("18538067", *parts, size=size))
     return path
