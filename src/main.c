@@ -21,8 +21,8 @@ static bool run_with_drivers(Command *command, TempFiles *temp_files, bool *all_
     DeviceClient warm = {0};
     if (command->keep_warm == 0)
         keep_warm_end();
-    if (command->keep_warm > 0 && command->action == ACTION_CONVERT && !command->settings.is_dry_run &&
-        !command->is_recursive)
+    if (command->keep_warm > 0 && command->action == ACTION_CONVERT &&
+        !command->settings.is_dry_run && !command->is_recursive)
         keep_warm_connect(&warm, command);
     /* Block signals until the thread that removes the scratch folder on a signal is running. */
     sigset_t ending = process_ending_signals();

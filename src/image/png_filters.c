@@ -139,7 +139,11 @@ INLINE void advance_wave(Wave *wave, const uint8_t *in, const uint8_t *above, ui
             memcpy(&pair, in + row * (2 * width + 1) + 1 + 2 * (x - row), sizeof pair);
         stored[row] = pair;
     }
+#ifdef __clang__
     Pixels4 lower = __builtin_shufflevector((Pixels4)wave->left, (Pixels4){0}, 4, 0, 1, 2);
+#else /* GCC has that only from release 12 on */
+    Pixels4 lower = __builtin_shuffle((Pixels4)wave->left, (Pixels4){0}, (Pixels4){4, 0, 1, 2});
+#endif
     Pixels4 top = {x < width ? above[2 * x] | (uint32_t)above[2 * x + 1] << 16 : 0};
     Shorts8 up = (Shorts8)(lower | top), change = __builtin_convertvector((Bytes8)stored, Shorts8);
     *wave = (Wave){(change + paeth(wave->left, up, wave->corner)) & (Shorts8)inside, up};

@@ -1,6 +1,7 @@
 #include "container.h"
 
 #include <limits.h>
+#include <math.h>
 
 #include "run/survey.h"
 
@@ -8,6 +9,7 @@ static void load_frames(const Settings *settings)
 {
     enum { FRAMES_MAX = 8 };
     static Frame frame;
+    const Processing processing = {.max_depth = INFINITY, .mask_min = 1, .stride = 1};
     Source source;
     Error error;
     FrameInfo *next;
@@ -17,7 +19,7 @@ static void load_frames(const Settings *settings)
         frame.info = *next;
         frame.notes.count = 0;
         if (frame_locate(&frame.info, &frame.notes, &error))
-            frame_load(&frame, &settings->load, 1, &error);
+            frame_load(&frame, &settings->load, &processing, &error);
     }
     source_close(&source);
 }

@@ -1,6 +1,7 @@
 /* EXR. The library is not instrumented, so this guides the search only through our own code. */
 #include "base/cursor.h"
 #include "image/decode.h"
+#include "image/masks.h"
 #include "image/roles.h"
 #include "input.h"
 

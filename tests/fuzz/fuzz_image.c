@@ -1,5 +1,6 @@
 /* PBM, PGM, PPM and NPY. */
 #include "image/decode.h"
+#include "image/masks.h"
 #include "image/roles.h"
 #include "input.h"
 
