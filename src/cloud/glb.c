@@ -150,15 +150,17 @@ static const char *excess_in(const Cloud *cloud)
 static bool parse_header(const char *start, size_t size, CloudFile *file)
 {
     const char *json = start + (size > JSON_OFFSET ? JSON_OFFSET : size);
-    if (!starts_with(start, "glTF") || !starts_with(json, JSON_START))
-        return header_has_magic(start, size, "glTF");
+    if (!header_has_magic(start, size, "glTF\2"))
+        return false;
+    if (size > JSON_OFFSET && !header_has_magic(json, size - JSON_OFFSET, JSON_START))
+        return true;
     file->is_ours = true;
     file->provenance = provenance_parse(json);
     file->style.mesh = strstr(json, "\"name\":\"mesh\"") != NULL;
     file->style.normals = strstr(json, semantics[ATTRIBUTE_NORMAL]) != NULL;
     file->hides_style = !strstr(json, semantics[ATTRIBUTE_POSITION]);
     file->header_size = size >= HEADER_SIZE ? HEADER_SIZE : 0;
-    file->min_size = header_word(start + 8);
+    file->min_size = file->header_size ? header_word(start + 8) : 0;
     cloud_file_set_layout(file, strstr(json, semantics[ATTRIBUTE_COLOR]) != NULL);
     return true;
 }

@@ -59,7 +59,8 @@ static bool starts_with_vertex(const char *start)
     for (const char *line = start; line; line = header_next_line(line)) {
         char keyword[8] = "";
         if (starts_with(line, "v "))
-            return strchr("+-.0123456789", line[strspn(line + 1, " ") + 1]) != NULL;
+            return sscanf(line, "v %*f %*f %f", &(float){0}) ==
+                   1; /* NOLINT: only its form counts */
         if (!strchr("#\r\n", *line) && !(sscanf(line, "%7s", keyword) == 1 &&
                                          words_match(keyword, "mtllib|usemtl|o|g|s|vn|vt")))
             break;

@@ -53,8 +53,8 @@ static double sum_of_numbers(const char *line)
 
 static bool parse_header(const char *start, size_t size, CloudFile *file)
 {
-    if (!header_has_magic(start, size, "# .PCD") && !starts_with(start, "VERSION .7") &&
-        !starts_with(start, "VERSION 0.7"))
+    if (!header_has_magic(start, size, "# .PCD") &&
+        !(starts_with(start, "VERSION ") && strstr(start, "\nFIELDS ")))
         return false;
     double record_size = 0;
     bool has_color = false;

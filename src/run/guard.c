@@ -110,11 +110,16 @@ static bool check_inputs(Guard *guard, const char *path, const char *label, cons
 /* An earlier dump always has metres.npy. Its arrays hold float32, and its picture has our tag. */
 static bool is_dumped_stage(const char *path)
 {
+    Path real, first;
+    struct stat status;
+    if (!realpath(path, real.text) || strcmp(path_name(real.text), path_name(path)) != 0)
+        return false;
     if (strcmp(path_name(path), stage_files[STAGE_COLOR]) == 0)
         return image_tag_of(path) != TAG_NONE;
-    Path first;
-    return path_join(&first, path_folder(path).text, stage_files[STAGE_METRES], &(Error){0}) &&
-           npy_is_array_like_ours(first.text) && npy_is_array_like_ours(path);
+    return path_join(&first, path_folder(real.text).text, stage_files[STAGE_METRES], &(Error){0}) &&
+           stat(first.text, &status) == 0 &&
+           (status.st_size == 0 || npy_is_array_like_ours(first.text)) &&
+           npy_is_array_like_ours(path);
 }
 
 static bool is_own_kind(const char *path, OutputRole role, bool is_cloud)

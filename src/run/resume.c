@@ -102,7 +102,8 @@ static bool find_old_file(const Settings *settings, const char *path, CloudFile 
         return true;
     bool is_cloud = cloud_inspect(path, file);
     *is_found = is_cloud && cloud_is_complete(path, file);
-    if (*is_found && !file->is_ours)
+    /* Another program's mesh does not tell whether it is whole. */
+    if (is_cloud && !file->is_ours && (*is_found || file->style.format->is_for_meshes))
         return fail(
             error,
             "%s: another program wrote it, so it may be out of date; move it away, or leave "

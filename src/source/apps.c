@@ -3,7 +3,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/file.h"
 #include "base/path.h"
 
 /* ROW(bop) stands for `bop_app` in app_bop.c. The first that recognises a folder is used. */
@@ -40,21 +39,6 @@ bool app_check_unrecognised(const SearchFolder *folder, Error *error)
     bool ok = !file || app_load_document(file, &root, error);
     json_decref(root.value);
     return ok;
-}
-
-bool app_lists_folder(const char *parent, const char *name)
-{
-    static const char *const lists[] = {"depth.txt", "transforms.json", "transforms_train.json"};
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        char start[1 << 13];
-        Path list, part;
-        Error ignored;
-        if (path_join(&list, parent, lists[i], &ignored) &&
-            file_peek(list.text, start, sizeof start) &&
-            path_format(&part, &ignored, "%s/", name) && strstr(start, part.text))
-            return true;
-    }
-    return false;
 }
 
 static bool find_confidence(Recording *recording, FrameInfo *frame, Error *error)

@@ -7,7 +7,5 @@
 void app_recognise(Recording *recording, const SearchFolder *folder);
 /* For a folder that is no app's. Fails if that is only because the app's file is broken. */
 bool app_check_unrecognised(const SearchFolder *folder, Error *error);
-/* True if the start of a list of frames in `parent` names files in this subfolder of it. */
-bool app_lists_folder(const char *parent, const char *name);
 /* Gives the frames the masks and confidence maps of the recording's app, if it has any. */
 bool app_find_masks(Recording *recording, const SourceChoices *choices, Notes *notes, Error *error);

@@ -26,8 +26,11 @@ static bool open_folder(Recording *recording, const SourceChoices *choices, Note
 static bool find_poses(Poses *poses, Recording *recording, Notes *notes, Error *error)
 {
     const App *app = recording->app;
-    return (app && app->find_poses ? app->find_poses : poses_find_in_folders)(poses, recording,
-                                                                              notes, error);
+    if (app && app->find_poses)
+        return app->find_poses(poses, recording, notes, error);
+    const SearchFolder *innermost = &recording->folders[recording->folder_count - 1];
+    return poses_find_in_folders(poses, recording, notes, error) &&
+           (poses->source || app || app_check_unrecognised(innermost, error));
 }
 
 const SourceKind folder_source = {

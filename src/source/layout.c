@@ -6,15 +6,13 @@
 
 #include "match/overview.h"
 #include "source/apps.h"
+#include "source/parts.h"
 #include "source/subfolders.h"
 #include "source/tum.h"
 
-/* Replica and Polycam keep their frames in these. */
-#define INNER_FOLDERS "results|keyframes"
-
 static bool search_folder(Gathering *gathering, const char *path, Notes *notes, Error *error);
 
-/* The subfolder to search next: one of INNER_FOLDERS, or the only one there is. Else NULL. */
+/* The subfolder to search next: Replica's or Polycam's, or the only one there is. Else NULL. */
 static const Entry *only_subfolder(const SearchFolder *folder)
 {
     const Entry *only = entries_find(&folder->entries, "results");
@@ -150,7 +148,7 @@ static bool check_links(const SearchFolder *folder, Error *error)
     FOR_EACH_ENTRY (entry, &folder->entries)
         if (entry->is_dangling && !*path_suffix(entry->path) &&
             (subfolder_is_called_color(entry) || entry->words & WORD_DEPTH ||
-             layout_is_part_of_recording(entry->path)))
+             part_has_usual_name(entry->path)))
             return entry_check_link(entry, error);
     return true;
 }
@@ -173,11 +171,6 @@ static bool search_folder(Gathering *gathering, const char *path, Notes *notes, 
     return recording->count || search_images(gathering, folder, notes, error);
 }
 
-bool layout_is_part_of_recording(const char *folder)
-{
-    return words_match(path_name(folder), INNER_FOLDERS "|" DEPTH_FOLDERS);
-}
-
 static bool add_parent_folder(Recording *recording, const char *folder, Error *error)
 {
     const SearchFolder *parent = add_search_folder(recording, folder, error);
@@ -186,60 +179,16 @@ static bool add_parent_folder(Recording *recording, const char *folder, Error *e
     return parent != NULL;
 }
 
-/* The folder's absolute path. A link with a name such as depth counts where it stands. */
-static bool locate(const char *folder, Path *place)
-{
-    Path name = path_own_name(folder), plain, parent;
-    Error ignored;
-    int length = (int)strlen(folder);
-    while (length > 1 && folder[length - 1] == '/')
-        length--;
-    return path_format(&plain, &ignored, "%.*s", length, folder) &&
-           (strcmp(path_name(plain.text), name.text) == 0 &&
-                    (layout_is_part_of_recording(name.text) || subfolder_is_called_depth(name.text))
-                ? realpath(path_folder(plain.text).text, parent.text) &&
-                      path_join(place, parent.text, name.text, &ignored)
-                : realpath(folder, place->text) != NULL);
-}
-
-/* True if a folder of colour lies beside this one, and no other could be the depth to it. */
-static bool is_beside_color(const char *folder, const char *parent)
-{
-    StringPool names = {0};
-    Entries entries = {0};
-    size_t colors = 0, rivals = 0;
-    bool ok = entries_read_overview(&entries, parent, &names, &(Error){0});
-    FOR_EACH_ENTRY (entry, &entries) {
-        if (!entry->is_folder || strcmp(path_name(entry->path), path_name(folder)) == 0)
-            continue;
-        colors += subfolder_is_called_color(entry);
-        rivals += !subfolder_is_called_color(entry) && !subfolder_is_of_other_kind(entry);
-    }
-    entries_free(&entries);
-    pool_free(&names);
-    return ok && colors > 0 && (rivals == 0 || subfolder_is_called_depth(folder));
-}
-
-/* True if the depth's folder is a part of the one above, as depth/ is. */
-static bool belongs_to_parent(const char *folder, const char *color_folder)
-{
-    Path parent = path_folder(folder), color;
-    return layout_is_part_of_recording(folder) ||
-           (color_folder && locate(color_folder, &color) && strcmp(color.text, folder) != 0 &&
-            strcmp(path_folder(color.text).text, parent.text) == 0) ||
-           app_lists_folder(parent.text, path_name(folder)) || is_beside_color(folder, parent.text);
-}
-
 bool layout_find_around(Recording *recording, Error *error)
 {
     Path own = path_folder(recording->frames->depth.path), real;
     const char *color = recording->frames->color.path;
-    if (!locate(own.text, &real))
+    if (!part_locate(own.text, &real))
         return true; /* reading the frame will tell of that */
     Path inner = path_folder(real.text), outer = path_folder(inner.text);
-    bool is_part = belongs_to_parent(real.text, color ? path_folder(color).text : NULL);
-    bool is_in_inner_folder = is_part && words_match(path_name(inner.text), INNER_FOLDERS);
-    bool is_subfolder = is_part && !words_match(path_name(real.text), INNER_FOLDERS);
+    bool is_part = part_belongs_to_parent(real.text, color ? path_folder(color).text : NULL);
+    bool is_in_inner_folder = is_part && part_is_inner_folder(inner.text);
+    bool is_subfolder = is_part && !part_is_inner_folder(real.text);
     if ((is_in_inner_folder && !add_parent_folder(recording, outer.text, error)) ||
         (is_part && !add_parent_folder(recording, inner.text, error)) ||
         (!is_subfolder && !add_parent_folder(recording, own.text, error)))
@@ -251,7 +200,7 @@ bool layout_find_around(Recording *recording, Error *error)
 static bool search_one_folder(Gathering *gathering, const char *folder, Notes *notes, Error *error)
 {
     Path real;
-    if (locate(folder, &real) && layout_is_part_of_recording(real.text)) {
+    if (part_locate(folder, &real) && part_belongs_to_parent(real.text, NULL)) {
         Path above = path_folder(real.text);
         if (!add_parent_folder(gathering->recording, above.text, error))
             return false;
@@ -265,7 +214,7 @@ static bool add_folders_of_both(Recording *recording, const char *depth, const c
                                 Error *error)
 {
     Path real;
-    if (locate(depth, &real) && belongs_to_parent(real.text, color)) {
+    if (part_locate(depth, &real) && part_belongs_to_parent(real.text, color)) {
         if (!add_parent_folder(recording, path_folder(real.text).text, error))
             return false;
         tum_imply_camera(recording, recording->folders);

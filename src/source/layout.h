@@ -12,5 +12,3 @@ bool layout_find_frames(Recording *recording, const SourceChoices *choices, Note
  * frame had been found in its folder. No folder's images are looked at.
  */
 bool layout_find_around(Recording *recording, Error *error);
-/* True for a folder such as depth/ or Replica's results/, whose parent is the recording. */
-bool layout_is_part_of_recording(const char *folder);

@@ -12,6 +12,7 @@
 #include "container/open.h"
 #include "container/parts.h"
 #include "source/layout.h"
+#include "source/parts.h"
 #include "source/subfolders.h"
 
 typedef struct {
@@ -89,7 +90,7 @@ static bool frames_are_its_own(const Visit *visit)
     const Recording *trial = &visit->trial;
     const char *innermost = trial->folders[trial->folder_count - 1].path;
     return !innermost || strcmp(innermost, visit->path) == 0 ||
-           (lies_in(innermost, visit->path) && layout_is_part_of_recording(innermost));
+           (lies_in(innermost, visit->path) && part_has_usual_name(innermost));
 }
 
 /* Else a subfolder that was guessed to hold the depth is a recording itself. */
@@ -143,8 +144,7 @@ static bool is_part_of(const Visit *visit, const char *subfolder)
 {
     const Recording *trial = &visit->trial;
     if (trial->count == 0)
-        return layout_is_part_of_recording(subfolder) ||
-               words_contain(path_name(subfolder), "depth");
+        return part_has_usual_name(subfolder) || words_contain(path_name(subfolder), "depth");
     return lies_in(trial->frames->depth.path, subfolder) ||
            lies_in(trial->frames->color.path, subfolder) ||
            path_is_same_file(trial->folders[trial->folder_count - 1].path, subfolder);
