@@ -154,9 +154,9 @@ def test_an_mcaps_checksum_of_all_its_data_is_verified(how):
 
 def test_an_mcaps_damaged_summary_is_not_believed():
     content = write_mcap()
-    at = content.rindex(bags.DEPTH_INFO.encode()) + 9
+    at = content.rindex(DEPTH.encode()) + 3
     Path("changed").write_bytes(flipped(content, at))
-    assert clouds_of("changed")[0] == whole_clouds()
+    assert clouds_of("changed", "--depth-topic", DEPTH)[0] == whole_clouds()
 
 
 def test_mcap_records_may_have_fields_that_we_do_not_know():

@@ -161,6 +161,15 @@ def test_a_plan_whose_list_would_miss_the_camera_is_refused():
     reference.assert_close(read_ply("o/0.ply").points, reference.points(FRAMES[0][0], CAMERAS[0]))
 
 
+def test_a_recording_with_depth_in_its_name_takes_no_camera_from_another_beside_it():
+    frame = save("work/my_depth_experiments/d.png", FRAMES[0][0])
+    write("work/camera_tests/k.txt", matrix(CAMERAS[0]))
+    save("work/color_tests/chart.png", FRAMES[0][1])
+    run("work/my_depth_experiments", "-o", "o")
+    for cloud in (read_ply("o/d.ply"), convert(frame)):
+        reference.assert_close(cloud.points, reference.points(FRAMES[0][0]))
+
+
 def test_the_way_to_a_frame_does_not_matter(monkeypatch):
     LAYOUTS["in calib/"]()
     expected = reference.points(FRAMES[1][0], CAMERAS[0])
