@@ -170,6 +170,12 @@ def test_a_recording_with_depth_in_its_name_takes_no_camera_from_another_beside_
         reference.assert_close(cloud.points, reference.points(FRAMES[0][0]))
 
 
+def test_a_webcams_calibration_beside_a_frame_is_not_taken():
+    frame = save("downloads/d.png", FRAMES[0][0])
+    write("downloads/webcam_calibration.txt", matrix(CAMERAS[0]))
+    reference.assert_close(convert(frame).points, reference.points(FRAMES[0][0]))
+
+
 def test_the_way_to_a_frame_does_not_matter(monkeypatch):
     LAYOUTS["in calib/"]()
     expected = reference.points(FRAMES[1][0], CAMERAS[0])

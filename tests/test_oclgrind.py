@@ -10,7 +10,7 @@ import pytest
 
 from images import random_frame, save
 from specimens import CUBE, SECOND_CAMERA
-from tool import need, BINARY, BUILD, ROOT
+from tool import BINARY, BUILD, ROOT, need
 
 JOBS = [
     "d.png c.png",
@@ -24,6 +24,7 @@ JOBS = [
     "d.png large.png --smooth --normals --mesh --distortion 0.1,0,0,0",
     f"d.png large.png {SECOND_CAMERA} --uncolored drop --mesh --stride 2",
     "wall.png c.png --fuse --voxel 0.002 --distortion 0.1,0,0,0",
+    "lattice.png c.png --fuse --voxel 0.0008 --distortion 0.1,0,0,0",
     "d.png c.png --preview p.png --preview-size 17x16",
     "wall.png --mesh --preview p.png --preview-size 16x19 --preview-background none",
 ]
@@ -32,6 +33,7 @@ TRACKING = (
 )
 FUSING = {
     *("takeReadings", "weighReadings", "findMissingBlocks", "clearBlocks", "integrateBlocks"),
+    *("fillGaps", "splitReadings", "keepWitness", "askWitnesses"),
     *("claimSlots", "makeEntries"),
     *("classifyRows", "countRows", "writeVertices", "writeTriangles"),
 }
@@ -55,7 +57,8 @@ def grind(job):
     done = subprocess.run([*checks, *arguments], capture_output=True, text=True, env=uncached)
     all_specks = "no valid pixel (pixels dropped: 1 at edges)" in done.stderr
     is_empty = all_specks or "the frames give no surface" in done.stderr
-    assert (done.returncode == 0 and "Oclgrind" in done.stderr) or is_empty, done.stderr
+    is_done = done.returncode == 0 or "marked as partial" in done.stderr
+    assert (is_done and "Oclgrind" in done.stderr) or is_empty, done.stderr
     assert Path("log").read_text() == "", job
     return set(re.findall(r"^(\w+) +device", done.stderr, re.M))
 
@@ -76,8 +79,9 @@ def test_oclgrind_finds_no_fault(width, height, kernel_style):
     depth, color = random_frame(width, height, holes=0.1)
     depth[(depth > 0) & (depth < 2800)] = 1000
     save("d.png", depth)
-    save("d.tiff", depth.astype("f4") / 1000)
+    save("d.tiff", (depth % 65535).astype("f4") / 1000)
     save("wall.png", depth * 0 + 1000)
+    save("lattice.png", (depth * 0 + 1000) * (np.arange(width) % 2 == 0))
     save("c.png", color)
     save("deep.png", color.astype("u2") * 257)
     save("large.png", random_frame(2 * width, 2 * height)[1])

@@ -21,10 +21,11 @@ enum { LABELLED_INDEX_BITS = 24, LABELLED_INDEX_MASK = (1 << LABELLED_INDEX_BITS
 
 /*
  * A voxel is a cell's index, its number of points, and then this many sums of 64 bits. Points that
- * no colour camera saw are counted, and add nothing to the colour.
+ * no colour camera saw are counted, and add nothing to the colour. The number of sums is even, as a
+ * table's entries are whole groups of 16 bytes.
  */
 enum { SUM_PLACE = 0, SUM_COLOR = 3, SUM_UNCOLORED = 6, SUM_NORMAL = 7 };
-#define VOXEL_SUMS(has_normals) ((has_normals) ? 10U : 7U)
+#define VOXEL_SUMS(has_normals) ((has_normals) ? 10U : 8U)
 #define VOXEL_WORDS(has_normals) (4 + 2 * VOXEL_SUMS(has_normals))
 /* The size of a Share; see voxels.cl. */
 #define SHARE_WORDS(has_normals) ((has_normals) ? 12U : 8U)

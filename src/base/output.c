@@ -18,7 +18,7 @@ static const char *remedy(int cause)
     case EDQUOT:
         return "free some space or write elsewhere";
     case ENOENT:
-        return "its folder must exist";
+        return "name a file in a folder that exists";
     case EISDIR:
         return "name a file";
     case EACCES:

@@ -27,10 +27,10 @@ const char *conflicts_find(const Command *command)
         {path_is_stdio(source->labels) && !source->depth,
          "--labels - serves one frame; name a file"},
         {source->labels && fusion->is_on,
-         "--fuse averages surfaces and keeps no labels; use --merge and --voxel"},
+         "--fuse averages surfaces and keeps no labels; use --merge and --voxel, and write a PLY"},
         {output->sample && (output->style.mesh || fusion->is_on || processing->organized),
-         "--sample keeps loose points, which make no mesh or grid; leave out --mesh, --fuse and "
-         "--organized"},
+         "--sample keeps loose points, which make no mesh or grid; use --merge in place of --fuse, "
+         "and leave out --mesh and --organized"},
         {command->seed_given && !output->sample, "--seed needs --sample"},
         {output->has_only_poses && (settings->place.has_transform || output->has_crop ||
                                     source->labels || output->sample),

@@ -36,6 +36,9 @@ bool npy_is_array_like_ours(const char *path)
  * in that its dictionary ends without the comma that NumPy puts there, which no reader needs.
  */
 #define LABELLED_END ")  }"
+/* A grid of three floats is as often a picture or a normal map. Ours has that comma a place later.
+ */
+#define GRID_END ") ,}"
 
 static Header make_header(const CloudStyle *style, const Cloud *cloud, const Provenance *provenance,
                           bool padded)
@@ -45,8 +48,11 @@ static Header make_header(const CloudStyle *style, const Cloud *cloud, const Pro
     Header header = cloud->grid_width ? npy_array_header((size_t)cloud->grid_height,
                                                          (size_t)cloud->grid_width, columns)
                                       : npy_array_header(cloud->point_count, columns, 0);
+    char *end = strrchr(header.text + PREFIX_SIZE, ')');
     if (cloud_type(cloud, ATTRIBUTE_LABEL))
-        *strrchr(header.text + PREFIX_SIZE, ',') = ' ';
+        memcpy(end, LABELLED_END, sizeof LABELLED_END - 1);
+    else if (cloud->grid_width && columns == 3)
+        memcpy(end, GRID_END, sizeof GRID_END - 1);
     /* Some readers refuse a Python comment, so only a merge that lacks frames gets one. */
     static const char comment[] = "# partial\n";
     if (provenance->is_partial)
@@ -54,32 +60,31 @@ static Header make_header(const CloudStyle *style, const Cloud *cloud, const Pro
     return header;
 }
 
-/* Floats in rows of 3, 6 or 9 are points. Any other array may be an image. */
+/* Floats of 32 bits in rows of 3, 6 or 9 are points. Any other array may be an image. */
 static bool parse_header(const char *start, size_t size, CloudFile *file)
 {
-    enum { MATRIX_ITEMS_MAX = 16 };
     if (!header_has_magic(start, size, MAGIC))
         return false;
     const char *header = size > PREFIX_SIZE ? start + PREFIX_SIZE : "";
     if (!header_next_line(header))
         return size < OUR_HEADER_SIZE;
-    const char *type = strstr(header, "'<f"), *shape = strstr(header, "'shape': (");
+    const char *type = strstr(header, "'<f4'"), *shape = strstr(header, "'shape': (");
     double items = 1, last = 0;
     int sides = 0;
     for (char *at = shape ? strchr(shape, '(') : NULL;
          at && strspn(at, "(, ") && at[strspn(at, "(, ")] != ')'; sides++)
         items *= last = (double)strtoul(at + strspn(at, "(, "), &at, 10);
     file->header_size = (size_t)(header_next_line(header) - start);
-    file->min_size = (double)file->header_size + items * (type ? type[3] - '0' : 0);
+    file->min_size = (double)file->header_size + items * sizeof(float);
     file->is_ours = true; /* NumPy writes the same header, so there is no telling */
     file->provenance = provenance_parse(header);
     file->style.labels = strstr(header, LABELLED_END) != NULL;
     last -= file->style.labels;
     file->columns = (last == 9 ? 9U : last == 6 ? 6U : 3U) + file->style.labels;
-    file->is_doubtful = items == 9 && last == 3; /* a camera matrix or a rotation, more often */
-    /* We write float32. Another program's doubles are points too, unless they are a matrix. */
-    return type && (type[3] == '4' || items > MATRIX_ITEMS_MAX) && (sides == 2 || sides == 3) &&
-           (last == 3 || last == 6 || last == 9);
+    /* A 3x3 array is more often a camera matrix or a rotation. */
+    file->is_doubtful =
+        last == 3 && !file->style.labels && (sides == 3 ? !strstr(header, GRID_END) : items == 9);
+    return type && (sides == 2 || sides == 3) && (last == 3 || last == 6 || last == 9);
 }
 
 const CloudFormat npy_format = {.name = "npy",

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
+
 /* The view is rounded to six decimals: chosen to keep the header short and hide rounding error. */
 #define VIEW_ROUNDING 1e6
 
@@ -20,7 +22,7 @@ void provenance_add_frame(Provenance *merge, const Provenance *frame)
     merge->is_known = true;
     merge->options = frame->options;
     merge->units = frame->units;
-    merge->cameras += frame->cameras;
+    merge->cameras = (uint32_t)hash_bytes(merge->cameras, &frame->cameras, sizeof frame->cameras);
     merge->frames++;
 }
 
@@ -37,8 +39,8 @@ ProvenanceText provenance_words(const Provenance *provenance)
         end += sprintf(end, " frames=%zu", provenance->frames);
     if (provenance->is_partial)
         end += sprintf(end, " partial");
-    if (provenance->is_shard)
-        end += sprintf(end, " shard=%ld", provenance->shard);
+    if (provenance->shard_count > 1)
+        end += sprintf(end, " shard=%ld/%ld", provenance->shard, provenance->shard_count);
     if (provenance->units > UNITS_M)
         sprintf(end, " units=%s", provenance->units == UNITS_MM ? "mm" : "cm");
     while (strlen(words.text) > PROVENANCE_WORDS_MAX)
@@ -78,7 +80,7 @@ Provenance provenance_parse(const char *line)
                              .cameras = (uint32_t)number_after(words, " cameras=", 16),
                              .depth = (uint32_t)number_after(words, " depth=", 16),
                              .frames = number_after(words, " frames=", 10),
-                             .is_shard = strstr(words, " shard=") != NULL,
+                             .shard_count = (long)number_after(words, "/", 10),
                              .shard = (long)number_after(words, " shard=", 10),
                              .is_partial = strstr(words, " partial") != NULL,
                              .upright = transform_scaling(1, -1, -1)};

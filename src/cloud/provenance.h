@@ -23,13 +23,12 @@ static inline float units_per_metre(Units units)
 /* Zeroed means that the file does not say. */
 typedef struct {
     bool is_known;
-    uint32_t options; /* a hash of what was done to every frame */
-    uint32_t cameras; /* the sum of a hash of each frame's cameras, pose and images */
-    uint32_t depth;   /* the checksum of a single frame's depth image; else 0 */
-    size_t frames;    /* how many were merged; 0 if it is not a merge */
-    bool is_partial;  /* that merge lacks frames that were damaged or had no pose */
-    bool is_shard;    /* it holds only the frames of one shard, */
-    long shard;       /* which has this number */
+    uint32_t options;        /* a hash of what was done to every frame */
+    uint32_t cameras;        /* a hash of each frame's cameras, pose and images, in order */
+    uint32_t depth;          /* the checksum of a single frame's depth image; else 0 */
+    size_t frames;           /* how many were merged; 0 if it is not a merge */
+    bool is_partial;         /* that merge lacks frames that were damaged or had no pose */
+    long shard, shard_count; /* from 2 shards on, it holds only the frames of this one */
     Units units;
     Transform upright; /* to a viewer's axes: y up, and z toward the first camera at the origin */
     Viewpoints viewpoints; /* of the frames that gave points; not recorded */

@@ -165,9 +165,7 @@ static void add_to_summary(Summary *summary, const FrameReport *report)
     if (is_converted || report->status == FRAME_EMPTY || report->status == FRAME_EMPTIED ||
         report->status == FRAME_LOST)
         provenance_add_frame(&totals->provenance, &report->provenance);
-    summary->unplaced_frames +=
-        report->status == FRAME_UNPOSED ||
-        (report->status == FRAME_LOST && counts_points(&report->counts) > 0);
+    summary->unplaced_frames += report->is_unplaced;
     totals->points += report->points;
     totals->faces += report->faces;
     for (int status = 0; is_converted && status < PIXEL_STATUS_COUNT; status++)

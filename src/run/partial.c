@@ -17,7 +17,7 @@ void partial_judge(const Plan *plan, Summary *summary)
     Provenance *provenance = &summary->totals.provenance;
     provenance->is_partial =
         frames[FRAME_FAILED] > 0 || summary->lacks_many_poses || plan_has_damage(plan);
-    provenance->is_shard = chosen->shard_count > 1;
+    provenance->shard_count = chosen->shard_count;
     provenance->shard = chosen->shard;
 }
 
@@ -29,7 +29,8 @@ static bool must_keep_cloud(const char *path, const Provenance *made)
         return false;
     const Provenance *old = &file.provenance;
     bool is_whole = file.is_ours ? cloud_is_complete(path, &file) && !old->is_partial : true;
-    return is_whole && (made->is_partial || !old->is_shard || old->shard != made->shard);
+    return is_whole &&
+           (made->is_partial || old->shard_count != made->shard_count || old->shard != made->shard);
 }
 
 /* NULL if every output may be written. */

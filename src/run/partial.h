@@ -6,7 +6,7 @@
 
 static inline bool partial_is_incomplete(const Provenance *provenance)
 {
-    return provenance->is_partial || provenance->is_shard;
+    return provenance->is_partial || provenance->shard_count > 1;
 }
 
 /* Once all frames are reported, marks the summary's provenance as partial or as a shard's. */

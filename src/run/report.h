@@ -27,7 +27,8 @@ typedef struct {
     Rig rig;
     PixelCounts counts;
     Provenance provenance;
-    bool is_staged; /* some step ran as a kernel of its own */
+    bool is_unplaced; /* it has depth, but no pose */
+    bool is_staged;   /* some step ran as a kernel of its own */
 } FrameReport;
 
 typedef struct {

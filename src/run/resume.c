@@ -93,6 +93,13 @@ void resume_describe(const Settings *settings, Frame *frame)
     describe(settings, info, frame->style.units, &sums, &frame->provenance);
 }
 
+/* True if a picture or poses are to be made with the cloud, and are not there. */
+static bool lacks_companion(const OutputChoices *output)
+{
+    return (output->preview && !output_replaces_file(output->preview)) ||
+           (output->poses && output->merge && !output_replaces_file(output->poses));
+}
+
 /* Sets `*is_found` for a whole cloud of ours. The guard has refused files that are no clouds. */
 static bool find_old_file(const Settings *settings, const char *path, CloudFile *file,
                           bool *is_found, Notes *notes, Error *error)
@@ -111,6 +118,7 @@ static bool find_old_file(const Settings *settings, const char *path, CloudFile 
             path);
     if (!*is_found)
         notes_add(notes, NOTE_WARNING_ONCE, "%s is empty or cut short, so it is made again", path);
+    *is_found = *is_found && !lacks_companion(&settings->output);
     return true;
 }
 

@@ -1,27 +1,33 @@
 #include "run/shared_folder.h"
 
+#include <string.h>
+
 #include "cloud/inspect.h"
 #include "match/names.h"
 
 /* So many old clouds are compared with their frames. A few may differ, as images get mended. */
 enum { COMPARED_MAX = 9 };
 
-/* Counts the files that are named as this one is, apart from their numbers. */
+/* Counts the files named as this one is, apart from their numbers. Without any, all are alike. */
 static bool count_series(const char *folder, const char *example, size_t *count, Error *error)
 {
     StringPool strings = {0};
     Entries all = {0};
-    uint64_t series = name_parse(example).series;
+    Name name = name_parse(example);
     bool ok = entries_read_folder(&all, folder, &strings, error);
     FOR_EACH_ENTRY (entry, &all)
-        *count += entry->series == series;
+        *count += name.number_count ? entry->series == name.series
+                                    : !entry->number_count && strcmp(path_suffix(entry->path),
+                                                                     path_suffix(example)) == 0;
     entries_free(&all);
     pool_free(&strings);
     return ok;
 }
 
-/* True if most of the old clouds that have these frames' names came from other depth images. */
-static bool holds_other_recording(const Recording *recording, size_t existing)
+typedef enum { ORIGIN_UNTOLD, ORIGIN_SAME, ORIGIN_OTHER } Origin;
+
+/* Whether most of the old clouds that have these frames' names came from these depth images. */
+static Origin find_origin(const Recording *recording, size_t existing)
 {
     size_t seen = 0, step = existing / COMPARED_MAX + 1, compared = 0, different = 0;
     FOR_EACH_FRAME (frame, recording) {
@@ -34,7 +40,7 @@ static bool holds_other_recording(const Recording *recording, size_t existing)
         compared++;
         different += checksum != file.provenance.depth;
     }
-    return 2 * different > compared;
+    return compared == 0 ? ORIGIN_UNTOLD : 2 * different > compared ? ORIGIN_OTHER : ORIGIN_SAME;
 }
 
 bool shared_folder_check(const char *folder, const Source *source, Error *error)
@@ -49,11 +55,13 @@ bool shared_folder_check(const char *folder, const Source *source, Error *error)
         if (exists && source_chooses(source, i) && replaced++ == 0)
             example = output;
     }
-    if (!example || !holds_other_recording(recording, existing))
+    Origin origin = example ? find_origin(recording, existing) : ORIGIN_SAME;
+    if (origin == ORIGIN_SAME)
         return true;
     if (!count_series(folder, example, &alike, error))
         return false;
-    return (alike <= replaced && existing == replaced) ||
+    /* Clouds that do not tell their depth image are another's if there are more than frames. */
+    return (alike <= existing && (existing == replaced || origin == ORIGIN_UNTOLD)) ||
            fail(error,
                 "%s holds clouds of another recording, and this one would replace only some, such "
                 "as %s; name another folder, or empty that one",

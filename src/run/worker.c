@@ -238,6 +238,16 @@ static bool lacks_own_file(const Settings *settings, const FrameInfo *info, Fram
     return (status != FRAME_EMPTY && status != FRAME_EMPTIED) || !may_be_emptied(settings, info);
 }
 
+/* A blank frame needs no pose. It reads the depth of a frame that was passed over, to tell. */
+static bool is_unplaced(Frame *frame, FrameStatus status, const Settings *settings)
+{
+    if (status != FRAME_UNPOSED)
+        return status == FRAME_LOST && counts_points(&frame->counts) > 0;
+    frame->info.color = (EncodedImage){0};
+    return !frame_load(frame, &settings->load, &settings->processing, &(Error){0}) ||
+           frame->sample.count > 0;
+}
+
 static void convert_and_report(Worker *worker, Frame *frame, FrameReport *report)
 {
     const Settings *settings = worker->state->settings;
@@ -250,6 +260,7 @@ static void convert_and_report(Worker *worker, Frame *frame, FrameReport *report
         report->status = FRAME_FAILED;
     report->leaves_stale_file = gave_no_file && !empties && resume_has_cloud(frame->info.output);
     fill_report(report, frame, &settings->output);
+    report->is_unplaced = is_unplaced(frame, report->status, settings);
 }
 
 /*

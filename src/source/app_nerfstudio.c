@@ -5,6 +5,7 @@
 
 #include "source/app.h"
 #include "source/camera_files.h"
+#include "source/relatives.h"
 #include "source/subfolders.h"
 
 #define DEPTH_KEYS "depth_file_path|depth_path"
@@ -226,7 +227,8 @@ static bool read_cameras(Recording *recording, bool *is_found, Notes *notes, Err
 {
     (void)notes;
     CameraFiles files;
-    if (!camera_files_find(&files, recording->app_folder->path, NULL, &recording->strings, error))
+    if (!camera_files_find(&files, recording->app_folder->path, name_is_not_of_other_camera,
+                           &recording->strings, error))
         return false;
     /* People add this file to recordings of their own, whose calibration then stays in force. */
     const CameraFile *own = camera_files_best(&files);

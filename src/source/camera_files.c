@@ -239,7 +239,7 @@ bool camera_files_find(CameraFiles *files, const char *folder, NameFilter *filte
     if (entries.count)
         qsort(entries.items, entries.count, sizeof(Entry), compare_paths);
     FOR_EACH_ENTRY (entry, &entries)
-        if (may_hold_camera(entry) && (!filter || filter(entry->path)))
+        if (may_hold_camera(entry) && filter(entry->path))
             ok = ok && examine_file(&search, entry, error);
     entries_free(&entries);
     pool_free(&names);

@@ -32,7 +32,7 @@ typedef struct {
 /* Which files of a folder are looked at, by their names. */
 typedef bool NameFilter(const char *path);
 
-/* `filter` may be NULL. A folder that cannot be listed counts as empty. */
+/*  A folder that cannot be listed counts as empty. */
 bool camera_files_find(CameraFiles *files, const char *folder, NameFilter *filter, StringPool *pool,
                        Error *error);
 /* The CameraFile.hash that a file with this calibration would get. */

@@ -204,7 +204,7 @@ static bool read_own_folder(Search *search, const SearchFolder *folder, Error *e
         return overlay_file(recording, folder->path, FOR_DEPTH, search->notes, error);
     }
     CameraFiles files;
-    if (!find_files(search, &files, folder->path, NULL, error) ||
+    if (!find_files(search, &files, folder->path, name_is_not_of_other_camera, error) ||
         (!app && !app_check_unrecognised(folder, error)))
         return false;
     const CameraFile *camera = camera_files_best(&files);
@@ -222,7 +222,7 @@ static bool read_own_folder(Search *search, const SearchFolder *folder, Error *e
     return true;
 }
 
-/* One of the recording's subfolders, or with a `filter`, a folder that other recordings share. */
+/* One of the recording's subfolders, or a folder that other recordings share. */
 static bool read_nearby_folder(Search *search, const char *folder, NameFilter *filter, Error *error)
 {
     Recording *recording = search->recording;
@@ -260,8 +260,8 @@ static bool read_subfolders(Search *search, Error *error)
     const FrameInfo *first = recording->frames;
     Path depth = path_folder(first->depth.path);
     Path color = path_folder(first->color.path ? first->color.path : first->depth.path);
-    bool ok =
-        is_own_folder(recording, depth.text) || read_nearby_folder(search, depth.text, NULL, error);
+    bool ok = is_own_folder(recording, depth.text) ||
+              read_nearby_folder(search, depth.text, name_is_not_of_other_camera, error);
     for (int i = recording->folder_count - 1;
          i >= 0 && (i + 1 == recording->folder_count || !search->is_found); i--)
         FOR_EACH_ENTRY (entry, &recording->folders[i].entries)
@@ -269,9 +269,9 @@ static bool read_subfolders(Search *search, Error *error)
                 (entry->words & WORD_CAMERA ||
                  words_contain(path_name(entry->path), "camera|calib|config|meta|param")))
                 ok = ok && entry_check_link(entry, error) &&
-                     read_nearby_folder(search, entry->path, NULL, error);
+                     read_nearby_folder(search, entry->path, name_is_not_of_other_camera, error);
     return ok && (strcmp(color.text, depth.text) == 0 || is_own_folder(recording, color.text) ||
-                  read_nearby_folder(search, color.text, NULL, error));
+                  read_nearby_folder(search, color.text, name_is_not_of_other_camera, error));
 }
 
 /* A calibration that other recordings share is taken only if its name ties it to these frames. */

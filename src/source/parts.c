@@ -46,7 +46,7 @@ static bool lists_subfolder(const Entry *file, const char *subfolder)
 }
 
 /*
- * Two of three signs make a part: its name says depth, a folder of colour lies beside it, and no
+ * Two of three signs make a part: its name says depth, a folder such as rgb/ lies beside it, and no
  * other folder there could hold the depth.
  */
 static bool is_claimed_by(const char *parent, const char *name)
@@ -61,7 +61,7 @@ static bool is_claimed_by(const char *parent, const char *name)
         else if (strcmp(path_name(entry->path), name) == 0)
             continue;
         else if (subfolder_is_called_color(entry))
-            has_color = true;
+            has_color |= words_match(path_name(entry->path), COLOR_FOLDERS);
         else
             has_rival |= !subfolder_is_of_other_kind(entry);
     }

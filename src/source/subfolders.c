@@ -1,6 +1,5 @@
 #include "source/subfolders.h"
 
-#define COLOR_FOLDERS "rgb|color|colour|image|images|rgb_images|color_images"
 /*
  * These are colour too, as is any name with a word for it, but only if the pictures fit the depth.
  */
