@@ -2,11 +2,13 @@
  * Preloaded by tests to make one call fail. FAULT names the call, and FAULT_AFTER says how many
  * succeed first. FAULT=tmpfile stands for a file system without O_TMPFILE, such as NFS. With
  * FAULT=gpu the first device poses as a GPU, and a second word says what is wrong with it.
- * With FAULT=hoard no buffer is released.
+ * With FAULT=hoard no buffer is released. FAULT=full fails a cloud's long writes, and FAULT=quota
+ * every write to a file below the working folder.
  */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -119,12 +121,21 @@ int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*
     return strikes("thread") ? EAGAIN : REAL(pthread_create)(thread, attributes, start, argument);
 }
 
-/* Only the blocks of a cloud are this long. */
+static bool is_below_working_folder(int descriptor)
+{
+    char link[32], file[PATH_MAX] = "", folder[PATH_MAX];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    return readlink(link, file, sizeof file - 1) > 0 && getcwd(folder, sizeof folder) &&
+           strncmp(file, folder, strlen(folder)) == 0;
+}
+
 ssize_t write(int descriptor, const void *data, size_t size)
 {
-    if (size > 1000000 && is_named("stall"))
+    bool is_block = size >= 1000000; /* only the blocks of a cloud are this long */
+    if (is_block && is_named("stall"))
         pause();
-    if (size < 1000000 || !strikes("full"))
+    if (!(is_block && strikes("full")) &&
+        !(is_named("quota") && is_below_working_folder(descriptor) && strikes("quota")))
         return REAL(write)(descriptor, data, size);
     errno = ENOSPC;
     return -1;

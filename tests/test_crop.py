@@ -12,13 +12,26 @@ from images import save, save_frame
 from specimens import as_people_save, rows
 from test_fuse import area, camera, record, wall
 from test_guard import harmless
-from tool import ROOM, SAMPLE, convert, fault, grid, listed, read_ply, refused, reports, run, write
+from tool import (
+    KINECT,
+    ROOM,
+    SAMPLE,
+    convert,
+    fault,
+    grid,
+    listed,
+    read_ply,
+    refused,
+    reports,
+    run,
+    write,
+)
 
 PLACE, TURN = (0.4, -0.2, 1.1), np.array([0.5, -0.1, 0.3, 0.8]) / np.sqrt(0.99)
 MOUNT = reference.pose_of(PLACE, TURN)
 NUMBERS = listed([*MOUNT[:3, :3].ravel(), *PLACE])
 BOX = np.array([[-0.6, 0.5], [-0.3, 1], [1.8, 3.3]], np.float32)
-FRAME = "d.png", "c.png"
+FRAME = "d.png", "c.png", *KINECT
 
 
 def inside(points, box=BOX):
@@ -201,6 +214,6 @@ def test_the_box_that_a_scene_spans_is_shown_as_crop_takes_it():
 
 def test_an_empty_glb_counts_as_done():
     save_frame()
-    job = "d.png", "c.png", "--crop", "9,10,9,10,9,10", "-o", "none.glb", "--skip-existing"
+    job = *FRAME, "--crop", "9,10,9,10,9,10", "-o", "none.glb", "--skip-existing"
     run(*job)
     assert run(*job).said == "rgbd2ply: none.glb: already there\n"

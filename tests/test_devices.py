@@ -15,7 +15,19 @@ import walks
 from images import load, save, save_frame
 from raycast import make_pose
 from specimens import CUBE
-from tool import ROOM, SAMPLE, command, convert, fault, read_ply, refused, run, statuses, write
+from tool import (
+    KINECT,
+    ROOM,
+    SAMPLE,
+    command,
+    convert,
+    fault,
+    read_ply,
+    refused,
+    run,
+    statuses,
+    write,
+)
 
 pytestmark = pytest.mark.plain_build
 
@@ -35,7 +47,7 @@ def rusticl(monkeypatch):
 
 def assert_flat_mesh(*options, **how):
     wall = np.full((150, 200), 2000, np.uint16)
-    mesh = convert(save("d.png", wall), "--mesh", "--normals", *options, **how)
+    mesh = convert(save("d.png", wall), *KINECT, "--mesh", "--normals", *options, **how)
     reference.assert_close(mesh.points, reference.points(wall))
     a = np.arange(wall.size).reshape(wall.shape)[:-1, :-1].ravel()
     b, c, d = a + 1, a + 200, a + 201
@@ -71,7 +83,7 @@ def assert_tracks(*options, **how):
     truth = walks.stroll(4, 2)
     truth[2] = make_pose((0, 0, 0), 150, 20)
     walks.record(truth)
-    found, _ = walks.track(*options, **how)
+    found, _ = walks.track(*options, status=1, **how)
     assert list(found) == [0, 1, 3]
     walks.assert_follows(found, truth)
 
@@ -112,24 +124,24 @@ def test_small_work_groups(limit, kernel_style):
 def test_a_frame_too_large_for_the_device_fails_alone():
     for i, side in enumerate([50, 400, 50]):
         save(f"r/{i}.png", np.full((side, side), 2000, np.uint16))
-    assert statuses("r", "-o", "o", env=fault("small"), status=1) == ["ok", "error", "ok"]
-    refused("r/1.png", env=fault("small"), naming=["r/1.png", "1 MiB a buffer"])
+    assert statuses("r", *KINECT, "-o", "o", env=fault("small"), status=1) == ["ok", "error", "ok"]
+    refused("r/1.png", *KINECT, env=fault("small"), naming=["r/1.png", "1 MiB a buffer"])
 
 
 def test_a_point_too_far_for_its_voxel_fails_its_frame_alone():
     for i in range(3):
-        wall = np.full((48, 64), 1.0 + i)
+        wall = np.full((60, 80), 1.0 + i)
         wall[40, 40] = 1e10 if i == 1 else wall[40, 40]
         np.save(write(f"r/{i}.npy", ""), wall)
     write("r/traj.txt", "0 0 0 0 0 0 1\n" * 3)
-    assert statuses("r", "-o", "o", "--voxel", 0.01, status=1) == ["ok", "error", "ok"]
+    assert statuses("r", *KINECT, "-o", "o", "--voxel", 0.01, status=1) == ["ok", "error", "ok"]
     done = run("r", "--merge", "--voxel", 0.01, status=1)
     assert "r/1.npy" in done.said and set(read_ply(done.stdout).points[:, 2].round(3)) == {1, 3}
 
 
 @pytest.mark.parametrize("flaw", ["", "compiler", "old", "embedded", "build"])
 def test_auto_passes_over_a_gpu_that_cannot_run_the_kernels(flaw):
-    depth, _ = save_frame()
+    depth, _ = save_frame(80, 60)
     cache = {"XDG_CACHE_HOME": os.path.abspath("cache")} if flaw == "build" else {}
     done = run("d.png", "--device", "auto", "-v", env=TWO_DEVICES | fault(f"gpu {flaw}") | cache)
     reference.assert_close(read_ply(done.stdout).points, reference.points(depth))
@@ -137,9 +149,28 @@ def test_auto_passes_over_a_gpu_that_cannot_run_the_kernels(flaw):
     assert done.said.endswith("device False\n") != bool(flaw)
 
 
+def test_the_summary_names_the_cpu_if_a_registered_driver_does_not_load():
+    registered = Path(os.environ.get("OCL_ICD_VENDORS") or "/etc/OpenCL/vendors").glob("*.icd")
+    listing = [line.split("\t") for line in run("--list-devices").stdout.decode().splitlines()]
+    if any(line[1] != "cpu" for line in listing):
+        pytest.skip("a GPU is the default")
+    for file in registered:
+        if "pocl" in file.read_text():
+            write("vendors/pocl.icd", file.read_text())
+    if not Path("vendors").exists():
+        pytest.skip("PoCL is not registered")
+    save_frame(80, 60)
+    vendors = {"OCL_ICD_VENDORS": os.path.abspath("vendors")}
+    assert "device" not in run("d.png", "--device", "auto", env=vendors).said
+    write("vendors/absent.icd", "libabsent-opencl.so.1\n")
+    name = run("--list-devices", env=vendors).stdout.decode().split("\t")[2]
+    assert run("d.png", "--device", "auto", env=vendors).said.endswith(f"; device {name}\n")
+    assert "device" not in run("d.png", "--device", "cpu", env=vendors).said
+
+
 def test_buffers_stand_in_where_the_image_kernels_do_not_compile():
-    save_frame()
-    save("c.png", images.random_frame(128, 96)[1])
+    save_frame(80, 60)
+    save("c.png", images.random_frame(160, 120)[1])
     job = "d.png", "c.png", "--lut", write("t.cube", CUBE)
     found = run(*job, env=fault("images") | {"RGBD2PLY_KERNEL_STYLE": "gpu"}).stdout
     assert found == run(*job, env={"RGBD2PLY_KERNEL_STYLE": "cpu"}).stdout
@@ -166,14 +197,15 @@ def test_under_too_low_a_limit_the_last_line_names_it(kind, size, name):
 @pytest.mark.parametrize("ending", ["abort", "exit"])
 def test_a_driver_that_ends_the_process_leaves_no_stray_file(ending):
     Path("tmp").mkdir()
-    write("old.ply", "precious")
+    run(*SAMPLE, "--stride", 8, "-o", "old.ply")
+    old = Path("old.ply").read_bytes()
     places = {"XDG_CACHE_HOME": os.path.abspath("cache"), "TMPDIR": os.path.abspath("tmp")}
     job = ROOM, "--merge", "--view", "-o", "old.ply"
     limit = limited(resource.RLIMIT_FSIZE, 1 << 30)
     said = run(*job, env=places | fault(f"tmpfile {ending}"), status=1, **limit).said
     assert "driver aborted" in said and "ulimit -f" in said
     assert sorted(map(str, Path().rglob("*"))) == ["cache", "cache/rgbd2ply", "old.ply", "tmp"]
-    assert Path("old.ply").read_text() == "precious"
+    assert Path("old.ply").read_bytes() == old
 
 
 def serve(cache, **how):
@@ -208,7 +240,7 @@ def test_a_killed_runs_scratch_folder_is_swept_and_a_live_ones_is_not():
 
 
 def test_kernels_compile_without_a_linker_on_the_path_and_a_relative_cache_is_ignored():
-    depth, _ = save_frame()
+    depth, _ = save_frame(80, 60)
     bare = {"PATH": "/nowhere", "XDG_CACHE_HOME": "relative", "HOME": os.path.abspath("home")}
     reference.assert_close(
         convert("d.png", "--device", "cpu", env=bare).points, reference.points(depth)

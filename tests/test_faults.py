@@ -31,11 +31,11 @@ def obey_permissions():
 @pytest.mark.plain_build
 @pytest.mark.parametrize("faults", ["full", "full tmpfile"])
 def test_a_full_disk_keeps_the_old_file_and_stops_a_run(faults):
-    run(*SAMPLE, "-o", os.devnull)
-    Path("old.ply").write_text("precious")
+    run(*SAMPLE, "-o", "old.ply")
+    old = Path("old.ply").read_bytes()
     refused(*SAMPLE, "-o", "old.ply", env=fault(faults), naming=["old.ply", "No space left"])
     refused(ROOM, "--merge", "-o", "old.ply", env=fault(faults, 1), naming="No space left")
-    assert Path("old.ply").read_text() == "precious"
+    assert Path("old.ply").read_bytes() == old
     said = run(ROOM, "-o", "o", "-j", 1, env=fault(faults, 1), status=1).said
     assert said.count("No space left") == 1 and os.listdir("o") == ["frame-0.ply"]
 
@@ -122,7 +122,7 @@ def test_a_closed_pipe_ends_quietly(arguments):
 
 
 def test_special_outputs_behave_as_with_cp():
-    save_frame()
+    save_frame(80, 60)
     expected = run("d.png").stdout
     run("d.png", "-o", os.devnull)
     assert Path(os.devnull).is_char_device()
@@ -155,7 +155,7 @@ def test_two_runs_share_a_cold_cache_and_an_output_folder():
 
 @pytest.mark.plain_build
 def test_a_damaged_cache_is_replaced():
-    save_frame()
+    save_frame(80, 60)
     cache = {"XDG_CACHE_HOME": os.path.abspath("cache")}
     expected = run("d.png", env=cache).stdout
     file = max(Path("cache/rgbd2ply").iterdir(), key=lambda file: file.stat().st_size)
@@ -169,6 +169,6 @@ def test_a_damaged_cache_is_replaced():
 @pytest.mark.plain_build
 @pytest.mark.parametrize("cache", [None, "/proc/none"])
 def test_no_home_and_no_writable_cache(cache):
-    depth, _ = save_frame(holes=0)
+    depth, _ = save_frame(80, 60, holes=0)
     done = run("d.png", env={"HOME": None, "XDG_CACHE_HOME": cache})
     assert len(read_ply(done.stdout).points) == depth.size

@@ -8,14 +8,15 @@ import pytest
 
 import reference
 from images import has_reading, save_frame
-from tool import SAMPLE, convert, grid, meshlab_read, need, read_ply, refused, run
+from tool import KINECT, SAMPLE, convert, grid, meshlab_read, need, read_ply, refused, run
 
+FRAME = "d.png", "c.png", *KINECT
 EVERYTHING = (*SAMPLE, "--normals", "--stride", 4)
 
 
 def test_the_default_header_holds_nothing_else():
     save_frame(2, 1, holes=0)
-    lines = run("d.png", "c.png").stdout.split(b"end_header")[0].decode().splitlines()
+    lines = run(*FRAME).stdout.split(b"end_header")[0].decode().splitlines()
     assert [line for line in lines if not line.startswith("comment")] == [
         "ply",
         "format binary_little_endian 1.0",
@@ -26,7 +27,7 @@ def test_the_default_header_holds_nothing_else():
 
 
 def test_the_suffix_of_another_format_does_not_get_a_ply_unasked():
-    save_frame(2, 1, holes=0)
+    save_frame(80, 60)
     refused("d.png", "-o", "cloud.LAS", naming=".ply, .pcd, .npy, .obj, .glb or .stl", status=2)
     Path("frames.list").write_text("d.png\tc.png\tcloud.LAS\nd.png\tc.png\tnext.ply\n")
     assert ".ply, .pcd, .npy, .obj, .glb or .stl" in run("--list", "frames.list", status=1).said
@@ -47,8 +48,8 @@ def test_ascii_round_trips_in_any_locale():
 def test_npy_rows_and_grid(kernel_style):
     depth, color = save_frame(67, 31)
     valid = has_reading(depth)
-    run("d.png", "c.png", "-o", "rows.NPY")
-    rows, organized = np.load("rows.NPY"), grid("d.png", "c.png", "--normals")
+    run(*FRAME, "-o", "rows.NPY")
+    rows, organized = np.load("rows.NPY"), grid(*FRAME, "--normals")
     assert rows.dtype == np.float32 and organized.shape == (31, 67, 9)
     reference.assert_close(rows, np.c_[reference.points(depth), color[valid] / 255])
     assert np.isnan(organized[~valid]).all()
@@ -57,9 +58,7 @@ def test_npy_rows_and_grid(kernel_style):
 
 def test_organized_pcd_keeps_the_grid(kernel_style):
     depth, color = save_frame(67, 31)
-    header, body = run("d.png", "c.png", "--organized", "--format", "pcd").stdout.split(
-        b"DATA binary\n"
-    )
+    header, body = run(*FRAME, "--organized", "--format", "pcd").stdout.split(b"DATA binary\n")
     assert b"WIDTH 67\nHEIGHT 31\n" in header
     records = np.frombuffer(body, [("xyz", "<f4", 3), ("bgr", "u1", 4)]).reshape(31, 67)
     assert (np.isnan(records["xyz"]).all(-1) == ~has_reading(depth)).all()

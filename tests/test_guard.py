@@ -12,17 +12,14 @@ import pytest
 import images
 from images import save, save_frame
 from specimens import CALIBRATIONS, CUBE, TRAJECTORIES
+from tiny import files
 from tool import ROOM, command, read_ply, refused, run, statuses, write
 
 
-def everything():
-    return {file: file.read_bytes() for file in Path().rglob("*") if file.is_file()}
-
-
 def harmless(*arguments, naming, status=1, **how):
-    before = everything()
+    before = files()
     said = run(*arguments, status=status, **how).said
-    assert naming in said and everything() == before, said
+    assert naming in said and files() == before, said
 
 
 @pytest.fixture
@@ -41,16 +38,19 @@ def test_no_input_of_a_merge_is_replaced_by_any_route(room, flag, victim, route)
         save(f"m/{i}.png", np.ones((480, 640, 3), np.uint8))
     write("t.cube", CUBE)
     if route:
-        route(victim, "other.ply")
-    job = "r", "--merge", "--frames", ":1", "--mask", "m", "--lut", "t.cube"
-    harmless(*job, flag, "other.ply" if route else f"./{victim}", naming="also an input")
+        route(victim, "other")
+    job = "r", "--merge", "--frames", ":1", "--mask", "m", "--lut", "t.cube", "--format", "ply"
+    if flag == "--preview" and not route and not victim.endswith(".png"):
+        harmless(*job, flag, victim, naming="name a .png", status=2)
+    else:
+        harmless(*job, flag, "other" if route else f"./{victim}", naming="also an input")
 
 
 @pytest.mark.parametrize(
     "victim", ["r/depth.txt", "r/rgb.txt", "r/groundtruth.txt", "k/calib_ir.yaml"]
 )
 def test_lists_trajectories_and_calibration_folders_are_inputs(victim):
-    save_frame(names=("r/depth/a.png", "r/rgb/a.png"))
+    save_frame(80, 60, names=("r/depth/a.png", "r/rgb/a.png"))
     write("r/depth.txt", "0 depth/a.png\n")
     write("r/rgb.txt", "0 rgb/a.png\n")
     write("r/groundtruth.txt", TRAJECTORIES["tum"])
@@ -61,7 +61,7 @@ def test_lists_trajectories_and_calibration_folders_are_inputs(victim):
 
 
 def test_standard_streams_are_files_too():
-    save_frame()
+    save_frame(80, 60)
     with open("d.png", "ab") as appended:
         harmless("d.png", stdout=appended, naming="also an input")
     with open("c.png", "rb") as color:
@@ -72,13 +72,13 @@ def test_a_piped_frame_stops_a_merge_whose_preview_is_its_image(room):
     shutil.copy("r/frame-1.color.png", "photo.png")
     lines = "r/frame-0.depth.png\tr/frame-0.color.png\nr/frame-1.depth.png\tphoto.png\n"
     job = "--list", "-", "--merge", "--poses", "r", "--preview", "photo.png"
-    harmless(*job, input=lines.encode(), naming="also an input")
+    harmless(*job, input=lines.encode(), naming="photo.png")
 
 
 @pytest.mark.parametrize("suffix", ["png", "jpg", "tiff", "pgm", "npy", "bmp"])
 @pytest.mark.parametrize("disguised", [False, True])
 def test_a_cloud_never_replaces_an_image(suffix, disguised):
-    depth, _ = save_frame()
+    depth, _ = save_frame(80, 60)
     name = f"photo.{suffix}"
     if suffix == "npy":
         np.save(name, depth / 1000)
@@ -86,42 +86,41 @@ def test_a_cloud_never_replaces_an_image(suffix, disguised):
         save(name, depth.astype(np.uint8))
     if disguised:
         name = shutil.move(name, "photo.ply")
-    harmless("d.png", "-o", name, naming="it is an image")
+    harmless("d.png", "--format", "ply", "-o", name, naming="is no cloud or mesh")
 
 
-def test_a_preview_replaces_a_picture_but_no_depth_image_or_cloud():
-    depth, _ = save_frame()
+def test_a_preview_replaces_no_other_picture_and_no_cloud():
+    depth, _ = save_frame(80, 60)
     run("d.png", "-o", "a.ply")
     np.save("other.npy", depth)
-    for victim in [
+    for victim in (
         save("other.png", depth),
         save("other.tiff", depth),
         "other.npy",
         "a.ply",
-        shutil.copy("c.png", "color.png"),
-    ]:
-        harmless("--preview", victim, "d.png", naming="another file")
-    run("d.png", "--preview", "c.png")
-    assert images.load("c.png").shape == (768, 1024, 3)
+        "c.png",
+    ):
+        shutil.copy(victim, "look.png")
+        harmless("--preview", "look.png", "d.png", naming="is no earlier preview")
 
 
 def test_a_preview_is_not_taken_for_a_frames_colour():
-    save("r/depth.png", images.random_frame()[0])
+    save("r/depth.png", images.random_frame(80, 60)[0])
     run("r/depth.png", "--preview", "r/look.png")
     assert "look.png" in run("r", "-o", "o").said and read_ply("o/depth.ply").colors is None
 
 
-@pytest.mark.parametrize("second", ["./a.ply", "link", "here/a.ply"])
+@pytest.mark.parametrize("second", ["./a", "link", "here/a"])
 def test_the_cloud_and_the_preview_never_share_a_file(second):
-    save_frame()
-    os.symlink("a.ply", "link")
+    save_frame(80, 60)
+    os.symlink("a", "link")
     os.symlink(".", "here")
-    refused("d.png", "-o", "a.ply", "--preview", second, naming="a file each", status=2)
+    refused("d.png", "-o", "a", "--preview", second, naming="a file each", status=2)
 
 
 @pytest.mark.parametrize("second", ["o//x.ply", "./o/./x.ply", "o/new/../x.ply", "here/o/x.ply"])
 def test_two_spellings_of_one_listed_output(second):
-    save_frame()
+    save_frame(80, 60)
     os.symlink(".", "here")
     lines = write("list", f"d.png\t\to/x.ply\nd.png\tc.png\t{second}\n")
     refused("--list", lines, naming="also written")
@@ -131,7 +130,7 @@ def test_two_spellings_of_one_listed_output(second):
 
 @pytest.mark.parametrize("source", ["list", "-"])
 def test_a_list_replaces_only_clouds_and_empty_files(source):
-    depth, _ = save_frame()
+    depth, _ = save_frame(80, 60)
     for name in ("a.ply", "a.pcd", "a.npy"):
         run("d.png", "--stride", 2, "-o", name)
     write("empty.ply", "")
@@ -140,9 +139,10 @@ def test_a_list_replaces_only_clouds_and_empty_files(source):
         write("notes.ply", "precious"),
         "c.png",
         "list",
-        "K.npy",
+        "k/K.npy",
     ]
-    np.save("K.npy", np.eye(3))
+    Path("k").mkdir()
+    np.save("k/K.npy", np.eye(3))
     outputs = ["a.ply", "a.pcd", "a.npy", "empty.ply", *spared]
     write("list", "".join(f"d.png\t\t{name}\n" for name in outputs))
     before = [Path(name).read_bytes() for name in spared]
@@ -153,8 +153,8 @@ def test_a_list_replaces_only_clouds_and_empty_files(source):
 
 
 def test_dumps_replace_only_dumps_and_never_each_other():
-    first, _ = save_frame(names=("a/d.png", "a/color.png"))
-    second, _ = save_frame(names=("b/d.png", "b/c.png"), seed=1)
+    first, _ = save_frame(80, 60, names=("a/d.png", "a/color.png"))
+    second, _ = save_frame(80, 60, names=("b/d.png", "b/c.png"), seed=1)
     harmless("b/d.png", "b/c.png", "--dump-stages", "a", "-o", "x.ply", naming="a/color.png")
     run("b/d.png", "--dump-stages", "a")  # without colour it writes no picture
     harmless("b/d.png", "--dump-stages", "s", "-o", "s/depth.npy", naming="another output")
@@ -182,7 +182,7 @@ def test_closed_descriptors_are_not_reused(closed):
 
 
 def test_a_replaced_file_keeps_its_mode_and_owner():
-    save_frame()
+    save_frame(80, 60)
     Path("x.ply").touch()
     owner = (1234, 4321) if os.getuid() == 0 else (os.getuid(), os.getgid())
     os.chown("x.ply", *owner)
@@ -194,7 +194,7 @@ def test_a_replaced_file_keeps_its_mode_and_owner():
 
 
 def test_a_link_to_standard_output_is_written_through():
-    save_frame()
+    save_frame(80, 60)
     os.symlink("/dev/stdout", "s.ply")
     with open(write("log", "earlier\n"), "ab") as log:
         run("d.png", "-o", "s.ply", stdout=log)
@@ -202,7 +202,7 @@ def test_a_link_to_standard_output_is_written_through():
 
 
 def test_one_bad_output_fails_alone():
-    save_frame()
+    save_frame(80, 60)
     os.symlink("loop.ply", "loop.ply")
     Path("folder.ply").mkdir()
     outputs = ["c.png/x.ply", "loop.ply", "folder.ply", "/dev/full", "x" * 300, "good.ply"]
@@ -216,7 +216,7 @@ def test_one_bad_output_fails_alone():
 
 
 def test_a_fifo_that_gets_no_cloud_is_closed():
-    save_frame()
+    save_frame(80, 60)
     os.mkfifo("fifo")
     with subprocess.Popen(["cat", "fifo"], stdout=subprocess.PIPE) as reader:
         run("d.png", "--max-depth", 0.1, "-o", "fifo", status=1)
@@ -224,7 +224,7 @@ def test_a_fifo_that_gets_no_cloud_is_closed():
 
 
 def test_pipes_that_do_not_block():
-    save_frame(200, 150)
+    save_frame(320, 240)
     (source, to_source), (sink, to_sink) = os.pipe(), os.pipe()
     os.set_blocking(source, False)
     os.set_blocking(to_sink, False)

@@ -21,6 +21,7 @@ from images import random_frame, save, save_frame
 from specimens import CUBE, SECOND_CAMERA
 from tool import (
     BINARY,
+    KINECT,
     PIPES,
     ROOM,
     SAMPLE,
@@ -37,6 +38,7 @@ from tool import (
 
 WARM = "--keep-warm"
 NOBODY = 65534
+OLD_CLOUD = "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nend_header\n1\n"
 needs_root = pytest.mark.skipif(os.getuid() != 0, reason="only root can act as another user")
 
 
@@ -64,7 +66,7 @@ def servers():
 
 def convert_a_frame(*options, **how):
     """The cloud must be right, and nothing may be said about the server."""
-    depth, _ = save_frame()
+    depth, _ = save_frame(80, 60)
     done = run("d.png", "c.png", *options, **how)
     reference.assert_close(read_ply(done.stdout).points, reference.points(depth))
     assert "kept warm" not in done.said
@@ -78,8 +80,8 @@ def start_server(**how):
 
 def jobs():
     """Between them they make every kind of request."""
-    save_frame()
-    save("large.png", random_frame(128, 96)[1])
+    save_frame(80, 60)
+    save("large.png", random_frame(160, 120)[1])
     write("t.cube", CUBE)
     return [
         SAMPLE,
@@ -128,7 +130,7 @@ def test_a_warm_call_launches_no_kernel_itself():
 
 def test_a_call_keeps_its_own_folder_umask_environment_and_streams():
     server = start_server(umask=0o777)
-    depth, _ = save_frame(seed=1, names=("other/d.png", "other/c.png"))
+    depth, _ = save_frame(80, 60, seed=1, names=("other/d.png", "other/c.png"))
     run("d.png", "-o", "x.ply", WARM, cwd="other", umask=0o027)
     assert Path("other/x.ply").stat().st_mode & 0o777 == 0o640
     reference.assert_close(read_ply("other/x.ply").points, reference.points(depth))
@@ -153,7 +155,7 @@ def test_a_bad_frame_fails_as_it_does_cold_and_harms_no_later_call():
 
 @pytest.mark.plain_build
 def test_a_server_whose_device_fails_says_so_and_makes_way():
-    save_frame()
+    save_frame(80, 60)
     refused("d.png", WARM, env=fault("launch"), naming="CL_OUT_OF_RESOURCES")
     wait_for(lambda: not servers())
     start_server(env=fault("none"))
@@ -325,7 +327,7 @@ def merge_under_way():
     os.mkfifo("late")
     write("list", "d.png\nlate\n")
     write("poses", "0 0 0 0 0 0 1\n" * 2)
-    write("out/all.ply", "precious")
+    write("out/all.ply", OLD_CLOUD)
     job = "--list", "list", "--merge", "--poses", "poses", "-o", "out/all.ply", "--json", "-j", 1
     with subprocess.Popen(command(*job, WARM), preexec_fn=hear_signals, **PIPES) as call:
         try:
@@ -336,7 +338,7 @@ def merge_under_way():
 
 
 def assert_nothing_was_written():
-    assert os.listdir("out") == ["all.ply"] and Path("out/all.ply").read_text() == "precious"
+    assert os.listdir("out") == ["all.ply"] and Path("out/all.ply").read_text() == OLD_CLOUD
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
@@ -378,7 +380,7 @@ def test_a_call_that_waits_holds_up_no_other():
 def test_calls_side_by_side_get_their_own_clouds_and_leave_one_server():
     def call(i):
         depth, _ = save_frame(40 + 7 * i, 30 + i, names=(f"d{i}.png", f"c{i}.png"), seed=i)
-        cloud = convert(f"d{i}.png", f"c{i}.png", WARM)
+        cloud = convert(f"d{i}.png", f"c{i}.png", *KINECT, WARM)
         reference.assert_close(cloud.points, reference.points(depth))
 
     with ThreadPoolExecutor(6) as pool:
@@ -390,7 +392,12 @@ def test_calls_side_by_side_get_their_own_clouds_and_leave_one_server():
 def test_a_thousand_calls_leak_nothing():
     server = Path(f"/proc/{start_server()}")
     save_frame(96, 80, names=("e.png", "f.png"))
-    kinds = [("d.png", "c.png"), ("e.png", "--normals"), ("d.png", "--voxel", 0.1), ("none.png",)]
+    kinds = [
+        ("d.png", "c.png"),
+        ("e.png", *KINECT, "--normals"),
+        ("d.png", "--voxel", 0.1),
+        ("none.png",),
+    ]
 
     def use(calls):
         for i in range(calls):

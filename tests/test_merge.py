@@ -10,12 +10,12 @@ import images
 import reference
 from images import has_reading, save_frame
 from specimens import INVERSES, POSES, TRAJECTORIES, as_people_save, rows
-from tool import ROOM, SAMPLE, convert, peak_megabytes, read_ply, refused, run
+from tool import KINECT, ROOM, SAMPLE, convert, peak_megabytes, read_ply, refused, run
 
 
-def record(names):
+def record(names, size=(80, 60)):
     frames = [
-        save_frame(16, 12, names=(f"r/depth/{name}.png", f"r/rgb/{name}.png"), seed=i)
+        save_frame(*size, names=(f"r/depth/{name}.png", f"r/rgb/{name}.png"), seed=i)
         for i, name in enumerate(names)
     ]
     return [reference.points(depth) for depth, _ in frames]
@@ -42,7 +42,7 @@ def test_a_file_a_frame_with_lost_and_missing_poses():
     Path("r/pose").mkdir()
     for name, pose in {0: POSES[0], 1: np.full((4, 4), -np.inf), 3: POSES[2][:3]}.items():
         Path(f"r/pose/{name}.txt").write_text(rows(pose))
-    done = run("r", "--merge")
+    done = run("r", "--merge", status=1)
     reference.assert_near(read_ply(done.stdout).points, world(clouds[::3], POSES[::2]))
     assert "2 without a pose" in done.said
 
@@ -64,7 +64,7 @@ def test_timed_poses_are_interpolated_but_not_across_gaps():
 
     lines = [(10, 0, 0, 0, *turned(0)), (10.1, 4, 0, 0, *-turned(80)), (10.3, 9, 9, 9, *turned(0))]
     Path("r/groundtruth.txt").write_text(rows(lines))
-    done = run("r", "--merge")
+    done = run("r", "--merge", status=1)
     reference.assert_near(
         read_ply(done.stdout).points, world(clouds[:1], [reference.pose_of((1, 0, 0), turned(20))])
     )
@@ -144,14 +144,14 @@ def test_merged_meshes_are_joined():
 
 
 def test_frames_kilometres_apart_share_no_cell():
-    clouds = record(range(3))
+    clouds = record(range(3), (16, 12))
     poses = [
         reference.pose_of((2**16 * 0.01 * i**4, 0, -3e6), np.array([0.0, 0, 0, 1]))
         for i in range(3)
     ]
     Path("r/traj.txt").write_text(rows(pose.ravel() for pose in poses))
     cells = [tuple(cell) for cell in np.floor(world(clouds, poses) / 0.01)]
-    assert len(convert("r", "--merge", "--voxel", 0.01).points) == len(set(cells))
+    assert len(convert("r", *KINECT, "--merge", "--voxel", 0.01).points) == len(set(cells))
 
 
 @pytest.mark.plain_build
@@ -169,16 +169,18 @@ def test_7scenes_merged_at_a_centimetre_matches_double_precision(data):
     assert merged.points.mean(0, float) == pytest.approx(points.mean(0), abs=1e-4)
 
 
-def test_a_merge_refuses_a_mix_of_colour_and_none():
-    depth, _ = save_frame(names=("0.png", "c.png"))
+@pytest.mark.parametrize("source", ["list", "-"])
+@pytest.mark.parametrize("order", [1, -1], ids=["colour first", "colour last"])
+def test_a_listed_frame_without_colour_is_grey_in_a_merge(source, order):
+    depth, color = save_frame(80, 60, names=("0.png", "c.png"))
     Path("1.png").symlink_to("0.png")
     Path("poses").write_text(TRAJECTORIES["seven"])
-    done = run(
-        "--list", "-", "--merge", "--poses", "poses", input=b"0.png c.png\n1.png\n", status=1
+    Path("list").write_text("".join(["0.png c.png\n", "1.png\n"][::order]))
+    cloud = convert(
+        "--list", source, "--merge", "--poses", "poses", input=Path("list").read_bytes()
     )
-    assert (
-        "no colour" in done.said and len(read_ply(done.stdout).points) == has_reading(depth).sum()
-    )
+    own = color[has_reading(depth)]
+    assert np.array_equal(cloud.colors, np.vstack([own, np.full_like(own, 128)][::order]))
 
 
 @pytest.mark.plain_build

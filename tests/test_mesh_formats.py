@@ -1,6 +1,6 @@
 """OBJ, GLB and STL: read back by Open3D, MeshLab and assimp, and held to their specifications."""
 
-import json
+import os
 import struct
 import subprocess
 from pathlib import Path
@@ -9,8 +9,11 @@ import numpy as np
 import pytest
 
 import reference
+import tiny
+from clouds import read_cloud, read_glb
 from images import save_frame
 from tool import (
+    KINECT,
     ROOM,
     ROOT,
     SAMPLE,
@@ -20,7 +23,6 @@ from tool import (
     read_ply,
     refused,
     run,
-    statuses,
     write,
 )
 
@@ -33,36 +35,6 @@ def linear(colors):
     """IEC 61966-2-1."""
     levels = colors / 255
     return np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
-
-
-def read_glb(content):
-    """The one primitive and its arrays by name, with the checks that glTF 2.0 asks for."""
-    magic, version, length, json_size, kind = struct.unpack_from("<4sIII4s", content)
-    assert (magic, version, length, kind) == (b"glTF", 2, len(content), b"JSON")
-    tree, body = json.loads(content[20 : 20 + json_size]), content[28 + json_size :]
-    assert struct.unpack_from("<I4s", content, 20 + json_size) == (len(body), b"BIN\0")
-    assert json_size % 4 == 0 and tree["buffers"] == [{"byteLength": len(body)}]
-    (primitive,) = tree["meshes"][tree["nodes"][tree["scenes"][0]["nodes"][0]]["mesh"]][
-        "primitives"
-    ]
-    assert tree["materials"][primitive["material"]]["pbrMetallicRoughness"]["metallicFactor"] == 0
-    arrays = {}
-    for name, number in {**primitive["attributes"], "indices": primitive.get("indices")}.items():
-        if number is None:
-            continue
-        accessor = tree["accessors"][number]
-        view = tree["bufferViews"][accessor["bufferView"]]
-        arrays[name] = np.ndarray(
-            (accessor["count"], {"SCALAR": 1, "VEC3": 3}[accessor["type"]]),
-            {5125: "<u4", 5126: "<f4"}[accessor["componentType"]],
-            body[view.get("byteOffset", 0) :][: view["byteLength"]],
-            accessor.get("byteOffset", 0),
-            (view.get("byteStride", 4), 4),
-        )
-        if name == "POSITION":
-            assert accessor["min"] == arrays[name].min(0).tolist()
-            assert accessor["max"] == arrays[name].max(0).tolist()
-    return primitive["mode"], arrays
 
 
 @pytest.mark.parametrize("job", [*MESHES, (*SAMPLE, "--stride", 8), (SAMPLE[0], "--voxel", 0.1)])
@@ -83,7 +55,7 @@ def test_a_glb_has_y_up_and_linear_colours(job):
 
 def test_a_glb_without_a_triangle_holds_its_points():
     save_frame(1, 1, holes=0)
-    mode, arrays = read_glb(run("d.png", "--mesh", "--format", "glb").stdout)
+    mode, arrays = read_glb(run("d.png", *KINECT, "--mesh", "--format", "glb").stdout)
     assert mode == 0 and list(arrays) == ["POSITION"]
 
 
@@ -130,8 +102,8 @@ def test_peers_read_the_same_triangles(reader, name, options):
         plain = convert(*job)
         run(*job, *options, "-o", name)
         corners, colors = reader(name)
-        turn = Y_DOWN_TO_UP if name == "a.glb" else 1
-        reference.assert_near(corners, plain.points[plain.faces] * turn)
+        turn, scale = Y_DOWN_TO_UP if name == "a.glb" else 1, 1000 if name == "a.stl" else 1
+        reference.assert_near(corners / scale, plain.points[plain.faces] * turn)
         if name != "a.stl":
             levels = linear(plain.colors) if name == "a.glb" else plain.colors / 255
             reference.assert_near(
@@ -159,12 +131,14 @@ def test_an_stl_has_its_count_and_outward_unit_normals():
     assert struct.unpack_from("<I", content, 80) == (len(plain.faces),) and content[:5] != b"solid"
     a, b, c = plain.points[plain.faces].astype(float).transpose(1, 0, 2)
     normals = np.cross(b - a, c - a)
-    assert (facets["at"] == plain.points[plain.faces]).all() and not facets["x"].any()
+    assert (facets["at"] == plain.points[plain.faces] * np.float32(1000)).all() and not facets[
+        "x"
+    ].any()
     reference.assert_near(facets["normal"], normals / np.linalg.norm(normals, axis=1)[:, None])
 
 
 def test_what_a_format_cannot_hold_is_refused():
-    save_frame()
+    save_frame(80, 60)
     refused("d.png", "-o", "a.stl", naming="--fuse or --mesh", status=2)
     refused("d.png", "-o", "a.glb", "--ascii", naming="no text form", status=2)
     refused("d.png", "-o", "a.obj", "--organized", naming="no grid", status=2)
@@ -181,17 +155,55 @@ def test_skip_existing_knows_a_whole_file_from_a_cut_one(name, text, job):
     run(*job)
     whole, made = Path(name).read_bytes(), Path(name).stat().st_ino
     assert "warning" not in run(*job).said and Path(name).stat().st_ino == made
-    assert "other options" in run(*job, "--max-depth", 3).said
+    assert "made again" in run(*job, "--max-depth", 3).said and Path(name).read_bytes() != whole
     for size in 70, len(whole) - 30:
         Path(name).write_bytes(whole[:size])
         assert "made again" in run(*job).said and Path(name).read_bytes() == whole
 
 
-def test_the_suffixes_still_serve_for_a_ply_a_folder_or_anothers_file():
-    run(*SAMPLE, "--stride", 8, "--format", "ply", "-o", "x.obj")
+def test_the_format_option_overrules_a_meshs_suffix():
+    job = *SAMPLE, "--stride", 8, "--format", "ply"
+    run(*job, "-o", "x.obj")
     assert len(read_ply("x.obj").points)
-    assert "add --fuse" in run(ROOM, "--stride", 8, "-o", "dish.obj").said
-    assert [file.suffix for file in Path("dish.obj").iterdir()] == [".ply"] * 3
-    mine = write("mine.obj", "v 0 0 0\n")
-    assert statuses(*SAMPLE, "--format", "ply", "-o", mine, "--skip-existing") == ["skipped"]
-    assert Path(mine).read_text() == "v 0 0 0\n"
+
+
+@pytest.mark.parametrize("name", ["x.glb", "x.obj", "x.stl"])
+def test_a_recording_given_a_meshs_name_becomes_that_file(name):
+    tiny.record(2)
+    write("list", "r/depth/0.png\tr/rgb/0.png\nr/depth/1.png\tr/rgb/1.png\n")
+    kind, voxel = ("--format", name[2:]), ("--voxel", 0.1)
+    for given, meant in [
+        (("r", *voxel), ["--fuse"]),
+        (("r", *voxel, "--frames", "0:1"), ["--fuse"]),
+        (("--list", "list", "--poses", "r/pose", *voxel), ["--fuse"]),
+        (("r", "--merge", "--mesh"), []),
+        (("r", "--mesh", "--frames", "0:1"), []),
+    ]:
+        run(*given, "-o", name)
+        assert len(read_cloud(name).faces) > 100
+        assert Path(name).read_bytes() == run(*given, *meant, *kind, "-o", "-").stdout
+        Path(name).unlink()
+    refused("r", "--mesh", "-o", name, naming=[name, "--merge"], status=2)
+
+
+def test_a_merge_given_a_meshs_name_is_not_fused():
+    frames = tiny.record(2)
+    run("r", "--merge", "-o", "x.obj")
+    cloud = read_cloud("x.obj")
+    reference.assert_near(cloud.points, tiny.in_world(frames))
+    assert len(cloud.faces) == 0
+    refused("r", "--merge", "-o", "x.stl", naming="--mesh", status=2)
+
+
+def test_a_slash_or_a_folder_that_is_there_makes_a_meshs_name_a_folder():
+    tiny.record(2)
+    for name in "x.glb/", "x.glb":
+        run("r", "-o", name)
+        assert sorted(os.listdir("x.glb")) == ["0.ply", "1.ply"]
+
+
+@pytest.mark.parametrize("job", [["r/depth/0.png"], ["r"], ["r", "--merge"], ["r", "--fuse"]])
+def test_no_cloud_or_folder_gets_a_pictures_name(job):
+    tiny.record(2)
+    refused(*job, "-o", "look.png", naming=["look.png", "--preview"], status=2)
+    refused(*job, "-o", "scan.bag", naming=["scan.bag", ".ply"], status=2)

@@ -17,7 +17,18 @@ import reference
 from images import save, save_frame
 from specimens import rows
 from test_guard import harmless
-from tool import PIPES, command, peak_megabytes, read_ply, refused, reports, run, statuses, write
+from tool import (
+    KINECT,
+    PIPES,
+    command,
+    peak_megabytes,
+    read_ply,
+    refused,
+    reports,
+    run,
+    statuses,
+    write,
+)
 
 LIST = "--list", "-", "--focal", 59.5
 
@@ -59,10 +70,13 @@ def test_the_last_line_wins_though_an_earlier_frame_is_slower():
     save_frame(2000, 1500, names=("slow.png", "c.png"))
     depth, _ = save_frame()
     lines = b"slow.png\t\tlatest.ply\nd.png\t\t./latest.ply\n"
-    assert run(*LIST, "-j", 4, input=lines * 2).said.count("the last line wins") == 1
+    job = "--list", "-", *KINECT
+    assert run(*job, "-j", 4, input=lines * 2).said.count("the last line wins") == 1
     assert_holds("latest.ply", depth)
     os.remove("latest.ply")
-    assert statuses(*LIST, "-j", 4, "--skip-existing", input=lines) == ["ok", "skipped"]
+    again = lines + b"d.png\t\tlatest.ply\n"
+    assert statuses(*job, "-j", 4, "--skip-existing", input=again) == ["ok", "ok", "skipped"]
+    assert_holds("latest.ply", depth)
 
 
 def test_two_inputs_of_one_name_and_a_list_in_a_file_still_may_not_share_an_output():
@@ -70,7 +84,7 @@ def test_two_inputs_of_one_name_and_a_list_in_a_file_still_may_not_share_an_outp
     save_frame(names=("b/0.png", "c.png"), seed=1)
     assert statuses(*LIST, "-o", "o", input=b"a/0.png\nb/0.png\n", status=1) == ["ok", "error"]
     assert_holds("o/0.ply", depth)
-    refused("--list", write("list", "a/0.png\t\tx.ply\n" * 2), naming="x.ply")
+    refused(*LIST[2:], "--list", write("list", "a/0.png\t\tx.ply\n" * 2), naming="x.ply")
 
 
 def test_a_fourth_column_gives_the_mask():
@@ -125,6 +139,8 @@ def test_it_survives_a_deleted_cache():
 
 
 def test_no_answer_or_message_is_lost_in_pipes_that_do_not_block():
+    """A good frame comes first, since an error that all frames share is said only once."""
+    save_frame()
     ends = [os.pipe() for _ in range(2)]
     for _, end in ends:
         fcntl.fcntl(end, fcntl.F_SETPIPE_SZ, 4096)
@@ -135,14 +151,14 @@ def test_no_answer_or_message_is_lost_in_pipes_that_do_not_block():
     with subprocess.Popen(job, stdin=source, stdout=to_answers, stderr=to_answers) as process:
         os.close(source)
         os.close(to_answers)
-        os.write(to_source, b"absent.png\n" * 300)
+        os.write(to_source, b"d.png\n" + b"absent.png\n" * 300)
         os.close(to_source)
         with open(answers) as pipe:
             lines = [pipe.readline()]
             time.sleep(0.2)  # the pipe fills
             lines += pipe.readlines()
     assert process.returncode == 1
-    assert sum(line.startswith("{") for line in lines) == 300
+    assert sum(line.startswith("{") for line in lines) == 301
     assert sum(line.startswith("rgbd2ply: absent.png") for line in lines) == 300
 
 
@@ -169,7 +185,7 @@ def test_memory_is_flat_while_frames_replace_one_array():
         lines = "".join(f"{folder}/{i % cycle}.png\t\tlatest.npy\n" for i in range(5000))
         return peak_megabytes(*LIST, lines=lines.encode())
 
-    run("d.png", "-o", "latest.npy")  # so that neither run compiles kernels
+    run("d.png", *LIST[2:], "-o", "latest.npy")  # so that neither run compiles kernels
     assert peak(5000) < peak(1) + 6
 
 
@@ -194,7 +210,7 @@ def replace_bag(depth):
 @pytest.mark.threaded
 def test_a_container_is_read_anew_when_it_has_changed_or_was_long_unused():
     line = f"snap.bag#{bags.DEPTH}/000000\t\tlatest.ply"
-    save("tiny.png", np.ones((1, 1), "u2"))
+    save("tiny.png", np.full((1, 1), 1000, "u2"))
     with server("-q") as ask:
         for seed, pause in enumerate([0, 0, 4200]):  # twice as many lines as are remembered
             for _ in range(pause):

@@ -12,6 +12,7 @@ import bags
 import reference
 from images import has_reading, random_frame, save
 from specimens import rows
+from tiny import files
 from tool import convert, peak_megabytes, read_ply, refused, reports, run, write
 
 SPLIT, FLAT, BARE = ("depth/{}.png", "rgb/{}.png"), ("{}.depth.png", "{}.color.png"), ("{}.png",)
@@ -32,11 +33,6 @@ def record(folder, names=SPLIT, focal=50, count=3):
 
 def in_world(frames):
     return np.vstack([points + (i, 0, 0) for i, points in enumerate(frames)])
-
-
-def files(folder):
-    found = (file for file in Path(folder).rglob("*") if file.is_file())
-    return {str(file.relative_to(folder)): file.read_bytes() for file in found}
 
 
 def found(*roots):
@@ -180,7 +176,7 @@ def test_a_merge_gives_a_file_for_each_recording_or_one_for_all(tree):
 @pytest.mark.parametrize("options", [[], ["--track"]])
 def test_each_recording_is_fused_as_it_is_alone(options):
     for name, z in ("near", 1000), ("far", 1500):
-        save(f"t/{name}/depth/0.png", np.full((48, 64), z, "u2"))
+        save(f"t/{name}/depth/0.png", np.full((60, 80), z, "u2"))
     job = "--fuse", "--voxel", 0.05, *options
     for k in 0, 1:
         run("--recursive", "t", *job, "-o", "out", "--shard", f"{k}/2")
@@ -203,14 +199,25 @@ def test_bad_recordings_do_not_stop_the_rest(tree, options, good):
     assert len(files("out")) == good
 
 
-def test_each_recording_gets_its_own_warnings():
+def test_each_recording_without_a_camera_is_refused_once():
     for name in "a", "b":
         for i in range(2):
             save(f"t/{name}/{i}.png", random_frame()[0])
-    warnings = [
-        line for line in run("--recursive", "t", "-o", "out").said.splitlines() if "guess" in line
-    ]
-    assert len(warnings) == 2 and "t/a: " in warnings[0] and "t/b: " in warnings[1]
+    record("t/c")
+    first, second = run("--recursive", "t", "-o", "out", "-q", status=1).said.splitlines()
+    assert "t/a" in first and "t/b" in second and "--focal" in first and "--focal" in second
+    assert sorted(files("out")) == [f"c/{i}.ply" for i in range(3)]
+
+
+def test_each_recording_gets_its_own_warnings():
+    for name in "a", "b":
+        record(f"t/{name}")
+    run("--recursive", "t", "-o", "o")
+    for file in files("o"):
+        os.truncate(f"o/{file}", 99)
+    said = run("--recursive", "t", "-o", "o", "--skip-existing").said
+    first, second = (line for line in said.splitlines() if "warning" in line)
+    assert "t/a: " in first and "t/b: " in second
 
 
 @pytest.mark.plain_build
@@ -258,20 +265,20 @@ def test_options_that_make_no_sense_together(arguments, why):
 
 def test_a_recording_and_the_name_of_one_file():
     frames = record("r")
-    said = run("r", "--mesh", "-o", "dish.obj").said
-    assert "warning: dish.obj becomes a folder" in said and "--fuse" in said
+    refused("r", "--mesh", "-o", "dish.obj", naming="--fuse", status=2)
     run("r", "--frames", "1:2", "-o", "one.ply")
     reference.assert_close(read_ply("one.ply").points, frames[1])
     refused("r", "--frames", "1:3", "-o", "two.ply", naming="--fuse", status=2)
     assert "z up already" in run("r", "--merge", "--axes", "ros").said
 
 
-@pytest.mark.parametrize("victim", ["t/b/images/0.png", "t/b/traj.txt"])
-def test_one_output_for_all_replaces_no_file_of_a_later_recording(victim):
+@pytest.mark.parametrize("output", ["--preview t/b/images/0.png", "-o t/b/cloud.ply"])
+def test_one_output_for_all_replaces_no_file_of_a_later_recording(output):
     record("t/a")
     record("t/b", ("depth/{}.png", "images/{}.png"))
+    os.symlink("traj.txt", "t/b/cloud.ply")
     before = files("t")
-    refused("--recursive", "t", "--merge", "--preview", victim, naming=victim)
+    refused("--recursive", "t", "--merge", *output.split(), naming=output.split()[-1])
     assert files("t") == before
 
 
@@ -284,17 +291,21 @@ def test_metadata_claims_only_the_containers_that_it_lists():
     assert found("t")[0] == ["notes/a", "notes/b", "ros2", "ros2/other"]
 
 
-@pytest.mark.parametrize("flaw", ["no depth", "dead link", "output"])
+@pytest.mark.parametrize("flaw", ["no depth", "output"])
 def test_what_was_meant_as_a_recording_is_not_passed_over_in_silence(flaw):
     record("t/a")
-    if flaw == "dead link":
-        Path("t/b").symlink_to("unmounted")
-    else:
-        record("t/b", count=1)
+    record("t/b", count=1)
     if flaw == "no depth":
         Path("t/b/depth/0.png").unlink()
     said = run("--recursive", "t", "-o", "t/b" if flaw == "output" else "out", "--dry-run").said
     assert "not taken for recordings: 1, such as t/b;" in said
+
+
+def test_a_dead_link_fails_and_the_rest_is_converted():
+    record("t/a")
+    Path("t/b").symlink_to("unmounted")
+    assert "t/b: " in run("--recursive", "t", "-o", "out", "-q", status=1).said
+    assert len(files("out")) == 3
 
 
 def test_a_compressed_container_fails_with_the_way_out():

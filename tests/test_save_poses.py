@@ -30,12 +30,12 @@ def test_poses_read_back_to_the_same_scene_without_the_lost_frames(kind):
     record(stroll(5), has_color=False, names=names)
     for lost in (2, 4):
         save_frame(names[lost], np.full((HEIGHT, WIDTH), 0.4))
-    found, _ = track("--fuse", "-o", "tracked.ply")
+    found, _ = track("--fuse", "-o", "tracked.ply", status=1)
     assert np.allclose(list(found), np.take(labels, [0, 1, 3]), 0, 5e-7)
     again = "r", *CAMERA, "--poses", "found", "--fuse", "-o", "again.ply"
-    assert statuses(*again) == ["ok", "ok", "skipped", "ok", "skipped"]
+    assert statuses(*again, status=1) == ["ok", "ok", "skipped", "ok", "skipped"]
     plan = run("r", "--dry-run").stdout
-    assert statuses("--list", "-", *again[1:], input=plan)[2::2] == ["skipped"] * 2
+    assert statuses("--list", "-", *again[1:], input=plan, status=1)[2::2] == ["skipped"] * 2
     tracked, read_back = read_ply("tracked.ply"), read_ply("again.ply")
     assert (tracked.faces == read_back.faces).all()
     reference.assert_near(tracked.points, read_back.points)
@@ -43,7 +43,7 @@ def test_poses_read_back_to_the_same_scene_without_the_lost_frames(kind):
 
 def give_poses(poses):
     for i, pose in enumerate(poses):
-        save_frame(i, np.ones((4, 4)))
+        save_frame(i, np.ones((60, 80)))
         write(f"r/pose/{i}.txt", rows(pose))
 
 

@@ -13,9 +13,22 @@ import bags
 import reference
 from images import has_reading, save, save_frame
 from test_guard import harmless
-from tool import BINARY, convert, fault, grid, need, read_ply, records, refused, reports, run, write
+from tool import (
+    BINARY,
+    KINECT,
+    convert,
+    fault,
+    grid,
+    need,
+    read_ply,
+    records,
+    refused,
+    reports,
+    run,
+    write,
+)
 
-FRAME = "d.png", "c.png"
+FRAME = "d.png", "c.png", *KINECT
 
 
 def random_labels(depth, count=5):
@@ -31,7 +44,7 @@ def record(count, *size):
             (i * depth.size + np.arange(depth.size)).reshape(depth.shape).astype("u2"),
         )
     write("r/traj.txt", "0 0 0 0 0 0 1\n" * count)
-    return "r", "--labels", "r/ids"
+    return "r", *KINECT, "--labels", "r/ids"
 
 
 @pytest.mark.parametrize("name, top", [("l.png", 255), ("l.tiff", 65535), ("l.npy", 2**24 - 1)])
@@ -112,7 +125,7 @@ def test_a_labelled_array_is_a_cloud_and_a_matrix_is_not():
     assert "warning" not in run(*job, "-o", "x.npy", "--skip-existing").said
     np.save("pose.npy", np.eye(4, dtype="f4"))
     harmless(*job, "-o", "pose.npy", naming="pose.npy")
-    harmless(*job, "-o", "l.png", naming="also an input")
+    harmless(*job, "--format", "npy", "-o", "l.png", naming="also an input")
 
 
 def assert_votes(thin, dense, size):
@@ -148,7 +161,7 @@ def test_votes_count_across_frames_and_when_the_device_is_full():
 
 def test_a_sample_has_exactly_so_many_of_the_points():
     job = *record(1), "--frames", "0:1", "--merge"
-    alone = "r/depth/0.png", "r/rgb/0.png", "--labels", "r/ids/0.png"
+    alone = "r/depth/0.png", "r/rgb/0.png", *KINECT, "--labels", "r/ids/0.png"
     whole = convert(*alone)
     total = len(whole.points)
     for arguments in alone, job:
@@ -180,7 +193,7 @@ def test_every_point_is_as_likely_as_any_other():
 def test_a_sample_depends_on_the_seed_and_the_name_alone():
     record(4)
     shutil.copytree("r", "moved/elsewhere")
-    job = "--sample", 100, "--seed", 7
+    job = *KINECT, "--sample", 100, "--seed", 7
 
     def made(recording, output, *more):
         run(recording, "-o", output, *job, *more)
@@ -192,13 +205,13 @@ def test_a_sample_depends_on_the_seed_and_the_name_alone():
     assert records(run("r/depth/2.png", "r/rgb/2.png", *job).stdout) == whole["2.ply"]
     assert len(set(whole.values())) == 4
     assert not set(made("r", "other", "--seed", 8).values()) & set(whole.values())
-    assert "other options" in run("r", "-o", "other", *job, "--skip-existing").said
+    assert made("r", "other", "--skip-existing") == whole
     assert len({run("r", "--merge", *job, "-j", jobs).stdout for jobs in (1, 3)}) == 1
 
 
 def test_the_sample_follows_the_crop_and_the_voxels():
     record(2)
     for job in ("r/depth/0.png", "r/rgb/0.png"), ("r", "--merge"):
-        job = *job, "--crop", "-9,9,-9,9,0,2", "--voxel", 0.125
+        job = *job, *KINECT, "--crop", "-9,9,-9,9,0,2", "--voxel", 0.125
         cells, drawn = (convert(*job, *more).points for more in ([], ["--sample", 200]))
         assert len({*map(bytes, drawn)} & {*map(bytes, cells)}) == len(drawn) == 200 < len(cells)

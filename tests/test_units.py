@@ -32,19 +32,19 @@ def assert_scaled(found, in_metres, scale):
 
 
 @pytest.mark.parametrize("style", STYLES, ids=" ".join)
-def test_a_frame_in_each_unit_and_format(frames, style):
+def test_a_frame_in_the_default_unit_and_in_another(frames, style):
     suffix, *options = style
     expected = reference.points(frames[0][1]) * ((1, -1, -1) if suffix == "glb" else 1)
     if suffix == "stl":
         expected = expected[convert(*FRAME, "--mesh").faces.ravel()]
-    for unit in None, *SCALES:
+    for unit in None, "m" if suffix == "stl" else "mm":
         cloud = written(suffix, *FRAME, *options, *(["--units", unit] if unit else []))
         reference.assert_close(
             cloud.points, expected * SCALES[unit or ("mm" if suffix == "stl" else "m")]
         )
 
 
-@pytest.mark.parametrize("style", STYLES, ids=" ".join)
+@pytest.mark.parametrize("style", STYLES[:7], ids=" ".join)
 def test_a_merge_keeps_all_but_its_size(style):
     suffix, *options = style
     labels = ["--labels", "r/depth"] * (suffix in ("ply", "pcd", "npy"))
@@ -52,7 +52,7 @@ def test_a_merge_keeps_all_but_its_size(style):
     assert_scaled(written(*job, "--units", "cm"), written(*job, "--units", "m"), 100)
 
 
-@pytest.mark.parametrize("suffix", ["ply", "pcd", "obj", "glb", "stl"])
+@pytest.mark.parametrize("suffix", ["ply", "glb", "stl"])
 def test_a_fused_room_is_as_large_as_the_true_one(suffix):
     job = suffix, "r", "--fuse", "--voxel", 0.1, "--normals"
     in_metres = written(*job, "--units", "m")

@@ -46,7 +46,7 @@ def test_view_opens_an_upright_copy_with_normals_and_removes_it():
 
 
 def test_a_viewer_is_a_program_not_a_shell_command():
-    images.save_frame()
+    images.save_frame(80, 60)
     refused("d.png", "--view", env={"RGBD2PLY_VIEWER": "touch x; true"}, naming="RGBD2PLY_VIEWER")
 
 
@@ -82,22 +82,21 @@ def test_a_pipe_and_view_show_the_same(options):
     assert np.array_equal(read_ply("seen.ply").faces, viewed.faces)
 
 
-@pytest.mark.parametrize("axes", ["camera", "opengl"])
-def test_the_first_releases_clouds_open_upright_too(axes):
-    plain = records(run(*SAMPLE, "--stride", 4, "--axes", axes).stdout)
-    pipe(plain.replace(b"element vertex", b"comment rgbd2ply\nelement vertex", 1))
-    expected = convert(*SAMPLE, "--stride", 4, "--axes", "opengl").points
-    assert (read_ply("seen.ply").points == expected).all()
-
-
 def test_another_programs_cloud_opens_as_it_is_and_a_bad_one_not_at_all():
     whole = run(*SAMPLE, "--stride", 8).stdout
     assert "cut short" in pipe(whole[:-7], status=1) and "no cloud" in pipe(b"", status=1)
     assert "not a PLY" in pipe(run(*SAMPLE, "--format", "pcd").stdout, status=1)
     assert not Path("seen.ply").exists()
-    assert "only the first" in pipe(whole + whole)
     pipe(records(whole))
     assert Path("seen.ply").read_bytes() == records(whole) and os.listdir("tmp") == []
+
+
+@pytest.mark.parametrize("options", [(), ("--ascii",), ("--mesh",)])
+def test_several_clouds_on_one_pipe_are_refused(options):
+    ours = run(*SAMPLE, "--stride", 8, *options).stdout
+    for joined in ours * 2, records(ours) * 3:
+        assert "--merge" in pipe(joined, status=1)
+    assert not Path("seen.ply").exists() and os.listdir("tmp") == []
 
 
 @pytest.mark.parametrize("name", ["cleaned.ply", "cloud.ply"])

@@ -48,7 +48,8 @@ static bool ignore_report(void *context, const FrameReport *report, Error *error
 static float convert_wall(DeviceContext *device, char *depth_scale)
 {
     static TempFiles temp_files = TEMP_FILES_INITIALIZER;
-    char *arguments[] = {"rgbd2ply", "wall.pgm", "-o", "wall.npy", "--depth-scale", depth_scale};
+    char *arguments[] = {"rgbd2ply", "wall.pgm",      "-o",       "wall.npy", "--focal",
+                         "1",        "--depth-scale", depth_scale};
     Command command;
     Plan plan = {0};
     Summary summary;
