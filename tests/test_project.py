@@ -135,6 +135,7 @@ def test_the_tarball_installs_runs_without_its_sources_and_uninstalls():
     prefix = Path("staged root/opt/x")
     installed = sorted(file.name for file in prefix.rglob("*") if file.is_file())
     assert installed == [
+        "CHANGELOG.md",
         "meshlab-stdin",
         "rgbd2ply",
         "rgbd2ply",
