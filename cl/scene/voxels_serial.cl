@@ -92,8 +92,11 @@ INLINE void add_run(TABLE_PARAMETERS, global const Share *shares, uint length)
         FETCH(shares + i + RUN_MAX);
         count += home_of(hash, get_global_size(0)) == get_global_id(0);
     }
-    for (uint i = 0; i < count; i++)
-        FETCH(entry_at(entries, slots[homes[i]] == SLOT_EMPTY ? 0 : slots[homes[i]]));
+    for (uint i = 0; i < count; i++) {
+        global uint *voxel = entry_at(entries, slots[homes[i]] == SLOT_EMPTY ? 0 : slots[homes[i]]);
+        FETCH(voxel);
+        FETCH(voxel + ENTRY_WORDS - 1);
+    }
     for (uint i = 0; i < count; i++) {
         global const uint *share = shares[own[i]].words;
         global uint *voxel = find_or_make(TABLE, share, homes[i]);
