@@ -17,7 +17,7 @@ typedef enum { UNITS_UNSTATED, UNITS_M, UNITS_CM, UNITS_MM } Units;
 
 static inline float units_per_metre(Units units)
 {
-    return units == UNITS_MM ? 1000 : units == UNITS_CM ? 100 : 1;
+    return units == UNITS_MM ? 1000.0F : units == UNITS_CM ? 100.0F : 1.0F;
 }
 
 /* Zeroed means that the file does not say. */

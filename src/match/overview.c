@@ -110,8 +110,8 @@ static bool read_overview(DIR *listing, Bytes *overview, Error *error)
     size_t names = 0;
     if (fstat(dirfd(listing), &status) != 0)
         return read_listing(listing, overview, &names, error);
-    const uint64_t identity[] = {status.st_dev, status.st_ino};
-    CacheKey key = {hash_bytes(0, identity, sizeof identity),
+    uint64_t device = hash_bytes(0, &status.st_dev, sizeof status.st_dev);
+    CacheKey key = {hash_bytes(device, &status.st_ino, sizeof status.st_ino),
                     hash_bytes(0, &status.st_ctim, sizeof status.st_ctim)};
     if (disk_cache_load(key, overview))
         return true;

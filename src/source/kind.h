@@ -18,8 +18,8 @@ typedef struct {
     const char *color_folder;  /* (with its colour here, if not NULL), */
     const char *list;          /* or a list, */
     char *const *roots;        /* or the recordings below these, which end with NULL; see tree.h */
-    bool is_in_tree;           /* `recording` is one of those */
     const char *mask, *labels; /* each a file or a folder, or NULL */
+    bool is_in_tree;           /* `recording` is one of those below `roots` */
     bool needs_masks;          /* an option says what they keep */
     bool wants_confidence;     /* an app's confidence maps are looked for */
     bool wants_poses, saves_poses;
