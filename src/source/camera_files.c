@@ -228,20 +228,32 @@ static int compare_paths(const void *first, const void *second)
     return strverscmp(((const Entry *)first)->path, ((const Entry *)second)->path);
 }
 
-bool camera_files_find(CameraFiles *files, const char *folder, NameFilter *filter, StringPool *pool,
-                       Error *error)
+bool camera_files_among(CameraFiles *files, const Entries *overview, NameFilter *filter,
+                        StringPool *pool, Error *error)
 {
     *files = (CameraFiles){0};
     Search search = {files, pool};
-    StringPool names = {0};
     Entries entries = {0};
-    bool ok = entries_read_overview(&entries, folder, &names, error);
+    bool ok = true;
+    FOR_EACH_ENTRY (entry, overview)
+        if (may_hold_camera(entry) && filter(entry->path))
+            ok = ok && entries_add(&entries, *entry, error);
     if (entries.count)
         qsort(entries.items, entries.count, sizeof(Entry), compare_paths);
     FOR_EACH_ENTRY (entry, &entries)
-        if (may_hold_camera(entry) && filter(entry->path))
-            ok = ok && examine_file(&search, entry, error);
+        ok = ok && examine_file(&search, entry, error);
     entries_free(&entries);
+    return ok;
+}
+
+bool camera_files_find(CameraFiles *files, const char *folder, NameFilter *filter, StringPool *pool,
+                       Error *error)
+{
+    StringPool names = {0};
+    Entries overview = {0};
+    bool ok = entries_read_overview(&overview, folder, &names, error) &&
+              camera_files_among(files, &overview, filter, pool, error);
+    entries_free(&overview);
     pool_free(&names);
     return ok;
 }

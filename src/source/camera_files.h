@@ -35,6 +35,9 @@ typedef bool NameFilter(const char *path);
 /*  A folder that cannot be listed counts as empty. */
 bool camera_files_find(CameraFiles *files, const char *folder, NameFilter *filter, StringPool *pool,
                        Error *error);
+/* The same, for a folder whose overview has been read. */
+bool camera_files_among(CameraFiles *files, const Entries *overview, NameFilter *filter,
+                        StringPool *pool, Error *error);
 /* The CameraFile.hash that a file with this calibration would get. */
 uint64_t camera_files_hash(const Calibration *calibration);
 /* The file of the depth camera, else that of the colour camera, else NULL. */

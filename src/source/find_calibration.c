@@ -159,7 +159,13 @@ typedef struct {
 static bool find_files(Search *search, CameraFiles *files, const char *folder, NameFilter *filter,
                        Error *error)
 {
-    if (!camera_files_find(files, folder, filter, &search->recording->strings, error))
+    Recording *recording = search->recording;
+    const Entries *overview = NULL;
+    for (int i = 0; recording->is_excerpt && i < recording->folder_count; i++)
+        if (strcmp(recording->folders[i].path, folder) == 0)
+            overview = &recording->folders[i].entries;
+    if (overview ? !camera_files_among(files, overview, filter, &recording->strings, error)
+                 : !camera_files_find(files, folder, filter, &recording->strings, error))
         return false;
     if (!search->is_found) {
         search->scale_file = search->scale_file ? search->scale_file : files->scale_file;
