@@ -189,9 +189,13 @@ def test_a_shard_of_another_count_is_another_shard():
 
 
 @pytest.mark.parametrize("output", BESIDE, ids=["preview", "poses"])
-def test_a_shard_replaces_no_complete_preview_or_poses(output):
+def test_a_shard_replaces_only_its_own_preview_or_poses(output):
     tiny.record(4)
     job = "r", "--merge", "-o", os.devnull, *output
+    for _ in range(2):
+        run(*job, "--shard", "0/2")
+    for other in ("1/2", "0/4"):
+        harmless(*job, "--shard", other, naming="the old file is kept")
     run(*job)
     harmless(*job, "--shard", "1/2", naming="the old file is kept")
 

@@ -26,6 +26,15 @@ void provenance_add_frame(Provenance *merge, const Provenance *frame)
     merge->frames++;
 }
 
+ProvenanceText provenance_gaps(const Provenance *provenance)
+{
+    ProvenanceText words;
+    int length = sprintf(words.text, "%s", provenance->is_partial ? " partial" : "");
+    if (provenance->shard_count > 1)
+        sprintf(words.text + length, " shard=%ld/%ld", provenance->shard, provenance->shard_count);
+    return words;
+}
+
 ProvenanceText provenance_words(const Provenance *provenance)
 {
     ProvenanceText words = {""};
@@ -37,10 +46,7 @@ ProvenanceText provenance_words(const Provenance *provenance)
         end += sprintf(end, " depth=%08x", provenance->depth);
     if (provenance->frames)
         end += sprintf(end, " frames=%zu", provenance->frames);
-    if (provenance->is_partial)
-        end += sprintf(end, " partial");
-    if (provenance->shard_count > 1)
-        end += sprintf(end, " shard=%ld/%ld", provenance->shard, provenance->shard_count);
+    end = stpcpy(end, provenance_gaps(provenance).text);
     if (provenance->units > UNITS_M)
         sprintf(end, " units=%s", provenance->units == UNITS_MM ? "mm" : "cm");
     while (strlen(words.text) > PROVENANCE_WORDS_MAX)

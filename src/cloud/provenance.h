@@ -2,7 +2,7 @@
  * How a cloud file was made, recorded as words in its header's comment line:
  *
  *     options=1a2b3c4d cameras=5e6f7a8b depth=9c0d1e2f
- *     options=1a2b3c4d cameras=5e6f7a8b frames=40 partial shard=3 units=mm view=1,0,0,0,...
+ *     options=1a2b3c4d cameras=5e6f7a8b frames=40 partial shard=3/8 units=mm view=1,0,0,0,...
  */
 #pragma once
 
@@ -53,6 +53,8 @@ void provenance_add_frame(Provenance *merge, const Provenance *frame);
 /* Each word starts with a space. provenance_view is empty for a cloud in the camera's axes. */
 ProvenanceText provenance_words(const Provenance *provenance);
 ProvenanceText provenance_view(const Provenance *provenance);
+/* Only the words that say which frames are missing. Previews and saved poses carry them too. */
+ProvenanceText provenance_gaps(const Provenance *provenance);
 /* Reads up to the end of the line. */
 Provenance provenance_parse(const char *line);
 

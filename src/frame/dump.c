@@ -33,10 +33,10 @@ static bool dump_picture(const DeviceFrame *frame, const char *path, TempFiles *
                           BUFFER(&rgb), ARG(frame->params.width)));
     const uint8_t *pixels = buffer_download(frame->queue, &rgb, frame->pixels * 3);
     Bytes file = {0};
-    bool ok = queue_finish(frame->queue, error) &&
-              image_encode_png(pixels, frame->params.width, frame->params.height, 3, TAG_OURS,
-                               &file, error) &&
-              output_save(path, file.data, file.size, temp_files, error);
+    bool ok =
+        queue_finish(frame->queue, error) &&
+        image_encode_png(pixels, frame->params.width, frame->params.height, 3, "", &file, error) &&
+        output_save(path, file.data, file.size, temp_files, error);
     bytes_free(&file);
     FREE_BUFFERS(&rgb);
     return ok;

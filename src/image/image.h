@@ -86,11 +86,18 @@ static inline void image_set_sample(Image *image, SampleType type, size_t index,
         ((uint16_t *)image->pixels.data)[index] = (uint16_t)value;
 }
 
-/* The Software tag that marks a preview or a dumped stage, and a preview of part of a scene. */
-typedef enum { TAG_NONE, TAG_OURS, TAG_PARTIAL } ImageTag;
+/* What follows the program's name in the Software tag of a preview or a dumped stage. */
+typedef struct {
+    char words[64];
+} ImageTag;
 
-/* Encodes 8-bit RGB or RGBA as a PNG in memory. */
-bool image_encode_png(const uint8_t *pixels, int width, int height, int channels, ImageTag tag,
+/* Encodes 8-bit RGB or RGBA as a PNG in memory. `words` must fit in an ImageTag. */
+bool image_encode_png(const uint8_t *pixels, int width, int height, int channels, const char *words,
                       Bytes *file, Error *error);
-/* A PNG that ends before its tag would holds no pixels, and counts as TAG_PARTIAL. */
-ImageTag image_tag_of(const char *path);
+/* False if the file is no PNG of ours. One that ends before its tag does counts as partial. */
+bool image_read_tag(const char *path, ImageTag *tag);
+
+static inline bool image_is_ours(const char *path)
+{
+    return image_read_tag(path, &(ImageTag){""});
+}

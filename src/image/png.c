@@ -12,8 +12,7 @@ enum { HEADER_END = 33 };
 
 /* The type and data of the chunk that tags our own PNGs, without its length and checksum. */
 #define SOFTWARE_TAG "tEXtSoftware\0rgbd2ply"
-#define PARTIAL_TAG SOFTWARE_TAG ", partial"
-enum { TAG_SIZE = sizeof SOFTWARE_TAG - 1, PARTIAL_TAG_SIZE = sizeof PARTIAL_TAG - 1 };
+enum { TAG_SIZE = sizeof SOFTWARE_TAG - 1 };
 
 typedef struct {
     const ByteView *file;
@@ -143,10 +142,10 @@ bool png_decode(DecoderScratch *scratch, const ByteView *file, Image *image, Err
     return png_decode_fast(scratch, file, image) || png_decode_general(file, image, error);
 }
 
-bool image_encode_png(const uint8_t *pixels, int width, int height, int channels, ImageTag tag,
+bool image_encode_png(const uint8_t *pixels, int width, int height, int channels, const char *words,
                       Bytes *file, Error *error)
 {
-    uint32_t tag_size = tag == TAG_PARTIAL ? PARTIAL_TAG_SIZE : TAG_SIZE;
+    uint32_t tag_size = TAG_SIZE + (uint32_t)strlen(words);
     png_image png = {.version = PNG_IMAGE_VERSION,
                      .width = (png_uint_32)width,
                      .height = (png_uint_32)height,
@@ -159,23 +158,26 @@ bool image_encode_png(const uint8_t *pixels, int width, int height, int channels
 
     uint8_t *chunk = file->data + HEADER_END;
     uint32_t length = htobe32(tag_size - 4);
-    uint32_t sum = htobe32(libdeflate_crc32(0, PARTIAL_TAG, tag_size));
     memmove(chunk + tag_size + 8, chunk, size - HEADER_END);
     memcpy(chunk, &length, 4);
-    memcpy(chunk + 4, PARTIAL_TAG, tag_size);
+    memcpy(chunk + 4, SOFTWARE_TAG, TAG_SIZE);
+    memcpy(chunk + 4 + TAG_SIZE, words, tag_size - TAG_SIZE);
+    uint32_t sum = htobe32(libdeflate_crc32(0, chunk + 4, tag_size));
     memcpy(chunk + 4 + tag_size, &sum, 4);
     file->size = size + tag_size + 8;
     return true;
 }
 
-ImageTag image_tag_of(const char *path)
+bool image_read_tag(const char *path, ImageTag *tag)
 {
-    enum { TAG_AT = HEADER_END + 4 };
-    char start[TAG_AT + PARTIAL_TAG_SIZE + 1] = "";
+    enum { TAG_AT = HEADER_END + 4, WORDS_AT = TAG_AT + TAG_SIZE };
+    char start[WORDS_AT + sizeof tag->words] = "";
     size_t size = file_peek(path, start, sizeof start);
-    if (size < TAG_AT + TAG_SIZE)
-        return size && memcmp(start, "\x89PNG", size < 4 ? size : 4) == 0 ? TAG_PARTIAL : TAG_NONE;
-    if (memcmp(start + TAG_AT, SOFTWARE_TAG, TAG_SIZE) != 0)
-        return TAG_NONE;
-    return memcmp(start + TAG_AT, PARTIAL_TAG, PARTIAL_TAG_SIZE) == 0 ? TAG_PARTIAL : TAG_OURS;
+    *tag = (ImageTag){" partial"};
+    if (size < WORDS_AT)
+        return size && memcmp(start, "\x89PNG", size < 4 ? size : 4) == 0;
+    size_t end = TAG_AT + 4 + (size_t)png_read_u32((const uint8_t *)start + HEADER_END);
+    if (end >= WORDS_AT && end <= size)
+        snprintf(tag->words, sizeof tag->words, "%.*s", (int)(end - WORDS_AT), start + WORDS_AT);
+    return memcmp(start + TAG_AT, SOFTWARE_TAG, TAG_SIZE) == 0;
 }

@@ -23,10 +23,12 @@ bool pose_write(Output *output, bool is_first, double label, const Transform *po
     return output_write(output, text, (size_t)length, error);
 }
 
-bool pose_write_partial_mark(Output *output, Error *error)
+bool pose_write_gaps(Output *output, const Provenance *provenance, Error *error)
 {
-    static const char mark[] = "# partial\n";
-    return output_write(output, mark, sizeof mark - 1, error);
+    ProvenanceText gaps = provenance_gaps(provenance);
+    char line[sizeof gaps + 2];
+    return !*gaps.text ||
+           output_write(output, line, (size_t)sprintf(line, "#%s\n", gaps.text), error);
 }
 
 bool pose_file_is_ours(const char *path)
@@ -36,12 +38,18 @@ bool pose_file_is_ours(const char *path)
     return size > 0 && memcmp(start, OUR_POSES_MARK, size) == 0;
 }
 
-bool pose_file_is_complete(const char *path)
+Provenance pose_read_gaps(const char *path)
 {
-    char end[2] = "";
+    enum { END_SIZE = 64 }; /* more than the comment, and less than the header */
+    char end[END_SIZE + 1] = "";
     FILE *file = fopen(path, "re");
-    bool is_read = file && fseek(file, -2, SEEK_END) == 0 && fread(end, 1, 2, file) == 2;
+    bool is_read =
+        file && fseek(file, -END_SIZE, SEEK_END) == 0 && fread(end, 1, END_SIZE, file) == END_SIZE;
     if (file)
         fclose(file);
-    return is_read && isdigit((unsigned char)end[0]) && end[1] == '\n';
+    const char *comment = strrchr(end, '#');
+    Provenance gaps = provenance_parse(comment ? comment : "");
+    gaps.is_partial |=
+        !is_read || !isdigit((unsigned char)end[END_SIZE - 2]) || end[END_SIZE - 1] != '\n';
+    return gaps;
 }

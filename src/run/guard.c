@@ -115,7 +115,7 @@ static bool is_dumped_stage(const char *path)
     if (!realpath(path, real.text) || strcmp(path_name(real.text), path_name(path)) != 0)
         return false;
     if (strcmp(path_name(path), stage_files[STAGE_COLOR]) == 0)
-        return image_tag_of(path) != TAG_NONE;
+        return image_is_ours(path);
     return path_join(&first, path_folder(real.text).text, stage_files[STAGE_METRES], &(Error){0}) &&
            stat(first.text, &status) == 0 &&
            (status.st_size == 0 || npy_is_array_like_ours(first.text)) &&
@@ -126,7 +126,7 @@ static bool is_own_kind(const char *path, OutputRole role, bool is_cloud)
 {
     switch (role) {
     case ROLE_PREVIEW:
-        return image_tag_of(path) != TAG_NONE;
+        return image_is_ours(path);
     case ROLE_POSES:
         return pose_file_is_ours(path);
     case ROLE_STAGE:

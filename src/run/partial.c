@@ -21,28 +21,28 @@ void partial_judge(const Plan *plan, Summary *summary)
     provenance->shard = chosen->shard;
 }
 
-/* A shard's merge is complete as that shard's, so only the same shard may make it again. */
-static bool must_keep_cloud(const char *path, const Provenance *made)
+/* A shard's file is complete as that shard's, so only the same shard may make it again. */
+static bool must_keep(Provenance old, const Provenance *made)
 {
-    CloudFile file;
-    if (!output_replaces_file(path) || !cloud_inspect(path, &file))
-        return false;
-    const Provenance *old = &file.provenance;
-    bool is_whole = file.is_ours ? cloud_is_complete(path, &file) && !old->is_partial : true;
-    return is_whole &&
-           (made->is_partial || old->shard_count != made->shard_count || old->shard != made->shard);
+    return !old.is_partial &&
+           (made->is_partial || old.shard_count != made->shard_count || old.shard != made->shard);
 }
 
 /* NULL if every output may be written. */
 static const char *file_to_keep(const OutputChoices *output, const Provenance *made, bool has_merge,
                                 bool has_poses)
 {
-    if (has_merge && must_keep_cloud(output->path, made))
+    CloudFile file;
+    ImageTag tag;
+    if (has_merge && output_replaces_file(output->path) && cloud_inspect(output->path, &file) &&
+        (!file.is_ours || cloud_is_complete(output->path, &file)) &&
+        must_keep(file.provenance, made))
         return output->path;
     if (has_merge && output_replaces_file(output->preview) &&
-        image_tag_of(output->preview) == TAG_OURS)
+        image_read_tag(output->preview, &tag) && must_keep(provenance_parse(tag.words), made))
         return output->preview;
-    if (has_poses && output_replaces_file(output->poses) && pose_file_is_complete(output->poses))
+    if (has_poses && output_replaces_file(output->poses) &&
+        must_keep(pose_read_gaps(output->poses), made))
         return output->poses;
     return NULL;
 }
@@ -51,8 +51,9 @@ bool partial_check_outputs(const OutputChoices *output, const Summary *summary, 
                            bool has_poses, Error *error)
 {
     const Provenance *made = &summary->totals.provenance;
-    const char *kept =
-        partial_is_incomplete(made) ? file_to_keep(output, made, has_merge, has_poses) : NULL;
+    const char *kept = made->is_partial || made->shard_count > 1
+                           ? file_to_keep(output, made, has_merge, has_poses)
+                           : NULL;
     if (!kept)
         return true;
     error_set(error, ERROR_INPUT, "%s: the old file is kept, as the new one ", kept);

@@ -137,8 +137,7 @@ bool run_finish(Run *run, DeviceContext *device, Error *error)
     partial_judge(run->state.frames.plan, summary);
     /* All is written before any file gets its name, so that a full disk replaces none. */
     ok = ok && partial_check_outputs(&settings->output, summary, merges, has_poses, error) &&
-         (!has_poses || !partial_is_incomplete(&summary->totals.provenance) ||
-          pose_write_partial_mark(&run->poses, error)) &&
+         (!has_poses || pose_write_gaps(&run->poses, &summary->totals.provenance, error)) &&
          (!merges || finish_merge(run, summary, error)) &&
          (!has_poses || output_commit(&run->poses, error));
     for (int i = 0; i < run->worker_count; i++)

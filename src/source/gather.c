@@ -67,8 +67,7 @@ static bool is_frame_image(const Entry *entry, bool in_own_folder)
            (words_match_suffix(entry->path, IMAGE_SUFFIXES) ||
             (entry->words & WORD_DEPTH && raw_snapshot_is_at(entry->path))) &&
            !(entry->words & WORD_OTHER_IMAGE) && !is_matrix(entry) &&
-           (is_named || !words_match_suffix(entry->path, "png") ||
-            image_tag_of(entry->path) == TAG_NONE);
+           (is_named || !words_match_suffix(entry->path, "png") || !image_is_ours(entry->path));
 }
 
 void gather_ignore(Gathering *gathering, const Entry *entry, bool may_be_frame)

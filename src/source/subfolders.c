@@ -175,7 +175,7 @@ static bool may_be_color(const Entry *entry, const Contents *contents)
     const char *name = path_name(entry->path);
     /* BOP's grey pictures may have 16 bits. */
     return (!contents->holds_depth || words_match(name, "gray|grey")) &&
-           !subfolder_is_of_other_kind(entry) && image_tag_of(contents->first_picture) == TAG_NONE;
+           !subfolder_is_of_other_kind(entry) && !image_is_ours(contents->first_picture);
 }
 
 static void tell_of_pictures(const Entry *entry, const Contents *contents, Notes *notes)

@@ -76,9 +76,7 @@ bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Provenance *p
     if (!ok && (error->out_of_memory || error->kind == ERROR_INPUT))
         error_prefix(error, "--preview-size %zux%zu: ", width, height);
     ok = ok && image_encode_png(pixels, choices->width, choices->height, view.channels,
-                                provenance->is_partial || provenance->shard_count > 1 ? TAG_PARTIAL
-                                                                                      : TAG_OURS,
-                                png, error);
+                                provenance_gaps(provenance).text, png, error);
     FREE_BUFFERS(&canvas.splats, &canvas.faces, &canvas.depths, &canvas.sums, &canvas.pixels);
     return ok;
 }
