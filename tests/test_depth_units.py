@@ -96,6 +96,16 @@ def test_suns_encoding_is_recognised(far):
     assert "--depth-encoding sun" in done.said and "warning" not in done.said
 
 
+@pytest.mark.parametrize("step", [1, 8], ids=["millimetres", "sun"])
+@pytest.mark.parametrize("odd", [0 * ROOM + 3200, ROOM // 10 * 8], ids=["flat", "near"])
+def test_a_view_that_suits_two_encodings_is_read_as_the_rest_of_its_folder(odd, step):
+    depths = [ROOM * step] * 4 + [odd]
+    frames = [stored(depth, f"r/depth/{i}.npy") for i, depth in enumerate(depths)]
+    run("r", "-o", "o")
+    assert_depths(read_ply(Path("o/4.ply").read_bytes()), odd / step / 1000)
+    assert_depths(convert(frames[-1]), odd / step / 1000)
+
+
 @pytest.mark.parametrize("player", [1, 2, 5])
 def test_the_kinect_sdks_player_numbers_are_never_read_as_suns_far_depth(player):
     with_player = ROOM * 8 + player * QUARTER

@@ -3,6 +3,7 @@
 
 #include "base/profile.h"
 #include "cloud/format.h"
+#include "frame/color_bits.h"
 #include "frame/depth_sample.h"
 #include "frame/pack.h"
 #include "frame/prepare.h"
@@ -24,7 +25,7 @@ typedef struct {
     Image depth, color, mask, labels;
     Image confidence; /* load folds it into the mask */
     Rig rig;
-    bool is_unit_doubted;  /* and that is why load failed */
+    bool is_unit_open;     /* the depth image alone does not settle it */
     DepthSample sample;    /* of the readings that the options keep */
     Processing processing; /* the run's, with this frame's own greatest depth */
 
@@ -39,6 +40,7 @@ typedef struct {
 
     /* Working memory, and the time that each step took over all frames: */
     DecoderScratch scratch[2]; /* the second is for the spare core */
+    SeriesWhite series_white;
     Stages stages;
     PackStage pack;
     Bytes sampled; /* the cloud's records under --sample */

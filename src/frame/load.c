@@ -71,7 +71,10 @@ bool frame_load_images(Frame *frame, const LoadChoices *all, Error *error)
     if (image_looks_like_depth(color))
         notes_add(&frame->notes, NOTE_WARNING,
                   "the colour image is 16-bit grey, as depth is; check that it is the right file");
-    if (!convert_depth(depth, choices, error) || !image_as_color(color, error))
+    if (!convert_depth(depth, choices, error) ||
+        !color_bits_settle(color, &frame->info.color, &frame->series_white, frame->scratch,
+                           error) ||
+        !image_as_color(color, error))
         return false;
     /* Depth keeps its sensor's orientation, so EXIF counts only if the shape needs it. */
     bool fits_turned = color->exif_orientation > 4 &&
@@ -203,7 +206,7 @@ bool frame_load(Frame *frame, const LoadChoices *choices, const Processing *proc
 {
     const FrameInfo *info = &frame->info;
     unsigned mask_min = (unsigned)processing->mask_min;
-    frame->is_unit_doubted = false;
+    frame->is_unit_open = false;
     if (!notes_settle(&frame->notes, choices->cameras.stated, error) ||
         !frame_load_images(frame, choices, error) ||
         (info->mask.name && !load_mask(frame, &choices->mask_ids, mask_min, error)) ||
@@ -226,9 +229,11 @@ bool frame_judge_depth(Frame *frame, const LoadChoices *choices, const Processin
                        Error *error)
 {
     const FrameInfo *info = &frame->info;
-    unit_check(&frame->depth, &frame->rig, info->camera.unit, &choices->cameras, &frame->notes);
-    frame->is_unit_doubted = !notes_settle(&frame->notes, choices->cameras.stated, error);
-    if (frame->is_unit_doubted)
+    UnitVerdict verdict =
+        unit_check(&frame->depth, &frame->rig, info->camera.unit, &choices->cameras, &frame->notes);
+    bool is_doubted = !notes_settle(&frame->notes, choices->cameras.stated, error);
+    frame->is_unit_open = is_doubted || verdict == UNIT_IS_OPEN;
+    if (is_doubted)
         return false;
     depth_sample_take(&frame->sample, &frame->depth, &frame->rig, processing, frame_mask(frame));
     if (isinf(processing->max_depth))

@@ -19,6 +19,6 @@ bool frame_load(Frame *frame, const LoadChoices *choices, const Processing *proc
 /* Its first two steps: the depth and colour images, and their cameras. */
 bool frame_load_images(Frame *frame, const LoadChoices *choices, Error *error);
 bool frame_resolve_rig(Frame *frame, const CameraChoices *choices, Error *error);
-/* Its last step. If that sets `is_unit_doubted`, it may be tried again once the unit is known. */
+/* Its last step. If that sets `is_unit_open`, it may be taken again once the unit is known. */
 bool frame_judge_depth(Frame *frame, const LoadChoices *choices, const Processing *processing,
                        Error *error);

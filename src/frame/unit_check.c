@@ -206,28 +206,33 @@ static bool is_too_far(const Image *depth, const Rig *rig, Range range)
     return is_far && step_between(&levels, range.near, range.far) < VOUCHING_STEP;
 }
 
-static void judge_millimetres(Image *depth, Rig *rig, Range range, bool may_choose, Notes *notes)
+static UnitVerdict judge_millimetres(Image *depth, Rig *rig, Range range, bool may_choose,
+                                     Notes *notes)
 {
     may_choose &= depth->type == SAMPLE_U16;
     if (may_choose &&
         (is_disparity(depth, false) || (depth->format == IMAGE_PNM && is_disparity(depth, true)))) {
         use_encoding(depth, rig, ENCODING_DISPARITY, notes);
-        return;
+        return UNIT_IS_JUDGED;
     }
-    bool is_wrong = range.far < TOO_NEAR || is_too_far(depth, rig, range);
-    if (may_choose && has_multiples_of_8(depth)) {
+    bool is_wrong = range.far < TOO_NEAR || is_too_far(depth, rig, range), may_be_sun = false;
+    bool has_multiples = may_choose && has_multiples_of_8(depth);
+    if (has_multiples || (may_choose && range.near == range.far)) {
         Levels levels;
         size_t count = 0;
         find_levels(depth, &levels);
         bool suits = low_bits_suit_sun(&levels, &count);
-        if (suits && range.near > SUN_STEP * KINECT_NEAREST && count > 1 &&
-            (is_wrong || count >= LEVELS_MIN)) {
+        bool is_in_range = range.near > SUN_STEP * KINECT_NEAREST, varies = count >= LEVELS_MIN;
+        if (suits && has_multiples && is_in_range && count > 1 && (is_wrong || varies)) {
             use_encoding(depth, rig, ENCODING_SUN, notes);
-            return;
+            return UNIT_IS_JUDGED;
         }
+        may_be_sun = suits && (is_in_range || varies); /* a flat view, or a very near one */
     }
     if (is_wrong)
         doubt_unit(depth, rig, range, GIVE_SCALE, notes);
+    bool is_plain = range.near < TUM_STEP * KINECT_NEAREST && range.far > 0.001 * DISPARITY_LIMIT;
+    return may_be_sun ? UNIT_IS_OPEN : is_plain ? UNIT_IS_PLAIN : UNIT_IS_JUDGED;
 }
 
 static void judge_floats(const Image *depth, Rig *rig, Range range, Notes *notes)
@@ -286,11 +291,7 @@ UnitVerdict unit_check(Image *depth, Rig *rig, UnitReading known, const CameraCh
     } else if (is_float) {
         judge_floats(depth, rig, range, notes);
     } else if (rig->depth_scale == 1000) {
-        judge_millimetres(depth, rig, range, !choices->calibration.encoding, notes);
-        return rig->encoding == ENCODING_LINEAR && range.near < TUM_STEP * KINECT_NEAREST &&
-                       range.far > 0.001 * DISPARITY_LIMIT
-                   ? UNIT_IS_PLAIN
-                   : UNIT_IS_JUDGED;
+        return judge_millimetres(depth, rig, range, !choices->calibration.encoding, notes);
     } else if (range.near < KINECT_NEAREST || range.far * TUM_STEP < ROOM_FAR) {
         /* Lists like TUM's suggest its unit, but these values would suit millimetres too. */
         doubt_unit(depth, rig, range, GIVE_SCALE, notes);

@@ -8,6 +8,7 @@
 typedef enum {
     UNIT_IS_UNSEEN, /* the image has no reading */
     UNIT_IS_JUDGED,
+    UNIT_IS_OPEN, /* two encodings fit, so the recording's other frames should decide */
     UNIT_IS_PLAIN /* it is stated, or no other usual unit could fit */
 } UnitVerdict;
 

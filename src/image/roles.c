@@ -161,22 +161,6 @@ static void make_positive(Image *image)
     image->is_negative = false;
 }
 
-/* Cameras save 8, 10 or 12 bits in the low end of 16. Widened bytes are multiples of 257. */
-static unsigned find_white(const Image *image)
-{
-    const uint16_t *samples = (const uint16_t *)image->pixels.data;
-    unsigned bits = 0;
-    bool are_widened = true;
-    for (size_t i = 0; i < image->pixels.size / sizeof *samples && bits <= 0xFFF; i++) {
-        bits |= samples[i];
-        are_widened &= samples[i] % 257 == 0;
-    }
-    return are_widened || bits > 0xFFF ? UINT16_MAX
-           : bits > 0x3FF              ? 0xFFF
-           : bits > 0xFF               ? 0x3FF
-                                       : 0xFF;
-}
-
 bool image_as_color(Image *image, Error *error)
 {
     if (image->type == SAMPLE_F32 || image->has_no_white)
@@ -186,8 +170,6 @@ bool image_as_color(Image *image, Error *error)
     if (image->has_unlabelled_bands && !image_reduce_equal_bands(image))
         image->warning =
             "the TIFF does not say what its bands are: the first three are taken as RGB";
-    if (image->type == SAMPLE_U16 && image->white == UINT16_MAX && image->channels == 3)
-        image->white = find_white(image);
     unsigned full = image->type == SAMPLE_U8 ? UINT8_MAX : UINT16_MAX;
     bool needs_scaling = image->white != full && !image->palette_size;
     for (size_t i = 0; needs_scaling && i < image->pixels.size / image->type; i++) {

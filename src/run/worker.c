@@ -137,9 +137,10 @@ static FrameStatus check_existing(RunState *state, Frame *frame, FrameStatus oth
 static bool load(Worker *worker, Frame *frame, Error *error)
 {
     const Settings *settings = worker->state->settings;
-    return frame_load(frame, &settings->load, &settings->processing, error) ||
-           (frame->is_unit_doubted && trial_ask_home(&worker->home, &frame->info, settings) &&
-            frame_judge_depth(frame, &settings->load, &settings->processing, error));
+    bool is_loaded = frame_load(frame, &settings->load, &settings->processing, error);
+    return frame->is_unit_open && trial_ask_home(&worker->home, &frame->info, settings)
+               ? frame_judge_depth(frame, &settings->load, &settings->processing, error)
+               : is_loaded;
 }
 
 /* A frame's whole way: load, prepare, place, and the sink if it `needs_cloud`. */

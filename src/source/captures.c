@@ -124,11 +124,22 @@ static bool read_message_checksum(const EncodedImage *encoded, uint32_t *checksu
     return picture_read_checksum(encoded->location, encoded->index, checksum);
 }
 
+static bool sample_stream(const EncodedImage *encoded, SeriesSample *sample, Error *error)
+{
+    (void)error;
+    const Stream *stream = encoded->location;
+    for (size_t i = 0; i < stream->count; i++)
+        if (series_sample_wants(sample, i, stream->count))
+            sample->images[sample->count++] = image_in_message(stream, i, encoded->name);
+    return true;
+}
+
 EncodedImage image_in_message(const Stream *stream, size_t index, const char *name)
 {
     const Container *container = stream->container;
     const char *path = container->parts[container->chunks[stream->messages[index].chunk].part];
-    return (EncodedImage){name, path, decode_message, read_message_checksum, stream, index};
+    return (EncodedImage){name,          path,   decode_message, read_message_checksum,
+                          sample_stream, stream, index};
 }
 
 static bool read_calibration(const FrameInfo *frame, Calibration *calibration, Error *error)

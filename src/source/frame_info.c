@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "camera/load.h"
+#include "match/entries.h"
 
 static bool decode_file(const EncodedImage *encoded, DecoderScratch *scratch, Image *image,
                         Error *error)
@@ -27,10 +28,28 @@ static bool read_file_checksum(const EncodedImage *encoded, uint32_t *checksum)
     return is_read;
 }
 
+/* An image from a pipe, or in a folder that cannot be listed, has no series. */
+static bool sample_folder(const EncodedImage *encoded, SeriesSample *sample, Error *error)
+{
+    Entries all = {0};
+    uint64_t series = name_parse(encoded->path).series;
+    bool ok = path_is_stdio(encoded->path) || !path_is_file(encoded->path) ||
+              entries_read_folder(&all, path_folder(encoded->path).text, &sample->names, error) ||
+              error->kind == ERROR_INPUT;
+    size_t count = 0, index = 0;
+    FOR_EACH_ENTRY (entry, &all)
+        count += entry->series == series;
+    FOR_EACH_ENTRY (entry, &all)
+        if (entry->series == series && series_sample_wants(sample, index++, count) &&
+            path_is_file(entry->path))
+            sample->images[sample->count++] = image_in_file(entry->path);
+    entries_free(&all);
+    return ok;
+}
+
 EncodedImage image_in_file(const char *path)
 {
-    return (EncodedImage){
-        .name = path, .path = path, .decode = decode_file, .read_checksum = read_file_checksum};
+    return (EncodedImage){path, path, decode_file, read_file_checksum, sample_folder};
 }
 
 bool frame_locate(FrameInfo *frame, Notes *notes, Error *error)

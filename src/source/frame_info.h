@@ -6,6 +6,7 @@
 
 typedef struct EncodedImage EncodedImage;
 typedef struct FrameInfo FrameInfo;
+typedef struct SeriesSample SeriesSample;
 
 /* The axis of the poses' world that points up, where the app tells. */
 typedef enum { UP_UNKNOWN, UP_IS_Y, UP_IS_Z } WorldUp;
@@ -19,9 +20,26 @@ struct EncodedImage {
                    Error *error);
     /* Gives the checksum that `decode` would, without decoding. False if that cannot be done. */
     bool (*read_checksum)(const EncodedImage *encoded, uint32_t *checksum);
+    /* Finds some images that were recorded with it: in its stream, or named alike in its folder. */
+    bool (*sample_series)(const EncodedImage *encoded, SeriesSample *sample, Error *error);
     const void *location; /* with `index`, whatever `decode` needs to find it */
     size_t index;
 };
+
+enum { SERIES_SAMPLE_MAX = 5 };
+
+/* Images spread evenly over a series. Empty when zeroed; whoever asks for it frees `names`. */
+struct SeriesSample {
+    EncodedImage images[SERIES_SAMPLE_MAX];
+    size_t count;
+    StringPool names;
+};
+
+/* Whether the image at `index` of `count` belongs in the sample. The first and the last do. */
+static inline bool series_sample_wants(const SeriesSample *sample, size_t index, size_t count)
+{
+    return index * (SERIES_SAMPLE_MAX - 1) >= sample->count * (count - 1);
+}
 
 /* How depth whose unit nothing states is read, once its values have shown that. */
 typedef struct {

@@ -1,0 +1,61 @@
+#include "frame/color_bits.h"
+
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "match/names.h"
+
+/* 0 for an image that is black, or is not 16-bit RGB. Widened bytes are multiples of 257. */
+static unsigned find_white(const Image *image)
+{
+    if (image->type != SAMPLE_U16 || image->white != UINT16_MAX || image->channels != 3)
+        return 0;
+    const uint16_t *samples = (const uint16_t *)image->pixels.data;
+    unsigned bits = 0;
+    bool are_widened = true;
+    for (size_t i = 0; i < image->pixels.size / sizeof *samples && bits <= 0xFFF; i++) {
+        bits |= samples[i];
+        are_widened &= samples[i] % 257 == 0;
+    }
+    return bits == 0                     ? 0
+           : are_widened || bits > 0xFFF ? UINT16_MAX
+           : bits > 0x3FF                ? 0xFFF
+           : bits > 0xFF                 ? 0x3FF
+                                         : 0xFF;
+}
+
+/* An image that cannot be read is passed over. It fails by itself when its turn comes. */
+static bool find_white_of_series(const EncodedImage *encoded, DecoderScratch *scratch,
+                                 unsigned *white, Error *error)
+{
+    SeriesSample sample = {0};
+    Image other = {0};
+    bool ok = encoded->sample_series(encoded, &sample, error);
+    *white = 0;
+    for (const EncodedImage *at = sample.images; ok && at < sample.images + sample.count; at++) {
+        unsigned own = at->decode(at, scratch, &other, &(Error){0}) ? find_white(&other) : 0;
+        *white = own > *white ? own : *white;
+    }
+    image_free(&other);
+    pool_free(&sample.names);
+    return ok;
+}
+
+bool color_bits_settle(Image *image, const EncodedImage *encoded, SeriesWhite *last,
+                       DecoderScratch *scratch, Error *error)
+{
+    SeriesWhite found = {0, find_white(image)};
+    if (found.white == 0 || found.white == UINT16_MAX)
+        return true;
+    image->white = found.white;
+    Path folder = path_folder(encoded->name);
+    found.series = hash_bytes(name_parse(encoded->name).series, folder.text, strlen(folder.text));
+    if (found.series != last->series) {
+        if (!find_white_of_series(encoded, scratch, &found.white, error))
+            return false;
+        *last = found;
+    }
+    image->white = last->white > image->white ? last->white : image->white;
+    return true;
+}

@@ -1,0 +1,17 @@
+/* Cameras save 8, 10 or 12 bits of colour in the low end of 16, and their files do not say so. */
+#pragma once
+
+#include "source/frame_info.h"
+
+/* What the last series of images that was sampled has shown. Empty when zeroed. */
+typedef struct {
+    uint64_t series;
+    unsigned white;
+} SeriesWhite;
+
+/*
+ * Lowers a decoded image's white to that of the bits in use. A dark image would pass for one of
+ * fewer bits, so a few others of its series are read too.
+ */
+bool color_bits_settle(Image *image, const EncodedImage *encoded, SeriesWhite *last,
+                       DecoderScratch *scratch, Error *error);
