@@ -26,11 +26,10 @@ bool file_open(const char *path, int *descriptor, Error *error)
 {
     *descriptor = path_is_stdio(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                       : open(path, O_RDONLY | O_CLOEXEC);
-    struct stat status;
     int cause = errno;
     if (*descriptor >= 0)
         return true;
-    if (cause == ENOENT && lstat(path, &status) == 0)
+    if (cause == ENOENT && path_is_listed(path))
         return file_fail_dangling(path, error);
     return fail(error, "%s: cannot open it: %s; check the %s", file_label(path), strerror(cause),
                 cause == EACCES ? "permissions" : "path");

@@ -14,6 +14,9 @@ PRINTF_LIKE(4, 0)
 static void add(Notes *notes, NoteLevel level, unsigned settled_by, const char *format,
                 va_list arguments)
 {
+    for (int i = 0; level == NOTE_WARNING_ONCE && i < notes->count; i++)
+        if (notes->items[i].format == format)
+            return;
     if (!make_room(notes, level))
         return;
     notes->items[notes->count].level = level;

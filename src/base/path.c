@@ -76,6 +76,12 @@ bool path_is_stdio(const char *path)
     return path && strcmp(path, "-") == 0;
 }
 
+bool path_is_listed(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
 bool path_exists(const char *path)
 {
     struct stat status;

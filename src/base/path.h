@@ -29,6 +29,8 @@ bool path_is_stdio(const char *path);
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);
 bool path_is_file(const char *path);
+/* As path_exists, but a link that leads nowhere counts too. */
+bool path_is_listed(const char *path);
 /* True if both paths lead to the same existing file or folder. */
 bool path_is_same_file(const char *first, const char *second);
 /* True if the path's own parts lead into the folder and stay there. Links are not followed. */

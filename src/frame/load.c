@@ -221,7 +221,6 @@ bool frame_load(Frame *frame, const LoadChoices *choices, const Processing *proc
             image_mirror(images[i]);
     }
     return frame_resolve_rig(frame, &choices->cameras, error) &&
-           notes_settle(&frame->notes, choices->cameras.stated, error) &&
            frame_judge_depth(frame, choices, processing, error);
 }
 

@@ -60,10 +60,7 @@ static bool read_plain(const ByteView *file, ByteView rest, Image *image, Error 
         if (!(image->is_low_bit_depth ? next_bit : next_number)(&rest, &value) ||
             value > image->white)
             return fail_damaged(image, "a sample is missing or too large", error);
-        if (image->type == SAMPLE_U8)
-            image->pixels.data[i] = (uint8_t)value;
-        else
-            ((uint16_t *)image->pixels.data)[i] = (uint16_t)value;
+        image_set_sample(image, image->type, i, (unsigned)value);
     }
     image->encoded_size = file->size - rest.size;
     return true;

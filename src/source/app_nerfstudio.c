@@ -1,7 +1,6 @@
 /* The transforms.json of nerfstudio and instant-ngp, which lists each frame's files and pose. */
 #include <math.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "source/app.h"
 #include "source/camera_files.h"
@@ -126,8 +125,7 @@ static bool add_frames(Gathering *gathering, Notes *notes, Error *error)
         Path color;
         ok = frame &&
              path_in(recording, item_of(recording, by_path, frame), "file_path", &color, error);
-        struct stat status; /* a dangling link counts, and fails its frame */
-        if (ok && lstat(color.text, &status) == 0) {
+        if (ok && path_is_listed(color.text)) { /* a dangling link fails its frame */
             frame->color = image_in_file(pool_format(&recording->strings, error, "%s", color.text));
             ok = frame->color.path != NULL;
             colored++;

@@ -1,7 +1,6 @@
 #include "source/apps.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/path.h"
 
@@ -44,10 +43,9 @@ bool app_check_unrecognised(const SearchFolder *folder, Error *error)
 static bool find_confidence(Recording *recording, FrameInfo *frame, Error *error)
 {
     Path path;
-    struct stat status;
     if (!recording->app->name_confidence(recording, path_name(frame->depth.path), &path, error))
         return false;
-    if (lstat(path.text, &status) != 0)
+    if (!path_is_listed(path.text))
         return true;
     frame->confidence = image_in_file(pool_format(&recording->strings, error, "%s", path.text));
     return frame->confidence.name != NULL;

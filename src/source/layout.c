@@ -197,29 +197,30 @@ bool layout_find_around(Recording *recording, Error *error)
     return true;
 }
 
-static bool search_one_folder(Gathering *gathering, const char *folder, Notes *notes, Error *error)
+/* If the folder is a part of the one above, the calibration and poses may lie there. */
+static bool add_parent_of_part(Recording *recording, const char *folder, const char *color,
+                               Error *error)
 {
     Path real;
-    if (part_locate(folder, &real) && part_belongs_to_parent(real.text, NULL)) {
-        Path above = path_folder(real.text);
-        if (!add_parent_folder(gathering->recording, above.text, error))
-            return false;
-        tum_imply_camera(gathering->recording, gathering->recording->folders);
-    }
-    return search_folder(gathering, folder, notes, error);
+    if (!part_locate(folder, &real) || !part_belongs_to_parent(real.text, color))
+        return true;
+    if (!add_parent_folder(recording, path_folder(real.text).text, error))
+        return false;
+    tum_imply_camera(recording, recording->folders);
+    return true;
 }
 
-/* The calibration and poses may lie in the depth's folder, or in one that holds both. */
+static bool search_one_folder(Gathering *gathering, const char *folder, Notes *notes, Error *error)
+{
+    return add_parent_of_part(gathering->recording, folder, NULL, error) &&
+           search_folder(gathering, folder, notes, error);
+}
+
 static bool add_folders_of_both(Recording *recording, const char *depth, const char *color,
                                 Error *error)
 {
-    Path real;
-    if (part_locate(depth, &real) && part_belongs_to_parent(real.text, color)) {
-        if (!add_parent_folder(recording, path_folder(real.text).text, error))
-            return false;
-        tum_imply_camera(recording, recording->folders);
-    }
-    return add_search_folder(recording, depth, error) != NULL;
+    return add_parent_of_part(recording, depth, color, error) &&
+           add_search_folder(recording, depth, error) != NULL;
 }
 
 static bool search_two_folders(Gathering *gathering, const char *depth, const char *color,

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "match/overview.h"
 #include "source/subfolders.h"
+#include "source/tum.h"
 
 bool part_is_inner_folder(const char *folder)
 {
@@ -17,6 +18,11 @@ bool part_has_usual_name(const char *folder)
     return part_is_inner_folder(folder) || words_match(path_name(folder), DEPTH_FOLDERS);
 }
 
+bool part_may_be_by_name(const char *folder)
+{
+    return part_has_usual_name(folder) || subfolder_is_called_depth(folder);
+}
+
 bool part_locate(const char *folder, Path *place)
 {
     Path name = path_own_name(folder), plain, parent;
@@ -26,8 +32,7 @@ bool part_locate(const char *folder, Path *place)
         length--;
     if (!path_format(&plain, &ignored, "%.*s", length, folder))
         return false;
-    if (strcmp(path_name(plain.text), name.text) != 0 ||
-        !(part_has_usual_name(name.text) || subfolder_is_called_depth(name.text)))
+    if (strcmp(path_name(plain.text), name.text) != 0 || !part_may_be_by_name(name.text))
         return realpath(folder, place->text) != NULL;
     return realpath(path_folder(plain.text).text, parent.text) &&
            path_join(place, parent.text, name.text, &ignored);
@@ -40,7 +45,7 @@ static bool lists_subfolder(const Entry *file, const char *subfolder)
     Path part;
     const char *name = path_name(file->path);
     return (words_match(name, "depth.txt|transforms.json|transforms_train.json") ||
-            (words_contain(name, "assoc") && words_match_suffix(name, "txt"))) &&
+            tum_is_called_associations(file)) &&
            file_peek(file->path, start, sizeof start) &&
            path_format(&part, &(Error){0}, "%s/", subfolder) && strstr(start, part.text);
 }

@@ -7,6 +7,8 @@
 bool part_is_inner_folder(const char *folder);
 /* True for those, and for one such as depth/. Only the name counts. */
 bool part_has_usual_name(const char *folder);
+/* True for those too, and for any other with depth in its name. */
+bool part_may_be_by_name(const char *folder);
 /* Gives a folder's absolute path. A link with a name such as depth counts where it stands. */
 bool part_locate(const char *folder, Path *place);
 /* For a located folder of depth. `color_folder` is that of its colour, or NULL if none is known. */

@@ -75,8 +75,7 @@ bool raw_snapshot_resolve(FrameInfo *frame, const SourceChoices *choices, String
         !(choices->stated & STATED_AS_GIVEN)) {
         if (!choices->recording)
             return fail(error, "%s: " UNALIGNED ", or leave it out", frame->color.name);
-        if (notes->count == 0 || notes->items[notes->count - 1].level != NOTE_WARNING_ONCE)
-            notes_add(notes, NOTE_WARNING_ONCE, "no colour is used: " UNALIGNED);
+        notes_add(notes, NOTE_WARNING_ONCE, "no colour is used: " UNALIGNED);
         frame->color = image_in_file(NULL);
     }
     frame->depth.decode = decode;

@@ -144,7 +144,7 @@ static bool is_part_of(const Visit *visit, const char *subfolder)
 {
     const Recording *trial = &visit->trial;
     if (trial->count == 0)
-        return part_has_usual_name(subfolder) || words_contain(path_name(subfolder), "depth");
+        return part_may_be_by_name(subfolder);
     return lies_in(trial->frames->depth.path, subfolder) ||
            lies_in(trial->frames->color.path, subfolder) ||
            path_is_same_file(trial->folders[trial->folder_count - 1].path, subfolder);

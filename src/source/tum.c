@@ -55,7 +55,7 @@ static const char *preset_of_folder(const SearchFolder *folder)
     return preset;
 }
 
-static bool is_called_associations(const Entry *entry)
+bool tum_is_called_associations(const Entry *entry)
 {
     return strcasestr(path_name(entry->path), "assoc") && words_match_suffix(entry->path, "txt");
 }
@@ -68,7 +68,7 @@ static const char *preset_in_lists(const SearchFolder *folder)
     FOR_EACH_ENTRY (entry, &folder->entries)
         if (!preset &&
             (words_match(path_name(entry->path), DEPTH_LIST "|" COLOR_LIST) ||
-             is_called_associations(entry)) &&
+             tum_is_called_associations(entry)) &&
             file_peek(entry->path, header, sizeof header) > 0)
             preset = preset_named_in(header);
     return preset;
@@ -78,7 +78,7 @@ static const char *preset_in_lists(const SearchFolder *folder)
 static bool is_association_file(const Entry *entry)
 {
     char start[HEADER_SIZE];
-    if (!is_called_associations(entry))
+    if (!tum_is_called_associations(entry))
         return false;
     size_t size = file_peek(entry->path, start, sizeof start);
     if (size == 0)
@@ -93,7 +93,7 @@ bool tum_has_lists(const SearchFolder *folder, Notes *notes)
     FOR_EACH_ENTRY (entry, &folder->entries) {
         if (is_association_file(entry))
             has_lists = true;
-        else if (is_called_associations(entry))
+        else if (tum_is_called_associations(entry))
             notes_add(notes, NOTE_INFO, "%s lists nothing, and is ignored", entry->path);
     }
     return has_lists;

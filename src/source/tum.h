@@ -3,6 +3,7 @@
 
 #include "source/kind.h"
 
+bool tum_is_called_associations(const Entry *entry);
 /* An association file that lists nothing does not count, and gets a note. */
 bool tum_has_lists(const SearchFolder *folder, Notes *notes);
 /*
