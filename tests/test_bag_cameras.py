@@ -60,7 +60,8 @@ def used(*arguments):
 )
 def test_the_depth_and_its_colour_are_found_among_a_driver_s_topics(streams):
     record(*streams)
-    assert used() == [stream.split()[0] for stream in streams[:2]]
+    lacks_tf = "/camera/color/image_raw rgb8 c" in streams
+    assert used(*["--aligned"] * lacks_tf) == [stream.split()[0] for stream in streams[:2]]
 
 
 def test_one_topic_in_two_transports_is_one_stream():
@@ -206,13 +207,23 @@ def test_colour_that_tf_does_not_tie_closely_to_the_depth_gets_a_warning():
     assert "only because their frames" in clouds_of("r.bag", *bags.CAMERA)[1]
     Path("r.bag").unlink()
     record(f"{DEPTH} 16UC1 d", f"{COLOR} rgb8 c")
-    assert "no tf leads" in clouds_of("r.bag", *bags.CAMERA)[1]
+    assert "no tf leads" in clouds_of("r.bag", *bags.CAMERA, "--as-given")[1]
     images = [bags.image(DEPTH, stamp(0), frames(1)[0][0], "16UC1", "d")]
     images += [bags.image(COLOR, stamp(0), frames(1)[0][1], "rgb8", "c")]
     bags.bag("far.bag", [*images, tf(stamp(0), "d", "c", (0.8, 0, 0), topic="/tf_static")])
     assert "--color-intrinsics" in run("far.bag", "-o", "o", *bags.CAMERA, status=1).said
     said = clouds_of("far.bag", *bags.CAMERA, "--color-intrinsics", listed(WIDE))[1]
     assert "0.80 m from the depth's" in said
+
+
+def test_colour_in_another_frame_that_nothing_places_is_refused():
+    record(f"{DEPTH} 16UC1 d", f"{COLOR} rgb8 c")
+    refused("r.bag", "-o", "o", *bags.CAMERA, naming=["no tf leads", "--aligned"])
+    registered = as_folder([(frames(1)[0][0], frames(2)[1][1])], *bags.CAMERA)
+    assert clouds_of("r.bag", *bags.CAMERA, "--aligned")[0] == registered
+    Path("r.bag").unlink()
+    record("/camera/depth_registered/image_raw 16UC1 d", f"{COLOR} rgb8 c")
+    assert clouds_of("r.bag", *bags.CAMERA)[0] == registered
 
 
 def odometry(seconds):

@@ -252,3 +252,22 @@ def test_a_folder_reports_the_pixels_outside_the_lens():
     save("r/depth/0.png", WALL)
     said = run("r", "-o", "o", "--focal", 40, "--distortion", "-0.5,0,0,0").said
     assert f"{WALL.size - len(read_ply('o/0.ply').points)} outside the lens model" in said
+
+
+@pytest.mark.parametrize(
+    "content, other, status",
+    [
+        ('{"fx": 400, "fy": 400, "cx": 320', "lab.txt", 1),
+        ('{"fx": 400, "fy": 400, "cx": 320', "intrinsics.txt", 1),
+        ('{"exposure": 20}', "lab.txt", 1),
+        ('{"exposure": 20}', "intrinsics.txt", 0),
+    ],
+)
+def test_no_file_stands_in_for_a_calibration_that_may_be_broken(content, other, status):
+    save("r/depth/0.png", WALL)
+    write("r/camera.json", content)
+    write(f"r/{other}", CALIBRATIONS["3x3"][0])
+    said = run("r", "-o", "o", status=status).said
+    assert "camera.json" in said and other in said and Path("o").exists() == (status == 0)
+    cloud = convert("r/depth/0.png", "--camera", f"r/{other}")
+    reference.assert_close(cloud.points, reference.points(WALL, PINHOLE))

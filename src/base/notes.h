@@ -18,7 +18,8 @@ enum {
     STATED_UNIT = 1 << 2,
     STATED_COLOR_CAMERA = 1 << 3,
     STATED_EXTRINSICS = 1 << 4,
-    STATED_AS_GIVEN = 1 << 5 /* it turns any doubt into a warning */
+    STATED_ALIGNED = 1 << 5,
+    STATED_AS_GIVEN = 1 << 6 /* it turns any doubt into a warning */
 };
 
 enum { NOTES_MAX = 16 };

@@ -15,7 +15,8 @@ static unsigned find_stated(const Command *command, bool has_extrinsics)
            (cameras->depth.has_lens ? STATED_LENS : 0U) |
            (cameras->depth_scale > 0 ? STATED_UNIT : 0U) |
            (command->color_camera || cameras->color.has_intrinsics ? STATED_COLOR_CAMERA : 0U) |
-           (has_extrinsics ? STATED_EXTRINSICS : 0U) | (command->as_given ? STATED_AS_GIVEN : 0U);
+           (has_extrinsics ? STATED_EXTRINSICS : 0U) | (cameras->aligned ? STATED_ALIGNED : 0U) |
+           (command->as_given ? STATED_AS_GIVEN : 0U);
 }
 
 /* Later ones override earlier ones: --camera, --color-camera, then options such as --extrinsics. */

@@ -8,6 +8,12 @@
 /* Metres. A chosen margin above the width of any one depth camera. */
 #define ONE_DEVICE_MAX 0.3
 
+static bool is_called_aligned(const Capture *capture)
+{
+    return topic_parse(capture->depth->name).is_aligned ||
+           topic_parse(capture->color->name).is_aligned;
+}
+
 static bool read_tf_extrinsics(Capture *capture, Notes *notes, Error *error)
 {
     const Stream *depth = capture->depth, *color = capture->color;
@@ -23,11 +29,14 @@ static bool read_tf_extrinsics(Capture *capture, Notes *notes, Error *error)
                              tf_at(&path, first, true, &common->depth_to_color);
     double apart = transform_distance(&common->depth_to_color);
     /* With two CameraInfos that differ, rig_resolve refuses this. */
-    if (!common->has_extrinsics && strcmp(from, to) != 0 && !capture->color_camera.infos)
-        notes_add(notes, NOTE_WARNING,
-                  "%s: no tf leads from the depth's frame '%s' to the colour's '%s', which has no "
-                  "CameraInfo, so the images are taken as registered",
-                  file, from, to);
+    if (!common->has_extrinsics && *from && *to && strcmp(from, to) != 0 &&
+        !is_called_aligned(capture) && !capture->color_camera.infos)
+        notes_doubt(
+            notes, STATED_ALIGNED | STATED_COLOR_CAMERA,
+            "%s: no tf leads from the depth's frame '%s' to the colour's '%s', which has no "
+            "CameraInfo; add --aligned if the images are registered, give --color-intrinsics and "
+            "--extrinsics or --color-topic none if not",
+            file, from, to);
     else if (common->has_extrinsics && path.varies)
         notes_doubt(notes, 0,
                     "%s: by tf, the camera of %s moves against the depth's; give --color-topic "
@@ -102,9 +111,7 @@ static bool is_registered(const Capture *capture, const Calibration *calibration
     bool is_apart = calibration->has_extrinsics &&
                     (transform_distance(between) > 0 || transform_angle(between) > 1e-7);
     return are_one_camera(&calibration->depth, &calibration->color) &&
-           (!is_apart ||
-            (!capture->shares_frame && (topic_parse(capture->depth->name).is_aligned ||
-                                        topic_parse(capture->color->name).is_aligned)));
+           (!is_apart || (!capture->shares_frame && is_called_aligned(capture)));
 }
 
 bool capture_calibration(const Capture *capture, size_t index, Calibration *calibration,

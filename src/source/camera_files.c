@@ -218,6 +218,9 @@ static bool examine_file(Search *search, const Entry *entry, Error *error)
                                            : has_key && calibration.spells_camera;
     if (!is_fragment && (is_meant || may_be_meant))
         add_unreadable(search->files, file, purpose, &cause);
+    search->files->has_broken_camera |=
+        !is_fragment && file.is_named &&
+        (has_key || calibration.spells_camera || entry->is_dangling);
     if (search->misses < MISSES_MAX)
         search->missed[search->misses++] = entry->series;
     return true;

@@ -25,6 +25,7 @@ typedef struct {
     /* The likeliest file that is plainly meant as a calibration but fails to load, and a second. */
     const char *unreadable, *other_unreadable;
     bool unreadable_is_named;
+    bool has_broken_camera; /* a named one of those spells a camera, or is a dangling link */
     int unreadable_purpose;
     Error cause; /* why `unreadable` failed to load */
 } CameraFiles;

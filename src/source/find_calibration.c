@@ -108,7 +108,11 @@ static bool use_camera_files(Recording *recording, const CameraFiles *files, Not
     if (!has_both)
         warn_of_passed_over(files->found[camera == color ? FOR_DEPTH : FOR_COLOR].path,
                             camera->path, notes);
-    if (files->unreadable_is_named)
+    /* Had it loaded, that file might have won over this one, or have contradicted it. */
+    if (files->unreadable_is_named && (files->has_broken_camera || !camera->is_named))
+        notes_doubt(notes, 0, "%s holds a camera, but so may %s; name the true one with --camera",
+                    camera->path, files->cause.message);
+    else if (files->unreadable_is_named)
         notes_add(notes, NOTE_WARNING, "%s is used, and not %s", camera->path,
                   files->cause.message);
     Calibration *calibration = &recording->calibration;
