@@ -13,11 +13,12 @@ PYTHON ?= /usr/bin/python3
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wvla
-# libtiff is loaded when first needed, by this name. It is looked up once, after `setup` has run.
-TIFF_SONAME = $(eval TIFF_SONAME := $(shell objdump -p "$$($(CC) -print-file-name=libtiff.so)" | \
-	sed -n 's/^ *SONAME *//p'))$(TIFF_SONAME)
-LANGUAGE = -std=c11 -D_GNU_SOURCE -Isrc -Icl -DRGBD2PLY_VERSION='"$(VERSION)"' \
-	-DTIFF_SONAME='"$(TIFF_SONAME)"'
+# Some libraries are loaded when first needed, by their sonames. These are looked up once, after
+# `setup` has run.
+SONAME_OF = $(shell objdump -p "$$($(CC) -print-file-name=lib$(1).so)" 2>/dev/null | sed -n 's/^ *SONAME *//p')
+SONAMES = $(eval SONAMES := -DTIFF_SONAME='"$(call SONAME_OF,tiff)"' \
+	-DZIP_SONAME='"$(call SONAME_OF,zip)"' -DWEBP_SONAME='"$(call SONAME_OF,webp)"')$(SONAMES)
+LANGUAGE = -std=c11 -D_GNU_SOURCE -Isrc -Icl -DRGBD2PLY_VERSION='"$(VERSION)"' $(SONAMES)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread
 LIBRARIES = -lOpenCL -lpng -ljpeg $(EXR_LIBRARY) -ldeflate -ljansson -lyaml -lexpat -llz4 -lzstd -lbz2 \
 	-lsqlite3 -lm
@@ -66,7 +67,7 @@ $(BUILD)/kernel_sources.c $(BUILD)/tests/unit/kernel_sources.c: $(KERNELS) Makef
 
 PACKAGES := gcc libc6-dev ocl-icd-opencl-dev pocl-opencl-icd libpng-dev libjpeg-dev libtiff-dev \
 	libopenexr-dev libdeflate-dev libjansson-dev libyaml-dev libexpat1-dev liblz4-dev libzstd-dev libbz2-dev \
-	libsqlite3-dev libstb-dev
+	libsqlite3-dev libstb-dev libwebp-dev libzip-dev
 
 # It installs what the other goals on the command line need, and no more.
 setup:

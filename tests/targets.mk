@@ -7,7 +7,7 @@
 	slurm-test compare bench lint lint-style lint-kernels lint-warnings lint-tidy
 
 PACKAGES_suite := libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-opencv \
-	python3-venv
+	python3-venv python3-h5py ffmpeg
 PACKAGES_peers := python3-open3d pcl-tools
 PACKAGES_test := $(PACKAGES_suite) $(PACKAGES_peers) python3-pil meshlab xvfb xauth \
 	assimp-utils mkvtoolnix libusb-1.0-0 libgl1-mesa-dri mesa-opencl-icd parallel groff-base git

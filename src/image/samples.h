@@ -1,15 +1,8 @@
 /* Converts the numbers that NPY, TIFF and EXR files hold to an image's samples. */
 #pragma once
 
+#include "array/stored.h"
 #include "image/image.h"
-
-typedef enum { STORED_BOOL, STORED_UNSIGNED, STORED_SIGNED, STORED_FLOAT } StoredKind;
-
-typedef struct {
-    StoredKind kind;
-    size_t size;     /* in bytes */
-    bool is_swapped; /* its bytes are not in the host's order */
-} StoredType;
 
 /* Numbers at even distances, such as one channel of a row. They need not be aligned. */
 typedef struct {
@@ -19,13 +12,10 @@ typedef struct {
     size_t count;
 } StoredRun;
 
-bool samples_can_convert(StoredType stored);
 /* What to allocate the image as. samples_finish may narrow it. */
 SampleType samples_type_for(StoredType stored);
 /* Fills every `step`th sample of the image from `index` on. Negative integers become 0. */
 void samples_convert(StoredRun run, Image *image, size_t index, ptrdiff_t step);
-/* One number, likewise. */
-double samples_number(StoredType stored, const uint8_t *from);
 /* Call it once all samples are there. Wide integers become SAMPLE_U16 if they all fit. */
 void samples_finish(StoredType stored, Image *image);
 

@@ -89,8 +89,8 @@ static void on_warning(const char *module, const char *format, va_list arguments
 
 static void set_handlers(void)
 {
-    libtiff.SetErrorHandler(on_error);
-    libtiff.SetWarningHandler(on_warning);
+    libtiff.TIFFSetErrorHandler(on_error);
+    libtiff.TIFFSetWarningHandler(on_warning);
 }
 
 /* Channels to read: grey or RGB, plus alpha if present. Multi-band grey yields at most three. */
@@ -98,7 +98,7 @@ static int channels_of(TIFF *tiff, Layout *layout)
 {
     uint16_t count = 0, *kinds = NULL;
     int colors = layout->is_grey ? 1 : 3;
-    libtiff.GetFieldDefaulted(tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds);
+    libtiff.TIFFGetFieldDefaulted(tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds);
     layout->has_alpha = layout->samples == colors + 1 && count == 1 &&
                         (kinds[0] == EXTRASAMPLE_ASSOCALPHA || kinds[0] == EXTRASAMPLE_UNASSALPHA);
     return layout->has_alpha                        ? colors + 1
@@ -115,32 +115,32 @@ static bool read_type(uint16_t format, Layout *layout)
     if (layout->bits == 1 || layout->bits == 2 || layout->bits == 4)
         return format == SAMPLEFORMAT_UINT && layout->samples == 1;
     return (kind != STORED_UNSIGNED || format == SAMPLEFORMAT_UINT) && layout->bits % 8 == 0 &&
-           samples_can_convert(layout->stored);
+           stored_is_known(layout->stored);
 }
 
 static bool read_layout(TIFF *tiff, Layout *layout)
 {
     uint32_t width = 0, height = 0;
     uint16_t format = 0, photometric = PHOTOMETRIC_MINISBLACK, compression = 0;
-    libtiff.GetField(tiff, TIFFTAG_IMAGEWIDTH, &width);
-    libtiff.GetField(tiff, TIFFTAG_IMAGELENGTH, &height);
-    libtiff.GetField(tiff, TIFFTAG_PHOTOMETRIC, &photometric);
-    libtiff.GetFieldDefaulted(tiff, TIFFTAG_COMPRESSION, &compression);
-    libtiff.GetFieldDefaulted(tiff, TIFFTAG_SAMPLEFORMAT, &format);
-    libtiff.GetFieldDefaulted(tiff, TIFFTAG_SAMPLESPERPIXEL, &layout->samples);
-    libtiff.GetFieldDefaulted(tiff, TIFFTAG_BITSPERSAMPLE, &layout->bits);
-    libtiff.GetFieldDefaulted(tiff, TIFFTAG_PLANARCONFIG, &layout->planar);
-    libtiff.GetFieldDefaulted(tiff, TIFFTAG_ORIENTATION, &layout->orientation);
+    libtiff.TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &width);
+    libtiff.TIFFGetField(tiff, TIFFTAG_IMAGELENGTH, &height);
+    libtiff.TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &photometric);
+    libtiff.TIFFGetFieldDefaulted(tiff, TIFFTAG_COMPRESSION, &compression);
+    libtiff.TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLEFORMAT, &format);
+    libtiff.TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLESPERPIXEL, &layout->samples);
+    libtiff.TIFFGetFieldDefaulted(tiff, TIFFTAG_BITSPERSAMPLE, &layout->bits);
+    libtiff.TIFFGetFieldDefaulted(tiff, TIFFTAG_PLANARCONFIG, &layout->planar);
+    libtiff.TIFFGetFieldDefaulted(tiff, TIFFTAG_ORIENTATION, &layout->orientation);
     layout->is_jpeg = compression == COMPRESSION_JPEG;
     if (photometric == PHOTOMETRIC_YCBCR && layout->is_jpeg &&
-        libtiff.SetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB))
+        libtiff.TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB))
         photometric = PHOTOMETRIC_RGB;
 
     layout->block_width = width;
-    libtiff.GetFieldDefaulted(tiff, TIFFTAG_ROWSPERSTRIP, &layout->block_height);
-    if (libtiff.IsTiled(tiff)) {
-        libtiff.GetField(tiff, TIFFTAG_TILEWIDTH, &layout->block_width);
-        libtiff.GetField(tiff, TIFFTAG_TILELENGTH, &layout->block_height);
+    libtiff.TIFFGetFieldDefaulted(tiff, TIFFTAG_ROWSPERSTRIP, &layout->block_height);
+    if (libtiff.TIFFIsTiled(tiff)) {
+        libtiff.TIFFGetField(tiff, TIFFTAG_TILEWIDTH, &layout->block_width);
+        libtiff.TIFFGetField(tiff, TIFFTAG_TILELENGTH, &layout->block_height);
     }
     if (!read_type(format, layout))
         return false;
@@ -209,10 +209,10 @@ static bool copy_channel(const Bytes *block, const Layout *layout, const size_t 
 static bool read_block(TIFF *tiff, const size_t corner[2], uint16_t plane, Bytes *block)
 {
     uint32_t x = (uint32_t)corner[0], y = (uint32_t)corner[1];
-    tmsize_t size =
-        libtiff.IsTiled(tiff)
-            ? libtiff.ReadTile(tiff, block->data, x, y, 0, plane)
-            : libtiff.ReadEncodedStrip(tiff, libtiff.ComputeStrip(tiff, y, plane), block->data, -1);
+    tmsize_t size = libtiff.TIFFIsTiled(tiff)
+                        ? libtiff.TIFFReadTile(tiff, block->data, x, y, 0, plane)
+                        : libtiff.TIFFReadEncodedStrip(
+                              tiff, libtiff.TIFFComputeStrip(tiff, y, plane), block->data, -1);
     block->size = size > 0 ? (size_t)size : 0;
     return size > 0;
 }
@@ -236,11 +236,12 @@ static bool read_blocks(TIFF *tiff, const Layout *layout, Bytes *block, Image *i
 /* libtiff extends a single uncompressed strip that is too short, even into the tags after it. */
 static bool strip_covers_tags(TIFF *tiff)
 {
-    uint64_t start = libtiff.GetStrileOffset(tiff, 0), tags = libtiff.CurrentDirOffset(tiff);
+    uint64_t start = libtiff.TIFFGetStrileOffset(tiff, 0),
+             tags = libtiff.TIFFCurrentDirOffset(tiff);
     uint16_t compression = 0;
-    libtiff.GetFieldDefaulted(tiff, TIFFTAG_COMPRESSION, &compression);
-    return compression == COMPRESSION_NONE && !libtiff.IsTiled(tiff) && start < tags &&
-           tags - start < libtiff.StripSize64(tiff);
+    libtiff.TIFFGetFieldDefaulted(tiff, TIFFTAG_COMPRESSION, &compression);
+    return compression == COMPRESSION_NONE && !libtiff.TIFFIsTiled(tiff) && start < tags &&
+           tags - start < libtiff.TIFFStripSize64(tiff);
 }
 
 /* Thumbnails and transparency masks do not count as pages. Moves `tiff` off the first page. */
@@ -248,15 +249,15 @@ static bool has_more_pages(TIFF *tiff, size_t first_width)
 {
     enum { DIRECTORIES_MAX = 64 }; /* bounds the search; a full pyramid needs only 15 */
     uint32_t slices = 1;
-    libtiff.GetFieldDefaulted(tiff, TIFFTAG_IMAGEDEPTH, &slices);
+    libtiff.TIFFGetFieldDefaulted(tiff, TIFFTAG_IMAGEDEPTH, &slices);
     for (int i = 0; slices == 1 && i < DIRECTORIES_MAX; i++) {
         uint32_t kind = 0, width = 0;
-        if (libtiff.LastDirectory(tiff))
+        if (libtiff.TIFFLastDirectory(tiff))
             return false;
-        if (!libtiff.ReadDirectory(tiff))
+        if (!libtiff.TIFFReadDirectory(tiff))
             break;
-        libtiff.GetFieldDefaulted(tiff, TIFFTAG_SUBFILETYPE, &kind);
-        libtiff.GetField(tiff, TIFFTAG_IMAGEWIDTH, &width);
+        libtiff.TIFFGetFieldDefaulted(tiff, TIFFTAG_SUBFILETYPE, &kind);
+        libtiff.TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &width);
         slices += width >= first_width && !(kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK));
     }
     return slices > 1;
@@ -288,7 +289,7 @@ static bool read_image(TIFF *tiff, MemoryFile *source, Bytes *block, Image *imag
     if (!image_allocate(image, shape, error))
         return false;
     uint64_t block_size =
-        libtiff.IsTiled(tiff) ? libtiff.TileSize64(tiff) : libtiff.StripSize64(tiff);
+        libtiff.TIFFIsTiled(tiff) ? libtiff.TIFFTileSize64(tiff) : libtiff.TIFFStripSize64(tiff);
     if (block_size == 0 || block_size > BLOCK_SIZE_MAX)
         return image_fail_damaged(image, "TIFF", "a bad strip or tile size", error);
     if (!bytes_reserve(block, block_size, error))
@@ -298,7 +299,7 @@ static bool read_image(TIFF *tiff, MemoryFile *source, Bytes *block, Image *imag
         return image_fail_damaged(image, "TIFF", *source->problem ? source->problem : "short data",
                                   error);
     uint32_t kind = 0;
-    libtiff.GetFieldDefaulted(tiff, TIFFTAG_SUBFILETYPE, &kind);
+    libtiff.TIFFGetFieldDefaulted(tiff, TIFFTAG_SUBFILETYPE, &kind);
     if (kind & FILETYPE_REDUCEDIMAGE)
         image->warning =
             "the TIFF calls this image a reduced copy; the full one may lie elsewhere in it";
@@ -319,24 +320,24 @@ static bool read_image(TIFF *tiff, MemoryFile *source, Bytes *block, Image *imag
 static TIFF *open_tiff(MemoryFile *source)
 {
 #if TIFF_HAS_OPEN_OPTIONS
-    TIFFOpenOptions *options = libtiff.OpenOptionsAlloc();
+    TIFFOpenOptions *options = libtiff.TIFFOpenOptionsAlloc();
     if (!options)
         return NULL;
-    libtiff.OpenOptionsSetMaxSingleMemAlloc(options, BLOCK_SIZE_MAX);
-    TIFF *tiff = libtiff.ClientOpenExt("image", "rm", source, read_bytes, read_bytes, seek,
-                                       close_nothing, file_size, NULL, NULL, options);
-    libtiff.OpenOptionsFree(options);
+    libtiff.TIFFOpenOptionsSetMaxSingleMemAlloc(options, BLOCK_SIZE_MAX);
+    TIFF *tiff = libtiff.TIFFClientOpenExt("image", "rm", source, read_bytes, read_bytes, seek,
+                                           close_nothing, file_size, NULL, NULL, options);
+    libtiff.TIFFOpenOptionsFree(options);
     return tiff;
 #else
-    return libtiff.ClientOpen("image", "rm", source, read_bytes, read_bytes, seek, close_nothing,
-                              file_size, NULL, NULL);
+    return libtiff.TIFFClientOpen("image", "rm", source, read_bytes, read_bytes, seek,
+                                  close_nothing, file_size, NULL, NULL);
 #endif
 }
 
 bool tiff_decode(DecoderScratch *scratch, const ByteView *file, Image *image, Error *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!tiff_library_load(image->label, error))
+    if (!library_load(&libtiff.library, image->label, error))
         return false;
     pthread_once(&once, set_handlers);
     MemoryFile source = {.file = file};
@@ -345,7 +346,7 @@ bool tiff_decode(DecoderScratch *scratch, const ByteView *file, Image *image, Er
     bool ok = tiff ? read_image(tiff, &source, &scratch->work, image, error)
                    : image_fail_damaged(image, "TIFF", source.problem, error);
     if (tiff)
-        libtiff.Close(tiff);
+        libtiff.TIFFClose(tiff);
     open_file = NULL;
     return ok;
 }

@@ -1,0 +1,85 @@
+#include "text/array_tree.h"
+
+#include <math.h>
+
+#include "array/npz.h"
+
+/* Members that are too large for the tree are not unpacked, so this only stops absurd claims. */
+#define CLAIMED_SIZE_MAX (1024 * MEBIBYTE)
+
+bool array_tree_recognises(ByteView file)
+{
+    return view_starts_with(file, NPY_MAGIC) || view_starts_with(file, ZIP_MAGIC);
+}
+
+/* The lists from this axis inward, which take the numbers from `*next` on. NULL without memory. */
+static json_t *nest(const NpyArray *array, size_t axis, size_t *next)
+{
+    if (axis == array->axes) {
+        double value = npy_number(array, (*next)++);
+        return isfinite(value) ? json_real(value) : json_sprintf("%f", value);
+    }
+    json_t *list = json_array();
+    for (size_t i = 0; list && array->count && i < array->sides[axis]; i++)
+        if (json_array_append_new(list, nest(array, axis + 1, next)) != 0) {
+            json_decref(list);
+            return NULL;
+        }
+    return list;
+}
+
+/* Adds the members to the object. `numbers_left` limits them all together. */
+static bool add_members(const Npz *npz, size_t numbers_left, json_t *object, Error *error)
+{
+    Bytes storage = {0};
+    bool ok = true, has_numbers = false;
+    for (size_t i = 0; i < npz->count; i++)
+        has_numbers |= npz->members[i].header.holds_numbers;
+    for (size_t i = 0; ok && i < npz->count; i++) {
+        NpyArray array = npz->members[i].header;
+        json_t *value;
+        if (array.holds_numbers && array.count > numbers_left) {
+            value = json_string("(a large array)");
+        } else if (!array.holds_numbers && has_numbers) {
+            value = json_string(array.holds_objects ? "(a pickle)" : "(not numbers)");
+        } else {
+            ok = npz_read(npz, i, &storage, &array, error);
+            value = ok ? nest(&array, 0, &(size_t){0}) : NULL;
+            numbers_left -= array.count;
+        }
+        if (ok && json_object_set_new_nocheck(object, npz->members[i].name.text, value) != 0)
+            ok = fail_memory(error);
+    }
+    bytes_free(&storage);
+    return ok;
+}
+
+static bool parse_npz(ByteView file, const char *label, size_t numbers_max, json_t **tree,
+                      Error *error)
+{
+    Npz npz;
+    bool ok = npz_open(&npz, file, label, CLAIMED_SIZE_MAX, error);
+    json_t *object = json_object();
+    ok = ok && (object ? add_members(&npz, numbers_max, object, error) : fail_memory(error));
+    *tree = ok ? json_incref(object) : NULL;
+    json_decref(object);
+    npz_close(&npz);
+    return ok;
+}
+
+bool array_tree_parse(ByteView file, const char *label, size_t numbers_max, json_t **tree,
+                      Error *error)
+{
+    if (view_starts_with(file, ZIP_MAGIC))
+        return parse_npz(file, label, numbers_max, tree, error);
+    NpyArray array;
+    *tree = NULL;
+    if (!npy_parse(file, label, &array, error))
+        return false;
+    if (array.count > numbers_max)
+        return fail(error,
+                    "%s: an array of shape %s is beyond the limit of %zu numbers; check the path",
+                    label, npy_shape_text(&array).text, numbers_max);
+    *tree = nest(&array, 0, &(size_t){0});
+    return *tree || fail_memory(error);
+}
