@@ -4,6 +4,7 @@
 #include <libdeflate.h>
 
 #include "base/cursor.h"
+#include "base/unread.h"
 #include "image/bare.h"
 #include "text/roles.h"
 
@@ -55,10 +56,11 @@ bool image_decode(DecoderScratch *scratch, ByteView file, const char *label, Ima
         return fail(error, "%s: the file is empty; copy or export it again", label);
     const FormatRow *row = row_for(file);
     if (!row)
-        return fail(
-            error,
-            "%s: not a PNG, JPEG, TIFF, BMP, PBM, PGM, PPM, NPY or EXR image; convert it to one",
-            label);
+        return unread_check(file, label, UNREAD_AS_FRAMES, error) &&
+               fail(error,
+                    "%s: not a PNG, JPEG, TIFF, BMP, PBM, PGM, PPM, NPY or EXR image; convert it "
+                    "to one",
+                    label);
     image->format = row->format;
     return row->decode(scratch, &file, image, error) &&
            (!is_followed_by_image(file, image->encoded_size) ||

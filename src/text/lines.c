@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/unread.h"
 #include "text/words.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
@@ -43,6 +44,8 @@ static bool accept_whole(Text *text, Error *error)
 {
     char *start = (char *)text->bytes.data;
     size_t size = text->bytes.size;
+    if (!unread_check(bytes_view(&text->bytes), text->label, UNREAD_AS_NUMBERS, error))
+        return false;
     /* The Azure Kinect SDK's calibration data includes a terminating NUL. */
     size -= size > 0 && start[size - 1] == '\0';
     if (!accept_bytes(text, start, size, error))
@@ -56,7 +59,11 @@ static bool accept_whole(Text *text, Error *error)
 bool text_load(Text *text, const char *path, size_t limit, Error *error)
 {
     *text = (Text){.label = file_label(path)};
-    return file_read(path, limit, &text->bytes, error) && accept_whole(text, error);
+    if (file_read(path, limit, &text->bytes, error))
+        return accept_whole(text, error);
+    /* For a file that is too large, its format is the better explanation. */
+    (void)unread_check_file(path, UNREAD_AS_NUMBERS, error);
+    return false;
 }
 
 bool text_copy(Text *text, ByteView bytes, const char *label, Error *error)
@@ -132,6 +139,9 @@ static bool read_more(Text *text, size_t kept, const atomic_bool *stop, Error *e
         close_input(text);
     size_t size = kept + (size_t)got;
     text->rest[size] = '\0';
+    if (text->line == 0 &&
+        !unread_check((ByteView){text->bytes.data, size}, text->label, UNREAD_AS_NUMBERS, error))
+        return false;
     if (!text->end && !ends_lines_with_nul(text, text->rest, size))
         return accept_bytes(text, text->rest + kept, (size_t)got, error);
     text->end = text->rest + size;
