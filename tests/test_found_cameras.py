@@ -182,7 +182,7 @@ UNUSABLE = {
     "no centre": {"x.ini": b"fx=50\nfy=50\n"},
     "our name in a comment": {"settings.yaml": b"# for rgbd2ply\nfx: 50\nfy: 50\ncx: 40\n"},
     "utf-16": {"intrinsics.txt": CALIBRATIONS["3x3"][0].encode("utf-16")},
-    "an index column": {"K.csv": b",0,1,2\n0,70,0,40\n1,0,70,30\n2,0,0,1\n"},
+    "a bad cell": {"K.csv": b",0,1,2\n0,70,0,40\n1,0,7O,30\n2,0,0,1\n"},
     "a fisheye": {"lab.json": json.dumps({**FLAT, "model": "equidistant"}).encode()},
 }
 

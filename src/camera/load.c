@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "camera/readers.h"
 #include "text/key_values.h"
+#include "text/paste.h"
 #include "text/words.h"
 
 static bool check_sensor(Sensor *sensor, const char *path, Error *error)
@@ -53,11 +54,10 @@ static bool read_tree(const Loader *loader, Node root, Error *error)
 }
 
 /* The last resort for any text. If it finds no camera key, `error` keeps the earlier message. */
-static bool read_key_values(const Loader *loader, char *text, Error *error)
+static bool read_key_values(const Loader *loader, const char *text, Error *error)
 {
     Error own;
     json_t *tree;
-    text_fix_decimal_commas(text);
     if (!key_values_parse(text, &tree, error)) {
         json_decref(tree);
         return false;
@@ -71,9 +71,10 @@ static bool read_key_values(const Loader *loader, char *text, Error *error)
 static bool read_text(const Loader *loader, Text *text, Error *error)
 {
     text_blank_comments(text);
+    paste_tidy(text->rest);
     Node root;
     bool is_python = document_is_json(text) && strstr(text->rest, "':") && strchr(text->rest, '(');
-    if (is_python && !strchr(text->rest, '"')) { /* it has calls such as np.float64(525.0) */
+    if (is_python && !strchr(text->rest, '"')) { /* it has tuples, or calls that remain */
         error_set(error, ERROR_INPUT, "%s: it holds no camera; expected keys such as 'fx'",
                   text->label);
         return read_key_values(loader, text->rest, error);

@@ -1,6 +1,7 @@
 #include "text/document.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -116,6 +117,22 @@ const char *node_string(Node node)
     return json_is_string(node.value) ? json_string_value(node.value) : "";
 }
 
+/* The line's number follows a NUL in the string, so only fail_word sees it. */
+json_t *document_word(const char *text, int line)
+{
+    char marked[256];
+    int length = snprintf(marked, sizeof marked, "%.200s%cline %d: ", text, '\0', line);
+    return json_stringn_nocheck(marked, (size_t)length);
+}
+
+static bool fail_word(Node node, Error *error)
+{
+    const char *word = node_string(node), *end = strchr(word, '\0');
+    bool has_line = strlen(word) < json_string_length(node.value);
+    return fail(error, "%s: %skey '%s': '%.40s' is not a number; expected one like -0.25",
+                node.label, end + has_line, node.key, word);
+}
+
 bool node_number(Node node, double *value, Error *error)
 {
     if (!node.value)
@@ -124,10 +141,13 @@ bool node_number(Node node, double *value, Error *error)
     if (json_is_number(node.value) || number_parse(node_string(node), value) ||
         (strchr(node_string(node), '\n') && node_peek_numbers(node, value, 1)))
         return true;
-    if (!json_is_string(node.value))
-        return fail_at_key(error, node, " holds no number; expected one like -0.25");
-    return fail_at_key(error, node, ": '%.40s' is not a number; expected one like -0.25",
-                       node_string(node));
+    if (json_is_string(node.value))
+        return fail_word(node, error);
+    for (size_t i = 0; i < json_array_size(node.value); i++)
+        if (!node_number(node_element(node, i), value, error))
+            return false;
+    return fail_at_key(error, node, " holds no number%s; expected one like -0.25",
+                       json_is_array(node.value) ? ", but a list" : "");
 }
 
 bool node_optional_number(Node node, double *value, Error *error)

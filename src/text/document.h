@@ -37,6 +37,8 @@ Node node_next_member(Node parent, const char *key);
 #define FOR_EACH_MEMBER(member, parent)                                                            \
     for (Node member /* NOLINT: a declaration */ = node_next_member(parent, NULL); (member).value; \
          (member) = node_next_member(parent, (member).key))
+/* A string that carries its line for node_number's message. NULL without memory. */
+json_t *document_word(const char *text, int line);
 /* "" unless the node is a string. */
 const char *node_string(Node node);
 

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "text/number.h"
+#include "text/paste.h"
+#include "text/words.h"
 
 #define BLANKS " \t\f\v[]"
 
@@ -19,7 +21,7 @@ static bool starts_comment(const char *text)
 static bool is_comment(const char *line)
 {
     line += strspn(line, " \t\"");
-    return starts_comment(line) || strncmp(line, "//", 2) == 0;
+    return starts_comment(line) || starts_with(line, "//") || starts_with(line, "```");
 }
 
 void text_blank_comments(Text *text)
@@ -40,11 +42,23 @@ static bool has_comma_between_digits(const char *line)
     return false;
 }
 
-/* Spreadsheets that write decimal commas (0,5) separate their cells with semicolons. */
+/* True if there is more than blanks on each side of the separator. */
+static bool has_inner(const char *line, char separator)
+{
+    const char *at = strchr(line + strspn(line, " \t"), separator);
+    return at && at[strspn(at, " \t;")] != '\0';
+}
+
+/* Spreadsheets that write decimal commas (0,5) put semicolons or tabs between their cells. */
 static void fix_decimal_commas(char *line)
 {
-    if (!strchr(line, ';') || strpbrk(line, ".[") || !has_comma_between_digits(line))
+    if (!strchr(line, ',') || strpbrk(line, ".[]") || !(strchr(line, ';') || has_inner(line, '\t')))
         return;
+    for (const char *comma = line; (comma = strchr(comma, ',')); comma++) {
+        char next = comma[1 + strcspn(comma + 1, ",;\t")];
+        if (next == ',' || !isdigit((unsigned char)comma[1]))
+            return;
+    }
     for (char *comma = strchr(line, ','); comma; comma = strchr(comma, ','))
         *comma = '.';
 }
@@ -76,10 +90,14 @@ static char *cut_field(char **start, char *ending)
 
 static bool split_row(const Text *text, char *line, Row *row, Error *error)
 {
+    paste_blank_spaces(line);
+    if (line[strspn(line, BLANKS)] == '(') /* Python's tuples */
+        for (char *at = line; (at = strpbrk(at, "()"));)
+            *at = ' ';
     fix_decimal_commas(line);
     bool may_be_decimal = !strpbrk(line, ".;[") && has_comma_between_digits(line);
     bool mixes_separators =
-        strchr(line, ';') && !strchr(line, '[') && has_comma_between_digits(line);
+        has_inner(line, ';') && !strpbrk(line, "[]") && has_comma_between_digits(line);
     bool separated_by_blanks = false, has_gap = false;
     int separators = 0; /* since the last field */
     row->count = 0;
@@ -149,10 +167,35 @@ bool row_numbers(const Text *text, const Row *row, int first, int count, double 
     return true;
 }
 
+/* pandas titles the columns 0, 1, 2 and so on. */
+static bool counts_columns(const Row *row)
+{
+    long number;
+    for (int i = 0; i < row->count; i++)
+        if (!number_parse_integer(row->fields[i], i, i, &number))
+            return false;
+    return row->count > 2;
+}
+
+/* True if this row and the next two start with 0, 1 and 2, as they do in pandas' index column. */
+static bool counts_rows(const Text *text, const Row *row)
+{
+    const char *line = text->rest;
+    for (int number = 1; number <= 2; number++, line += strcspn(line, "\n")) {
+        line += strspn(line, " \t\n\"");
+        if (line[0] != '0' + number || !strspn(line + 1, " \t\",;"))
+            return false;
+    }
+    return strcmp(row->fields[0], "0") == 0;
+}
+
 bool text_read_matrix(Text *text, double *values, int capacity, int *rows, int *columns,
                       Error *error)
 {
+    int numbered = 0; /* the columns in a title of pandas' */
+    bool has_index = false;
     *rows = *columns = 0;
+    paste_tidy(text->rest);
     for (Row row;;) {
         if (!text_next_row(text, &row, error))
             return false;
@@ -160,15 +203,23 @@ bool text_read_matrix(Text *text, double *values, int capacity, int *rows, int *
             return true;
         if (*rows == 0 && row_is_title(&row))
             continue;
-        if (*rows > 0 && row.count != *columns)
+        if (*rows == 0 && !numbered && counts_columns(&row)) {
+            numbered = row.count;
+            continue;
+        }
+        if (*rows == 0)
+            has_index = numbered ? row.count == numbered + 1 && strcmp(row.fields[0], "0") == 0
+                                 : counts_rows(text, &row);
+        int count = row.count - has_index;
+        if (*rows > 0 && count != *columns)
             return fail_at_line(error, text, "%d values; expected %d, as in the rows above",
-                                row.count, *columns);
-        if ((*rows + 1) * row.count > capacity)
+                                row.count, *columns + has_index);
+        if ((*rows + 1) * count > capacity)
             return fail_at_line(error, text, "too many numbers; expected one matrix of at most %d",
                                 capacity);
-        if (!row_numbers(text, &row, 0, row.count, values + *rows * row.count, error))
+        if (!row_numbers(text, &row, has_index, count, values + *rows * count, error))
             return false;
-        *columns = row.count;
+        *columns = count;
         ++*rows;
     }
 }

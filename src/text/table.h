@@ -11,7 +11,8 @@ typedef struct {
     int count; /* 0 at the end of the text */
 } Row;
 
-/* Overwrites whole-line comments (# or //) with spaces, for parsers that know neither. */
+/* Overwrites whole-line comments (# or //) and Markdown's fences with spaces, for parsers that know
+ * neither. */
 void text_blank_comments(Text *text);
 
 /* Turns 0,5;1,5 into 0.5;1.5 in lines without "=". text_next_row does this by itself. */
@@ -26,6 +27,9 @@ bool row_is_title(const Row *row);
 bool row_numbers(const Text *text, const Row *row, int first, int count, double *values,
                  Error *error);
 
-/* Reads the rest as rows of numbers, all of the same length, skipping leading title lines. */
+/*
+ * Reads the rest of a loaded text as rows of numbers, all of the same length. It skips leading
+ * title lines, pandas' numbering of rows and columns, and what paste_tidy blanks.
+ */
 bool text_read_matrix(Text *text, double *values, int capacity, int *rows, int *columns,
                       Error *error);
