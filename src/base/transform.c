@@ -11,6 +11,9 @@
 /* On the last row of a 4x4: a margin above float rounding and below any real translation. */
 #define AFFINE_TOLERANCE 1e-4
 
+/* A chosen margin. Rounding to two decimals can change a quaternion's length by up to 0.01. */
+#define UNIT_LENGTH_TOLERANCE 0.05
+
 /* Radians. Below this, sin(x) is x to 12 digits, and linear weights avoid a zero quaternion. */
 #define SLERP_ANGLE_MIN 1e-6
 
@@ -184,6 +187,18 @@ bool matrix_is_affine(const double values[16])
 {
     return fabs(values[12]) + fabs(values[13]) + fabs(values[14]) + fabs(values[15] - 1) <
            AFFINE_TOLERANCE;
+}
+
+Quaternion quaternion_from_rotation_vector(const double vector[3])
+{
+    double angle = sqrt(vector_dot(vector, vector));
+    double scale = angle == 0 ? 0.5 : sin(angle / 2) / angle;
+    return (Quaternion){scale * vector[0], scale * vector[1], scale * vector[2], cos(angle / 2)};
+}
+
+bool quaternion_is_unit(Quaternion rotation)
+{
+    return fabs(sqrt(dot(rotation, rotation)) - 1) <= UNIT_LENGTH_TOLERANCE;
 }
 
 Quaternion quaternion_slerp(Quaternion a, Quaternion b, double fraction)

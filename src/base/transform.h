@@ -55,5 +55,9 @@ void matrix_transpose(double *values, int size);
 /* True if a row-major 4x4 matrix ends in 0 0 0 1. */
 bool matrix_is_affine(const double values[16]);
 
+/* The vector is the axis times the angle in radians, as OpenCV's rvec is. */
+Quaternion quaternion_from_rotation_vector(const double vector[3]);
+/* True if its length is 1, allowing for one printed to only a few digits. */
+bool quaternion_is_unit(Quaternion rotation);
 /* The rotation `fraction` of the way from `a` to `b`, by the shorter arc. */
 Quaternion quaternion_slerp(Quaternion a, Quaternion b, double fraction);

@@ -1,20 +1,28 @@
-/* Reads the extrinsics, color_from_depth, from a document's keys. */
+/* Reads the extrinsics, color_from_depth, from a calibration's keys or from a file of their own. */
+#include "camera/read_extrinsics.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "base/unread.h"
+#include "camera/load.h"
 #include "camera/readers.h"
+#include "pose/load.h"
+#include "pose/read_values.h"
 #include "text/roles.h"
 #include "text/words.h"
 
 #define USUAL_KEYS "extrinsics|depth_to_color|depth_to_color_extrinsics"
 
-static bool read_parts(Node rotation, Node translation, Transform *transform, Error *error)
+/* `value` is the whole matrix if `translation` is NULL, and else the rotation. */
+static bool read_transform(Node value, const Node *translation, Transform *transform, Error *error)
 {
-    double r[9], t[3];
-    if (!node_matrix(rotation, r, 9, error) || !node_matrix(translation, t, 3, error))
-        return false;
-    /* A flat list named "rotation" comes from librealsense, which is column-major. */
-    if (json_array_size(rotation.value) == 9 && words_contain(rotation.key, "rotation"))
-        matrix_transpose(r, 3);
-    *transform = transform_from_parts(r, t);
-    return extrinsics_check(transform, rotation.label, error);
+    Trajectory one = {.path = value.label};
+    bool ok = translation ? poses_from_parts(value, *translation, &one, error)
+                          : poses_from_array(value, &one, error);
+    ok = ok && trajectory_only_transform(&one, transform, error);
+    trajectory_free(&one);
+    return ok;
 }
 
 static Node usual_place(Node root)
@@ -26,18 +34,8 @@ static Node usual_place(Node root)
 bool extrinsics_from_document(Node root, Transform *color_from_depth, Error *error)
 {
     root = usual_place(root);
-    return read_parts(node_member(root, "rotation|R"), node_member(root, "translation|T"),
-                      color_from_depth, error);
-}
-
-static bool read_matrix(Node node, Transform *transform, Error *error)
-{
-    double values[16] = {[15] = 1};
-    node_peek_numbers(node, values, COUNT_OF(values));
-    *transform = transform_from_rows(values);
-    if (!matrix_is_affine(values))
-        return fail_at_key(error, node, " does not end in 0 0 0 1; write it by rows");
-    return extrinsics_check(transform, node.label, error);
+    Node translation = node_member(root, "translation|T");
+    return read_transform(node_member(root, "rotation|R"), &translation, color_from_depth, error);
 }
 
 /* Reads keys that name this direction: a matrix, an object, or separate R and t. */
@@ -57,10 +55,11 @@ static bool read_directed(KeyIndex *index, const Key *anchor, Field direction,
     }
     calibration->has_extrinsics = whole.value || (rotation.value && translation.value);
     if (!whole.value)
-        return !calibration->has_extrinsics || read_parts(rotation, translation, transform, error);
+        return !calibration->has_extrinsics ||
+               read_transform(rotation, &translation, transform, error);
     return node_member(whole, "rotation|R").value
                ? extrinsics_from_document(whole, transform, error)
-               : read_matrix(whole, transform, error);
+               : read_transform(whole, NULL, transform, error);
 }
 
 /* Where no key gives their direction, only librealsense's usual place is trusted. */
@@ -87,4 +86,43 @@ bool extrinsics_from_keys(KeyIndex *index, const Key *anchor, Calibration *calib
     if (ok && calibration->has_extrinsics && is_reversed)
         calibration->color_from_depth = transform_inverse(&calibration->color_from_depth);
     return ok;
+}
+
+static bool load(const char *path, Transform *color_from_depth, Sense *stated, Notes *notes,
+                 Error *error)
+{
+    static const char azure_key[] = "\"CalibrationInformation\"";
+    Bytes file = {0};
+    *stated = SENSE_FORWARD;
+    bool ok = file_read(path, CALIBRATION_SIZE_MAX, &file, error);
+    if (!ok) {
+        /* For a file that is too large, its format is the better explanation. */
+        (void)unread_check_file(path, UNREAD_AS_NUMBERS, error);
+    } else if (memmem(file.data, file.size, azure_key, strlen(azure_key))) {
+        Calibration whole;
+        ok = calibration_parse(bytes_view(&file), file_label(path), &whole, notes, error) &&
+             extrinsics_check(&whole.color_from_depth, file_label(path), error);
+        *color_from_depth = whole.color_from_depth;
+    } else {
+        ok = transform_parse(bytes_view(&file), file_label(path), USE_EXTRINSICS, color_from_depth,
+                             stated, notes, error);
+    }
+    bytes_free(&file);
+    return ok;
+}
+
+bool extrinsics_load(const char *path, Transform *color_from_depth, Notes *notes, Error *error)
+{
+    return load(path, color_from_depth, &(Sense){0}, notes, error);
+}
+
+bool extrinsics_load_found(const char *path, Transform *color_from_depth, Notes *notes,
+                           Error *error)
+{
+    Sense stated;
+    if (!load(path, color_from_depth, &stated, notes, error))
+        return false;
+    if (!stated && words_contain(words_squeeze(path_name(path)).text, COLOR_TO_DEPTH_WORDS))
+        *color_from_depth = transform_inverse(color_from_depth);
+    return true;
 }

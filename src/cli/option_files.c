@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "camera/load.h"
+#include "camera/read_extrinsics.h"
 #include "pose/load.h"
 
 /* Returns the STATED_ flags of all that the options say about the cameras. */
@@ -31,12 +32,14 @@ static bool load_cameras(Command *command, Error *error)
         !calibration_load_color(command->color_camera, &color, &command->notes, error))
         return false;
     if (command->extrinsics &&
-        !calibration_load_extrinsics(command->extrinsics, &flags.color_from_depth, error))
+        !extrinsics_load(command->extrinsics, &flags.color_from_depth, &command->notes, error))
         return false;
     calibration_overlay(chosen, &color);
     calibration_overlay(chosen, &flags);
     source->camera_given = command->camera || cameras->depth.has_intrinsics;
     source->focal_given = !source->camera_given && flags_give_focal(&cameras->depth);
+    source->poses.camera_given = source->camera_given;
+    source->poses.focal_given = source->focal_given;
     source->containers.given =
         (GivenParts){.depth_camera = source->camera_given || source->focal_given,
                      .color_camera = chosen->color.count || cameras->color.has_intrinsics,
@@ -53,7 +56,8 @@ static bool load_cameras(Command *command, Error *error)
 static bool load_transform(Command *command, Error *error)
 {
     Transform *transform = &command->settings.place.transform;
-    if (command->transform && !pose_load_one(command->transform, transform, &command->notes, error))
+    if (command->transform &&
+        !transform_load(command->transform, transform, &command->notes, error))
         return false;
     if (transform_distortion(transform) > DISTORTION_MAX)
         notes_add(&command->notes, NOTE_WARNING,

@@ -1,50 +1,213 @@
 #include "pose/load.h"
 
-#include "base/file.h"
-#include "pose/readers.h"
-#include "text/document.h"
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
 
-bool trajectory_load(const char *path, Trajectory *trajectory, Error *error)
+#include "base/cursor.h"
+#include "base/file.h"
+#include "base/unread.h"
+#include "pose/readers.h"
+#include "text/key_values.h"
+
+/* Bytes. A chosen limit: only a table is longer than what a person or a print call types. */
+enum { TYPED_SIZE_MAX = 1 << 16 };
+
+static void start_afresh(Trajectory *trajectory)
 {
+    Trajectory empty = {.path = trajectory->path, .use = trajectory->use, .per_second = 1};
+    trajectory_free(trajectory);
+    *trajectory = empty;
+}
+
+/* The text's first line that is no comment may be a title, or start with a name such as "w2c =". */
+static void take_title_sense(const char *text, Trajectory *trajectory)
+{
+    const char *line = text + strspn(text, " \t\n\"");
+    while (*line == '#' || *line == '/' || *line == '%') {
+        line += strcspn(line, "\n");
+        line += strspn(line, " \t\n\"");
+    }
+    char title[SENSE_NAME_SIZE];
+    snprintf(title, sizeof title, "%.*s", (int)strcspn(line, "\n=:["), line);
+    if (isalpha((unsigned char)*title))
+        trajectory_take_sense(trajectory, title);
+}
+
+/* One matrix in any arrangement, or nine numbers of rotation and then three of translation. */
+static bool read_matrix(Text *text, Trajectory *trajectory, Error *error)
+{
+    double values[16] = {[15] = 1};
+    int rows, columns;
+    take_title_sense(text->rest, trajectory);
+    if (!text_read_matrix(text, values, 16, &rows, &columns, error))
+        return false;
+    Pose pose = {.transform = transform_from_rows(values)};
+    if (rows * columns == 12 &&
+        (columns == 3 || (columns != 4 && !transform_is_rigid(&pose.transform))))
+        pose.transform = transform_from_parts(values, values + 9);
+    return (rows * columns == 12 || rows * columns == 16) && matrix_is_affine(values) &&
+           trajectory_add(trajectory, pose, "line", 1, error);
+}
+
+/*
+ * The last resort for a short text: keys and values, or one matrix. `error` keeps the earlier
+ * message, unless the text has keys that give a better one.
+ */
+static bool read_typed(ByteView file, Trajectory *trajectory, Error *error)
+{
+    if (file.size > TYPED_SIZE_MAX || error->kind != ERROR_INPUT)
+        return false;
     Text text;
-    *trajectory = (Trajectory){.path = path, .per_second = 1};
-    bool ok = text_load(&text, path, TRAJECTORY_SIZE_MAX, error);
+    Node root = {trajectory->path, "the top level", NULL};
+    Error own = {0};
+    bool is_found = false;
+    start_afresh(trajectory);
+    bool ok = text_copy(&text, file, trajectory->path, &own) &&
+              key_values_parse(text.rest, &root.value, &own) &&
+              trajectory_read_keys(root, trajectory, &is_found, &own);
+    bool has_keys = is_found && strpbrk(text.rest, "=:");
+    if (!ok && !has_keys && own.kind == ERROR_INPUT) {
+        start_afresh(trajectory);
+        ok = read_matrix(&text, trajectory, &own);
+    }
+    if (!ok && (has_keys || own.kind != ERROR_INPUT))
+        *error = own;
+    json_decref(root.value);
+    text_free(&text);
+    return ok;
+}
+
+static bool read_document(Text *text, ByteView file, Trajectory *trajectory, Error *error)
+{
+    Node root;
+    bool is_found = false;
+    /* A dictionary that Python printed may hold calls such as array(...). */
+    bool is_python = strstr(text->rest, "':") && strchr(text->rest, '(');
+    bool is_certain = document_is_xml(text) || strstr(text->rest, "%YAML") ||
+                      (document_is_json(text) && !is_python);
+    bool ok = document_parse(text, &root, error) &&
+              trajectory_read_document(root, trajectory, &is_found, error);
+    json_decref(root.value);
+    return ok || (!is_certain && !is_found && read_typed(file, trajectory, error));
+}
+
+static bool read_text(Text *text, ByteView file, Trajectory *trajectory, Error *error)
+{
+    bool is_short = file.size <= TYPED_SIZE_MAX, has_titles;
+    if (is_short && strstr(text->rest, "static_transform_publisher"))
+        return trajectory_read_launch(text, trajectory, error);
+    if (document_is_json(text) || document_is_xml(text))
+        return read_document(text, file, trajectory, error);
+    take_title_sense(text->rest, trajectory);
+    bool ok = trajectory_read_text(text, trajectory, &has_titles, error);
+    if (has_titles || trajectory->count > 0 || (!ok && error->kind != ERROR_INPUT))
+        return ok;
     if (ok)
-        ok = document_is_json(&text) ? trajectory_read_json(&text, trajectory, error)
-                                     : trajectory_read_text(&text, trajectory, error);
+        error_set(error, ERROR_INPUT, "%s: it holds no camera poses; expected a 4x4 matrix",
+                  trajectory->path);
+    /* Reading rows has overwritten the text. */
+    Text again;
+    start_afresh(trajectory);
+    bool is_read = text_copy(&again, file, trajectory->path, error);
+    if (is_read) {
+        text_blank_comments(&again);
+        bool is_document = document_is_json(&again) || document_is_yaml(&again);
+        bool is_empty = again.rest[strspn(again.rest, " \t\n")] == '\0';
+        is_read = is_document ? read_document(&again, file, trajectory, error)
+                              : is_empty || read_typed(file, trajectory, error);
+    }
+    text_free(&again);
+    return is_read;
+}
+
+static bool parse(ByteView file, Trajectory *trajectory, Error *error)
+{
+    Text text = {0};
+    bool ok = view_starts_with(file, "\x93NUMPY") || unread_is_npz(file)
+                  ? trajectory_read_arrays(file, trajectory, error)
+                  : text_copy(&text, file, trajectory->path, error) &&
+                        read_text(&text, file, trajectory, error);
     text_free(&text);
     if (trajectory->count)
         trajectory_sort(trajectory);
     for (size_t i = 1; ok && !trajectory->labels_are_times && i < trajectory->count; i++)
         if (trajectory->poses[i].label == trajectory->poses[i - 1].label)
-            return fail(error, "%s: frame %.0f has two poses; remove one", path,
+            return fail(error, "%s: frame %.0f has two poses; remove one", trajectory->path,
                         trajectory->poses[i].label);
     return ok;
 }
 
-static bool take_only_pose(Trajectory *one, const char *label, Transform *pose, Notes *notes,
-                           Error *error)
+static bool read_file(const char *path, Bytes *file, Error *error)
 {
-    if (one->count != 1)
+    if (file_read(path, TRAJECTORY_SIZE_MAX, file, error))
+        return true;
+    /* For a file that is too large, its format is the better explanation. */
+    (void)unread_check_file(path, UNREAD_AS_NUMBERS, error);
+    return false;
+}
+
+bool trajectory_load(const char *path, Trajectory *trajectory, Error *error)
+{
+    Bytes file = {0};
+    *trajectory = (Trajectory){.path = file_label(path), .use = USE_POSES, .per_second = 1};
+    bool ok = read_file(path, &file, error) && parse(bytes_view(&file), trajectory, error);
+    trajectory->path = path;
+    bytes_free(&file);
+    return ok;
+}
+
+bool trajectory_obey_sense(Trajectory *trajectory, Error *error)
+{
+    static const char *const ways_out[] = {
+        [USE_POSES] = "give --pose-direction c2w for the camera's pose, or w2c for its inverse",
+        [USE_TRANSFORM] = "call it camera_to_world to apply it as it is, or world_to_camera to "
+                          "invert it",
+        [USE_EXTRINSICS] = "save the matrix under the key depth_to_color or color_to_depth"};
+    if (trajectory->sense == SENSE_INVERSE)
+        trajectory_invert(trajectory);
+    return trajectory->sense != SENSE_DOUBTFUL ||
+           fail(error, "%s: the name '%s' does not settle the direction; %s",
+                file_label(trajectory->path), trajectory->sense_name, ways_out[trajectory->use]);
+}
+
+bool trajectory_only_transform(const Trajectory *trajectory, Transform *transform, Error *error)
+{
+    if (trajectory->count != 1)
         return fail(error,
                     "%s: it holds %zu poses; expected one, as the rows of a 4x4 matrix or as "
                     "tx ty tz qx qy qz qw",
-                    label, one->count);
-    if (one->is_camera_from_world)
-        trajectory_invert(one);
-    if (one->warning)
-        notes_warn_once(notes, one->warning, label);
-    *pose = one->poses->transform;
-    return (transform_is_finite(pose) && transform_determinant(pose) > 0) ||
-           fail(error, "%s: the matrix %s; expected a rotation and a translation", label,
-                transform_is_finite(pose) ? "mirrors" : "is zero or not finite");
+                    trajectory->path, trajectory->count);
+    *transform = trajectory->poses->transform;
+    return (transform_is_finite(transform) && transform_determinant(transform) > 0) ||
+           fail(error, "%s: the matrix %s; expected a rotation and a translation", trajectory->path,
+                transform_is_finite(transform) ? "mirrors" : "is zero or not finite");
 }
 
-bool pose_load_one(const char *path, Transform *pose, Notes *notes, Error *error)
+bool transform_parse(ByteView file, const char *label, PoseUse use, Transform *transform,
+                     Sense *stated, Notes *notes, Error *error)
 {
-    Trajectory one;
-    bool ok = trajectory_load(path, &one, error) &&
-              take_only_pose(&one, file_label(path), pose, notes, error);
+    Trajectory one = {.path = label, .use = use, .per_second = 1};
+    bool ok = parse(file, &one, error) && trajectory_obey_sense(&one, error) &&
+              trajectory_only_transform(&one, transform, error);
+    if (ok && one.names_opengl)
+        ok = fail(error,
+                  "%s: its key names OpenGL's axes, and points have y down and z forward; give "
+                  "the transform of those axes, under another key",
+                  label);
+    if (ok && one.warning)
+        notes_warn_once(notes, one.warning, label);
+    *stated = one.sense;
     trajectory_free(&one);
+    return ok;
+}
+
+bool transform_load(const char *path, Transform *transform, Notes *notes, Error *error)
+{
+    Bytes file = {0};
+    bool ok = read_file(path, &file, error) &&
+              transform_parse(bytes_view(&file), file_label(path), USE_TRANSFORM, transform,
+                              &(Sense){0}, notes, error);
+    bytes_free(&file);
     return ok;
 }

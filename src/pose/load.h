@@ -1,14 +1,24 @@
-/* Reads a file of camera poses. The format is detected from the content. */
+/* The one reader of poses and of any other rigid transform. The content tells the format. */
 #pragma once
 
 #include "base/notes.h"
 #include "pose/trajectory.h"
 
-#define TRAJECTORY_SIZE_MAX (32 * MEBIBYTE)
 /* It holds the poses of a BOP scene, beside its cameras. */
 #define BOP_CAMERA_FILE "scene_camera.json"
 
-/* Call trajectory_free whatever the result. The file may hold no pose. `path` is borrowed. */
+/*
+ * Gives the poses as they are stored, and their `sense`. Call trajectory_free whatever the result.
+ * The file may hold no pose. `path` is borrowed.
+ */
 bool trajectory_load(const char *path, Trajectory *trajectory, Error *error);
-/* Reads a file of one rigid pose, and inverts it if its format holds camera_from_world. */
-bool pose_load_one(const char *path, Transform *pose, Notes *notes, Error *error);
+/* Inverts the poses if their sense says so. Fails if it is in doubt. */
+bool trajectory_obey_sense(Trajectory *trajectory, Error *error);
+
+/* Reads a file of one transform in the direction of its use. `stated` gets the file's own sense. */
+bool transform_parse(ByteView file, const char *label, PoseUse use, Transform *transform,
+                     Sense *stated, Notes *notes, Error *error);
+/* The same, for --transform. */
+bool transform_load(const char *path, Transform *transform, Notes *notes, Error *error);
+/* Fails unless the trajectory is one rotation and translation, and gives that. */
+bool trajectory_only_transform(const Trajectory *trajectory, Transform *transform, Error *error);

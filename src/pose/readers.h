@@ -2,10 +2,21 @@
 #pragma once
 
 #include "pose/trajectory.h"
-#include "text/table.h"
+#include "text/document.h"
 
 /* The first line of a file that --save-poses wrote. */
 #define OUR_POSES_MARK "# rgbd2ply poses: camera to world; a frame that is not listed has none"
 
-bool trajectory_read_text(Text *text, Trajectory *trajectory, Error *error);
-bool trajectory_read_json(Text *text, Trajectory *trajectory, Error *error);
+#define NUMBERED_QUATERNION                                                                        \
+    "q1 to q4 do not say which is the scalar part, and ABB's robots put it first; call them qx, "  \
+    "qy, qz and qw"
+
+/* `*has_titles` is true if column titles name a pose, so that the text can be nothing else. */
+bool trajectory_read_text(Text *text, Trajectory *trajectory, bool *has_titles, Error *error);
+bool trajectory_read_launch(Text *text, Trajectory *trajectory, Error *error);
+/* JSON, YAML or XML: a known program's layout, or else as trajectory_read_keys. */
+bool trajectory_read_document(Node root, Trajectory *trajectory, bool *is_found, Error *error);
+/* `*is_found` is false if it fails because no key holds anything like a transform. */
+bool trajectory_read_keys(Node root, Trajectory *trajectory, bool *is_found, Error *error);
+/* NPY or NPZ. */
+bool trajectory_read_arrays(ByteView file, Trajectory *trajectory, Error *error);

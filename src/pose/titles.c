@@ -7,9 +7,11 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
+#include "text/table.h"
 #include "text/words.h"
 
 static const struct {
@@ -74,6 +76,26 @@ static int axis_of(const char *letters)
     return axis ? (int)(axis - axes) : ABSENT;
 }
 
+static int camera_kind_of(const char *letters)
+{
+    static const char *const names[COLUMN_KINDS - CAMERA_COLUMN] = {
+        "fx|k00|flx|focalx|focallengthx",
+        "fy|k11|fly|focaly|focallengthy",
+        "cx|k02|ppx|principalpointx",
+        "cy|k12|ppy|principalpointy",
+        "width|imagewidth",
+        "height|imageheight",
+        "k1",
+        "k2",
+        "p1",
+        "p2",
+        "k3"};
+    for (int i = 0; i < COLUMN_KINDS - CAMERA_COLUMN; i++)
+        if (words_match(letters, names[i]))
+            return CAMERA_COLUMN + i;
+    return ABSENT;
+}
+
 static int kind_of(Title title, const PoseTitles *so_far)
 {
     const char *letters = title.letters;
@@ -89,6 +111,8 @@ static int kind_of(Title title, const PoseTitles *so_far)
                            so_far->columns[TIME] == so_far->count - 1;
         return is_fraction ? NANOSECONDS : TIME;
     }
+    if (camera_kind_of(letters) != ABSENT)
+        return ABSENT;
     if (words_match(letters, "q0|q1|q2|q3") && (letters[1] == '0' || so_far->has_q0_to_q3))
         return letters[1] == '0' ? QW : QX + letters[1] - '1';
     /* EuRoC's v_RS_R_x is a velocity, and b_w_RS_S_x a bias. */
@@ -100,7 +124,7 @@ static int kind_of(Title title, const PoseTitles *so_far)
     bool follows_position = !letters[1] && so_far->columns[TX + axis] != ABSENT &&
                             (so_far->is_sure[TX + axis] || so_far->columns[QW] != ABSENT);
     if (*letters == 'q' || words_match(title.last_word, "qx|qy|qz|qw") ||
-        words_contain(letters, "quat|ori|rot") ||
+        words_contain(letters, "quat|ori|rot|rvec") ||
         words_match(letters, "rx|ry|rz|rw|ox|oy|oz|ow|w") || follows_position)
         return QX + axis;
     bool is_position = words_match(title.last_word, "x|y|z|tx|ty|tz|px|py|pz") ||
@@ -118,9 +142,8 @@ static bool is_sure(const Title *title, int kind)
            words_contain(title->letters, "pos|trans|loc");
 }
 
-static void add_title(PoseTitles *titles, char *text, bool skips_prose)
+static void add_title(PoseTitles *titles, Title title, bool skips_prose)
 {
-    Title title = read_title(text);
     titles->has_angles |= strstr(title.letters, "pitch") != NULL;
     int kind = strstr(title.letters, "yaw") ? ABSENT : kind_of(title, titles);
     bool is_new = kind != ABSENT && titles->columns[kind] == ABSENT;
@@ -135,12 +158,103 @@ static void add_title(PoseTitles *titles, char *text, bool skips_prose)
         titles->is_sure[kind] = is_sure(&title, kind);
         titles->known += is_new && kind <= QW;
         titles->has_q0_to_q3 |= strcmp(title.letters, "q0") == 0;
+        if (kind == QX)
+            titles->has_rotation_vector = words_contain(title.letters, "rvec|rotvec");
         if (kind == TIME && title.per_second > 0)
             titles->per_second = title.per_second;
         if (kind <= TZ && title.per_metre > 0)
             titles->per_metre = title.per_metre;
     }
     titles->count += is_new || !skips_prose;
+}
+
+/* The length of a title without the digits that end it. */
+static size_t stem_length(const char *letters)
+{
+    size_t length = strlen(letters);
+    while (length > 0 && isdigit((unsigned char)letters[length - 1]))
+        length--;
+    return length;
+}
+
+/*
+ * Places numbered titles in a matrix that is `side` wide: by row and column, as r00 to r22 and r11
+ * to r33 are, or else by rows, as m0 to m15 are. False unless they fill it.
+ */
+static bool place_entries(const int *numbers, const int *columns, int count, int side, int *matrix)
+{
+    int least = numbers[0];
+    for (int i = 1; i < count; i++)
+        least = numbers[i] < least ? numbers[i] : least;
+    for (int base = 10, pass = 0; pass < 2; pass++, base = side) {
+        unsigned filled = 0;
+        for (int i = 0; i < count; i++) {
+            int row = (numbers[i] - least) / base, column = (numbers[i] - least) % base;
+            if (row >= count / side || column >= side)
+                break;
+            filled |= 1U << (row * side + column);
+            matrix[4 * row + column] = columns[i];
+        }
+        if (filled == (1U << count) - 1)
+            return true;
+    }
+    return false;
+}
+
+/* Takes the titles that share the stem of the one at `first`, if they are a pose's matrix. */
+static bool take_matrix(PoseTitles *titles, const Title *all, int total, int first)
+{
+    const char *stem = all[first].letters;
+    size_t length = stem_length(stem);
+    int numbers[TEXT_FIELDS_MAX], columns[TEXT_FIELDS_MAX], count = 0;
+    if (length == 0 || !stem[length] || (length == 1 && *stem == 'k') ||
+        words_contain(stem, "intr|cov|cameramat|joint"))
+        return false;
+    for (int i = 0; i < total; i++) {
+        const char *letters = all[i].letters;
+        if (strncmp(letters, stem, length) != 0 || stem_length(letters) != length ||
+            !letters[length] || strlen(letters + length) > 2)
+            continue;
+        numbers[count] = (int)strtol(letters + length, NULL, 10);
+        columns[count++] = i;
+    }
+    int matrix[16] = {0, 0, 0, titles->columns[TX], 0,      0,      0,      titles->columns[TY],
+                      0, 0, 0, titles->columns[TZ], ABSENT, ABSENT, ABSENT, ABSENT};
+    if ((count != 9 && count != 12 && count != 16) || columns[0] != first ||
+        !place_entries(numbers, columns, count, count == 9 ? 3 : 4, matrix) ||
+        matrix[3] == ABSENT || matrix[7] == ABSENT || matrix[11] == ABSENT)
+        return false;
+    if (titles->columns[MATRIX] != ABSENT) {
+        titles->has_two_matrices = true;
+        return true;
+    }
+    memcpy(titles->columns + MATRIX, matrix, sizeof matrix);
+    if (count != 9)
+        titles->per_metre = all[matrix[3]].per_metre > 0 ? all[matrix[3]].per_metre : 1;
+    return true;
+}
+
+/* Looks for what only several titles together show: a matrix, and a camera. */
+static void add_groups(PoseTitles *titles, const Title *all, int total)
+{
+    bool has_matrix = false;
+    for (int i = 0; titles->known < 7 && i < total; i++)
+        has_matrix |= take_matrix(titles, all, total, i);
+    if (has_matrix) {
+        titles->known = 7;
+        titles->has_ties = titles->has_rotation_vector = false;
+        for (int kind = TX; kind <= QW; kind++)
+            titles->columns[kind] = ABSENT;
+    }
+    int *camera = titles->columns + CAMERA_COLUMN;
+    for (int i = 0; i < total; i++) {
+        int kind = camera_kind_of(all[i].letters);
+        if (kind != ABSENT)
+            titles->columns[kind] = i;
+    }
+    if (camera[0] == ABSENT || camera[1] == ABSENT || camera[2] == ABSENT || camera[3] == ABSENT)
+        for (int kind = CAMERA_COLUMN; kind < COLUMN_KINDS; kind++)
+            titles->columns[kind] = ABSENT;
 }
 
 /* The end of the title at `text`. Even if spaces separate titles, "x [mm]" stays one title. */
@@ -158,28 +272,49 @@ typedef struct {
     const char *separators;
     bool after_colon; /* as in "# format: time x y z ..." */
     bool skips_prose; /* as in "# time, position (x y z), quaternion (w x y z)" */
+    bool has_index;   /* pandas leaves the title of its index column empty */
 } Splitting;
 
-static PoseTitles split_titles(const char *text, Splitting how)
+PoseTitles pose_titles_none(void)
 {
     PoseTitles titles = {.per_metre = 1, .per_second = 1};
     for (int kind = 0; kind < COLUMN_KINDS; kind++)
         titles.columns[kind] = ABSENT;
+    return titles;
+}
+
+static PoseTitles split_titles(const char *text, Splitting how)
+{
+    PoseTitles titles = pose_titles_none();
+    Title all[TEXT_FIELDS_MAX];
+    int total = 0;
     char copy[8192], *line = copy;
     const char *colon = how.after_colon ? strchr(text, ':') : NULL;
     snprintf(copy, sizeof copy, "%s", colon ? colon + 1 : text + strspn(text, " \t\"#/%"));
+    if (how.has_index && (*line == ',' || *line == ';'))
+        all[total++] = (Title){0};
+    titles.count = total;
     for (bool is_last = false; !is_last;) {
         line += strspn(line, " \t");
         char *end = how.skips_prose ? line + strcspn(line, how.separators)
                                     : end_of_title(line, how.separators);
         is_last = !*end;
         *end = '\0';
-        if (line[strspn(line, " \t\"[]")])
-            add_title(&titles, line, how.skips_prose);
+        if (line[strspn(line, " \t\"[]")]) {
+            Title title = read_title(line);
+            add_title(&titles, title, how.skips_prose);
+            if (!how.skips_prose && total < TEXT_FIELDS_MAX)
+                all[total++] = title;
+        }
         line = end + 1;
     }
+    if (how.has_index && total && !*all->letters && titles.columns[FRAME] == ABSENT)
+        titles.columns[FRAME] = 0;
+    titles.has_rotation_vector &= titles.known == 6 && titles.columns[QW] == ABSENT;
+    titles.known += titles.has_rotation_vector;
+    add_groups(&titles, all, total);
     /* The rotation is angles if there is a position, no qw, and "pitch" or three rotation axes. */
-    titles.has_angles = titles.known >= 3 && titles.columns[QW] == ABSENT &&
+    titles.has_angles = titles.known >= 3 && titles.known < 7 && titles.columns[QW] == ABSENT &&
                         (titles.has_angles || titles.known == 6);
     return titles;
 }
@@ -187,18 +322,17 @@ static PoseTitles split_titles(const char *text, Splitting how)
 bool pose_titles_fit(const PoseTitles *titles, int width)
 {
     bool fit = titles->known == 7 && titles->count >= width;
-    for (int kind = 0; kind < COLUMN_KINDS; kind++)
+    for (int kind = 0; kind < CAMERA_COLUMN; kind++)
         fit &= titles->columns[kind] < width;
     return fit;
 }
 
 PoseTitles pose_titles_read(const char *line, int width)
 {
-    static const Splitting splittings[] = {{",;\t", .after_colon = true},
-                                           {",;\t ", .after_colon = true},
-                                           {.separators = ",;\t"},
-                                           {.separators = ",;\t "},
-                                           {",;\t ()[]:", .skips_prose = true}};
+    static const Splitting splittings[] = {
+        {",;\t", .after_colon = true}, {",;\t ", .after_colon = true},
+        {.separators = ",;\t"},        {.separators = ",;\t "},
+        {",;", .has_index = true},     {",;\t ()[]:", .skips_prose = true}};
     /* Each weight exceeds the most that the lesser terms can add: 2 * 7 + 1, and 1. */
     enum { FIT_WEIGHT = 32, KNOWN_WEIGHT = 2 };
     PoseTitles best = {0};

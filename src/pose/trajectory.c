@@ -6,6 +6,7 @@
 #include "pose/trajectory.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/array.h"
@@ -24,13 +25,18 @@ static bool is_all_zero(const Transform *transform)
     return true;
 }
 
+static bool fail_label(const Trajectory *trajectory, const char *unit, long place, Error *error)
+{
+    return fail(error, "%s: %s %ld: the time or frame is not finite; expected a number",
+                trajectory->path, unit, place);
+}
+
 bool trajectory_add(Trajectory *trajectory, Pose pose, const char *unit, long place, Error *error)
 {
     if (is_all_zero(&pose.transform))
         pose.transform.m[0][0] = NAN; /* all zeros means that tracking was lost */
     if (!isfinite(pose.label))
-        return fail(error, "%s: %s %ld: the time or frame is not finite; expected a number",
-                    trajectory->path, unit, place);
+        return fail_label(trajectory, unit, place, error);
     if (transform_is_finite(&pose.transform) && !transform_is_rigid(&pose.transform))
         return fail(error,
                     "%s: %s %ld: the matrix scales or shears; expected a rotation and a "
@@ -52,6 +58,31 @@ bool trajectory_add_matrix(Trajectory *trajectory, double label, const double ma
     return trajectory_add(trajectory, pose, unit, place, error);
 }
 
+bool trajectory_set_label(Trajectory *trajectory, size_t index, double label, double time,
+                          const char *unit, long place, Error *error)
+{
+    Pose *pose = &trajectory->poses[index];
+    if (!isfinite(label))
+        return fail_label(trajectory, unit, place, error);
+    pose->label = label;
+    pose->time = time;
+    /* Refuse a reflection, because interpolation by quaternions would silently drop it. */
+    bool is_timed = trajectory->labels_are_times || trajectory->has_times_too;
+    if (is_timed && transform_determinant(&pose->transform) < 0)
+        return fail(error, "%s: %s %ld: the matrix mirrors; expected a rotation and a translation",
+                    trajectory->path, unit, place);
+    return true;
+}
+
+void trajectory_take_sense(Trajectory *trajectory, const char *name)
+{
+    Sense sense = sense_of_name(name, trajectory->use);
+    if (!sense)
+        return;
+    trajectory->sense = sense;
+    snprintf(trajectory->sense_name, sizeof trajectory->sense_name, "%s", name);
+}
+
 static int compare_labels(const void *first, const void *second)
 {
     return numbers_compare(&((const Pose *)first)->label, &((const Pose *)second)->label);
@@ -70,28 +101,32 @@ void trajectory_sort(Trajectory *trajectory)
         per_second_of(trajectory, trajectory->poses[trajectory->count / 2].label);
 }
 
-void trajectory_prefer_times(Trajectory *trajectory, double seconds)
+void trajectory_use_times(Trajectory *trajectory)
 {
-    if (!trajectory->has_times_too)
-        return;
-    double first = trajectory->poses[0].time, last = trajectory->poses[trajectory->count - 1].time;
-    double per_second = per_second_of(trajectory, first);
-    bool is_within =
-        seconds >= first / per_second - POSE_GAP_MAX && seconds <= last / per_second + POSE_GAP_MAX;
-    for (size_t i = 0; i < trajectory->count; i++)
-        is_within &= isfinite(trajectory->poses[i].time);
-    if (!is_within)
+    bool has_times = trajectory->has_times_too;
+    for (size_t i = 0; has_times && i < trajectory->count; i++)
+        has_times = isfinite(trajectory->poses[i].time);
+    if (!has_times)
         return;
     for (size_t i = 0; i < trajectory->count; i++)
         trajectory->poses[i].label = trajectory->poses[i].time;
     trajectory->has_times_too = false;
-    trajectory->labels_are_times = true;
+    trajectory->labels_are_times = trajectory->is_labelled = true;
     trajectory_sort(trajectory);
+}
+
+void trajectory_prefer_times(Trajectory *trajectory, double seconds)
+{
+    double first = trajectory->poses[0].time, last = trajectory->poses[trajectory->count - 1].time;
+    double per_second = per_second_of(trajectory, first);
+    if (seconds >= first / per_second - POSE_GAP_MAX && seconds <= last / per_second + POSE_GAP_MAX)
+        trajectory_use_times(trajectory);
 }
 
 void trajectory_free(Trajectory *trajectory)
 {
     free(trajectory->poses);
+    free(trajectory->cameras);
     *trajectory = (Trajectory){0};
 }
 
@@ -114,6 +149,16 @@ size_t trajectory_count_before(const Trajectory *trajectory, double label)
             high = middle;
     }
     return low;
+}
+
+const PoseCamera *trajectory_camera_at(const Trajectory *trajectory, double label)
+{
+    const Pose *poses = trajectory->poses;
+    size_t at = trajectory_count_before(trajectory, label);
+    if (at == trajectory->count ||
+        (at > 0 && label - poses[at - 1].label < poses[at].label - label))
+        at--;
+    return &trajectory->cameras[poses[at].camera];
 }
 
 bool trajectory_median_step(const Trajectory *trajectory, double *step, Error *error)

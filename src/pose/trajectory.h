@@ -3,27 +3,45 @@
 
 #include "base/memory.h"
 #include "base/transform.h"
+#include "pose/sense.h"
+
+#define TRAJECTORY_SIZE_MAX (32 * MEBIBYTE)
 
 typedef struct {
     double label;        /* what it is looked up by: a time, frame number or index in the file */
     double time;         /* used only if the trajectory has_times_too */
     Transform transform; /* not finite where tracking was lost */
     Quaternion rotation; /* the same rotation, if the trajectory is timed */
+    size_t camera;       /* its index among the trajectory's cameras, if there are any */
 } Pose;
 
-/* Empty when zeroed. It owns its poses. */
+/* A camera that a table states beside a pose. What it leaves out is 0. */
+typedef struct {
+    double fx, fy, cx, cy, width, height;
+    double lens[5]; /* in OpenCV's order */
+} PoseCamera;
+
+enum { SENSE_NAME_SIZE = 64 };
+
+/* Empty when zeroed. It owns its poses and its cameras. */
 typedef struct {
     const char *path; /* borrowed */
     Pose *poses;      /* sorted by label */
     size_t count;
-    bool labels_are_times;     /* its labels are read as times */
-    bool has_times_too;        /* its labels are frame numbers, and it states times too */
-    bool is_labelled;          /* the file gives each pose a time or a number */
-    double per_second;         /* time units per second: 1000 for milliseconds */
-    bool is_camera_from_world; /* by the format's definition; else they are world_from_camera */
-    bool mentions_inverse;     /* a header line says "w2c", "world to camera" or the like */
-    bool is_ours;              /* --save-poses wrote it, so a frame that it lacks has no pose */
-    const char *warning;       /* static: something odd that did not stop the reader, or NULL */
+    PoseCamera *cameras; /* none, or one for each pose */
+    size_t camera_count;
+    PoseUse use;
+    Sense sense;                      /* by the format's definition, or by a key or a title */
+    char sense_name[SENSE_NAME_SIZE]; /* that key or title */
+    bool names_opengl;                /* their key says that the camera has OpenGL's axes */
+    bool is_array;                    /* it was read from NPY or NPZ */
+    bool labels_are_times;            /* its labels are read as times */
+    bool has_times_too;               /* its labels are frame numbers, and it states times too */
+    bool is_labelled;                 /* the file gives each pose a time or a number */
+    double per_second;                /* time units per second: 1000 for milliseconds */
+    bool mentions_inverse;            /* a header line says "w2c", "world to camera" or the like */
+    bool is_ours;        /* --save-poses wrote it, so a frame that it lacks has no pose */
+    const char *warning; /* static: something odd that did not stop the reader, or NULL */
 } Trajectory;
 
 void trajectory_free(Trajectory *trajectory);
@@ -50,8 +68,12 @@ bool trajectory_at(const Trajectory *trajectory, double label, double per_second
 /* The same, with another limit on the gap. */
 bool trajectory_between(const Trajectory *trajectory, double label, double gap_max,
                         double per_second, Transform *pose);
-/* Switches the labels from frame numbers to times, if it has both and the times span `seconds`. */
+/* Switches the labels from frame numbers to times, if it has both. */
+void trajectory_use_times(Trajectory *trajectory);
+/* The same, but only if the times span `seconds`. */
 void trajectory_prefer_times(Trajectory *trajectory, double seconds);
+/* The camera of the pose nearest to `label`. The trajectory must have cameras. */
+const PoseCamera *trajectory_camera_at(const Trajectory *trajectory, double label);
 void trajectory_invert(Trajectory *trajectory);
 
 /* For the readers. `unit` and `place` locate the pose in messages: "line", 7. */
@@ -59,5 +81,10 @@ bool trajectory_add(Trajectory *trajectory, Pose pose, const char *unit, long pl
 /* The same, from a row-major 4x4 matrix. */
 bool trajectory_add_matrix(Trajectory *trajectory, double label, const double matrix[16],
                            const char *unit, long place, Error *error);
+/* Labels a pose that was added. `time` counts if the trajectory has_times_too. */
+bool trajectory_set_label(Trajectory *trajectory, size_t index, double label, double time,
+                          const char *unit, long place, Error *error);
+/* Takes the direction from a key or a title, if that states one. */
+void trajectory_take_sense(Trajectory *trajectory, const char *name);
 /* Call it after adding the last pose; there must be one. It also detects the unit of the times. */
 void trajectory_sort(Trajectory *trajectory);

@@ -260,7 +260,8 @@ static bool add_matchings(PoseJoin *poses)
                        poses->join.source, trajectory->count, frames->count));
 }
 
-bool join_poses(Recording *recording, const Trajectory *trajectory, Notes *notes, Error *error)
+bool join_poses(Recording *recording, const Trajectory *trajectory, const PoseCamera **cameras,
+                Notes *notes, Error *error)
 {
     PoseJoin poses = {.join = {.frames = &recording->names, .source = trajectory->path},
                       .recording = recording,
@@ -271,10 +272,14 @@ bool join_poses(Recording *recording, const Trajectory *trajectory, Notes *notes
     bool ok = add_matchings(&poses) && join_choose(&poses.join, &best, notes, error);
     if (ok && best)
         notes_add(notes, NOTE_DETAIL, "poses from %s, %s", trajectory->path, best->how);
-    FOR_EACH_FRAME (frame, recording)
+    FOR_EACH_FRAME (frame, recording) {
         frame->lacks_pose = !best || isnan(best->found[frame->position]) ||
                             !trajectory_at(trajectory, best->found[frame->position],
                                            best->per_second, &frame->world_from_camera);
+        if (cameras && best && !frame->lacks_pose)
+            cameras[frame->position] =
+                trajectory_camera_at(trajectory, best->found[frame->position]);
+    }
     join_free(&poses.join);
     return ok;
 }

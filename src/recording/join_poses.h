@@ -4,5 +4,9 @@
 #include "pose/trajectory.h"
 #include "recording/recording.h"
 
-/* Sets each frame's `pose` or `lacks_pose`. Call recording_read_names first. */
-bool join_poses(Recording *recording, const Trajectory *trajectory, Notes *notes, Error *error);
+/*
+ * Sets each frame's `pose` or `lacks_pose`. Call recording_read_names first. `cameras` is NULL, or
+ * gets the camera of each frame that has a pose, by the frame's position.
+ */
+bool join_poses(Recording *recording, const Trajectory *trajectory, const PoseCamera **cameras,
+                Notes *notes, Error *error);

@@ -15,6 +15,8 @@ typedef struct {
     bool only_looks;        /* only their `source` is wanted, and there need be none */
     bool are_optional;      /* if none are found, the frames stay in their camera's axes */
     bool spares_lone_frame; /* a run of one frame needs no pose */
+    /* The options state the camera, or its focal length, so no file's can be in conflict. */
+    bool camera_given, focal_given;
 } PoseChoices;
 
 /* Empty when zeroed. It borrows strings from the recording. */
@@ -23,6 +25,7 @@ typedef struct {
     const char *source; /* what messages call the poses; NULL if none are in use */
     Partners partners;  /* one file per frame; if there are none, `trajectory` is used */
     Trajectory trajectory;
+    const PoseCamera **cameras; /* by position, if the trajectory states them; it owns the array */
     WorldUp world_up;
 } Poses;
 
@@ -44,6 +47,9 @@ bool poses_need_every_frame(const Poses *poses);
 /* Finds the pose or the pose file of each frame that the recording holds so far. */
 bool poses_match(Poses *poses, Recording *recording, double max_time_diff, Notes *notes,
                  Error *error);
-/* Reads the frame's pose file, if any, and converts the axes. The pose is world from camera. */
+/*
+ * Reads the frame's pose file, if any, and converts the axes. The pose is world from camera. If the
+ * trajectory states a camera, the frame gets that too.
+ */
 bool poses_complete(const Poses *poses, FrameInfo *frame, Error *error);
 void poses_free(Poses *poses);

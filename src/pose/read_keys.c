@@ -1,0 +1,199 @@
+/* Poses under keys of any name. If a file states them more than once, all must agree. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "pose/columns.h"
+#include "pose/find_keys.h"
+#include "pose/read_values.h"
+#include "pose/readers.h"
+#include "text/words.h"
+
+/* On each entry of two statements of one transform: a margin above three printed decimals. */
+#define AGREEMENT_TOLERANCE 2e-3
+
+static const char *key_of(const Place *place)
+{
+    return place->value.value ? place->value.key : place->parent.key;
+}
+
+static bool read_numbers(Node object, Trajectory *trajectory, Error *error)
+{
+    double row[TEXT_FIELDS_MAX] = {0};
+    PoseTable table = {trajectory, object_as_row(object, row), .unit = "pose"};
+    const PoseTitles *titles = &table.titles;
+    if (titles->known < 7 && titles->has_q4)
+        return fail(error, "%s: the keys " NUMBERED_QUATERNION, object.label);
+    if (titles->known < 7)
+        return fail(error, "%s: angles are not read; give a matrix, or the keys qx, qy, qz and qw",
+                    object.label);
+    if (titles->has_ties || titles->has_two_matrices)
+        return fail(error, "%s: its keys name several transforms; keep only one", object.label);
+    pose_table_start(&table, row, titles->count);
+    if (!pose_table_add(&table, row, 0, error))
+        return false;
+    /* Any other number in the object is no label. */
+    trajectory->poses->label = 0;
+    trajectory->is_labelled = trajectory->labels_are_times = trajectory->has_times_too = false;
+    return true;
+}
+
+static bool read_place(const Place *place, Trajectory *trajectory, Error *error)
+{
+    const KeyContext *context = &place->context;
+    if (context->body_frame)
+        return fail(error,
+                    "%s: in ROS, the frame '%.60s' has x forward, and points have z forward; give "
+                    "the transform of the camera's optical frame, or if this is that frame, put "
+                    "'optical' in its name",
+                    trajectory->path, context->body_frame);
+    bool ok;
+    if (place->translation.value)
+        ok = poses_from_parts(place->value, place->translation, trajectory, error);
+    else if (place->value.value)
+        ok = poses_from_array(place->value, trajectory, error);
+    else
+        ok = read_numbers(place->parent, trajectory, error);
+    for (size_t i = 0; i < trajectory->count; i++)
+        for (int row = 0; row < 3; row++)
+            trajectory->poses[i].transform.m[row][3] /= context->per_metre;
+    trajectory->sense = context->sense;
+    trajectory->names_opengl = context->names_opengl;
+    snprintf(trajectory->sense_name, sizeof trajectory->sense_name, "%s", context->sense_name);
+    return ok;
+}
+
+static bool are_equal(const Trajectory *a, const Trajectory *b, bool is_inverse)
+{
+    for (size_t i = 0; i < a->count; i++) {
+        Transform own = a->poses[i].transform, other = b->poses[i].transform;
+        other = is_inverse ? transform_inverse(&other) : other;
+        for (int k = 0; k < 12; k++)
+            if (fabs(own.m[k / 4][k % 4] - other.m[k / 4][k % 4]) > AGREEMENT_TOLERANCE)
+                return false;
+    }
+    return true;
+}
+
+static bool agree(const Trajectory *a, const Trajectory *b)
+{
+    bool is_inverse = (a->sense == SENSE_INVERSE) != (b->sense == SENSE_INVERSE);
+    bool is_doubtful = a->sense == SENSE_DOUBTFUL || b->sense == SENSE_DOUBTFUL;
+    return a->count == b->count &&
+           (are_equal(a, b, is_inverse) || (is_doubtful && are_equal(a, b, !is_inverse)));
+}
+
+static bool fail_several(const Place *first, const Place *second, Error *error)
+{
+    return fail(error,
+                "%s: it holds several transforms, as under '%.60s' and '%.60s'; save the one that "
+                "is meant in a file of its own",
+                first->parent.label, key_of(first), key_of(second));
+}
+
+static bool is_clearer(Sense sense, Sense other)
+{
+    return sense != other && (sense == SENSE_FORWARD || other == SENSE_DOUBTFUL);
+}
+
+/* Reads every place, and keeps one whose direction is not in doubt, if there is one. */
+static bool read_places(const Places *places, const Place **chosen, Trajectory *trajectory,
+                        Error *error)
+{
+    const Trajectory empty = *trajectory;
+    *chosen = places->items;
+    if (places->count > PLACES_MAX)
+        return fail_several(*chosen, *chosen + 1, error);
+    bool ok = read_place(*chosen, trajectory, error);
+    for (size_t i = 1; ok && i < places->count; i++) {
+        Trajectory other = empty;
+        const Place *place = &places->items[i];
+        bool is_read = read_place(place, &other, error);
+        if (is_read)
+            ok = agree(trajectory, &other) || fail_several(*chosen, place, error);
+        else
+            ok = place->context.is_spare && error->kind == ERROR_INPUT;
+        if (ok && is_read && is_clearer(other.sense, trajectory->sense)) {
+            Trajectory worse = *trajectory;
+            *trajectory = other;
+            other = worse;
+            *chosen = place;
+        }
+        trajectory_free(&other);
+    }
+    return ok;
+}
+
+/* Finds the list beside the poses that holds their times, or else their frames' numbers. */
+static bool find_labels(const Place *place, size_t count, int kind, Node *labels, Error *error)
+{
+    FOR_EACH_MEMBER (member, place->parent) {
+        Shape shape = shape_of(member);
+        if (shape.axes != 1 || shape.count == 0)
+            continue;
+        bool is_kind = kind == TIME ? pose_titles_read(member.key, 1).columns[TIME] == 0
+                                    : words_match(words_squeeze(member.key).text,
+                                                  "frame|frames|frameid|frameids|frameindex|"
+                                                  "frameindices|frameidx|framenumbers|ids|indices");
+        if (!is_kind)
+            continue;
+        if (labels->value)
+            return fail(error, "%s: either '%.60s' or '%.60s' could label the poses; remove one",
+                        member.label, labels->key, member.key);
+        if (shape.count != count)
+            return fail_at_key(error, member, ": %zu numbers for %zu poses; expected one for each",
+                               shape.count, count);
+        *labels = member;
+    }
+    return true;
+}
+
+static bool read_labels(const Place *place, Trajectory *trajectory, Error *error)
+{
+    Node frames = {0}, times = {0};
+    if (!find_labels(place, trajectory->count, FRAME, &frames, error) ||
+        !find_labels(place, trajectory->count, TIME, &times, error))
+        return false;
+    double *numbers = frames.value ? values_of(frames, error) : NULL;
+    double *seconds = times.value ? values_of(times, error) : NULL;
+    bool ok = (numbers || !frames.value) && (seconds || !times.value);
+    trajectory->is_labelled = numbers != NULL;
+    trajectory->has_times_too = seconds != NULL;
+    if (seconds)
+        trajectory->per_second = pose_titles_read(times.key, 1).per_second;
+    for (size_t i = 0; ok && i < trajectory->count; i++)
+        ok = trajectory_set_label(trajectory, i, numbers ? numbers[i] : (double)i,
+                                  seconds ? seconds[i] : 0, "pose", (long)i, error);
+    free(numbers);
+    free(seconds);
+    return ok;
+}
+
+/* A similarity transform keeps its scale beside the rest. Beside extrinsics, that is the depth's.
+ */
+static bool check_scale(const Place *place, PoseUse use, Error *error)
+{
+    double scale;
+    Node node = node_member(place->parent, "scale");
+    if (use == USE_EXTRINSICS || node_peek_numbers(node, &scale, 1) != 1 || scale == 1)
+        return true;
+    return fail_at_key(error, node,
+                       " says that the transform scales; if it does not, remove that key");
+}
+
+bool trajectory_read_keys(Node root, Trajectory *trajectory, bool *is_found, Error *error)
+{
+    Places places = places_find(root, trajectory->use);
+    const Place *chosen;
+    *is_found = places.count > 0;
+    if (!*is_found)
+        return fail(error,
+                    "%s: it holds no transform; expected a key with a 4x4 matrix, or keys such as "
+                    "rotation and translation",
+                    root.label);
+    if (!read_places(&places, &chosen, trajectory, error) ||
+        !check_scale(chosen, trajectory->use, error))
+        return false;
+    return trajectory->count < 2 || trajectory->is_labelled ||
+           read_labels(chosen, trajectory, error);
+}
