@@ -20,6 +20,12 @@ bool npz_read(const Npz *npz, size_t member, Bytes *storage, NpyArray *array, Er
     return false;
 }
 
+bool npz_read_word(const Npz *npz, size_t member, Bytes *storage, ShortText *word, Error *error)
+{
+    (void)npz, (void)member, (void)storage, (void)word, (void)error;
+    return false;
+}
+
 void npz_close(Npz *npz)
 {
     (void)npz;
@@ -130,6 +136,18 @@ bool npz_read(const Npz *npz, size_t member, Bytes *storage, NpyArray *array, Er
 {
     return unpack(npz, member, SIZE_MAX, storage, error) &&
            npy_parse(bytes_view(storage), npz->label, array, error);
+}
+
+bool npz_read_word(const Npz *npz, size_t member, Bytes *storage, ShortText *word, Error *error)
+{
+    size_t start = npz->members[member].header.data_offset, length = 0;
+    *word = (ShortText){""};
+    if (!unpack(npz, member, start + sizeof word->text - 1, storage, error))
+        return false;
+    for (size_t i = start; i < storage->size; i++)
+        if (storage->data[i] > 0 && storage->data[i] < 128)
+            word->text[length++] = (char)storage->data[i];
+    return true;
 }
 
 void npz_close(Npz *npz)

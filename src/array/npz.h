@@ -29,4 +29,6 @@ typedef struct {
 bool npz_open(Npz *npz, ByteView file, const char *label, size_t limit, Error *error);
 /* Unpacks a member into `storage`, which `array` borrows, and checks it as npy_parse does. */
 bool npz_read(const Npz *npz, size_t member, Bytes *storage, NpyArray *array, Error *error);
+/* The start of a member that holds one string, with its letters outside ASCII left out. */
+bool npz_read_word(const Npz *npz, size_t member, Bytes *storage, ShortText *word, Error *error);
 void npz_close(Npz *npz);

@@ -76,6 +76,7 @@ typedef struct {
     /* About the file: */
     bool is_picked;     /* FILE#NAME selected one of its cameras */
     bool is_doubtful;   /* it may be no camera at all, so use it only if the file's name says so */
+    bool is_by_angle;   /* it states a field of view, and no focal length */
     bool is_fisheye;    /* loading failed because the lens is a fisheye */
     bool holds_none;    /* loading failed because no key names a camera parameter */
     bool spells_camera; /* some key names a camera parameter, even if loading failed */

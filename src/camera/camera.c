@@ -152,6 +152,44 @@ Camera camera_centred(int width, int height, double focal)
     return camera_pinhole(width, height, focal, focal, (width - 1) / 2.0, (height - 1) / 2.0);
 }
 
+bool camera_awaits_size(const Camera *camera)
+{
+    for (int axis = 0; axis < VIEW_AXES; axis++)
+        if (camera->view.radians[axis] > 0)
+            return true;
+    return false;
+}
+
+bool camera_apply_view(Camera *camera, int width, int height, const char *label, Error *error)
+{
+    const double sides[VIEW_AXES] = {width, height, hypot(width, height), width};
+    double focal[VIEW_AXES], any = 0, aspect = camera->view.aspect * height / width;
+    for (int axis = VIEW_AXES - 1; axis >= 0; axis--) {
+        double angle = camera->view.radians[axis];
+        focal[axis] = angle > 0 ? sides[axis] / (2 * tan(angle / 2)) : 0;
+        any = angle > 0 ? focal[axis] : any;
+    }
+    /* An aspect ratio other than the image's means that the pixels are not square. */
+    double fy_over_fx = aspect > 0 && fabs(aspect - 1) > ASPECT_TOLERANCE ? aspect : 1;
+    if (!focal[VIEW_ACROSS] && !focal[VIEW_DOWN] && !focal[VIEW_DIAGONAL] &&
+        (width != height || fy_over_fx != 1))
+        return fail(error,
+                    "%s: its 'fov' does not say whether it spans the width or the height of %dx%d; "
+                    "call the key hfov or vfov",
+                    label, width, height);
+    bool is_by_height = !focal[VIEW_ACROSS] && focal[VIEW_DOWN];
+    camera->fx = is_by_height ? any / fy_over_fx : any;
+    camera->fy = focal[VIEW_DOWN] ? focal[VIEW_DOWN] : any * fy_over_fx;
+    if (camera->cx == 0 && camera->cy == 0) {
+        camera->cx = (width - 1) / 2.0;
+        camera->cy = (height - 1) / 2.0;
+    }
+    camera->width = width;
+    camera->height = height;
+    camera->view = (FieldOfView){0};
+    return camera_check_in_pixels(camera, label, error);
+}
+
 Camera camera_resized(const Camera *camera, int width, int height)
 {
     double across = (double)width / camera->width, down = (double)height / camera->height;
@@ -187,6 +225,8 @@ void camera_assume_size(Camera *camera, int width, int height)
 
 bool camera_is_in_pixels(const Camera *camera)
 {
+    if (camera_awaits_size(camera))
+        return isfinite((float)(fabs(camera->cx) + fabs(camera->cy)));
     return camera->fx > FOCAL_PIXELS_MIN && fabs(camera->fy) > FOCAL_PIXELS_MIN &&
            isfinite((float)(camera->fx + fabs(camera->fy) + fabs(camera->cx) + fabs(camera->cy)));
 }
@@ -205,7 +245,9 @@ bool camera_equals(const Camera *camera, const Camera *other)
                 camera->cy == other->cy;
     for (int i = 0; i < LENS_TERMS; i++)
         same &= camera->lens.terms[i] == other->lens.terms[i];
-    return same;
+    for (int axis = 0; axis < VIEW_AXES; axis++)
+        same &= camera->view.radians[axis] == other->view.radians[axis];
+    return same && camera->view.aspect == other->view.aspect;
 }
 
 bool camera_centre_is_inside(const Camera *camera)

@@ -27,11 +27,20 @@ typedef struct {
     double radius;     /* of the calibrated region on that plane; 0 if unstated */
 } Lens;
 
+typedef enum { VIEW_ACROSS, VIEW_DOWN, VIEW_DIAGONAL, VIEW_UNSTATED, VIEW_AXES } ViewAxis;
+
+/* The angles between an image's outer edges. Zero means unstated. */
+typedef struct {
+    double radians[VIEW_AXES];
+    double aspect; /* the view's width over its height */
+} FieldOfView;
+
 typedef struct {
     int width, height; /* 0 where the calibration does not say */
     double fx, fy, cx, cy;
     Lens lens;
-    bool is_crop; /* cropped from a larger image, so the principal point may lie anywhere */
+    FieldOfView view; /* stands in for fx and fy until the size is known */
+    bool is_crop;     /* cropped from a larger image, so the principal point may lie anywhere */
 } Camera;
 
 /* Takes 4, 5 or 8 coefficients in OpenCV's order, or more if the rest are zero. */
@@ -53,13 +62,17 @@ bool focal_lengths_agree(double fx, double fy);
 Camera camera_pinhole(int width, int height, double fx, double fy, double cx, double cy);
 /* A pinhole with square pixels, and its principal point in the middle. */
 Camera camera_centred(int width, int height, double focal);
+/* True if it has a field of view that camera_apply_view has yet to turn into focal lengths. */
+bool camera_awaits_size(const Camera *camera);
+/* Sets the size and the focal lengths, and centres an unstated principal point. */
+bool camera_apply_view(Camera *camera, int width, int height, const char *label, Error *error);
 /* The same camera for an image of another size, pixel centres kept. */
 Camera camera_resized(const Camera *camera, int width, int height);
 /* The same camera for the part of its image that starts at this column and row. */
 Camera camera_cropped(const Camera *camera, int left, int top, int width, int height);
 /* Sets the size, if it is unstated and the principal point is near the middle of such an image. */
 void camera_assume_size(Camera *camera, int width, int height);
-/* True if its numbers are finite, and its focal lengths are in pixels. */
+/* True if its numbers are finite, and its focal lengths are in pixels or await the size. */
 bool camera_is_in_pixels(const Camera *camera);
 /* Fails unless camera_is_in_pixels. `label` names the camera's source in the message. */
 bool camera_check_in_pixels(const Camera *camera, const char *label, Error *error);

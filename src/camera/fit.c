@@ -25,6 +25,8 @@ static bool fits_unscaled(const Camera *mode, const Image *image)
 /* True if the mode has the image's size, or has no size and is centred on the image. */
 static bool is_made_for(const Camera *mode, const Image *image)
 {
+    if (camera_awaits_size(mode) && mode->cx == 0 && mode->cy == 0)
+        return true;
     return mode->width ? fits_unscaled(mode, image)
                        : camera_is_centred(mode, image->width, image->height);
 }
@@ -80,8 +82,10 @@ static bool fail_alternatives(const Sensor *sensor, const Image *image, Error *e
         const Camera *mode = &sensor->modes[i];
         if (fitting && !is_made_for(mode, image))
             continue;
-        error_append(error, "%s %s (fx %.5g", first ? "," : "", sensor->names[i], mode->fx);
-        error_append(error, mode->width ? ", %dx%d)" : ")", mode->width, mode->height);
+        error_append(error, "%s %s", first ? "," : "", sensor->names[i]);
+        if (!camera_awaits_size(mode))
+            error_append(error, mode->width ? " (fx %.5g, %dx%d)" : " (fx %.5g)", mode->fx,
+                         mode->width, mode->height);
         first = first ? first : sensor->names[i];
     }
     return error_append(error, "; " CHOOSE_A_CAMERA, file.text, first);
@@ -92,6 +96,20 @@ void camera_assume_size_by_name(Camera *camera, const char *path)
     /* Stray Scanner's matrix is for its colour video, not its depth images. */
     if (words_match(path_name(path), "camera_matrix.csv"))
         camera_assume_size(camera, IPHONE_WIDTH, IPHONE_HEIGHT);
+}
+
+/* A data sheet's two angles hold for one shape of image, and a camera crops others from that. */
+static bool fit_view(const Sensor *sensor, const Image *image, Camera *camera, Notes *notes,
+                     Error *error)
+{
+    if (!camera_apply_view(camera, image->width, image->height, sensor->source, error))
+        return false;
+    if (!focal_lengths_agree(camera->fx, camera->fy))
+        notes_doubt(notes, 0,
+                    "%s: its field of view is for another shape than %dx%d, unless the pixels are "
+                    "not square; state its width and height in the file, give --intrinsics",
+                    sensor->source, image->width, image->height);
+    return true;
 }
 
 bool sensor_fit(const Sensor *sensor, const Image *image, Camera *camera, Notes *notes,
@@ -129,6 +147,8 @@ bool sensor_fit(const Sensor *sensor, const Image *image, Camera *camera, Notes 
             "%s: a RealSense's 256x144 image is a crop of 1920x1080 in one mode, and a whole "
             "view after decimation, and this one would be taken as %s; give --intrinsics",
             image->label, mode->is_crop ? "the crop" : "a whole view");
+    if (camera_awaits_size(mode))
+        return fit_view(sensor, image, camera, notes, error);
     if (fits_unscaled(mode, image))
         return true;
     *camera = camera_resized(mode, image->width, image->height);

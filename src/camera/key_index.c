@@ -68,9 +68,9 @@ static bool add_members(KeyIndex *index, size_t parent, Error *error)
     FOR_EACH_MEMBER (node, above) {
         /* Join a lone axis to its parent: "focal_length": {"x": ...} is focal_length.x. */
         char joined[2 * CAMERA_NAME_SIZE];
-        bool is_axis = words_match(node.key, "x|y");
+        bool is_axis = words_match(node.key, "x|y|horizontal|vertical|diagonal");
         if (is_axis)
-            snprintf(joined, sizeof joined, "%.100s.%.1s", above.key, node.key);
+            snprintf(joined, sizeof joined, "%.100s.%.10s", above.key, node.key);
         if (!add_key(index, parent, node, is_axis ? joined : node.key, error))
             return false;
     }
@@ -106,7 +106,14 @@ bool key_index_build(KeyIndex *index, Node root, Error *error)
     *index = (KeyIndex){0};
     bool ok = ARRAY_APPEND(index->keys, index->count, error, (Key){.node = root}) &&
               add_members(index, 0, error) && find_anchors(index, FIELD_MATRIX, FIELD_FY, error);
-    /* A single focal length is the last resort: beside fx, it is usually in millimetres. */
+    /* A single focal length is in millimetres beside fx, and also if it has no principal point. */
+    bool has_centre = false;
+    FOR_EACH_KEY (key, index)
+        has_centre |= key->meaning.field == FIELD_CX || key->meaning.field == FIELD_CENTRE;
+    if (ok && index->camera_count == 0 && has_centre)
+        ok = find_anchors(index, FIELD_FOCAL, FIELD_FOCAL, error);
+    if (ok && index->camera_count == 0)
+        ok = find_anchors(index, FIELD_VIEW, FIELD_VIEW_LAST, error);
     if (ok && index->camera_count == 0)
         ok = find_anchors(index, FIELD_FOCAL, FIELD_FOCAL, error);
     index->has_one_camera = index->camera_count == 1;

@@ -4,12 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/cursor.h"
 #include "base/file.h"
+#include "base/unread.h"
 #include "camera/readers.h"
+#include "text/array_tree.h"
 #include "text/key_values.h"
 #include "text/paste.h"
 #include "text/words.h"
+
+/* An NPZ may hold large tables beside the camera. They are not unpacked. */
+#define ARCHIVE_SIZE_MAX (256 * MEBIBYTE)
+enum { ARCHIVE_NUMBERS_MAX = 1 << 14 };
 
 static bool check_sensor(Sensor *sensor, const char *path, Error *error)
 {
@@ -18,18 +23,6 @@ static bool check_sensor(Sensor *sensor, const char *path, Error *error)
         if (!camera_check_in_pixels(&sensor->modes[i], path, error))
             return false;
     return true;
-}
-
-const char *calibration_unsupported_format(const char *path)
-{
-    static const char *const formats[][2] = {{"mat", "a MATLAB file"},
-                                             {"pkl|pickle|pckl|p", "a pickle"},
-                                             {"npz", "a NumPy archive"},
-                                             {"h5|hdf5", "an HDF5 file"}};
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (words_match_suffix(path, formats[i][0]))
-            return formats[i][1];
-    return NULL;
 }
 
 typedef struct {
@@ -97,6 +90,30 @@ static bool read_text(const Loader *loader, Text *text, Error *error)
     return ok;
 }
 
+/* numpy.savez(file, matrix, lens) stores its arguments as arr_0 and arr_1. */
+static bool name_by_position(json_t *arrays, Error *error)
+{
+    json_t *matrix = json_object_get(arrays, "arr_0"), *lens = json_object_get(arrays, "arr_1");
+    if (!matrix || json_object_size(arrays) != (lens ? 2U : 1U))
+        return true;
+    return (json_object_set(arrays, "matrix", matrix) == 0 &&
+            (!lens || json_object_set(arrays, "distortion", lens) == 0)) ||
+           fail_memory(error);
+}
+
+static bool read_arrays(const Loader *loader, ByteView file, Error *error)
+{
+    Node root = {loader->label, "the top level", NULL};
+    bool ok = unread_check(file, root.label, UNREAD_AS_NUMBERS, error) &&
+              array_tree_parse(file, root.label, ARCHIVE_NUMBERS_MAX, &root.value, error) &&
+              name_by_position(root.value, error);
+    if (ok && json_is_object(root.value))
+        return read_tree(loader, root, error);
+    ok = ok && calibration_from_array(root, loader->calibration, error);
+    json_decref(root.value);
+    return ok;
+}
+
 /* Applies FILE#depth or FILE#color to a format whose two cameras have no names of their own. */
 static bool pick_by_role(const Loader *loader, Error *error)
 {
@@ -119,8 +136,8 @@ static bool read_bytes(const Loader *loader, ByteView file, Error *error)
     Calibration *calibration = loader->calibration;
     Text text = {0};
     start_afresh(calibration);
-    bool ok = view_starts_with(file, "\x93NUMPY")
-                  ? calibration_from_npy(file, loader->label, calibration, error)
+    bool ok = array_tree_recognises(file)
+                  ? read_arrays(loader, file, error)
                   : text_copy(&text, file, loader->label, error) && read_text(loader, &text, error);
     text_free(&text);
     return ok && (!loader->name || calibration->is_picked || pick_by_role(loader, error)) &&
@@ -139,16 +156,14 @@ static bool load_file(const char *path, const char *name, Calibration *calibrati
 {
     Bytes file = {0};
     start_afresh(calibration);
-    bool ok =
-        file_read(path, CALIBRATION_SIZE_MAX, &file, error) &&
-        read_bytes(&(Loader){file_label(path), name, calibration, notes}, bytes_view(&file), error);
-    if (!ok && path_is_file(path) && calibration_unsupported_format(path))
-        error_set(error, ERROR_INPUT,
-                  "%s: it is %s, which cannot be read; give its numbers as --intrinsics "
-                  "FX,FY,CX,CY and --depth-scale N",
-                  path, calibration_unsupported_format(path));
-    else if (!ok && file.size && error->kind == ERROR_INPUT && !calibration->is_fisheye &&
-             !strstr(error->message, "--intrinsics"))
+    size_t limit = words_match_suffix(path, "npz") ? ARCHIVE_SIZE_MAX : CALIBRATION_SIZE_MAX;
+    bool ok = file_read(path, limit, &file, error);
+    /* For a file that is too large, its format is the better explanation. */
+    bool is_at_fault = ok ? file.size > 0 : !unread_check_file(path, UNREAD_AS_NUMBERS, error);
+    ok = ok && read_bytes(&(Loader){file_label(path), name, calibration, notes}, bytes_view(&file),
+                          error);
+    if (!ok && is_at_fault && error->kind == ERROR_INPUT && !calibration->is_fisheye &&
+        !strstr(error->message, "--intrinsics"))
         error_append(error, ", or give --intrinsics FX,FY,CX,CY");
     bytes_free(&file);
     return ok;

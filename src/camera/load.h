@@ -17,5 +17,3 @@ bool calibration_parse(ByteView file, const char *label, Calibration *calibratio
                        Error *error);
 /* Reads a depth-to-colour transform from a matrix in text, from JSON or from YAML. */
 bool calibration_load_extrinsics(const char *path, Transform *color_from_depth, Error *error);
-/* Describes an unsupported calibration format, such as "a MATLAB file", by suffix; else NULL. */
-const char *calibration_unsupported_format(const char *path);

@@ -145,6 +145,56 @@ static bool read_size(CameraKeys *keys, Camera *camera, Error *error)
     return true;
 }
 
+/* The axis of a bare "fov", where the keys beside it show whose format it is. */
+static ViewAxis axis_by_format(const CameraKeys *keys)
+{
+    Node object = keys->index->keys[keys->anchor->parent].node;
+    if (node_member(object, "image_size_x|ImageType").value) /* CARLA and AirSim */
+        return VIEW_ACROSS;
+    return node_member(object, "filmGauge").value ? VIEW_DOWN : VIEW_UNSTATED; /* three.js */
+}
+
+/* No camera is narrower than pi degrees or wider than pi radians, so the value shows its unit. */
+static bool read_angle(Node node, double *radians, Error *error)
+{
+    double value;
+    if (!node_number(node, &value, error))
+        return false;
+    bool is_degrees =
+        words_contain(node.key, "deg") || (value > M_PI && !words_contain(node.key, "rad"));
+    *radians = is_degrees ? value * M_PI / 180 : value;
+    return (*radians > 0 && *radians < M_PI) ||
+           fail_at_key(error, node, " is %g; expected a field of view between 0 and 180 degrees",
+                       value);
+}
+
+/* A pair of sides is not read, as without a principal point nothing shows their order. */
+static bool read_field_of_view(CameraKeys *keys, Camera *camera, Error *error)
+{
+    FieldOfView *view = &camera->view;
+    Node object = keys->index->keys[keys->anchor->parent].node;
+    keys->calibration->is_by_angle = true;
+    for (ViewAxis axis = 0; axis < VIEW_AXES; axis++) {
+        Node node = use(keys, FIELD_VIEW + axis, "");
+        ViewAxis meant = axis == VIEW_UNSTATED ? axis_by_format(keys) : axis;
+        if (node.value && !view->radians[meant] && !read_angle(node, &view->radians[meant], error))
+            return false;
+    }
+    /* A viewer's settings have a bare "fov" too. */
+    keys->calibration->is_doubtful =
+        !view->radians[VIEW_ACROSS] && !view->radians[VIEW_DOWN] && !view->radians[VIEW_DIAGONAL];
+    node_peek_numbers(node_member(object, "aspect|aspect_ratio|aspectRatio"), &view->aspect, 1);
+    const Key *cx = find(keys, FIELD_CX);
+    if (((cx && !cx->meaning.is_vague) || is_spelt(find(keys, FIELD_CENTRE), "point|cx|ppx")) &&
+        !read_centre(keys, camera, error))
+        return false;
+    if (find_side(keys, FIELD_WIDTH) && find_side(keys, FIELD_HEIGHT) &&
+        !read_size(keys, camera, error))
+        return false;
+    return !camera->width ||
+           camera_apply_view(camera, camera->width, camera->height, object.label, error);
+}
+
 static bool fail_fisheye(CameraKeys *keys, Node node, Error *error)
 {
     keys->calibration->is_fisheye = true;
@@ -278,8 +328,12 @@ bool sensor_from_keys(KeyIndex *index, const Key *anchor, Sensor *sensor, Calibr
     *sensor = (Sensor){.count = 1,
                        .is_realsense = is_spelt(find(&keys, FIELD_CX), "ppx") ||
                                        is_spelt(find(&keys, FIELD_CENTRE), "ppx")};
-    if (!check_fisheye(&keys, error) || !read_pinhole(&keys, sensor->modes, error) ||
-        !read_size(&keys, sensor->modes, error) || !read_lens(&keys, &sensor->modes->lens, error) ||
+    if (!check_fisheye(&keys, error))
+        return false;
+    bool ok = anchor->meaning.field >= FIELD_VIEW ? read_field_of_view(&keys, sensor->modes, error)
+                                                  : read_pinhole(&keys, sensor->modes, error) &&
+                                                        read_size(&keys, sensor->modes, error);
+    if (!ok || !read_lens(&keys, &sensor->modes->lens, error) ||
         !apply_model(&keys, sensor, error) || !read_crop_and_binning(&keys, sensor, error))
         return false;
     if (sensor->is_realsense && anchor->owner.sees != SEES_COLOR)

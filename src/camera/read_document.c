@@ -268,6 +268,30 @@ static bool read_cameras(Reader *reader, bool is_picked, Error *error)
     return !uses_color || read_color_camera(reader, &colors, error);
 }
 
+/*
+ * Marks the keys that are known not to concern the chosen cameras: those of other cameras, and the
+ * regions that OpenCV gives beside its matrices for undistorted or rectified images.
+ */
+static void excuse_keys(KeyIndex *index)
+{
+    Node root = index->keys->node;
+    double numbers[CAMERA_NUMBERS_MAX];
+    bool is_opencv = node_member(root, "Q").value != NULL;
+    FOR_EACH_KEY (key, index) {
+        bool is_list = key->meaning.field == FIELD_LENS || key->meaning.field == FIELD_MATRIX;
+        if (is_list && key->is_beside_anchor && key->owner.count &&
+            node_peek_numbers(key->node, numbers, COUNT_OF(numbers)) > 0)
+            keys_use(&index->used, key->node);
+        is_opencv |= key->meaning.field == FIELD_UNDISTORTED;
+    }
+    FOR_EACH_MEMBER (member, root) {
+        size_t count = node_peek_numbers(member, numbers, COUNT_OF(numbers));
+        if ((is_opencv && count == 4 && words_contain(member.key, "roi")) ||
+            (count == 12 && words_match(member.key, "P1|P2")))
+            keys_use(&index->used, member);
+    }
+}
+
 bool calibration_from_document(Node root, const char *name, Calibration *calibration, Notes *notes,
                                Error *error)
 {
@@ -281,8 +305,10 @@ bool calibration_from_document(Node root, const char *name, Calibration *calibra
               (!name || reader.index.camera_count == 0 || keep_named(&reader.index, name, error)) &&
               read_cameras(&reader, name != NULL, error);
     calibration->is_picked = ok && name;
-    if (ok)
+    if (ok) {
+        excuse_keys(&reader.index);
         keys_doubt_unused(root, &reader.index.used, notes);
+    }
     key_index_free(&reader.index);
     return ok;
 }

@@ -1,6 +1,5 @@
 /* Calibration as bare numbers: matrices in text, CSV or NPY. */
 #include "camera/readers.h"
-#include "image/decode.h"
 
 static bool use_numbers(const double *values, size_t count, const char *label, Sensor *sensor,
                         Error *error)
@@ -37,16 +36,11 @@ bool calibration_from_numbers(Text *text, Calibration *calibration, Notes *notes
     return ok;
 }
 
-bool calibration_from_npy(ByteView file, const char *label, Calibration *calibration, Error *error)
+bool calibration_from_array(Node array, Calibration *calibration, Error *error)
 {
     double values[CAMERA_NUMBERS_MAX];
-    size_t count = npy_read_numbers(file, values, CAMERA_NUMBERS_MAX);
-    if (count == 0)
-        return fail(error,
-                    "%s: it holds a pickle or a large array, not a camera matrix; give the numbers "
-                    "as --intrinsics FX,FY,CX,CY",
-                    label);
-    return use_numbers(values, count, label, &calibration->depth, error);
+    size_t count = node_peek_numbers(array, values, CAMERA_NUMBERS_MAX);
+    return use_numbers(values, count, array.label, &calibration->depth, error);
 }
 
 bool extrinsics_from_text(Text *text, Transform *color_from_depth, Error *error)

@@ -28,5 +28,5 @@ void sensor_add_realsense_crops(Sensor *sensor, bool is_whole_table);
 
 /* A 3x3, 3x4 or 4x4 camera matrix, or fx, fy, cx and cy alone. */
 bool calibration_from_numbers(Text *text, Calibration *calibration, Notes *notes, Error *error);
-bool calibration_from_npy(ByteView file, const char *label, Calibration *calibration, Error *error);
+bool calibration_from_array(Node array, Calibration *calibration, Error *error);
 bool extrinsics_from_text(Text *text, Transform *color_from_depth, Error *error);

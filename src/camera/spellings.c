@@ -26,6 +26,15 @@ static const struct {
     {FIELD_FOCAL, "|fxfy|", "|focallength|focallengths|focal|fc|f|"},
     {FIELD_CENTRE, "|cxcy|ppxppy|",
      "|principalpoint|principlepoint|opticalcenter|center|centre|pp|cc|c|p|"},
+    {FIELD_VIEW + VIEW_ACROSS,
+     "|hfov|fovx|xfov|fovh|fovw|horizontalfov|fovhorizontal|horizfov|horfov|fovwidth|cameraanglex|"
+     "horizontalfieldofview|fieldofviewhorizontal|fieldofviewx|hfieldofview|xfieldofview|", ""},
+    {FIELD_VIEW + VIEW_DOWN,
+     "|vfov|fovy|yfov|fovv|verticalfov|fovvertical|vertfov|verfov|fovheight|cameraangley|"
+     "verticalfieldofview|fieldofviewvertical|fieldofviewy|vfieldofview|yfieldofview|", ""},
+    {FIELD_VIEW + VIEW_DIAGONAL,
+     "|dfov|diagonalfov|fovdiagonal|diagfov|diagonalfieldofview|fieldofviewdiagonal|", ""},
+    {FIELD_VIEW + VIEW_UNSTATED, "|fov|fieldofview|", ""},
     {FIELD_LENS,
      "|distortioncoefficients|distcoeffs|distcoeff|distcoefs|distortion|coeffs|dist|d|"
      "distortioncoefficient|distortioncoeffs|distortioncoeff|distortioncoefs|distcoefficients|"
@@ -51,7 +60,10 @@ static const struct {
     {FIELD_COLOR_FROM_DEPTH,
      "|depthtocolor|depthtorgb|depth2color|depth2rgb|d2c|mcalibrationdepthextrinsic|", ""},
     {FIELD_DEPTH_FROM_COLOR, "|" COLOR_TO_DEPTH_WORDS "|c2d|", ""},
-    {FIELD_OTHER, "|projectionmatrix|projmatrix|newcameramatrix|newcameramtx|imagescale|imgscale|", ""},
+    {FIELD_OTHER, "|projectionmatrix|projmatrix|imagescale|imgscale|", ""},
+    {FIELD_UNDISTORTED,
+     "|newcameramatrix|newcameramtx|newcammtx|newcammatrix|newmtx|mtxnew|newmatrix|newk|knew|"
+     "cameramatrixnew|optimalcameramatrix|optimalmtx|optimalmatrix|", ""},
 };
 // clang-format on
 
@@ -60,7 +72,8 @@ static const struct {
     "|camera|cameras|cam|cams|calibration|calib|intrinsic|intrinsics|intrin|param|params|"         \
     "parameters|info|image|img|im|frame|sensor|stream|rgbd|pinhole|matrix|lens|distortion|dist|"   \
     "coefficients|coeffs|focal|length|principal|point|resolution|size|config|settings|data|m|"     \
-    "px|pixel|pixels|in|of|the|self|const|static|double|float|int|"
+    "px|pixel|pixels|deg|degree|degrees|rad|radian|radians|in|of|the|self|const|static|double|"    \
+    "float|int|"
 
 enum { KEY_WORDS_MAX = 12, KEY_LETTERS_MAX = 80 };
 
@@ -188,6 +201,7 @@ static bool can_be(const Value *value, Field field, bool is_vague)
     case FIELD_DEPTH_FROM_COLOR:
         return value->count == 3 || value->count == 9 || value->count == 12 || value->count == 16 ||
                node_member(value->node, "rotation|R").value;
+    case FIELD_UNDISTORTED:
     case FIELD_OTHER:
         return value->count > 0;
     default:

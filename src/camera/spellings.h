@@ -19,6 +19,8 @@ typedef enum {
     FIELD_CX,
     FIELD_CY,
     FIELD_CENTRE,
+    FIELD_VIEW, /* a field of view, and those after it, in the order of ViewAxis */
+    FIELD_VIEW_LAST = FIELD_VIEW + VIEW_AXES - 1,
     FIELD_LENS,
     FIELD_RADIAL, /* k1, k2 and perhaps k3 */
     FIELD_TANGENTIAL,
@@ -30,7 +32,8 @@ typedef enum {
     FIELD_SCALE,
     FIELD_COLOR_FROM_DEPTH,
     FIELD_DEPTH_FROM_COLOR,
-    FIELD_OTHER /* a look-alike, such as projection_matrix, that must not match the above */
+    FIELD_UNDISTORTED, /* the matrix that OpenCV proposes for undistorted images */
+    FIELD_OTHER        /* a look-alike, such as projection_matrix, that must not match the above */
 } Field;
 
 /* Extrinsics under such a key, or in a file of such a name, must be inverted. */

@@ -4,27 +4,27 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/cursor.h"
-#include "base/file.h"
 #include "base/path.h"
 #include "camera/load.h"
 #include "camera/rgbd_camera.h"
+#include "discover/peek.h"
 #include "image/decode.h"
 #include "match/overview.h"
 
 #define USUAL_SUFFIXES "json|yaml|yml|txt|csv"
 #define SETTINGS_SUFFIXES USUAL_SUFFIXES "|xml|ini|conf|cfg|toml|intr|cal|calib"
+#define BINARY_SUFFIXES "npy|npz|mat|pkl|pickle|pckl|p|joblib|h5|hdf5"
 #define OTHER_SUFFIXES "py|sh|md"
 
 /*
  * Chosen limits, since a folder may hold thousands of files. A miss is an opened file that holds no
  * camera. A few misses rule out a numbered series (log1.txt, log2.txt, ...). MISSES_MAX ends the
- * search, except for unnumbered files named as calibrations. A file longer than PEEK_SIZE is parsed
+ * search, except for unnumbered files named as calibrations. A file longer than a Peek is parsed
  * only if its name or its start suggests a camera.
  */
-enum { MISSES_PER_SERIES = 3, MISSES_MAX = 256, PEEK_SIZE = 1 << 14 };
+enum { MISSES_PER_SERIES = 3, MISSES_MAX = 256 };
 
 typedef struct {
     CameraFiles *files;
@@ -66,35 +66,15 @@ static bool is_worth_opening(const Search *search, uint64_t series)
     return alike < MISSES_PER_SERIES && search->misses < MISSES_MAX;
 }
 
+static void add_miss(Search *search, const Entry *entry)
+{
+    if (search->misses < MISSES_MAX)
+        search->missed[search->misses++] = entry->series;
+}
+
 static bool is_our_log(const char *text)
 {
     return starts_with(text, "rgbd2ply: ") || strstr(text, "\nrgbd2ply: ");
-}
-
-/* True if a usual camera key has a number soon after it. */
-static bool has_camera_key(const char *text)
-{
-    /* Characters. Chosen to span a line of titles, but not a paragraph of prose. */
-    enum { KEY_TO_NUMBER_MAX = 160 };
-    static const char *const keys[] = {"fx",           "fl_x",
-                                       "focal",        "intrinsic",
-                                       "cam_K",        "camera_matrix",
-                                       "cameramatrix", "ModelParameters",
-                                       "\"K\"",        "K:",
-                                       "camera_angle"};
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        for (const char *at = text; (at = strcasestr(at, keys[i])); at++) {
-            const char *after = at + strlen(keys[i]);
-            size_t gap = strcspn(after, "0123456789");
-            /* "fx" and "K:" are short enough to occur inside other words, so must stand alone. */
-            bool is_word =
-                strlen(keys[i]) > 2 || ((at == text || !isalnum((unsigned char)at[-1])) &&
-                                        !isalnum((unsigned char)*after));
-            if (is_word && after[gap] && gap < KEY_TO_NUMBER_MAX)
-                return true;
-        }
-    }
-    return false;
 }
 
 uint64_t camera_files_hash(const Calibration *calibration)
@@ -104,7 +84,10 @@ uint64_t camera_files_hash(const Calibration *calibration)
 
 static void add_camera_file(CameraFile *best, CameraFile next)
 {
-    if (!best->path || (next.is_named && !best->is_named)) {
+    /* A field of view is often a data sheet's, so it yields to a calibration of equal rank. */
+    if (best->path && next.is_named == best->is_named && next.is_by_angle != best->is_by_angle) {
+        *best = best->is_by_angle ? next : *best;
+    } else if (!best->path || (next.is_named && !best->is_named)) {
         next.lower_ranked = best->path && best->hash != next.hash ? best->path : best->conflicting;
         *best = next;
     } else if (next.hash != best->hash) {
@@ -151,12 +134,15 @@ static size_t numbers_in(ByteView file, double numbers[CAMERA_NUMBERS_MAX])
 static void examine_fragment(CameraFiles *files, const char *path, ByteView file, bool is_settings)
 {
     double numbers[CAMERA_NUMBERS_MAX];
-    const char *text = (const char *)file.data, *key = strcasestr(text, "depth_scale");
-    key = key ? key : strcasestr(text, "depth_unit");
+    const char *text = (const char *)file.data, *key = NULL;
+    if (is_settings && strchr(text, '_')) {
+        key = strcasestr(text, "depth_scale");
+        key = key ? key : strcasestr(text, "depth_unit");
+    }
     if (is_called(path, NAMED_LENS)) {
         for (size_t i = numbers_in(file, numbers); i-- > 0;)
             files->lens_file = numbers[i] != 0 ? path : files->lens_file;
-    } else if (is_called(path, NAMED_DEPTH_UNIT) || (is_settings && key)) {
+    } else if (is_called(path, NAMED_DEPTH_UNIT) || key) {
         size_t count =
             numbers_in(is_called(path, NAMED_DEPTH_UNIT) ? file : view_of_text(key), numbers);
         double stated = count ? numbers[0] : 1, per_metre = stated < 1 ? 1 / stated : stated;
@@ -167,15 +153,6 @@ static void examine_fragment(CameraFiles *files, const char *path, ByteView file
         if (files->depth_scale == 0 && per_metre >= 100 && isfinite(per_metre))
             files->depth_scale = per_metre;
     }
-}
-
-/* A large array is an image, whatever it is called. */
-static bool is_large_array(const char *path)
-{
-    enum { ARRAY_SIZE_MAX = 4096 };
-    struct stat status;
-    return words_match_suffix(path, "npy") && stat(path, &status) == 0 &&
-           status.st_size > ARRAY_SIZE_MAX;
 }
 
 static bool has_camera_word(const Entry *entry)
@@ -201,16 +178,20 @@ static void examine_contents(Search *search, const Entry *entry, CameraFile file
 {
     CameraFiles *files = search->files;
     const char *path = file.path;
-    char text[PEEK_SIZE];
-    ByteView start = {.data = (const uint8_t *)text, .size = file_peek(path, text, sizeof text)};
-    bool is_settings = words_match_suffix(path, SETTINGS_SUFFIXES) && !is_our_log(text);
+    Peek peek;
+    peek_at(&peek, path);
+    ByteView start = {.data = (const uint8_t *)peek.start, .size = peek.size};
+    bool is_log = is_our_log(peek.start);
+    bool is_settings = words_match_suffix(path, SETTINGS_SUFFIXES) && !is_log;
     bool is_called_so = has_camera_word(entry) || name_has_role(path, AS_FRAGMENT, NAMED_CAMERA);
-    bool is_meant =
-        file.is_named || (is_called_so && (is_settings || words_match_suffix(path, "npy") ||
-                                           calibration_unsupported_format(path)));
-    bool has_key = is_settings && has_camera_key(text);
-    bool is_worth_parsing =
-        !is_our_log(text) && (is_meant || has_key || start.size < sizeof text - 1);
+    bool is_binary = words_match_suffix(path, BINARY_SUFFIXES);
+    bool is_meant = file.is_named || (is_called_so && (is_settings || is_binary));
+    bool has_key = (is_settings || peek.is_archive) && peek.has_camera_key;
+    bool is_worth_parsing = !is_log && (is_meant || has_key || peek.is_whole);
+    if (peek.is_image) {
+        add_miss(search, entry);
+        return;
+    }
     int purpose = entry->roles & NAMED_COLOR ? FOR_COLOR : FOR_DEPTH;
     Calibration calibration = {0};
     Error cause = {0};
@@ -219,14 +200,15 @@ static void examine_contents(Search *search, const Entry *entry, CameraFile file
         file.hash = calibration.is_fisheye ? 0 : camera_files_hash(&calibration);
         if (files->depth_scale == 0 && calibration.scale_origin != SCALE_ASSUMED)
             files->depth_scale = calibration.depth_scale;
-        if (calibration.is_fisheye)
+        if (calibration.is_fisheye || calibration.is_by_angle)
             examine_fragment(files, path, start, true);
-        add_camera_file(&files->found[purpose], file);
+        file.is_by_angle = calibration.is_by_angle;
+        bool is_last_resort = file.is_by_angle && !file.is_named;
+        add_camera_file(is_last_resort ? &files->last_resort : &files->found[purpose], file);
         return;
     }
     examine_fragment(files, path, start, is_settings);
-    if (search->misses < MISSES_MAX)
-        search->missed[search->misses++] = entry->series;
+    add_miss(search, entry);
     if (is_called(path, NAMED_LENS | NAMED_DEPTH_UNIT))
         return;
     bool may_be_meant = entry->is_dangling ? words_match_suffix(path, "json|yaml|yml|xml")
@@ -247,7 +229,7 @@ static bool examine_file(Search *search, const Entry *entry, Error *error)
         (words_match_suffix(path, "npy") && !has_camera_word(entry) &&
          !is_called(path, NAMED_LENS | NAMED_DEPTH_UNIT)) ||
         ((!file.is_named || is_numbered) && !is_worth_opening(search, entry->series)) ||
-        !(entry->is_dangling || path_is_file(path)) || is_large_array(path))
+        !(entry->is_dangling || path_is_file(path)))
         return true;
     /* Keep the "./" on a name such as "tum" or "-", which would mean a preset or stdin. */
     bool is_here =

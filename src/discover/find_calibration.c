@@ -3,7 +3,8 @@
  *   1. files that come with each frame;
  *   2. the recording's own folders, innermost first, by their app's rules or by camera_files.h;
  *   3. its subfolders;
- *   4. the folder above, which other recordings may share.
+ *   4. the folder above, which other recordings may share;
+ *   5. a file of any name in 2 or 3 that states only a field of view.
  */
 #include "discover/find_calibration.h"
 
@@ -39,6 +40,7 @@ typedef struct {
     Notes *notes;
     const char *scale_file; /* these two are as in CameraFiles, for all folders so far */
     double depth_scale;
+    CameraFile last_resort;
 } Search;
 
 static bool find_files(Search *search, CameraFiles *files, const char *folder, NameRule rule,
@@ -51,6 +53,8 @@ static bool find_files(Search *search, CameraFiles *files, const char *folder, N
             overview = &recording->folders[i].entries;
     if (!camera_files_find(files, folder, overview, rule, &recording->strings, error))
         return false;
+    if (!search->last_resort.path && rule == NAMES_OF_NO_OTHER_DEVICE)
+        search->last_resort = files->last_resort;
     if (!search->is_found) {
         search->scale_file = search->scale_file ? search->scale_file : files->scale_file;
         search->depth_scale = search->depth_scale > 0 ? search->depth_scale : files->depth_scale;
@@ -206,6 +210,7 @@ static bool read_folder_above(Search *search, Error *error)
         return false;
     if ((is_replica || starts_with(path_name(real.text), "seq-")) && path_exists(shared.text)) {
         const char *path = pool_format(&recording->strings, error, "%s", shared.text);
+        search->last_resort.path = NULL;
         return path && load_camera_file(recording, path, search->notes, error);
     }
     if (!search->by_content)
@@ -230,7 +235,11 @@ static bool search_everywhere(Search *search, Error *error)
         frame->problem = search->camera_given ? NULL : frame->problem;
     if (!search->is_found && search->by_content && !read_subfolders(search, error))
         return false;
-    return search->is_found || read_folder_above(search, error);
+    if (!search->is_found && !read_folder_above(search, error))
+        return false;
+    if (search->is_found || !search->by_content || !search->last_resort.path)
+        return true;
+    return use_files(search, &(CameraFiles){.found = {search->last_resort}}, true, error);
 }
 
 static void forget_calibration(Recording *recording)

@@ -40,6 +40,10 @@ static bool add_members(const Npz *npz, size_t numbers_left, json_t *object, Err
         json_t *value;
         if (array.holds_numbers && array.count > numbers_left) {
             value = json_string("(a large array)");
+        } else if (array.count == 1 && strpbrk(array.dtype, "US") && !array.holds_objects) {
+            ShortText word;
+            ok = npz_read_word(npz, i, &storage, &word, error);
+            value = ok ? json_string(word.text) : NULL;
         } else if (!array.holds_numbers && has_numbers) {
             value = json_string(array.holds_objects ? "(a pickle)" : "(not numbers)");
         } else {

@@ -17,6 +17,7 @@ import images
 import videos
 from specimens import CALIBRATIONS, CUBE, LENS, LIST, POSES, TRAJECTORIES
 from test_spellings import LENSES, MOVED, PAIR, PINHOLES, SEVERAL
+from test_typed_text import FORMS
 
 
 def container_corpus(kind):
@@ -77,6 +78,7 @@ def app_corpus():
 def calibration_texts():
     documents = [*PINHOLES.values(), *LENSES.values(), PAIR | {"depth_to_color": MOVED.tolist()}]
     documents += [text for text, *_ in [*CALIBRATIONS.values(), *SEVERAL.values()]]
+    documents += FORMS.values()
     return [each if isinstance(each, str) else json.dumps(each) for each in documents]
 
 

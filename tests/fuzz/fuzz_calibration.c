@@ -6,6 +6,7 @@
 #include "camera/load.h"
 #include "check.h"
 #include "input.h"
+#include "text/array_tree.h"
 
 static bool load(ByteView file, const char *pick, Calibration *calibration)
 {
@@ -35,8 +36,10 @@ static void check_sensor(const Sensor *sensor, const Sensor *from_crlf)
 {
     assert(sensor->count <= CAMERA_MODES_MAX && sensor->count == from_crlf->count);
     for (int i = 0; i < sensor->count; i++) {
-        check_camera(&sensor->modes[i]);
         assert(camera_equals(&sensor->modes[i], &from_crlf->modes[i]));
+        if (camera_awaits_size(&sensor->modes[i]))
+            continue;
+        check_camera(&sensor->modes[i]);
         check_round_trip(&sensor->modes[i], i % 2 ? ":" : " =");
     }
 }
@@ -45,7 +48,7 @@ static void check_calibration(ByteView file, const char *pick)
 {
     const Image image = {.label = "image", .width = 64, .height = 48, .type = SAMPLE_U16};
     Calibration found, other;
-    ByteView crlf = view_starts_with(file, "\x93NUMPY") ? file : with_crlf(file.data, file.size);
+    ByteView crlf = array_tree_recognises(file) ? file : with_crlf(file.data, file.size);
     bool ok = load(file, pick, &found), other_ok = load(crlf, pick, &other);
     assert(ok == other_ok);
     if (!ok)
