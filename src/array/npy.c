@@ -72,15 +72,20 @@ bool npy_parse_header(ByteView start, const char *label, NpyArray *array, Error 
            fail_damaged(label, "a bad header", error);
 }
 
+bool npy_check_is_no_pickle(const NpyArray *array, const char *label, Error *error)
+{
+    return !array->holds_objects ||
+           fail(error,
+                "%s: it holds a pickle of Python objects, which is never read; save each array of "
+                "numbers by itself, as with numpy.save",
+                label);
+}
+
 bool npy_parse(ByteView file, const char *label, NpyArray *array, Error *error)
 {
-    if (!npy_parse_header(file, label, array, error))
+    if (!npy_parse_header(file, label, array, error) ||
+        !npy_check_is_no_pickle(array, label, error))
         return false;
-    if (array->holds_objects)
-        return fail(error,
-                    "%s: it holds a pickle of Python objects, which is never read; save each array "
-                    "of numbers by itself, as with numpy.savez",
-                    label);
     if (!array->holds_numbers)
         return fail(error,
                     "%s: dtype %s is not supported; save it as integers, or as floats of up to 64 "

@@ -26,6 +26,7 @@ typedef struct {
 
 /* Reads the header alone, for which the first NPY_HEADER_MAX bytes suffice. */
 bool npy_parse_header(ByteView start, const char *label, NpyArray *array, Error *error);
+bool npy_check_is_no_pickle(const NpyArray *array, const char *label, Error *error);
 /* Fails unless the file holds a whole array of numbers. */
 bool npy_parse(ByteView file, const char *label, NpyArray *array, Error *error);
 /* The index counts by rows, whichever order the file has. */

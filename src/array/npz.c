@@ -38,7 +38,7 @@ void npz_close(Npz *npz)
 #define ZIP_FUNCTIONS(ROW) \
     ROW(zip_discard) ROW(zip_error_fini) ROW(zip_error_strerror) ROW(zip_fclose) \
     ROW(zip_file_strerror) ROW(zip_fopen_index) ROW(zip_fread) ROW(zip_get_num_entries) \
-    ROW(zip_open_from_source) ROW(zip_source_buffer_create) ROW(zip_source_free) \
+    ROW(zip_open_from_source) ROW(zip_source_buffer_create) ROW(zip_source_file_create) ROW(zip_source_free) \
     ROW(zip_stat_index) ROW(zip_strerror)
 // clang-format on
 LIBRARY_DEFINE(libzip, ZIP_SONAME, ZIP_FUNCTIONS)
@@ -49,10 +49,15 @@ static bool fail_damaged(const Npz *npz, const char *cause, Error *error)
                 cause);
 }
 
+/* Without bytes, it opens the file that the label names. */
 static bool open_archive(Npz *npz, ByteView file, Error *error)
 {
     zip_error_t problem = {0};
-    zip_source_t *source = libzip.zip_source_buffer_create(file.data, file.size, 0, &problem);
+    zip_source_t *source;
+    if (file.data)
+        source = libzip.zip_source_buffer_create(file.data, file.size, 0, &problem);
+    else
+        source = libzip.zip_source_file_create(npz->label, 0, 0, &problem);
     npz->archive = source ? libzip.zip_open_from_source(source, ZIP_RDONLY, &problem) : NULL;
     if (!npz->archive) {
         fail_damaged(npz, libzip.zip_error_strerror(&problem), error);
@@ -134,7 +139,15 @@ bool npz_open(Npz *npz, ByteView file, const char *label, size_t limit, Error *e
 
 bool npz_read(const Npz *npz, size_t member, Bytes *storage, NpyArray *array, Error *error)
 {
-    return unpack(npz, member, SIZE_MAX, storage, error) &&
+    /* The header must account for the member's size, so that no surplus is ever inflated. */
+    const NpyArray *header = &npz->members[member].header;
+    zip_stat_t entry;
+    if (!describe(npz, member, &entry, error))
+        return false;
+    if (header->holds_numbers &&
+        (entry.size - header->data_offset) / header->type.size != header->count)
+        return fail_damaged(npz, "an array's size contradicts its shape", error);
+    return unpack(npz, member, header->holds_numbers ? SIZE_MAX : NPY_HEADER_MAX, storage, error) &&
            npy_parse(bytes_view(storage), npz->label, array, error);
 }
 
@@ -159,3 +172,8 @@ void npz_close(Npz *npz)
 }
 
 #endif
+
+bool npz_open_file(Npz *npz, const char *path, Error *error)
+{
+    return npz_open(npz, (ByteView){0}, path, SIZE_MAX, error);
+}

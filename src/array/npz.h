@@ -27,6 +27,8 @@ typedef struct {
  * Call npz_close whatever the result.
  */
 bool npz_open(Npz *npz, ByteView file, const char *label, size_t limit, Error *error);
+/* As npz_open, for a look at the headers of a regular file of any size. Read no member of it. */
+bool npz_open_file(Npz *npz, const char *path, Error *error);
 /* Unpacks a member into `storage`, which `array` borrows, and checks it as npy_parse does. */
 bool npz_read(const Npz *npz, size_t member, Bytes *storage, NpyArray *array, Error *error);
 /* The start of a member that holds one string, with its letters outside ASCII left out. */

@@ -85,6 +85,8 @@ bool operands_read(Command *command, char **operands, Error *error)
                fail_usage(error, "%s: --list names the frames; leave this out", operands[0]);
     if (count == 0)
         return fail_usage(error, "no input; try rgbd2ply DEPTH [COLOR] -o cloud.ply, or --help");
+    if (!named_inputs_check(operands, count, error))
+        return false;
     if (source->descends) {
         source->roots = operands;
         return true;

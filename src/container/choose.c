@@ -1,5 +1,7 @@
 #include "container/choose.h"
 
+#include <fnmatch.h>
+
 #include "container/pictures.h"
 #include "container/ros.h"
 #include "container/topics.h"
@@ -139,10 +141,26 @@ static bool fail_without_depth(const Container *container, Error *error)
                                           : "if one of them is depth, name it with --depth-topic");
 }
 
+/* Its cameras are in messages of Orbbec's own, and its depth may be unprocessed disparity. */
+static bool check_is_not_orbbecs(const Container *container, Error *error)
+{
+    FOR_EACH_STREAM (stream, container)
+        if (fnmatch("/cam/sensor_[0-9]*/frameType_[0-9]*", stream->name, 0) == 0)
+            return fail(
+                error,
+                "%s: this is a bag of the Orbbec SDK v2, which is not read; play it back in "
+                "that SDK and save the frames as PNGs, or record with Orbbec's ROS driver "
+                "or its K4A wrapper",
+                container->path);
+    return true;
+}
+
 bool choose_depth(Container *container, const char *name, Stream **depth, Notes *notes,
                   Error *error)
 {
     bool is_alone = true;
+    if (!check_is_not_orbbecs(container, error))
+        return false;
     if (name ? !find_named(container, name, depth, error) : !probe_all(container, error))
         return false;
     if (!name)

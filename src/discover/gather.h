@@ -29,6 +29,12 @@ bool gather_flat(Gathering *gathering, const Entries *entries, Error *error);
 bool gather_depth_folder(Gathering *gathering, const char *folder, Error *error);
 bool gather_color_folder(Gathering *gathering, const char *folder, Error *error);
 
+/*
+ * For a folder in which no depth was found: fails if a file that is not read, such as HDF5 or a
+ * stack of frames, seems to hold it. A folder of other folders passes.
+ */
+bool gather_check_unread(const char *folder, Error *error);
+
 /* Counts the entry as ignored, if it is an image. */
 void gather_ignore(Gathering *gathering, const Entry *entry, bool may_be_frame);
 /* Adds a note if any image was ignored. */

@@ -27,7 +27,9 @@ static const Entry *only_subfolder(const SearchFolder *folder)
     return folders == 1 ? only : NULL;
 }
 
-static bool fail_no_frames(const Gathering *gathering, const SearchFolder *folder, Error *error)
+/* `depth` is the subfolder that should have held them, or NULL. */
+static bool fail_no_frames(const Gathering *gathering, const SearchFolder *folder,
+                           const Entry *depth, Error *error)
 {
     const App *app = gathering->recording->app;
     if (!app && !app_check_unrecognised(folder, error))
@@ -36,6 +38,8 @@ static bool fail_no_frames(const Gathering *gathering, const SearchFolder *folde
         return fail(error, "%s: this folder of %s has no depth images that can be read; %s",
                     folder->path, app->name, app->if_no_depth);
     gathering->recording->depth_place = DEPTH_NOWHERE;
+    if (!gather_check_unread(depth ? depth->path : folder->path, error))
+        return false;
     enum { NAMES_SHOWN = 5 }; /* enough to recognise the folder; at 63 bytes each, they fit */
     char seen[400] = "";
     for (size_t i = 0, at = 0; i < folder->entries.count && i < NAMES_SHOWN; i++)
@@ -141,7 +145,7 @@ static bool search_images(Gathering *gathering, const SearchFolder *folder, Note
         return false;
     return recording->depths.count
                ? add_color_and_pair(gathering, folder, depth, color, notes, error)
-               : fail_no_frames(gathering, folder, error);
+               : fail_no_frames(gathering, folder, depth, error);
 }
 
 /* Fails for a dangling link such as rgb, so that its images are not left out in silence. */
@@ -225,9 +229,18 @@ static bool search_two_folders(Gathering *gathering, const char *depth, const ch
         return fail(error, "%s: no images in it; name the colour's folder, or the output after -o",
                     color);
     if (recording->depths.count == 0)
-        return fail(error, "%s: no depth images in it; name the folder that holds them", depth);
+        return gather_check_unread(depth, error) &&
+               fail(error, "%s: no depth images in it; name the folder that holds them", depth);
     return add_parent_of_part(recording, depth, color, error) &&
            add_search_folder(recording, depth, error) && gather_pair(gathering, notes, error);
+}
+
+/* Fails if the arrays that were taken for depth are stacks or pickles, from first to last. */
+static bool check_arrays_are_frames(const Entries *depths, Error *error)
+{
+    return depths->count == 0 || !words_match_suffix(depths->items->path, "npy") ||
+           image_check_is_one_frame(depths->items[depths->count - 1].path, true, &(Error){0}) ||
+           image_check_is_one_frame(depths->items->path, true, error);
 }
 
 bool layout_find_frames(Recording *recording, const SourceChoices *choices, Notes *notes,
@@ -239,6 +252,7 @@ bool layout_find_frames(Recording *recording, const SourceChoices *choices, Note
                   ? search_two_folders(&gathering, folder, color, notes, error)
                   : add_parent_of_part(recording, folder, NULL, error) &&
                         search_folder(&gathering, folder, notes, error);
+    ok = check_arrays_are_frames(&recording->depths, error) && ok;
     if (ok)
         gather_note_ignored(&gathering, gathering.may_have_lost_frames ? NOTE_WARNING : NOTE_INFO,
                             notes);

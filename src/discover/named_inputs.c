@@ -7,6 +7,18 @@
 #include "discover/layout.h"
 #include "discover/second_image.h"
 
+bool named_inputs_check(char *const *paths, int count, Error *error)
+{
+    for (int i = 0; i < count; i++) {
+        bool is_depth = count == 1 || name_image_roles(paths[i]) == NAMED_DEPTH;
+        bool ok = path_is_stdio(paths[i]) || image_check_is_one_frame(paths[i], is_depth, error);
+        /* A pattern such as * may match strays, so among many, one good file suffices. */
+        if (count > 2 ? ok : !ok)
+            return ok;
+    }
+    return count <= 2;
+}
+
 /* For two files that both look like depth. */
 static InputOrder order_of_look_alikes(const char *first, const char *second)
 {
@@ -28,6 +40,10 @@ InputOrder order_of_files(const char *first, const char *second, const SourceCho
     /* Where depth may have 8 bits, only the names can tell. */
     if (choices->depth_may_be_picture && second_name_says_depth(first, second))
         return name_image_roles(first) == NAMED_COLOR ? ORDER_COLOR_FIRST : ORDER_BOTH_DEPTH;
+    /* The usual names spare decoding the second image twice. */
+    if (name_image_roles(first) == NAMED_DEPTH && name_image_roles(second) == NAMED_COLOR &&
+        !second_name_says_depth(first, second) && image_probe_header(first) != LOOKS_LIKE_PICTURE)
+        return ORDER_DEPTH_FIRST;
     if (file_probe(second) != LOOKS_LIKE_DEPTH)
         return ORDER_DEPTH_FIRST;
     Looks looks = file_probe(first);

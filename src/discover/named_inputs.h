@@ -9,5 +9,8 @@ typedef enum {
     ORDER_BOTH_DEPTH
 } InputOrder;
 
+/* Fails for files in a format that is not read, and for stacks of frames. */
+bool named_inputs_check(char *const *paths, int count, Error *error);
+
 InputOrder order_of_files(const char *first, const char *second, const SourceChoices *choices);
 InputOrder order_of_folders(const char *first, const char *second, const SourceChoices *choices);

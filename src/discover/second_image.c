@@ -1,35 +1,21 @@
 #include "discover/second_image.h"
 
-#include <math.h>
-
 #include "base/path.h"
 #include "image/roles.h"
 #include "match/names.h"
 
 /*
  * Chosen margins. Real infrared is about four times as rough as depth. A bright picture's mean is
- * beyond a Kinect's range in millimetres, and many times the mean of the depth beside it.
+ * many times the mean of the depth beside it.
  */
-enum { ROUGHER_MIN = 2, BRIGHT_MIN = 10000, LARGER_MIN = 10 };
-
-/* Of 16-bit samples other than 0 and 65535, which mean no reading. */
-static double mean_reading(const Image *image)
-{
-    double sum = 0, count = 0;
-    for (size_t i = 0; image->type == SAMPLE_U16 && i < image_pixel_count(image); i++) {
-        unsigned value = image_sample(image, i) % UINT16_MAX;
-        sum += value;
-        count += value > 0;
-    }
-    return count > 0 ? sum / count : NAN;
-}
+enum { ROUGHER_MIN = 2, LARGER_MIN = 10 };
 
 static bool looks_like_picture_beside(const Image *depth, const Image *second)
 {
     if (ROUGHER_MIN * image_smoothness(second, 1) < image_smoothness(depth, 1))
         return true;
-    double mean = mean_reading(second);
-    return mean > BRIGHT_MIN && mean > LARGER_MIN * mean_reading(depth);
+    double mean = image_mean_reading(second);
+    return mean > BRIGHT_MEAN_MIN && mean > LARGER_MIN * image_mean_reading(depth);
 }
 
 /* A folder's name tells two images apart only if it is not the folder of both. */
@@ -57,6 +43,10 @@ bool second_image_holds_depth(const Image *depth, const Image *second)
         return true;
     /* A word such as "grey" may describe the scene, unless the other image is called depth. */
     unsigned roles = roles_beside(second->label, depth->label);
+    /* One program stores all of its depth alike, so three channels beside one are a grey picture.
+     */
+    if (second->channels == 3 && (depth->channels == 1 || roles == NAMED_COLOR))
+        return false;
     bool is_called_picture =
         roles == NAMED_INFRARED || (roles && !(roles & NAMED_DEPTH) &&
                                     roles_beside(depth->label, second->label) & NAMED_DEPTH);

@@ -43,6 +43,7 @@ bool subfolder_is_of_other_kind(const Entry *entry)
 /* A subfolder's images, as they would be sorted if it were a recording. */
 typedef struct {
     bool holds_depth, has_color;
+    bool is_second_choice;     /* by the format of its depth */
     size_t pictures;           /* images that are no arrays, in any format */
     const char *first_picture; /* NULL if there is none */
     const char *inner_color;   /* NULL, or a folder in it with a usual name for colour */
@@ -63,6 +64,9 @@ static bool look_into(const Gathering *gathering, const Entry *subfolder, Conten
         contents->holds_depth = file_probe(trial.depths.items->path) == LOOKS_LIKE_DEPTH ||
                                 (gathering->choices->depth_may_be_picture &&
                                  subfolder_is_called_depth(subfolder->path));
+    contents->is_second_choice =
+        contents->holds_depth &&
+        name_has_role(trial.depths.items->path, AS_SUFFIX, NAMED_SECOND_CHOICE);
     const Entry *inner_color = entries_find_role(&all, NAMED_COLOR);
     contents->inner_color = inner_color ? inner_color->path : NULL;
     FOR_EACH_ENTRY (entry, &all)
@@ -85,26 +89,32 @@ static bool may_hold_frames(const Gathering *gathering, const Entry *entry)
 static bool find_by_content(const Gathering *gathering, const SearchFolder *folder, bool is_named,
                             const Entry **found, bool *has_color, Error *error)
 {
-    *found = NULL;
+    /* Indexed by is_second_choice. Those folders count only if there is no other. */
+    struct {
+        const Entry *first, *rival;
+        bool has_color;
+    } kinds[2] = {0};
     FOR_EACH_ENTRY (entry, &folder->entries) {
-        if (!may_hold_frames(gathering, entry) || subfolder_is_of_other_kind(entry) ||
-            subfolder_is_called_depth(entry->path) != is_named)
+        if (kinds->rival || !may_hold_frames(gathering, entry) ||
+            subfolder_is_of_other_kind(entry) || subfolder_is_called_depth(entry->path) != is_named)
             continue;
         Contents contents;
         if (!look_into(gathering, entry, &contents, error))
             return false;
-        if (!contents.holds_depth)
-            continue;
-        if (*found && is_named)
-            return fail_either(*found, entry, error);
-        if (*found) { /* these are more likely several recordings, which the caller lists */
-            *found = NULL;
-            break;
+        int kind = contents.is_second_choice;
+        if (contents.holds_depth && kinds[kind].first) {
+            kinds[kind].rival = entry;
+        } else if (contents.holds_depth) {
+            kinds[kind].first = entry;
+            kinds[kind].has_color = contents.has_color && !is_named;
         }
-        *found = entry;
-        *has_color = contents.has_color && !is_named;
     }
-    return true;
+    int best = kinds->first ? 0 : 1;
+    /* Unnamed rivals are more likely several recordings, which the caller lists. */
+    *found = kinds[best].rival ? NULL : kinds[best].first;
+    *has_color = kinds[best].has_color;
+    return !kinds[best].rival || !is_named ||
+           fail_either(kinds[best].first, kinds[best].rival, error);
 }
 
 bool subfolder_guess_depth(const Gathering *gathering, const SearchFolder *folder,

@@ -272,6 +272,8 @@ bool tree_find(Tree *tree, const SourceChoices *choices, const char *output, Not
                   "folders that are not taken for recordings: %zu, such as %s; to "
                   "convert one, name it alone",
                   walk.passed_over, walk.first_passed_over);
+    if (tree->count == 0 && !gather_check_unread(*choices->roots, error))
+        return false;
     return tree->count > 0 || fail(error,
                                    "%s: no recording is at or below it; expected depth images, "
                                    "bags or other containers",

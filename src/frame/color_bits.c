@@ -10,9 +10,12 @@
 /*
  * The white of the bits in use: 8, 10, 12 or 16. It is 0 for an image that is black or not 16-bit
  * RGB. Bytes that were scaled to 16 bits are multiples of 257, and count as 16 however dark.
+ * Floats come with their own white.
  */
 static unsigned find_white(const Image *image)
 {
+    if (image_has_float_white(image))
+        return image->white;
     if (image->type != SAMPLE_U16 || image->white != UINT16_MAX || image->channels != 3)
         return 0;
     const uint16_t *samples = (const uint16_t *)image->pixels.data;
@@ -50,7 +53,8 @@ bool color_bits_settle(Image *image, const EncodedImage *encoded, SeriesWhite *l
                        DecoderScratch *scratch, Error *error)
 {
     SeriesWhite found = {0, find_white(image)};
-    if (found.white == 0 || found.white == UINT16_MAX)
+    unsigned most = image->type == SAMPLE_F32 ? UINT8_MAX : UINT16_MAX;
+    if (found.white == 0 || found.white == most)
         return true;
     image->white = found.white;
     Path folder = path_folder(encoded->name);
@@ -60,6 +64,6 @@ bool color_bits_settle(Image *image, const EncodedImage *encoded, SeriesWhite *l
             return false;
         *last = found;
     }
-    image->white = MAX(image->white, last->white);
+    image->white = MIN(MAX(image->white, last->white), most);
     return true;
 }

@@ -1,4 +1,7 @@
-/* Cameras save 8, 10 or 12 bits of colour in the low end of 16, and their files do not say so. */
+/*
+ * Cameras save 8, 10 or 12 bits of colour in the low end of 16, and arrays of floats run to 1 or to
+ * 255. Their files do not say which.
+ */
 #pragma once
 
 #include "recording/frame_info.h"

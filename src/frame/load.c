@@ -70,6 +70,18 @@ static void doubt_infrared(const Image *depth, Notes *notes)
                     depth->label);
 }
 
+/* Stereo datasets keep disparity in PFM files, and say so in the file's name or a folder's. */
+static void doubt_disparity(const Image *depth, DepthEncoding encoding, Notes *notes)
+{
+    if (depth->format == IMAGE_PFM && encoding == ENCODING_LINEAR &&
+        path_says_disparity(depth->label))
+        notes_doubt(notes, 0,
+                    "%s: by its path, this PFM holds disparity, not depth; give --depth-encoding "
+                    "inverse, and the focal length times the baseline in metres as --depth-scale "
+                    "(add Middlebury's doffs to the values first)",
+                    depth->label);
+}
+
 bool frame_load_images(Frame *frame, const LoadChoices *all, Error *error)
 {
     const CameraChoices *choices = &all->cameras;
@@ -281,6 +293,7 @@ bool frame_judge_depth(Frame *frame, const LoadChoices *choices, const Processin
     const FrameInfo *info = &frame->info;
     if (!info->camera.read) /* a container's streams were chosen by their names */
         doubt_infrared(&frame->depth, &frame->notes);
+    doubt_disparity(&frame->depth, frame->rgbd.encoding, &frame->notes);
     UnitVerdict verdict = unit_check(&frame->depth, &frame->rgbd, info->camera.unit,
                                      &choices->cameras, &frame->notes);
     bool is_doubted = !notes_settle(&frame->notes, choices->cameras.stated, error);

@@ -8,7 +8,7 @@ bool image_is_recognised(ByteView start);
 /* Replaces `image`, which borrows `label` for messages. `file` is not needed afterwards. */
 bool image_decode(DecoderScratch *scratch, ByteView file, const char *label, Image *image,
                   Error *error);
-/* As image_decode, for a file of its own, which may also hold a Kinect's bare pixels (bare.h). */
+/* As image_decode, for a file of its own, which may also be a CSV or bare pixels (bare.h). */
 bool image_decode_file(DecoderScratch *scratch, ByteView file, const char *label, Image *image,
                        Error *error);
 /* The numbers of a small NPY array of any shape, by rows. Returns their count; 0 on failure. */

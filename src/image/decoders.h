@@ -26,7 +26,11 @@ typedef struct {
  */
 typedef bool Decoder(DecoderScratch *scratch, const ByteView *file, Image *image, Error *error);
 
-Decoder png_decode, jpeg_decode, pnm_decode, tiff_decode, npy_decode, exr_decode, bmp_decode;
+Decoder png_decode, jpeg_decode, pnm_decode, tiff_decode, npy_decode, exr_decode, bmp_decode,
+    webp_decode, pfm_decode, npz_decode, csv_decode;
+
+/* A table has no magic bytes. This is true for text that starts with mostly numbers. */
+bool csv_is_table(ByteView file);
 
 /* png_decode tries the fast path first, which returns false for unusual or damaged files. */
 bool png_decode_fast(DecoderScratch *scratch, const ByteView *file, Image *image);

@@ -13,9 +13,12 @@ typedef enum {
     IMAGE_JPEG,
     IMAGE_PNM,
     IMAGE_TIFF,
-    IMAGE_NPY,
+    IMAGE_NPY, /* or an NPZ */
     IMAGE_EXR,
     IMAGE_BMP,
+    IMAGE_WEBP,
+    IMAGE_PFM,
+    IMAGE_CSV,
     IMAGE_BARE, /* a file of pixels alone, whose length tells their shape */
     IMAGE_RAW
 } ImageFormat;
@@ -30,14 +33,16 @@ typedef struct {
     int width, height;
     int channels; /* 1 or 3, interleaved */
     SampleType type;
-    unsigned white;            /* the integer sample that means full brightness */
-    bool has_no_white;         /* signed or wide samples, for which full brightness is undefined */
+    unsigned white;            /* the sample that means full brightness */
+    bool has_no_white;         /* full brightness is undefined, as for signed or wide samples */
     bool is_negative;          /* 0 is shown as white, and `white` as black */
     bool had_negatives;        /* integers below 0, which are 0 now */
     bool holds_integers;       /* SAMPLE_F32 only because its integers need more than 16 bits */
     bool is_low_bit_depth;     /* 1, 2 or 4 bits per sample, unpacked to bytes but not scaled */
     bool has_lossy_color;      /* it was stored as JPEG or YUV */
     bool has_unlabelled_bands; /* the file does not say what its three channels are */
+    bool repeats_depth;        /* its three channels are equal, and seem to be depth, not grey */
+    bool may_be_stack;         /* its channels came first, so they may be frames instead */
     bool is_infrared;          /* named as infrared, so it shares the depth's camera; set by load */
     Alpha alpha;
     Bytes opacity;        /* a byte for each pixel, unless `alpha` is ALPHA_OPAQUE */
@@ -72,6 +77,12 @@ static inline size_t image_pixel_count(const Image *image)
 static inline bool image_holds_floats(const Image *image)
 {
     return image->type == SAMPLE_F32 && !image->holds_integers;
+}
+
+/* True for an array of floats that may be colour. Its white is 1 or 255. */
+static inline bool image_has_float_white(const Image *image)
+{
+    return image->format == IMAGE_NPY && image->channels == 3 && image_holds_floats(image);
 }
 
 /* For SAMPLE_U8 and SAMPLE_U16 only. */

@@ -11,7 +11,15 @@ typedef enum {
 
 /* Decodes a regular file. False if that fails. The caller frees the image in either case. */
 bool image_probe_pixels(const char *path, Image *image);
-/* Of a PNG, JPEG, PPM or BMP, it reads only the start. */
+Looks image_looks(const Image *image);
+/* LOOKS_UNKNOWN unless the header alone tells, as in most formats but TIFF, EXR and CSV. */
+Looks image_probe_header(const char *path);
+/* It decodes the file only if the header does not tell. */
 Looks image_probe(const char *path);
+/*
+ * Fails for a format that is not read, or a stack of frames, so that this can be said before any
+ * complaint about poses or options. It passes a damaged image, and any path but a regular file's.
+ */
+bool image_check_is_one_frame(const char *path, bool is_depth, Error *error);
 /* This decodes the whole file. False if that fails. */
 bool image_probe_size(const char *path, int *width, int *height);

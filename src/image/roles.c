@@ -3,8 +3,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/path.h"
+#include "base/unread.h"
 #include "image/decoders.h"
 #include "image/samples.h"
+#include "text/roles.h"
 
 /* Makes room for `size` bytes of pixels, and keeps those that are there. */
 static bool make_room(Image *image, size_t size, Error *error)
@@ -65,30 +68,85 @@ bool image_widen_to_16_bits(Image *image, Error *error)
     return true;
 }
 
+bool image_has_equal_channels(const Image *image)
+{
+    const uint8_t *pixel = image->pixels.data, *end = pixel + image->pixels.size;
+    size_t size = image->type, step = (size_t)image->channels * size;
+    for (; pixel < end; pixel += step)
+        if (memcmp(pixel, pixel + size, step - size) != 0)
+            return false;
+    return true;
+}
+
+static void keep_first_channel(Image *image)
+{
+    size_t count = image_pixel_count(image), channels = (size_t)image->channels;
+    float *floats = (float *)image->pixels.data;
+    for (size_t i = 1; i < count; i++) {
+        if (image->type == SAMPLE_F32)
+            floats[i] = floats[i * channels];
+        else
+            image_set_sample(image, image->type, i, image_sample(image, i * channels));
+    }
+    set_layout(image, 1, image->type);
+    image->has_unlabelled_bands = image->repeats_depth = false;
+    if (image->format == IMAGE_NPY)
+        image->warning = NULL; /* the order of equal channels does not matter */
+}
+
 bool image_reduce_equal_bands(Image *image)
 {
-    uint8_t *data = image->pixels.data;
-    size_t count = image_pixel_count(image), size = image->type,
-           step = (size_t)image->channels * size;
-    for (size_t i = 0; i < count; i++)
-        if (memcmp(data + i * step, data + i * step + size, step - size) != 0)
-            return false;
-    for (size_t i = 1; i < count; i++)
-        memcpy(data + i * size, data + i * step, size);
-    set_layout(image, 1, image->type);
-    image->has_unlabelled_bands = false;
+    if (!image->repeats_depth && !image_has_equal_channels(image))
+        return false;
+    keep_first_channel(image);
     return true;
 }
 
 bool image_looks_like_depth(const Image *image)
 {
-    return image->channels == 1 && image->type != SAMPLE_U8;
+    return (image->channels == 1 && image->type != SAMPLE_U8) || image->repeats_depth;
 }
 
+/* Of the first channel. */
 static float value_at(const Image *image, size_t pixel)
 {
-    return image->type == SAMPLE_F32 ? ((const float *)image->pixels.data)[pixel]
-                                     : (float)image_sample(image, pixel);
+    size_t index = pixel * (size_t)image->channels;
+    return image->type == SAMPLE_F32 ? ((const float *)image->pixels.data)[index]
+                                     : (float)image_sample(image, index);
+}
+
+double image_mean_reading(const Image *image)
+{
+    double sum = 0, count = 0;
+    for (size_t i = 0; image->type == SAMPLE_U16 && i < image_pixel_count(image); i++) {
+        unsigned value = image_sample(image, i * (size_t)image->channels) % UINT16_MAX;
+        sum += value;
+        count += value > 0;
+    }
+    return count > 0 ? sum / count : NAN;
+}
+
+/* Bytes that were scaled to 16 bits are multiples of 257. */
+static bool holds_widened_bytes(const Image *image)
+{
+    bool are_widened = image->type == SAMPLE_U16;
+    for (size_t i = 0; are_widened && i < image->pixels.size / sizeof(uint16_t); i++)
+        are_widened = image_sample(image, i) % 257 == 0;
+    return are_widened;
+}
+
+bool image_seems_to_repeat_depth(const Image *image)
+{
+    const double smoothness_min = 0.7; /* chosen: above most photos, and below coarse depth */
+    if (image->channels != 3 || image->type == SAMPLE_U8 || !image_has_equal_channels(image))
+        return false;
+    unsigned roles = roles_of(path_name(image->label), AS_FRAGMENT, NAMED_DEPTH | NAMED_COLOR);
+    if (roles == NAMED_COLOR)
+        return false;
+    if (roles || name_has_role(path_folder(image->label).text, AS_WHOLE_NAME, NAMED_DEPTH))
+        return !(holds_widened_bytes(image) && image_mean_reading(image) > BRIGHT_MEAN_MIN);
+    return !holds_widened_bytes(image) && !(image_mean_reading(image) > BRIGHT_MEAN_MIN) &&
+           image_smoothness(image, 1) >= smoothness_min;
 }
 
 double image_smoothness(const Image *image, size_t step)
@@ -143,15 +201,33 @@ bool image_as_packed_depth(Image *image, Error *error)
     return true;
 }
 
-bool image_as_depth(Image *image, bool allow_8_bits, Error *error)
+bool image_as_depth(Image *image, bool has_unit, Error *error)
 {
     if (image->has_unlabelled_bands && !image_reduce_equal_bands(image))
         return fail(error,
                     "%s: a TIFF with several different bands, such as X, Y and Z; save the depth "
                     "band alone",
                     image->label);
+    bool is_deep_color = image->channels == 3 && image->type != SAMPLE_U8;
+    if (is_deep_color && !image->repeats_depth && !has_unit && image_has_equal_channels(image))
+        return fail(error,
+                    "%s: this seems to be a grey picture, not depth; if it is depth, put that word "
+                    "in its name, or state its units a metre with --depth-scale",
+                    image->label);
+    if (is_deep_color)
+        (void)image_reduce_equal_bands(image);
     if (image_looks_like_depth(image))
         return true;
+    if (is_deep_color && image->may_be_stack)
+        return fail(error,
+                    "%s: this is a stack of frames, or a picture's channels, not one image of "
+                    "depth; if they are frames, " UNPACK_FRAMES,
+                    image->label);
+    if (is_deep_color && image->type == SAMPLE_F32)
+        return fail(error,
+                    "%s: its three channels differ, so they are colours or points, not one image "
+                    "of depth; save the depth alone",
+                    image->label);
     if (image->channels != 1 || image->palette_size)
         return fail(error,
                     "%s: this is a colour or colourised picture, not depth; give the camera's "
@@ -170,7 +246,7 @@ bool image_as_depth(Image *image, bool allow_8_bits, Error *error)
                     "%s: its grey and alpha may be the two bytes of one value; save the depth as "
                     "16-bit grey",
                     image->label);
-    if (!allow_8_bits)
+    if (!has_unit)
         return fail(error,
                     "%s: 8-bit grey is usually a picture of depth, not depth; give the 16-bit "
                     "image, or state its units a metre with --depth-scale",
@@ -185,8 +261,31 @@ static void make_positive(Image *image)
     image->is_negative = false;
 }
 
+/* Rounds to bytes, in place. */
+static bool narrow_float_color(Image *image, Error *error)
+{
+    uint8_t *data = image->pixels.data;
+    const float scale = (float)UINT8_MAX / (float)image->white;
+    for (size_t i = 0, count = image->pixels.size / sizeof(float); i < count; i++) {
+        float value;
+        memcpy(&value, data + i * sizeof value, sizeof value);
+        float level = value * scale + 0.5F;
+        if (!(level >= 0 && level < UINT8_MAX + 1))
+            return fail(error,
+                        "%s: floats such as %g cannot be colour, unless the picture runs from 0 to "
+                        "1 or from 0 to 255; save it as uint8",
+                        image->label, value);
+        data[i] = (uint8_t)level;
+    }
+    set_layout(image, 3, SAMPLE_U8);
+    image->white = UINT8_MAX;
+    return true;
+}
+
 bool image_as_color(Image *image, Error *error)
 {
+    if (image_has_float_white(image))
+        return narrow_float_color(image, error);
     if (image->type == SAMPLE_F32 || image->has_no_white)
         return fail(error, "%s: %s cannot be colour; give an 8-bit or 16-bit picture", image->label,
                     image_holds_floats(image) ? "floats" : "signed or wide integers");

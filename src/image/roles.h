@@ -3,8 +3,19 @@
 
 #include "image/image.h"
 
-/* True for one channel of more than 8 bits. */
+/* A bright 16-bit picture's mean is beyond a Kinect's range in millimetres. */
+enum { BRIGHT_MEAN_MIN = 10000 };
+
+/* True for one channel of more than 8 bits, or for three that repeat depth. */
 bool image_looks_like_depth(const Image *image);
+bool image_has_equal_channels(const Image *image);
+/*
+ * Tells depth in three equal channels from a grey picture: by its label or that label's folder, or
+ * else by being smooth and dark. image_decode keeps the answer in `repeats_depth`.
+ */
+bool image_seems_to_repeat_depth(const Image *image);
+/* Of 16-bit samples other than 0 and 65535, which mean no reading. NaN if there are none. */
+double image_mean_reading(const Image *image);
 
 /*
  * For a depth-like image: the fraction of readings within 2% of the one `step` pixels further on.
@@ -17,8 +28,11 @@ bool image_reduce_equal_bands(Image *image);
 /* Widens the first width x height integer samples to one channel of SAMPLE_U16, unscaled. */
 bool image_widen_to_16_bits(Image *image, Error *error);
 
-/* Converts to one channel of SAMPLE_U16 or SAMPLE_F32, without scaling the values. */
-bool image_as_depth(Image *image, bool allow_8_bits, Error *error);
+/*
+ * Converts to one channel of SAMPLE_U16 or SAMPLE_F32, without scaling the values. What seems to be
+ * a grey picture passes only if the user has stated a unit.
+ */
+bool image_as_depth(Image *image, bool has_unit, Error *error);
 /* Converts 8-bit colour to one SAMPLE_F32 channel of R + 256 G + 65536 B, with white as 0. */
 bool image_as_packed_depth(Image *image, Error *error);
 /* Converts to three channels of SAMPLE_U8 or SAMPLE_U16, scaled to the full range. */

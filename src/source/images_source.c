@@ -49,7 +49,7 @@ static bool check_other_files(const Entries *entries, Notes *notes, Error *error
     size_t count = 0;
     const char *first = NULL;
     FOR_EACH_ENTRY (entry, entries) {
-        if (entry_is_image(entry))
+        if (entry_is_image(entry) || name_has_role(entry->path, AS_SUFFIX, NAMED_ANY_NUMBERS))
             continue;
         if (!path_is_file(entry->path) || image_probe(entry->path) != LOOKS_UNKNOWN)
             return fail(error,

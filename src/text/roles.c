@@ -1,5 +1,8 @@
 #include "text/roles.h"
 
+#include <ctype.h>
+#include <string.h>
+
 #include "base/memory.h"
 #include "base/path.h"
 
@@ -18,7 +21,10 @@ static const struct {
     {NAMED_IMAGE, AS_SUFFIX, "png|pbm|pgm|pnm|tif|tiff|npy|exr"},
     {NAMED_IMAGE | NAMED_COLOR, AS_SUFFIX, "jpg|jpeg|bmp"},
     {NAMED_IMAGE | NAMED_LIKELY_COLOR, AS_SUFFIX, "ppm"},
-    {NAMED_UNSUPPORTED_IMAGE, AS_SUFFIX, "gif|heic|pfm|webp"},
+    {NAMED_IMAGE | NAMED_SECOND_CHOICE, AS_SUFFIX, "pfm"},
+    {NAMED_IMAGE | NAMED_SECOND_CHOICE | NAMED_COLOR, AS_SUFFIX, "webp"},
+    {NAMED_ANY_NUMBERS | NAMED_SECOND_CHOICE, AS_SUFFIX, "csv|tsv|npz"},
+    {NAMED_UNSUPPORTED_IMAGE, AS_SUFFIX, "gif|heic|avif"},
     {NAMED_UNSUPPORTED_IMAGE | NAMED_BARE_PIXELS, AS_SUFFIX, "raw"},
     {NAMED_BARE_PIXELS, AS_SUFFIX, "bin|dat|depth"},
 
@@ -51,6 +57,7 @@ static const struct {
      "colorized|colorised|colourized|colourised"},
     {NAMED_OTHER_IMAGE, IN_TOPIC, "intensity|reflectivity|reflec|signal|range|noise|disparity"},
     {NAMED_OTHER_IMAGE, AS_FRAGMENT, "annot|normal|infra|irim|dispar|flow|calib|plot|coloris|coloriz"},
+    {NAMED_POINTS, AS_FRAGMENT, "xyz|points|pointmap|point_map|cloud|pcd"},
 
     {NAMED_ALIGNED, IN_TOPIC | AS_FRAGMENT, "aligned|registered"},
     {NAMED_ALIGNED, AS_FRAGMENT, "align_|_align.|transformed"},
@@ -98,4 +105,20 @@ bool name_has_role(const char *path, WordPlace place, unsigned roles)
         return roles_of(path_name(path), place, roles) != 0;
     const char *suffix = path_suffix(path);
     return *suffix && roles_of(suffix + 1, place, roles) != 0;
+}
+
+bool path_says_disparity(const char *path)
+{
+    const char *const disparity = "disp|disps|disparity|disparities";
+    bool says_so = false;
+    for (const char *at = path; *at;) {
+        char word[16] = "";
+        size_t length = 0;
+        while (isalpha((unsigned char)at[length]))
+            length++;
+        memcpy(word, at, length < sizeof word ? length : sizeof word - 1);
+        says_so = words_match(word, disparity) || (says_so && !words_contain(word, "depth"));
+        at += length ? length : 1;
+    }
+    return says_so;
 }

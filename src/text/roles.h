@@ -17,6 +17,7 @@ enum {
     NAMED_INFRARED = 1 << 5,
     NAMED_MASK = 1 << 6, /* or a confidence map */
     NAMED_LABELS = 1 << 7,
+    NAMED_POINTS = 1 << 24, /* X, Y and Z for each pixel */
 
     /* How it was processed: */
     NAMED_ALIGNED = 1 << 8, /* registered to the other camera */
@@ -28,6 +29,8 @@ enum {
     NAMED_IMAGE = 1 << 12, /* in a format that is read */
     NAMED_UNSUPPORTED_IMAGE = 1 << 13,
     NAMED_BARE_PIXELS = 1 << 14,   /* without a header */
+    NAMED_ANY_NUMBERS = 1 << 25,   /* in a format that holds images as well as cameras and poses */
+    NAMED_SECOND_CHOICE = 1 << 26, /* beside images of the same kind in a usual format, a copy */
     NAMED_FRAMES_FOLDER = 1 << 15, /* a recording's subfolder that holds both depth and colour */
 
     /* What another file holds: */
@@ -65,3 +68,5 @@ typedef enum {
 unsigned roles_of(const char *text, WordPlace place, unsigned wanted);
 /* True if the path's last part, or with AS_SUFFIX its suffix, has any of the roles. */
 bool name_has_role(const char *path, WordPlace place, unsigned roles);
+/* True if a word anywhere in the path says disparity, and no later one says depth. */
+bool path_says_disparity(const char *path);

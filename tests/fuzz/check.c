@@ -76,15 +76,13 @@ static void check_decoded(ByteView file, Image *image)
 {
     enum { PROBE_SIZE_MIN = 26, PIXELS_MAX = 1 << 20 };
     check_image(image);
-    assert(image_is_recognised(file));
+    assert(image_is_recognised(file) || image->format == IMAGE_CSV);
     assert(image->alpha == ALPHA_OPAQUE || image->opacity.size == image_pixel_count(image));
     if (image_pixel_count(image) > PIXELS_MAX)
         return; /* too slow */
 
     const char *path = input_as_file(file.data, file.size);
-    bool is_depth = image_looks_like_depth(image) || image->type == SAMPLE_F32;
-    assert(file.size < PROBE_SIZE_MIN ||
-           image_probe(path) == (is_depth ? LOOKS_LIKE_DEPTH : LOOKS_LIKE_PICTURE));
+    assert(file.size < PROBE_SIZE_MIN || image_probe(path) == image_looks(image));
 
     /* A pixel that the decoder leaves unwritten would show what the buffer held before. */
     Image again = {0};
@@ -105,7 +103,9 @@ void check_image_file(ByteView file)
     DecoderScratch scratch = {0};
     Image image = {0};
     Error error = {0};
-    if (succeeded(image_decode(&scratch, file, "input", &image, &error), &error))
+    bool ok = csv_is_table(file) ? image_decode_file(&scratch, file, "input", &image, &error)
+                                 : image_decode(&scratch, file, "input", &image, &error);
+    if (succeeded(ok, &error))
         check_decoded(file, &image);
     image_free(&image);
     decoder_scratch_free(&scratch);

@@ -101,6 +101,9 @@ def image_corpus(depth, color):
         (grey, {bits: 4, photometric: 0}),
     ]
     arrays = depth, color, depth > 900, depth.astype(">i8")[None], np.asfortranarray(depth, "f4")
+    archive = io.BytesIO()
+    np.savez_compressed(archive, depth=depth, time=1)
+    rows = [";".join(f"{value / 1000:.3e}" for value in row) for row in depth]
     return [
         *(b"P1 2 1 01", b"P2 2 1 300 1 300", b"P3 1 1 9 1 2 3", b"P4 9 1\n\1\2"),
         *(b"P5 2 1 65535\n\1\2\3\4", b"P6 # a\n1 1 255\n\1\2\3"),
@@ -110,6 +113,12 @@ def image_corpus(depth, color):
         *(bags.encoded(kind, np.dstack([color, grey])) for kind in (".tif", ".png")),
         *(images.tiff((pixels, tags, None)) for pixels, tags in pages),
         *(npy(each) for each in (*arrays, (depth // 2).astype("f2"))),
+        *(npy(each) for each in (color / 255, np.dstack([color, grey]).T, np.dstack([depth] * 3))),
+        *(bags.encoded(".pfm", each.astype("f4")) for each in (depth, color)),
+        bags.encoded(".webp", color),
+        archive.getvalue(),
+        "\n".join(rows).encode(),
+        "\n".join(["title", *(f"{i};{row};" for i, row in enumerate(rows))]).encode(),
     ]
 
 

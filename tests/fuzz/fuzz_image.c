@@ -1,4 +1,4 @@
-/* PNG, JPEG, TIFF, BMP, PBM, PGM, PPM and NPY. Only our own code and stb_image guide the search. */
+/* Every image format but EXR. Only our own code and stb_image guide the search. */
 #include "check.h"
 #include "input.h"
 
