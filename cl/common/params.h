@@ -28,7 +28,8 @@ enum {
 
 /*
  * How depth is stored. ROTATED is SUN RGB-D's: linear, with the bits rotated left by 3. SHIFTED is
- * the Kinect for Windows SDK's: linear, above 3 bits for a player's number.
+ * the Kinect for Windows SDK's: linear, above 3 bits for a player's number. DISPARITY is any value
+ * that is affine in 1 / z, as a Kinect's raw one and an OpenGL depth buffer's are.
  */
 enum { STORED_LINEAR, STORED_ROTATED, STORED_SHIFTED, STORED_DISPARITY, STORED_INVERSE };
 

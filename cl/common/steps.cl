@@ -31,8 +31,17 @@ INLINE float scaled(float stored, DepthParams depth)
     return fma(rest, depth.metres_per_unit, rough) + depth.shift;
 }
 
+/* limit - stored is exact near the limit, where an OpenGL depth buffer's values crowd. */
+INLINE float metres_from_disparity(float stored, DepthParams depth)
+{
+    float z = depth.gain / ((depth.limit - stored) + depth.margin);
+    return stored > 0.0f && stored < depth.limit ? z : 0.0f;
+}
+
 INLINE float metres_from_float(float stored, DepthParams depth)
 {
+    if (depth.storage == STORED_DISPARITY)
+        return metres_from_disparity(stored, depth);
     float z = depth.storage == STORED_INVERSE ? depth.units_per_metre / stored + depth.shift
                                               : scaled(stored, depth);
     return stored > 0.0f ? checked_metres(z) : 0.0f;
@@ -49,8 +58,7 @@ INLINE float metres_from_ushort(uint stored, DepthParams depth)
         /* 0 and 65535 are no reading. */
         return ((stored - 1 < 0xFFFE) & (z > 0.0f)) ? z : 0.0f;
     }
-    float z = depth.gain / ((depth.limit - value) + depth.margin);
-    return value > 0.0f && value < depth.limit ? z : 0.0f;
+    return metres_from_disparity(value, depth);
 }
 
 INLINE float2 pinhole_ray(int u, int v, PinholeParams pinhole)

@@ -5,6 +5,7 @@
 #include "base/notes.h"
 #include "base/transform.h"
 #include "camera/camera.h"
+#include "image/encoding.h"
 
 enum { CAMERA_MODES_MAX = 24, CAMERA_NAME_SIZE = 64 };
 
@@ -12,22 +13,6 @@ enum { CAMERA_MODES_MAX = 24, CAMERA_NAME_SIZE = 64 };
 #define CHOOSE_A_CAMERA                                                                            \
     "name the depth's as in --camera %s#%s, or, as rectified depth has none of the raw cameras, "  \
     "give --intrinsics FX,FY,CX,CY"
-
-typedef enum {
-    ENCODING_UNSTATED,
-    ENCODING_LINEAR,
-    ENCODING_SUN,
-    ENCODING_KINECT_SDK,
-    ENCODING_DISPARITY,
-    ENCODING_NYU,
-    ENCODING_INVERSE,
-    ENCODING_RGB24
-} DepthEncoding;
-
-static inline bool encoding_is_disparity(DepthEncoding encoding)
-{
-    return encoding == ENCODING_DISPARITY || encoding == ENCODING_NYU;
-}
 
 /* One sensor, at each image size it was calibrated for. */
 typedef struct {

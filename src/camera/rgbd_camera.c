@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "camera/fit.h"
+#include "image/packed.h"
 
 /* Width over focal length is 2 tan(fov / 2), so this is a field of view of 161 degrees. */
 #define WIDTH_PER_FOCAL_MAX 12.0
@@ -145,11 +146,19 @@ static bool resolve_color(RgbdCamera *rgbd, const Calibration *stated, const Cam
     return resolve_camera(&stated->color, flags, color, &rgbd->color, notes, error);
 }
 
-/* Inverse and rgb24 depth come from renderers, so a calibration's scale does not apply. */
+/* These encodings come from renderers, so a calibration's scale does not apply. */
 static bool resolve_rendered_depth(RgbdCamera *rgbd, const Calibration *stated, double flag,
                                    const Image *depth, Error *error)
 {
     rgbd->encoding = stated->encoding;
+    if (rgbd->planes.far > 0) {
+        rgbd->far_value = rgbd->encoding == ENCODING_OPENGL
+                              ? z_buffer_far_value(depth)
+                              : packed_far_value(packed_layout(rgbd->encoding));
+        rgbd->depth_scale = rgbd->far_value / (rgbd->planes.far - rgbd->planes.near);
+        rgbd->depth_shift = rgbd->planes.near;
+        return true;
+    }
     rgbd->depth_scale = flag > 0 ? flag : rgbd->encoding == ENCODING_RGB24 ? RGB24_PER_METRE : 1;
     return flag > 0 || rgbd->encoding == ENCODING_RGB24 || image_holds_floats(depth) ||
            fail(error,
@@ -161,7 +170,7 @@ static bool resolve_rendered_depth(RgbdCamera *rgbd, const Calibration *stated, 
 static bool resolve_depth_model(RgbdCamera *rgbd, const Calibration *stated, double flag,
                                 const Image *depth, Error *error)
 {
-    if (stated->encoding == ENCODING_INVERSE || stated->encoding == ENCODING_RGB24)
+    if (stated->encoding == ENCODING_INVERSE || encoding_takes_planes(stated->encoding))
         return resolve_rendered_depth(rgbd, stated, flag, depth, error);
     bool floats = image_holds_floats(depth);
     bool in_metres = floats && stated->scale_origin != SCALE_FROM_BOP;
@@ -223,6 +232,7 @@ bool rgbd_camera_resolve(RgbdCamera *rgbd, const Calibration *found, const Camer
                                    : flags_give_focal(flags) ? "--focal"
                                                              : stated.depth.source,
                          .depth = camera_centred(depth->width, depth->height, 1),
+                         .planes = choices->planes,
                          .color_from_depth = transform_identity()};
     if (!stated.depth.count && !flags_give_focal(flags) &&
         !assume_camera(rgbd, &stated.depth, choices, depth, error))
@@ -271,6 +281,8 @@ uint64_t rgbd_camera_hash(const Calibration *found, const CameraChoices *choices
                                             : preset_at(0)->depth_scale;
     double encoding = stated.encoding ? stated.encoding : ENCODING_LINEAR;
     uint64_t hash = hash_numbers(0, (double[]){scale, encoding, stated.depth_shift}, 3);
+    if (choices->planes.far > 0)
+        hash = hash_numbers(hash, (double[]){choices->planes.near, choices->planes.far}, 2);
     hash = hash_sensor(hash, &stated.depth, &choices->depth);
     if (choices->aligned)
         hash = hash_sensor(hash_text(hash, "aligned"), &stated.color, &choices->color);

@@ -22,6 +22,7 @@ static inline bool flags_give_focal(const CameraFlags *flags)
 typedef struct {
     Calibration calibration; /* --camera, --color-camera, --extrinsics and --depth-encoding */
     CameraFlags depth, color;
+    ClipPlanes planes;  /* the numbers of --depth-encoding */
     double depth_scale; /* 0 if not given */
     bool aligned;       /* the depth is in the colour camera's view */
     unsigned stated;    /* for notes_settle */
@@ -43,6 +44,8 @@ typedef struct {
     Transform color_from_depth;
     bool has_extrinsics; /* a file or an option states color_from_depth */
     DepthEncoding encoding;
+    ClipPlanes planes;
+    double far_value; /* what is stored for the far plane, if `planes` are stated */
     double depth_scale, depth_shift;
     bool camera_assumed, scale_assumed; /* true where nothing states them */
     bool is_metres_by_ros; /* the floats' unit is ROS's convention, which some drivers break */

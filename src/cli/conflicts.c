@@ -108,6 +108,21 @@ const char *conflicts_find(const Command *command)
     return NULL;
 }
 
+const char *conflicts_find_in_encoding(const Command *command)
+{
+    const CameraChoices *cameras = &command->settings.load.cameras;
+    bool has_planes = cameras->planes.far > 0, has_scale = cameras->depth_scale > 0;
+    if (has_planes && has_scale)
+        return "the numbers of --depth-encoding give the depth in metres; leave out --depth-scale";
+    if (encoding_is_packed(command->encoding) && command->encoding != ENCODING_RGB24 &&
+        !has_planes && !has_scale)
+        return "this --depth-encoding has no usual range; add :MIN,MAX to it, the metres of black "
+               "and white, or give --depth-scale (1000 for millimetres)";
+    if (command->encoding == ENCODING_OPENGL && command->settings.processing.radial_depth)
+        return "an OpenGL depth buffer is measured along z; leave out --radial-depth";
+    return NULL;
+}
+
 void conflicts_warn(Command *command)
 {
     const SourceChoices *source = &command->settings.source;

@@ -95,6 +95,8 @@ Phrase describe_cameras(const RgbdCamera *rgbd, bool in_full)
                    lens_distorts(&rgbd->depth.lens) ? ", lens" : "");
     if (encoding_is_disparity(rgbd->encoding))
         phrase_add(&phrase, ", disparity)");
+    else if (rgbd->planes.far > 0)
+        phrase_add(&phrase, ", %s)", encoding_name(rgbd->encoding, rgbd->planes).text);
     else if (rgbd->encoding == ENCODING_INVERSE)
         phrase_add(&phrase, ", z = %g / value)", rgbd->depth_scale);
     else

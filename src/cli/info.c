@@ -69,7 +69,10 @@ static void print_cameras(const RgbdCamera *rgbd)
         print_line("color camera", "the depth camera's view");
     }
     phrase_add(&unit, "%g a metre%s", rgbd->depth_scale, rgbd->scale_assumed ? ", assumed" : "");
-    print_line("depth unit", encoding_is_disparity(rgbd->encoding) ? "disparity" : unit.text);
+    if (rgbd->planes.far > 0)
+        print_line("depth unit", encoding_name(rgbd->encoding, rgbd->planes).text);
+    else
+        print_line("depth unit", encoding_is_disparity(rgbd->encoding) ? "disparity" : unit.text);
 }
 
 static void print_text(const Survey *survey, bool in_full)
@@ -166,9 +169,10 @@ static json_t *survey_json(const Survey *survey)
     const RgbdCamera *rgbd = &survey->frame.rgbd;
     bool has_cameras = survey->has_frame,
          has_color = has_cameras && rgbd->color_source != COLOR_ABSENT;
-    bool has_unit = has_cameras && !encoding_is_disparity(rgbd->encoding);
+    bool has_unit = has_cameras && !encoding_is_disparity(rgbd->encoding) && rgbd->planes.far == 0;
+    EncodingName encoding = encoding_name(rgbd->encoding, rgbd->planes);
     // clang-format off
-    return json_pack("{s:o, s:o, s:o, s:I, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}",
+    return json_pack("{s:o, s:o, s:o, s:I, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}",
         "recording", json_text(survey->choices.recording),
         "format", json_text(recording->layout),
         "streams", streams_json(survey),
@@ -179,6 +183,7 @@ static json_t *survey_json(const Survey *survey)
         "color_camera", has_color ? camera_json(&rgbd->color) : json_null(),
         "depth_to_color", has_color ? extrinsics_json(&rgbd->color_from_depth) : json_null(),
         "depth_scale", number_or_null(has_unit ? rgbd->depth_scale : NAN),
+        "depth_encoding", json_text(has_cameras ? encoding.text : NULL),
         "poses", json_text(survey->source.poses.source),
         "warnings", warnings_json(&survey->notes),
         "problem", json_text(survey->problem));

@@ -12,7 +12,7 @@ static unsigned find_stated(const Command *command, bool has_extrinsics)
     const CameraChoices *cameras = &command->settings.load.cameras;
     return (cameras->depth.has_intrinsics ? STATED_INTRINSICS : 0U) |
            (cameras->depth.has_lens ? STATED_LENS : 0U) |
-           (cameras->depth_scale > 0 ? STATED_UNIT : 0U) |
+           (cameras->depth_scale > 0 || cameras->planes.far > 0 ? STATED_UNIT : 0U) |
            (command->color_camera || cameras->color.has_intrinsics ? STATED_COLOR_CAMERA : 0U) |
            (has_extrinsics ? STATED_EXTRINSICS : 0U) | (cameras->aligned ? STATED_ALIGNED : 0U) |
            (command->as_given ? STATED_AS_GIVEN : 0U);

@@ -42,9 +42,9 @@ const Option options[] = {
     /* Depth */
     {"depth-scale", 0, "N", "stored units per metre (default 1000; 1 for floats)",
      read_number, SETTING(load.cameras.depth_scale), RANGE(1e-6, 1e12)},
-    {"depth-encoding", 0, "linear|sun|kinect-sdk|disparity|nyu|inverse|rgb24",
-     "what the values stand for",
-     read_choice, IN(encoding), .implied = ENCODING_LINEAR},
+    {"depth-encoding", 0, ENCODING_NAMES,
+     "what the values stand for, as in opengl:NEAR,FAR for a z-buffer",
+     read_encoding, IN(encoding)},
     {"radial-depth", 0, NULL, "the values are lengths along the ray, not along z",
      read_flag, SETTING(processing.radial_depth)},
     {"min-depth", 0, "M", "drop what is nearer than M metres",

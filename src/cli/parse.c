@@ -363,9 +363,12 @@ bool command_parse(Command *command, int argc, char **argv, Error *error)
         command->action = ACTION_END_KEEP_WARM;
     if (command->action != ACTION_CONVERT)
         return true;
+    const char *conflict = conflicts_find_in_encoding(command);
+    if (conflict)
+        return fail_usage(error, "%s", conflict);
     double scale = command->settings.load.cameras.depth_scale;
     command->settings.source.depth_may_be_picture =
-        (scale > 0 && scale <= BYTE_SCALE_MAX) || command->encoding == ENCODING_RGB24;
+        (scale > 0 && scale <= BYTE_SCALE_MAX) || encoding_is_packed(command->encoding);
     if (!read_environment(command, error) || !operands_read(command, argv + optind, error) ||
         !settle_images(command, error))
         return false;

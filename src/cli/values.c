@@ -134,6 +134,37 @@ bool read_format(const Option *option, const char *value, Command *command, Erro
     return true;
 }
 
+/* The value is NAME, or NAME:NEAR,FAR. */
+bool read_encoding(const Option *option, const char *value, Command *command, Error *error)
+{
+    const double least = 1e-6, most = 1e12; /* metres, which keeps the kernels' floats finite */
+    const char *colon = strchr(value, ':');
+    EncodingName name;
+    snprintf(name.text, sizeof name.text, "%.*s", (int)strcspn(value, ":"), value);
+    int choice = words_index(name.text, option->argument);
+    if (choice < 0)
+        return fail_value(option, value, option->argument, error);
+    DepthEncoding encoding = (DepthEncoding)(ENCODING_LINEAR + choice);
+    ClipPlanes *planes = &command->settings.load.cameras.planes;
+    *(DepthEncoding *)field_of(option, command) = encoding;
+    *planes = (ClipPlanes){0};
+    bool is_buffer = encoding == ENCODING_OPENGL;
+    if (!colon && !is_buffer)
+        return true;
+    if (!encoding_takes_planes(encoding))
+        return fail_usage(error, "--%s: %s takes no numbers; leave them out", option->name,
+                          name.text);
+    double metres[PARTS_MAX];
+    if (!colon || split_numbers(colon + 1, metres) != 2 || metres[0] < (is_buffer ? least : 0) ||
+        metres[1] - metres[0] < least || metres[1] > most)
+        return fail_usage(error, "--%s: '%.200s' is not %s:%s", option->name, value, name.text,
+                          is_buffer
+                              ? "NEAR,FAR, the clip planes in metres, with 0 < NEAR < FAR"
+                              : "MIN,MAX, the metres of black and white, with 0 <= MIN < MAX");
+    *planes = (ClipPlanes){metres[0], metres[1]};
+    return true;
+}
+
 bool read_focal(const Option *option, const char *value, Command *command, Error *error)
 {
     CameraFlags *flags = field_of(option, command);

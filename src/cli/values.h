@@ -34,6 +34,7 @@ OptionReader read_number;                     /* double */
 OptionReader read_integer;                    /* int */
 OptionReader read_choice;                     /* an enum: `implied` plus the index in "a|b|c" */
 OptionReader read_switch;                     /* bool, true for the second of two choices */
+OptionReader read_encoding;                   /* DepthEncoding; its planes go into the settings */
 OptionReader read_focal;                      /* CameraFlags */
 OptionReader read_intrinsics;                 /* CameraFlags */
 OptionReader read_distortion;                 /* CameraFlags */

@@ -26,7 +26,7 @@ double depth_at(const Image *depth, const DepthParams *params, size_t pixel)
         : params->storage == STORED_INVERSE ? params->units_per_metre / value
         : stored == UINT16_MAX              ? 0
                                             : value / params->units_per_metre;
-    return z > 0 && z < 1e18 ? z : 0;
+    return value > 0 && z > 0 && z < 1e18 ? fmax(z + params->shift, 0) : 0;
 }
 
 void depth_sample_take(DepthSample *sample, const Image *depth, const RgbdCamera *rgbd,

@@ -4,6 +4,7 @@ void frame_prepare(Frame *frame, DeviceQueue *queue, const Processing *processin
 {
     frame->processing = *processing;
     frame->processing.max_depth = max_depth;
+    frame->processing.radial_depth |= frame->is_named_radial;
     frame->processing.keeps_float_color =
         frame->style.format && type_is_vector(frame->style.format->color_type);
     FrameImages images = {&frame->depth, frame_color(frame), frame_mask(frame),

@@ -7,6 +7,7 @@
 #include "frame/pack.h"
 #include "frame/prepare.h"
 #include "image/decode.h"
+#include "image/packed.h"
 #include "recording/frame_info.h"
 
 /* Empty when zeroed. One thread uses it for frame after frame, so that its memory is reused. */
@@ -22,8 +23,10 @@ typedef struct {
 
     /* From load. All but `depth` may be an earlier frame's: see frame_color and so on. */
     Image depth, color, mask, labels;
-    Image confidence; /* load folds it into the mask */
+    Image confidence;              /* load folds it into the mask */
+    ChannelSurvey packed_channels; /* of packed depth, from before it was unpacked */
     RgbdCamera rgbd;
+    bool is_named_radial;  /* its name says that it holds lengths along the rays */
     bool is_unit_open;     /* the depth image alone does not settle it */
     DepthSample sample;    /* of the readings that the options keep */
     Processing processing; /* the run's, with this frame's own greatest depth */

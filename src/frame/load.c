@@ -53,11 +53,34 @@ static bool load_both(Frame *frame, Error *error)
     return verdict->ok;
 }
 
-static bool convert_depth(Image *depth, const CameraChoices *choices, Error *error)
+static bool unpack_depth(Frame *frame, DepthEncoding encoding, Error *error)
 {
-    return choices->calibration.encoding == ENCODING_RGB24
-               ? image_as_packed_depth(depth, error)
-               : image_as_depth(depth, choices->depth_scale > 0, error);
+    Image *depth = &frame->depth;
+    PackedLayout layout = packed_layout(encoding);
+    const char *obstacle = packed_obstacle(depth, layout.bytes);
+    if (obstacle)
+        return fail(error,
+                    "%s: this cannot be %s depth, as %s; give the 8-bit RGB PNG, or leave out "
+                    "--depth-encoding",
+                    depth->label, encoding_name(encoding, (ClipPlanes){0}).text, obstacle);
+    frame->packed_channels = packed_survey(depth);
+    return packed_unpack(depth, layout, &frame->scratch->work, error);
+}
+
+static bool convert_depth(Frame *frame, const CameraChoices *choices, Error *error)
+{
+    Image *depth = &frame->depth;
+    DepthEncoding encoding = choices->calibration.encoding;
+    if (encoding_is_packed(encoding))
+        return unpack_depth(frame, encoding, error);
+    if (!packing_refuse_unstated(depth, choices, error))
+        return false;
+    if (encoding == ENCODING_OPENGL && depth->type == SAMPLE_U8)
+        return fail(error,
+                    "%s: 8 bits a channel are a picture, not an OpenGL depth buffer; save the "
+                    "buffer as floats, or as grey of 16 bits or more",
+                    depth->label);
+    return image_as_depth(depth, choices->depth_scale > 0, error);
 }
 
 /* A shell loop over a folder passes infrared images too. They are far rougher than depth. */
@@ -88,7 +111,7 @@ bool frame_load_images(Frame *frame, const LoadChoices *all, Error *error)
     Image *depth = &frame->depth, *color = &frame->color;
     if (!frame->info.color.name)
         return load_image(frame->scratch, &frame->info.depth, depth, error) &&
-               convert_depth(depth, choices, error);
+               convert_depth(frame, choices, error);
     if (!load_both(frame, error))
         return false;
     if (color->format == IMAGE_BARE)
@@ -110,7 +133,7 @@ bool frame_load_images(Frame *frame, const LoadChoices *all, Error *error)
     if (image_looks_like_depth(color) && !color->is_infrared)
         notes_add(&frame->notes, NOTE_INFO,
                   "the colour is 16-bit grey, and is taken for a picture, not for depth");
-    if (!convert_depth(depth, choices, error) ||
+    if (!convert_depth(frame, choices, error) ||
         !color_bits_settle(color, &frame->info.color, &frame->series_white, frame->scratch,
                            error) ||
         !image_as_color(color, error))
@@ -193,7 +216,8 @@ static void fix_byte_order(Image *depth, DepthEncoding encoding, Notes *notes)
 {
     if (encoding_is_disparity(encoding))
         image_fix_disparity_order(depth, encoding == ENCODING_NYU);
-    else if (encoding == ENCODING_LINEAR && image_fix_byte_order(depth))
+    else if ((encoding == ENCODING_LINEAR || encoding == ENCODING_OPENGL) &&
+             image_fix_byte_order(depth))
         notes_add(notes, NOTE_DETAIL, "%s, and is read so",
                   depth->format == IMAGE_PNM
                       ? "the PGM has its low bytes first, as libfreenect writes them"
@@ -264,6 +288,17 @@ static bool paint_uncolored(Frame *frame, const Processing *processing, Error *e
     return true;
 }
 
+/* Isaac Sim names its images of ray lengths, or their folder, after the annotator. */
+bool load_is_named_radial(const FrameInfo *info, const CameraChoices *choices)
+{
+    static const char annotator[] = "distance_to_camera";
+    const char *path = info->depth.name;
+    return !(choices->stated & STATED_AS_GIVEN) &&
+           choices->calibration.encoding != ENCODING_OPENGL &&
+           (words_contain(path_name(path), annotator) ||
+            words_match(path_name(path_folder(path).text), annotator));
+}
+
 bool frame_load(Frame *frame, const LoadChoices *choices, const Processing *processing,
                 Error *error)
 {
@@ -276,6 +311,11 @@ bool frame_load(Frame *frame, const LoadChoices *choices, const Processing *proc
         (info->confidence.name && !load_confidence(frame, choices, mask_min, error)) ||
         !load_labels(frame, error))
         return false;
+    frame->is_named_radial = load_is_named_radial(info, &choices->cameras);
+    if (frame->is_named_radial && !processing->radial_depth)
+        notes_add(&frame->notes, NOTE_INFO,
+                  "distance_to_camera is Isaac Sim's name for lengths along the rays, so "
+                  "--radial-depth applies");
     Image *images[] = {&frame->depth, decoded_color(frame), frame_mask(frame), frame_labels(frame)};
     for (size_t i = 0; i < COUNT_OF(images); i++) {
         if (images[i] && images[i]->warning)
@@ -287,6 +327,16 @@ bool frame_load(Frame *frame, const LoadChoices *choices, const Processing *proc
            frame_judge_depth(frame, choices, processing, error);
 }
 
+EncodingVerdict frame_check_encoding(Frame *frame, const CameraChoices *choices)
+{
+    /* A container states what its streams hold. */
+    bool is_cleared = frame->info.camera.unit.is_cleared || frame->info.camera.read;
+    return encoding_is_packed(frame->rgbd.encoding)
+               ? packing_check(&frame->packed_channels, &frame->depth, &frame->rgbd, choices,
+                               is_cleared, &frame->notes)
+               : z_buffer_check(&frame->depth, &frame->rgbd, choices, is_cleared, &frame->notes);
+}
+
 bool frame_judge_depth(Frame *frame, const LoadChoices *choices, const Processing *processing,
                        Error *error)
 {
@@ -294,6 +344,7 @@ bool frame_judge_depth(Frame *frame, const LoadChoices *choices, const Processin
     if (!info->camera.read) /* a container's streams were chosen by their names */
         doubt_infrared(&frame->depth, &frame->notes);
     doubt_disparity(&frame->depth, frame->rgbd.encoding, &frame->notes);
+    frame_check_encoding(frame, &choices->cameras);
     UnitVerdict verdict = unit_check(&frame->depth, &frame->rgbd, info->camera.unit,
                                      &choices->cameras, &frame->notes);
     bool is_doubted = !notes_settle(&frame->notes, choices->cameras.stated, error);

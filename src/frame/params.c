@@ -31,6 +31,10 @@ DepthParams depth_params(const RgbdCamera *rgbd)
         return disparity(1 / 0.0030711, 3.3309495 / 0.0030711, 1084);
     if (rgbd->encoding == ENCODING_NYU) /* from 1058 on, it is past 10 m */
         return disparity(351.3, 1092.5, 1058);
+    if (rgbd->encoding == ENCODING_OPENGL) { /* 1 / z goes evenly from 1 / near to 1 / far */
+        double pole = rgbd->far_value * rgbd->planes.far / (rgbd->planes.far - rgbd->planes.near);
+        return disparity(rgbd->planes.near * pole, pole, rgbd->far_value);
+    }
     int storage = rgbd->encoding == ENCODING_SUN          ? STORED_ROTATED
                   : rgbd->encoding == ENCODING_KINECT_SDK ? STORED_SHIFTED
                   : rgbd->encoding == ENCODING_INVERSE    ? STORED_INVERSE

@@ -363,7 +363,7 @@ UnitVerdict unit_check(Image *depth, RgbdCamera *rgbd, UnitReading known,
     if (!find_range(depth, rgbd, &range))
         return UNIT_IS_UNSEEN;
     if (!rgbd->scale_assumed || choices->stated & STATED_AS_GIVEN) {
-        if (range.near > TOO_FAR || range.far < TOO_NEAR)
+        if (rgbd->planes.far == 0 && (range.near > TOO_FAR || range.far < TOO_NEAR))
             notes_add(notes, NOTE_WARNING_ONCE,
                       "%s: at %g units a metre, as given, half of the depth is %s %.3g m",
                       depth->label, rgbd->depth_scale, range.far < TOO_NEAR ? "within" : "beyond",

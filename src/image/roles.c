@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/unread.h"
 #include "image/decoders.h"
+#include "image/packed.h"
 #include "image/samples.h"
 #include "text/roles.h"
 
@@ -163,44 +164,6 @@ double image_smoothness(const Image *image, size_t step)
     return pairs ? (double)close / (double)pairs : 1;
 }
 
-/* Why the image's colours cannot be the three bytes of a number, or NULL. */
-static const char *reason_against_packing(const Image *image)
-{
-    if (image->has_lossy_color)
-        return "JPEG and YUV change the bytes of colours";
-    if (image->palette_size)
-        return NULL;
-    if (image->channels != 3)
-        return "it has only one channel";
-    return image->white != UINT8_MAX || image->has_no_white ? "its channels are not plain bytes"
-                                                            : NULL;
-}
-
-bool image_as_packed_depth(Image *image, Error *error)
-{
-    enum { FAR_PLANE = 0xFFFFFF };
-    const char *reason = reason_against_packing(image);
-    if (reason)
-        return fail(error,
-                    "%s: this cannot be rgb24 depth, as %s; give the 8-bit RGB PNG, or leave out "
-                    "--depth-encoding rgb24",
-                    image->label, reason);
-    size_t count = image_pixel_count(image);
-    if (!make_room(image, count * sizeof(float), error))
-        return false;
-    uint8_t *data = image->pixels.data;
-    for (size_t i = count; i-- > 0;) { /* backwards, as it grows in place */
-        const uint8_t *rgb = image->palette_size ? image->palette[data[i]] : data + 3 * i;
-        int value = rgb[0] | rgb[1] << 8 | rgb[2] << 16;
-        ((float *)data)[i] = value == FAR_PLANE ? 0 : (float)value;
-    }
-    set_layout(image, 1, SAMPLE_F32);
-    image->holds_integers = true;
-    image->palette_size = 0;
-    image->is_low_bit_depth = image->has_unlabelled_bands = false;
-    return true;
-}
-
 bool image_as_depth(Image *image, bool has_unit, Error *error)
 {
     if (image->has_unlabelled_bands && !image_reduce_equal_bands(image))
@@ -233,9 +196,10 @@ bool image_as_depth(Image *image, bool has_unit, Error *error)
                     "%s: this is a colour or colourised picture, not depth; give the camera's "
                     "16-bit grey depth image%s",
                     image->label,
-                    reason_against_packing(image)
+                    packed_obstacle(image, 3)
                         ? ""
-                        : ", or add --depth-encoding rgb24 for CARLA's packed depth");
+                        : ", or for depth that is packed into the channels, --depth-encoding rgb24 "
+                          "(CARLA), bgr24:MIN,MAX (RLBench), or rg16:MIN,MAX or gr16:MIN,MAX");
     if (image->is_low_bit_depth && image->format == IMAGE_NPY)
         return fail(error, "%s: booleans cannot be depth; give a mask with --mask", image->label);
     if (image->is_low_bit_depth)

@@ -33,8 +33,6 @@ bool image_widen_to_16_bits(Image *image, Error *error);
  * a grey picture passes only if the user has stated a unit.
  */
 bool image_as_depth(Image *image, bool has_unit, Error *error);
-/* Converts 8-bit colour to one SAMPLE_F32 channel of R + 256 G + 65536 B, with white as 0. */
-bool image_as_packed_depth(Image *image, Error *error);
 /* Converts to three channels of SAMPLE_U8 or SAMPLE_U16, scaled to the full range. */
 bool image_as_color(Image *image, Error *error);
 /* Turns colour by a quarter as its EXIF orientation, from 5 to 8, says. It borrows `work`. */

@@ -7,6 +7,7 @@
 #include "frame/load.h"
 #include "frame/unit_check.h"
 #include "match/names.h"
+#include "text/words.h"
 
 /*
  * Several frames vote, so that one odd view, such as one down a corridor, cannot decide the unit.
@@ -18,9 +19,11 @@ typedef struct {
     int against; /* frames whose depth contradicts the unit */
     int votes_for[TRIED_MAX];
     UnitReading readings[TRIED_MAX];
-    int plain;      /* frames that leave no doubt of the default unit */
-    bool is_stated; /* the camera and the unit are given, so nothing is assumed */
-    Error camera_error, unit_error;
+    int plain;       /* frames that leave no doubt of the default unit */
+    bool is_stated;  /* the camera and the unit are given, so nothing is assumed */
+    bool needs_look; /* at the frames' values */
+    int encodings[ENCODING_IS_WRONG + 1]; /* how many frames gave each verdict */
+    Error camera_error, unit_error, encoding_error;
 } Tally;
 
 static void vote(Tally *tally, UnitReading reading)
@@ -33,6 +36,30 @@ static void vote(Tally *tally, UnitReading reading)
     tally->votes_for[at]++;
 }
 
+static int encoding_doubts(const Tally *tally)
+{
+    return tally->encodings[ENCODING_IS_SUSPECT] + tally->encodings[ENCODING_IS_WRONG];
+}
+
+static void try_encoding(Tally *tally, Frame *frame, const CameraChoices *choices)
+{
+    Error error;
+    EncodingVerdict verdict = frame_check_encoding(frame, choices);
+    bool is_settled = notes_settle(&frame->notes, choices->stated, &error);
+    if (!is_settled && encoding_doubts(tally) == 0)
+        tally->encoding_error = error;
+    if (!is_settled || verdict == ENCODING_FITS)
+        tally->encodings[verdict]++;
+}
+
+/* Even beside a stated camera and unit, floats and a simulator's encoding need a look. */
+static bool may_be_misread(const FrameInfo *frame, const CameraChoices *choices)
+{
+    return encoding_takes_planes(choices->calibration.encoding) ||
+           (choices->depth_scale == 0 && !frame->camera.read &&
+            !words_match_suffix(frame->depth.name, "png|pgm"));
+}
+
 /* A frame that cannot be read has no vote. It fails by itself when its turn comes. */
 static void try_frame(Tally *tally, Frame *frame, const LoadChoices *choices)
 {
@@ -42,15 +69,19 @@ static void try_frame(Tally *tally, Frame *frame, const LoadChoices *choices)
         !frame_calibration(&frame->info, &found, &frame->notes, &error))
         return;
     tally->is_stated = !rgbd_camera_needs_defaults(&found, &choices->cameras);
+    tally->needs_look = !tally->is_stated || may_be_misread(&frame->info, &choices->cameras);
     frame->info.color = (EncodedImage){0};
-    if (tally->is_stated || !frame_load_images(frame, choices, &error))
+    if (!tally->needs_look || !frame_load_images(frame, choices, &error))
         return;
     if (!frame_resolve_cameras(frame, &choices->cameras, &error)) {
-        if (tally->without_camera++ == 0)
+        if (!tally->is_stated && tally->without_camera++ == 0)
             tally->camera_error = error;
         return;
     }
     tally->with_camera++;
+    try_encoding(tally, frame, &choices->cameras);
+    if (tally->is_stated)
+        return;
     UnitVerdict verdict =
         unit_check(&frame->depth, &frame->rgbd, (UnitReading){0}, &choices->cameras, &frame->notes);
     tally->plain += verdict == UNIT_IS_PLAIN;
@@ -58,13 +89,18 @@ static void try_frame(Tally *tally, Frame *frame, const LoadChoices *choices)
         if (tally->against++ == 0)
             tally->unit_error = error;
     } else if (verdict != UNIT_IS_UNSEEN) {
-        vote(tally, (UnitReading){true, frame->rgbd.encoding, frame->rgbd.depth_scale});
+        vote(tally, (UnitReading){.is_known = true,
+                                  .encoding = frame->rgbd.encoding,
+                                  .depth_scale = frame->rgbd.depth_scale});
     }
 }
 
 static bool is_enough(const Tally *tally)
 {
-    return tally->is_stated || (tally->plain == PLAIN_SUFFICES && tally->against == 0);
+    if (tally->is_stated && !tally->needs_look)
+        return true;
+    return tally->encodings[ENCODING_FITS] > tally->encodings[ENCODING_IS_WRONG] &&
+           (tally->is_stated || (tally->plain >= PLAIN_SUFFICES && tally->against == 0));
 }
 
 static bool conclude(const Tally *tally, Recording *recording, Error *error)
@@ -72,13 +108,22 @@ static bool conclude(const Tally *tally, Recording *recording, Error *error)
     int best = 0;
     for (int i = 1; i < TRIED_MAX; i++)
         best = tally->votes_for[i] > tally->votes_for[best] ? i : best;
+    /* One frame that the encoding fits lifts a suspicion, but not the evidence of as many others.
+     */
+    int fitting = tally->encodings[ENCODING_FITS];
+    if (encoding_doubts(tally) > 0 && tally->encodings[ENCODING_IS_WRONG] >= fitting) {
+        *error = tally->encoding_error;
+        return false;
+    }
     bool lacks_camera = tally->without_camera > 0 && tally->with_camera == 0;
     if (lacks_camera || (tally->against > 0 && tally->against >= tally->votes_for[best])) {
         *error = lacks_camera ? tally->camera_error : tally->unit_error;
         return false;
     }
+    UnitReading reading = tally->readings[best];
+    reading.is_cleared = fitting > 0;
     FOR_EACH_FRAME (frame, recording)
-        frame->camera.unit = tally->readings[best];
+        frame->camera.unit = reading;
     return true;
 }
 
@@ -134,5 +179,5 @@ bool trial_ask_home(HomeVerdict *last, FrameInfo *frame, const Settings *setting
         source_close(&source);
     }
     frame->camera.unit = last->unit;
-    return last->unit.is_known;
+    return last->unit.is_known || last->unit.is_cleared;
 }

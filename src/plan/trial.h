@@ -6,7 +6,8 @@
 
 /*
  * Where the camera or the unit must be assumed, it fails if the frames contradict that, and else
- * gives all frames one reading of the unit. The frames that it tries do not depend on --frames.
+ * gives all frames one reading of the unit. It also fails if they look like another simulator's
+ * encoding. The frames that it tries do not depend on --frames.
  */
 bool trial_settle_defaults(Source *source, const Settings *settings, Error *error);
 

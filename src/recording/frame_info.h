@@ -46,6 +46,7 @@ typedef struct {
     bool is_known;
     DepthEncoding encoding;
     double depth_scale;
+    bool is_cleared; /* some frames rule out the encodings of frame/encoding_check.h */
 } UnitReading;
 
 /* Where a frame's cameras are stated. frame_calibration reads it. */

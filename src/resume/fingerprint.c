@@ -65,7 +65,8 @@ static void describe(const Settings *settings, const FrameInfo *frame, Units uni
     uint64_t hash = frame_calibration(frame, &found, &(Notes){0}, &ignored)
                         ? rgbd_camera_hash(&found, &settings->load.cameras, frame_is_colored(frame))
                         : 0;
-    hash = hash_bytes(hash, sums, sizeof *sums);
+    hash =
+        hash_bytes(hash, sums, sizeof *sums) + load_is_named_radial(frame, &settings->load.cameras);
     /* A tracked merge is judged before it is tracked. Its poses follow from its frames. */
     bool is_tracked_merge = settings->tracks && settings->output.product == PRODUCT_SCENE;
     for (int row = 0; row < 3 && !is_tracked_merge; row++)

@@ -5,6 +5,7 @@
 #include "image/decode.h"
 #include "image/ids.h"
 #include "image/masks.h"
+#include "image/packed.h"
 #include "image/probe.h"
 #include "image/roles.h"
 #include "input.h"
@@ -49,6 +50,18 @@ static bool have_same_pixels(const Image *a, const Image *b)
            memcmp(a->pixels.data, b->pixels.data, a->pixels.size) == 0;
 }
 
+static bool unpack(Image *image, size_t choice, Error *error)
+{
+    static Bytes work;
+    size_t encodings = ENCODING_BG16 - ENCODING_RGB24 + 1;
+    PackedLayout layout = packed_layout((DepthEncoding)(ENCODING_RGB24 + choice % encodings));
+    const char *obstacle = packed_obstacle(image, layout.bytes);
+    if (obstacle)
+        return fail(error, "%s", obstacle);
+    packed_survey(image);
+    return packed_unpack(image, layout, &work, error);
+}
+
 static void check_role(Image *image, size_t choice)
 {
     enum { DEPTH, PACKED_DEPTH, COLOR, MASK, MASK_OF_IDS, LABELS, ROLES };
@@ -56,7 +69,7 @@ static void check_role(Image *image, size_t choice)
     size_t role = choice % ROLES, count = image_pixel_count(image);
     Error error = {0};
     bool ok = role == DEPTH          ? image_as_depth(image, true, &error)
-              : role == PACKED_DEPTH ? image_as_packed_depth(image, &error)
+              : role == PACKED_DEPTH ? unpack(image, choice / ROLES, &error)
               : role == COLOR        ? image_as_color(image, &error)
               : role == MASK         ? image_as_mask(image, 1, &error)
               : role == MASK_OF_IDS  ? image_as_mask_of_ids(image, &ids, &error)
