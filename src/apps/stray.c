@@ -1,4 +1,5 @@
-/* Stray Scanner: depth/N.png and odometry.csv, whose newer form has each frame's intrinsics. */
+/* Stray Scanner: depth/N.png, rgb.mp4 and odometry.csv, whose newer form has each frame's
+ * intrinsics. */
 #include "base/file.h"
 #include "discover/app.h"
 #include "text/table.h"
@@ -92,15 +93,8 @@ static bool read_rows(Recording *recording, Text *text, const int columns[COLUMN
 
 static bool read_cameras(Recording *recording, bool *is_found, Notes *notes, Error *error)
 {
-    const Entries *entries = &recording->app_folder->entries;
-    const Entry *video = entries_find(entries, "rgb.mp4");
-    if (video && !recording->is_excerpt && !recording->frames->color.name &&
-        !recording->frames->lacks_color)
-        notes_add(notes, NOTE_INFO,
-                  "%s is a video, and is not read; for colour, save its frames in a folder rgb, "
-                  "numbered as the depth is",
-                  video->path);
-    const char *path = entries_find(entries, ODOMETRY)->path;
+    (void)notes;
+    const char *path = entries_find(&recording->app_folder->entries, ODOMETRY)->path;
     *is_found = may_have_intrinsics(recording->app_folder);
     if (!*is_found)
         return true;
@@ -130,4 +124,5 @@ const App stray_app = {.name = "Stray Scanner",
                        .read_cameras = read_cameras,
                        .find_poses = find_poses,
                        .name_confidence = app_name_confidence_in_folder,
-                       .color_is_optional = true};
+                       .color_is_optional = true,
+                       .numbers_video_frames = true};

@@ -1,5 +1,6 @@
 #include "cli/convert.h"
 
+#include "base/child.h"
 #include "base/clock.h"
 #include "cli/json_line.h"
 #include "cli/listings.h"
@@ -8,7 +9,6 @@
 #include "cli/reporter.h"
 #include "cli/summary.h"
 #include "cloud/inspect.h"
-#include "device/drivers.h"
 #include "plan/output_names.h"
 #include "plan/tree_settings.h"
 #include "resume/resume.h"
@@ -130,7 +130,7 @@ static bool convert(Call *call, Plan *plan, Reporter *reporter, Error *error)
     call->has_failures |= !ok || summary.outcome != OUTCOME_RIGHT;
     summary_print(reporter, &summary, ok);
     if (ok && settings->output.view && summary.frames[FRAME_CONVERTED]) {
-        drivers_restore_path();
+        child_restore_path();
         ok = viewer_show(&viewer, call->temp_files,
                          settings->prints_json || path_is_stdio(settings->output.path), error);
     }

@@ -69,6 +69,22 @@ static void read_recordings(SourceChoices *source, char **paths, int count)
     source->color_folder = paths[order != ORDER_COLOR_FIRST];
 }
 
+/* Takes a video from either end of the operands, if the others are a folder or several images. */
+static void take_video(SourceChoices *source, char ***operands, int *count)
+{
+    char **all = *operands, **last = all + *count - 1;
+    bool is_first = video_is_file(*all), is_last = video_is_file(*last);
+    char *other = is_first ? *last : *all;
+    if (is_first == is_last || (*count == 2 ? !path_is_folder(other) : is_recording(other)))
+        return;
+    source->color_video = is_first ? *all : *last;
+    if (is_first)
+        ++*operands;
+    else
+        *last = NULL;
+    --*count;
+}
+
 bool operands_read(Command *command, char **operands, Error *error)
 {
     SourceChoices *source = &command->settings.source;
@@ -91,6 +107,7 @@ bool operands_read(Command *command, char **operands, Error *error)
         source->roots = operands;
         return true;
     }
+    take_video(source, &operands, &count);
     bool are_recordings = is_recording(*operands);
     for (int i = 1; i < count; i++)
         if (is_recording(operands[i]) != are_recordings)
@@ -102,6 +119,9 @@ bool operands_read(Command *command, char **operands, Error *error)
         read_recordings(source, operands, count);
     else
         read_images(source, operands, count);
+    if (source->color_video && source->color)
+        return fail_usage(error, "%s and %s are both colour; leave one out", source->color,
+                          source->color_video);
     return !source->depth || check_is_no_cloud(source->depth, error);
 }
 

@@ -252,7 +252,7 @@ static bool settle_images(Command *command, Error *error)
     bool wants_one_frame = output->path ? takes_one_cloud(output->path)
                                         : !output->view && !output->poses && !settings->is_dry_run;
     if (!settings->source.images || !wants_one_frame || command->merge || output->fusion.is_on ||
-        command->info)
+        command->info || settings->source.color_video)
         return true;
     return operands_reduce_to_frame(command, error) || implies_fusion(command);
 }

@@ -12,6 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/disk_cache.h"
 #include "base/hash.h"
 #include "text/words.h"
@@ -74,19 +75,6 @@ static bool make_scratch_in(const char *folder, bool is_cache, TempFiles *temp_f
     return made;
 }
 
-static const char *users_path; /* setenv never frees the string that it replaces */
-
-/* PoCL runs ld to link a kernel, and aborts if it is not on PATH. */
-static void add_system_path(void)
-{
-    const char *path = users_path = getenv("PATH");
-    char *longer;
-    if (asprintf(&longer, "%s%s/usr/bin:/bin", path ? path : "", path && *path ? ":" : "") < 0)
-        return;
-    setenv("PATH", longer, 1);
-    free(longer);
-}
-
 int drivers_count_registered(void)
 {
     const char *folder = getenv("OCL_ICD_VENDORS");
@@ -101,19 +89,14 @@ int drivers_count_registered(void)
     return count;
 }
 
-void drivers_restore_path(void)
-{
-    if (users_path)
-        setenv("PATH", users_path, 1);
-}
-
 void drivers_prepare(TempFiles *temp_files, TempFile *scratch)
 {
     /* Otherwise PoCL recompiles each kernel on its first launch, even from a cached binary. */
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
     /* NVIDIA's driver sets up 8 channels to the GPU by default, which takes a quarter of a call. */
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
-    add_system_path();
+    /* PoCL runs ld to link a kernel, and aborts if it is not on PATH. */
+    child_extend_path();
 
     /*
      * PoCL crashes on a damaged file in its own cache, and offers no device if it cannot write

@@ -10,8 +10,6 @@
 void drivers_prepare(TempFiles *temp_files, TempFile *scratch);
 /* How many drivers the OpenCL loader has been told of, whether or not they load. */
 int drivers_count_registered(void);
-/* Restores the user's PATH, for the viewer. No kernel may be built afterwards. */
-void drivers_restore_path(void);
 /* Makes the scratch folder again, if somebody has emptied the cache during the run. */
 void drivers_restore_scratch(void);
 

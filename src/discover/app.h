@@ -24,8 +24,9 @@ typedef struct App {
     /* May be NULL. Where the confidence map of the depth image with this name would lie. */
     bool (*name_confidence)(const Recording *recording, const char *depth, Path *path,
                             Error *error);
-    bool color_is_optional;  /* as in Recording */
-    const char *if_no_depth; /* NULL, or the way out if the folder has no depth images */
+    bool color_is_optional;    /* as in Recording */
+    bool numbers_video_frames; /* depth image N goes with frame N of its colour video */
+    const char *if_no_depth;   /* NULL, or the way out if the folder has no depth images */
 } App;
 
 /* As document_load, but Python's Infinity and NaN, which JSON lacks, are read as {}. */

@@ -8,6 +8,7 @@
 #include "camera/kinect.h"
 #include "discover/second_image.h"
 #include "frame/unit_check.h"
+#include "frame/video_color.h"
 #include "image/masks.h"
 #include "image/roles.h"
 #include "match/names.h"
@@ -109,7 +110,9 @@ bool frame_load_images(Frame *frame, const LoadChoices *all, Error *error)
 {
     const CameraChoices *choices = &all->cameras;
     Image *depth = &frame->depth, *color = &frame->color;
-    if (!frame->info.color.name)
+    if (frame->info.color.video)
+        video_color_describe(frame);
+    if (!frame->info.color.name || frame->info.color.video)
         return load_image(frame->scratch, &frame->info.depth, depth, error) &&
                convert_depth(frame, choices, error);
     if (!load_both(frame, error))
@@ -320,7 +323,7 @@ bool frame_load(Frame *frame, const LoadChoices *choices, const Processing *proc
     for (size_t i = 0; i < COUNT_OF(images); i++) {
         if (images[i] && images[i]->warning)
             notes_warn_once(&frame->notes, images[i]->warning, images[i]->label);
-        if (images[i] && choices->mirror)
+        if (images[i] && choices->mirror && images[i]->format != IMAGE_VIDEO)
             image_mirror(images[i]);
     }
     return frame_resolve_cameras(frame, &choices->cameras, error) &&

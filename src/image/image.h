@@ -20,7 +20,8 @@ typedef enum {
     IMAGE_PFM,
     IMAGE_CSV,
     IMAGE_BARE, /* a file of pixels alone, whose length tells their shape */
-    IMAGE_RAW
+    IMAGE_RAW,
+    IMAGE_VIDEO
 } ImageFormat;
 
 /* What the dropped alpha channel held. BINARY: fully opaque and fully clear pixels, no others. */

@@ -106,10 +106,11 @@ static bool add_folder_stream(Survey *survey, const EncodedImage *first, const I
                               const char *use, size_t count, Error *error)
 {
     static const char *const formats[] = {"PNG", "JPEG", "PNM",  "TIFF", "NPY",
-                                          "EXR", "BMP",  "bare", "raw"};
+                                          "EXR", "BMP",  "bare", "raw",  "video"};
     static const char *const grey[] = {[SAMPLE_U8] = "mono8", "16UC1", [SAMPLE_F32] = "32FC1"};
     Path folder = path_folder(first->path);
-    StreamSurvey stream = {pool_format(&survey->source.recording.strings, error, "%s", folder.text),
+    const char *name = first->video ? first->path : folder.text;
+    StreamSurvey stream = {pool_format(&survey->source.recording.strings, error, "%s", name),
                            "files", .use = use, .count = count};
     if (survey->has_frame) {
         stream.type = formats[image->format];

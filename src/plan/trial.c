@@ -164,6 +164,7 @@ bool trial_ask_home(HomeVerdict *last, FrameInfo *frame, const Settings *setting
     if (pattern != last->pattern || strcmp(home, last->folder.text) != 0) {
         const SourceChoices *given = &settings->source;
         SourceChoices choices = {.recording = home,
+                                 .seeks_no_video = true,
                                  .max_time_diff = given->max_time_diff,
                                  .camera_given = given->camera_given,
                                  .focal_given = given->focal_given,

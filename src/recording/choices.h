@@ -17,9 +17,11 @@ typedef struct {
     const char *list;          /* or a list, */
     char *const *images;       /* or two or more images, which end with NULL, */
     char *const *roots;        /* or several recordings, likewise; see tree.h */
+    const char *color_video;   /* NULL, or a video that has the colour of any but a list or roots */
     const char *mask, *labels; /* each a file or a folder, or NULL */
     bool descends;             /* --recursive: all recordings below the roots count */
     bool is_in_tree;           /* `recording` is one of those below `roots` */
+    bool seeks_no_video;       /* only the depth will be looked at */
     bool needs_masks;          /* --mask-id or --mask-min is given */
     bool wants_confidence;     /* an app's confidence maps are looked for */
     bool wants_poses, saves_poses;

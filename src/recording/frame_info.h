@@ -24,6 +24,7 @@ struct EncodedImage {
     bool (*sample_series)(const EncodedImage *encoded, SeriesSample *sample, Error *error);
     const void *location; /* with `index`, whatever `decode` needs to find it */
     size_t index;
+    struct Video *video; /* NULL, or the video whose frame it is, in place of `decode` */
 };
 
 enum { SERIES_SAMPLE_MAX = 5 };

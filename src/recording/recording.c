@@ -107,6 +107,7 @@ const char *recording_damage(const Recording *recording)
 void recording_free(Recording *recording)
 {
     captures_free(&recording->captures);
+    videos_free(&recording->videos);
     for (int i = 0; i < SEARCH_FOLDERS_MAX; i++)
         entries_free(&recording->folders[i].entries);
     series_free(&recording->names);

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "match/series.h"
 #include "recording/captures.h"
+#include "recording/videos.h"
 #include "text/document.h"
 
 /* Bounds the descent through folders that hold nothing but another folder. */
@@ -33,6 +34,7 @@ typedef struct {
     Series names;           /* of those, once recording_read_names is called */
     Entries side_files;     /* other files that were read, which no output may replace */
     Captures captures;      /* the containers that its images lie in, if any */
+    Videos videos;
 
     SearchFolder folders[SEARCH_FOLDERS_MAX]; /* the outermost first */
     int folder_count;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/output.h"
 #include "frame/dump.h"
+#include "frame/video_color.h"
 #include "resume/fingerprint.h"
 #include "resume/resume.h"
 #include "scene/depth_range.h"
@@ -112,8 +113,9 @@ static bool load(const Settings *settings, Worker *worker, Error *error)
             error,
             "; a list pairs only the names on one line, but arguments are sorted and paired");
     if (frame->is_unit_open && trial_ask_home(&worker->home, &frame->info, settings))
-        return frame_judge_depth(frame, &settings->load, &settings->processing, error);
-    return is_loaded;
+        is_loaded = frame_judge_depth(frame, &settings->load, &settings->processing, error);
+    return is_loaded &&
+           (!frame->info.color.video || video_color_read(frame, settings->load.mirror, error));
 }
 
 static void prepare_on_device(const Settings *settings, Worker *worker)

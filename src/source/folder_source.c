@@ -1,5 +1,6 @@
 /* A folder of images in any of the usual layouts, with the calibration that lies beside them. */
 #include "discover/apps.h"
+#include "discover/color_video.h"
 #include "discover/find_calibration.h"
 #include "discover/layout.h"
 #include "source/kind.h"
@@ -12,7 +13,8 @@ static bool accepts(const SourceChoices *choices)
 static bool open_folder(Recording *recording, const SourceChoices *choices, Notes *notes,
                         Error *error)
 {
-    if (!layout_find_frames(recording, choices, notes, error))
+    if (!layout_find_frames(recording, choices, notes, error) ||
+        !color_video_pair(recording, choices, notes, error))
         return false;
     size_t colored = 0;
     FOR_EACH_FRAME (frame, recording)

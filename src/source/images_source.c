@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "discover/color_video.h"
 #include "discover/gather.h"
 #include "source/kind.h"
 
@@ -101,7 +102,8 @@ static bool open_images(Recording *recording, const SourceChoices *choices, Note
     bool ok = make_entries(&entries, choices->images, &recording->strings, error) &&
               check_other_files(&entries, notes, error) &&
               gather_named(&gathering, &entries, error) && check_has_depth(&gathering, error) &&
-              gather_pair(&gathering, notes, error);
+              gather_pair(&gathering, notes, error) &&
+              color_video_pair(recording, choices, notes, error);
     if (ok)
         gather_note_ignored(&gathering, NOTE_WARNING, notes);
     entries_free(&entries);

@@ -6,7 +6,19 @@ bool named_frame_resolve(Recording *recording, FrameInfo *frame, const SourceCho
                          Error *error)
 {
     Entry *depth = &recording->depths.items[frame->position];
-    return raw_snapshot_resolve(frame, choices, &recording->strings, &(Notes){0}, error) &&
+    const char *color = frame->color.name;
+    if (video_is_file(frame->depth.name))
+        return fail(error,
+                    "%s: this is a video, which is read only as colour; name the depth images, or "
+                    "their folder, before it",
+                    frame->depth.name);
+    if (color && video_is_file(color))
+        return fail(error,
+                    "%s: this is a whole video; name its frame, as in %s#0, or all the depth "
+                    "images before it",
+                    color, color);
+    return videos_resolve(&recording->videos, &frame->color, error) &&
+           raw_snapshot_resolve(frame, choices, &recording->strings, &(Notes){0}, error) &&
            captures_resolve(&recording->captures, frame, &choices->containers,
                             source_needs_times(choices) ? &depth->time : NULL, error);
 }

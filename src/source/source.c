@@ -242,6 +242,7 @@ static bool check_has_mask(const SourceChoices *choices, const FrameInfo *frame,
 bool source_complete(Source *source, FrameInfo *frame, Notes *notes, Error *error)
 {
     const SourceChoices *choices = source->choices;
+    videos_expect(&source->recording.videos, &frame->color);
     return (choices->recording || homes_complete(&source->homes, frame, choices, notes, error)) &&
            side_images_complete(&source->masks, source_is_stream(source), frame, error) &&
            side_images_complete(&source->labels, source_is_stream(source), frame, error) &&

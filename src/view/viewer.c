@@ -4,8 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/inotify.h>
@@ -14,6 +12,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/child.h"
+#include "base/memory.h"
 #include "text/words.h"
 
 /* This empty file marks a copy that was left for a viewer. It has the copy's modification time. */
@@ -72,49 +72,24 @@ bool viewer_prepare(Viewer *viewer, const char *name, TempFiles *temp_files, Err
     return true;
 }
 
-/* Returns 0 or an errno value. The child inherits the descriptor `passed`, unless that is -1. */
-static int spawn(char *const arguments[], bool stdout_is_taken, int passed, pid_t *child)
-{
-    posix_spawnattr_t attributes;
-    posix_spawn_file_actions_t actions;
-    sigset_t none;
-    sigemptyset(&none);
-    int cause = posix_spawnattr_init(&attributes);
-    if (cause)
-        return cause;
-    cause = posix_spawn_file_actions_init(&actions);
-    if (!cause) {
-        /* This process blocks signals for its own handling; the viewer must not inherit that. */
-        posix_spawnattr_setsigmask(&attributes, &none);
-        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-        if (stdout_is_taken)
-            cause = posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-        if (!cause && passed >= 0)
-            cause = posix_spawn_file_actions_adddup2(&actions, passed, passed);
-        if (!cause)
-            cause = posix_spawnp(child, arguments[0], &actions, &attributes, arguments, environ);
-        posix_spawn_file_actions_destroy(&actions);
-    }
-    posix_spawnattr_destroy(&attributes);
-    return cause;
-}
-
+/* The viewer inherits the descriptor `passed`, unless that is -1. */
 static bool run_viewer(Path file, bool stdout_is_taken, int passed, Error *error)
 {
-    char meshlab[] = "meshlab", *program = getenv("RGBD2PLY_VIEWER");
+    const char *program = getenv("RGBD2PLY_VIEWER");
     if (!program || !*program)
-        program = meshlab;
+        program = "meshlab";
+    const Redirection redirections[] = {{stdout_is_taken ? STDERR_FILENO : -1, STDOUT_FILENO},
+                                        {passed, passed}};
     pid_t child;
-    int status,
-        cause = spawn((char *[]){program, file.text, NULL}, stdout_is_taken, passed, &child);
+    int status, cause = child_start((const char *[]){program, file.text, NULL}, redirections,
+                                    COUNT_OF(redirections), false, &child);
     if (cause)
         return fail_fatally(error,
                             "%s: cannot start the viewer: %s; install meshlab, or set "
                             "RGBD2PLY_VIEWER to one program, without arguments",
                             program, strerror(cause));
-    while (waitpid(child, &status, 0) < 0)
-        if (errno != EINTR)
-            return fail_fatally(error, "%s: lost the viewer: %s", program, strerror(errno));
+    if (!child_wait(child, &status))
+        return fail_fatally(error, "%s: lost the viewer: %s", program, strerror(errno));
     if (WIFEXITED(status) && WEXITSTATUS(status) == 0)
         return true;
     return fail_fatally(error,
