@@ -18,6 +18,7 @@ from costs import each_option, many_recordings, npy_forms
 from lineup import HERE, Lineup, Recording
 from race import Entrant, race
 from trajectory import captured_places, rms_after_alignment
+from video import against_decoding
 
 
 def compare_with_open3d(ours: Entrant, peer: Entrant, target: int) -> None:
@@ -229,7 +230,7 @@ def main() -> None:
         "parts",
         nargs="*",
         help="jpeg png call loop merge fuse track filters options npy recursive clean "
-        "scaling bandwidth bag large",
+        "scaling bandwidth bag large video",
     )
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--frames", type=int, default=1000, help="4 MB of tmpfs each")
@@ -279,6 +280,7 @@ def main() -> None:
             "bandwidth": [lambda: bench.bandwidth(jpeg)],
             "bag": [lambda: bench.bag(png, options.frames)],
             "large": [lambda: bench.large_files(png, options.large_frames)],
+            "video": [lambda: against_decoding(bench, consecutive, options.frames)],
         }
         for name in options.parts or parts:
             for part in parts[name]:

@@ -1,0 +1,65 @@
+"""The race of recordings whose colour is a video, which ffmpeg makes from the frames."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from checks import same_points
+from lineup import CORES, HERE, Lineup, Recording
+from race import Entrant, race
+
+# The depth's size, and the video's size and encoder. The first is as Stray Scanner records.
+KINDS = [
+    ((256, 192), "1920x1440", ["libx265", "-x265-params", "log-level=0", "-b:v", "16M"]),
+    ((640, 480), "640x480", ["libx264", "-crf", "18"]),
+]
+
+
+def encode(colors: list[str], size: str, encoder: list[str], repeats: int, path: Path) -> None:
+    once = path.with_suffix(".once.mp4")
+    source = "-framerate", "60", "-f", "image2pipe", "-i", "-"
+    coding = "-s", size, "-pix_fmt", "yuv420p", "-g", "60", "-preset", "superfast", "-c:v", *encoder
+    content = b"".join(Path(color).read_bytes() for color in colors)
+    subprocess.run(
+        ["ffmpeg", "-v", "error", *source, *coding, str(once)], input=content, check=True
+    )
+    loop = "-stream_loop", str(repeats - 1), "-i", str(once), "-c", "copy", str(path)
+    subprocess.run(["ffmpeg", "-v", "error", *loop], check=True)
+
+
+def against_decoding(lineup: Lineup, recording: Recording, frames: int) -> None:
+    pairs = lineup.pairs_in(recording.folder)
+    repeats = max(1, frames // len(pairs))
+    count, out, dot = repeats * len(pairs), lineup.out, lineup.work / "dot.png"
+    cv2.imwrite(str(dot), np.zeros((1, 1), np.uint8))
+    for shape, size, encoder in KINDS:
+        folder, video = lineup.work / f"depth-{size}", lineup.work / f"{size}.mp4"
+        encode([color for _, color in pairs], size, encoder, repeats, video)
+        folder.mkdir()
+        for i in range(count):
+            if i < len(pairs):
+                depth = cv2.imread(pairs[i][0], cv2.IMREAD_UNCHANGED)
+                depth = cv2.resize(depth, shape, interpolation=cv2.INTER_NEAREST)
+                cv2.imwrite(f"{folder}/{i}.png", depth)
+            else:
+                os.link(folder / f"{i % len(pairs)}.png", folder / f"{i}.png")
+        listing = folder.with_suffix(".inputs")
+        lines = (f"{folder}/{i}.png\t{dot}\t{os.devnull}\t0\n" for i in range(count))
+        listing.write_text("".join(lines))
+        both = 'ffmpeg -nostdin -v error -i "$1" -f null - & "$2" "$3" && wait $!'
+        floor = ["sh", "-c", both, "sh", video, lineup.build / "bench-floor", CORES]
+        *pinhole, scale = map(float, recording.camera.split(","))
+        camera = ",".join(str(number * shape[0] / 640) for number in pinhole)
+        flags = "--intrinsics", camera, "--depth-scale", scale
+        script = [sys.executable, HERE / "video_script.py", folder, video, f"{camera},{scale}", out]
+        entrants = [
+            Entrant("decoding alone", floor, listing, checked=False),
+            *lineup.ours(folder, video, "-o", out, *flags, with_old=False),
+            Entrant("OpenCV + NumPy, a process a core", [*script, CORES], most_rounds=3),
+        ]
+        title = f"{count} frames of {shape[0]}x{shape[1]}, with a video of {size} by {encoder[0]}"
+        race(title, entrants, count, lineup.rounds, out, same_points(out))
