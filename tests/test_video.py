@@ -41,7 +41,12 @@ def encode(path, *options, pictures=None, count=COUNT):
     size = "{1}x{0}".format(*pictures.shape[1:])
     source = ("-f", "rawvideo", "-pix_fmt", "rgb24", "-s", size, "-r", 30, "-i", "-")
     Path(path).parent.mkdir(exist_ok=True)
-    ffmpeg(*source, *(options or H264 + B_FRAMES), f"file:{path}", input=pictures.tobytes())
+    # Straight into an MP4, ffmpeg would repeat frames to even out the rate.
+    is_uneven = any(str(option).startswith(("setpts", "select")) for option in options)
+    first = "uneven.nut" if is_uneven else f"file:{path}"
+    ffmpeg(*source, *(options or H264 + B_FRAMES), first, input=pictures.tobytes())
+    if is_uneven:
+        ffmpeg("-i", first, "-c", "copy", path)
     return path
 
 
@@ -77,7 +82,7 @@ def same(numbers):
         ("c.webm", ("-c:v", "libvpx", "-g", 8, "-b:v", "1M", "-qmax", 6)),
         ("c.avi", ("-c:v", "mjpeg", "-q:v", 2)),
         ("untimed.avi", H264 + B_FRAMES),
-        ("uneven.mp4", H264 + B_FRAMES + ("-vf", "setpts=N*N/8+N", "-vsync", "passthrough")),
+        ("uneven.mp4", H264 + B_FRAMES + ("-vf", "setpts=N*N/8+N")),
     ],
 )
 def test_frames_stay_matched(name, options):
@@ -156,7 +161,7 @@ def test_stray_scanner_counts_its_hidden_first_frame():
 
 
 def test_frames_that_the_encoder_dropped_shift_nothing():
-    stray(range(COUNT), *OPEN_GROUPS, "-vf", r"select=mod(n\,11)-5", "-vsync", "passthrough")
+    stray(range(COUNT), *OPEN_GROUPS, "-vf", r"select=mod(n\,11)-5")
     assert "no colour: 3" in run("r", "-o", "out/").said
     assert frames_seen() == same(range(COUNT)) | {5: None, 16: None, 27: None}
 
@@ -201,6 +206,7 @@ def test_a_changed_video_is_not_taken_as_done():
 
 def packets_of(path):
     """The offset and size of each packet, in the file's order."""
+    need("ffprobe")
     job = ["ffprobe", "-v", "error", "-show_entries", "packet=pos,size", "-of", "csv=p=0", path]
     return [
         tuple(map(int, line.split(b",")[1::-1])) for line in subprocess.check_output(job).split()
