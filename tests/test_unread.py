@@ -41,7 +41,7 @@ def gif():
 
 FILES = {
     "0.hdf5": (b"\x89HDF\r\n\x1a\n" + bytes(99), "HDF5", RECIPE),
-    "nyu.mat": (b"MATLAB 7.3 MAT-file".ljust(512, b"\0") + b"\x89HDF", "MATLAB", RECIPE),
+    "nyu.mat": (b"MATLAB 7.3 MAT-file".ljust(512, b"\0") + b"\x89HDF", "MATLAB", "imwrite"),
     "a.pkl": (pickle.dumps(WHOLE), "pickle", "numpy.save"),
     "old.data": (pickle.dumps({"depth": 1}, 0), "pickle", "numpy.save"),
     "a.pt": (zipped("a/data.pkl", "a/version"), "PyTorch", "numpy.save"),
@@ -92,7 +92,7 @@ def test_orbbec_bags():
 
 def assert_unpacks(files, *options, poses=POSES, cameras=CAMERAS):
     subprocess.run([sys.executable, ROOT / RECIPE, *files, "-o", "frames"], check=True)
-    cloud = convert("frames", "--merge", "--as-given", *options)
+    cloud = convert("frames", "--merge", *options)
     expected = []
     for depth, k, pose in zip(DEPTHS, cameras, poses, strict=True):
         rows, columns = np.indices(depth.shape)
@@ -134,20 +134,6 @@ def test_the_recipe_unpacks_a_robots_episode():
         file["obs/camera_pose"], file["obs/eef_pose"] = POSES, np.linalg.inv(POSES)
         file.attrs["intrinsics"] = CAMERAS[0]
     assert_unpacks(["episode.h5"], cameras=CAMERAS[[0, 0, 0]])
-
-
-@pytest.mark.parametrize("writer", ["h5py", "scipy.io"])
-def test_the_recipe_turns_matlabs_frames_upright(writer):
-    library = pytest.importorskip(writer)
-    arrays = {"depths": DEPTHS, "rawDepths": DEPTHS * 2, "images": COLORS, "poses": POSES}
-    arrays = {name: np.moveaxis(each, 0, -1) for name, each in arrays.items()} | {"K": CAMERAS[0]}
-    if writer == "scipy.io":
-        library.savemat("nyu.mat", arrays)
-    else:
-        with library.File("nyu.mat", "w", userblock_size=512) as file:
-            file.update({name: each.T for name, each in arrays.items()})
-        put("nyu.mat", b"MATLAB 7.3 MAT-file".ljust(512) + Path("nyu.mat").read_bytes()[512:])
-    assert_unpacks(["nyu.mat"], cameras=CAMERAS[[0, 0, 0]])
 
 
 def test_the_recipe_loads_no_pickle():

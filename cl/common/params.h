@@ -92,6 +92,7 @@ typedef struct {
     float cross;      /* the factor on x y in the tangential terms */
     int radial_first; /* the tangential terms apply to the radially distorted point */
     float valid_radius;
+    float shear; /* the camera's, which applies to the distorted point */
 } LensParams;
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* Brown-Conrady distortion with OpenCV's rational radial terms, on the plane z = 1. */
+/* Brown-Conrady distortion with OpenCV's rational radial terms, then skew, on the plane z = 1. */
 #pragma once
 
 /* Distorts the rays in place. False beyond the radius where the model is valid. */
@@ -12,6 +12,7 @@ INLINE Truths distort(Floats *ray_x, Floats *ray_y, LensParams lens)
     Floats cross_term = lens.cross * a * b;
     *ray_x = x * radial + (lens.p1 * cross_term + lens.p2 * (s + 2.0f * a * a)) + lens.centre_x;
     *ray_y = y * radial + (lens.p2 * cross_term + lens.p1 * (s + 2.0f * b * b)) + lens.centre_y;
+    *ray_x += lens.shear * *ray_y;
     return s <= lens.valid_radius * lens.valid_radius;
 }
 

@@ -41,7 +41,8 @@ static bool read_cameras(Recording *recording, bool *is_found, Notes *notes, Err
                          .fx = k[0],
                          .fy = k[1],
                          .cx = k[2],
-                         .cy = k[3]};
+                         .cy = k[3],
+                         .shear = common.shear};
         if (!app_set_camera(frame, &camera, root.label, error))
             return false;
     }

@@ -1,6 +1,7 @@
 /* ScanNet's Python exporter writes intrinsic/. Its C++ exporter and 3RScan write _info.txt. */
 #include "base/file.h"
 #include "camera/load.h"
+#include "camera/read_extrinsics.h"
 #include "discover/app.h"
 
 static const Entry *find_matrices(const SearchFolder *folder)
@@ -38,8 +39,8 @@ static bool read_matrices(Recording *recording, const char *folder, Notes *notes
     calibration->has_extrinsics = calibration->color.count > 0;
     calibration->color_from_depth = transform_identity();
     Transform stated;
-    if (path_exists(extrinsics) && (!calibration_load_extrinsics(extrinsics, &stated, error) ||
-                                    transform_distance(&stated) > 0))
+    if (path_exists(extrinsics) &&
+        (!extrinsics_load(extrinsics, &stated, notes, error) || transform_distance(&stated) > 0))
         notes_doubt(notes, STATED_EXTRINSICS,
                     "%s is not the identity, and does not say where it leads; give --extrinsics",
                     extrinsics);

@@ -1,5 +1,4 @@
-/* Stray Scanner: depth/N.png, rgb.mp4 and odometry.csv, whose newer form has each frame's
- * intrinsics. */
+/* Stray Scanner: depth/N.png, rgb.mp4 and odometry.csv, which may have each frame's intrinsics. */
 #include "base/file.h"
 #include "discover/app.h"
 #include "text/table.h"

@@ -1,11 +1,8 @@
-/* NumPy's NPZ files, which are ZIP archives of NPY files. libzip is loaded when the first is met.
- */
+/* NumPy's NPZ files: ZIP archives of NPY files. libzip is loaded when the first is met. */
 #pragma once
 
 #include "array/npy.h"
 #include "base/cursor.h"
-
-#define ZIP_MAGIC "PK\x03\x04"
 
 enum { NPZ_MEMBERS_MAX = 1024 };
 

@@ -7,7 +7,6 @@
 #include "base/file.h"
 #include "base/path.h"
 
-#define ZIP_MAGIC "PK\3\4"
 #define HDF5_MAGIC "\x89HDF\r\n\x1A\n"
 #define FROM_PYTHON "load it in Python if you trust it, and save each image with numpy.save"
 #define AS_PNG "convert it to a PNG"
@@ -25,8 +24,9 @@ typedef struct {
 
 /* The first row that fits wins. */
 static const Format formats[] = {
-    {"a MATLAB file", UNPACK_FRAMES, .magics = {"MATLAB 5.0 MAT", "MATLAB 7.3 MAT"},
-     .suffixes = {".mat"}},
+    {"a MATLAB file",
+     "save each frame from MATLAB or Octave with imwrite, the depth as a 16-bit PNG",
+     .magics = {"MATLAB 5.0 MAT", "MATLAB 7.3 MAT"}, .suffixes = {".mat"}},
     {"an HDF5 file", UNPACK_FRAMES, .magics = {HDF5_MAGIC}, .suffixes = {".h5", ".hdf5"}},
     {"a pickle", FROM_PYTHON,
      .magics = {"\x80\2", "\x80\3", "\x80\4", "\x80\5", "(dp", "(lp", "cnumpy."},
@@ -92,12 +92,6 @@ static const Format *format_of(ByteView start, const char *label)
     return *member.text ? &any_zip : NULL;
 }
 
-const char *unread_format(ByteView start, const char *label)
-{
-    const Format *format = format_of(start, label);
-    return format ? format->name : NULL;
-}
-
 bool unread_check(ByteView start, const char *label, UnreadUse use, Error *error)
 {
     const Format *format = format_of(start, label);
@@ -106,9 +100,12 @@ bool unread_check(ByteView start, const char *label, UnreadUse use, Error *error
                                                    : "save its numbers as text, JSON or NPY");
 }
 
-bool unread_check_file(const char *path, UnreadUse use, Error *error)
+bool file_read_numbers(const char *path, size_t limit, Bytes *file, Error *error)
 {
+    if (file_read(path, limit, file, error))
+        return unread_check(bytes_view(file), file_label(path), UNREAD_AS_NUMBERS, error);
     char start[1 << 12];
     size_t size = file_peek(path, start, sizeof start);
-    return unread_check((ByteView){(const uint8_t *)start, size}, path, use, error);
+    (void)unread_check((ByteView){(const uint8_t *)start, size}, path, UNREAD_AS_NUMBERS, error);
+    return false;
 }

@@ -104,10 +104,9 @@ const char *camera_from_matrix(const double matrix[9], Camera *camera)
     memcpy(k, matrix, sizeof k);
     if (k[2] == 0 && k[5] == 0)
         matrix_transpose(k, 3);
-    if (k[3] != 0 || k[6] != 0 || k[7] != 0 || k[8] != 1)
+    if (k[3] != 0 || k[6] != 0 || k[7] != 0 || k[8] != 1 || !(fabs(k[1]) <= fabs(k[0])))
         return "not a camera matrix; expected the rows fx 0 cx, 0 fy cy, 0 0 1";
-    if (k[1] != 0)
-        return "a camera with skew is not supported; expected 0 after fx";
+    camera->shear = k[1] != 0 ? k[1] / k[0] : 0;
     camera->fx = k[0];
     camera->fy = k[4];
     camera->cx = k[2];
@@ -140,6 +139,11 @@ const char *camera_from_numbers(const double *values, size_t count, Camera *came
          (count == 16 && !matrix_is_affine(values))))
         return "not a camera matrix; expected zeros in the fourth row and column, then 1";
     return problem;
+}
+
+bool camera_is_plain_pinhole(const Camera *camera)
+{
+    return camera->shear == 0 && !lens_distorts(&camera->lens);
 }
 
 Camera camera_pinhole(int width, int height, double fx, double fy, double cx, double cy)
@@ -242,7 +246,7 @@ bool camera_equals(const Camera *camera, const Camera *other)
 {
     bool same = camera->width == other->width && camera->height == other->height &&
                 camera->fx == other->fx && camera->fy == other->fy && camera->cx == other->cx &&
-                camera->cy == other->cy;
+                camera->cy == other->cy && camera->shear == other->shear;
     for (int i = 0; i < LENS_TERMS; i++)
         same &= camera->lens.terms[i] == other->lens.terms[i];
     for (int axis = 0; axis < VIEW_AXES; axis++)

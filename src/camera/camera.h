@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
     int width, height; /* 0 where the calibration does not say */
     double fx, fy, cx, cy;
+    double shear; /* the matrix's skew over fx, which stays the same at any size */
     Lens lens;
     FieldOfView view; /* stands in for fx and fy until the size is known */
     bool is_crop;     /* cropped from a larger image, so the principal point may lie anywhere */
@@ -58,6 +59,8 @@ const char *camera_from_matrix(const double matrix[9], Camera *camera);
 const char *camera_from_numbers(const double *values, size_t count, Camera *camera);
 /* True if pixels with these focal lengths are nearly square, as real ones are. */
 bool focal_lengths_agree(double fx, double fy);
+/* False if it has distortion or skew. The kernels treat both as its lens. */
+bool camera_is_plain_pinhole(const Camera *camera);
 /* A camera without distortion. */
 Camera camera_pinhole(int width, int height, double fx, double fy, double cx, double cy);
 /* A pinhole with square pixels, and its principal point in the middle. */

@@ -6,15 +6,16 @@
 
 #include "base/file.h"
 #include "base/unread.h"
+#include "camera/read_extrinsics.h"
 #include "camera/readers.h"
 #include "text/array_tree.h"
 #include "text/key_values.h"
 #include "text/paste.h"
 #include "text/words.h"
 
-/* An NPZ may hold large tables beside the camera. They are not unpacked. */
+/* An NPZ may hold images, such as OpenCV's maps, beside the camera. They are not unpacked. */
 #define ARCHIVE_SIZE_MAX (256 * MEBIBYTE)
-enum { ARCHIVE_NUMBERS_MAX = 1 << 14 };
+enum { ARCHIVE_NUMBERS_MAX = 1 << 18 };
 
 static bool check_sensor(Sensor *sensor, const char *path, Error *error)
 {
@@ -66,8 +67,7 @@ static bool read_text(const Loader *loader, Text *text, Error *error)
     text_blank_comments(text);
     paste_tidy(text->rest);
     Node root;
-    bool is_python = document_is_json(text) && strstr(text->rest, "':") && strchr(text->rest, '(');
-    if (is_python && !strchr(text->rest, '"')) { /* it has tuples, or calls that remain */
+    if (document_is_python(text)) {
         error_set(error, ERROR_INPUT, "%s: it holds no camera; expected keys such as 'fx'",
                   text->label);
         return read_key_values(loader, text->rest, error);
@@ -104,8 +104,7 @@ static bool name_by_position(json_t *arrays, Error *error)
 static bool read_arrays(const Loader *loader, ByteView file, Error *error)
 {
     Node root = {loader->label, "the top level", NULL};
-    bool ok = unread_check(file, root.label, UNREAD_AS_NUMBERS, error) &&
-              array_tree_parse(file, root.label, ARCHIVE_NUMBERS_MAX, &root.value, error) &&
+    bool ok = array_tree_parse(file, root.label, ARCHIVE_NUMBERS_MAX, &root.value, error) &&
               name_by_position(root.value, error);
     if (ok && json_is_object(root.value))
         return read_tree(loader, root, error);
@@ -157,9 +156,8 @@ static bool load_file(const char *path, const char *name, Calibration *calibrati
     Bytes file = {0};
     start_afresh(calibration);
     size_t limit = words_match_suffix(path, "npz") ? ARCHIVE_SIZE_MAX : CALIBRATION_SIZE_MAX;
-    bool ok = file_read(path, limit, &file, error);
-    /* For a file that is too large, its format is the better explanation. */
-    bool is_at_fault = ok ? file.size > 0 : !unread_check_file(path, UNREAD_AS_NUMBERS, error);
+    bool ok = file_read_numbers(path, limit, &file, error);
+    bool is_at_fault = ok ? file.size > 0 : path_is_file(path);
     ok = ok && read_bytes(&(Loader){file_label(path), name, calibration, notes}, bytes_view(&file),
                           error);
     if (!ok && is_at_fault && error->kind == ERROR_INPUT && !calibration->is_fisheye &&
@@ -167,33 +165,6 @@ static bool load_file(const char *path, const char *name, Calibration *calibrati
         error_append(error, ", or give --intrinsics FX,FY,CX,CY");
     bytes_free(&file);
     return ok;
-}
-
-static bool read_extrinsics(Text *text, Node *root, Transform *color_from_depth, Error *error)
-{
-    text_blank_comments(text);
-    if (!document_is_json(text) && !document_is_xml(text) && !document_is_yaml(text))
-        return extrinsics_from_text(text, color_from_depth, error);
-    if (!document_parse(text, root, error))
-        return false;
-    Node azure = node_member(*root, "CalibrationInformation");
-    if (!azure.value)
-        return extrinsics_from_document(*root, color_from_depth, error);
-    Calibration whole = {0};
-    bool ok = calibration_from_azure(azure, &whole, error);
-    *color_from_depth = whole.color_from_depth;
-    return ok;
-}
-
-bool calibration_load_extrinsics(const char *path, Transform *color_from_depth, Error *error)
-{
-    Text text;
-    Node root = {0};
-    bool ok = text_load(&text, path, CALIBRATION_SIZE_MAX, error) &&
-              read_extrinsics(&text, &root, color_from_depth, error);
-    json_decref(root.value);
-    text_free(&text);
-    return ok && extrinsics_check(color_from_depth, path, error);
 }
 
 /* iai_kinect2 stores no image size. */
@@ -226,7 +197,7 @@ static bool load_kinect2_folder(const char *folder, Calibration *calibration, No
                              error) ||
         !load_kinect2_sensor(folder, "calib_color.yaml", 1920, 1080, &calibration->color, notes,
                              error) ||
-        !calibration_load_extrinsics(pose.text, &calibration->color_from_depth, error))
+        !extrinsics_load(pose.text, &calibration->color_from_depth, notes, error))
         return false;
     if (!path_exists(shift.text))
         return true;

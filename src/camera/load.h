@@ -15,5 +15,3 @@ bool calibration_load_color(const char *name, Calibration *calibration, Notes *n
 /* As calibration_load, for a file within another. It borrows `label`. */
 bool calibration_parse(ByteView file, const char *label, Calibration *calibration, Notes *notes,
                        Error *error);
-/* Reads a depth-to-colour transform from a matrix in text, from JSON or from YAML. */
-bool calibration_load_extrinsics(const char *path, Transform *color_from_depth, Error *error);

@@ -89,12 +89,28 @@ static bool is_from_matlab(const CameraKeys *keys)
     return json_object_get(object, "PrincipalPoint") && json_object_get(object, "FocalLength");
 }
 
+/* Skew is in pixels. If it contradicts the matrix, its key stays unused, which raises a doubt. */
+static void read_skew(CameraKeys *keys, Camera *camera)
+{
+    const double tolerance = 1e-6; /* on the shear: a margin above printed digits */
+    const Key *key = find(keys, FIELD_SKEW);
+    double skew;
+    if (!key || node_peek_numbers(key->node, &skew, 1) != 1 || !(fabs(skew) < camera->fx))
+        return;
+    if (camera->shear == 0)
+        camera->shear = skew / camera->fx;
+    if (fabs(camera->shear - skew / camera->fx) < tolerance)
+        key_use(keys->index, key);
+}
+
 static bool read_pinhole(CameraKeys *keys, Camera *camera, Error *error)
 {
     const Key *matrix = find(keys, FIELD_MATRIX);
     bool ok = matrix && (!matrix->meaning.is_vague || !find(keys, FIELD_FX))
                   ? read_matrix(key_use(keys->index, matrix), camera, error)
                   : read_focal_lengths(keys, camera, error) && read_centre(keys, camera, error);
+    if (ok)
+        read_skew(keys, camera);
     if (ok && is_from_matlab(keys)) {
         notes_add(keys->notes, NOTE_DETAIL,
                   "%s: MATLAB counts pixels from 1, so 1 is taken off cx and cy",

@@ -31,7 +31,7 @@ static Node usual_place(Node root)
     return nested.value ? nested : root;
 }
 
-bool extrinsics_from_document(Node root, Transform *color_from_depth, Error *error)
+static bool extrinsics_from_document(Node root, Transform *color_from_depth, Error *error)
 {
     root = usual_place(root);
     Node translation = node_member(root, "translation|T");
@@ -94,16 +94,13 @@ static bool load(const char *path, Transform *color_from_depth, Sense *stated, N
     static const char azure_key[] = "\"CalibrationInformation\"";
     Bytes file = {0};
     *stated = SENSE_FORWARD;
-    bool ok = file_read(path, CALIBRATION_SIZE_MAX, &file, error);
-    if (!ok) {
-        /* For a file that is too large, its format is the better explanation. */
-        (void)unread_check_file(path, UNREAD_AS_NUMBERS, error);
-    } else if (memmem(file.data, file.size, azure_key, strlen(azure_key))) {
+    bool ok = file_read_numbers(path, CALIBRATION_SIZE_MAX, &file, error);
+    if (ok && memmem(file.data, file.size, azure_key, strlen(azure_key))) {
         Calibration whole;
         ok = calibration_parse(bytes_view(&file), file_label(path), &whole, notes, error) &&
              extrinsics_check(&whole.color_from_depth, file_label(path), error);
         *color_from_depth = whole.color_from_depth;
-    } else {
+    } else if (ok) {
         ok = transform_parse(bytes_view(&file), file_label(path), USE_EXTRINSICS, color_from_depth,
                              stated, notes, error);
     }

@@ -42,22 +42,3 @@ bool calibration_from_array(Node array, Calibration *calibration, Error *error)
     size_t count = node_peek_numbers(array, values, CAMERA_NUMBERS_MAX);
     return use_numbers(values, count, array.label, &calibration->depth, error);
 }
-
-bool extrinsics_from_text(Text *text, Transform *color_from_depth, Error *error)
-{
-    double values[16];
-    int rows, columns;
-    if (!text_read_matrix(text, values, 16, &rows, &columns, error))
-        return false;
-    int count = rows * columns;
-    if (count != 12 && (count != 16 || !matrix_is_affine(values)))
-        return fail(error,
-                    "%s: %d rows of %d numbers; expected a 3x4 matrix, a 4x4 that ends in 0 0 0 1, "
-                    "or nine numbers of rotation and three of translation",
-                    text->label, rows, columns);
-    /* Twelve numbers on one line are a 3x4 matrix, or R then t: take whichever is rigid. */
-    *color_from_depth = transform_from_rows(values);
-    if (count == 12 && (columns == 3 || (columns != 4 && !transform_is_rigid(color_from_depth))))
-        *color_from_depth = transform_from_parts(values, values + 9);
-    return true;
-}

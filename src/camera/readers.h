@@ -8,7 +8,6 @@
 bool calibration_from_document(Node root, const char *name, Calibration *calibration, Notes *notes,
                                Error *error);
 /* A rotation and a translation, at the top level or under "extrinsics". */
-bool extrinsics_from_document(Node root, Transform *color_from_depth, Error *error);
 
 /* The camera with this anchor. Of `calibration`, it sets only the flags that describe the file. */
 bool sensor_from_keys(KeyIndex *index, const Key *anchor, Sensor *sensor, Calibration *calibration,
@@ -29,4 +28,3 @@ void sensor_add_realsense_crops(Sensor *sensor, bool is_whole_table);
 /* A 3x3, 3x4 or 4x4 camera matrix, or fx, fy, cx and cy alone. */
 bool calibration_from_numbers(Text *text, Calibration *calibration, Notes *notes, Error *error);
 bool calibration_from_array(Node array, Calibration *calibration, Error *error);
-bool extrinsics_from_text(Text *text, Transform *color_from_depth, Error *error);

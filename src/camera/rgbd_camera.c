@@ -266,6 +266,8 @@ static uint64_t hash_sensor(uint64_t hash, const Sensor *sensor, const CameraFla
         apply_flags(flags, 1, &camera);
         hash = hash_numbers(hash, (double[]){camera.fx, camera.fy, camera.cx, camera.cy}, 4);
         hash = hash_numbers(hash, camera.lens.terms, LENS_TERMS) + camera.lens.radial_first;
+        if (camera.shear != 0)
+            hash = hash_numbers(hash, &camera.shear, 1);
         if (camera_awaits_size(&camera))
             hash = hash_bytes(hash, &camera.view, sizeof camera.view);
     }

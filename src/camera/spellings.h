@@ -19,6 +19,7 @@ typedef enum {
     FIELD_CX,
     FIELD_CY,
     FIELD_CENTRE,
+    FIELD_SKEW,
     FIELD_VIEW, /* a field of view, and those after it, in the order of ViewAxis */
     FIELD_VIEW_LAST = FIELD_VIEW + VIEW_AXES - 1,
     FIELD_LENS,

@@ -78,6 +78,8 @@ Phrase describe_camera_numbers(const Camera *camera)
     Phrase phrase = {""};
     phrase_add(&phrase, "%dx%d, fx %.9g, fy %.9g, cx %.9g, cy %.9g", camera->width, camera->height,
                camera->fx, camera->fy, camera->cx, camera->cy);
+    if (camera->shear != 0)
+        phrase_add(&phrase, ", skew %.9g", camera->shear * camera->fx);
     for (int i = 0; i < LENS_TERMS && lens_distorts(&camera->lens); i++)
         phrase_add(&phrase, "%s%.9g", i ? " " : ", lens ", camera->lens.terms[i]);
     return phrase;

@@ -124,11 +124,11 @@ static json_t *numbers_json(const double *values, size_t count)
 
 static json_t *camera_json(const Camera *camera)
 {
-    return json_pack("{s:i, s:i, s:o, s:o, s:o, s:o, s:o}", "width", camera->width, "height",
+    return json_pack("{s:i, s:i, s:o, s:o, s:o, s:o, s:o, s:o}", "width", camera->width, "height",
                      camera->height, "fx", number_or_null(camera->fx), "fy",
                      number_or_null(camera->fy), "cx", number_or_null(camera->cx), "cy",
-                     number_or_null(camera->cy), "distortion",
-                     numbers_json(camera->lens.terms, LENS_TERMS));
+                     number_or_null(camera->cy), "skew", number_or_null(camera->shear * camera->fx),
+                     "distortion", numbers_json(camera->lens.terms, LENS_TERMS));
 }
 
 static json_t *extrinsics_json(const Transform *transform)

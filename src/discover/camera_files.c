@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "array/npy.h"
 #include "base/cursor.h"
 #include "base/path.h"
 #include "camera/load.h"
 #include "camera/rgbd_camera.h"
 #include "discover/peek.h"
-#include "image/decode.h"
 #include "match/overview.h"
 
 #define USUAL_SUFFIXES "json|yaml|yml|txt|csv"
@@ -117,9 +117,13 @@ static bool is_called(const char *path, unsigned roles)
 /* The numbers of a small array, or those in a text. Returns their count. */
 static size_t numbers_in(ByteView file, double numbers[CAMERA_NUMBERS_MAX])
 {
-    size_t count = npy_read_numbers(file, numbers, CAMERA_NUMBERS_MAX);
+    size_t count = 0;
+    NpyArray array;
+    if (npy_parse(file, "", &array, &(Error){0}) && array.count <= CAMERA_NUMBERS_MAX)
+        for (; count < array.count; count++)
+            numbers[count] = npy_number(&array, count);
     char *end = (char *)file.data;
-    while (!view_starts_with(file, "\x93NUMPY") && count < CAMERA_NUMBERS_MAX) {
+    while (!view_starts_with(file, NPY_MAGIC) && count < CAMERA_NUMBERS_MAX) {
         end += strcspn(end, "0123456789");
         if (!*end)
             break;

@@ -4,14 +4,13 @@
 
 #include "discover/app.h"
 
-/* Depth image number n goes with the video's frame `first` + n, or with the n-th period after it.
- */
+/* Depth image n goes with the video's frame `first` + n, or with the n-th period after that. */
 typedef struct {
     enum { BY_ORDER, BY_NUMBER, BY_PERIOD } basis;
     size_t first;
 } Rule;
 
-/* The frames of colour videos are found only where the caller named the whole recording. */
+/* A video is looked for only in a recording that was named by its folder, and has no colour yet. */
 static bool find_video(const Recording *recording, const SourceChoices *choices, const char **path,
                        Error *error)
 {

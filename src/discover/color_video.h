@@ -1,5 +1,4 @@
-/* Colour from a video: which video is a recording's, and which of its frames is each depth image's.
- */
+/* Finds a recording's colour video, and each depth image's frame in it. */
 #pragma once
 
 #include "recording/choices.h"

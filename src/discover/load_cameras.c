@@ -4,6 +4,7 @@
 
 #include "camera/fit.h"
 #include "camera/load.h"
+#include "camera/read_extrinsics.h"
 #include "camera/spellings.h"
 #include "recording/partners.h"
 
@@ -45,17 +46,11 @@ static bool load_color_file(Recording *recording, const char *path, Notes *notes
     return recording_note_file(recording, "", path, error) != NULL;
 }
 
-/* The file's name gives the direction. */
-static bool load_extrinsics_file(Recording *recording, const char *path, Error *error)
+static bool load_extrinsics_file(Recording *recording, const char *path, Notes *notes, Error *error)
 {
-    Transform *color_from_depth = &recording->calibration.color_from_depth;
     recording->calibration.has_extrinsics = true;
-    if (!recording_note_file(recording, "", path, error) ||
-        !calibration_load_extrinsics(path, color_from_depth, error))
-        return false;
-    if (words_contain(words_squeeze(path_name(path)).text, COLOR_TO_DEPTH_WORDS))
-        *color_from_depth = transform_inverse(color_from_depth);
-    return true;
+    return recording_note_file(recording, "", path, error) &&
+           extrinsics_load_found(path, &recording->calibration.color_from_depth, notes, error);
 }
 
 /* Files such as intrinsics/0007.txt hold a camera each. They are used if every frame has one. */
@@ -136,5 +131,5 @@ bool load_camera_files(Recording *recording, const CameraFiles *files, Notes *no
     if (has_both && !load_color_file(recording, color->path, notes, error))
         return false;
     camera_assume_size_by_name(recording->calibration.depth.modes, camera->path);
-    return !has_both || !extrinsics || load_extrinsics_file(recording, extrinsics, error);
+    return !has_both || !extrinsics || load_extrinsics_file(recording, extrinsics, notes, error);
 }

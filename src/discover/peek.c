@@ -1,13 +1,11 @@
 #include "discover/peek.h"
 
 #include <ctype.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/param.h>
-#include <unistd.h>
 
 #include "array/npz.h"
 #include "base/file.h"
+#include "base/unread.h"
 #include "text/words.h"
 
 /* Chosen limits. A camera's matrix with its NPY header is shorter, and so is a row for a camera. */
@@ -63,29 +61,19 @@ static void judge_text(Peek *peek)
         !peek->has_camera_key && strlen(lower) > ARRAY_SIZE_MAX && has_row_of_pixels(peek->start);
 }
 
-/* A ZIP ends with a directory of its members' names and sizes. */
 static void judge_archive(Peek *peek, const char *path)
 {
-    enum { SIZE_AT = 24, NAME_AT = 46 };
-    uint8_t tail[1 << 12];
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return;
-    off_t from = lseek(file, 0, SEEK_END) - (off_t)sizeof tail;
-    ssize_t size = pread(file, tail, sizeof tail, MAX(from, 0));
-    close(file);
-    const uint8_t *end = tail + MAX(size, 0);
-    for (const uint8_t *at = tail; (at = memmem(at, (size_t)(end - at), "PK\1\2", 4)); at++) {
-        Cursor entry = {.bytes = {at, (size_t)(end - at)}};
-        cursor_take(&entry, SIZE_AT);
-        bool is_large = cursor_uint(&entry, 4) > ARRAY_SIZE_MAX;
-        uint64_t name_size = cursor_uint(&entry, 2);
-        cursor_take(&entry, NAME_AT - SIZE_AT - 6);
-        ShortText name = view_text(cursor_take(&entry, name_size));
-        bool is_key = words_contain(name.text, "mtx|matrix|intrin|fx|k.npy|k_|k1.npy|m1.npy");
+    enum { CAMERA_ARRAY_MAX = 16 };
+    Npz npz;
+    bool is_open = npz_open_file(&npz, path, &(Error){0});
+    for (size_t i = 0; is_open && i < npz.count; i++) {
+        const char *name = npz.members[i].name.text;
+        bool is_large = npz.members[i].header.count > CAMERA_ARRAY_MAX;
         peek->is_image |= is_large;
-        peek->has_camera_key |= is_key && !is_large;
+        peek->has_camera_key |= !is_large && (words_contain(name, "mtx|matrix|intrin|fx|k_|_k") ||
+                                              words_match(name, "k|k1|m1"));
     }
+    npz_close(&npz);
     peek->is_image &= !peek->has_camera_key;
 }
 
@@ -94,7 +82,7 @@ void peek_at(Peek *peek, const char *path)
     peek->size = file_peek(path, peek->start, sizeof peek->start);
     ByteView start = {(const uint8_t *)peek->start, peek->size};
     peek->is_whole = peek->size < sizeof peek->start - 1;
-    peek->is_archive = view_starts_with(start, ZIP_MAGIC) && words_match_suffix(path, "npz");
+    peek->is_archive = unread_is_npz(start);
     peek->is_image = peek->has_camera_key = false;
     if (peek->is_archive)
         judge_archive(peek, path);

@@ -32,14 +32,14 @@ static const struct {
 void depth_build_rays(DepthStage *stage, DeviceFrame *frame)
 {
     static const ProgramSpec program = {.files = {"frame/rays"}};
-    const Lens *lens = &frame->rgbd->depth.lens;
-    if (!lens_distorts(lens))
+    const Camera *camera = &frame->rgbd->depth;
+    if (camera_is_plain_pinhole(camera))
         return;
     struct {
         PinholeParams pinhole;
         LensParams lens;
         int width, height;
-    } inputs = {frame->params.pinhole, lens_params(lens), frame->params.width,
+    } inputs = {frame->params.pinhole, lens_params(camera), frame->params.width,
                 frame->params.height};
     uint64_t key = hash_bytes(0, &inputs, sizeof inputs);
     frame->rays = reserve_image(frame, &stage->rays, sizeof(cl_float2));

@@ -81,8 +81,9 @@ PlacementParams placement_params(const RgbdCamera *rgbd, const Transform *output
     return placement;
 }
 
-LensParams lens_params(const Lens *lens)
+LensParams lens_params(const Camera *camera)
 {
+    const Lens *lens = &camera->lens;
     const double *k = lens->terms;
     return (LensParams){.k1 = (float)k[LENS_K1],
                         .k2 = (float)k[LENS_K2],
@@ -96,7 +97,8 @@ LensParams lens_params(const Lens *lens)
                         .centre_y = (float)lens->centre[1],
                         .cross = lens->half_cross ? 1 : 2,
                         .radial_first = lens->radial_first,
-                        .valid_radius = (float)lens_valid_radius(lens)};
+                        .valid_radius = (float)lens_valid_radius(lens),
+                        .shear = (float)camera->shear};
 }
 
 ColorParams color_params(const RgbdCamera *rgbd, const Processing *processing)
@@ -111,7 +113,7 @@ ColorParams color_params(const RgbdCamera *rgbd, const Processing *processing)
         .fy = (float)camera->fy,
         .cx = (float)camera->cx,
         .cy = (float)camera->cy,
-        .lens = lens_params(&camera->lens),
+        .lens = lens_params(camera),
         .cells_per_pixel = (float)(1 / cell),
         .depth_pixels_per_cell = (float)(cell / footprint),
         .parallax = (float)(camera->fx / cell * transform_distance(&rgbd->color_from_depth)),

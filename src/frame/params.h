@@ -8,7 +8,7 @@
 DepthParams depth_params(const RgbdCamera *rgbd);
 FrameParams frame_params(const RgbdCamera *rgbd, const Processing *processing);
 PlacementParams placement_params(const RgbdCamera *rgbd, const Transform *output_from_camera);
-LensParams lens_params(const Lens *lens);
+LensParams lens_params(const Camera *camera);
 ColorParams color_params(const RgbdCamera *rgbd, const Processing *processing);
 TableParams table_params(const ColorCube *cube);
 

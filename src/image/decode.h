@@ -11,6 +11,4 @@ bool image_decode(DecoderScratch *scratch, ByteView file, const char *label, Ima
 /* As image_decode, for a file of its own, which may also be a CSV or bare pixels (bare.h). */
 bool image_decode_file(DecoderScratch *scratch, ByteView file, const char *label, Image *image,
                        Error *error);
-/* The numbers of a small NPY array of any shape, by rows. Returns their count; 0 on failure. */
-size_t npy_read_numbers(ByteView file, double *values, size_t capacity);
 void decoder_scratch_free(DecoderScratch *scratch);

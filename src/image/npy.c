@@ -4,13 +4,11 @@
 #include "base/unread.h"
 #include "cloud/inspect.h"
 #include "image/arrays.h"
-#include "image/decode.h"
 #include "image/roles.h"
 #include "image/samples.h"
 #include "text/roles.h"
 
-/* Cameras and poses have shorter sides than the first, and no cloud has more columns than the
- * second. */
+/* Cameras and poses have shorter sides, and no cloud has more columns. */
 enum { LARGE_SIDE_MIN = 8, CLOUD_COLUMNS_MAX = 10 };
 
 /* True if the last of three sides counts channels, or the columns of a cloud, and not pixels. */
@@ -69,17 +67,6 @@ bool array_check_image(const NpyArray *array, const Image *image, Error *error)
            (array_check_is_no_stack(array, image->label, error) &&
             fail(error, "%s: shape %s is not one image; save it as (h, w), or colour as (h, w, 3)",
                  image->label, npy_shape_text(array).text));
-}
-
-size_t npy_read_numbers(ByteView file, double *values, size_t capacity)
-{
-    NpyArray array;
-    Error ignored;
-    if (!npy_parse(file, "", &array, &ignored) || array.axes == 0 || array.count > capacity)
-        return 0;
-    for (size_t i = 0; i < array.count; i++)
-        values[i] = npy_number(&array, i);
-    return array.count;
 }
 
 static void convert_samples(const NpyArray *array, ArrayLayout layout, Image *image)

@@ -105,8 +105,11 @@ static bool survey_container(Survey *survey, const Captures *captures, Error *er
 static bool add_folder_stream(Survey *survey, const EncodedImage *first, const Image *image,
                               const char *use, size_t count, Error *error)
 {
-    static const char *const formats[] = {"PNG", "JPEG", "PNM",  "TIFF", "NPY",
-                                          "EXR", "BMP",  "bare", "raw",  "video"};
+    static const char *const formats[] = {
+        [IMAGE_PNG] = "PNG",    [IMAGE_JPEG] = "JPEG", [IMAGE_PNM] = "PNM",   [IMAGE_TIFF] = "TIFF",
+        [IMAGE_NPY] = "NPY",    [IMAGE_EXR] = "EXR",   [IMAGE_BMP] = "BMP",   [IMAGE_WEBP] = "WebP",
+        [IMAGE_PFM] = "PFM",    [IMAGE_CSV] = "CSV",   [IMAGE_BARE] = "bare", [IMAGE_RAW] = "raw",
+        [IMAGE_VIDEO] = "video"};
     static const char *const grey[] = {[SAMPLE_U8] = "mono8", "16UC1", [SAMPLE_F32] = "32FC1"};
     Path folder = path_folder(first->path);
     const char *name = first->video ? first->path : folder.text;

@@ -7,7 +7,9 @@
 #include "base/cursor.h"
 #include "base/file.h"
 #include "base/unread.h"
+#include "pose/read_values.h"
 #include "pose/readers.h"
+#include "text/array_tree.h"
 #include "text/key_values.h"
 
 /* Bytes. A chosen limit: only a table is longer than what a person or a print call types. */
@@ -82,10 +84,8 @@ static bool read_document(Text *text, ByteView file, Trajectory *trajectory, Err
 {
     Node root;
     bool is_found = false;
-    /* A dictionary that Python printed may hold calls such as array(...). */
-    bool is_python = strstr(text->rest, "':") && strchr(text->rest, '(');
     bool is_certain = document_is_xml(text) || strstr(text->rest, "%YAML") ||
-                      (document_is_json(text) && !is_python);
+                      (document_is_json(text) && !document_is_python(text));
     bool ok = document_parse(text, &root, error) &&
               trajectory_read_document(root, trajectory, &is_found, error);
     json_decref(root.value);
@@ -121,13 +121,31 @@ static bool read_text(Text *text, ByteView file, Trajectory *trajectory, Error *
     return is_read;
 }
 
+/* The members of an NPZ are read as the keys of a document. */
+static bool read_arrays(ByteView file, Trajectory *trajectory, Error *error)
+{
+    trajectory->is_array = true;
+    if (view_starts_with(file, NPY_MAGIC))
+        return poses_from_npy(file, trajectory, error);
+    Node root = {trajectory->path, "the top level", NULL};
+    bool is_found = true;
+    bool ok = array_tree_parse(file, root.label, TRAJECTORY_SIZE_MAX / sizeof(double), &root.value,
+                               error) &&
+              trajectory_read_keys(root, trajectory, &is_found, error);
+    FOR_EACH_MEMBER (member, root)
+        if (!is_found && strcmp(node_string(member), ARRAY_TREE_PICKLE) == 0)
+            ok = fail_at_key(error, member,
+                             " holds a pickle, which is never read; save it as an array of floats");
+    json_decref(root.value);
+    return ok;
+}
+
 static bool parse(ByteView file, Trajectory *trajectory, Error *error)
 {
     Text text = {0};
-    bool ok = view_starts_with(file, "\x93NUMPY") || unread_is_npz(file)
-                  ? trajectory_read_arrays(file, trajectory, error)
-                  : text_copy(&text, file, trajectory->path, error) &&
-                        read_text(&text, file, trajectory, error);
+    bool ok = array_tree_recognises(file) ? read_arrays(file, trajectory, error)
+                                          : text_copy(&text, file, trajectory->path, error) &&
+                                                read_text(&text, file, trajectory, error);
     text_free(&text);
     if (trajectory->count)
         trajectory_sort(trajectory);
@@ -138,20 +156,12 @@ static bool parse(ByteView file, Trajectory *trajectory, Error *error)
     return ok;
 }
 
-static bool read_file(const char *path, Bytes *file, Error *error)
-{
-    if (file_read(path, TRAJECTORY_SIZE_MAX, file, error))
-        return true;
-    /* For a file that is too large, its format is the better explanation. */
-    (void)unread_check_file(path, UNREAD_AS_NUMBERS, error);
-    return false;
-}
-
 bool trajectory_load(const char *path, Trajectory *trajectory, Error *error)
 {
     Bytes file = {0};
     *trajectory = (Trajectory){.path = file_label(path), .use = USE_POSES, .per_second = 1};
-    bool ok = read_file(path, &file, error) && parse(bytes_view(&file), trajectory, error);
+    bool ok = file_read_numbers(path, TRAJECTORY_SIZE_MAX, &file, error) &&
+              parse(bytes_view(&file), trajectory, error);
     trajectory->path = path;
     bytes_free(&file);
     return ok;
@@ -205,7 +215,7 @@ bool transform_parse(ByteView file, const char *label, PoseUse use, Transform *t
 bool transform_load(const char *path, Transform *transform, Notes *notes, Error *error)
 {
     Bytes file = {0};
-    bool ok = read_file(path, &file, error) &&
+    bool ok = file_read_numbers(path, TRAJECTORY_SIZE_MAX, &file, error) &&
               transform_parse(bytes_view(&file), file_label(path), USE_TRANSFORM, transform,
                               &(Sense){0}, notes, error);
     bytes_free(&file);

@@ -18,5 +18,3 @@ bool trajectory_read_launch(Text *text, Trajectory *trajectory, Error *error);
 bool trajectory_read_document(Node root, Trajectory *trajectory, bool *is_found, Error *error);
 /* `*is_found` is false if it fails because no key holds anything like a transform. */
 bool trajectory_read_keys(Node root, Trajectory *trajectory, bool *is_found, Error *error);
-/* NPY or NPZ. */
-bool trajectory_read_arrays(ByteView file, Trajectory *trajectory, Error *error);

@@ -20,9 +20,9 @@ static void set_camera(ViewParams *view, const Camera *camera, const PackInput *
     view->fy = (float)(camera->fy / stride);
     view->cx = (float)(camera->cx / stride);
     view->cy = (float)(camera->cy / stride);
-    view->has_lens = lens_distorts(&camera->lens);
+    view->has_lens = !camera_is_plain_pinhole(camera);
     if (view->has_lens) {
-        view->lens = lens_params(&camera->lens);
+        view->lens = lens_params(camera);
         view->left = view->lens.centre_x - view->lens.valid_radius;
         view->right = view->lens.centre_x + view->lens.valid_radius;
         view->top = view->lens.centre_y - view->lens.valid_radius;

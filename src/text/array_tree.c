@@ -3,13 +3,14 @@
 #include <math.h>
 
 #include "array/npz.h"
+#include "base/unread.h"
 
-/* Members that are too large for the tree are not unpacked, so this only stops absurd claims. */
-#define CLAIMED_SIZE_MAX (1024 * MEBIBYTE)
+/* Images are not unpacked, so this only stops absurd claims. */
+#define CLAIMED_SIZE_MAX (4096 * MEBIBYTE)
 
 bool array_tree_recognises(ByteView file)
 {
-    return view_starts_with(file, NPY_MAGIC) || view_starts_with(file, ZIP_MAGIC);
+    return view_starts_with(file, NPY_MAGIC) || unread_is_npz(file);
 }
 
 /* The lists from this axis inward, which take the numbers from `*next` on. NULL without memory. */
@@ -28,6 +29,25 @@ static json_t *nest(const NpyArray *array, size_t axis, size_t *next)
     return list;
 }
 
+/* True if each item along its first long axis has more numbers than a pose with its time. */
+static bool is_image(const NpyArray *array)
+{
+    enum { POSE_NUMBERS_MAX = 17 };
+    for (size_t axis = 0; axis < array->axes; axis++)
+        if (array->sides[axis] > 1)
+            return array->count / array->sides[axis] > POSE_NUMBERS_MAX;
+    return false;
+}
+
+static bool check_count(const NpyArray *array, size_t most, const char *label, Error *error)
+{
+    return array->count <= most ||
+           fail(error,
+                "%s: an array of shape %s is beyond the limit of %zu numbers; save the camera or "
+                "the poses alone",
+                label, npy_shape_text(array).text, most);
+}
+
 /* Adds the members to the object. `numbers_left` limits them all together. */
 static bool add_members(const Npz *npz, size_t numbers_left, json_t *object, Error *error)
 {
@@ -38,16 +58,17 @@ static bool add_members(const Npz *npz, size_t numbers_left, json_t *object, Err
     for (size_t i = 0; ok && i < npz->count; i++) {
         NpyArray array = npz->members[i].header;
         json_t *value;
-        if (array.holds_numbers && array.count > numbers_left) {
-            value = json_string("(a large array)");
+        if (array.holds_numbers && is_image(&array)) {
+            value = json_string("(an image)");
         } else if (array.count == 1 && strpbrk(array.dtype, "US") && !array.holds_objects) {
             ShortText word;
             ok = npz_read_word(npz, i, &storage, &word, error);
             value = ok ? json_string(word.text) : NULL;
         } else if (!array.holds_numbers && has_numbers) {
-            value = json_string(array.holds_objects ? "(a pickle)" : "(not numbers)");
+            value = json_string(array.holds_objects ? ARRAY_TREE_PICKLE : "(not numbers)");
         } else {
-            ok = npz_read(npz, i, &storage, &array, error);
+            ok = check_count(&array, numbers_left, npz->label, error) &&
+                 npz_read(npz, i, &storage, &array, error);
             value = ok ? nest(&array, 0, &(size_t){0}) : NULL;
             numbers_left -= array.count;
         }
@@ -78,12 +99,8 @@ bool array_tree_parse(ByteView file, const char *label, size_t numbers_max, json
         return parse_npz(file, label, numbers_max, tree, error);
     NpyArray array;
     *tree = NULL;
-    if (!npy_parse(file, label, &array, error))
+    if (!npy_parse(file, label, &array, error) || !check_count(&array, numbers_max, label, error))
         return false;
-    if (array.count > numbers_max)
-        return fail(error,
-                    "%s: an array of shape %s is beyond the limit of %zu numbers; check the path",
-                    label, npy_shape_text(&array).text, numbers_max);
     *tree = nest(&array, 0, &(size_t){0});
     return *tree || fail_memory(error);
 }

@@ -5,12 +5,14 @@
 
 #include "base/memory.h"
 
-/* True if the bytes start as an NPY file or a ZIP archive does. */
+#define ARRAY_TREE_PICKLE "(a pickle)"
+
+/* True if the bytes start as an NPY or an NPZ does. */
 bool array_tree_recognises(ByteView file);
 /*
  * An array becomes nested lists, and an NPZ an object of them. A number that is not finite becomes
- * a string, such as "nan". So does a member that holds no numbers or more than `numbers_max`: a
- * reader that needs it then fails, and any other ignores it. The caller releases the tree.
+ * a string, such as "nan". So does a member that is an image or holds no numbers: a reader that
+ * needs it then fails, and any other ignores it. The caller releases the tree.
  */
 bool array_tree_parse(ByteView file, const char *label, size_t numbers_max, json_t **tree,
                       Error *error);

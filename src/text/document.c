@@ -16,6 +16,12 @@ bool document_is_json(const Text *text)
     return start[*start == '[' ? strspn(start, "[ \t\n") : 0] == '{';
 }
 
+bool document_is_python(const Text *text)
+{
+    return document_is_json(text) && strstr(text->rest, "':") && strchr(text->rest, '(') &&
+           !strchr(text->rest, '"');
+}
+
 bool document_is_xml(const Text *text)
 {
     return text->rest[strspn(text->rest, " \t\n")] == '<';

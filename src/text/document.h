@@ -20,6 +20,8 @@ typedef struct {
 
 /* These guess the syntax without parsing or consuming the text. */
 bool document_is_json(const Text *text);
+/* True for a dictionary that Python printed, with tuples or calls that YAML cannot read. */
+bool document_is_python(const Text *text);
 bool document_is_xml(const Text *text);
 bool document_is_yaml(const Text *text);
 

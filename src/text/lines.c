@@ -44,8 +44,6 @@ static bool accept_whole(Text *text, Error *error)
 {
     char *start = (char *)text->bytes.data;
     size_t size = text->bytes.size;
-    if (!unread_check(bytes_view(&text->bytes), text->label, UNREAD_AS_NUMBERS, error))
-        return false;
     /* The Azure Kinect SDK's calibration data includes a terminating NUL. */
     size -= size > 0 && start[size - 1] == '\0';
     if (!accept_bytes(text, start, size, error))
@@ -59,11 +57,7 @@ static bool accept_whole(Text *text, Error *error)
 bool text_load(Text *text, const char *path, size_t limit, Error *error)
 {
     *text = (Text){.label = file_label(path)};
-    if (file_read(path, limit, &text->bytes, error))
-        return accept_whole(text, error);
-    /* For a file that is too large, its format is the better explanation. */
-    (void)unread_check_file(path, UNREAD_AS_NUMBERS, error);
-    return false;
+    return file_read_numbers(path, limit, &text->bytes, error) && accept_whole(text, error);
 }
 
 bool text_copy(Text *text, ByteView bytes, const char *label, Error *error)

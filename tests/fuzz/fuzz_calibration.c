@@ -4,6 +4,7 @@
 
 #include "base/cursor.h"
 #include "camera/load.h"
+#include "camera/read_extrinsics.h"
 #include "check.h"
 #include "input.h"
 #include "text/array_tree.h"
@@ -73,7 +74,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Transform color_from_depth;
     Error error = {0};
     const char *path = input_as_file(data, size);
-    if (succeeded(calibration_load_extrinsics(path, &color_from_depth, &error), &error))
+    if (succeeded(extrinsics_load(path, &color_from_depth, &(Notes){0}, &error), &error))
         assert(transform_is_finite(&color_from_depth) && transform_is_rigid(&color_from_depth));
     return 0;
 }
