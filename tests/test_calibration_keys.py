@@ -41,7 +41,7 @@ VALUES = {"--distortion": "0,0,0,0", "--intrinsics": listed(PINHOLE), "--depth-s
         ("radial_distortion", [0.1, 0.2], [0, 0], "--distortion"),
         ("lens", {"a": 0.2}, {"a": 0}, "--distortion"),
         ("kc", [0.1], [], "--distortion"),
-        ("skew", 2, 0, "--distortion"),
+        ("skew_factor", 2, 0, "--distortion"),
         ("distortion.k1", 0.1, 0, "--distortion"),
         ("camera_model", "DIVISION", "PINHOLE", "--distortion"),
         ("crop_edge", 10, 0, "--intrinsics"),

@@ -32,7 +32,12 @@ ARRAYS = {
 }
 ARCHIVES = {
     "unnamed": {"arr_0": STACK},
-    "among others": {"K": np.eye(4) * 9, "poses": SEVENS, "joints": np.ones((3, 7)), "names": ["a"]},
+    "among others": {
+        "K": np.eye(4) * 9,
+        "poses": SEVENS,
+        "joints": np.ones((3, 7)),
+        "names": ["a"],
+    },
     "w2c": {"w2c": BACK[:, :3]},
     "both ways": {"extrinsics": BACK, "cam2world": STACK},
     "parts": {"positions": PLACES, "quats_xyzw": QUATERNIONS},
@@ -105,6 +110,8 @@ def test_names_give_an_arrays_direction_or_ask_for_it():
     for name in "w2c.npy", "extrinsics.npy":
         np.save(name, BACK)
     assert_poses("r", "--poses", "w2c.npy")
+    assert_poses("r", "--poses", write("poses_w2c.txt", rows(BACK.reshape(3, 16))))
+    assert_poses("r", "--poses", write("extrinsics.txt", rows(STACK.reshape(3, 16))))
     refused("r", "--merge", "--poses", "extrinsics.npy", naming="--pose-direction")
     assert_poses("r", "--poses", "extrinsics.npy", "--pose-direction", "w2c")
 
@@ -127,10 +134,10 @@ def test_text_is_preferred_to_arrays_beside_it():
     assert_poses("r")
 
 
-def test_a_stack_of_frames_is_not_taken_for_poses_in_silence():
+def test_the_poses_beside_a_stack_of_frames():
     record()
     np.savez("results.npz", depths=[WALL] * 3, poses=STACK)
-    assert "stack of depth frames" in run("r", "--poses", "results.npz", "--save-poses", "-").said
+    assert_poses("r", "--poses", "results.npz")
 
 
 @pytest.mark.parametrize(

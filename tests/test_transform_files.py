@@ -201,10 +201,14 @@ def test_names_used_for_either_direction_need_it_stated_for_poses(content):
 
 
 def test_a_direction_in_doubt_is_refused():
+    poses = "--poses", write("p.txt", rows(MOVE))
+    refused(*FRAME, *poses, "--transform", file_of(keyed(w2c=MOVE)), naming="after poses")
     refused(*FRAME, "--transform", file_of(keyed(base_to_camera=MOVE)), naming="camera_to_world")
     assert_transform(file_of(keyed(camera_to_world=MOVE)), MOVE)
     for key in "T_depth_color", "w2c":
-        refused(*PAIR, "--extrinsics", file_of(keyed(**{key: MOVE})), naming=[key, "depth_to_color"])
+        refused(
+            *PAIR, "--extrinsics", file_of(keyed(**{key: MOVE})), naming=[key, "depth_to_color"]
+        )
 
 
 @pytest.mark.parametrize(

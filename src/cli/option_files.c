@@ -56,9 +56,18 @@ static bool load_cameras(Command *command, Error *error)
 static bool load_transform(Command *command, Error *error)
 {
     Transform *transform = &command->settings.place.transform;
+    Sense stated = SENSE_UNSTATED;
     if (command->transform &&
-        !transform_load(command->transform, transform, &command->notes, error))
+        !transform_load(command->transform, transform, &stated, &command->notes, error))
         return false;
+    if (stated == SENSE_INVERSE && command->settings.source.wants_poses)
+        return fail(error,
+                    "%s: it maps a world to a camera, and after poses either it or its inverse may "
+                    "be meant; give the matrix to apply, with no key or title",
+                    command->transform);
+    if (stated == SENSE_INVERSE)
+        notes_add(&command->notes, NOTE_INFO, "%s maps world to camera, so its inverse is applied",
+                  command->transform);
     if (transform_distortion(transform) > DISTORTION_MAX)
         notes_add(&command->notes, NOTE_WARNING,
                   "--transform is only nearly a rotation, and distorts by about %.1f%%; give it "

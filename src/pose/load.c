@@ -212,12 +212,13 @@ bool transform_parse(ByteView file, const char *label, PoseUse use, Transform *t
     return ok;
 }
 
-bool transform_load(const char *path, Transform *transform, Notes *notes, Error *error)
+bool transform_load(const char *path, Transform *transform, Sense *stated, Notes *notes,
+                    Error *error)
 {
     Bytes file = {0};
     bool ok = file_read_numbers(path, TRAJECTORY_SIZE_MAX, &file, error) &&
-              transform_parse(bytes_view(&file), file_label(path), USE_TRANSFORM, transform,
-                              &(Sense){0}, notes, error);
+              transform_parse(bytes_view(&file), file_label(path), USE_TRANSFORM, transform, stated,
+                              notes, error);
     bytes_free(&file);
     return ok;
 }

@@ -19,6 +19,7 @@ bool trajectory_obey_sense(Trajectory *trajectory, Error *error);
 bool transform_parse(ByteView file, const char *label, PoseUse use, Transform *transform,
                      Sense *stated, Notes *notes, Error *error);
 /* The same, for --transform. */
-bool transform_load(const char *path, Transform *transform, Notes *notes, Error *error);
+bool transform_load(const char *path, Transform *transform, Sense *stated, Notes *notes,
+                    Error *error);
 /* Fails unless the trajectory is one rotation and translation, and gives that. */
 bool trajectory_only_transform(const Trajectory *trajectory, Transform *transform, Error *error);

@@ -87,13 +87,17 @@ static bool search_folder(Poses *poses, const SearchFolder *folder, const FileKi
     return true;
 }
 
-/* An array has no title, so the name of its file or its folder serves as one. */
+/*
+ * Where no key or title states the direction, the name of the file or its folder may. Text called
+ * "extrinsics" is camera to world, as the manual says of all text.
+ */
 static void take_sense_of_names(const Poses *poses, Trajectory *trajectory)
 {
-    if (trajectory->is_array && !trajectory->sense)
-        trajectory_take_sense(trajectory, path_name(trajectory->path));
-    if (trajectory->is_array && !trajectory->sense)
-        trajectory_take_sense(trajectory, path_own_name(poses->source).text);
+    Path source = path_own_name(poses->source);
+    const char *names[] = {path_name(trajectory->path), source.text};
+    for (size_t i = 0; i < COUNT_OF(names) && !trajectory->sense && !trajectory->is_ours; i++)
+        if (trajectory->is_array || sense_of_name(names[i], USE_POSES) == SENSE_INVERSE)
+            trajectory_take_sense(trajectory, names[i]);
 }
 
 /* Makes the poses world_from_camera, or fails if the options must say how. */
