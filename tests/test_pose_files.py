@@ -12,11 +12,12 @@ import pytest
 import reference
 from images import save
 from specimens import INVERSES, PLACES, POSES, QUATERNIONS, SEVENS, rows
-from tool import convert, refused, run, write
+from tool import convert, described, refused, run, write
 
 STACK, BACK = np.array(POSES), np.array(INVERSES)
 WALL = np.full((12, 16), 1000, "u2")
 TIMES = 1700000000 + np.array([0, 0.04, 0.08])
+K4 = np.array([[20, 0, 7.5, 0], [0, 20, 5.5, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
 ARRAYS = {
     "4x4": STACK,
     "3x4": STACK[:, :3],
@@ -33,7 +34,7 @@ ARRAYS = {
 ARCHIVES = {
     "unnamed": {"arr_0": STACK},
     "among others": {
-        "K": np.eye(4) * 9,
+        "K": K4,
         "poses": SEVENS,
         "joints": np.ones((3, 7)),
         "names": ["a"],
@@ -103,6 +104,7 @@ def test_a_long_array_among_the_images_is_no_depth(name):
     record(range(18), "r/{}.png")
     np.save(f"r/{name}", np.tile(STACK.reshape(3, 16), (6, 1)))
     assert_poses("r", expected=6 * POSES)
+    assert described("r")["frames"] == 18
 
 
 def test_names_give_an_arrays_direction_or_ask_for_it():
@@ -219,6 +221,20 @@ def test_a_tables_cameras_however_the_frames_are_named():
     assert_world("--list", "-", *poses, cameras=cameras, input=listed)
     Path("r/frames.csv").rename("r/poses.csv")
     assert_world("r", cameras=cameras)
+
+
+def test_a_camera_beside_the_poses_serves_a_run_without_poses():
+    record()
+    titles = next(iter(MATRIX_TITLES))
+    write_table(titles, "r/poses.csv")
+    refused("r", "-o", "o", naming="poses.csv")
+    expected = reference.points(WALL, CAMERAS[0])
+    write_table(titles, "r/poses.csv", cameras=CAMERAS[:1] * 3)
+    reference.assert_near(convert("r/depth/0.png").points, expected)
+    Path("r/poses.csv").unlink()
+    np.savez("r/poses.npz", poses=STACK, K=[[20, 0, 7.5], [0, 21, 5.5], [0, 0, 1]])
+    reference.assert_near(convert("r/depth/0.png").points, expected)
+    assert_world("r", cameras=CAMERAS[:1] * 3)
 
 
 def test_a_tables_camera_must_not_contradict_the_calibration():

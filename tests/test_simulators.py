@@ -217,7 +217,7 @@ def test_a_recording_gives_what_its_metres_give(value):
     merge = "--merge", "--poses", "poses.txt", "--smooth", "--max-depth", 2.0005
     expected = convert("metres", *CAMERA, *merge).points
     reference.assert_near(convert("r", *encoded(value), *merge).points, expected, 1e-4)
-    mesh = convert("r", *encoded(value), "--track", "--fuse", "--voxel", 0.03)
+    mesh = convert("r", *encoded(value), "--track", "--fuse", "--voxel", 0.015)
     walks.assert_on_surface(mesh.points, walks.ROOM, poses[0])
 
 
@@ -250,7 +250,9 @@ def test_wrong_usage(options, naming):
 def test_bash_completes_the_names():
     script = run("--bash-completion").stdout.decode()
     script += '_rgbd2ply rgbd2ply "" --depth-encoding; echo "${COMPREPLY[@]}"'
-    assert {"opengl", *PACKED} <= set(subprocess.check_output(["bash", "-c", script], text=True).split())
+    assert {"opengl", *PACKED} <= set(
+        subprocess.check_output(["bash", "-c", script], text=True).split()
+    )
 
 
 @pytest.mark.parametrize("path", ["distance_to_camera_0000.npy", "distance_to_camera/0.npy"])

@@ -29,10 +29,10 @@ def camera_file(content):
 )
 def test_points_follow_the_inverse_of_the_matrix(content, pipeline):
     options = ["--pipeline", "staged"] if pipeline == "staged" else []
-    depth, camera = save("d.png", WALL), camera_file(content)
+    depth, camera = save("r/d.png", WALL), camera_file(content)
     cloud = convert(depth, "--camera", camera, *options)
     assert cloud.points == pytest.approx(2 * RAYS, abs=1e-5)
-    assert described(depth, "--camera", camera)["depth_camera"]["skew"] == pytest.approx(4)
+    assert described("r", "--camera", camera)["depth_camera"]["skew"] == pytest.approx(4)
 
 
 def test_skew_applies_after_the_lens():
@@ -64,7 +64,7 @@ def test_a_skewed_colour_camera():
 
 def test_fusion_projects_with_the_skew():
     """Without the skew, this slope would be off by up to 2 cm."""
-    depth = save("d.npy", (1 / (1 - 0.8 * RAYS[:, 0])).reshape(48, 64).astype("f4"))
+    np.save(depth := "d.npy", (1 / (1 - 0.8 * RAYS[:, 0])).reshape(48, 64).astype("f4"))
     options = ["--camera", camera_file({"K": K.tolist()}), "--fuse", "--voxel", 0.02]
     x, _, z = convert(depth, *options).points.T
     assert len(x) > 1000 and np.percentile(abs(z - 0.8 * x - 1), 90) < 0.008

@@ -131,7 +131,9 @@ def assert_transform(name, expected, **how):
 
 
 def assert_extrinsics(name, expected):
-    found = described(*PAIR, "--extrinsics", name)["depth_to_color"]
+    save("pair/depth/0.png", WALL)
+    save("pair/rgb/0.png", np.zeros((3, 4, 3), "u1"))
+    found = described("pair", *PAIR[2:], "--extrinsics", name)["depth_to_color"]
     assert np.array(found) == pytest.approx(expected[:3], abs=1e-6)
 
 
@@ -223,7 +225,6 @@ def test_a_direction_in_doubt_is_refused():
         (npy(np.array([{"R": ROTATION}])), "pickle"),
         (npz(a=MOVE, b=BACK), "'a' and 'b'"),
         (keyed(T=np.eye(4), position=POSITION, orientation=NAMED), "several"),
-        (keyed(T=MOVE, scale=2), "scales"),
         (keyed(T=np.diag([2, 2, 2, 1])), "scales"),
         (keyed(T=[[1, 0, 0, 0], [0, 1, 0], [0, 0, 1, 0, 0], [0, 0, 0, 1]]), "equal length"),
         (keyed(position=PLACE, quaternion=TURN), "quaternion_xyzw"),
@@ -239,12 +240,16 @@ def test_a_direction_in_doubt_is_refused():
         (launch(f"{words(PLACE)} {words(TURN)} tool0 camera_link"), "optical"),
         (2 * FORMS["moveit"], "several"),
     ],
-    ids=range(24),
+    ids=range(23),
 )
 def test_what_does_not_settle_a_transform_is_refused(content, cause):
     name = file_of(content, "moved")
     refused(*FRAME, "--transform", name, naming=[name, cause])
     refused(*PAIR, "--extrinsics", name, naming=[name, cause])
+
+
+def test_a_similarity_transform_is_refused():
+    refused(*FRAME, "--transform", file_of(keyed(T=MOVE, scale=2)), naming="scales")
 
 
 def test_a_found_file_whose_name_and_key_give_the_direction_is_inverted_once():

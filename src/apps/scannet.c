@@ -1,7 +1,6 @@
 /* ScanNet's Python exporter writes intrinsic/. Its C++ exporter and 3RScan write _info.txt. */
 #include "base/file.h"
 #include "camera/load.h"
-#include "camera/read_extrinsics.h"
 #include "discover/app.h"
 
 static const Entry *find_matrices(const SearchFolder *folder)

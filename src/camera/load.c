@@ -6,8 +6,8 @@
 
 #include "base/file.h"
 #include "base/unread.h"
-#include "camera/read_extrinsics.h"
 #include "camera/readers.h"
+#include "pose/load.h"
 #include "text/array_tree.h"
 #include "text/key_values.h"
 #include "text/paste.h"
@@ -165,6 +165,42 @@ static bool load_file(const char *path, const char *name, Calibration *calibrati
         error_append(error, ", or give --intrinsics FX,FY,CX,CY");
     bytes_free(&file);
     return ok;
+}
+
+static bool load_extrinsics(const char *path, Transform *color_from_depth, Sense *stated,
+                            Notes *notes, Error *error)
+{
+    static const char azure_key[] = "\"CalibrationInformation\"";
+    Bytes file = {0};
+    *stated = SENSE_FORWARD;
+    bool ok = file_read_numbers(path, CALIBRATION_SIZE_MAX, &file, error);
+    if (ok && memmem(file.data, file.size, azure_key, strlen(azure_key))) {
+        Calibration whole;
+        ok = calibration_parse(bytes_view(&file), file_label(path), &whole, notes, error) &&
+             extrinsics_check(&whole.color_from_depth, file_label(path), error);
+        *color_from_depth = whole.color_from_depth;
+    } else if (ok) {
+        ok = transform_parse(bytes_view(&file), file_label(path), USE_EXTRINSICS, color_from_depth,
+                             stated, notes, error);
+    }
+    bytes_free(&file);
+    return ok;
+}
+
+bool extrinsics_load(const char *path, Transform *color_from_depth, Notes *notes, Error *error)
+{
+    return load_extrinsics(path, color_from_depth, &(Sense){0}, notes, error);
+}
+
+bool extrinsics_load_found(const char *path, Transform *color_from_depth, Notes *notes,
+                           Error *error)
+{
+    Sense stated;
+    if (!load_extrinsics(path, color_from_depth, &stated, notes, error))
+        return false;
+    if (!stated && words_contain(words_squeeze(path_name(path)).text, COLOR_TO_DEPTH_WORDS))
+        *color_from_depth = transform_inverse(color_from_depth);
+    return true;
 }
 
 /* iai_kinect2 stores no image size. */

@@ -15,3 +15,8 @@ bool calibration_load_color(const char *name, Calibration *calibration, Notes *n
 /* As calibration_load, for a file within another. It borrows `label`. */
 bool calibration_parse(ByteView file, const char *label, Calibration *calibration, Notes *notes,
                        Error *error);
+/* Reads any file that pose/load.h reads as one transform, or an Azure Kinect's calibration. */
+bool extrinsics_load(const char *path, Transform *color_from_depth, Notes *notes, Error *error);
+/* The same for a file found in a folder, whose name gives the direction if its keys do not. */
+bool extrinsics_load_found(const char *path, Transform *color_from_depth, Notes *notes,
+                           Error *error);

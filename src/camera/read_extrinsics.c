@@ -1,11 +1,5 @@
-/* Reads the extrinsics, color_from_depth, from a calibration's keys or from a file of their own. */
-#include "camera/read_extrinsics.h"
+/* Reads the extrinsics, color_from_depth, from a calibration's keys. */
 
-#include <string.h>
-
-#include "base/file.h"
-#include "base/unread.h"
-#include "camera/load.h"
 #include "camera/readers.h"
 #include "pose/load.h"
 #include "pose/read_values.h"
@@ -86,40 +80,4 @@ bool extrinsics_from_keys(KeyIndex *index, const Key *anchor, Calibration *calib
     if (ok && calibration->has_extrinsics && is_reversed)
         calibration->color_from_depth = transform_inverse(&calibration->color_from_depth);
     return ok;
-}
-
-static bool load(const char *path, Transform *color_from_depth, Sense *stated, Notes *notes,
-                 Error *error)
-{
-    static const char azure_key[] = "\"CalibrationInformation\"";
-    Bytes file = {0};
-    *stated = SENSE_FORWARD;
-    bool ok = file_read_numbers(path, CALIBRATION_SIZE_MAX, &file, error);
-    if (ok && memmem(file.data, file.size, azure_key, strlen(azure_key))) {
-        Calibration whole;
-        ok = calibration_parse(bytes_view(&file), file_label(path), &whole, notes, error) &&
-             extrinsics_check(&whole.color_from_depth, file_label(path), error);
-        *color_from_depth = whole.color_from_depth;
-    } else if (ok) {
-        ok = transform_parse(bytes_view(&file), file_label(path), USE_EXTRINSICS, color_from_depth,
-                             stated, notes, error);
-    }
-    bytes_free(&file);
-    return ok;
-}
-
-bool extrinsics_load(const char *path, Transform *color_from_depth, Notes *notes, Error *error)
-{
-    return load(path, color_from_depth, &(Sense){0}, notes, error);
-}
-
-bool extrinsics_load_found(const char *path, Transform *color_from_depth, Notes *notes,
-                           Error *error)
-{
-    Sense stated;
-    if (!load(path, color_from_depth, &stated, notes, error))
-        return false;
-    if (!stated && words_contain(words_squeeze(path_name(path)).text, COLOR_TO_DEPTH_WORDS))
-        *color_from_depth = transform_inverse(color_from_depth);
-    return true;
 }

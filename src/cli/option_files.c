@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "camera/load.h"
-#include "camera/read_extrinsics.h"
 #include "pose/load.h"
 
 /* Returns the STATED_ flags of all that the options say about the cameras. */

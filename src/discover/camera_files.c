@@ -45,7 +45,8 @@ static bool has_only_filler_words(const char *path)
 static bool may_hold_camera(const Entry *entry, NameRule rule)
 {
     const char *path = entry->path;
-    if (entry->is_folder || words_match_suffix(path, OTHER_SUFFIXES) || entry->roles & NAMED_POSE)
+    if (entry->is_folder || words_match_suffix(path, OTHER_SUFFIXES) ||
+        (entry->roles & NAMED_POSE && !words_match_suffix(path, "csv|npz")))
         return false;
     if (rule == NAMES_OF_NO_OTHER_DEVICE)
         return !name_has_role(path, AS_FRAGMENT, NAMED_OTHER_DEVICE);
@@ -192,7 +193,11 @@ static void examine_contents(Search *search, const Entry *entry, CameraFile file
     bool is_meant = file.is_named || (is_called_so && (is_settings || is_binary));
     bool has_key = (is_settings || peek.is_archive) && peek.has_camera_key;
     bool is_worth_parsing = !is_log && (is_meant || has_key || peek.is_whole);
-    if (peek.is_image) {
+    file.is_pose_table = peek.is_pose_table;
+    bool holds_poses = peek.is_pose_table || entry->roles & NAMED_POSE;
+    if (peek.is_pose_table || (holds_poses && peek.is_archive && peek.has_camera_key))
+        files->last_resort = file;
+    if (peek.is_image || holds_poses) {
         add_miss(search, entry);
         return;
     }
@@ -229,7 +234,7 @@ static bool examine_file(Search *search, const Entry *entry, Error *error)
     bool has_usual_suffix = words_match_suffix(path, USUAL_SUFFIXES);
     bool is_extrinsics = entry->roles & NAMED_EXTRINSICS, is_numbered = entry->number_count > 0;
     CameraFile file = {.is_named = has_usual_suffix && (has_camera_word(entry) || is_extrinsics)};
-    if ((is_extrinsics && (is_numbered || !has_usual_suffix)) ||
+    if ((is_extrinsics && (is_numbered || !has_usual_suffix || entry->roles & NAMED_POSE)) ||
         (words_match_suffix(path, "npy") && !has_camera_word(entry) &&
          !is_called(path, NAMED_LENS | NAMED_DEPTH_UNIT)) ||
         ((!file.is_named || is_numbered) && !is_worth_opening(search, entry->series)) ||

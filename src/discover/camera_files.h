@@ -13,6 +13,7 @@ typedef struct {
     const char *path;
     bool is_named;            /* its name has a word such as "camera" or "intrinsics" */
     bool is_by_angle;         /* it states a field of view, and no focal length */
+    bool is_pose_table;       /* it states a camera beside each pose */
     uint64_t hash;            /* of its calibration; for extrinsics, of its name */
     const char *conflicting;  /* a file of equal rank with a different hash */
     const char *lower_ranked; /* a file of lower rank with a different hash */
@@ -20,7 +21,7 @@ typedef struct {
 
 typedef struct {
     CameraFile found[PURPOSES];
-    CameraFile last_resort; /* a field of view in a file that is not named as a calibration */
+    CameraFile last_resort; /* a camera beside poses, or a field of view in an unnamed file */
     /* Files that hold no camera, but do state a distortion, or a unit other than millimetres. */
     const char *lens_file, *scale_file;
     double depth_scale; /* 0, or the first unit that any file states beyond doubt */

@@ -4,7 +4,7 @@
  *   2. the recording's own folders, innermost first, by their app's rules or by camera_files.h;
  *   3. its subfolders;
  *   4. the folder above, which other recordings may share;
- *   5. a file of any name in 2 or 3 that states only a field of view.
+ *   5. a file in 2 or 3 that holds poses too, or states only a field of view.
  */
 #include "discover/find_calibration.h"
 
@@ -41,6 +41,7 @@ typedef struct {
     const char *scale_file; /* these two are as in CameraFiles, for all folders so far */
     double depth_scale;
     CameraFile last_resort;
+    const SourceChoices *choices;
 } Search;
 
 static bool find_files(Search *search, CameraFiles *files, const char *folder, NameRule rule,
@@ -223,6 +224,23 @@ static bool read_folder_above(Search *search, Error *error)
     return true;
 }
 
+/* The cameras in a table of poses may all differ. If its poses are used, each frame gets its own.
+ */
+static bool use_last_resort(Search *search, Error *error)
+{
+    const CameraFile *file = &search->last_resort;
+    const char *given = search->choices->poses.path;
+    bool is_used_for_poses =
+        search->choices->wants_poses &&
+        (given ? path_is_same_file(given, file->path) : name_parse(file->path).roles & NAMED_POSE);
+    if ((file->is_pose_table && is_used_for_poses) ||
+        use_files(search, &(CameraFiles){.found = {*file}}, true, error))
+        return true;
+    return file->is_pose_table &&
+           error_append(error, "; for each frame's own camera and pose, give --poses %s",
+                        file->path);
+}
+
 static bool search_everywhere(Search *search, Error *error)
 {
     Recording *recording = search->recording;
@@ -237,9 +255,8 @@ static bool search_everywhere(Search *search, Error *error)
         return false;
     if (!search->is_found && !read_folder_above(search, error))
         return false;
-    if (search->is_found || !search->by_content || !search->last_resort.path)
-        return true;
-    return use_files(search, &(CameraFiles){.found = {search->last_resort}}, true, error);
+    return search->is_found || !search->by_content || !search->last_resort.path ||
+           use_last_resort(search, error);
 }
 
 static void forget_calibration(Recording *recording)
@@ -264,6 +281,7 @@ static void find_unit_alone(Search *search)
         Search wider = {.recording = recording,
                         .by_content = true,
                         .camera_given = search->camera_given,
+                        .choices = search->choices,
                         .notes = &(Notes){0}};
         search_everywhere(&wider, &(Error){0});
         search->depth_scale = wider.depth_scale;
@@ -302,6 +320,7 @@ bool find_calibration(Recording *recording, const SourceChoices *choices, Notes 
     Search search = {.recording = recording,
                      .by_content = !choices->camera_given && !choices->focal_given && !is_known,
                      .camera_given = choices->camera_given,
+                     .choices = choices,
                      .notes = &own};
     recording->calibration = *implied;
     if (!search_everywhere(&search, error)) {

@@ -52,15 +52,18 @@ bool entry_is_table(const Entry *entry)
             height < SIDE_MIN);
 }
 
-/* A camera matrix or a pose, saved by NumPy. */
+/* A camera matrix or poses, saved by NumPy. */
 static bool is_matrix(const Entry *entry)
 {
     enum { MATRIX_SIZE_MAX = 128 + 16 * sizeof(double) };
     struct stat status;
-    return words_match_suffix(entry->path, "npy") &&
-           (entry->number_count == 0 ||
-            entry->roles & (NAMED_CAMERA | NAMED_POSE | NAMED_EXTRINSICS)) &&
-           (entry->roles & ~(unsigned)NAMED_FILLER) != NAMED_DEPTH &&
+    unsigned roles = entry->roles & ~(unsigned)NAMED_FILLER;
+    if (!words_match_suffix(entry->path, "npy") || roles == NAMED_DEPTH)
+        return false;
+    if (!(roles & (NAMED_DEPTH | NAMED_COLOR)) &&
+        (roles & NAMED_POSE || name_has_role(entry->path, AS_FRAGMENT, NAMED_POSE)))
+        return true;
+    return (entry->number_count == 0 || roles & (NAMED_CAMERA | NAMED_POSE | NAMED_EXTRINSICS)) &&
            stat(entry->path, &status) == 0 && status.st_size > 0 &&
            status.st_size <= MATRIX_SIZE_MAX;
 }

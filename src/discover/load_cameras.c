@@ -4,7 +4,6 @@
 
 #include "camera/fit.h"
 #include "camera/load.h"
-#include "camera/read_extrinsics.h"
 #include "camera/spellings.h"
 #include "recording/partners.h"
 

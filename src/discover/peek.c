@@ -6,6 +6,8 @@
 #include "array/npz.h"
 #include "base/file.h"
 #include "base/unread.h"
+#include "pose/titles.h"
+#include "text/table.h"
 #include "text/words.h"
 
 /* Chosen limits. A camera's matrix with its NPY header is shorter, and so is a row for a camera. */
@@ -51,6 +53,14 @@ static bool has_row_of_pixels(const char *text)
     return numbers > ROW_NUMBERS_MAX;
 }
 
+/* It cuts the text off after its first line. */
+static bool has_titles_of_pose_and_camera(char *text)
+{
+    text[strcspn(text, "\r\n")] = '\0';
+    PoseTitles titles = pose_titles_read(text, TEXT_FIELDS_MAX);
+    return titles.known == 7 && titles.columns[CAMERA_COLUMN] != ABSENT;
+}
+
 static void judge_text(Peek *peek)
 {
     char lower[sizeof peek->start];
@@ -59,6 +69,7 @@ static void judge_text(Peek *peek)
     peek->has_camera_key = has_camera_key(lower);
     peek->is_image =
         !peek->has_camera_key && strlen(lower) > ARRAY_SIZE_MAX && has_row_of_pixels(peek->start);
+    peek->is_pose_table = peek->has_camera_key && has_titles_of_pose_and_camera(lower);
 }
 
 static void judge_archive(Peek *peek, const char *path)
@@ -83,7 +94,7 @@ void peek_at(Peek *peek, const char *path)
     ByteView start = {(const uint8_t *)peek->start, peek->size};
     peek->is_whole = peek->size < sizeof peek->start - 1;
     peek->is_archive = unread_is_npz(start);
-    peek->is_image = peek->has_camera_key = false;
+    peek->is_image = peek->is_pose_table = peek->has_camera_key = false;
     if (peek->is_archive)
         judge_archive(peek, path);
     else if (view_starts_with(start, NPY_MAGIC))

@@ -142,7 +142,7 @@ static Rank rank_of(const Search *search, const Place *place)
         if (place->context.sense == SENSE_FORWARD || place->context.sense == SENSE_INVERSE)
             return RANK_DIRECTED;
         if (words_match(is_whole ? key : place->parent.key, "extrinsics") ||
-            (!is_whole && place->parent.value == search->root.value))
+            (!is_whole && place->parent.value == search->root.value && !place->context.is_spare))
             return RANK_USUAL;
     }
     unsigned says = read_key(key).says;

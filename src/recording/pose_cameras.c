@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "text/number.h"
 
 /*
@@ -42,25 +43,25 @@ static bool make_camera(const PoseCamera *stated, const char *label, Camera *cam
     return camera_check_in_pixels(camera, label, error);
 }
 
-bool pose_cameras_apply(const Poses *poses, FrameInfo *frame, Error *error)
+bool pose_camera_apply(const PoseCamera *stated, const char *path, bool focal_given,
+                       FrameInfo *frame, Error *error)
 {
-    const PoseCamera *stated = poses->cameras[frame->position];
-    const char *label = file_label(poses->source);
+    const char *label = file_label(path);
     FrameCamera *own = &frame->camera;
     Calibration found;
     /* An app has read the same table already. Loading the frame reports a broken calibration. */
     if (!stated || own->stated_in == label ||
-        (own->stated_in && path_is_same_file(own->stated_in, poses->source)) ||
+        (own->stated_in && path_is_same_file(own->stated_in, path)) ||
         !frame_calibration(frame, &found, &(Notes){0}, &(Error){0}))
         return true;
     Camera camera;
     if (!make_camera(stated, label, &camera, error))
         return false;
     const char *other = found.depth.source;
-    bool is_stated = found.depth.count && other && !preset_named(other) &&
-                     !path_is_same_file(other, poses->source);
-    if (is_stated && (has_camera(&found.depth, &camera) || has_camera(&found.color, &camera) ||
-                      poses->choices.focal_given))
+    bool is_stated =
+        found.depth.count && other && !preset_named(other) && !path_is_same_file(other, path);
+    if (is_stated &&
+        (has_camera(&found.depth, &camera) || has_camera(&found.color, &camera) || focal_given))
         return true;
     if (is_stated)
         return fail(error,

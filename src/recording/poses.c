@@ -19,9 +19,9 @@ static const char *const folder_suffixes[] = {"txt|csv", "npy", "npz", "json", "
 
 static bool is_trajectory(const Entry *entry, const FileKinds *kinds)
 {
-    bool is_named =
-        entry->roles & NAMED_POSE || words_match_suffix(entry->path, "log|freiburg|traj") ||
-        (kinds == &other_files && words_contain(path_name(entry->path), "c2w|w2c|cam2world"));
+    bool is_named = entry->roles & NAMED_POSE ||
+                    words_match_suffix(entry->path, "log|freiburg|traj") ||
+                    (kinds == &other_files && name_has_role(entry->path, AS_FRAGMENT, NAMED_POSE));
     return is_named && !entry->is_folder &&
            words_match_suffix(entry->path, kinds->trajectory_suffixes);
 }
@@ -78,6 +78,8 @@ static bool search_folder(Poses *poses, const SearchFolder *folder, const FileKi
     FOR_EACH_ENTRY (entry, &folder->entries) {
         if (is_chosen || !is_trajectory(entry, kinds))
             continue;
+        if (found && found->series == entry->series && words_match_suffix(entry->path, "json"))
+            return true; /* They are a file a frame, which the search for other kinds takes. */
         if (found)
             return fail(error, "%s and %s: either could hold the poses; choose with --poses",
                         found->path, entry->path);
@@ -194,6 +196,12 @@ bool poses_need_every_frame(const Poses *poses)
     return trajectory->count && (trajectory->is_ours || trajectory_is_sequential(trajectory));
 }
 
+static bool apply_camera(const Poses *poses, FrameInfo *frame, Error *error)
+{
+    return pose_camera_apply(poses->cameras[frame->position], poses->source,
+                             poses->choices.focal_given, frame, error);
+}
+
 bool poses_match(Poses *poses, Recording *recording, double max_time_diff, Notes *notes,
                  Error *error)
 {
@@ -219,7 +227,7 @@ bool poses_match(Poses *poses, Recording *recording, double max_time_diff, Notes
         return fail_memory(error);
     bool ok = join_poses(recording, trajectory, poses->cameras, notes, error);
     FOR_EACH_FRAME (frame, recording)
-        ok = ok && pose_cameras_apply(poses, frame, error);
+        ok = ok && apply_camera(poses, frame, error);
     return ok;
 }
 
@@ -244,7 +252,7 @@ bool poses_complete(const Poses *poses, FrameInfo *frame, Error *error)
     if (poses->partners.files.count && !read_frame_pose(poses, frame, error))
         return false;
     /* A frame that came alone or in a list has only now got its folder's calibration. */
-    if (poses->cameras && !pose_cameras_apply(poses, frame, error))
+    if (poses->cameras && !apply_camera(poses, frame, error))
         return false;
     if (poses->choices.axes == POSE_AXES_OPENGL) {
         Transform opengl_from_camera = transform_scaling(1, -1, -1);

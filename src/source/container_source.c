@@ -24,8 +24,7 @@ typedef struct {
 static bool accepts(const SourceChoices *choices)
 {
     const char *path = choices->recording;
-    if (!path || choices->color_folder || choices->color_video ||
-        !container_is_in_folder(path))
+    if (!path || choices->color_folder || choices->color_video || !container_is_in_folder(path))
         return path && container_is_file(path);
     Recording images = {0};
     bool has_images = layout_find_frames(&images, choices, &(Notes){0}, &(Error){0});

@@ -69,6 +69,7 @@ static const struct {
 
     {NAMED_POSE, IN_NAME | AS_WHOLE_NAME, "pose|poses"},
     {NAMED_POSE, IN_NAME, "traj|trajectory|odometry|groundtruth"},
+    {NAMED_POSE, AS_FRAGMENT, "c2w|w2c|cam2world|world2cam"},
     {NAMED_CAMERA, IN_NAME, "cam|camera|calib|calibration|intrinsic|intrinsics"},
     {NAMED_CAMERA, AS_WHOLE_NAME, "K.txt|K.npy|K.csv"},
     {NAMED_CAMERA, AS_ANY_FRAGMENT, "camera|calib|intrinsic"},

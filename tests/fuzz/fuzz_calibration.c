@@ -4,7 +4,6 @@
 
 #include "base/cursor.h"
 #include "camera/load.h"
-#include "camera/read_extrinsics.h"
 #include "check.h"
 #include "input.h"
 #include "text/array_tree.h"
