@@ -238,6 +238,22 @@ def test_damage_costs_only_the_frames_near_it(options):
     assert seen == same(seen) and {*range(6), *range(24, COUNT)} <= set(seen) and len(seen) < COUNT
 
 
+@pytest.mark.parametrize("options", [H264 + B_FRAMES, HEVC + OPEN_GROUPS], ids=["H.264", "HEVC"])
+def test_a_sector_of_zeros_gives_no_wrong_colours(options):
+    noise = np.random.default_rng(0).integers(0, 256, (COUNT, 48, 64, 3))
+    job = depth_folder(shape=(48, 64)), encode("c.mp4", *options, pictures=noise), *CAMERA
+    run(*job, "-o", "whole/")
+    at, size = packets_of("c.mp4")[10]
+    with open("c.mp4", "r+b") as file:
+        file.seek(at + size // 2)
+        file.write(bytes(512))
+    assert "a run of zeros" in run(*job, "-o", "out/", status=1).said
+    kept = list(Path("out").iterdir())
+    assert 14 <= len(kept) < COUNT
+    for path in kept:
+        assert (read_ply(path).colors == read_ply(f"whole/{path.name}").colors).all()
+
+
 def test_a_playlist_in_disguise_is_not_followed():
     encode("other.mp4")
     write("c.mp4", "ffconcat version 1.0\nfile other.mp4\n")

@@ -2,9 +2,37 @@
 
 #include <stdlib.h>
 #include <sys/param.h>
-#include <zip.h>
 
 #include "base/library.h"
+
+#if !__has_include(<zip.h>)
+
+bool npz_open(Npz *npz, ByteView file, const char *label, size_t limit, Error *error)
+{
+    (void)file, (void)limit;
+    *npz = (Npz){0};
+    return fail(error, "%s: this build reads no NPZ; install libzip-dev and build again", label);
+}
+
+bool npz_read(const Npz *npz, size_t member, Bytes *storage, NpyArray *array, Error *error)
+{
+    (void)npz, (void)member, (void)storage, (void)array, (void)error;
+    return false;
+}
+
+bool npz_read_word(const Npz *npz, size_t member, Bytes *storage, ShortText *word, Error *error)
+{
+    (void)npz, (void)member, (void)storage, (void)word, (void)error;
+    return false;
+}
+
+void npz_close(Npz *npz)
+{
+    (void)npz;
+}
+
+#else
+#include <zip.h>
 
 // clang-format off
 #define ZIP_FUNCTIONS(ROW) \
@@ -142,6 +170,8 @@ void npz_close(Npz *npz)
     free(npz->members);
     *npz = (Npz){0};
 }
+
+#endif
 
 bool npz_open_file(Npz *npz, const char *path, Error *error)
 {

@@ -86,7 +86,7 @@ static void remedy_add(Remedy *remedy, DepthEncoding encoding, bool has_scale)
 static const char *range_hint(bool has_scale)
 {
     return has_scale
-               ? ""
+               ? " (if black is not 0 m, add :MIN,MAX to it in place of --depth-scale)"
                : ", with the metres that black and white stand for (0,1000 in CARLA; 0,65.535 "
                  "for 16 bits of millimetres)";
 }

@@ -1,9 +1,22 @@
 /* WebP, lossy or lossless. libwebp decodes it, and is loaded when the first is met. */
+#include "base/library.h"
+#include "image/decoders.h"
+
+#if !__has_include(<webp/decode.h>)
+
+bool webp_decode(DecoderScratch *scratch, const ByteView *file, Image *image, Error *error)
+{
+    (void)scratch, (void)file;
+    return fail(error,
+                "%s: this build reads no WebP; install libwebp-dev and build again, or convert it "
+                "to a PNG",
+                image->label);
+}
+
+#else
 #include <webp/decode.h>
 
 #include "base/cursor.h"
-#include "base/library.h"
-#include "image/decoders.h"
 
 #define WEBP_FUNCTIONS(ROW)                                                                        \
     ROW(WebPGetFeaturesInternal) ROW(WebPDecodeRGBInto) ROW(WebPDecodeRGBAInto)
@@ -35,3 +48,5 @@ bool webp_decode(DecoderScratch *scratch, const ByteView *file, Image *image, Er
         (size_t)RIFF_HEADER_SIZE + cursor_u32(&(Cursor){.bytes = *file, .at = RIFF_SIZE_AT});
     return !features.has_alpha || image_drop_alpha(image, error);
 }
+
+#endif

@@ -143,9 +143,8 @@ FfmpegOutcome ffmpeg_end(Ffmpeg *ffmpeg)
         outcome.is_file_damaged = !child_wait(ffmpeg->process, &status) || status != 0;
         read_log(ffmpeg, &outcome);
     }
-    if (!*outcome.complaint) {
+    if (!*outcome.complaint)
         strcpy(outcome.complaint, "frames are missing");
-    }
     FILE *streams[] = {ffmpeg->output, ffmpeg->side, ffmpeg->log};
     for (size_t i = 0; i < COUNT_OF(streams); i++)
         if (streams[i])

@@ -10,7 +10,8 @@ enum { VIDEO_FRAMES_MAX = 1000000 };
 typedef struct {
     int64_t time; /* in ticks */
     bool is_key;
-    bool is_expected, is_damaged; /* video.c sets these */
+    bool is_damaged;
+    bool is_expected; /* video.c sets it */
 } VideoFrame;
 
 /* Empty when zeroed. It owns its frames. */
@@ -21,8 +22,7 @@ typedef struct {
     int width, height;
     double tick;      /* in seconds */
     double period;    /* the median step between frames, in ticks */
-    bool lacks_times; /* as in an AVI with B-frames; it is then decoded from the start, and counted
-                       */
+    bool lacks_times; /* as in an AVI with B-frames; its frames are then counted from the start */
     uint32_t checksum;
     FfmpegOutcome listing; /* if the file is damaged, the frames end where the damage starts */
 } VideoIndex;

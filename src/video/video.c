@@ -21,8 +21,10 @@ typedef struct VideoRequest {
 
 bool video_open(Video *video, const char *path, Error *error)
 {
-    *video = (Video){
-        .path = path, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    *video = (Video){.path = path,
+                     .failure.complaint = "a run of zeros",
+                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                     .changed = PTHREAD_COND_INITIALIZER};
     return video_index_read(&video->index, path, error);
 }
 
@@ -55,8 +57,7 @@ static bool start_at(Video *video, size_t key, const Image *image, Error *error)
     const VideoFrame *middle = &index->frames[(key + key_after(index, key)) / 2];
     char seconds[64], filters[256];
     snprintf(seconds, sizeof seconds, "%.6f", ((double)middle->time + 0.25) * index->tick);
-    /* Each frame's time goes to the side pipe. Even times then keep ffmpeg from repeating frames.
-     */
+    /* Each frame's time goes to the side pipe. Even times then stop ffmpeg repeating frames. */
     snprintf(filters, sizeof filters,
              "metadata=add:key=k:value=1,metadata=print:direct=1:file=pipe\\\\:3,settb=1,setpts=N,"
              "scale=%d:%d%s",
@@ -157,8 +158,9 @@ static bool advance(Video *video, size_t number, Image *image, bool *has_arrived
         return true;
     }
     *has_arrived = video->next == number;
-    bool ok = *has_arrived || !video->index.frames[video->next].is_expected ||
-              keep_early(video, image, error);
+    const VideoFrame *frame = &video->index.frames[video->next];
+    bool ok =
+        *has_arrived || !frame->is_expected || frame->is_damaged || keep_early(video, image, error);
     if (++video->next == video->index.count)
         ffmpeg_end(&video->ffmpeg);
     return ok;
