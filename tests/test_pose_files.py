@@ -48,7 +48,7 @@ ARCHIVES = {
 }
 
 
-def record(names=range(3), pattern="r/depth/{}.png"):
+def record(names=(0, 1, 2), pattern="r/depth/{}.png"):
     for name in names:
         save(pattern.format(name), WALL)
 

@@ -13,6 +13,7 @@ from images import save
 from tool import convert, described, need, read_ply, records, refused, reports, run, write
 
 COUNT = 30
+EVERY = range(COUNT)
 CAMERA = ("--focal", 20, "--depth-scale", 1000)
 H264 = ("-c:v", "libx264", "-preset", "veryfast", "-crf", 8, "-pix_fmt", "yuv420p")
 B_FRAMES = ("-x264-params", "keyint=8:bframes=3:b-adapt=0:scenecut=0")
@@ -50,7 +51,7 @@ def encode(path, *options, pictures=None, count=COUNT):
     return path
 
 
-def depth_folder(folder="depth", numbers=range(COUNT), shape=(12, 16)):
+def depth_folder(folder="depth", numbers=EVERY, shape=(12, 16)):
     for number in numbers:
         save(f"{folder}/{number:06}.png", np.full(shape, 1000 + number, np.uint16))
     return folder

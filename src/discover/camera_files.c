@@ -148,8 +148,8 @@ static void examine_fragment(CameraFiles *files, const char *path, ByteView file
         for (size_t i = numbers_in(file, numbers); i-- > 0;)
             files->lens_file = numbers[i] != 0 ? path : files->lens_file;
     } else if (is_called(path, NAMED_DEPTH_UNIT) || key) {
-        size_t count =
-            numbers_in(is_called(path, NAMED_DEPTH_UNIT) ? file : view_of_text(key), numbers);
+        bool is_whole = !key || is_called(path, NAMED_DEPTH_UNIT);
+        size_t count = numbers_in(is_whole ? file : view_of_text(key), numbers);
         double stated = count ? numbers[0] : 1, per_metre = stated < 1 ? 1 / stated : stated;
         if (fabs(per_metre - 1000) <= 0.5 || per_metre == 1)
             return;

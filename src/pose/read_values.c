@@ -132,13 +132,12 @@ static Unit unit_of(Node node)
     return unit;
 }
 
-static bool add_rows(const double *values, Shape shape, const char *unit, Trajectory *trajectory,
-                     Error *error)
+static bool add_rows(const double *values, size_t count, size_t width, const char *unit,
+                     Trajectory *trajectory, Error *error)
 {
-    size_t width = shape_pose_width(shape);
     PoseTable table = {.trajectory = trajectory, .unit = unit};
     pose_table_start(&table, values, (int)width);
-    for (size_t i = 0; i < shape.count / width; i++)
+    for (size_t i = 0; i * width < count; i++)
         if (!pose_table_add(&table, values + i * width, (long)i, error))
             return false;
     return true;
@@ -162,7 +161,7 @@ bool poses_from_npy(ByteView file, Trajectory *trajectory, Error *error)
         return fail_memory(error);
     for (size_t i = 0; i < shape.count; i++)
         values[i] = npy_number(&array, i);
-    bool ok = add_rows(values, shape, "pose", trajectory, error);
+    bool ok = add_rows(values, shape.count, shape_pose_width(shape), "pose", trajectory, error);
     free(values);
     return ok;
 }
@@ -185,7 +184,7 @@ bool poses_from_array(Node node, Trajectory *trajectory, Error *error)
     double *values = values_of(node, error);
     if (values && width < 12 && words_contain(node.key, "wxyz"))
         put_scalar_last(values, shape.count, width);
-    bool ok = values && add_rows(values, shape, unit_of(node).text, trajectory, error);
+    bool ok = values && add_rows(values, shape.count, width, unit_of(node).text, trajectory, error);
     free(values);
     return ok;
 }

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from calls import loops, one_call
 from checks import same_points, same_surface
 from costs import each_option, many_recordings, npy_forms
+from formats import each_format
 from lineup import HERE, Lineup, Recording
 from race import Entrant, race
 from trajectory import captured_places, rms_after_alignment
@@ -230,7 +231,7 @@ def main() -> None:
         "parts",
         nargs="*",
         help="jpeg png call loop merge fuse track filters options npy recursive clean "
-        "scaling bandwidth bag large video",
+        "scaling bandwidth bag large video formats",
     )
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--frames", type=int, default=1000, help="4 MB of tmpfs each")
@@ -281,6 +282,7 @@ def main() -> None:
             "bag": [lambda: bench.bag(png, options.frames)],
             "large": [lambda: bench.large_files(png, options.large_frames)],
             "video": [lambda: against_decoding(bench, consecutive, options.frames)],
+            "formats": [lambda: each_format(bench, jpeg, options.frames // 2)],
         }
         for name in options.parts or parts:
             for part in parts[name]:
