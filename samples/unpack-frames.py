@@ -4,6 +4,7 @@
     samples/unpack-frames.py results.npz -o frames && rgbd2ply frames --merge -o scene.ply
 
 A file may hold one frame or a stack. Arrays are chosen by their names, and the others are listed.
+Poses keep their name, so rgbd2ply asks for their direction or axes if that leaves a doubt.
 It needs NumPy and Pillow, and h5py for HDF5. No pickle is loaded.
 """
 
@@ -19,16 +20,21 @@ from PIL import Image
 
 Arrays = dict[str, Any]  # NumPy's arrays, or h5py's, which are read a frame at a time
 
-CAMERA = r"intrinsic|camera_?matrix|mtx|focal|fov|scale|unit|dist|(^|[_/])(k|d|[fc][xy]|pp[xy])$"
-POSE = r"(^|/)(cam(era)?_?)?poses?$|c2w|cam(era)?(2|_to_)world"
-INVERSE_POSE = r"(^|/)extrinsics?$|w2c|world(2|_to_)cam"
+CAMERA = r"intrin|cam.*_?mat|mtx|focal|princ|fov|scale|unit|dist|(^|[_/])([kd]|[fc][xy]|pp[xy]?)$"
+POSE = r"(^|/)(cam(era)?_?)?poses?$|c2w|w2c|cam(era)?s?(2|_to_)world|world(2|_to_)cam|extrinsic"
 
 
 def read_arrays(path: Path) -> Arrays:
     if path.suffix.lower() == ".npy":
         return {"depth": np.load(path, mmap_mode="r", allow_pickle=False)}
     if path.suffix.lower() == ".npz":
-        return dict(np.load(path, allow_pickle=False))
+        archive, arrays = np.load(path, allow_pickle=False), {}
+        for name in archive:
+            try:
+                arrays[name] = archive[name]
+            except ValueError:  # It is a pickle.
+                arrays[name] = np.array("")
+        return arrays
     import h5py
 
     file = h5py.File(path)
@@ -70,13 +76,17 @@ def take(arrays: Arrays, option: str, pattern: str, is_image: bool) -> tuple[str
 
 def unpack(arrays: Arrays, options: argparse.Namespace, first: int) -> int:
     """Writes the file's frames, numbered from `first` on, and returns the next number."""
+    arrays |= {name: each[0] for name, each in arrays.items() if each.shape[:1] == (1,)}  # a batch
     _, depths = take(arrays, "--depth", options.depth, True)
     if depths is None:
         raise ValueError(f"none of {list(arrays)} is called depth; choose with --depth")
-    _, colors = take(arrays, "--color", options.color, True)
+    color_name, colors = take(arrays, "--color", options.color, True)
     pose_name, poses = take(arrays, "--poses", options.poses, False)
     camera = {name: arrays.pop(name) for name in named(arrays, CAMERA, False)}
     count = depths.shape[0] if sum(side > 1 for side in depths.shape) > 2 else 1
+
+    if 1 < depths.shape[-1] <= 16:
+        raise ValueError(f"its depth has the shape {depths.shape}; put the frames' axis first")
 
     def part(array: Any, index: int, axes: int) -> Any:
         """The frame's part of a stack, or all of an array that has at most `axes` long axes."""
@@ -90,22 +100,20 @@ def unpack(arrays: Arrays, options: argparse.Namespace, first: int) -> int:
         np.save(f"{stem}.depth.npy", part(depths, i, 2))
         if colors is not None:
             color = part(colors, i, 3 if {3, 4} & {*colors.shape[-3:]} else 2)
-            if color.dtype == np.uint8 and len(color) > 4:
+            color = np.moveaxis(color, 0, -1) if len(color) <= 4 else color
+            color = color[..., 2::-1] if "bgr" in color_name.lower() else color
+            if color.dtype == np.uint8:
                 Image.fromarray(color).save(f"{stem}.color.png", compress_level=1)
             else:
                 np.save(f"{stem}.color.npy", color)
-        if poses is not None:
-            pose = part(poses, i, 2)
-            if pose.shape not in ((3, 4), (4, 4)):
-                raise ValueError(f"{pose_name} holds no matrices; leave it out with --poses none")
-            pose = np.vstack([pose[:3], [0, 0, 0, 1]])
-            is_inverse = re.search(INVERSE_POSE, pose_name, re.IGNORECASE)
-            np.savetxt(f"{stem}.pose.txt", np.linalg.inv(pose) if is_inverse else pose)
+        if poses is not None:  # Its name tells rgbd2ply the direction and the axes.
+            pose = part(poses, i, 2 if poses.shape[-1] == 4 else 1)
+            Path(f"{stem}.pose.json").write_text(json.dumps({pose_name: pose.tolist()}))
         own = {}
         for name, each in camera.items():
-            is_list = re.search(r"intrinsic|dist|(^|[_/])[dk]$", name, re.IGNORECASE)
+            is_list = re.search(r"intrinsic|dist|point|(^|[_/])([dk]|pp)$", name, re.IGNORECASE)
             axes = 2 if each.shape[-2:] in ((3, 3), (3, 4), (4, 4)) else 1 if is_list else 0
-            own[name] = part(each, i, axes).tolist()
+            own[re.sub("(focal|point)s$", r"\1", name)] = part(each, i, axes).tolist()
         if own:
             Path(f"{stem}.camera.json").write_text(json.dumps(own))
     return first + count
@@ -115,9 +123,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0].rstrip(":"))
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("-o", "--output", type=Path, required=True, help="a new or empty folder")
-    parser.add_argument("--depth", default="depth", help="a regular expression for its name")
-    parser.add_argument("--color", default="colou?r|rgb|image|img", help="likewise")
-    parser.add_argument("--poses", default=f"{POSE}|{INVERSE_POSE}", help="likewise")
+    parser.add_argument(
+        "--depth", default="(?<!inv_)(?<!inverse_)depth", help="a regular expression for its name"
+    )
+    parser.add_argument("--color", default="colou?r|rgb|bgr|image|img", help="likewise")
+    parser.add_argument("--poses", default=POSE, help="likewise")
     options = parser.parse_args()
     options.output.mkdir(parents=True, exist_ok=True)
     if any(options.output.iterdir()):

@@ -96,6 +96,11 @@ def test_pfm():
     assert_refusals([(each, "truncated PFM") for each in damaged] + [(2 * files[0], "several")])
 
 
+def test_an_array_called_inverse_depth_is_not_metres():
+    for name in put("a.npz", npz(disparity=Z)), put("inv_depth.npy", npy(Z)):
+        refused(name, *KINECT, naming="--depth-encoding inverse")
+
+
 @pytest.mark.parametrize("name", ["disp0GT.pfm", "disparity/TRAIN/A/0000/left/0006.pfm"])
 def test_a_pfm_called_disparity_is_not_metres(name):
     images.save(name, (12 / (WHOLE / 1000)).astype("f4"))
@@ -181,7 +186,14 @@ def test_colour_arrays_of_every_layout():
     arrays += [np.asfortranarray(rgba.transpose(2, 0, 1)), COLOR.transpose(2, 0, 1)[None] / 255]
     for content in [*map(npy, arrays), npz(image=COLOR / 255)]:
         assert (colors_of(put("c.array", content)) == COLOR).all()
-    for array in (COLOR / 100, COLOR / 128 - 1, COLOR * 9.0, np.where(COLOR, COLOR, np.nan)):
+    highlight = np.where(ROWS[..., None] == 3, 40, COLOR / 255)
+    for array in (
+        highlight,
+        COLOR / 100,
+        COLOR / 128 - 1,
+        COLOR * 9.0,
+        np.where(COLOR, COLOR, np.nan),
+    ):
         refused("depth.png", put("c.npy", npy(array)), *KINECT, naming="from 0 to 255")
 
 

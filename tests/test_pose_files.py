@@ -44,6 +44,8 @@ ARCHIVES = {
     "parts": {"positions": PLACES, "quats_xyzw": QUATERNIONS},
     "matrices": {"R_w2c": BACK[:, :3, :3], "t_w2c": BACK[:, :3, 3]},
     "numbered": {"poses": STACK[::-1], "frame_ids": [2, 1, 0]},
+    "named": {"poses": STACK[::-1], "image_names": ["cam1/2.png", "cam1/1.png", "cam1/0.png"]},
+    "a key a frame": {f"frame_{i:04}": STACK[i] for i in (2, 0, 1)},
     "times that no name has": {"poses": STACK, "timestamps": TIMES},
 }
 
@@ -74,6 +76,24 @@ def test_keys_tell_the_poses_and_their_direction(form):
     assert_poses("r")
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        json.dumps(STACK.tolist()),
+        json.dumps(np.array(SEVENS).tolist(), indent=1),
+        json.dumps([{"frame": i, "w2c": BACK[i].tolist()} for i in (2, 0, 1)]),
+        json.dumps({f"{i:06}.png": STACK[i].tolist() for i in (2, 0, 1)}),
+        "0,1,2,3,4,5,6\n" + rows(SEVENS).replace(" ", ","),
+        ",image,x,y,z,qx,qy,qz,qw\n"
+        + "".join(f"{2 - i},{i}.png,{rows([SEVENS[i]]).replace(' ', ',')}" for i in (2, 1, 0)),
+    ],
+    ids=range(6),
+)
+def test_poses_as_python_dumps_them(content):
+    record()
+    assert_poses("r", "--poses", write("p", content))
+
+
 def test_times_beside_the_poses():
     record(f"{time:.6f}" for time in TIMES[::2])
     np.savez("p.npz", poses=STACK, timestamps_ns=(TIMES * 1e9).astype("i8"))
@@ -86,7 +106,7 @@ def test_times_beside_the_poses():
         ("r/pose/{}.npy", np.save),
         ("r/{:06}.pose.npy", np.save),
         ("r/w2c_pose_{}.npy", lambda name, pose: np.save(name, np.linalg.inv(pose))),
-        ("r/poses/{}.npz", lambda name, pose: np.savez(name, pose=pose, K=np.eye(3))),
+        ("r/poses/{}.npz", lambda name, pose: np.savez(name, pose=pose, K=K4[:3, :3])),
         ("r/{}_pose.json", lambda name, pose: write(name, json.dumps({"T": pose.tolist()}))),
     ],
     ids=range(5),
@@ -235,6 +255,20 @@ def test_a_camera_beside_the_poses_serves_a_run_without_poses():
     np.savez("r/poses.npz", poses=STACK, K=[[20, 0, 7.5], [0, 21, 5.5], [0, 0, 1]])
     reference.assert_near(convert("r/depth/0.png").points, expected)
     assert_world("r", cameras=CAMERAS[:1] * 3)
+
+
+def test_an_archives_cameras_are_used_or_refused():
+    record()
+    matrices = [[[fx, 0, cx], [0, fy, cy], [0, 0, 1]] for fx, fy, cx, cy in CAMERAS]
+    np.savez("r/poses.npz", c2w=STACK, intrinsics=matrices)
+    assert_world("r")
+    refused("r", "-o", "o", naming=["3 different cameras", "--poses"])
+    Path("r/poses.npz").unlink()
+    np.savez("p.npz", c2w=STACK, K=matrices[0])
+    assert_world("r", "--poses", "p.npz", cameras=CAMERAS[:1] * 3)
+    np.savez("p.npz", c2w=STACK, K=[matrices[0]] * 3, dist=np.zeros(5))
+    refused("r", "--merge", "--poses", "p.npz", naming=["p.npz", "--camera"])
+    assert_world("r", "--poses", "p.npz", "--camera", "p.npz", cameras=CAMERAS[:1] * 3)
 
 
 def test_a_tables_camera_must_not_contradict_the_calibration():

@@ -152,6 +152,9 @@ def test_a_depth_buffer_is_not_taken_for_linear_depth(near, far):
         for kind, white in [("u2", 0xFFFF), ("i4", 0xFFFFFF)] if near < 0.5 else []:
             for scale in (), ("--depth-scale", 1000):
                 assert "opengl:NEAR,FAR" in problem(np.round(values * white).astype(kind), *scale)
+    rough = ROOM + np.random.default_rng(0).normal(0, 0.02, ROOM.shape)
+    scanned = z_buffer(np.where(OBJECTS > 0, 0, rough), 0.1, 10)
+    assert "opengl:NEAR,FAR" in problem(scanned.astype("f4"))
     masked = np.where(OBJECTS > 0, z_buffer(ROOM, near, far), 0)
     assert "opengl:NEAR,FAR" in problem(masked)
 
@@ -161,7 +164,7 @@ def test_scenes_within_a_metre_pass():
     wall = np.full(ROOM.shape, 0.95)
     assert TABLE.min() > 0.89 and TABLE.max() < 0.99
     scenes = [TABLE, wall, wall + noise, 0 * wall + 1, 0.99 * ROOM / ROOM.max(), BALL / 2]
-    scenes += [np.minimum(depth, 1) for depth in (1.05 * TABLE, 1.05 * TABLE + noise, ROOM / 2)]
+    scenes += [np.minimum(depth, 1) for depth in (1.05 * TABLE, ROOM / 2 + noise, ROOM / 2)]
     for depth in scenes:
         assert not problem(depth.astype("f4")) and not problem(depth.round(3))
     for depth in TABLE / 2, ROOM / 6, BALL / 4:

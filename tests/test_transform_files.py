@@ -77,13 +77,17 @@ FORMS = {
     "npy by columns": npy(np.asfortranarray(MOVE[:3], "f4")),
     "npy of seven": npy(np.r_[PLACE, TURN]),
     "npz": npz(arr_0=MOVE[None]),
-    "npz of a frame": npz(depth=np.ones((48, 64)), K=np.eye(4) * 9, pose=MOVE, name="a"),
+    "npz of a frame": npz(
+        depth=np.ones((48, 64)), K=[[4, 0, 1.5], [0, 4, 1], [0, 0, 1]], pose=MOVE, name="a"
+    ),
     "npz of parts": npz(R_cam2gripper=ROTATION, t_cam2gripper=PLACE[:, None]),
     "any key": keyed(hand_eye=MOVE, error=0.1, note="lab"),
     "nested": keyed(result={"matrix": MOVE.ravel()}, camera={"K": np.eye(3)}),
     "bare list": json.dumps(MOVE.tolist(), indent=1),
     "parts": keyed(rotation=ROTATION, translation=PLACE),
-    "librealsense": keyed(rotation=ROTATION.T.ravel(), translation=PLACE),
+    "redundant": keyed(matrix=MOVE, translation=PLACE, quaternion=TURN),
+    "with angles": keyed(translation=POSITION, quaternion=NAMED, rpy=[1, 2, 3]),
+    "yaml list": "".join("- - " + "\n  - ".join(map(str, row)) + "\n" for row in MOVE.tolist()),
     "flat R": keyed(R=ROTATION.ravel(), T=PLACE),
     "millimetres": keyed(rotation_matrix=ROTATION, translation_mm=1000 * PLACE),
     "unit": keyed(R=ROTATION, t=100 * PLACE, units="cm"),
@@ -165,11 +169,13 @@ def test_through_a_pipe(form):
         keyed(Tcw=BACK, T_world_camera=MOVE),
         f"world_to_camera = {BACK!r}",
         "world to camera\n" + rows(BACK),
+        "# w2c\n" + rows(BACK),
+        keyed(convention="world_to_camera", T=BACK),
         keyed(cam_R_w2c=BACK[:3, :3].ravel(), cam_t_w2c=1000 * BACK[:3, 3]),
         keyed(class_name="PinholeCameraParameters", extrinsic=BACK.T.ravel()),
         keyed(header={"frame_id": OPTICAL}, child_frame_id="base", transform=BACK),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_world_to_camera_is_inverted(content):
     assert_transform(file_of(content), MOVE)
@@ -183,10 +189,11 @@ def test_world_to_camera_is_inverted(content):
         keyed(depth_to_imu=np.eye(4), R_rgb2depth=BACK[:3, :3], t_rgb2depth=BACK[:3, 3]),
         keyed(extrinsics={"from": "color", "R": BACK[:3, :3], "T": BACK[:3, 3]}),
         keyed(T_color_depth=MOVE),
+        keyed(rgb2ir=BACK),
         keyed(imu_extrinsics=np.eye(4), extrinsics={"R": ROTATION, "T": PLACE}),
         f"color_to_depth:\n{rows(BACK)}",
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_extrinsics_go_the_way_that_their_key_says(content):
     assert_extrinsics(file_of(content), MOVE)
@@ -246,6 +253,27 @@ def test_what_does_not_settle_a_transform_is_refused(content, cause):
     name = file_of(content, "moved")
     refused(*FRAME, "--transform", name, naming=[name, cause])
     refused(*PAIR, "--extrinsics", name, naming=[name, cause])
+
+
+def test_a_files_name_gives_the_direction():
+    assert_transform(file_of(rows(BACK), "w2c.txt"), MOVE)
+    assert_transform(file_of(npy(BACK), "Tcw.npy"), MOVE)
+    assert_extrinsics(file_of(rows(BACK), "color_to_depth.txt"), MOVE)
+
+
+def test_a_flat_rotation_is_librealsenses_only_if_it_is_small():
+    slight = reference.pose_of(PLACE, [0.01, 0.02, 0.03, 0.9993])
+    content = keyed(rotation=slight[:3, :3].T.ravel(), translation=PLACE)
+    assert_transform(file_of(content), slight)
+    assert_extrinsics("m", slight)
+    assert_pose(content, slight)
+    turned = file_of(keyed(rotation=ROTATION.ravel(), translation=PLACE))
+    refused(*FRAME, "--transform", turned, naming="three rows")
+
+
+def test_a_unit_that_is_only_mentioned_is_refused():
+    content = f"R =\n{ROTATION}\nt = 120 -50 300 mm\n"
+    refused(*FRAME, "--transform", file_of(content), naming=["mm", "in metres"])
 
 
 def test_a_similarity_transform_is_refused():

@@ -105,7 +105,17 @@ def assert_unpacks(files, *options, poses=POSES, cameras=CAMERAS):
 def test_the_recipe_unpacks_an_npz_stack():
     extrinsics = np.linalg.inv(POSES)[:, :3]
     np.savez("results.npz", image=COLORS, depth=DEPTHS, intrinsics=CAMERAS, extrinsics=extrinsics)
-    assert_unpacks(["results.npz"])
+    assert_unpacks(["results.npz"], "--pose-direction", "w2c")
+    refused("frames", "--merge", naming="--pose-direction")
+
+
+def test_the_recipe_heeds_a_batch_axis_and_what_names_say():
+    arrays = {"depth": DEPTHS, "inv_depth": 1 / DEPTHS, "image_bgr": COLORS[..., ::-1]}
+    arrays |= {"cam2world_gl": POSES @ np.diag([1, -1, -1, 1]), "focals": CAMERAS[:, 0, :1]}
+    arrays |= {"principal_points": CAMERAS[:, :2, 2]}
+    np.savez("a.npz", settings={"a": 1}, **{name: each[None] for name, each in arrays.items()})
+    assert_unpacks(["a.npz"], "--pose-axes", "opengl")
+    refused("frames", "--merge", naming="--pose-axes")
 
 
 def test_the_recipe_keeps_the_camera_and_unit_of_single_frames():
@@ -137,6 +147,6 @@ def test_the_recipe_unpacks_a_robots_episode():
 
 
 def test_the_recipe_loads_no_pickle():
-    np.savez("a.npz", depth=DEPTHS, more=np.array({"a": 1}))
+    np.savez("a.npz", depth=np.array({"a": DEPTHS}))
     done = subprocess.run([sys.executable, ROOT / RECIPE, "a.npz", "-o", "x"], capture_output=True)
-    assert done.returncode == 1 and b"pickle" in done.stderr
+    assert done.returncode == 1 and b"depth" in done.stderr and not list(Path("x").iterdir())

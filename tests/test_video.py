@@ -167,6 +167,19 @@ def test_frames_that_the_encoder_dropped_shift_nothing():
     assert frames_seen() == same(range(COUNT)) | {5: None, 16: None, 27: None}
 
 
+def test_gaps_on_both_sides_shift_nothing():
+    numbers = [n for n in EVERY if n != 8]
+    video = encode("c.mp4", *H264, "-vf", "select=n-4")
+    run(depth_folder(numbers=numbers), video, *CAMERA, "-o", "out/")
+    assert frames_seen() == same(numbers) | {4: None}
+
+
+def test_a_seek_that_lands_late_is_repeated():
+    video = encode("c.mp4", *H264, "-g", 2, "-bf", 3, "-movflags", "frag_keyframe+empty_moov")
+    run(depth_folder(), video, *CAMERA, "--frames", "7:", "-o", "out/")
+    assert frames_seen() == same(range(7, COUNT))
+
+
 def test_a_trimmed_video_starts_where_players_start_it():
     ffmpeg("-ss", 0.09, "-i", encode("all.mp4"), "-c", "copy", "c.mp4")
     run(depth_folder(numbers=range(COUNT - 3)), "c.mp4", *CAMERA, "-o", "out/")
@@ -217,7 +230,9 @@ def packets_of(path):
 @pytest.mark.parametrize("name, options", [("c.mp4", ("-movflags", "faststart")), ("c.mkv", ())])
 def test_a_cut_video_gives_a_partial_result(name, options):
     os.truncate(name, packets_of(encode(name, *H264, *B_FRAMES, *options))[22][0] + 9)
-    assert "truncated" in run(depth_folder(), name, *CAMERA, "-o", "out/", status=1).said
+    job = depth_folder(), name, "--intrinsics", "20,20,7.5,5.5"
+    assert "truncated" in run(*job, "-o", "out/", status=1).said
+    assert abs(convert("depth/000003.png", f"{name}#3", *CAMERA).colors - color_of(3)).max() < 6
     seen = frames_seen()
     assert seen == same(range(len(seen))) and 16 <= len(seen) <= 22
 

@@ -20,9 +20,9 @@ bool npz_read(const Npz *npz, size_t member, Bytes *storage, NpyArray *array, Er
     return false;
 }
 
-bool npz_read_word(const Npz *npz, size_t member, Bytes *storage, ShortText *word, Error *error)
+bool npz_unpack(const Npz *npz, size_t member, size_t limit, Bytes *storage, Error *error)
 {
-    (void)npz, (void)member, (void)storage, (void)word, (void)error;
+    (void)npz, (void)member, (void)limit, (void)storage, (void)error;
     return false;
 }
 
@@ -151,16 +151,12 @@ bool npz_read(const Npz *npz, size_t member, Bytes *storage, NpyArray *array, Er
            npy_parse(bytes_view(storage), npz->label, array, error);
 }
 
-bool npz_read_word(const Npz *npz, size_t member, Bytes *storage, ShortText *word, Error *error)
+bool npz_unpack(const Npz *npz, size_t member, size_t limit, Bytes *storage, Error *error)
 {
-    size_t start = npz->members[member].header.data_offset, length = 0;
-    *word = (ShortText){""};
-    if (!unpack(npz, member, start + sizeof word->text - 1, storage, error))
-        return false;
-    for (size_t i = start; i < storage->size; i++)
-        if (storage->data[i] > 0 && storage->data[i] < 128)
-            word->text[length++] = (char)storage->data[i];
-    return true;
+    return unpack(npz, member, limit + 1, storage, error) &&
+           (storage->size <= limit ||
+            fail(error, "%s: '%s' is beyond the limit of %zu MiB; leave it out", npz->label,
+                 npz->members[member].name.text, limit / MEBIBYTE));
 }
 
 void npz_close(Npz *npz)

@@ -28,6 +28,6 @@ bool npz_open(Npz *npz, ByteView file, const char *label, size_t limit, Error *e
 bool npz_open_file(Npz *npz, const char *path, Error *error);
 /* Unpacks a member into `storage`, which `array` borrows, and checks it as npy_parse does. */
 bool npz_read(const Npz *npz, size_t member, Bytes *storage, NpyArray *array, Error *error);
-/* The start of a member that holds one string, with its letters outside ASCII left out. */
-bool npz_read_word(const Npz *npz, size_t member, Bytes *storage, ShortText *word, Error *error);
+/* Unpacks a member into `storage` whatever it holds. It fails if that is over `limit` bytes. */
+bool npz_unpack(const Npz *npz, size_t member, size_t limit, Bytes *storage, Error *error);
 void npz_close(Npz *npz);

@@ -34,6 +34,8 @@ static const Format formats[] = {
     {"a PyTorch pickle", FROM_PYTHON, .members = {"*/data.pkl"}},
     {"a Record3D .r3d file", "export the scan from the app as \"EXR + JPG\", and name that folder",
      .members = {"rgbd/*", "metadata"}, .suffixes = {".r3d"}},
+    {"a video stream", "put it in an MP4, as with ffmpeg -i FILE -c copy color.mp4",
+     .suffixes = {".ts", ".mts", ".m2ts", ".mpg", ".flv", ".wmv", ".h264", ".h265"}},
     {"a GIF", AS_PNG, .magics = {"GIF87a", "GIF89a"}},
     {"a HEIC or AVIF picture", AS_PNG, .offset = 4,
      .magics = {"ftypheic", "ftypheix", "ftypmif1", "ftypavif"}},

@@ -8,6 +8,8 @@
 #include "base/unread.h"
 #include "camera/readers.h"
 #include "pose/load.h"
+#include "pose/read_beside.h"
+#include "pose/read_values.h"
 #include "text/array_tree.h"
 #include "text/key_values.h"
 #include "text/paste.h"
@@ -90,22 +92,42 @@ static bool read_text(const Loader *loader, Text *text, Error *error)
     return ok;
 }
 
-/* numpy.savez(file, matrix, lens) stores its arguments as arr_0 and arr_1. */
+/* numpy.savez(file, matrix, lens, rvecs, tvecs) stores its arguments as arr_0, arr_1 and so on. */
 static bool name_by_position(json_t *arrays, Error *error)
 {
     json_t *matrix = json_object_get(arrays, "arr_0"), *lens = json_object_get(arrays, "arr_1");
-    if (!matrix || json_object_size(arrays) != (lens ? 2U : 1U))
+    size_t views = json_array_size(json_object_get(arrays, "arr_2"));
+    bool has_views = views > 0 && views == json_array_size(json_object_get(arrays, "arr_3"));
+    if (!matrix || json_object_size(arrays) != (has_views ? 4U : lens ? 2U : 1U))
         return true;
     return (json_object_set(arrays, "matrix", matrix) == 0 &&
             (!lens || json_object_set(arrays, "distortion", lens) == 0)) ||
            fail_memory(error);
 }
 
+/* Networks save a camera matrix for each frame. If all are equal, the first stands for them. */
+static bool reduce_stacks(Node root, Error *error)
+{
+    FOR_EACH_MEMBER (member, root) {
+        Shape shape = shape_of(member);
+        json_t *first = json_array_get(member.value, 0);
+        if (shape.axes != 3 || shape.sides[2] != 3 || !key_names_camera_matrix(member.key))
+            continue;
+        for (size_t i = 1; i < shape.sides[0]; i++)
+            if (!json_equal(first, json_array_get(member.value, i)))
+                return fail_at_key(error, member, " holds %zu different cameras; save one alone",
+                                   shape.sides[0]);
+        if (json_object_set(root.value, member.key, first) != 0)
+            return fail_memory(error);
+    }
+    return true;
+}
+
 static bool read_arrays(const Loader *loader, ByteView file, Error *error)
 {
     Node root = {loader->label, "the top level", NULL};
     bool ok = array_tree_parse(file, root.label, ARCHIVE_NUMBERS_MAX, &root.value, error) &&
-              name_by_position(root.value, error);
+              name_by_position(root.value, error) && reduce_stacks(root, error);
     if (ok && json_is_object(root.value))
         return read_tree(loader, root, error);
     ok = ok && calibration_from_array(root, loader->calibration, error);
@@ -167,12 +189,10 @@ static bool load_file(const char *path, const char *name, Calibration *calibrati
     return ok;
 }
 
-static bool load_extrinsics(const char *path, Transform *color_from_depth, Sense *stated,
-                            Notes *notes, Error *error)
+bool extrinsics_load(const char *path, Transform *color_from_depth, Notes *notes, Error *error)
 {
     static const char azure_key[] = "\"CalibrationInformation\"";
     Bytes file = {0};
-    *stated = SENSE_FORWARD;
     bool ok = file_read_numbers(path, CALIBRATION_SIZE_MAX, &file, error);
     if (ok && memmem(file.data, file.size, azure_key, strlen(azure_key))) {
         Calibration whole;
@@ -181,26 +201,10 @@ static bool load_extrinsics(const char *path, Transform *color_from_depth, Sense
         *color_from_depth = whole.color_from_depth;
     } else if (ok) {
         ok = transform_parse(bytes_view(&file), file_label(path), USE_EXTRINSICS, color_from_depth,
-                             stated, notes, error);
+                             &(Sense){0}, notes, error);
     }
     bytes_free(&file);
     return ok;
-}
-
-bool extrinsics_load(const char *path, Transform *color_from_depth, Notes *notes, Error *error)
-{
-    return load_extrinsics(path, color_from_depth, &(Sense){0}, notes, error);
-}
-
-bool extrinsics_load_found(const char *path, Transform *color_from_depth, Notes *notes,
-                           Error *error)
-{
-    Sense stated;
-    if (!load_extrinsics(path, color_from_depth, &stated, notes, error))
-        return false;
-    if (!stated && words_contain(words_squeeze(path_name(path)).text, COLOR_TO_DEPTH_WORDS))
-        *color_from_depth = transform_inverse(color_from_depth);
-    return true;
 }
 
 /* iai_kinect2 stores no image size. */

@@ -176,6 +176,8 @@ static bool read_angle(Node node, double *radians, Error *error)
     double value;
     if (!node_number(node, &value, error))
         return false;
+    if (words_contain(node.key, "half|tan"))
+        return fail_at_key(error, node, " is not the whole angle; give that as hfov or vfov");
     bool is_degrees =
         words_contain(node.key, "deg") || (value > M_PI && !words_contain(node.key, "rad"));
     *radians = is_degrees ? value * M_PI / 180 : value;

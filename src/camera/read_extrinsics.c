@@ -11,7 +11,7 @@
 /* `value` is the whole matrix if `translation` is NULL, and else the rotation. */
 static bool read_transform(Node value, const Node *translation, Transform *transform, Error *error)
 {
-    Trajectory one = {.path = value.label};
+    Trajectory one = {.path = value.label, .use = USE_EXTRINSICS};
     bool ok = translation ? poses_from_parts(value, *translation, &one, error)
                           : poses_from_array(value, &one, error);
     ok = ok && trajectory_only_transform(&one, transform, error);

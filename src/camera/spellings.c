@@ -60,7 +60,7 @@ static const struct {
      "|scale|"},
     {FIELD_COLOR_FROM_DEPTH,
      "|depthtocolor|depthtorgb|depth2color|depth2rgb|d2c|mcalibrationdepthextrinsic|", ""},
-    {FIELD_DEPTH_FROM_COLOR, "|" COLOR_TO_DEPTH_WORDS "|c2d|", ""},
+    {FIELD_DEPTH_FROM_COLOR, "|colortodepth|rgbtodepth|color2depth|rgb2depth|c2d|", ""},
     {FIELD_OTHER, "|projectionmatrix|projmatrix|imagescale|imgscale|", ""},
     {FIELD_UNDISTORTED,
      "|newcameramatrix|newcameramtx|newcammtx|newcammatrix|newmtx|mtxnew|newmatrix|newk|knew|"

@@ -37,9 +37,6 @@ typedef enum {
     FIELD_OTHER        /* a look-alike, such as projection_matrix, that must not match the above */
 } Field;
 
-/* Extrinsics under such a key, or in a file of such a name, must be inverted. */
-#define COLOR_TO_DEPTH_WORDS "colortodepth|rgbtodepth|color2depth|rgb2depth"
-
 typedef enum { SEES_UNSTATED, SEES_DEPTH, SEES_COLOR, SEES_INFRARED } Sees;
 
 enum { OWNER_WORDS_MAX = 12 };

@@ -120,7 +120,7 @@ static bool is_about_image(const char *key)
 static bool is_lens_term(const char *key)
 {
     return (strchr("kpsd", key[0]) && key[0] && isdigit((unsigned char)key[1]) && !key[2]) ||
-           words_match(key, "d|kc|dist|taux|tauy");
+           words_match(key, "d|kc|dist|taux|tauy|alphac");
 }
 
 static bool visit_for_unused(Node node, bool is_used, void *context)

@@ -62,7 +62,7 @@ static bool load_transform(Command *command, Error *error)
     if (stated == SENSE_INVERSE && command->settings.source.wants_poses)
         return fail(error,
                     "%s: it maps a world to a camera, and after poses either it or its inverse may "
-                    "be meant; give the matrix to apply, with no key or title",
+                    "be meant; give the matrix to apply, under a name that states no direction",
                     command->transform);
     if (stated == SENSE_INVERSE)
         notes_add(&command->notes, NOTE_INFO, "%s maps world to camera, so its inverse is applied",

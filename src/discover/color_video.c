@@ -4,6 +4,8 @@
 
 #include "discover/app.h"
 
+#define FOR_NO_COLOR "for no colour name only the depth images or their own folder"
+
 /* Depth image n goes with the video's frame `first` + n, or with the n-th period after that. */
 typedef struct {
     enum { BY_ORDER, BY_NUMBER, BY_PERIOD } basis;
@@ -47,15 +49,15 @@ static bool find_rule_from(size_t first, const VideoIndex *index, const Column *
 {
     double frames = (double)(index->count - first);
     bool counts_from_0 = numbers && numbers->is_unique && numbers->min == 0;
-    if (index->count - first == depths)
+    /* The encoder dropped frames, which leaves gaps in its times. The depth may have gaps too. */
+    if (counts_from_0 && frames <= numbers->max && frames > 2 &&
+        periods_after(index, first, index->count - 1) == numbers->max)
+        *rule = (Rule){BY_PERIOD, first};
+    else if (index->count - first == depths)
         *rule = (Rule){BY_ORDER, first};
     /* Some depth images are lost, or only every few were saved. */
     else if (counts_from_0 && frames > numbers->max && frames <= numbers->max + numbers->step)
         *rule = (Rule){BY_NUMBER, first};
-    /* The encoder dropped frames, which leaves gaps in its times. */
-    else if (counts_from_0 && frames <= numbers->max && frames > 2 &&
-             periods_after(index, first, index->count - 1) == numbers->max)
-        *rule = (Rule){BY_PERIOD, first};
     else
         return false;
     return true;
@@ -131,16 +133,16 @@ bool color_video_pair(Recording *recording, const SourceChoices *choices, Notes 
     if (!path)
         return true;
     Video *video = videos_open(&recording->videos, path, error);
+    if (!video && error->kind == ERROR_INPUT && !choices->color_video)
+        return error_append(error, ", or " FOR_NO_COLOR);
     if (!video || !recording_read_names(recording, error))
         return false;
     Rule rule;
     if (!find_rule(recording, &video->index, &rule))
-        notes_doubt(
-            notes, 0,
-            "%s: it has %zu frames for %zu depth image%s, and nothing shows which belong "
-            "together; name each one's frame as %s#NUMBER, after it or with --list, or to pair "
-            "them in order from the start",
-            path, video->index.count - video->index.hidden, recording->count,
-            recording->count == 1 ? "" : "s", path);
+        notes_doubt(notes, 0,
+                    "%s: it has %zu frames for %zu depth image%s, and nothing shows which belong "
+                    "together; " FOR_NO_COLOR ", name each one's frame as %s#NUMBER with --list",
+                    path, video->index.count - video->index.hidden, recording->count,
+                    recording->count == 1 ? "" : "s", path);
     return apply_rule(recording, video, rule, notes, error);
 }

@@ -49,7 +49,7 @@ static bool load_extrinsics_file(Recording *recording, const char *path, Notes *
 {
     recording->calibration.has_extrinsics = true;
     return recording_note_file(recording, "", path, error) &&
-           extrinsics_load_found(path, &recording->calibration.color_from_depth, notes, error);
+           extrinsics_load(path, &recording->calibration.color_from_depth, notes, error);
 }
 
 /* Files such as intrinsics/0007.txt hold a camera each. They are used if every frame has one. */

@@ -6,6 +6,7 @@
 #include "array/npz.h"
 #include "base/file.h"
 #include "base/unread.h"
+#include "pose/read_beside.h"
 #include "pose/titles.h"
 #include "text/table.h"
 #include "text/words.h"
@@ -79,10 +80,13 @@ static void judge_archive(Peek *peek, const char *path)
     bool is_open = npz_open_file(&npz, path, &(Error){0});
     for (size_t i = 0; is_open && i < npz.count; i++) {
         const char *name = npz.members[i].name.text;
-        bool is_large = npz.members[i].header.count > CAMERA_ARRAY_MAX;
+        const NpyArray *array = &npz.members[i].header;
+        bool is_stack = array->axes == 3 && array->count > 9 && key_names_camera_matrix(name);
+        bool is_large = array->count > CAMERA_ARRAY_MAX && !is_stack;
+        peek->is_pose_table |= is_stack;
         peek->is_image |= is_large;
         peek->has_camera_key |= !is_large && (words_contain(name, "mtx|matrix|intrin|fx|k_|_k") ||
-                                              words_match(name, "k|k1|m1"));
+                                              words_match(name, "k|ks|k1|m1"));
     }
     npz_close(&npz);
     peek->is_image &= !peek->has_camera_key;

@@ -9,7 +9,7 @@ typedef struct {
     bool is_whole;
     bool is_archive;     /* an NPZ */
     bool is_image;       /* a table or an array of pixels, whatever it is called */
-    bool is_pose_table;  /* its titles name a pose and a camera */
+    bool is_pose_table;  /* it has a camera for each frame, as tables of poses may */
     bool has_camera_key; /* in a text or among an archive's names */
 } Peek;
 

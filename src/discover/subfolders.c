@@ -67,10 +67,12 @@ static bool look_into(const Gathering *gathering, const Entry *subfolder, Conten
     contents->is_second_choice =
         contents->holds_depth &&
         name_has_role(trial.depths.items->path, AS_SUFFIX, NAMED_SECOND_CHOICE);
+    bool has_picture_arrays = subfolder_is_called_color(subfolder);
     const Entry *inner_color = entries_find_role(&all, NAMED_COLOR);
     contents->inner_color = inner_color ? inner_color->path : NULL;
     FOR_EACH_ENTRY (entry, &all)
-        if (entry_is_image(entry) && !words_match_suffix(entry->path, "npy") &&
+        if (entry_is_image(entry) &&
+            (has_picture_arrays || !words_match_suffix(entry->path, "npy")) &&
             contents->pictures++ == 0)
             contents->first_picture = entry->path;
     entries_free(&all);

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "base/path.h"
+#include "image/samples.h"
 #include "match/names.h"
 
 /*
@@ -54,7 +55,9 @@ bool color_bits_settle(Image *image, const EncodedImage *encoded, SeriesWhite *l
 {
     SeriesWhite found = {0, find_white(image)};
     unsigned most = image->type == SAMPLE_F32 ? UINT8_MAX : UINT16_MAX;
-    if (found.white == 0 || found.white == most)
+    /* Floats up to 1 can be a dark picture of 255 levels only if they are whole. */
+    if (found.white == 0 || found.white == most ||
+        (image->type == SAMPLE_F32 && !samples_are_whole(image)))
         return true;
     image->white = found.white;
     Path folder = path_folder(encoded->name);

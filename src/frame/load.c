@@ -94,15 +94,15 @@ static void doubt_infrared(const Image *depth, Notes *notes)
                     depth->label);
 }
 
-/* Stereo datasets keep disparity in PFM files, and say so in the file's name or a folder's. */
+/* Stereo datasets and networks keep disparity as floats, and say so in a name or a key. */
 static void doubt_disparity(const Image *depth, DepthEncoding encoding, Notes *notes)
 {
-    if (depth->format == IMAGE_PFM && encoding == ENCODING_LINEAR &&
-        path_says_disparity(depth->label))
-        notes_doubt(notes, 0,
-                    "%s: by its path, this PFM holds disparity, not depth; give --depth-encoding "
-                    "inverse, and the focal length times the baseline in metres as --depth-scale "
-                    "(add Middlebury's doffs to the values first)",
+    if (image_holds_floats(depth) && encoding == ENCODING_LINEAR &&
+        (depth->is_keyed_inverse || path_says_disparity(depth->label)))
+        notes_doubt(notes, STATED_UNIT,
+                    "%s: by its name, it holds disparity or inverse depth; give --depth-encoding "
+                    "inverse, for disparity with the focal length times the baseline in metres as "
+                    "--depth-scale (add Middlebury's doffs to the values first)",
                     depth->label);
 }
 

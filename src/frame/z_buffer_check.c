@@ -49,7 +49,8 @@ typedef struct {
     double far_value;
     size_t step;                      /* between the sampled pixels */
     double shares[DEPTH_SAMPLE_SIZE]; /* a sample of those between 0 and 1 */
-    size_t count, holes, background, beyond, round, halves;
+    size_t count, holes, background, beyond, halves;
+    size_t changes, round; /* shares that differ from the one before, and round ones among them */
 } Values;
 
 static double share_at(const Values *values, size_t pixel)
@@ -83,8 +84,12 @@ static void take_sample(Values *values, const Image *image, double far_value, si
         values->holes += !(share > 0 && isfinite(share));
         if (!(share > 0 && share < 1))
             continue;
+        /* One flat face that is round by chance must not speak for the whole image. */
+        bool is_change = values->count == 0 || share != values->shares[values->count - 1];
         values->shares[values->count++] = share;
-        values->round += values->far_value <= UINT16_MAX && is_on_grid(share, round_steps);
+        values->changes += is_change;
+        values->round +=
+            is_change && values->far_value <= UINT16_MAX && is_on_grid(share, round_steps);
         values->halves += is_on_grid(share, HALF_FLOAT_STEPS);
     }
 }
@@ -236,16 +241,18 @@ static EncodingVerdict check_stated_buffer(const Values *values, Notes *notes)
  */
 static EncodingVerdict weigh(const Values *values, bool heeds_planes)
 {
-    if (values->beyond || 2 * values->round > values->count)
+    if (values->beyond || 4 * values->round > 3 * values->changes)
         return ENCODING_FITS;
     Votes votes = take_votes(values);
-    if (wins(votes.linear, votes.buffer) || 3 * votes.rough > votes.close)
+    bool has_background = image_holds_floats(values->image) && heeds_planes && !values->holes &&
+                          values->background > 1 && 2 * count_above(values, 0.5) > values->count;
+    /* A scan that was rendered again is rough, but no sensor's depth ends at exactly 1. */
+    bool is_noisy = 3 * votes.rough > votes.close && !(has_background && is_crowded(values));
+    if (wins(votes.linear, votes.buffer) || is_noisy)
         return ENCODING_FITS;
     /* Rounded linear depth also rises by equal steps here and there, but not in most runs. */
     if (heeds_planes && wins(votes.buffer, votes.linear) && 2 * votes.buffer > votes.sloping)
         return ENCODING_IS_WRONG;
-    bool has_background = image_holds_floats(values->image) && heeds_planes && !values->holes &&
-                          values->background > 1;
     return is_crowded(values) || has_background ? ENCODING_IS_SUSPECT : ENCODING_IS_UNTOLD;
 }
 

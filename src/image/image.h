@@ -43,6 +43,7 @@ typedef struct {
     bool has_lossy_color;      /* it was stored as JPEG or YUV */
     bool has_unlabelled_bands; /* the file does not say what its three channels are */
     bool repeats_depth;        /* its three channels are equal, and seem to be depth, not grey */
+    bool is_keyed_inverse;     /* its key in an NPZ says disparity or inverse depth */
     bool may_be_stack;         /* its channels came first, so they may be frames instead */
     bool is_infrared;          /* named as infrared, so it shares the depth's camera; set by load */
     Alpha alpha;

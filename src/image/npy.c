@@ -93,21 +93,25 @@ static void convert_samples(const NpyArray *array, ArrayLayout layout, Image *im
 }
 
 /*
- * Sets the white of three channels of floats: 255 for whole or clearly bright values, else 1.
+ * Sets the white of three channels of floats: 255 if they are whole or mostly above 1, else 1.
  * Values that fit neither are points, or colours on some other scale.
  */
 static bool find_float_white(Image *image, Error *error)
 {
     enum { BRIGHT_MIN = 32 };
+    size_t lit = 0, above_one = 0;
     const float *values = (const float *)image->pixels.data;
     float peak = 0;
     bool fits = !name_has_role(image->label, AS_FRAGMENT, NAMED_POINTS) ||
                 name_has_role(image->label, AS_FRAGMENT, NAMED_COLOR);
     for (size_t i = 0; fits && i < image->pixels.size / sizeof *values; i++) {
-        fits = values[i] > -0.5F / UINT8_MAX && values[i] < UINT8_MAX + 0.5F;
+        fits = values[i] > -FLOAT_COLOR_OVERSHOOT && values[i] < UINT8_MAX + 0.5F;
+        lit += values[i] > 0;
+        above_one += values[i] > 1;
         peak = MAX(peak, values[i]);
     }
-    bool has_levels = fits && (peak >= BRIGHT_MIN || (peak > 1 && samples_are_whole(image)));
+    bool has_levels = fits && ((peak >= BRIGHT_MIN && 2 * above_one > lit) ||
+                               (peak > 1 && samples_are_whole(image)));
     image->white = has_levels ? UINT8_MAX : 1;
     return fits || image_has_equal_channels(image) ||
            fail(error,

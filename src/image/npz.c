@@ -1,6 +1,7 @@
 /* An NPZ that holds one image. */
 #include "base/unread.h"
 #include "image/arrays.h"
+#include "text/roles.h"
 #include "text/words.h"
 
 static bool says_nothing_of_geometry(const char *name)
@@ -45,6 +46,7 @@ bool npz_decode(DecoderScratch *scratch, const ByteView *file, Image *image, Err
               array_check_image(&npz.members[member].header, image, error) &&
               npz_read(&npz, member, &scratch->work, &array, error) &&
               array_to_image(&array, image, error);
+    image->is_keyed_inverse = ok && path_says_disparity(npz.members[member].name.text);
     npz_close(&npz);
     image->encoded_size = file->size;
     return ok;

@@ -234,12 +234,12 @@ static bool narrow_float_color(Image *image, Error *error)
         float value;
         memcpy(&value, data + i * sizeof value, sizeof value);
         float level = value * scale + 0.5F;
-        if (!(level >= 0 && level < UINT8_MAX + 1))
+        if (!(value > -FLOAT_COLOR_OVERSHOOT && level < UINT8_MAX * (1 + FLOAT_COLOR_OVERSHOOT)))
             return fail(error,
                         "%s: floats such as %g cannot be colour, unless the picture runs from 0 to "
                         "1 or from 0 to 255; save it as uint8",
                         image->label, value);
-        data[i] = (uint8_t)level;
+        data[i] = (uint8_t)MIN(MAX(level, 0), UINT8_MAX);
     }
     set_layout(image, 3, SAMPLE_U8);
     image->white = UINT8_MAX;

@@ -3,6 +3,9 @@
 
 #include "image/image.h"
 
+/* Resizing lifts colour of floats a little beyond black and white, and that much is clamped. */
+#define FLOAT_COLOR_OVERSHOOT 0.1F
+
 /* A bright 16-bit picture's mean is beyond a Kinect's range in millimetres. */
 enum { BRIGHT_MEAN_MIN = 10000 };
 

@@ -7,8 +7,8 @@
 #include "pose/columns.h"
 
 #include <math.h>
+#include <string.h>
 
-#include "base/array.h"
 #include "text/words.h"
 
 bool pose_table_knows_width(size_t width)
@@ -43,6 +43,10 @@ void pose_table_start(PoseTable *table, const double *first_row, int width)
         trajectory->warning = "several columns' titles fit the pose, and the first are used";
     else
         trajectory->warning = titles->has_q0_to_q3 ? "q0 is read as the scalar part, qw" : NULL;
+    table->labels_are_names = titles->name_column != ABSENT && titles->name_column < width &&
+                              columns[TIME] == ABSENT && columns[FRAME] == ABSENT;
+    if (table->labels_are_names)
+        titles->columns[TIME] = titles->name_column;
     bool first_is_free = true;
     for (int kind = 0; kind < COLUMN_KINDS; kind++)
         first_is_free &= columns[kind] != 0;
@@ -134,11 +138,10 @@ bool pose_table_add(const PoseTable *table, const double *row, long place, Error
                                         : add_parts(table, v, row, place, error);
     if (!ok || !trajectory_set_label(trajectory, index, label, time, table->unit, place, error))
         return false;
-    if (columns[CAMERA_COLUMN] == ABSENT)
+    if (columns[CAMERA_COLUMN] == ABSENT && !table->titles.has_unread_camera)
         return true;
     PoseCamera camera;
     _Static_assert(sizeof camera == sizeof(double) * (COLUMN_KINDS - CAMERA_COLUMN), "by columns");
     memcpy(&camera, v + CAMERA_COLUMN, sizeof camera);
-    trajectory->poses[index].camera = trajectory->camera_count;
-    return ARRAY_APPEND(trajectory->cameras, trajectory->camera_count, error, camera);
+    return trajectory_add_camera(trajectory, index, camera, error);
 }

@@ -8,9 +8,10 @@
 
 typedef struct {
     Trajectory *trajectory;
-    PoseTitles titles;   /* titles.count is 0 if the row's width alone decides */
-    const char *unit;    /* what messages call a row: "line" */
-    bool guesses_labels; /* the first column has an unknown title */
+    PoseTitles titles;     /* titles.count is 0 if the row's width alone decides */
+    const char *unit;      /* what messages call a row: "line" */
+    bool labels_are_names; /* the column of TIME holds the names of images */
+    bool guesses_labels;   /* the first column has an unknown title */
 } PoseTable;
 
 /* True if a row of that many values is a pose even without titles. */

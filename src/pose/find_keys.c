@@ -126,10 +126,14 @@ static KeyContext with_settings(KeyContext context, Node object, PoseUse use)
         context.sense = sense;
         context.sense_name = to;
     }
+    const char *convention = setting_of(object, "convention|direction|pose_convention|type");
+    if (*convention)
+        context = with_key(context, convention, use);
     if (is_body_frame(from) || is_body_frame(to))
         context.body_frame = is_body_frame(from) ? from : to;
-    take_unit(&context,
-              read_key(setting_of(object, "unit|units|translation_unit|length_unit")).says);
+    take_unit(
+        &context,
+        read_key(setting_of(object, "unit|units|translation_unit|length_unit|length_units")).says);
     return context;
 }
 
@@ -137,6 +141,8 @@ static Rank rank_of(const Search *search, const Place *place)
 {
     const char *key = place->value.value ? place->value.key : "";
     bool is_whole = place->value.value && !place->translation.value;
+    if (!is_whole && words_contain(key, "rpy|euler"))
+        return RANK_UNNAMED; /* Angles are not read, so they yield to any other form. */
     if (search->use == USE_EXTRINSICS) {
         /* A calibration may hold other sensors' transforms too. */
         if (place->context.sense == SENSE_FORWARD || place->context.sense == SENSE_INVERSE)
@@ -148,7 +154,8 @@ static Rank rank_of(const Search *search, const Place *place)
     unsigned says = read_key(key).says;
     if (is_whole && says & (SAYS_LOOK_ALIKE | SAYS_ROTATION) && !(says & SAYS_POSE))
         return RANK_LOOK_ALIKE;
-    return place->context.names_pose || !is_whole ? RANK_NAMED : RANK_UNNAMED;
+    bool is_named = !is_whole || place->context.names_pose || words_match(key, "matrix");
+    return is_named ? RANK_NAMED : RANK_UNNAMED;
 }
 
 /* Returns true unless the place only looks like a transform. */

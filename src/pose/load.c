@@ -11,6 +11,7 @@
 #include "pose/readers.h"
 #include "text/array_tree.h"
 #include "text/key_values.h"
+#include "text/words.h"
 
 /* Bytes. A chosen limit: only a table is longer than what a person or a print call types. */
 enum { TYPED_SIZE_MAX = 1 << 16 };
@@ -22,18 +23,23 @@ static void start_afresh(Trajectory *trajectory)
     *trajectory = empty;
 }
 
-/* The text's first line that is no comment may be a title, or start with a name such as "w2c =". */
+/* The first line may be a title, or start with a name such as "w2c =". So may a short comment. */
 static void take_title_sense(const char *text, Trajectory *trajectory)
 {
-    const char *line = text + strspn(text, " \t\n\"");
-    while (*line == '#' || *line == '/' || *line == '%') {
-        line += strcspn(line, "\n");
-        line += strspn(line, " \t\n\"");
+    enum { COMMENT_TITLE_MAX = 32 };
+    for (const char *line = text; *(line += strspn(line, " \t\n\""));) {
+        char title[SENSE_NAME_SIZE];
+        size_t length = strcspn(line, "\n");
+        snprintf(title, sizeof title, "%.*s", (int)strcspn(line, "\n=:["), line);
+        bool is_comment = strchr("#/%", *line);
+        if (is_comment ? length <= COMMENT_TITLE_MAX &&
+                             sense_of_name(title, trajectory->use) == SENSE_INVERSE
+                       : isalpha((unsigned char)*title))
+            trajectory_take_sense(trajectory, title);
+        if (!is_comment)
+            return;
+        line += length;
     }
-    char title[SENSE_NAME_SIZE];
-    snprintf(title, sizeof title, "%.*s", (int)strcspn(line, "\n=:["), line);
-    if (isalpha((unsigned char)*title))
-        trajectory_take_sense(trajectory, title);
 }
 
 /* One matrix in any arrangement, or nine numbers of rotation and then three of translation. */
@@ -112,8 +118,10 @@ static bool read_text(Text *text, ByteView file, Trajectory *trajectory, Error *
     bool is_read = text_copy(&again, file, trajectory->path, error);
     if (is_read) {
         text_blank_comments(&again);
-        bool is_document = document_is_json(&again) || document_is_yaml(&again);
-        bool is_empty = again.rest[strspn(again.rest, " \t\n")] == '\0';
+        const char *start = again.rest + strspn(again.rest, " \t\n");
+        bool is_list = starts_with(start, "- -") || (*start == '[' && strstr(start, "],"));
+        bool is_document = is_list || document_is_json(&again) || document_is_yaml(&again);
+        bool is_empty = !*start;
         is_read = is_document ? read_document(&again, file, trajectory, error)
                               : is_empty || read_typed(file, trajectory, error);
     }
@@ -147,6 +155,7 @@ static bool parse(ByteView file, Trajectory *trajectory, Error *error)
                                           : text_copy(&text, file, trajectory->path, error) &&
                                                 read_text(&text, file, trajectory, error);
     text_free(&text);
+    trajectory_take_name(trajectory, trajectory->path);
     if (trajectory->count)
         trajectory_sort(trajectory);
     for (size_t i = 1; ok && !trajectory->labels_are_times && i < trajectory->count; i++)
@@ -212,13 +221,35 @@ bool transform_parse(ByteView file, const char *label, PoseUse use, Transform *t
     return ok;
 }
 
+/* A unit may stand anywhere, as a remark or under any key. No mount is this long in metres. */
+static bool check_unit(ByteView file, const char *label, const Transform *transform, Error *error)
+{
+    const double mount_max = 3;
+    const char *text = (const char *)file.data;
+    for (const char *at = text; transform_distance(transform) > mount_max && *at; at++) {
+        int length = 0;
+        while (isalpha((unsigned char)at[length]))
+            length++;
+        char word[16];
+        snprintf(word, sizeof word, "%.*s", length, at);
+        if (words_match(word, "mm|cm|inch|inches") || words_contain(word, "millimet|centimet"))
+            return fail(error,
+                        "%s: it speaks of %s, but as metres its translation is %.3g long; give the "
+                        "transform alone, in metres",
+                        label, word, transform_distance(transform));
+        at += length ? length - 1 : 0;
+    }
+    return true;
+}
+
 bool transform_load(const char *path, Transform *transform, Sense *stated, Notes *notes,
                     Error *error)
 {
     Bytes file = {0};
     bool ok = file_read_numbers(path, TRAJECTORY_SIZE_MAX, &file, error) &&
               transform_parse(bytes_view(&file), file_label(path), USE_TRANSFORM, transform, stated,
-                              notes, error);
+                              notes, error) &&
+              check_unit(bytes_view(&file), file_label(path), transform, error);
     bytes_free(&file);
     return ok;
 }

@@ -1,13 +1,13 @@
 /* Poses under keys of any name. If a file states them more than once, all must agree. */
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "pose/columns.h"
 #include "pose/find_keys.h"
+#include "pose/read_beside.h"
 #include "pose/read_values.h"
 #include "pose/readers.h"
-#include "text/words.h"
+#include "pose/records.h"
 
 /* On each entry of two statements of one transform: a margin above three printed decimals. */
 #define AGREEMENT_TOLERANCE 2e-3
@@ -124,53 +124,7 @@ static bool read_places(const Places *places, const Place **chosen, Trajectory *
     return ok;
 }
 
-/* Finds the list beside the poses that holds their times, or else their frames' numbers. */
-static bool find_labels(const Place *place, size_t count, int kind, Node *labels, Error *error)
-{
-    FOR_EACH_MEMBER (member, place->parent) {
-        Shape shape = shape_of(member);
-        if (shape.axes != 1 || shape.count == 0)
-            continue;
-        bool is_kind = kind == TIME ? pose_titles_read(member.key, 1).columns[TIME] == 0
-                                    : words_match(words_squeeze(member.key).text,
-                                                  "frame|frames|frameid|frameids|frameindex|"
-                                                  "frameindices|frameidx|framenumbers|ids|indices");
-        if (!is_kind)
-            continue;
-        if (labels->value)
-            return fail(error, "%s: either '%.60s' or '%.60s' could label the poses; remove one",
-                        member.label, labels->key, member.key);
-        if (shape.count != count)
-            return fail_at_key(error, member, ": %zu numbers for %zu poses; expected one for each",
-                               shape.count, count);
-        *labels = member;
-    }
-    return true;
-}
-
-static bool read_labels(const Place *place, Trajectory *trajectory, Error *error)
-{
-    Node frames = {0}, times = {0};
-    if (!find_labels(place, trajectory->count, FRAME, &frames, error) ||
-        !find_labels(place, trajectory->count, TIME, &times, error))
-        return false;
-    double *numbers = frames.value ? values_of(frames, error) : NULL;
-    double *seconds = times.value ? values_of(times, error) : NULL;
-    bool ok = (numbers || !frames.value) && (seconds || !times.value);
-    trajectory->is_labelled = numbers != NULL;
-    trajectory->has_times_too = seconds != NULL;
-    if (seconds)
-        trajectory->per_second = pose_titles_read(times.key, 1).per_second;
-    for (size_t i = 0; ok && i < trajectory->count; i++)
-        ok = trajectory_set_label(trajectory, i, numbers ? numbers[i] : (double)i,
-                                  seconds ? seconds[i] : 0, "pose", (long)i, error);
-    free(numbers);
-    free(seconds);
-    return ok;
-}
-
-/* A similarity transform keeps its scale beside the rest. Beside extrinsics, that is the depth's.
- */
+/* A similarity transform has a scale beside it. Beside extrinsics, that is the depth's scale. */
 static bool check_scale(const Place *place, PoseUse use, Error *error)
 {
     double scale;
@@ -181,7 +135,7 @@ static bool check_scale(const Place *place, PoseUse use, Error *error)
                        " says that the transform scales; if it does not, remove that key");
 }
 
-bool trajectory_read_keys(Node root, Trajectory *trajectory, bool *is_found, Error *error)
+static bool read_object(Node root, Trajectory *trajectory, bool *is_found, Error *error)
 {
     Places places = places_find(root, trajectory->use);
     const Place *chosen;
@@ -191,9 +145,17 @@ bool trajectory_read_keys(Node root, Trajectory *trajectory, bool *is_found, Err
                     "%s: it holds no transform; expected a key with a 4x4 matrix, or keys such as "
                     "rotation and translation",
                     root.label);
-    if (!read_places(&places, &chosen, trajectory, error) ||
-        !check_scale(chosen, trajectory->use, error))
-        return false;
-    return trajectory->count < 2 || trajectory->is_labelled ||
-           read_labels(chosen, trajectory, error);
+    return read_places(&places, &chosen, trajectory, error) &&
+           check_scale(chosen, trajectory->use, error) &&
+           trajectory_read_beside(chosen->parent, trajectory, error);
+}
+
+bool trajectory_read_keys(Node root, Trajectory *trajectory, bool *is_found, Error *error)
+{
+    /* Beside a single transform, keys such as cam0 and cam1 are no frames. */
+    bool may_be_records = trajectory->use == USE_POSES || shape_of(root).count > 0;
+    root.value = may_be_records ? records_to_lists(root) : json_incref(root.value);
+    bool ok = root.value ? read_object(root, trajectory, is_found, error) : fail_memory(error);
+    json_decref(root.value);
+    return ok;
 }

@@ -43,8 +43,11 @@ static void find_titles(Reader *reader, char *head)
     for (int line = 1; head && line < reader->text->line; line++) {
         char *text = strsep(&head, "\n");
         bool is_comment = strspn(text + strspn(text, " \t\""), "#/") > 0;
-        if (words_contain(text, "w2c|world to cam|world-to-cam|world_to_cam"))
-            reader->trajectory->mentions_inverse = true;
+        if (!reader->trajectory->sense &&
+            words_contain(words_squeeze(text).text, "w2c|worldtocam")) {
+            trajectory_take_sense(reader->trajectory, "world to camera");
+            reader->trajectory->sense = SENSE_DOUBTFUL; /* Prose may say it in any connection. */
+        }
         reader->trajectory->is_ours |= strstr(text, OUR_POSES_MARK) != NULL;
         PoseTitles titles = pose_titles_read(text, width);
         reader->has_unused_unit |= titles.has_unused_unit || titles.per_metre != 1;
@@ -178,6 +181,8 @@ static bool read_row(const Reader *reader, const PoseTable *table, int width, Er
             continue;
         if (kind >= CAMERA_COLUMN)
             values[column] = field_or_nan(row, column);
+        else if (kind == TIME && table->labels_are_names)
+            values[column] = number_in_name(row->fields[column]);
         else if (!row_numbers(reader->text, row, column, 1, &values[column], error))
             return false;
     }
@@ -202,7 +207,8 @@ static bool find_first_pose(Reader *reader, Error *error)
     bool ok = head || fail_memory(error);
     do
         ok = ok && text_next_row(reader->text, &reader->row, error);
-    while (ok && reader->row.count > 0 && row_is_title(&reader->row));
+    while (ok && reader->row.count > 0 &&
+           (row_is_title(&reader->row) || row_counts_columns(&reader->row)));
     if (ok)
         find_titles(reader, head);
     free(head);

@@ -190,7 +190,8 @@ bool poses_from_array(Node node, Trajectory *trajectory, Error *error)
 }
 
 /* Settles what the `width` numbers of each rotation mean, and brings them into our order. */
-static bool order_rotations(Node node, double *values, size_t count, size_t width, Error *error)
+static bool order_rotations(Node node, double *values, size_t count, size_t width, PoseUse use,
+                            Error *error)
 {
     Squeezed key = words_squeeze(node.key);
     if (width == 3 && (!words_contain(key.text, "rvec|rotvec|rotationvec|rodrigues|axisangle") ||
@@ -207,9 +208,11 @@ static bool order_rotations(Node node, double *values, size_t count, size_t widt
                                node.key, node.key);
         put_scalar_last(values, count, 4);
     }
-    /* A flat list named "rotation" comes from librealsense, which is column-major. */
+    /* A flat list named "rotation" is column-major in librealsense, whose cameras look one way. */
     if (count == 9 && json_array_size(node.value) == 9 && strstr(key.text, "rotation")) {
-        if (strstr(key.text, "mat") &&
+        const double trace_at_20_degrees = 2.88;
+        bool is_turned = values[0] + values[4] + values[8] < trace_at_20_degrees;
+        if ((strstr(key.text, "mat") || (is_turned && use != USE_EXTRINSICS)) &&
             (values[1] != values[3] || values[2] != values[6] || values[5] != values[7]))
             return fail_at_key(error, node,
                                ": a flat list may be by rows or by columns; write it as a list of "
@@ -248,7 +251,7 @@ bool poses_from_parts(Node rotation, Node translation, Trajectory *trajectory, E
                            "translation",
                            numbers);
     double *r = values_of(rotation, error), *t = r ? values_of(translation, error) : NULL;
-    bool ok = t && order_rotations(rotation, r, numbers, width, error);
+    bool ok = t && order_rotations(rotation, r, numbers, width, trajectory->use, error);
     for (size_t i = 0; ok && i < count; i++)
         ok = add_parts(rotation, r + i * width, width, t + i * 3, i, trajectory, error);
     free(r);

@@ -20,7 +20,7 @@ static const char *const frame_words[FRAME_KINDS] = {
     [BODY] =
         "base|robot|body|gripper|flange|tool|hand|tcp|eef|ee|imu|lidar|map|marker|board|target",
     [CAMERA] = "camera|cam",
-    [DEPTH_CAMERA] = "depthcamera|depthcam|depth",
+    [DEPTH_CAMERA] = "depthcamera|depthcam|depth|infrared|ir",
     [COLOR_CAMERA] = "colorcamera|colorcam|rgbcamera|rgbcam|color|colour|rgb"};
 
 static const struct {
@@ -87,7 +87,7 @@ static Sense sense_at(const char *letters, size_t start, PoseUse use)
     }
     if (second) /* "camera_world_pose" states no direction */
         return follows_symbol ? sense_between(second, first, use) : SENSE_UNSTATED;
-    if (skip_word(&letters, "2|to") && (second = skip_frame(&letters)))
+    if (skip_word(&letters, "2|to|in") && (second = skip_frame(&letters)))
         return sense_between(first, second, use);
     letters = after_first;
     if (skip_word(&letters, "from|t") && (second = skip_frame(&letters)))
@@ -104,8 +104,11 @@ static Sense sense_of_letters(const char *letters, PoseUse use)
     Sense sense = SENSE_UNSTATED;
     for (size_t i = 0; letters[i] && !sense; i++)
         sense = sense_at(letters, i, use);
+    /* OpenGL's view matrix, ViSP's cMe and Kalibr's chain lead to a camera, in their own ways. */
+    if (!sense && (words_contain(letters, "viewmat|tcncnm") || words_match(letters, "cme")))
+        return SENSE_DOUBTFUL;
     /* These are world to camera by the book, but many keep the camera's pose under them. */
-    if (!sense && use == USE_POSES && words_contain(letters, "extrinsic|rvec|qvec|viewmat"))
+    if (!sense && use == USE_POSES && words_contain(letters, "extrinsic|rvec|qvec"))
         return SENSE_DOUBTFUL;
     return sense;
 }

@@ -96,6 +96,18 @@ static int camera_kind_of(const char *letters)
     return ABSENT;
 }
 
+bool title_names_images(const char *letters)
+{
+    return words_contain(letters, "name|file|path") ||
+           words_match(letters, "image|images|img|rgb|color|depth");
+}
+
+bool title_names_camera(const char *letters)
+{
+    return words_contain(letters, "intrin|cameramat|focal|fov|skew|distort|distco|depthscale") ||
+           words_match(letters, "k|ks|mtx|dist|fx|fy|cx|cy|flx|fly|ppx|ppy|k00|k1|k4|d0|d1");
+}
+
 static int kind_of(Title title, const PoseTitles *so_far)
 {
     const char *letters = title.letters;
@@ -246,15 +258,23 @@ static void add_groups(PoseTitles *titles, const Title *all, int total)
         for (int kind = TX; kind <= QW; kind++)
             titles->columns[kind] = ABSENT;
     }
-    int *camera = titles->columns + CAMERA_COLUMN;
+    const int *camera = titles->columns + CAMERA_COLUMN;
+    bool has_more = false;
     for (int i = 0; i < total; i++) {
         int kind = camera_kind_of(all[i].letters);
         if (kind != ABSENT)
             titles->columns[kind] = i;
+        has_more |= kind == ABSENT && title_names_camera(all[i].letters);
+        if (titles->name_column == ABSENT && title_names_images(all[i].letters))
+            titles->name_column = i;
     }
-    if (camera[0] == ABSENT || camera[1] == ABSENT || camera[2] == ABSENT || camera[3] == ABSENT)
-        for (int kind = CAMERA_COLUMN; kind < COLUMN_KINDS; kind++)
-            titles->columns[kind] = ABSENT;
+    int found = 0;
+    for (int i = 0; i < 4; i++)
+        found += camera[i] != ABSENT;
+    /* fx and fy alone may be forces. */
+    titles->has_unread_camera = found == 3 || (found == 4 && has_more);
+    for (int kind = CAMERA_COLUMN; (found < 4 || has_more) && kind < COLUMN_KINDS; kind++)
+        titles->columns[kind] = ABSENT;
 }
 
 /* The end of the title at `text`. Even if spaces separate titles, "x [mm]" stays one title. */
@@ -277,7 +297,7 @@ typedef struct {
 
 PoseTitles pose_titles_none(void)
 {
-    PoseTitles titles = {.per_metre = 1, .per_second = 1};
+    PoseTitles titles = {.per_metre = 1, .per_second = 1, .name_column = ABSENT};
     for (int kind = 0; kind < COLUMN_KINDS; kind++)
         titles.columns[kind] = ABSENT;
     return titles;
@@ -308,11 +328,12 @@ static PoseTitles split_titles(const char *text, Splitting how)
         }
         line = end + 1;
     }
-    if (how.has_index && total && !*all->letters && titles.columns[FRAME] == ABSENT)
-        titles.columns[FRAME] = 0;
     titles.has_rotation_vector &= titles.known == 6 && titles.columns[QW] == ABSENT;
     titles.known += titles.has_rotation_vector;
     add_groups(&titles, all, total);
+    if (how.has_index && total && !*all->letters && titles.columns[FRAME] == ABSENT &&
+        titles.name_column == ABSENT)
+        titles.columns[FRAME] = 0;
     /* The rotation is angles if there is a position, no qw, and "pitch" or three rotation axes. */
     titles.has_angles = titles.known >= 3 && titles.known < 7 && titles.columns[QW] == ABSENT &&
                         (titles.has_angles || titles.known == 6);

@@ -18,9 +18,16 @@ typedef struct {
     bool has_unused_unit; /* a position's unit is unknown, or mm or cm is outside a known title */
     bool has_angles;      /* roll, pitch and yaw, or three axes that may be either */
     bool has_rotation_vector; /* QX to QZ are titled rvec or rotvec, and hold that */
-    bool has_q0_to_q3;        /* the quaternion is q0 to q3 */
+    bool has_unread_camera; /* it names only a part of a camera, or more than a PoseCamera holds */
+    int name_column;        /* that of the images' names, or ABSENT */
+    bool has_q0_to_q3;      /* the quaternion is q0 to q3 */
     bool has_q4; /* it is q1 to q4, which some makers start with the scalar part and others end */
 } PoseTitles;
+
+/* True if a title or a key names the frames' images. */
+bool title_names_images(const char *letters);
+/* True if it names any part of a camera's calibration but the image's size. */
+bool title_names_camera(const char *letters);
 
 /* With every column ABSENT. */
 PoseTitles pose_titles_none(void);

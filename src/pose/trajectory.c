@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/path.h"
 #include "text/number.h"
 
 /* Seconds of slack for a gap, since a double resolves a time since 1970 only to 2.4e-7. */
@@ -80,7 +81,23 @@ void trajectory_take_sense(Trajectory *trajectory, const char *name)
     if (!sense)
         return;
     trajectory->sense = sense;
-    snprintf(trajectory->sense_name, sizeof trajectory->sense_name, "%s", name);
+    snprintf(trajectory->sense_name, sizeof trajectory->sense_name, "%.*s", SENSE_NAME_SIZE - 1,
+             name);
+}
+
+/* A doubt counts only for arrays, since text called "extrinsics" is camera to world by default. */
+void trajectory_take_name(Trajectory *trajectory, const char *path)
+{
+    Path name = path_stem(path_name(path));
+    if (!trajectory->sense && !trajectory->is_ours &&
+        (trajectory->is_array || sense_of_name(name.text, trajectory->use) == SENSE_INVERSE))
+        trajectory_take_sense(trajectory, name.text);
+}
+
+bool trajectory_add_camera(Trajectory *trajectory, size_t index, PoseCamera camera, Error *error)
+{
+    trajectory->poses[index].camera = trajectory->camera_count;
+    return ARRAY_APPEND(trajectory->cameras, trajectory->camera_count, error, camera);
 }
 
 static int compare_labels(const void *first, const void *second)

@@ -15,7 +15,7 @@ typedef struct {
     size_t camera;       /* its index among the trajectory's cameras, if there are any */
 } Pose;
 
-/* A camera that a table states beside a pose. What it leaves out is 0. */
+/* A camera beside a pose. What it leaves out is 0, and all is 0 if not all of it was understood. */
 typedef struct {
     double fx, fy, cx, cy, width, height;
     double lens[5]; /* in OpenCV's order */
@@ -39,7 +39,6 @@ typedef struct {
     bool has_times_too;               /* its labels are frame numbers, and it states times too */
     bool is_labelled;                 /* the file gives each pose a time or a number */
     double per_second;                /* time units per second: 1000 for milliseconds */
-    bool mentions_inverse;            /* a header line says "w2c", "world to camera" or the like */
     bool is_ours;        /* --save-poses wrote it, so a frame that it lacks has no pose */
     const char *warning; /* static: something odd that did not stop the reader, or NULL */
 } Trajectory;
@@ -86,5 +85,9 @@ bool trajectory_set_label(Trajectory *trajectory, size_t index, double label, do
                           const char *unit, long place, Error *error);
 /* Takes the direction from a key or a title, if that states one. */
 void trajectory_take_sense(Trajectory *trajectory, const char *name);
+/* The same from the name of a file or a folder, unless a key or a title has stated it. */
+void trajectory_take_name(Trajectory *trajectory, const char *path);
+/* Gives the pose at `index` its camera. */
+bool trajectory_add_camera(Trajectory *trajectory, size_t index, PoseCamera camera, Error *error);
 /* Call it after adding the last pose; there must be one. It also detects the unit of the times. */
 void trajectory_sort(Trajectory *trajectory);

@@ -224,7 +224,8 @@ bool captures_resolve(Captures *captures, FrameInfo *frame, const ContainerChoic
 {
     Stream *depth = NULL, *color = NULL;
     if (!resolve_image(captures, &frame->depth, NULL, choices->threads, &depth, error) ||
-        !resolve_image(captures, &frame->color, depth, choices->threads, &color, error))
+        (!frame->color.video &&
+         !resolve_image(captures, &frame->color, depth, choices->threads, &color, error)))
         return false;
     if (!depth)
         return true;

@@ -54,12 +54,18 @@ bool pose_camera_apply(const PoseCamera *stated, const char *path, bool focal_gi
         (own->stated_in && path_is_same_file(own->stated_in, path)) ||
         !frame_calibration(frame, &found, &(Notes){0}, &(Error){0}))
         return true;
+    const char *other = found.depth.source;
+    bool is_stated = found.depth.count && other && !preset_named(other);
+    if (stated->fx == 0)
+        return is_stated || focal_given ||
+               fail(error,
+                    "%s: beside the poses it has a camera, which cannot be read from there; give "
+                    "it as --camera, or as --intrinsics with any lens and depth scale",
+                    label);
     Camera camera;
     if (!make_camera(stated, label, &camera, error))
         return false;
-    const char *other = found.depth.source;
-    bool is_stated =
-        found.depth.count && other && !preset_named(other) && !path_is_same_file(other, path);
+    is_stated = is_stated && !path_is_same_file(other, path);
     if (is_stated &&
         (has_camera(&found.depth, &camera) || has_camera(&found.color, &camera) || focal_given))
         return true;

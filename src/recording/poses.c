@@ -89,25 +89,12 @@ static bool search_folder(Poses *poses, const SearchFolder *folder, const FileKi
     return true;
 }
 
-/*
- * Where no key or title states the direction, the name of the file or its folder may. Text called
- * "extrinsics" is camera to world, as the manual says of all text.
- */
-static void take_sense_of_names(const Poses *poses, Trajectory *trajectory)
-{
-    Path source = path_own_name(poses->source);
-    const char *names[] = {path_name(trajectory->path), source.text};
-    for (size_t i = 0; i < COUNT_OF(names) && !trajectory->sense && !trajectory->is_ours; i++)
-        if (trajectory->is_array || sense_of_name(names[i], USE_POSES) == SENSE_INVERSE)
-            trajectory_take_sense(trajectory, names[i]);
-}
-
 /* Makes the poses world_from_camera, or fails if the options must say how. */
 static bool orient(const Poses *poses, Trajectory *trajectory, Error *error)
 {
     PoseDirection stated = poses->choices.direction;
     if (stated == DIRECTION_UNSTATED)
-        take_sense_of_names(poses, trajectory);
+        trajectory_take_name(trajectory, path_own_name(poses->source).text);
     else
         trajectory->sense = stated == DIRECTION_TO_CAMERA ? SENSE_INVERSE : SENSE_FORWARD;
     if (trajectory->names_opengl && poses->choices.axes == POSE_AXES_UNSTATED)
@@ -145,11 +132,6 @@ static bool read_source(Poses *poses, Notes *notes, Error *error)
         return false;
     if (poses->trajectory.warning)
         notes_warn_once(notes, poses->trajectory.warning, poses->source);
-    if (poses->trajectory.mentions_inverse && !poses->trajectory.sense)
-        notes_add(notes, NOTE_WARNING,
-                  "%s speaks of world to camera, but is read as camera to world; state "
-                  "--pose-direction",
-                  poses->source);
     return true;
 }
 
@@ -241,6 +223,9 @@ static bool read_frame_pose(const Poses *poses, FrameInfo *frame, Error *error)
     bool ok = load(poses, path, &one, error) &&
               (one.count == 1 || fail(error, "%s: %zu poses; expected one", path, one.count));
     frame->lacks_pose = !ok || !trajectory_at(&one, one.poses->label, 0, &frame->world_from_camera);
+    if (ok && one.cameras && !poses->choices.camera_given)
+        ok =
+            pose_camera_apply(one.cameras, poses->source, poses->choices.focal_given, frame, error);
     trajectory_free(&one);
     return ok;
 }

@@ -13,7 +13,9 @@ static bool accepts(const SourceChoices *choices)
 static bool open_folder(Recording *recording, const SourceChoices *choices, Notes *notes,
                         Error *error)
 {
+    /* The video comes last, as the search for a camera resets the frames' problems. */
     if (!layout_find_frames(recording, choices, notes, error) ||
+        !find_calibration(recording, choices, notes, error) ||
         !color_video_pair(recording, choices, notes, error))
         return false;
     size_t colored = 0;
@@ -21,8 +23,7 @@ static bool open_folder(Recording *recording, const SourceChoices *choices, Note
         colored += frame->color.name != NULL;
     notes_add(notes, NOTE_DETAIL, "%s: %zu frame%s, %zu with colour, from %s", choices->recording,
               recording->count, recording->count == 1 ? "" : "s", colored, recording->layout);
-    return find_calibration(recording, choices, notes, error) &&
-           app_find_masks(recording, choices, notes, error);
+    return app_find_masks(recording, choices, notes, error);
 }
 
 static bool find_poses(Poses *poses, Recording *recording, Notes *notes, Error *error)

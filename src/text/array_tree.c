@@ -1,5 +1,6 @@
 #include "text/array_tree.h"
 
+#include <limits.h>
 #include <math.h>
 
 #include "array/npz.h"
@@ -7,6 +8,8 @@
 
 /* Images are not unpacked, so this only stops absurd claims. */
 #define CLAIMED_SIZE_MAX (4096 * MEBIBYTE)
+
+#define STRINGS_SIZE_MAX (32 * MEBIBYTE)
 
 bool array_tree_recognises(ByteView file)
 {
@@ -27,6 +30,26 @@ static json_t *nest(const NpyArray *array, size_t axis, size_t *next)
             return NULL;
         }
     return list;
+}
+
+/* A string, or a list of them, without their letters outside ASCII. NULL without memory. */
+static json_t *list_strings(const NpyArray *array, ByteView member)
+{
+    json_t *list = json_array();
+    size_t size = (member.size - array->data_offset) / array->count;
+    for (size_t i = 0; list && size && i < array->count; i++) {
+        const uint8_t *item = member.data + array->data_offset + i * size;
+        char text[PATH_MAX];
+        size_t length = 0;
+        for (size_t k = 0; k < size && length < sizeof text; k++)
+            if (item[k] > 0 && item[k] < 128)
+                text[length++] = (char)item[k];
+        if (json_array_append_new(list, json_stringn(text, length)) != 0)
+            json_decrefp(&list);
+    }
+    json_t *result = json_incref(json_array_size(list) == 1 ? json_array_get(list, 0) : list);
+    json_decref(list);
+    return result;
 }
 
 /* True if each item along its first long axis has more numbers than a pose with its time. */
@@ -60,10 +83,11 @@ static bool add_members(const Npz *npz, size_t numbers_left, json_t *object, Err
         json_t *value;
         if (array.holds_numbers && is_image(&array)) {
             value = json_string("(an image)");
-        } else if (array.count == 1 && strpbrk(array.dtype, "US") && !array.holds_objects) {
-            ShortText word;
-            ok = npz_read_word(npz, i, &storage, &word, error);
-            value = ok ? json_string(word.text) : NULL;
+        } else if (array.count > 0 && strpbrk(array.dtype, "US") && !array.holds_objects) {
+            ok = check_count(&array, numbers_left, npz->label, error) &&
+                 npz_unpack(npz, i, STRINGS_SIZE_MAX, &storage, error);
+            value = ok ? list_strings(&array, bytes_view(&storage)) : NULL;
+            numbers_left -= array.count;
         } else if (!array.holds_numbers && has_numbers) {
             value = json_string(array.holds_objects ? ARRAY_TREE_PICKLE : "(not numbers)");
         } else {

@@ -1,5 +1,6 @@
 #include "text/number.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -24,6 +25,21 @@ bool number_parse_integer(const char *text, long min, long max, long *value)
     errno = 0;
     *value = strtol(text, &end, 10);
     return end != text && *end == '\0' && errno == 0 && *value >= min && *value <= max;
+}
+
+double number_in_name(const char *name)
+{
+    double last = NAN;
+    for (const char *at = name; *(at += strcspn(at, "0123456789"));) {
+        size_t length = strspn(at, "0123456789");
+        if (at[length] == '.' && isdigit((unsigned char)at[length + 1]))
+            length += 1 + strspn(at + length + 1, "0123456789");
+        char digits[64] = "";
+        memcpy(digits, at, length < sizeof digits ? length : sizeof digits - 1);
+        last = strtod(digits, NULL);
+        at += length;
+    }
+    return last;
 }
 
 bool number_is_integer(double value, double min, double max)

@@ -9,6 +9,9 @@ bool number_parse_any(const char *text, double *value);
 bool number_parse(const char *text, double *value);
 bool number_parse_integer(const char *text, long min, long max, long *value);
 
+/* The last number in a file's name, with its fraction if it has one; else NaN. */
+double number_in_name(const char *name);
+
 /* True for a whole number within the bounds. */
 bool number_is_integer(double value, double min, double max);
 

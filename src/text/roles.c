@@ -110,15 +110,17 @@ bool name_has_role(const char *path, WordPlace place, unsigned roles)
 
 bool path_says_disparity(const char *path)
 {
-    const char *const disparity = "disp|disps|disparity|disparities";
-    bool says_so = false;
+    const char *const disparity = "disp|disps|disparity|disparities|invdepth|inversedepth";
+    bool says_so = false, follows_inverse = false;
     for (const char *at = path; *at;) {
         char word[16] = "";
         size_t length = 0;
         while (isalpha((unsigned char)at[length]))
             length++;
         memcpy(word, at, length < sizeof word ? length : sizeof word - 1);
-        says_so = words_match(word, disparity) || (says_so && !words_contain(word, "depth"));
+        bool is_depth = words_contain(word, "depth");
+        says_so = words_match(word, disparity) || (is_depth ? follows_inverse : says_so);
+        follows_inverse = length ? words_match(word, "inv|inverse") : follows_inverse;
         at += length ? length : 1;
     }
     return says_so;

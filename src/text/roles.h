@@ -68,5 +68,5 @@ typedef enum {
 unsigned roles_of(const char *text, WordPlace place, unsigned wanted);
 /* True if the path's last part, or with AS_SUFFIX its suffix, has any of the roles. */
 bool name_has_role(const char *path, WordPlace place, unsigned roles);
-/* True if a word anywhere in the path says disparity, and no later one says depth. */
+/* True if a word in the path says disparity or inverse depth, and no later one says depth. */
 bool path_says_disparity(const char *path);

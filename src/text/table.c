@@ -167,8 +167,7 @@ bool row_numbers(const Text *text, const Row *row, int first, int count, double 
     return true;
 }
 
-/* pandas titles the columns 0, 1, 2 and so on. */
-static bool counts_columns(const Row *row)
+bool row_counts_columns(const Row *row)
 {
     long number;
     for (int i = 0; i < row->count; i++)
@@ -203,7 +202,7 @@ bool text_read_matrix(Text *text, double *values, int capacity, int *rows, int *
             return true;
         if (*rows == 0 && row_is_title(&row))
             continue;
-        if (*rows == 0 && !numbered && counts_columns(&row)) {
+        if (*rows == 0 && !numbered && row_counts_columns(&row)) {
             numbered = row.count;
             continue;
         }

@@ -23,6 +23,8 @@ bool text_next_row(Text *text, Row *row, Error *error);
 
 /* True if the row starts with a word and at least half of its fields are not numbers. */
 bool row_is_title(const Row *row);
+/* True for 0, 1, 2 and so on, which is how pandas titles unnamed columns. */
+bool row_counts_columns(const Row *row);
 /* Reads `count` fields from `first` on as numbers, "inf" and "nan" included. */
 bool row_numbers(const Text *text, const Row *row, int first, int count, double *values,
                  Error *error);

@@ -105,8 +105,7 @@ bool ffmpeg_start(Ffmpeg *ffmpeg, const char *path, const char *const *input_opt
     int cause = spawn(ffmpeg, arguments);
     if (cause == ENOENT)
         return fail(error,
-                    "%s: reading a video needs the ffmpeg program; install the package ffmpeg, or "
-                    "for no colour name the depth's folder alone",
+                    "%s: reading a video needs the ffmpeg program; install the package ffmpeg",
                     path);
     return cause == 0 || fail_fatally(error, "%s: cannot start ffmpeg: %s; check that it runs",
                                       path, strerror(cause));

@@ -54,7 +54,8 @@ static bool start_at(Video *video, size_t key, const Image *image, Error *error)
 {
     const VideoIndex *index = &video->index;
     /* Demuxers seek a little early or late, so aim at the middle of the key frame's group. */
-    const VideoFrame *middle = &index->frames[(key + key_after(index, key)) / 2];
+    size_t aim = key_before(index, key - MIN(key, video->lead));
+    const VideoFrame *middle = &index->frames[(aim + key_after(index, aim)) / 2];
     char seconds[64], filters[256];
     snprintf(seconds, sizeof seconds, "%.6f", ((double)middle->time + 0.25) * index->tick);
     /* Each frame's time goes to the side pipe. Even times then stop ffmpeg repeating frames. */
@@ -66,7 +67,7 @@ static bool start_at(Video *video, size_t key, const Image *image, Error *error)
     // clang-format off
     /* For the first frame, the list ends before the options that seek. */
     const char *input[] = {"-xerror", "-err_detect", "explode", "-noautorotate", "-reinit_filter", "0",
-                           key ? "-noaccurate_seek" : NULL, "-seek_timestamp", "1", "-ss", seconds, NULL};
+                           aim ? "-noaccurate_seek" : NULL, "-seek_timestamp", "1", "-ss", seconds, NULL};
     const char *output[] = {"-filter_threads", "1", "-vf", filters, "-r", "1", "-pix_fmt", "rgb24",
                             "-threads", "1", "-f", "rawvideo", NULL};
     // clang-format on
@@ -74,6 +75,7 @@ static bool start_at(Video *video, size_t key, const Image *image, Error *error)
     video->width = image->width;
     video->height = image->height;
     video->next = key;
+    video->has_sought = aim > 0;
     if (ffmpeg_start(&video->ffmpeg, video->path, input, output, error))
         return true;
     ffmpeg_end(&video->ffmpeg);
@@ -92,17 +94,19 @@ static bool read_time(FILE *side, int64_t *time)
     return false;
 }
 
-/* Reads the frame `next`, after any that come before it. False if ffmpeg ends or skips it. */
-static bool read_next(Video *video, Bytes *pixels)
+typedef enum { FRAME_IS_READ, FRAME_IS_SKIPPED, FRAMES_HAVE_ENDED } Reading;
+
+/* Reads the frame `next`, after any that come before it. */
+static Reading read_next(Video *video, Bytes *pixels)
 {
     const VideoIndex *index = &video->index;
     int64_t wanted = index->frames[video->next].time, time;
     do {
         bool has_time = read_time(video->ffmpeg.side, &time);
         if (fread(pixels->data, pixels->size, 1, video->ffmpeg.output) != 1 || !has_time)
-            return false;
+            return FRAMES_HAVE_ENDED;
     } while (!index->lacks_times && time < wanted);
-    return index->lacks_times || time == wanted;
+    return index->lacks_times || time == wanted ? FRAME_IS_READ : FRAME_IS_SKIPPED;
 }
 
 static void note_failure(Video *video)
@@ -149,14 +153,19 @@ static bool advance(Video *video, size_t number, Image *image, bool *has_arrived
         return false;
     video->is_busy = true;
     pthread_mutex_unlock(&video->lock);
-    bool is_read = read_next(video, &image->pixels);
+    Reading reading = read_next(video, &image->pixels);
     pthread_mutex_lock(&video->lock);
     video->is_busy = false;
     pthread_cond_broadcast(&video->changed);
-    if (!is_read) {
+    if (reading == FRAME_IS_SKIPPED && video->has_sought) {
+        video->lead = 2 * video->lead + 1;
+        ffmpeg_end(&video->ffmpeg);
+    } else if (reading != FRAME_IS_READ) {
         note_failure(video);
-        return true;
     }
+    video->has_sought = false;
+    if (reading != FRAME_IS_READ)
+        return true;
     *has_arrived = video->next == number;
     const VideoFrame *frame = &video->index.frames[video->next];
     bool ok =

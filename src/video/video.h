@@ -31,6 +31,8 @@ typedef struct Video {
     Ffmpeg ffmpeg;
     int width, height; /* of the frames that it writes */
     size_t next;       /* the frame that it writes next */
+    bool has_sought;   /* it started after the first frame, and has yet to give one */
+    size_t lead;       /* by how many frames seeks aim early, since one has landed late */
     FfmpegOutcome failure;
 } Video;
 
