@@ -170,12 +170,13 @@ def test_through_a_pipe(form):
         f"world_to_camera = {BACK!r}",
         "world to camera\n" + rows(BACK),
         "# w2c\n" + rows(BACK),
+        keyed(world2cam=BACK),
         keyed(convention="world_to_camera", T=BACK),
         keyed(cam_R_w2c=BACK[:3, :3].ravel(), cam_t_w2c=1000 * BACK[:3, 3]),
         keyed(class_name="PinholeCameraParameters", extrinsic=BACK.T.ravel()),
         keyed(header={"frame_id": OPTICAL}, child_frame_id="base", transform=BACK),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_world_to_camera_is_inverted(content):
     assert_transform(file_of(content), MOVE)
@@ -214,6 +215,8 @@ def test_a_direction_in_doubt_is_refused():
     refused(*FRAME, *poses, "--transform", file_of(keyed(w2c=MOVE)), naming="after poses")
     refused(*FRAME, "--transform", file_of(keyed(base_to_camera=MOVE)), naming="camera_to_world")
     assert_transform(file_of(keyed(camera_to_world=MOVE)), MOVE)
+    for comment in "# not w2c", "# made from COLMAP's world to camera", "# world -> camera":
+        refused(*FRAME, "--transform", file_of(f"{comment}\n{rows(MOVE)}"), naming="direction")
     for key in "T_depth_color", "w2c":
         refused(
             *PAIR, "--extrinsics", file_of(keyed(**{key: MOVE})), naming=[key, "depth_to_color"]

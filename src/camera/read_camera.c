@@ -95,7 +95,9 @@ static void read_skew(CameraKeys *keys, Camera *camera)
     const double tolerance = 1e-6; /* on the shear: a margin above printed digits */
     const Key *key = find(keys, FIELD_SKEW);
     double skew;
-    if (!key || node_peek_numbers(key->node, &skew, 1) != 1 || !(fabs(skew) < camera->fx))
+    if (!key || (key->meaning.is_vague && strcasecmp(key->node.key, "s") != 0) ||
+        !key_is_beside(key, keys->anchor) || node_peek_numbers(key->node, &skew, 1) != 1 ||
+        !(fabs(skew) < camera->fx))
         return;
     if (camera->shear == 0)
         camera->shear = skew / camera->fx;

@@ -26,7 +26,7 @@ static const struct {
     {FIELD_FOCAL, "|fxfy|", "|focallength|focallengths|focal|fc|f|"},
     {FIELD_CENTRE, "|cxcy|ppxppy|",
      "|principalpoint|principlepoint|opticalcenter|center|centre|pp|cc|c|p|"},
-    {FIELD_SKEW, "|skew|", ""},
+    {FIELD_SKEW, "|skew|", "|s|"},
     {FIELD_VIEW + VIEW_ACROSS,
      "|hfov|fovx|xfov|fovh|fovw|horizontalfov|fovhorizontal|horizfov|horfov|fovwidth|cameraanglex|"
      "horizontalfieldofview|fieldofviewhorizontal|fieldofviewx|hfieldofview|xfieldofview|", ""},

@@ -23,23 +23,32 @@ static void start_afresh(Trajectory *trajectory)
     *trajectory = empty;
 }
 
-/* The first line may be a title, or start with a name such as "w2c =". So may a short comment. */
+/* A comment that is only a direction states it. Prose may speak of one in any connection. */
+static void take_comment_sense(const char *comment, Trajectory *trajectory)
+{
+    Squeezed letters = words_squeeze(comment);
+    if (strlen(letters.text) <= strlen("worldtocamera") &&
+        sense_of_name(comment, trajectory->use) == SENSE_INVERSE) {
+        trajectory_take_sense(trajectory, comment);
+    } else if (words_contain(letters.text, "w2c|worldtocam|world2cam") ||
+               words_contain(comment, "world -> cam|world->cam")) {
+        trajectory_take_sense(trajectory, "world to camera");
+        trajectory->sense = SENSE_DOUBTFUL;
+    }
+}
+
+/* The first line after the comments may be a title, or start with a name such as "w2c =". */
 static void take_title_sense(const char *text, Trajectory *trajectory)
 {
-    enum { COMMENT_TITLE_MAX = 32 };
-    for (const char *line = text; *(line += strspn(line, " \t\n\""));) {
-        char title[SENSE_NAME_SIZE];
-        size_t length = strcspn(line, "\n");
-        snprintf(title, sizeof title, "%.*s", (int)strcspn(line, "\n=:["), line);
-        bool is_comment = strchr("#/%", *line);
-        if (is_comment ? length <= COMMENT_TITLE_MAX &&
-                             sense_of_name(title, trajectory->use) == SENSE_INVERSE
-                       : isalpha((unsigned char)*title))
-            trajectory_take_sense(trajectory, title);
-        if (!is_comment)
-            return;
-        line += length;
+    char title[256];
+    const char *line = text;
+    for (; strspn(line += strspn(line, " \t\n\""), "#/%"); line += strcspn(line, "\n")) {
+        snprintf(title, sizeof title, "%.*s", (int)strcspn(line, "\n"), line);
+        take_comment_sense(title, trajectory);
     }
+    snprintf(title, sizeof title, "%.*s", (int)strcspn(line, "\n=:["), line);
+    if (isalpha((unsigned char)*title))
+        trajectory_take_sense(trajectory, title);
 }
 
 /* One matrix in any arrangement, or nine numbers of rotation and then three of translation. */

@@ -43,11 +43,6 @@ static void find_titles(Reader *reader, char *head)
     for (int line = 1; head && line < reader->text->line; line++) {
         char *text = strsep(&head, "\n");
         bool is_comment = strspn(text + strspn(text, " \t\""), "#/") > 0;
-        if (!reader->trajectory->sense &&
-            words_contain(words_squeeze(text).text, "w2c|worldtocam")) {
-            trajectory_take_sense(reader->trajectory, "world to camera");
-            reader->trajectory->sense = SENSE_DOUBTFUL; /* Prose may say it in any connection. */
-        }
         reader->trajectory->is_ours |= strstr(text, OUR_POSES_MARK) != NULL;
         PoseTitles titles = pose_titles_read(text, width);
         reader->has_unused_unit |= titles.has_unused_unit || titles.per_metre != 1;

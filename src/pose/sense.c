@@ -97,13 +97,13 @@ static Sense sense_at(const char *letters, size_t start, PoseUse use)
 
 static Sense sense_of_letters(const char *letters, PoseUse use)
 {
-    for (size_t i = 0; i < COUNT_OF(abbreviations); i++)
-        if (words_contain(letters, abbreviations[i].parts) ||
-            words_match(letters, abbreviations[i].whole_names))
-            return sense_between(abbreviations[i].from, abbreviations[i].to, use);
     Sense sense = SENSE_UNSTATED;
     for (size_t i = 0; letters[i] && !sense; i++)
         sense = sense_at(letters, i, use);
+    for (size_t i = 0; i < COUNT_OF(abbreviations) && !sense; i++)
+        if (words_contain(letters, abbreviations[i].parts) ||
+            words_match(letters, abbreviations[i].whole_names))
+            sense = sense_between(abbreviations[i].from, abbreviations[i].to, use);
     /* OpenGL's view matrix, ViSP's cMe and Kalibr's chain lead to a camera, in their own ways. */
     if (!sense && (words_contain(letters, "viewmat|tcncnm") || words_match(letters, "cme")))
         return SENSE_DOUBTFUL;
@@ -117,7 +117,9 @@ Sense sense_of_name(const char *name, PoseUse use)
 {
     Squeezed letters = words_squeeze(name);
     Sense sense = sense_of_letters(letters.text, use);
-    return sense && strstr(letters.text, "inv") ? SENSE_DOUBTFUL : sense;
+    bool is_negated = sense ? strstr(letters.text, "inv") || starts_with(letters.text, "not")
+                            : words_contain(letters.text, "poseinv|posesinv|invpose|inversepose");
+    return is_negated ? SENSE_DOUBTFUL : sense;
 }
 
 static FrameKind kind_of_frame(const char *name)

@@ -40,16 +40,21 @@ def against_decoding(lineup: Lineup, recording: Recording, frames: int) -> None:
         folder, video = lineup.work / f"depth-{size}", lineup.work / f"{size}.mp4"
         encode([color for _, color in pairs], size, encoder, repeats, video)
         folder.mkdir()
+        sizes = []
         for i in range(count):
             if i < len(pairs):
                 depth = cv2.imread(pairs[i][0], cv2.IMREAD_UNCHANGED)
                 depth = cv2.resize(depth, shape, interpolation=cv2.INTER_NEAREST)
                 cv2.imwrite(f"{folder}/{i}.png", depth)
+                sizes.append(200 + 15 * int(((depth > 0) & (depth < 65535)).sum()))
             else:
                 os.link(folder / f"{i % len(pairs)}.png", folder / f"{i}.png")
-        listing = folder.with_suffix(".inputs")
-        lines = (f"{folder}/{i}.png\t{dot}\t{os.devnull}\t0\n" for i in range(count))
-        listing.write_text("".join(lines))
+        reading, writing = folder.with_suffix(".inputs"), folder.with_suffix(".sizes")
+        with reading.open("w") as first, writing.open("w") as second:
+            for i in range(count):
+                print(folder / f"{i}.png", dot, os.devnull, 0, sep="\t", file=first)
+                cloud = out / f"{i}.ply", sizes[i % len(pairs)]
+                print(folder / f"{i}.png", dot, *cloud, sep="\t", file=second)
         both = 'ffmpeg -nostdin -v error -i "$1" -f null - & "$2" "$3" && wait $!'
         floor = ["sh", "-c", both, "sh", video, lineup.build / "bench-floor", CORES]
         *pinhole, scale = map(float, recording.camera.split(","))
@@ -57,7 +62,8 @@ def against_decoding(lineup: Lineup, recording: Recording, frames: int) -> None:
         flags = "--intrinsics", camera, "--depth-scale", scale
         script = [sys.executable, HERE / "video_script.py", folder, video, f"{camera},{scale}", out]
         entrants = [
-            Entrant("decoding alone", floor, listing, checked=False),
+            Entrant("decoding alone", floor, reading, checked=False),
+            Entrant("floor", floor, writing, checked=False),
             *lineup.ours(folder, video, "-o", out, *flags, with_old=False),
             Entrant("OpenCV + NumPy, a process a core", [*script, CORES], most_rounds=3),
         ]
