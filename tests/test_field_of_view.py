@@ -32,6 +32,9 @@ FILES = {
     "gazebo": f"<camera><horizontal_fov>{math.radians(ACROSS)}</horizontal_fov>"
     "<image><width>64</width><height>48</height></image></camera>",
     "typed": f"Horizontal FOV: {ACROSS}°\n",
+    "data sheet": f"FOV (H x V): {ACROSS}° x {DOWN}°\nFocal length: 24 mm\ncx: 31.5\ncy: 23.5\n",
+    "data sheet, typeset": f"FOV (V \u00d7 H): {DOWN} \u00d7 {ACROSS}\nResolution: 64 x 48\n",
+    "pair": {"fov": [ACROSS, DOWN]},
     "table": f"width,height,vfov\n64,48,{DOWN}\n",
 }
 
@@ -65,8 +68,12 @@ def test_a_colour_camera_and_a_principal_point_beside_the_angle():
 def test_pixels_that_are_not_square():
     record({"vfov": DOWN, "aspect": 1, **SIZE})
     assert pinhole("r") == (50 * 4 / 3, 50, 31.5, 23.5)
-    record({"hfov": 87, "vfov": 58})
-    refused("r", "-o", "o", naming=["camera.json", "another shape", "width and height"])
+
+
+@pytest.mark.parametrize("content", [{"hfov": 87, "vfov": 58}, "FOV H x V: 87 x 58", "FOV: 87x58"])
+def test_two_angles_must_fit_the_image(content):
+    record(content, "camera.txt")
+    refused("r", "-o", "o", naming=["camera.txt", "another shape", "width and height"])
 
 
 @pytest.mark.parametrize("size", [{}, SIZE], ids=["without a size", "with one"])

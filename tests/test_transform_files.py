@@ -90,6 +90,9 @@ FORMS = {
     "yaml list": "".join("- - " + "\n  - ".join(map(str, row)) + "\n" for row in MOVE.tolist()),
     "flat R": keyed(R=ROTATION.ravel(), T=PLACE),
     "millimetres": keyed(rotation_matrix=ROTATION, translation_mm=1000 * PLACE),
+    "typed millimetres": f"R =\n{rows(ROTATION)}\nt = {words(1000 * PLACE)} mm\n",
+    "typed parts": "x {} cm y {} cm z {} cm\n".format(*100 * PLACE)
+    + "qw {3} qx {0} qy {1} qz {2}\n".format(*TURN),
     "unit": keyed(R=ROTATION, t=100 * PLACE, units="cm"),
     "xyzw": keyed(position=PLACE, quaternion_xyzw=TURN),
     "wxyz": keyed(position=PLACE, quatWxyz=np.roll(TURN, 1)),
@@ -275,8 +278,19 @@ def test_a_flat_rotation_is_librealsenses_only_if_it_is_small():
 
 
 def test_a_unit_that_is_only_mentioned_is_refused():
-    content = f"R =\n{ROTATION}\nt = 120 -50 300 mm\n"
+    content = f"R =\n{ROTATION}\nt = 120 -50 300 # mm\n"
     refused(*FRAME, "--transform", file_of(content), naming=["mm", "in metres"])
+
+
+def test_a_stated_unit_serves_a_long_translation_too():
+    content = "translation: 0 0 4000 mm\nquaternion xyzw: 0 0 0 1\n"
+    moved = convert(*FRAME, "--transform", file_of(content)).points
+    assert moved == pytest.approx(convert(*FRAME).points + [0, 0, 4], abs=1e-5)
+
+
+def test_axes_in_different_units_are_refused():
+    content = "x (cm),y (mm),z (m),qx,qy,qz,qw\n1,2,1,0,0,0,1\n"
+    refused(*FRAME, "--transform", file_of(content), naming="different units")
 
 
 def test_a_similarity_transform_is_refused():

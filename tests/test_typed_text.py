@@ -105,3 +105,21 @@ def test_a_pasted_lens_goes_with_its_matrix():
 def test_what_breaks_the_grammar_is_refused_by_its_place(text, naming):
     put("lab.txt", text if isinstance(text, bytes) else text.encode())
     refused(save("d.png", WALL), "--camera", "lab.txt", naming=["lab.txt", *naming])
+
+
+@pytest.mark.parametrize(
+    "focal",
+    ["focal length: 85 mm", "f (mm) = 85", "fx_mm = 85\nfy_mm = 85", "fx 85 mm fy 85 mm", "f = 12"],
+)
+def test_a_focal_length_in_millimetres_is_not_taken_for_pixels(focal):
+    save("r/depth/0.png", WALL)
+    write("r/intrinsics.txt", f"{focal}\ncx = {CX}\ncy = {CY}\n")
+    refused("r", "-o", "o", naming=["intrinsics.txt", "in millimetres", "fx and fy"])
+    write("r/intrinsics.txt", f"{focal}\n{ENTRIES}")
+    assert pinhole("r") == PINHOLE and not described("r")["warnings"]
+
+
+def test_a_size_with_spaces_scales_the_camera():
+    save("r/depth/0.png", WALL)
+    write("r/intrinsics.txt", "resolution: 128 x 96\nfx 100 fy 100 cx 63.5 cy 47.5\n")
+    assert pinhole("r") == (50, 50, 31.5, 23.5)

@@ -115,7 +115,7 @@ bool key_index_build(KeyIndex *index, Node root, Error *error)
     if (ok && index->camera_count == 0)
         ok = find_anchors(index, FIELD_VIEW, FIELD_VIEW_LAST, error);
     if (ok && index->camera_count == 0)
-        ok = find_anchors(index, FIELD_FOCAL, FIELD_FOCAL, error);
+        ok = find_anchors(index, FIELD_FOCAL, FIELD_FOCAL_MM, error);
     index->has_one_camera = index->camera_count == 1;
     return ok;
 }

@@ -13,6 +13,8 @@
 /* A chosen margin: real p1 and p2 stay far below this; a fisheye's k3 and k4 often exceed it. */
 #define TANGENTIAL_MAX 0.02
 
+#define FOR_PIXELS "multiply it by the image's width over the sensor's, and call it fx and fy"
+
 typedef struct {
     KeyIndex *index;
     const Key *anchor;
@@ -49,6 +51,8 @@ static bool read_matrix(Node matrix, Camera *camera, Error *error)
 
 static bool read_focal_lengths(CameraKeys *keys, Camera *camera, Error *error)
 {
+    if (keys->anchor->meaning.field == FIELD_FOCAL_MM)
+        return fail_at_key(error, keys->anchor->node, " is in millimetres; " FOR_PIXELS);
     if (keys->anchor->meaning.field != FIELD_FOCAL)
         return node_number(use(keys, FIELD_FX, "fx"), &camera->fx, error) &&
                node_number(use(keys, FIELD_FY, "fy"), &camera->fy, error);
@@ -113,6 +117,11 @@ static bool read_pinhole(CameraKeys *keys, Camera *camera, Error *error)
                   : read_focal_lengths(keys, camera, error) && read_centre(keys, camera, error);
     if (ok)
         read_skew(keys, camera);
+    /* As pixels, it would give a view of over 127 degrees. */
+    if (ok && keys->anchor->meaning.field == FIELD_FOCAL && 2 * camera->fx < camera->cx)
+        notes_doubt(keys->notes, STATED_INTRINSICS,
+                    "%s: key '%s' is so small that it may be in millimetres; " FOR_PIXELS,
+                    keys->anchor->node.label, keys->anchor->node.key);
     if (ok && is_from_matlab(keys)) {
         notes_add(keys->notes, NOTE_DETAIL,
                   "%s: MATLAB counts pixels from 1, so 1 is taken off cx and cy",
@@ -173,11 +182,8 @@ static ViewAxis axis_by_format(const CameraKeys *keys)
 }
 
 /* No camera is narrower than pi degrees or wider than pi radians, so the value shows its unit. */
-static bool read_angle(Node node, double *radians, Error *error)
+static bool read_angle(Node node, double value, double *radians, Error *error)
 {
-    double value;
-    if (!node_number(node, &value, error))
-        return false;
     if (words_contain(node.key, "half|tan"))
         return fail_at_key(error, node, " is not the whole angle; give that as hfov or vfov");
     bool is_degrees =
@@ -196,9 +202,17 @@ static bool read_field_of_view(CameraKeys *keys, Camera *camera, Error *error)
     keys->calibration->is_by_angle = true;
     for (ViewAxis axis = 0; axis < VIEW_AXES; axis++) {
         Node node = use(keys, FIELD_VIEW + axis, "");
-        ViewAxis meant = axis == VIEW_UNSTATED ? axis_by_format(keys) : axis;
-        if (node.value && !view->radians[meant] && !read_angle(node, &view->radians[meant], error))
-            return false;
+        double angles[2];
+        size_t count = node_peek_numbers(node, angles, 2);
+        /* A pair is as in data sheets: H x V, unless its key starts with V. */
+        ViewAxis first = axis != VIEW_UNSTATED ? axis
+                         : count == 2          ? VIEW_ACROSS
+                                               : axis_by_format(keys);
+        for (size_t i = 0; i < count; i++) {
+            ViewAxis meant = i == 0 ? first : first == VIEW_DOWN ? VIEW_ACROSS : VIEW_DOWN;
+            if (!view->radians[meant] && !read_angle(node, angles[i], &view->radians[meant], error))
+                return false;
+        }
     }
     /* A viewer's settings have a bare "fov" too. */
     keys->calibration->is_doubtful =

@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "text/roles.h"
+#include "text/words.h"
 
 /* Each list begins and ends with a bar, so that one strstr finds a whole spelling. */
 // clang-format off
@@ -206,7 +207,9 @@ static bool can_be(const Value *value, Field field, bool is_vague)
     case FIELD_OTHER:
         return value->count > 0;
     default:
-        return value->count == 1;
+        return value->count == 1 ||
+               (value->count == 2 && field >= FIELD_VIEW && field <= FIELD_VIEW_LAST &&
+                field != FIELD_VIEW + VIEW_DIAGONAL);
     }
 }
 
@@ -248,6 +251,9 @@ Meaning key_meaning(Node node)
     for (int i = 0; best.field && i < words.count; i++) {
         Run word = run_of(&words, i, i + 1);
         size_t length = strlen(best.whose);
+        if (best.field >= FIELD_FX && best.field <= FIELD_FOCAL &&
+            strstr("|" MILLIMETRE_WORDS "|", word.text))
+            best.field = FIELD_FOCAL_MM;
         if ((i < best_first || i >= best_end) && !strstr(FILLER_WORDS, word.text))
             snprintf(best.whose + length, sizeof best.whose - length, "%s%.*s", length ? "_" : "",
                      word.length, word.text + 1);

@@ -15,7 +15,8 @@ typedef enum {
     FIELD_MATRIX,
     FIELD_FX,
     FIELD_FY,
-    FIELD_FOCAL, /* one for both axes, or a pair */
+    FIELD_FOCAL,    /* one for both axes, or a pair */
+    FIELD_FOCAL_MM, /* any of the three above, if its key says millimetres */
     FIELD_CX,
     FIELD_CY,
     FIELD_CENTRE,

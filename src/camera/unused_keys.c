@@ -132,7 +132,7 @@ static bool visit_for_unused(Node node, bool is_used, void *context)
                     "cameramodel|distortionmodel|distortiontype|lensmodel|projectiontype") &&
         !lens_use_model(&(Lens){.terms = {1}}, node_string(node));
     bool is_lens = is_unknown_model || is_lens_term(key.text) ||
-                   words_contain(key.text, "distort|distco|coef|radial|tangential|skew|lens");
+                   words_contain(key.text, "distort|distco|coef|radial|tangential|skew|shear|lens");
     bool is_image = strlen(key.text) <= KEY_LENGTH_MAX && is_about_image(key.text);
     bool is_crop = is_image && words_contain(key.text, CROP_WORDS);
     bool is_scale = is_image && words_contain(key.text, SCALE_WORDS);

@@ -58,6 +58,7 @@ void pose_table_start(PoseTable *table, const double *first_row, int width)
     trajectory->has_times_too = columns[TIME] != ABSENT && columns[FRAME] != ABSENT;
     trajectory->is_labelled = columns[TIME] != ABSENT || columns[FRAME] != ABSENT;
     trajectory->per_second = titles->per_second;
+    trajectory->is_converted = titles->per_metre != 1;
 }
 
 static bool add_matrix(const PoseTable *table, double *matrix, long place, Error *error)
@@ -125,6 +126,9 @@ bool pose_table_add(const PoseTable *table, const double *row, long place, Error
     Trajectory *trajectory = table->trajectory;
     const int *columns = table->titles.columns;
     size_t index = trajectory->count;
+    if (table->titles.has_mixed_units)
+        return fail(error, "%s: x, y and z have different units; give all three in one",
+                    trajectory->path);
     double v[COLUMN_KINDS] = {[TIME] = (double)index, [MATRIX + 15] = 1};
     for (int kind = 0; kind < COLUMN_KINDS; kind++)
         if (columns[kind] != ABSENT)

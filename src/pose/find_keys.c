@@ -34,8 +34,8 @@ static const struct {
     {SAYS_LOOK_ALIKE, "k|p|p1|p2|intrinsic|intrinsics|projection|proj|dist|distortion|cov|"
                       "covariance|joint|joints"},
     {SAYS_OPENGL, "gl|opengl|blender"},
-    {SAYS_MM, "mm|millimeters|millimetres"},
-    {SAYS_CM, "cm|centimeters|centimetres"},
+    {SAYS_MM, MILLIMETRE_WORDS},
+    {SAYS_CM, CENTIMETRE_WORDS},
     {SAYS_FORM, "matrix|matrices|mat|vector|vectors|vec|xyzw|wxyz|axis|angle|angles|deg|rad|m|"
                 "meters|metres"}};
 

@@ -212,12 +212,35 @@ bool trajectory_only_transform(const Trajectory *trajectory, Transform *transfor
                 transform_is_finite(transform) ? "mirrors" : "is zero or not finite");
 }
 
+/* A unit may stand anywhere, as a remark or under any key. No mount is this long in metres. */
+static bool check_unit(ByteView file, const char *label, const Transform *transform, Error *error)
+{
+    const double mount_max = 3;
+    const char *text = (const char *)file.data;
+    for (const char *at = text; transform_distance(transform) > mount_max && *at; at++) {
+        int length = 0;
+        while (isalpha((unsigned char)at[length]))
+            length++;
+        char word[16];
+        snprintf(word, sizeof word, "%.*s", length, at);
+        if (words_match(word, MILLIMETRE_WORDS "|" CENTIMETRE_WORDS "|inch|inches"))
+            return fail(error,
+                        "%s: it speaks of %s, but as metres its translation is %.3g long; give the "
+                        "transform alone, in metres",
+                        label, word, transform_distance(transform));
+        at += length ? length - 1 : 0;
+    }
+    return true;
+}
+
 bool transform_parse(ByteView file, const char *label, PoseUse use, Transform *transform,
                      Sense *stated, Notes *notes, Error *error)
 {
     Trajectory one = {.path = label, .use = use, .per_second = 1};
     bool ok = parse(file, &one, error) && trajectory_obey_sense(&one, error) &&
               trajectory_only_transform(&one, transform, error);
+    if (ok && use == USE_TRANSFORM && !one.is_converted)
+        ok = check_unit(file, label, transform, error);
     if (ok && one.names_opengl)
         ok = fail(error,
                   "%s: its key names OpenGL's axes, and points have y down and z forward; give "
@@ -230,35 +253,13 @@ bool transform_parse(ByteView file, const char *label, PoseUse use, Transform *t
     return ok;
 }
 
-/* A unit may stand anywhere, as a remark or under any key. No mount is this long in metres. */
-static bool check_unit(ByteView file, const char *label, const Transform *transform, Error *error)
-{
-    const double mount_max = 3;
-    const char *text = (const char *)file.data;
-    for (const char *at = text; transform_distance(transform) > mount_max && *at; at++) {
-        int length = 0;
-        while (isalpha((unsigned char)at[length]))
-            length++;
-        char word[16];
-        snprintf(word, sizeof word, "%.*s", length, at);
-        if (words_match(word, "mm|cm|inch|inches") || words_contain(word, "millimet|centimet"))
-            return fail(error,
-                        "%s: it speaks of %s, but as metres its translation is %.3g long; give the "
-                        "transform alone, in metres",
-                        label, word, transform_distance(transform));
-        at += length ? length - 1 : 0;
-    }
-    return true;
-}
-
 bool transform_load(const char *path, Transform *transform, Sense *stated, Notes *notes,
                     Error *error)
 {
     Bytes file = {0};
     bool ok = file_read_numbers(path, TRAJECTORY_SIZE_MAX, &file, error) &&
               transform_parse(bytes_view(&file), file_label(path), USE_TRANSFORM, transform, stated,
-                              notes, error) &&
-              check_unit(bytes_view(&file), file_label(path), transform, error);
+                              notes, error);
     bytes_free(&file);
     return ok;
 }

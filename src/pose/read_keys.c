@@ -57,6 +57,7 @@ static bool read_place(const Place *place, Trajectory *trajectory, Error *error)
     for (size_t i = 0; i < trajectory->count; i++)
         for (int row = 0; row < 3; row++)
             trajectory->poses[i].transform.m[row][3] /= context->per_metre;
+    trajectory->is_converted |= context->per_metre != 1;
     trajectory->sense = context->sense;
     trajectory->names_opengl = context->names_opengl;
     snprintf(trajectory->sense_name, sizeof trajectory->sense_name, "%s", context->sense_name);

@@ -18,8 +18,8 @@ static const struct {
     const char *names;
     double per_metre, per_second;
 } units[] = {{"m|metre|meter|metres|meters", .per_metre = 1},
-             {"cm|centimetre|centimeter|centimetres|centimeters", .per_metre = 100},
-             {"mm|millimetre|millimeter|millimetres|millimeters", .per_metre = 1000},
+             {CENTIMETRE_WORDS, .per_metre = 100},
+             {MILLIMETRE_WORDS, .per_metre = 1000},
              {"s|sec|secs|seconds", .per_second = 1},
              {"ms|msec|millis|milliseconds", .per_second = 1e3},
              {"us|usec|micros|microseconds|\xC2\xB5s", .per_second = 1e6},
@@ -174,8 +174,11 @@ static void add_title(PoseTitles *titles, Title title, bool skips_prose)
             titles->has_rotation_vector = words_contain(title.letters, "rvec|rotvec");
         if (kind == TIME && title.per_second > 0)
             titles->per_second = title.per_second;
-        if (kind <= TZ && title.per_metre > 0)
+        if (kind <= TZ && title.per_metre > 0) {
+            titles->has_mixed_units |= titles->has_unit && titles->per_metre != title.per_metre;
+            titles->has_unit = true;
             titles->per_metre = title.per_metre;
+        }
     }
     titles->count += is_new || !skips_prose;
 }

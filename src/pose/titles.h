@@ -16,8 +16,9 @@ typedef struct {
     int known;                    /* how many of TX to QW were found; 7 for any whole pose */
     double per_metre, per_second; /* the file's units per metre and per second */
     bool has_unused_unit; /* a position's unit is unknown, or mm or cm is outside a known title */
-    bool has_angles;      /* roll, pitch and yaw, or three axes that may be either */
-    bool has_rotation_vector; /* QX to QZ are titled rvec or rotvec, and hold that */
+    bool has_unit, has_mixed_units; /* the positions' titles name a unit, or different ones */
+    bool has_angles;                /* roll, pitch and yaw, or three axes that may be either */
+    bool has_rotation_vector;       /* QX to QZ are titled rvec or rotvec, and hold that */
     bool has_unread_camera; /* it names only a part of a camera, or more than a PoseCamera holds */
     int name_column;        /* that of the images' names, or ABSENT */
     bool has_q0_to_q3;      /* the quaternion is q0 to q3 */

@@ -34,6 +34,7 @@ typedef struct {
     Sense sense;                      /* by the format's definition, or by a key or a title */
     char sense_name[SENSE_NAME_SIZE]; /* that key or title */
     bool names_opengl;                /* their key says that the camera has OpenGL's axes */
+    bool is_converted;                /* its positions were stated in mm or cm */
     bool is_array;                    /* it was read from NPY or NPZ */
     bool labels_are_times;            /* its labels are read as times */
     bool has_times_too;               /* its labels are frame numbers, and it states times too */

@@ -63,6 +63,13 @@ bool atom_is_typeset(const Atom *atom)
     return rest > atom->text && starts_like_number(rest);
 }
 
+bool atom_is_times(const Atom *atom)
+{
+    Atom next;
+    return words_match(atom->text, "x|×") && !atom->has_sign && atom_next(atom->end, &next) &&
+           next.count == 1 && !(atom_next(next.end, &next) && words_match(next.text, "y"));
+}
+
 bool atom_spoils_numbers(const Atom *atom, bool follows_number)
 {
     Atom next;

@@ -22,6 +22,8 @@ bool atom_next(const char *at, Atom *atom);
 void atom_join_words(Atom *atom);
 /* True for a number with a symbol outside ASCII in front, such as a typeset minus. */
 bool atom_is_typeset(const Atom *atom);
+/* True for the x in 640 x 480, but not for the one in "x 1 y 2". */
+bool atom_is_times(const Atom *atom);
 /* True for a word that no list of numbers may skip: an operator, or a mistyped number. */
 bool atom_spoils_numbers(const Atom *atom, bool follows_number);
 

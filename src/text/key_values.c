@@ -7,8 +7,8 @@
  *     table   = a line of names above rows of values | names "=" as many numbers
  *
  * atoms.h says what a sign, a word and a number are. Numbers go on over the following lines, which
- * is how a matrix is written. A name without a value is a heading, and words that end a line after
- * a value are a unit or a remark.
+ * is how a matrix is written. A name without a value is a heading. mm or cm after a value joins its
+ * name, and other words that end the line are a remark.
  *
  * A file may hold much that no reader needs, so the parser refuses nothing itself. Whatever stands
  * among the numbers and is none is kept as text with its line, and a reader that needs it fails.
@@ -113,7 +113,8 @@ static void set_name(Parser *parser, const char *name, bool is_bracketed)
 /* Starts a list under the waiting name, or else continues the last one. */
 static void add_value(Parser *parser, const Atom *atom)
 {
-    if (atom->count == 2 && *parser->name && !words_contain(parser->name, "res|size|dim|shape"))
+    if (atom->count == 2 && *parser->name &&
+        !words_contain(parser->name, "res|size|dim|shape|fov|view"))
         set_name(parser, "resolution", false); /* "Depth 640x480" is a heading with a size. */
     if (*parser->name) {
         if (parser->name_is_bracketed)
@@ -132,11 +133,23 @@ static void add_value(Parser *parser, const Atom *atom)
     }
 }
 
+/* Takes a word after a number if it is part of the value: the x of a pair, or a unit of length. */
+static bool take_suffix(Parser *parser, const Atom *atom)
+{
+    size_t length = strlen(parser->key);
+    if (atom->is_assigned || !words_match(atom->text, MILLIMETRE_WORDS "|" CENTIMETRE_WORDS))
+        return atom_is_times(atom);
+    snprintf(parser->key + length, sizeof parser->key - length, " %.16s", atom->text);
+    return true;
+}
+
 static void read_entries(Parser *parser, const char *line)
 {
     bool has_value = false, wants_value = false, is_row = false;
     for (Atom atom = {.end = line}; atom_next(atom.end, &atom);) {
         bool follows_number = has_value && parser->values;
+        if (follows_number && take_suffix(parser, &atom))
+            continue;
         bool is_spoilt = atom_is_typeset(&atom) || (is_row && strcmp(atom.text, "...") != 0) ||
                          ((wants_value || follows_number) && atom_spoils_numbers(&atom, has_value));
         if (atom.count || (is_spoilt && !atom.is_assigned)) {

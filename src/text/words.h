@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#define MILLIMETRE_WORDS "mm|millimetre|millimeter|millimetres|millimeters"
+#define CENTIMETRE_WORDS "cm|centimetre|centimeter|centimetres|centimeters"
+
 /* One of a list's choices. It points into the list, and is not NUL-terminated. */
 typedef struct {
     const char *start;
