@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/output.h"
 #include "cli/convert.h"
 #include "cli/info.h"
@@ -19,6 +20,8 @@ static bool run_with_drivers(Command *command, TempFiles *temp_files, bool *all_
                              Error *error)
 {
     Warmth warmth = {0};
+    if (!child_keep_environment(error))
+        return false;
     if (command->keep_warm == 0)
         keep_warm_end_all();
     else if (command->action == ACTION_CONVERT && !command->settings.is_dry_run &&

@@ -45,6 +45,11 @@ def test_view_opens_an_upright_copy_with_normals_and_removes_it():
     assert Path("kept.ply").read_bytes() == run(*SAMPLE, "--axes", "ros").stdout
 
 
+def test_the_viewer_gets_the_users_environment_and_not_the_drivers():
+    run(*SAMPLE, "--view", env=viewer('echo "$PATH:$POCL_WORK_GROUP_SPECIALIZATION" >seen'))
+    assert Path("seen").read_text() == os.environ["PATH"] + ":\n"
+
+
 def test_a_viewer_is_a_program_not_a_shell_command():
     images.save_frame(80, 60)
     refused("d.png", "--view", env={"RGBD2PLY_VIEWER": "touch x; true"}, naming="RGBD2PLY_VIEWER")

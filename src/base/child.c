@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -11,34 +10,33 @@
 
 #include "base/path.h"
 
-static const char *users_path; /* setenv never frees the string that it replaces */
+static char **kept_environment;
 
-void child_extend_path(void)
+bool child_keep_environment(Error *error)
 {
-    const char *path = users_path = getenv("PATH");
-    char *longer;
-    if (asprintf(&longer, "%s%s/usr/bin:/bin", path ? path : "", path && *path ? ":" : "") < 0)
-        return;
-    setenv("PATH", longer, 1);
-    free(longer);
+    size_t count = 0;
+    while (environ[count])
+        count++;
+    /* setenv changes this array, but never the strings in it. */
+    kept_environment = calloc(count + 1, sizeof *environ);
+    if (kept_environment)
+        memcpy(kept_environment, environ, count * sizeof *environ);
+    return kept_environment || fail_memory(error);
 }
 
-void child_restore_path(void)
+/* posix_spawnp would look on the PATH of this process. */
+static bool find_program(const char *name, char **environment, Path *file)
 {
-    if (users_path)
-        setenv("PATH", users_path, 1);
-}
-
-/* False if only the folders that child_extend_path added could hold the program. */
-static bool may_be_on_users_path(const char *program)
-{
-    if (!users_path || strchr(program, '/'))
-        return true;
-    for (const char *at = users_path;; at++) {
+    if (strchr(name, '/'))
+        return path_format(file, &(Error){0}, "%s", name);
+    const char *folders = SYSTEM_PATH;
+    for (char **variable = environment; *variable; variable++)
+        if (strncmp(*variable, "PATH=", strlen("PATH=")) == 0)
+            folders = *variable + strlen("PATH=");
+    for (const char *at = folders;; at++) {
         int length = (int)strcspn(at, ":");
-        Path file;
-        if (path_format(&file, &(Error){0}, "%.*s%s/%s", length, at, length ? "" : ".", program) &&
-            path_exists(file.text))
+        if (path_format(file, &(Error){0}, "%.*s%s/%s", length, at, length ? "" : ".", name) &&
+            path_is_file(file->text) && access(file->text, X_OK) == 0)
             return true;
         at += length;
         if (!*at)
@@ -49,7 +47,9 @@ static bool may_be_on_users_path(const char *program)
 int child_start(const char *const arguments[], const Redirection *redirections, size_t count,
                 bool has_own_group, pid_t *child)
 {
-    if (!may_be_on_users_path(arguments[0]))
+    char **environment = kept_environment ? kept_environment : environ;
+    Path program;
+    if (!find_program(arguments[0], environment, &program))
         return ENOENT;
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_t actions;
@@ -69,8 +69,8 @@ int child_start(const char *const arguments[], const Redirection *redirections, 
                 cause = posix_spawn_file_actions_adddup2(&actions, redirections[i].from,
                                                          redirections[i].to);
         if (!cause)
-            cause = posix_spawnp(child, arguments[0], &actions, &attributes,
-                                 (char *const *)arguments, environ);
+            cause = posix_spawn(child, program.text, &actions, &attributes,
+                                (char *const *)arguments, environment);
         posix_spawn_file_actions_destroy(&actions);
     }
     posix_spawnattr_destroy(&attributes);

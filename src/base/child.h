@@ -4,16 +4,20 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "base/error.h"
+
+#define SYSTEM_PATH "/usr/bin:/bin"
+
 /* The child gets our descriptor `from` as its descriptor `to`. */
 typedef struct {
     int from, to;
 } Redirection;
 
-/* Adds the system's folders to PATH, for programs that libraries start. No thread may be running.
+/*
+ * Gives all later children the environment as it is now. OpenCL's drivers need other settings, and
+ * change them while other threads run. No thread may be running yet.
  */
-void child_extend_path(void);
-/* Restores the user's PATH, for a child to inherit. No kernel may be built afterwards. */
-void child_restore_path(void);
+bool child_keep_environment(Error *error);
 
 /*
  * Looks for arguments[0] on the user's PATH. Redirections from -1 are skipped. A child in a group

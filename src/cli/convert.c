@@ -1,6 +1,5 @@
 #include "cli/convert.h"
 
-#include "base/child.h"
 #include "base/clock.h"
 #include "cli/json_line.h"
 #include "cli/listings.h"
@@ -129,11 +128,9 @@ static bool convert(Call *call, Plan *plan, Reporter *reporter, Error *error)
     client_close(call->warm);
     call->has_failures |= !ok || summary.outcome != OUTCOME_RIGHT;
     summary_print(reporter, &summary, ok);
-    if (ok && settings->output.view && summary.frames[FRAME_CONVERTED]) {
-        child_restore_path();
+    if (ok && settings->output.view && summary.frames[FRAME_CONVERTED])
         ok = viewer_show(&viewer, call->temp_files,
                          settings->prints_json || path_is_stdio(settings->output.path), error);
-    }
     close_viewer(&viewer, call->temp_files);
     return ok;
 }

@@ -89,6 +89,16 @@ int drivers_count_registered(void)
     return count;
 }
 
+static void add_system_path(void)
+{
+    const char *path = getenv("PATH");
+    char *longer;
+    if (asprintf(&longer, "%s%s" SYSTEM_PATH, path ? path : "", path && *path ? ":" : "") < 0)
+        return;
+    setenv("PATH", longer, 1);
+    free(longer);
+}
+
 void drivers_prepare(TempFiles *temp_files, TempFile *scratch)
 {
     /* Otherwise PoCL recompiles each kernel on its first launch, even from a cached binary. */
@@ -96,7 +106,7 @@ void drivers_prepare(TempFiles *temp_files, TempFile *scratch)
     /* NVIDIA's driver sets up 8 channels to the GPU by default, which takes a quarter of a call. */
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
     /* PoCL runs ld to link a kernel, and aborts if it is not on PATH. */
-    child_extend_path();
+    add_system_path();
 
     /*
      * PoCL crashes on a damaged file in its own cache, and offers no device if it cannot write
