@@ -1,7 +1,6 @@
 """The races of recordings in the less usual image formats, which NumPy and OpenCV write."""
 
 import os
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -33,15 +32,15 @@ def each_format(lineup: Lineup, recording: Recording, count: int) -> None:
         for i, (depth, color) in enumerate(pairs):
             stored = cv2.imread(depth, cv2.IMREAD_UNCHANGED) % 65535
             write_depth(f"{folder}/{i}.{endings[0]}", stored.astype("u2"))
-
             cv2.imwrite(f"{folder}/{i}.{endings[1]}", cv2.imread(color), quality)
         for i in range(len(pairs), count):
             for ending in endings:
                 os.link(folder / f"{i % len(pairs)}.{ending}", folder / f"{i}.{ending}")
-        script = [sys.executable, HERE / "format_script.py", folder, *endings, recording.camera]
+        python = lineup.pythons["cv2"]
+        script = [python, HERE / "format_script.py", folder, *endings, recording.camera, out, CORES]
         entrants = [
             *lineup.ours(folder, "-o", out, *recording.flags, with_old=False),
-            Entrant("OpenCV + NumPy, a process a core", [*script, out, CORES], most_rounds=3),
+            Entrant("OpenCV + NumPy, a process a core", script if python else None, most_rounds=3),
         ]
         title = f"{count} frames of {depth_suffix.upper()} and {color_suffix.upper()}"
         race(title, entrants, count, lineup.rounds, out, same_points(out))

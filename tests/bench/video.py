@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import cv2
@@ -60,12 +59,13 @@ def against_decoding(lineup: Lineup, recording: Recording, frames: int) -> None:
         *pinhole, scale = map(float, recording.camera.split(","))
         camera = ",".join(str(number * shape[0] / 640) for number in pinhole)
         flags = "--intrinsics", camera, "--depth-scale", scale
-        script = [sys.executable, HERE / "video_script.py", folder, video, f"{camera},{scale}", out]
+        python, numbers = lineup.pythons["cv2"], f"{camera},{scale}"
+        script = [python, HERE / "video_script.py", folder, video, numbers, out, CORES]
         entrants = [
             Entrant("decoding alone", floor, reading, checked=False),
             Entrant("floor", floor, writing, checked=False),
             *lineup.ours(folder, video, "-o", out, *flags, with_old=False),
-            Entrant("OpenCV + NumPy, a process a core", [*script, CORES], most_rounds=3),
+            Entrant("OpenCV + NumPy, a process a core", script if python else None, most_rounds=3),
         ]
         title = f"{count} frames of {shape[0]}x{shape[1]}, with a video of {size} by {encoder[0]}"
         race(title, entrants, count, lineup.rounds, out, same_points(out))
