@@ -19,7 +19,7 @@ typedef struct {
     const char *magics[LIST_MAX];   /* at `offset` */
     const char *members[LIST_MAX];  /* patterns for the first member of a ZIP */
     const char *suffixes[LIST_MAX]; /* of a binary file that nothing else identifies */
-    size_t offset;
+    size_t offset; /* A big-endian size fills it, so the first byte is 0, as in no text. */
 } Format;
 
 /* The first row that fits wins. */
@@ -63,6 +63,8 @@ bool unread_is_npz(ByteView start)
 static bool fits_content(const Format *format, ByteView start, const char *member)
 {
     Cursor in = {.bytes = start};
+    if (format->offset && *start.data != 0)
+        return false;
     cursor_take(&in, format->offset);
     ByteView rest = cursor_take(&in, cursor_left(&in));
     for (size_t i = 0; i < LIST_MAX; i++)

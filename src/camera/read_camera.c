@@ -101,7 +101,7 @@ static void read_skew(CameraKeys *keys, Camera *camera)
     double skew;
     if (!key || (key->meaning.is_vague && strcasecmp(key->node.key, "s") != 0) ||
         !key_is_beside(key, keys->anchor) || node_peek_numbers(key->node, &skew, 1) != 1 ||
-        !(fabs(skew) < camera->fx))
+        !(fabs(skew) <= camera->fx))
         return;
     if (camera->shear == 0)
         camera->shear = skew / camera->fx;

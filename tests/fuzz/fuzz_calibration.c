@@ -24,12 +24,15 @@ static void check_round_trip(const Camera *camera, const char *sign)
     double values[COUNT_OF(keys)] = {camera->fx, camera->fy,    camera->cx,
                                      camera->cy, camera->width, camera->height};
     memcpy(values + COUNT_OF(keys) - LENS_TERMS, camera->lens.terms, sizeof camera->lens.terms);
-    char text[COUNT_OF(keys) * 40], *end = text;
+    char text[(COUNT_OF(keys) + 1) * 40], *end = text;
+    end += sprintf(end, "skew%s %.17g\n", sign, camera->shear * camera->fx);
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         end += sprintf(end, "%s%s %.17g\n", keys[i], sign, values[i]);
     Calibration read;
     bool ok = calibration_parse(view_of_text(text), "printed", &read, &(Notes){0}, &(Error){0});
-    assert(ok && read.depth.count == 1 && camera_equals(camera, read.depth.modes));
+    assert(ok && read.depth.count == 1 && fabs(read.depth.modes->shear - camera->shear) < 1e-12);
+    read.depth.modes->shear = camera->shear; /* The division by fx may change its last bit. */
+    assert(camera_equals(camera, read.depth.modes));
 }
 
 static void check_sensor(const Sensor *sensor, const Sensor *from_crlf)
