@@ -1,6 +1,7 @@
 """Colour from a video. ffmpeg writes each file, and every frame has a colour of its own."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -231,7 +232,10 @@ def packets_of(path):
 def test_a_cut_video_gives_a_partial_result(name, options):
     os.truncate(name, packets_of(encode(name, *H264, *B_FRAMES, *options))[22][0] + 9)
     job = depth_folder(), name, "--intrinsics", "20,20,7.5,5.5"
-    assert "truncated" in run(*job, "-o", "out/", status=1).said
+    # With many cores, ffmpeg has many good frames under way when it meets the cut.
+    write("bin/ffmpeg", f'#!/bin/sh\nexec {shutil.which("ffmpeg")} -cpucount 16 "$@"\n')
+    os.chmod("bin/ffmpeg", 0o755)
+    assert "truncated" in run(*job, "-o", "out/", env={"PATH": "bin"}, status=1).said
     assert abs(convert("depth/000003.png", f"{name}#3", *CAMERA).colors - color_of(3)).max() < 6
     seen = frames_seen()
     assert seen == same(range(len(seen))) and 16 <= len(seen) <= 22

@@ -11,7 +11,7 @@ typedef struct {
     int64_t time; /* in ticks */
     bool is_key;
     bool is_damaged;
-    bool is_expected; /* video.c sets it */
+    bool is_expected, needs_one_thread; /* video.c sets these, the second on key frames */
 } VideoFrame;
 
 /* Empty when zeroed. It owns its frames. */

@@ -2,6 +2,7 @@
  * Of the threads that wait, the one with the earliest frame reads from ffmpeg. It goes on from
  * where ffmpeg is, or starts it again at the key frame before its own if that lies behind or far
  * ahead. ffmpeg stops at the first error, so the frames from there to the next key frame fail.
+ * It then also drops the good frames that its other threads hold, so one thread tries again first.
  */
 #include "video/video.h"
 
@@ -64,9 +65,11 @@ static bool start_at(Video *video, size_t key, const Image *image, Error *error)
              "scale=%d:%d%s",
              image->width, image->height,
              image->width < index->width ? ":flags=neighbor+full_chroma_int+accurate_rnd" : "");
+    video->has_one_thread = index->frames[key].needs_one_thread;
     // clang-format off
     /* For the first frame, the list ends before the options that seek. */
     const char *input[] = {"-xerror", "-err_detect", "explode", "-noautorotate", "-reinit_filter", "0",
+                           "-threads", video->has_one_thread ? "1" : "0",
                            aim ? "-noaccurate_seek" : NULL, "-seek_timestamp", "1", "-ss", seconds, NULL};
     const char *output[] = {"-filter_threads", "1", "-vf", filters, "-r", "1", "-pix_fmt", "rgb24",
                             "-threads", "1", "-f", "rawvideo", NULL};
@@ -113,7 +116,8 @@ static void note_failure(Video *video)
 {
     VideoIndex *index = &video->index;
     video->failure = ffmpeg_end(&video->ffmpeg);
-    for (size_t i = video->next, end = key_after(index, i); i < end; i++)
+    index->frames[key_before(index, video->next)].needs_one_thread = true;
+    for (size_t i = video->next, end = key_after(index, i); video->has_one_thread && i < end; i++)
         index->frames[i].is_damaged = true;
 }
 
@@ -139,9 +143,11 @@ static bool take_early(Video *video, size_t number, Image *image)
 static bool should_start_again(const Video *video, size_t number, const Image *image)
 {
     const VideoIndex *index = &video->index;
-    double skipped = (double)key_before(index, number) - (double)video->next;
+    size_t key = key_before(index, number);
+    double skipped = (double)key - (double)video->next;
     return !video->ffmpeg.process || number < video->next || image->width != video->width ||
            image->height != video->height ||
+           (video->has_one_thread && !index->frames[key].needs_one_thread) ||
            skipped * index->width * index->height > PIXELS_PER_START;
 }
 

@@ -29,10 +29,11 @@ typedef struct Video {
     size_t early_count; /* how many have been kept so far; the oldest is replaced */
 
     Ffmpeg ffmpeg;
-    int width, height; /* of the frames that it writes */
-    size_t next;       /* the frame that it writes next */
-    bool has_sought;   /* it started after the first frame, and has yet to give one */
-    size_t lead;       /* by how many frames seeks aim early, since one has landed late */
+    int width, height;   /* of the frames that it writes */
+    size_t next;         /* the frame that it writes next */
+    bool has_sought;     /* it started after the first frame, and has yet to give one */
+    bool has_one_thread; /* for decoding */
+    size_t lead;         /* by how many frames seeks aim early, since one has landed late */
     FfmpegOutcome failure;
 } Video;
 
