@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/child.h"
@@ -58,12 +59,14 @@ static FILE *open_stream(int descriptor)
 static int spawn(Ffmpeg *ffmpeg, const char *const *arguments)
 {
     int output[2] = {-1, -1}, side[2] = {-1, -1}, cause = 0;
-    ffmpeg->output = pipe2(output, O_CLOEXEC) == 0 ? open_stream(output[0]) : NULL;
+    /* A pipe's two ends copy under one lock, so on many cores a socket carries frames faster. */
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, output) == 0)
+        ffmpeg->output = open_stream(output[0]);
     ffmpeg->side = pipe2(side, O_CLOEXEC) == 0 ? open_stream(side[0]) : NULL;
     ffmpeg->log = open_stream(memfd_create("ffmpeg", MFD_CLOEXEC));
     if (ffmpeg->output && ffmpeg->side && ffmpeg->log) {
-        /* A larger pipe lets it decode further ahead. It works at any size, so this may fail. */
-        (void)fcntl(output[0], F_SETPIPE_SZ, (int)MEBIBYTE);
+        /* A larger buffer lets it decode further ahead. It works at any size, so this may fail. */
+        (void)setsockopt(output[1], SOL_SOCKET, SO_SNDBUF, &(int){4 * MEBIBYTE}, sizeof(int));
         const Redirection redirections[] = {{output[1], STDOUT_FILENO},
                                             {fileno(ffmpeg->log), STDERR_FILENO},
                                             {side[1], SIDE_DESCRIPTOR}};
