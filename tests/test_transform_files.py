@@ -93,6 +93,11 @@ FORMS = {
     "typed millimetres": f"R =\n{rows(ROTATION)}\nt = {words(1000 * PLACE)} mm\n",
     "typed parts": "x {} cm y {} cm z {} cm\n".format(*100 * PLACE)
     + "qw {3} qx {0} qy {1} qz {2}\n".format(*TURN),
+    "unit twice": keyed(
+        units="mm",
+        **{f"{axis}_mm": 1000 * value for axis, value in POSITION.items()},
+        **{f"q{axis}": value for axis, value in NAMED.items()},
+    ),
     "unit": keyed(R=ROTATION, t=100 * PLACE, units="cm"),
     "xyzw": keyed(position=PLACE, quaternion_xyzw=TURN),
     "wxyz": keyed(position=PLACE, quatWxyz=np.roll(TURN, 1)),
@@ -277,9 +282,10 @@ def test_a_flat_rotation_is_librealsenses_only_if_it_is_small():
     refused(*FRAME, "--transform", turned, naming="three rows")
 
 
-def test_a_unit_that_is_only_mentioned_is_refused():
-    content = f"R =\n{ROTATION}\nt = 120 -50 300 # mm\n"
-    refused(*FRAME, "--transform", file_of(content), naming=["mm", "in metres"])
+@pytest.mark.parametrize("unit", ["mm", "Millimetern"])
+def test_a_unit_that_is_only_mentioned_is_refused(unit):
+    content = f"R =\n{ROTATION}\nt = 120 -50 300 # {unit}\n"
+    refused(*FRAME, "--transform", file_of(content), naming=[unit, "in metres"])
 
 
 def test_a_stated_unit_serves_a_long_translation_too():

@@ -223,7 +223,7 @@ static bool check_unit(ByteView file, const char *label, const Transform *transf
             length++;
         char word[16];
         snprintf(word, sizeof word, "%.*s", length, at);
-        if (words_match(word, MILLIMETRE_WORDS "|" CENTIMETRE_WORDS "|inch|inches"))
+        if (words_match(word, "mm|cm|inch|inches") || words_contain(word, "millimet|centimet"))
             return fail(error,
                         "%s: it speaks of %s, but as metres its translation is %.3g long; give the "
                         "transform alone, in metres",

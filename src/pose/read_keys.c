@@ -17,7 +17,9 @@ static const char *key_of(const Place *place)
     return place->value.value ? place->value.key : place->parent.key;
 }
 
-static bool read_numbers(Node object, Trajectory *trajectory, Error *error)
+/* If the numbers' own keys state a unit, it sets `outer_per_metre` to 1, as that unit is applied.
+ */
+static bool read_numbers(Node object, Trajectory *trajectory, double *outer_per_metre, Error *error)
 {
     double row[TEXT_FIELDS_MAX] = {0};
     PoseTable table = {trajectory, object_as_row(object, row), .unit = "pose"};
@@ -29,6 +31,8 @@ static bool read_numbers(Node object, Trajectory *trajectory, Error *error)
                     object.label);
     if (titles->has_ties || titles->has_two_matrices)
         return fail(error, "%s: its keys name several transforms; keep only one", object.label);
+    if (titles->has_unit)
+        *outer_per_metre = 1;
     pose_table_start(&table, row, titles->count);
     if (!pose_table_add(&table, row, 0, error))
         return false;
@@ -47,17 +51,18 @@ static bool read_place(const Place *place, Trajectory *trajectory, Error *error)
                     "the transform of the camera's optical frame, or if this is that frame, put "
                     "'optical' in its name",
                     trajectory->path, context->body_frame);
+    double per_metre = context->per_metre;
     bool ok;
     if (place->translation.value)
         ok = poses_from_parts(place->value, place->translation, trajectory, error);
     else if (place->value.value)
         ok = poses_from_array(place->value, trajectory, error);
     else
-        ok = read_numbers(place->parent, trajectory, error);
+        ok = read_numbers(place->parent, trajectory, &per_metre, error);
     for (size_t i = 0; i < trajectory->count; i++)
         for (int row = 0; row < 3; row++)
-            trajectory->poses[i].transform.m[row][3] /= context->per_metre;
-    trajectory->is_converted |= context->per_metre != 1;
+            trajectory->poses[i].transform.m[row][3] /= per_metre;
+    trajectory->is_converted |= per_metre != 1;
     trajectory->sense = context->sense;
     trajectory->names_opengl = context->names_opengl;
     snprintf(trajectory->sense_name, sizeof trajectory->sense_name, "%s", context->sense_name);

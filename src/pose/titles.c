@@ -244,8 +244,10 @@ static bool take_matrix(PoseTitles *titles, const Title *all, int total, int fir
         return true;
     }
     memcpy(titles->columns + MATRIX, matrix, sizeof matrix);
-    if (count != 9)
-        titles->per_metre = all[matrix[3]].per_metre > 0 ? all[matrix[3]].per_metre : 1;
+    if (count != 9) {
+        titles->has_unit = all[matrix[3]].per_metre > 0;
+        titles->per_metre = titles->has_unit ? all[matrix[3]].per_metre : 1;
+    }
     return true;
 }
 
