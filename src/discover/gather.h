@@ -1,7 +1,7 @@
 /* Sorts a folder's images into depth, colour and the rest, by what they hold and are called. */
 #pragma once
 
-#include "image/probe.h"
+#include "discover/probes.h"
 #include "recording/choices.h"
 
 /* Set the first two members, and zero the rest. Depth images go to recording->depths. */
@@ -18,22 +18,12 @@ typedef struct {
 
 /* True also for the formats that cannot be read. */
 bool entry_is_image(const Entry *entry);
-/* As image_probe, but it also knows a RealSense Viewer's snapshot. */
-Looks file_probe(const char *path);
-/* True for a small NPY array, such as a robot's joint angles, whose name does not say depth. */
-bool entry_is_table(const Entry *entry);
 
 /* For a folder in which depth and colour lie side by side. */
 bool gather_flat(Gathering *gathering, const Entries *entries, Error *error);
 /* For a folder that holds only depth, or only colour. */
 bool gather_depth_folder(Gathering *gathering, const char *folder, Error *error);
 bool gather_color_folder(Gathering *gathering, const char *folder, Error *error);
-
-/*
- * For a folder in which no depth was found: fails if a file that is not read, such as HDF5 or a
- * stack of frames, seems to hold it. A folder of other folders passes.
- */
-bool gather_check_unread(const char *folder, Error *error);
 
 /* Counts the entry as ignored, if it is an image. */
 void gather_ignore(Gathering *gathering, const Entry *entry, bool may_be_frame);

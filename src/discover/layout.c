@@ -8,6 +8,7 @@
 #include "discover/parts.h"
 #include "discover/subfolders.h"
 #include "discover/tum.h"
+#include "discover/unread_folder.h"
 #include "match/overview.h"
 
 static bool search_folder(Gathering *gathering, const char *path, Notes *notes, Error *error);
@@ -38,7 +39,7 @@ static bool fail_no_frames(const Gathering *gathering, const SearchFolder *folde
         return fail(error, "%s: this folder of %s has no depth images that can be read; %s",
                     folder->path, app->name, app->if_no_depth);
     gathering->recording->depth_place = DEPTH_NOWHERE;
-    if (!gather_check_unread(depth ? depth->path : folder->path, error))
+    if (!unread_folder_check(depth ? depth->path : folder->path, error))
         return false;
     enum { NAMES_SHOWN = 5 }; /* enough to recognise the folder; at 63 bytes each, they fit */
     char seen[400] = "";
@@ -229,7 +230,7 @@ static bool search_two_folders(Gathering *gathering, const char *depth, const ch
         return fail(error, "%s: no images in it; name the colour's folder, or the output after -o",
                     color);
     if (recording->depths.count == 0)
-        return gather_check_unread(depth, error) &&
+        return unread_folder_check(depth, error) &&
                fail(error, "%s: no depth images in it; name the folder that holds them", depth);
     return add_parent_of_part(recording, depth, color, error) &&
            add_search_folder(recording, depth, error) && gather_pair(gathering, notes, error);

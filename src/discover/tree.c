@@ -14,6 +14,7 @@
 #include "discover/layout.h"
 #include "discover/parts.h"
 #include "discover/subfolders.h"
+#include "discover/unread_folder.h"
 
 typedef struct {
     Tree *tree;
@@ -272,7 +273,7 @@ bool tree_find(Tree *tree, const SourceChoices *choices, const char *output, Not
                   "folders that are not taken for recordings: %zu, such as %s; to "
                   "convert one, name it alone",
                   walk.passed_over, walk.first_passed_over);
-    if (tree->count == 0 && !gather_check_unread(*choices->roots, error))
+    if (tree->count == 0 && !unread_folder_check(*choices->roots, error))
         return false;
     return tree->count > 0 || fail(error,
                                    "%s: no recording is at or below it; expected depth images, "
