@@ -1,4 +1,4 @@
-/* Finds out which series of images hold depth, by their names or by opening one of each. */
+/* Finds out which series of images hold depth, by their names or by opening a few of each. */
 #pragma once
 
 #include "image/probe.h"
@@ -21,7 +21,7 @@ typedef struct {
 
 /* As image_probe, but it also knows a RealSense Viewer's snapshot. */
 Looks file_probe(const char *path);
-/* Judges by its name and its folder's alone. */
+/* Judges by the file's name and its folder's name, and opens nothing. */
 bool entry_may_be_depth(const Entry *entry);
 /* True for a small NPY array, such as a robot's joint angles, whose name does not say depth. */
 bool entry_is_table(const Entry *entry);

@@ -9,12 +9,9 @@ static bool check_table(const Entry *entry, Error *error)
     if (!name_has_role(entry->path, AS_SUFFIX, NAMED_ANY_NUMBERS) ||
         name_image_roles(entry->path) != NAMED_DEPTH || !path_is_file(entry->path))
         return true;
-    DecoderScratch scratch = {0};
     Image image = {0};
-    EncodedImage encoded = image_in_file(entry->path);
-    bool ok = encoded.decode(&encoded, &scratch, &image, error);
+    bool ok = image_read_file(entry->path, &image, error);
     image_free(&image);
-    decoder_scratch_free(&scratch);
     return ok;
 }
 

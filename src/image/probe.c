@@ -13,14 +13,19 @@
 #include "image/roles.h"
 #include "text/roles.h"
 
+bool image_read_file(const char *path, Image *image, Error *error)
+{
+    DecoderScratch scratch = {0};
+    bool ok = file_read(path, IMAGE_FILE_SIZE_MAX, &scratch.file, error) &&
+              image_decode_file(&scratch, bytes_view(&scratch.file), path, image, error);
+    decoder_scratch_free(&scratch);
+    return ok;
+}
+
 bool image_probe_pixels(const char *path, Image *image)
 {
     Error ignored; /* reported if the file becomes a frame's */
-    DecoderScratch scratch = {0};
-    bool ok = path_is_file(path) && file_read(path, IMAGE_FILE_SIZE_MAX, &scratch.file, &ignored) &&
-              image_decode_file(&scratch, bytes_view(&scratch.file), path, image, &ignored);
-    decoder_scratch_free(&scratch);
-    return ok;
+    return path_is_file(path) && image_read_file(path, image, &ignored);
 }
 
 static Looks looks_of_shape(const char *path, int channels, bool is_deep)

@@ -11,6 +11,8 @@ typedef enum {
 
 /* Decodes a regular file. False if that fails. The caller frees the image in either case. */
 bool image_probe_pixels(const char *path, Image *image);
+/* The same for a caller that wants the cause of a failure. It would also consume a pipe. */
+bool image_read_file(const char *path, Image *image, Error *error);
 Looks image_looks(const Image *image);
 /* LOOKS_UNKNOWN unless the header alone tells, as in most formats but TIFF, EXR and CSV. */
 Looks image_probe_header(const char *path);

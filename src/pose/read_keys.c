@@ -17,8 +17,7 @@ static const char *key_of(const Place *place)
     return place->value.value ? place->value.key : place->parent.key;
 }
 
-/* If the numbers' own keys state a unit, it sets `outer_per_metre` to 1, as that unit is applied.
- */
+/* A unit in the numbers' own keys replaces the one around them, so `outer_per_metre` becomes 1. */
 static bool read_numbers(Node object, Trajectory *trajectory, double *outer_per_metre, Error *error)
 {
     double row[TEXT_FIELDS_MAX] = {0};
