@@ -189,6 +189,14 @@ def test_every_point_is_as_likely_as_any_other():
         assert 20 < chi_squared < 90  # each bound is passed by chance less than once in 1,000
 
 
+def test_frames_larger_than_the_sample_count_alike_in_a_merge():
+    """Each of 48 bands of 400 points, in four frames, holds 50 of the 2400 on average."""
+    merged = convert(*record(4, 80, 60), "--merge", "--sample", 2400).labels
+    assert len(set(merged)) == 2400
+    for bins in merged % 48, merged // 400:
+        assert 20 < ((np.bincount(bins, minlength=48) - 50) ** 2 / (50 * 7 / 8)).sum() < 90
+
+
 @pytest.mark.threaded
 def test_a_sample_depends_on_the_seed_and_the_name_alone():
     record(4)

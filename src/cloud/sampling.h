@@ -21,7 +21,7 @@ typedef struct {
     uint64_t random;
     uint64_t seen;
     Cloud cloud; /* in no order; it borrows from `records` */
-    Bytes records;
+    Bytes records, drawn;
 } Reservoir;
 
 bool reservoir_add(Reservoir *reservoir, const Cloud *part, Error *error);
