@@ -283,14 +283,11 @@ def test_tf_in_a_namespace_and_with_repeated_stamps():
     assert list(np.loadtxt("found")[:, 1]) == pytest.approx(range(20))
 
 
-def test_poses_that_are_absent_or_still_are_told():
+def test_poses_that_are_absent_are_told():
     refused(bags.bag("none.bag", bags.capture(2)), "--merge", naming=["none.bag", "--track"])
     bags.bag("r.bag", drive(2))
     refused("r.bag", "--merge", "--tf-frame", "moon", naming=["'moon'", "base, odom, map"])
     refused("r.bag", "--track", "--fuse", "--tf-frame", "map", naming="--tf-frame", status=2)
-    still = [*bags.capture(2), tf(stamp(0), "link", "optical", (0, 0, 1), topic="/tf_static")]
-    assert "never moves" in run(bags.bag("still.bag", still), "--merge").said
-    assert "warning" not in run("still.bag", "--merge", "--tf-frame", "link").said
 
 
 @pytest.mark.parametrize("aside", [0, 0.5], ids=["in one place", "in two places"])

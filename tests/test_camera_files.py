@@ -158,7 +158,7 @@ def test_times_include_the_start_offset_and_poses_saved_without_it_still_match()
     times = 0.05 + 0.066 * np.arange(4)
 
     def places_by(poses):
-        run("r", "--poses", poses, "--save-poses", "saved")
+        run("r", "--poses", poses, "--save-poses", "saved", "--as-given")
         assert np.loadtxt("saved")[:, 0] == pytest.approx(times + start)
         return np.loadtxt("saved")[:, 1]
 

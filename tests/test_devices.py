@@ -135,7 +135,7 @@ def test_a_point_too_far_for_its_voxel_fails_its_frame_alone():
         np.save(write(f"r/{i}.npy", ""), wall)
     write("r/traj.txt", "0 0 0 0 0 0 1\n" * 3)
     assert statuses("r", *KINECT, "-o", "o", "--voxel", 0.01, status=1) == ["ok", "error", "ok"]
-    done = run("r", "--merge", "--voxel", 0.01, status=1)
+    done = run("r", "--merge", "--as-given", "--voxel", 0.01, status=1)
     assert "r/1.npy" in done.said and set(read_ply(done.stdout).points[:, 2].round(3)) == {1, 3}
 
 

@@ -62,7 +62,8 @@ def test_a_failing_device_stops_the_run(call, naming, after):
 @pytest.mark.plain_build
 @pytest.mark.parametrize("after, naming", [(0, "thread"), (1, "worker 1"), (2, "worker 2")])
 def test_a_thread_that_cannot_start(after, naming):
-    refused(ROOM, "--merge", "-j", 3, "-o", "x.ply", env=fault("thread", after), naming=naming)
+    job = ROOM, "--merge", "--as-given", "-j", 3, "-o", "x.ply"
+    refused(*job, env=fault("thread", after), naming=naming)
 
 
 def test_a_read_only_folder_or_file():

@@ -335,7 +335,8 @@ def test_poses_far_from_the_origin(offset):
 
 def test_a_pose_beyond_the_grid_is_refused():
     save_view(0, 1.003, pose=make_pose((1e8, 0, 0)))
-    assert "subtract an offset" in run("r", "--fuse", *camera(), "-o", "x.ply", status=1).said
+    job = "r", "--fuse", "--as-given", *camera(), "-o", "x.ply"
+    assert "subtract an offset" in run(*job, status=1).said
     assert not Path("x.ply").exists()
 
 

@@ -381,17 +381,17 @@ def test_titles_are_obeyed(titles):
 
 
 @pytest.mark.parametrize(
-    "titles, row, warning",
+    "titles, row, cause",
     [
         ("t x y z qx qy qz qw gt_qx", "0 0 0 0 0 0 1 0", "several columns"),
         ("score x y z qx qy qz qw", "0 0 0 0 0 0 1", "does not rise"),
-        ("n a b c tx[mm] d e f ty[mm] g h i tz[mm]", "1 0 0 0 0 1 0 0 0 0 1 0", "read as metres"),
+        ("n a b c tx[mm] d e f ty[mm] g h i tz[mm]", "1 0 0 0 0 1 0 0 0 0 1 0", "names a unit"),
     ],
 )
-def test_doubtful_columns_are_warned_of(titles, row, warning):
+def test_doubtful_columns_are_refused(titles, row, cause):
     shoot(str, frames=range(2))
     write("poses", f"{titles}\n1 {row}\n0 {row}\n")
-    assert warning in run("r", "--poses", "poses", "--focal", 4, "--dry-run").said
+    refused("r", "--poses", "poses", "--focal", 4, "--merge", naming=cause)
 
 
 def test_a_leading_frame_number_says_which_frames_have_a_pose():
@@ -404,11 +404,11 @@ def test_a_leading_frame_number_says_which_frames_have_a_pose():
     refused("r", "--merge", "--poses", "poses", naming=["line 1", "titles"])
 
 
-@pytest.mark.parametrize("titles", ["t x[um] y[um] z[um] qx qy qz qw", "# positions in mm"])
-def test_a_unit_that_is_not_obeyed_is_warned_of(titles):
+@pytest.mark.parametrize("titles", ["t x[um] y[um] z[um] qx qy qz qw", "# measured to within 2 mm"])
+def test_a_unit_that_is_not_obeyed_is_refused(titles):
     shoot(str, frames=[0])
     write("poses", f"{titles}\n0 0 0 0 0 0 0 1\n")
-    assert "read as metres" in merged("--poses", "poses")[1]
+    refused("r", "--merge", "--focal", 4, "--poses", "poses", naming="names a unit")
 
 
 @pytest.mark.parametrize("angles", ["roll pitch yaw", "rx ry rz"])

@@ -143,7 +143,7 @@ def test_what_a_format_cannot_hold_is_refused():
     refused("d.png", "-o", "a.glb", "--ascii", naming="no text form", status=2)
     refused("d.png", "-o", "a.obj", "--organized", naming="no grid", status=2)
     write("askew.txt", "3e38 3e38 3e38 0.3 -0.2 0.35 0.864581\n")
-    refused("d.png", "--poses", "askew.txt", "-o", "a.glb", naming="infinite")
+    refused("d.png", "--poses", "askew.txt", "--as-given", "-o", "a.glb", naming="infinite")
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ JOBS = [
     "d.png --edge-filter --crop -9,9,-9,9,0,2",
     "d.png c.png --normals --dump-stages s",
     "d.png c.png --normals --voxel 0.1 --labels d.png",
-    "--list list --merge --poses poses --voxel 0.001",
+    "--list list --merge --poses poses --as-given --voxel 0.001",
     "d.png large.png --smooth --normals --mesh --distortion 0.1,0,0,0",
     f"d.png large.png {SECOND_CAMERA} --uncolored drop --mesh --stride 2",
     "wall.png c.png --fuse --voxel 0.002 --distortion 0.1,0,0,0",
@@ -39,12 +39,12 @@ FUSING = {
 }
 
 
-def grind(job):
+def grind(job, seeks_unset=True):
     """Returns the kernels that ran."""
     need("oclgrind")
     checks = ["oclgrind", "--data-races", "--check-api", "--log", "log"]
     # Oclgrind takes a 3-D image filled from a buffer as unset, though it reads the right values.
-    if "--lut" not in job or os.environ["RGBD2PLY_KERNEL_STYLE"] == "cpu":
+    if seeks_unset and ("--lut" not in job or os.environ["RGBD2PLY_KERNEL_STYLE"] == "cpu"):
         checks.append("--uninitialized")
     # Inlining leaves an intrinsic that Oclgrind lacks, and its checks need a single host thread.
     checks += ["--build-options", "-cl-opt-disable -Dalways_inline=noinline"]
@@ -95,7 +95,7 @@ def test_oclgrind_finds_no_fault(width, height, kernel_style):
     excused = {"padToRGBA"} if os.environ["RGBD2PLY_KERNEL_STYLE"] == "cpu" else set()
     if width == 1:  # one pixel has no surface
         excused |= (FUSING | {"drawTriangles"}) - ran
-    assert kernels_in("") - kernels_in("track") - ran == excused
+    assert kernels_in("") - kernels_in("track") - kernels_in("check") - ran == excused
 
 
 @only_in_make_check
@@ -114,3 +114,14 @@ def test_oclgrind_finds_no_fault_in_the_tracker(kernel_style):
         set() if is_cpu else {"compareViews", "eraseMovers"}
     )
     assert len(np.loadtxt("found")) == (4 if is_cpu else 2)
+
+
+@only_in_make_check
+def test_oclgrind_finds_no_fault_in_the_check_of_poses(kernel_style):
+    """The poses are 5 cm off, so the frames are aligned too. The blank frame gives no view."""
+    save("wall.png", np.full((13, 17), 1000, "u2"))
+    save("blank.png", np.zeros((13, 17), "u2"))
+    Path("list").write_text("wall.png\nblank.png\n./wall.png\n")
+    Path("poses").write_text("0 0 0 0 0 0 1\n" * 2 + "0 0 0.05 0 0 0 1\n")
+    job = "--list list --merge --poses poses --focal 20 --distortion 0.1,0,0,0"
+    assert kernels_in("check") <= grind(job, seeks_unset=False)  # that search crashes Oclgrind

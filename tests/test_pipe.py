@@ -110,7 +110,7 @@ def test_a_fourth_column_gives_the_mask():
 def test_a_wait_for_the_end_is_told_before_it_begins():
     save_frame()
     for options, cause in [
-        (["--poses", write("base.txt", rows(np.eye(4))), "-o", "o"], "--transform"),
+        (["--poses", write("two.txt", rows(np.eye(4)) * 2), "-o", "o"], "poses with times"),
         (["--track", "--merge", "--skip-existing", "-o", "m.ply"], "--skip-existing"),
     ]:
         with subprocess.Popen(command(*LIST, *options), **PIPES, text=True) as process:

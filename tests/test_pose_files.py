@@ -134,7 +134,7 @@ def test_names_give_an_arrays_direction_or_ask_for_it():
     assert_poses("r", "--poses", "w2c.npy")
     assert_poses("r", "--poses", write("poses_w2c.txt", rows(BACK.reshape(3, 16))))
     assert_poses("r", "--poses", write("extrinsics.txt", rows(STACK.reshape(3, 16))))
-    refused("r", "--merge", "--poses", "extrinsics.npy", naming="--pose-direction")
+    refused("r", "--save-poses", "-", "--poses", "extrinsics.npy", naming="--pose-direction")
     assert_poses("r", "--poses", "extrinsics.npy", "--pose-direction", "w2c")
 
 
@@ -179,7 +179,7 @@ def test_the_poses_beside_a_stack_of_frames():
 def test_an_archive_that_does_not_settle_the_poses(arrays, naming):
     record()
     np.savez("p.npz", **arrays)
-    refused("r", "--merge", "--poses", "p.npz", naming=["p.npz", naming])
+    refused("r", "--save-poses", "-", "--poses", "p.npz", naming=["p.npz", naming])
 
 
 def test_cut_arrays_are_refused():
@@ -292,5 +292,5 @@ def test_arkitscenes_is_refused_with_a_way_out():
     refused("r", "--merge", "--poses", "-", input=lines.encode(), naming="ARKitScenes")
     refused("r", "--merge", "--poses", write("a.traj", rows(SEVENS)), naming="ARKitScenes")
     write("r/lowres_wide.traj", f"{titles}\n{lines}")
-    refused("r", "--merge", naming="--pose-direction")
+    refused("r", "--save-poses", "-", naming="--pose-direction")
     assert_poses("r", "--pose-direction", "w2c")

@@ -164,7 +164,7 @@ def test_a_merge_gives_a_file_for_each_recording_or_one_for_all(tree):
 
     shutil.rmtree("t/b/v1.2")
     job = "--recursive", "t", "--merge", "-o", "all.ply"
-    assert "share one world" in run(*job).said
+    run(*job)
     expected = np.vstack([in_world(tree[name]) for name in ("a", "b/one take")])
     reference.assert_near(read_ply("all.ply").points, expected)
     assert "already there" in run(*job, "--skip-existing").said

@@ -215,7 +215,7 @@ def test_names_used_for_either_direction_need_it_stated_for_poses(content):
     assert_transform(file_of(content), MOVE)
     assert_extrinsics("m", MOVE)
     assert_pose(content, BACK, "--pose-direction", "w2c")
-    refused("r", "--save-poses", "-", naming=["0.txt", "--pose-direction"])
+    refused("r", "--save-poses", "-", naming=["r/pose", "--pose-direction"])
 
 
 def test_a_direction_in_doubt_is_refused():

@@ -92,7 +92,7 @@ def test_orbbec_bags():
 
 def assert_unpacks(files, *options, poses=POSES, cameras=CAMERAS):
     subprocess.run([sys.executable, ROOT / RECIPE, *files, "-o", "frames"], check=True)
-    cloud = convert("frames", "--merge", *options)
+    cloud = convert("frames", "--merge", "--as-given", *options)
     expected = []
     for depth, k, pose in zip(DEPTHS, cameras, poses, strict=True):
         rows, columns = np.indices(depth.shape)

@@ -51,7 +51,7 @@ def command(*arguments):
 
 
 def run(*arguments, status=0, env=None, **how):
-    """The finished process; `said` is its standard error as text."""
+    """The finished process; `said` is its standard error as text. `status` may be a tuple."""
     if "input" not in how:
         how.setdefault("stdin", subprocess.DEVNULL)
     how.setdefault("stdout", subprocess.PIPE)
@@ -63,7 +63,7 @@ def run(*arguments, status=0, env=None, **how):
         command(*arguments), stderr=subprocess.PIPE, env=environment, timeout=300, **how
     )
     done.said = done.stderr.decode()
-    assert done.returncode == status, done.said
+    assert done.returncode in np.ravel(status), done.said
     return done
 
 
@@ -73,7 +73,7 @@ def refused(*arguments, naming, status=1, **how):
     done = run("-q", *arguments, status=status, **how)
     assert done.said.count("\n") == 1 and not done.stdout, done.said
     for words in [naming] if isinstance(naming, str) else naming:
-        assert words in done.said
+        assert words in done.said, done.said
     assert set(Path().rglob("*")) == before
 
 

@@ -303,7 +303,7 @@ static bool find_poses(Poses *poses, Recording *recording, Notes *notes, Error *
         if (!pose.value || has_non_number(pose.value))
             continue;
         if (!node_matrix(pose, matrix, json_array_size(pose.value) == 3 ? 12 : 16, error) ||
-            !app_set_pose_matrix(poses, frame, matrix, pose.label, error))
+            !app_set_pose_matrix(frame, matrix, pose.label, error))
             ok = recording_fail_frame(recording, frame, error);
     }
     return ok;

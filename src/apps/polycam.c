@@ -48,8 +48,9 @@ static bool read_cameras(Recording *recording, bool *is_found, Notes *notes, Err
     return app_read_frame_files(recording, folder.path, true, read_camera, &folder, error);
 }
 
-static bool read_pose(FrameInfo *frame, Node root, void *poses, Error *error)
+static bool read_pose(FrameInfo *frame, Node root, void *context, Error *error)
 {
+    (void)context;
     Transform pose;
     for (int i = 0; i < 12; i++) {
         char key[16];
@@ -57,7 +58,7 @@ static bool read_pose(FrameInfo *frame, Node root, void *poses, Error *error)
         if (!node_number(node_member(root, key), &pose.m[i / 4][i % 4], error))
             return false;
     }
-    return app_set_pose(poses, frame, &pose, root.label, error);
+    return app_set_pose(frame, &pose, root.label, error);
 }
 
 /* The corrected poses have their drift taken out. Large scans lack them. */
@@ -68,7 +69,7 @@ static bool find_poses(Poses *poses, Recording *recording, Notes *notes, Error *
     const char *folder =
         (holds_cameras(corrected) ? corrected : entries_find(entries, "cameras"))->path;
     app_use_opengl_poses(poses, recording, folder, UP_IS_Y, notes);
-    return app_read_frame_files(recording, folder, false, read_pose, poses, error);
+    return app_read_frame_files(recording, folder, false, read_pose, NULL, error);
 }
 
 const App polycam_app = {.name = "Polycam",

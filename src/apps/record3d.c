@@ -76,7 +76,7 @@ static bool find_poses(Poses *poses, Recording *recording, Notes *notes, Error *
         if (!item.value)
             continue;
         bool is_set =
-            read_pose(item, &pose, error) && app_set_pose(poses, frame, &pose, item.label, error);
+            read_pose(item, &pose, error) && app_set_pose(frame, &pose, item.label, error);
         if (!is_set && !recording_fail_frame(recording, frame, error))
             return false;
     }

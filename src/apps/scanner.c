@@ -84,18 +84,19 @@ static bool read_cameras(Recording *recording, bool *is_found, Notes *notes, Err
            app_read_frame_files(recording, folder, true, read_camera, &common, error);
 }
 
-static bool read_pose(FrameInfo *frame, Node root, void *poses, Error *error)
+static bool read_pose(FrameInfo *frame, Node root, void *context, Error *error)
 {
+    (void)context;
     double matrix[16];
     return node_matrix(node_member(root, "cameraPoseARFrame"), matrix, 16, error) &&
-           app_set_pose_matrix(poses, frame, matrix, root.label, error);
+           app_set_pose_matrix(frame, matrix, root.label, error);
 }
 
 static bool find_poses(Poses *poses, Recording *recording, Notes *notes, Error *error)
 {
     const char *folder = recording->app_folder->path;
     app_use_opengl_poses(poses, recording, folder, UP_IS_Y, notes);
-    return app_read_frame_files(recording, folder, false, read_pose, poses, error);
+    return app_read_frame_files(recording, folder, false, read_pose, NULL, error);
 }
 
 static bool name_confidence(const Recording *recording, const char *depth, Path *path, Error *error)

@@ -22,6 +22,16 @@ Transform transform_identity(void)
     return transform_scaling(1, 1, 1);
 }
 
+Transform axes_from_camera(Axes axes)
+{
+    static const Transform turns[] = {
+        [AXES_CAMERA] = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
+        [AXES_OPENGL] = {{{1, 0, 0, 0}, {0, -1, 0, 0}, {0, 0, -1, 0}}},
+        [AXES_ROS] = {{{0, 0, 1, 0}, {-1, 0, 0, 0}, {0, -1, 0, 0}}},
+    };
+    return turns[axes];
+}
+
 Transform transform_scaling(double x, double y, double z)
 {
     return (Transform){{{x, 0, 0, 0}, {0, y, 0, 0}, {0, 0, z, 0}}};

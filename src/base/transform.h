@@ -15,7 +15,11 @@ typedef struct {
     double x, y, z, w;
 } Quaternion;
 
+/* A camera's are x right and y down. OpenGL's have y up and z back; ROS's x forward and z up. */
+typedef enum { AXES_CAMERA, AXES_OPENGL, AXES_ROS } Axes;
+
 Transform transform_identity(void);
+Transform axes_from_camera(Axes axes);
 Transform transform_scaling(double x, double y, double z);
 /* From the first 12 numbers of a row-major 3x4 or 4x4 matrix. */
 Transform transform_from_rows(const double *values);

@@ -54,6 +54,10 @@ void calibration_overlay(Calibration *calibration, const Calibration *later)
         calibration->has_extrinsics = true;
         calibration->color_from_depth = later->color_from_depth;
     }
+    if (later->has_mount) {
+        calibration->has_mount = true;
+        calibration->body_from_camera = later->body_from_camera;
+    }
     if (later->encoding != ENCODING_UNSTATED)
         calibration->encoding = later->encoding;
     if (later->depth_scale > 0) {

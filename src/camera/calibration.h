@@ -52,6 +52,8 @@ typedef struct {
     Sensor depth, color;
     bool has_extrinsics;
     Transform color_from_depth;
+    bool has_mount; /* RTAB-Map's local_transform: the camera's pose on the robot */
+    Transform body_from_camera;
     DepthEncoding encoding;
     double depth_scale; /* stored units per metre; 0 if unstated */
     ScaleOrigin scale_origin;

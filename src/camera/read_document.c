@@ -303,7 +303,8 @@ bool calibration_from_document(Node root, const char *name, Calibration *calibra
     Reader reader = {.calibration = calibration, .notes = notes};
     bool ok = key_index_build(&reader.index, root, error) &&
               (!name || reader.index.camera_count == 0 || keep_named(&reader.index, name, error)) &&
-              read_cameras(&reader, name != NULL, error);
+              read_cameras(&reader, name != NULL, error) &&
+              mount_from_document(root, calibration, error);
     calibration->is_picked = ok && name;
     if (ok) {
         excuse_keys(&reader.index);

@@ -1,4 +1,4 @@
-/* Reads the extrinsics, color_from_depth, from a calibration's keys. */
+/* Reads the extrinsics, color_from_depth, and the mount from a calibration's keys. */
 
 #include "camera/readers.h"
 #include "pose/load.h"
@@ -80,4 +80,16 @@ bool extrinsics_from_keys(KeyIndex *index, const Key *anchor, Calibration *calib
     if (ok && calibration->has_extrinsics && is_reversed)
         calibration->color_from_depth = transform_inverse(&calibration->color_from_depth);
     return ok;
+}
+
+bool mount_from_document(Node root, Calibration *calibration, Error *error)
+{
+    Node mount = node_member(root, "local_transform");
+    /* RTAB-Map saves a mount that it does not know as zeros. */
+    double values[12];
+    size_t count = node_peek_numbers(mount, values, COUNT_OF(values));
+    while (count > 0 && values[count - 1] == 0)
+        count--;
+    calibration->has_mount = count > 0;
+    return !count || read_transform(mount, NULL, &calibration->body_from_camera, error);
 }

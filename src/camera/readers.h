@@ -28,3 +28,4 @@ void sensor_add_realsense_crops(Sensor *sensor, bool is_whole_table);
 /* A 3x3, 3x4 or 4x4 camera matrix, or fx, fy, cx and cy alone. */
 bool calibration_from_numbers(Text *text, Calibration *calibration, Notes *notes, Error *error);
 bool calibration_from_array(Node array, Calibration *calibration, Error *error);
+bool mount_from_document(Node root, Calibration *calibration, Error *error);

@@ -26,7 +26,7 @@ typedef struct {
     double keep_warm; /* seconds; negative if it is not asked for */
     bool merge, as_given, info, quiet, verbose;
     /* Files to load once the whole command line has been checked. Each may be NULL. */
-    const char *camera, *color_camera, *extrinsics, *transform, *lut;
+    const char *camera, *color_camera, *extrinsics, *transform, *mount, *lut;
     Path camera_files[2]; /* the first two, without a #NAME */
     const char *viewed;   /* a PLY's path, or "-" */
     DepthEncoding encoding;

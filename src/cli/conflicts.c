@@ -12,7 +12,8 @@ const char *conflicts_find(const Command *command)
     bool batch = output->product == PRODUCT_FILE_PER_FRAME, to_stdout = path_is_stdio(output->path);
     bool preview_to_stdout = path_is_stdio(output->preview);
     bool has_masks = source->mask || source->list;
-    bool states_pose_kind = source->poses.direction || source->poses.axes == POSE_AXES_OPENGL;
+    bool states_pose_kind =
+        source->poses.direction || source->poses.axes > POSE_AXES_CAMERA || source->poses.has_mount;
     const struct {
         bool broken;
         const char *rule;
@@ -20,7 +21,8 @@ const char *conflicts_find(const Command *command)
         {path_is_stdio(source->depth) + path_is_stdio(source->color) + path_is_stdio(source->list) +
                  path_is_stdio(source->mask) + path_is_stdio(source->labels) +
                  path_is_stdio(source->poses.path) + path_is_stdio(command->lut) +
-                 path_is_stdio(command->extrinsics) + path_is_stdio(command->transform) >
+                 path_is_stdio(command->extrinsics) + path_is_stdio(command->transform) +
+                 path_is_stdio(command->mount) >
              1,
          "only one input can be standard input; name a file for the other"},
         {path_is_stdio(source->mask) && !source->depth, "--mask - serves one frame; name a file"},
@@ -55,13 +57,24 @@ const char *conflicts_find(const Command *command)
         {processing->organized &&
              (output->style.mesh || output->voxel > 0 || output_makes_scenes(output)),
          "--organized keeps one frame's grid; leave out --mesh, --voxel and --merge"},
+        {source->is_rig && settings->tracks,
+         "--track does not find a rig's cameras; give each its pose, and leave that out"},
+        {source->is_rig && processing->organized,
+         "--organized keeps one frame's grid; leave out --rig"},
+        {!source->is_rig && (source->depth_topics.count > 1 || source->color_topics.count > 1),
+         "several --depth-topic or --color-topic are the cameras of a rig; add --rig, or give one "
+         "of each"},
+        {source->is_rig && source->color_topics.count &&
+             source->color_topics.count != source->depth_topics.count &&
+             (source->color_topics.count > 1 || !words_match(*source->color_topics.names, "none")),
+         "--rig pairs each --color-topic with a --depth-topic; give one of each for every camera"},
         {settings->tracks && source->poses.path,
          "--track finds the poses that --poses gives; choose one"},
         {source->poses.tf_frame && (settings->tracks || source->poses.path),
          "--tf-frame chooses among a bag's own poses; leave it out, or --track and --poses"},
         {source->roots && (output->poses || settings->dump_folder),
          "--save-poses and --dump-stages serve one recording; leave them out, or name one without "
-         "--recursive"},
+         "--recursive or --rig"},
         {source->roots && path_is_stdio(source->poses.path),
          "--poses is looked for in each of several recordings; name a file"},
         {source->roots && output->product == PRODUCT_SCENE && settings->tracks,
@@ -78,9 +91,9 @@ const char *conflicts_find(const Command *command)
          "--track needs each frame after the last; leave out --shard, or use --track --save-poses "
          "once and give the shards --poses"},
         {settings->tracks && states_pose_kind,
-         "--pose-direction and --pose-axes describe given poses, and --track reads none"},
+         "--pose-direction, --pose-axes and --mount describe given poses, and --track reads none"},
         {states_pose_kind && !source->wants_poses,
-         "--pose-direction and --pose-axes need --merge, --fuse or --poses"},
+         "--pose-direction, --pose-axes and --mount need --merge, --fuse or --poses"},
         {output->poses && !settings->tracks && !source->wants_poses,
          "these frames use no poses, so there are none to save; add --track, --merge or --poses"},
         {output->product == PRODUCT_POSES && settings->dump_folder,
@@ -127,10 +140,6 @@ void conflicts_warn(Command *command)
 {
     const SourceChoices *source = &command->settings.source;
     const OutputChoices *output = &command->settings.output;
-    if (source->roots && output->product == PRODUCT_SCENE)
-        notes_add(&command->notes, NOTE_WARNING,
-                  "all recordings go into one cloud, so their poses must share one world; for a "
-                  "file each, name a folder with -o");
     if (command->settings.place.axes == AXES_ROS && source->wants_poses &&
         output->product != PRODUCT_POSES)
         notes_add(&command->notes, NOTE_WARNING,

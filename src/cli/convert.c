@@ -10,7 +10,7 @@
 #include "cloud/inspect.h"
 #include "plan/output_names.h"
 #include "plan/tree_settings.h"
-#include "resume/resume.h"
+
 #include "run/run.h"
 #include "view/piped.h"
 #include "view/viewer.h"
@@ -101,16 +101,6 @@ static bool convert(Call *call, Plan *plan, Reporter *reporter, Error *error)
 {
     const Command *command = reporter->command;
     const Settings *settings = &command->settings;
-    Notes notes = {0};
-    bool is_done = false;
-    if (settings->output.product == PRODUCT_SCENE &&
-        !resume_scene_is_done(plan, &is_done, &notes, error))
-        return false;
-    reporter_notes(reporter, &notes);
-    if (is_done) {
-        summary_print_already_there(command);
-        return true;
-    }
     Viewer viewer = {0};
     if (settings->output.view &&
         !viewer_prepare(&viewer, name_of_input(&settings->source).text, call->temp_files, error))
@@ -127,7 +117,10 @@ static bool convert(Call *call, Plan *plan, Reporter *reporter, Error *error)
     call->request = NULL;
     client_close(call->warm);
     call->has_failures |= !ok || summary.outcome != OUTCOME_RIGHT;
-    summary_print(reporter, &summary, ok);
+    if (summary.is_already_there)
+        summary_print_already_there(command);
+    else
+        summary_print(reporter, &summary, ok);
     if (ok && settings->output.view && summary.frames[FRAME_CONVERTED])
         ok = viewer_show(&viewer, call->temp_files,
                          settings->prints_json || path_is_stdio(settings->output.path), error);

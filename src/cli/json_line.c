@@ -30,6 +30,21 @@ bool json_print(json_t *line, Error *error)
     return flush_standard_output(error);
 }
 
+static json_t *list_inputs(const FrameInfo *first)
+{
+    json_t *inputs = json_array();
+    const FrameInfo *frames = first->instant ? first->instant : first;
+    int failed = 0;
+    for (size_t i = 0; i == 0 || i < first->instant_size; i++) {
+        failed |= json_array_append_new(inputs, json_text(frames[i].depth.name));
+        if (frames[i].color.name)
+            failed |= json_array_append_new(inputs, json_text(frames[i].color.name));
+    }
+    if (failed)
+        json_decref(inputs);
+    return failed ? NULL : inputs;
+}
+
 bool json_line_print(const FrameReport *report, const char *reason, Error *error)
 {
     static const char *const statuses[FRAME_STATUS_COUNT] = {
@@ -37,10 +52,7 @@ bool json_line_print(const FrameReport *report, const char *reason, Error *error
         [FRAME_EXISTS] = "skipped", [FRAME_UNPOSED] = "skipped", [FRAME_LOST] = "skipped",
         [FRAME_FAILED] = "error"};
     const FrameInfo *frame = &report->info;
-    json_t *inputs = frame->color.name ? json_pack("[o, o]", json_text(frame->depth.name),
-                                                   json_text(frame->color.name))
-                                       : json_pack("[o]", json_text(frame->depth.name));
-    json_t *line = json_pack("{s:o, s:o, s:I, s:s, s:o}", "inputs", inputs, "output",
+    json_t *line = json_pack("{s:o, s:o, s:I, s:s, s:o}", "inputs", list_inputs(frame), "output",
                              json_text(frame->output), "points", (json_int_t)report->points,
                              "status", statuses[report->status], "error", json_text(reason));
     if (frame->has_time && json_object_set_new(line, "time", json_real(frame->time)) != 0) {

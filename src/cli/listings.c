@@ -103,6 +103,24 @@ bool print_devices(Error *error)
     return true;
 }
 
+static bool print_frame(const Plan *plan, FrameInfo *frame, size_t *problems, Error *error)
+{
+    const char *output = plan->settings->output.product == PRODUCT_SCENE ? NULL : frame->output;
+    const char *problem = frame->problem;
+    if (!problem && !frame_locate(frame, &(Notes){0}, error)) {
+        if (error->kind != ERROR_INPUT)
+            return false;
+        problem = error->message;
+    }
+    *problems += problem != NULL;
+    if (problem)
+        log_line("%s", problem);
+    else
+        list_print(stdout, (const char *[]){frame->depth.name, frame->color.name, output,
+                                            frame->is_mask_listed ? frame->mask.name : NULL});
+    return true;
+}
+
 bool print_plan(Plan *plan, Reporter *reporter, size_t *problems, Error *error)
 {
     FrameInfo frame;
@@ -111,18 +129,10 @@ bool print_plan(Plan *plan, Reporter *reporter, size_t *problems, Error *error)
          notes.count = 0) {
         if (reporter_enter_recording(reporter, frame.recording))
             reporter_notes(reporter, &notes);
-        const char *output = plan->settings->output.product == PRODUCT_SCENE ? NULL : frame.output;
-        if (!frame.problem && !frame_locate(&frame, &(Notes){0}, error)) {
-            if (error->kind != ERROR_INPUT)
+        FrameInfo *frames = frame.instant ? frame.instant : &frame;
+        for (size_t i = 0; i == 0 || i < frame.instant_size; i++)
+            if (!print_frame(plan, &frames[i], problems, error))
                 return false;
-            frame.problem = error->message;
-        }
-        *problems += frame.problem != NULL;
-        if (frame.problem)
-            log_line("%s", frame.problem);
-        else
-            list_print(stdout, (const char *[]){frame.depth.name, frame.color.name, output,
-                                                frame.is_mask_listed ? frame.mask.name : NULL});
         if (!flush_standard_output(error))
             return false;
         plan_release(plan, plan->given);

@@ -91,8 +91,10 @@ bool operands_read(Command *command, char **operands, Error *error)
     int count = 0;
     while (operands[count])
         count++;
+    source->descends |= source->is_rig;
     if (source->list && source->descends)
-        return fail_usage(error, "--recursive finds the frames that --list names; choose one");
+        return fail_usage(error, "%s finds the frames that --list names; choose one",
+                          source->is_rig ? "--rig" : "--recursive");
     for (int i = 0; i < count; i++)
         if (!source->descends && !check_exists(operands, i, count, error))
             return false;
@@ -155,7 +157,7 @@ bool operands_reduce_to_frame(Command *command, Error *error)
         choices->depth = operand_named(plain.images, frame->depth.path);
         choices->color = operand_named(plain.images, frame->color.path);
         choices->images = NULL;
-        choices->frames = (FrameSelection){.end = LONG_MAX, .step = 1, .shard_count = 1};
+        choices->frames = ALL_FRAMES;
     }
     source_close(&source);
     return ok;

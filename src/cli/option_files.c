@@ -80,12 +80,34 @@ static bool load_transform(Command *command, Error *error)
     return true;
 }
 
+/* In metres. A chosen margin: longer than a vehicle, and shorter than a mount in millimetres. */
+#define MOUNT_LENGTH_MAX 10
+
+static bool load_mount(Command *command, Error *error)
+{
+    PoseChoices *poses = &command->settings.source.poses;
+    const Calibration *chosen = &command->settings.load.cameras.calibration;
+    Transform *mount = &poses->mount.body_from_camera;
+    if (!poses->has_mount && chosen->has_mount) {
+        poses->has_mount = true;
+        poses->mount = (Mount){chosen->body_from_camera, .is_calibrated = true};
+    }
+    if (command->mount &&
+        !transform_load(command->mount, mount, &(Sense){0}, &command->notes, error))
+        return false;
+    if (transform_distance(mount) > MOUNT_LENGTH_MAX)
+        notes_doubt(&command->notes, 0,
+                    "--mount puts the camera %.0f m from its body; give it in metres",
+                    transform_distance(mount));
+    return true;
+}
+
 /* Lists the files that options name, so that no output can overwrite one of them. */
 static void list_for_guard(Command *command)
 {
     Settings *settings = &command->settings;
-    const char *files[] = {command->camera, command->color_camera, command->extrinsics,
-                           command->transform, command->lut};
+    const char *files[] = {command->camera,    command->color_camera, command->extrinsics,
+                           command->transform, command->mount,        command->lut};
     for (size_t i = 0; i < COUNT_OF(command->camera_files); i++) {
         if (files[i]) {
             command->camera_files[i] = calibration_file(files[i]);
@@ -103,6 +125,9 @@ bool option_files_load(Command *command, Error *error)
     if (!load_cameras(command, error))
         return false;
     if (settings->place.has_transform && !load_transform(command, error))
+        return false;
+    if (!load_mount(command, error) ||
+        !notes_settle(&command->notes, settings->source.stated, error))
         return false;
     return !command->lut || cube_load(command->lut, &settings->processing.lut, error);
 }

@@ -14,7 +14,7 @@ const Option options[] = {
     /* Input */
     {"list", 0, "FILE", "convert the frames named in FILE (- is standard input)",
      read_path, SETTING(source.list)},
-    {"as-given", 0, NULL, "take the camera, unit and paths as they are, unchecked",
+    {"as-given", 0, NULL, "take poses, camera, unit and paths as they are, unchecked",
      read_flag, IN(as_given)},
 
     /* Output */
@@ -136,12 +136,14 @@ const Option options[] = {
     /* Recording */
     {"recursive", 0, NULL, "convert every recording at or below each folder",
      read_flag, SETTING(source.descends)},
+    {"rig", 0, NULL, "the recordings are cameras: a cloud for each instant",
+     read_flag, SETTING(source.is_rig)},
     {"info", 0, NULL, "describe the recording, and convert nothing",
      read_flag, IN(info)},
     {"depth-topic", 0, "NAME", "the depth stream of a container that has several",
-     read_path, SETTING(source.containers.depth_topic)},
+     read_topic, SETTING(source.depth_topics)},
     {"color-topic", 0, "NAME", "its colour stream, or none",
-     read_path, SETTING(source.containers.color_topic)},
+     read_topic, SETTING(source.color_topics)},
     {"tf-frame", 0, "NAME", "the world's frame in a bag's tf (default: the root)",
      read_path, SETTING(source.poses.tf_frame)},
     {"merge", 0, NULL, "put all frames in one file, in world coordinates",
@@ -150,8 +152,10 @@ const Option options[] = {
      read_path, SETTING(source.poses.path)},
     {"pose-direction", 0, "c2w|w2c", "camera to world, or back (default: the format's)",
      read_choice, SETTING(source.poses.direction), .implied = DIRECTION_TO_WORLD},
-    {"pose-axes", 0, "camera|opengl", "the camera axes that the poses assume",
+    {"pose-axes", 0, "camera|opengl|ros", "the camera axes that the poses assume",
      read_choice, SETTING(source.poses.axes), .implied = POSE_AXES_CAMERA},
+    {"mount", 0, "FILE|R11,..,R33,TX,TY,TZ", "the camera's pose on what the poses describe",
+     read_mount, IN(mount)},
     {"frames", 0, "FIRST:END[:STEP]", "these frames only, from 0, END excluded",
      read_frames, SETTING(source.frames)},
     {"max-time-diff", 0, "S", "between paired images (default 0.02 seconds)",

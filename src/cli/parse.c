@@ -34,8 +34,7 @@ static int usable_cores(void)
 
 static Settings default_settings(void)
 {
-    return (Settings){.source = {.max_time_diff = MAX_TIME_DIFF_DEFAULT,
-                                 .frames = {.end = LONG_MAX, .step = 1, .shard_count = 1}},
+    return (Settings){.source = {.max_time_diff = MAX_TIME_DIFF_DEFAULT, .frames = ALL_FRAMES},
                       .processing = {.max_depth = INFINITY,
                                      .mask_min = 1,
                                      .stride = 1,
@@ -159,6 +158,10 @@ static Product choose_product(const Command *command)
 {
     const SourceChoices *source = &command->settings.source;
     const OutputChoices *output = &command->settings.output;
+    if (source->is_rig)
+        return command->merge || output->fusion.is_on || output->is_one_instant
+                   ? PRODUCT_SCENE
+                   : PRODUCT_FILE_PER_FRAME;
     if (command->merge || output->fusion.is_on || output->is_only_for_viewer)
         return source->roots && !wants_one_cloud(output) ? PRODUCT_SCENE_PER_RECORDING
                                                          : PRODUCT_SCENE;
@@ -273,6 +276,8 @@ static void derive_output(Command *command)
     output->is_only_for_viewer = implies_merge_for_viewer(command);
     output->path = with_dash_for_stdout(output->path);
     output->poses = with_dash_for_stdout(output->poses);
+    output->is_one_instant = settings->source.is_rig && !command->merge && !output->fusion.is_on &&
+                             wants_one_cloud(output);
     output->product = choose_product(command);
     output->tells_bounds = command->verbose;
     memcpy(output->uncolored, settings->processing.uncolored, sizeof output->uncolored);
@@ -285,10 +290,12 @@ static void derive_source(Command *command)
     SourceChoices *source = &settings->source;
     source->wants_poses =
         !settings->tracks && (output_makes_scenes(output) || output->product == PRODUCT_POSES ||
-                              source->poses.path || source->poses.tf_frame);
+                              source->poses.path || source->poses.tf_frame || source->is_rig);
     source->poses.spares_lone_frame = output->fusion.is_on;
     source->poses.are_optional = output->is_only_for_viewer;
     source->containers.threads = settings->jobs;
+    source->containers.depth_topic = *source->depth_topics.names;
+    source->containers.color_topic = *source->color_topics.names;
     source->saves_poses = output->poses != NULL;
     /* All frames must be known to decide whether an existing scene is complete. */
     source->reads_all_first = output_makes_scenes(output) && settings->skip_existing;
@@ -322,6 +329,7 @@ static void derive_settings(Command *command)
     Settings *settings = &command->settings;
     settings->jobs_given = settings->jobs > 0;
     settings->jobs = settings->jobs_given ? settings->jobs : usable_cores();
+    settings->place.keeps_origin = command->as_given;
     derive_output(command);
     derive_source(command);
     derive_processing(settings);

@@ -136,11 +136,13 @@ static void report_converted(Reporter *reporter, const FrameReport *report)
         Phrase line = {""};
         reporter->has_other_cameras = true;
         phrase_add(&line, "%s: %s", report->info.depth.name, camera.text);
-        log_once(reporter, NOTE_INFO, camera.text, line.text);
+        log_once(reporter, command->settings.source.is_rig ? NOTE_DETAIL : NOTE_INFO, camera.text,
+                 line.text);
     }
     if (command->verbose && !command->quiet && !command->settings.source.depth && report->points) {
         progress_erase(&reporter->progress);
-        log_line("%s: %s", report->info.depth.name, describe_frame(report, true).text);
+        log_line("%s: %s", report->info.instant ? report->info.output : report->info.depth.name,
+                 describe_frame(report, true).text);
     }
 }
 
@@ -265,11 +267,16 @@ static void on_pass(void *context, PassKind kind)
             progress_begin(kind == PASS_TRACK ? "tracking " : "", reporter->plan->total);
 }
 
+static void on_notes(void *context, const Notes *notes)
+{
+    reporter_notes(context, notes);
+}
+
 Listener reporter_begin(Reporter *reporter, const Plan *plan)
 {
     reporter->plan = plan;
     reporter->start = clock_seconds();
-    return (Listener){on_pass, on_frame, reporter};
+    return (Listener){on_notes, on_pass, on_frame, reporter};
 }
 
 void reporter_free(Reporter *reporter)

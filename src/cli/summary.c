@@ -69,7 +69,12 @@ static Phrase describe_totals(const Reporter *reporter, const Summary *summary,
     size_t converted = summary->frames[FRAME_CONVERTED], colorless = summary->colorless_frames;
     Phrase line =
         gave_only_poses ? (Phrase){"poses"} : describe_counts(totals->points, totals->faces);
-    phrase_add(&line, " from %zu frame%s", converted, plural(converted));
+    size_t cameras = reporter->plan->rig.camera_count;
+    phrase_add(&line, " from %zu %s%s", converted,
+               cameras && output->product != PRODUCT_SCENE ? "instant" : "frame",
+               plural(converted));
+    if (cameras)
+        phrase_add(&line, " of %zu cameras", cameras);
     if (reporter->recordings)
         phrase_add(&line, " of %zu recording%s", reporter->recordings,
                    plural(reporter->recordings));
@@ -112,8 +117,7 @@ static void print_result(const Reporter *reporter, const Summary *summary)
     if (command->settings.tracks)
         phrase_add(&line, "; %s", lost_frames_summary(&reporter->lost).text);
     if (*reporter->first_camera.text)
-        phrase_add(&line, "; %s%s",
-                   reporter->recordings && reporter->has_other_cameras ? "at first " : "",
+        phrase_add(&line, "; %s%s", source->roots && reporter->has_other_cameras ? "at first " : "",
                    reporter->first_camera.text);
     if (command->verbose || command->settings.profile || summary->device.may_be_second_best)
         phrase_add(&line, "; device %s", summary->device.name);

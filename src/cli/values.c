@@ -82,6 +82,16 @@ bool read_path(const Option *option, const char *value, Command *command, Error 
     return *value || fail_usage(error, "--%s: the name is empty; give one", option->name);
 }
 
+bool read_topic(const Option *option, const char *value, Command *command, Error *error)
+{
+    Topics *topics = field_of(option, command);
+    if (topics->count == RIG_CAMERAS_MAX)
+        return fail_usage(error, "--%s: a rig has at most %d cameras; name fewer", option->name,
+                          RIG_CAMERAS_MAX);
+    topics->names[topics->count++] = value;
+    return *value || fail_usage(error, "--%s: the name is empty; give one", option->name);
+}
+
 static bool read_bounded(const Option *option, const char *value, bool whole, double *number,
                          Error *error)
 {
@@ -242,6 +252,13 @@ bool read_transform(const Option *option, const char *value, Command *command, E
     PlaceChoices *place = &command->settings.place;
     place->has_transform = true;
     return read_file_or_numbers(option, value, command, &place->transform, error);
+}
+
+bool read_mount(const Option *option, const char *value, Command *command, Error *error)
+{
+    PoseChoices *poses = &command->settings.source.poses;
+    poses->has_mount = true;
+    return read_file_or_numbers(option, value, command, &poses->mount.body_from_camera, error);
 }
 
 bool read_crop(const Option *option, const char *value, Command *command, Error *error)

@@ -27,24 +27,25 @@ struct Option {
 OptionReader option_read;
 
 /* Each reader stores this type at the option's `field`. */
-OptionReader read_flag;                       /* bool */
-OptionReader read_action;                     /* Action */
-OptionReader read_path;                       /* const char * */
-OptionReader read_number;                     /* double */
-OptionReader read_integer;                    /* int */
-OptionReader read_choice;                     /* an enum: `implied` plus the index in "a|b|c" */
-OptionReader read_switch;                     /* bool, true for the second of two choices */
-OptionReader read_encoding;                   /* DepthEncoding; its planes go into the settings */
-OptionReader read_focal;                      /* CameraFlags */
-OptionReader read_intrinsics;                 /* CameraFlags */
-OptionReader read_distortion;                 /* CameraFlags */
-OptionReader read_ids;                        /* Ids */
-OptionReader read_frames;                     /* FrameSelection */
-OptionReader read_shard;                      /* FrameSelection */
-OptionReader read_format;                     /* const CloudFormat * */
-OptionReader read_crop;                       /* Bounds */
-OptionReader read_seed;                       /* long */
-OptionReader read_device;                     /* int, as for context_open */
-OptionReader read_uncolored;                  /* Processing */
-OptionReader read_extrinsics, read_transform; /* a file's name; numbers go into the settings */
+OptionReader read_flag;       /* bool */
+OptionReader read_action;     /* Action */
+OptionReader read_path;       /* const char * */
+OptionReader read_topic;      /* Topics */
+OptionReader read_number;     /* double */
+OptionReader read_integer;    /* int */
+OptionReader read_choice;     /* an enum: `implied` plus the index in "a|b|c" */
+OptionReader read_switch;     /* bool, true for the second of two choices */
+OptionReader read_encoding;   /* DepthEncoding; its planes go into the settings */
+OptionReader read_focal;      /* CameraFlags */
+OptionReader read_intrinsics; /* CameraFlags */
+OptionReader read_distortion; /* CameraFlags */
+OptionReader read_ids;        /* Ids */
+OptionReader read_frames;     /* FrameSelection */
+OptionReader read_shard;      /* FrameSelection */
+OptionReader read_format;     /* const CloudFormat * */
+OptionReader read_crop;       /* Bounds */
+OptionReader read_seed;       /* long */
+OptionReader read_device;     /* int, as for context_open */
+OptionReader read_uncolored;  /* Processing */
+OptionReader read_extrinsics, read_transform, read_mount; /* a file's name, or twelve numbers */
 OptionReader read_preview_angle, read_preview_size, read_preview_background; /* PreviewChoices */

@@ -36,7 +36,8 @@ int header_padding(const Provenance *provenance, size_t first_count, size_t seco
 {
     int used =
         snprintf(NULL, 0, "%s%zu%zu", provenance_words(provenance).text, first_count, second_count);
-    return PROVENANCE_WORDS_MAX + 2 * COUNT_DIGITS_MAX - used;
+    int origin = (int)strlen(provenance_origin(provenance).text); /* it is known from the start */
+    return PROVENANCE_WORDS_MAX + origin + 2 * COUNT_DIGITS_MAX - used;
 }
 
 size_t point_as_numbers(const Point *point, const RecordLayout *layout, char *row)

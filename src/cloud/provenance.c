@@ -36,6 +36,15 @@ ProvenanceText provenance_gaps(const Provenance *provenance)
     return words;
 }
 
+ProvenanceText provenance_origin(const Provenance *provenance)
+{
+    ProvenanceText words = {""};
+    const double *origin = provenance->origin;
+    if (origin[0] != 0 || origin[1] != 0 || origin[2] != 0)
+        sprintf(words.text, " origin=%.12g,%.12g,%.12g", origin[0], origin[1], origin[2]);
+    return words;
+}
+
 ProvenanceText provenance_words(const Provenance *provenance)
 {
     ProvenanceText words = {""};
@@ -52,6 +61,7 @@ ProvenanceText provenance_words(const Provenance *provenance)
         sprintf(end, " units=%s", provenance->units == UNITS_MM ? "mm" : "cm");
     while (strlen(words.text) > PROVENANCE_WORDS_MAX)
         *strrchr(words.text, ' ') = '\0';
+    stpcpy(strchr(words.text, '\0'), provenance_origin(provenance).text);
     return words;
 }
 

@@ -30,6 +30,7 @@ typedef struct {
     bool is_partial;         /* that merge lacks frames that were damaged or had no pose */
     long shard, shard_count; /* from 2 shards on, it holds only the frames of this one */
     Units units;
+    double origin[3]; /* in metres: what was subtracted from all points, so that floats hold them */
     /* Upright axes are a viewer's: y up, and z toward the first camera, at the origin. */
     Transform upright_from_output;
     Viewpoints viewpoints; /* of the frames that gave points; not recorded */
@@ -45,7 +46,7 @@ typedef struct {
 /* How the words of a known provenance start. */
 #define PROVENANCE_START " options="
 
-/* The longest that provenance_words can be, as an STL's title holds no more. */
+/* The longest that provenance_words can be without the origin, as an STL's title holds no more. */
 enum { PROVENANCE_WORDS_MAX = 70 };
 
 /* Adds a frame to a merge's provenance. */
@@ -54,6 +55,8 @@ void provenance_add_frame(Provenance *merge, const Provenance *frame);
 /* Each word starts with a space. provenance_view is empty for a cloud in the camera's axes. */
 ProvenanceText provenance_words(const Provenance *provenance);
 ProvenanceText provenance_view(const Provenance *provenance);
+/* Empty if the origin is zero. provenance_words ends in it. */
+ProvenanceText provenance_origin(const Provenance *provenance);
 /* Only the words that say which frames are missing. Previews and saved poses carry them too. */
 ProvenanceText provenance_gaps(const Provenance *provenance);
 /* Reads up to the end of the line. */

@@ -23,7 +23,12 @@ static Header make_header(const CloudStyle *style, const Cloud *cloud, const Pro
                    padded ? header_padding(provenance, cloud->face_count, 0) : 0, "",
                    cloud->face_count);
     } else {
-        header_add(&header, TITLE "%-*s", TITLE_SIZE - (int)strlen(TITLE), words.text);
+        /* A title has no room for both the hashes and an origin. */
+        ProvenanceText origin = provenance_origin(provenance);
+        int room = TITLE_SIZE - (int)strlen(TITLE);
+        if (*origin.text)
+            stpcpy(stpcpy(words.text, origin.text), provenance_gaps(provenance).text);
+        header_add(&header, TITLE "%-*.*s", room, room, words.text);
         header_add_word(&header, (uint32_t)cloud->face_count);
     }
     return header;

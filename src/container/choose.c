@@ -65,6 +65,11 @@ static int fit_as_depth(const Stream *stream, const Stream *depth)
                                                                               : 0;
 }
 
+static bool share_device(const Stream *a, const Stream *b)
+{
+    return strcmp(topic_parse(a->name).device.text, topic_parse(b->name).device.text) == 0;
+}
+
 /* These add up, so that a readable stream of the same device and frame wins. */
 enum { IS_COLOR = 1, SAME_FRAME = 2, SAME_DEVICE = 4, IS_READABLE = 8 };
 
@@ -81,7 +86,7 @@ static int fit_as_color(const Stream *stream, const Stream *depth)
     bool has_frame = *facts->frame_id.text && !ros_is_realsense_topic(stream->name);
     int fit =
         SAME_FRAME * (has_frame && !strcmp(facts->frame_id.text, depth->facts.frame_id.text)) +
-        SAME_DEVICE * !strcmp(topic.device.text, topic_parse(depth->name).device.text);
+        SAME_DEVICE * share_device(stream, depth);
     return IS_COLOR + fit + IS_READABLE * (fit && !facts->problem);
 }
 
@@ -173,7 +178,8 @@ bool choose_depth(Container *container, const char *name, Stream **depth, Notes 
     if (!is_alone) {
         error_set(error, ERROR_INPUT, "%s: several streams could be the depth: ", container->path);
         list_streams(container, fit_as_depth, NULL, fit, error);
-        return error_append(error, "; choose one with --depth-topic");
+        return error_append(error,
+                            "; choose one with --depth-topic, or for several cameras add --rig");
     }
     if (name ? topic_parse((*depth)->name).role == NAMED_OTHER_IMAGE : fit == DEPTH_BY_ENCODING)
         notes_add(notes, NOTE_WARNING, "%s: %s is taken as depth, though its name %s",
@@ -181,6 +187,36 @@ bool choose_depth(Container *container, const char *name, Stream **depth, Notes 
                   name ? "says that it is infrared or the like"
                        : "does not say so; confirm that with --depth-topic");
     return true;
+}
+
+static int fit_as_depth_of_device(const Stream *stream, const Stream *example)
+{
+    return share_device(stream, example) ? fit_as_depth(stream, NULL) : 0;
+}
+
+bool choose_cameras(Container *container, const char **names, int capacity, int *count,
+                    Error *error)
+{
+    bool is_alone;
+    if (!probe_all(container, error))
+        return false;
+    FOR_EACH_STREAM (stream, container) {
+        if (!fit_as_depth(stream, NULL) ||
+            best_stream(container, fit_as_depth_of_device, stream, &is_alone) != stream)
+            continue;
+        if (!is_alone) {
+            error_set(error, ERROR_INPUT,
+                      "%s: several streams could be one camera's depth: ", container->path);
+            list_streams(container, fit_as_depth_of_device, stream, fit_as_depth(stream, NULL),
+                         error);
+            return error_append(error, "; give --depth-topic once for each camera");
+        }
+        if (*count == capacity)
+            return fail(error, "%s: it has more than %d cameras; choose some with --depth-topic",
+                        container->path, capacity);
+        names[(*count)++] = stream->name;
+    }
+    return *count > 0 || fail_without_depth(container, error);
 }
 
 bool choose_color(const Stream *depth, const char *name, Stream **color, Notes *notes, Error *error)

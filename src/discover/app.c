@@ -81,34 +81,31 @@ void app_use_opengl_poses(Poses *poses, Recording *recording, const char *source
     poses->world_up = up;
     poses->source = source;
     if (poses->choices.axes == POSE_AXES_UNSTATED)
-        poses->choices.axes = POSE_AXES_OPENGL;
+        poses->convention.axes = POSE_AXES_OPENGL;
     notes_add(notes, NOTE_DETAIL, "poses from %s", source);
     FOR_EACH_FRAME (frame, recording)
         frame->lacks_pose = true;
 }
 
-bool app_set_pose(const Poses *poses, FrameInfo *frame, const Transform *pose, const char *label,
-                  Error *error)
+bool app_set_pose(FrameInfo *frame, const Transform *pose, const char *label, Error *error)
 {
     if (!transform_is_rigid(pose))
         return fail(error,
                     "%s: the pose of %s is not a rotation and a translation; mend it, or give "
                     "--poses or --track",
                     label, frame->depth.name);
-    frame->world_from_camera =
-        poses->choices.direction == DIRECTION_TO_CAMERA ? transform_inverse(pose) : *pose;
+    frame->world_from_camera = *pose;
     frame->lacks_pose = false;
     return true;
 }
 
-bool app_set_pose_matrix(const Poses *poses, FrameInfo *frame, const double matrix[16],
-                         const char *label, Error *error)
+bool app_set_pose_matrix(FrameInfo *frame, const double matrix[16], const char *label, Error *error)
 {
     if (!matrix_is_affine(matrix))
         return fail(error, "%s: the pose of %s does not end in 0 0 0 1; write it by rows", label,
                     frame->depth.name);
     Transform pose = transform_from_rows(matrix);
-    return app_set_pose(poses, frame, &pose, label, error);
+    return app_set_pose(frame, &pose, label, error);
 }
 
 static bool is_numbered_json(const Entry *entry, const void *unused)

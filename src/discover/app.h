@@ -45,11 +45,10 @@ bool app_set_camera(FrameInfo *frame, const Camera *camera, const char *stated_i
 void app_use_opengl_poses(Poses *poses, Recording *recording, const char *source, WorldUp up,
                           Notes *notes);
 /* Fails unless the pose, which `label` states, is rigid. */
-bool app_set_pose(const Poses *poses, FrameInfo *frame, const Transform *pose, const char *label,
-                  Error *error);
+bool app_set_pose(FrameInfo *frame, const Transform *pose, const char *label, Error *error);
 /* The same, from a 4x4 matrix by rows. */
-bool app_set_pose_matrix(const Poses *poses, FrameInfo *frame, const double matrix[16],
-                         const char *label, Error *error);
+bool app_set_pose_matrix(FrameInfo *frame, const double matrix[16], const char *label,
+                         Error *error);
 
 /* `root` is the frame's own document, whose label lasts as long as the recording. */
 typedef bool FrameFileReader(FrameInfo *frame, Node root, void *context, Error *error);

@@ -49,7 +49,8 @@ static bool find_files(Search *search, CameraFiles *files, const char *folder, N
 {
     Recording *recording = search->recording;
     const Entries *overview = NULL;
-    for (int i = 0; recording->is_excerpt && i < recording->folder_count; i++)
+    bool is_listed = recording->is_excerpt || recording->camera_name;
+    for (int i = 0; is_listed && i < recording->folder_count; i++)
         if (strcmp(recording->folders[i].path, folder) == 0)
             overview = &recording->folders[i].entries;
     if (!camera_files_find(files, folder, overview, rule, &recording->strings, error))

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "discover/apps.h"
+#include "discover/camera_names.h"
 #include "discover/parts.h"
 #include "discover/subfolders.h"
 #include "discover/tum.h"
@@ -94,7 +95,10 @@ static bool add_color_and_pair(Gathering *gathering, const SearchFolder *folder,
     if (!color && !has_own &&
         !subfolder_guess_color(gathering, folder, depth, &color, notes, error))
         return false;
-    if (color && !has_own && !gather_color_folder(gathering, color->path, error))
+    if (color && !has_own &&
+        !gather_color_folder(
+            gathering, camera_names_enter(color->path, gathering->recording->camera_name).text,
+            error))
         return false;
     if (gathering->color_is_guess)
         return pair_with_guessed_color(gathering, notes, error);
@@ -142,7 +146,9 @@ static bool search_images(Gathering *gathering, const SearchFolder *folder, Note
     }
     if (inner && recording->folder_count < SEARCH_FOLDERS_MAX)
         return search_folder(gathering, inner->path, notes, error);
-    if (depth && !gather_depth_folder(gathering, depth->path, error))
+    if (depth &&
+        !gather_depth_folder(gathering,
+                             camera_names_enter(depth->path, recording->camera_name).text, error))
         return false;
     return recording->depths.count
                ? add_color_and_pair(gathering, folder, depth, color, notes, error)
@@ -163,9 +169,14 @@ static bool check_links(const SearchFolder *folder, Error *error)
 static bool search_folder(Gathering *gathering, const char *path, Notes *notes, Error *error)
 {
     Recording *recording = gathering->recording;
-    const SearchFolder *folder = add_search_folder(recording, path, error);
+    const SourceChoices *choices = gathering->choices;
+    SearchFolder *folder = add_search_folder(recording, path, error);
     if (!folder)
         return false;
+    if (choices->folder_cameras && path == choices->recording) {
+        recording->camera_name = choices->poses.camera_name;
+        camera_names_keep_own(&folder->entries, choices->folder_cameras, recording->camera_name);
+    }
     recording->depth_place = DEPTH_AS_STATED;
     if (!check_links(folder, error))
         return false;

@@ -78,13 +78,19 @@ static bool try_file_for_each_frame(Recording *recording, const char *example, b
 static const char *pick_by_folder(Recording *recording, const char *path, Error *error)
 {
     Calibration all;
-    Path name = path_own_name(recording->folders->path);
+    Path folder = path_own_name(recording->folders->path);
+    const char *name = recording->camera_name ? recording->camera_name : folder.text;
     if (!calibration_load(path, &all, &(Notes){0}, error) || !sensor_has_alternatives(&all.depth))
         return path;
+    bool has_name = false;
     for (int i = 0; i < all.depth.count; i++)
-        if (strcasecmp(all.depth.names[i], name.text) == 0)
-            return pool_format(&recording->strings, error, "%s#%s", path, name.text);
-    return path;
+        has_name |= strcasecmp(all.depth.names[i], name) == 0;
+    /* Of cameras with equal numbers, the sensor keeps only the first name. */
+    Node root = {0};
+    has_name = has_name || (document_load(path, CALIBRATION_SIZE_MAX, &root, &(Error){0}) &&
+                            node_find(root, name).value);
+    json_decref(root.value);
+    return has_name ? pool_format(&recording->strings, error, "%s#%s", path, name) : path;
 }
 
 /* Refuses or warns if other files compete with those that will be loaded. */

@@ -8,9 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "cloud/inspect.h"
+#include "container/choose.h"
 #include "container/open.h"
 #include "container/parts.h"
+#include "container/topics.h"
+#include "discover/camera_names.h"
 #include "discover/layout.h"
 #include "discover/parts.h"
 #include "discover/subfolders.h"
@@ -51,22 +55,81 @@ bool tree_item_choices(const TreeItem *item, const SourceChoices *all, ItemChoic
     choices->roots = NULL;
     choices->recording = item->path;
     choices->is_in_tree = true;
-    return find_in(item->home, &choices->mask, &own->mask, error) &&
-           find_in(item->home, &choices->labels, &own->labels, error) &&
-           find_in(item->home, &choices->poses.path, &own->poses, error);
+    choices->folder_cameras = item->folder_cameras;
+    choices->poses.camera_name = item->camera;
+    if (all->is_rig) {
+        choices->containers.depth_topic = item->depth_topic;
+        choices->containers.color_topic = item->color_topic;
+    }
+    bool ok = find_in(item->home, &choices->mask, &own->mask, error) &&
+              find_in(item->home, &choices->labels, &own->labels, error) &&
+              find_in(item->home, &choices->poses.path, &own->poses, error);
+    /* One file may hold the poses of all of a rig's cameras, under their names. */
+    if (ok && all->is_rig && all->poses.path && !path_exists(choices->poses.path) &&
+        path_exists(all->poses.path))
+        choices->poses.path = all->poses.path;
+    return ok;
 }
 
+/* Copies the item's path, name and home. Its other strings must be the tree's, or outlast it. */
 static bool add_item(Tree *tree, TreeItem item, Error *error)
 {
-    TreeItem *items = array_grow(tree->items, tree->count, sizeof item, error);
-    if (!items)
+    StringPool *strings = &tree->strings;
+    Path own =
+        path_is_folder(item.path) ? path_own_name(item.path) : path_stem(path_name(item.path));
+    item.path = pool_format(strings, error, "%s", item.path);
+    item.name = pool_format(strings, error, "%s", item.name);
+    item.home = pool_format(strings, error, "%s", item.home);
+    if (!item.path || !item.name || !item.home)
         return false;
-    tree->items = items;
-    item.path = pool_format(&tree->strings, error, "%s", item.path);
-    item.name = pool_format(&tree->strings, error, "%s", item.name);
-    item.home = pool_format(&tree->strings, error, "%s", item.home);
-    items[tree->count++] = item;
-    return item.path && item.name && item.home;
+    item.label =
+        item.camera ? pool_format(strings, error, "%s (%s)", item.path, item.camera) : item.path;
+    item.camera = item.camera ? item.camera : pool_format(strings, error, "%s", own.text);
+    return item.label && item.camera && ARRAY_APPEND(tree->items, tree->count, error, item);
+}
+
+static bool add_stream(Tree *tree, TreeItem item, const char *depth, const char *color,
+                       Error *error)
+{
+    Squeezed device = words_squeeze(topic_parse(depth).device.text);
+    item.color_topic = color;
+    item.depth_topic = pool_format(&tree->strings, error, "%s", depth);
+    item.camera = pool_format(&tree->strings, error, "%s", *device.text ? device.text : depth);
+    return item.depth_topic && item.camera && add_item(tree, item, error);
+}
+
+/* In a rig, each of a container's depth streams is a camera. */
+static bool add_streams(Walk *walk, TreeItem item, Error *error)
+{
+    const SourceChoices *choices = walk->choices;
+    if (!choices->is_rig)
+        return add_item(walk->tree, item, error);
+    Container container = {0};
+    Topics depths = choices->depth_topics;
+    const Topics *colors = &choices->color_topics;
+    bool ok = depths.count ||
+              (container_open(&container, item.path, choices->containers.threads, error) &&
+               choose_cameras(&container, depths.names, RIG_CAMERAS_MAX, &depths.count, error));
+    for (int i = 0; ok && i < depths.count; i++)
+        ok = add_stream(walk->tree, item, depths.names[i], colors->names[colors->count > 1 ? i : 0],
+                        error);
+    if (!choices->depth_topics.count)
+        container_close(&container);
+    return ok;
+}
+
+static bool add_folder_cameras(Tree *tree, const Visit *visit, const char *names, Error *error)
+{
+    TreeItem item = {.path = visit->path, .home = visit->path, .folder_cameras = names};
+    for (Word camera; words_next(&names, &camera);) {
+        Path name;
+        item.name = name.text;
+        item.camera = pool_format(&tree->strings, error, "%.*s", (int)camera.length, camera.start);
+        if (!item.camera || !path_join(&name, visit->name, item.camera, error) ||
+            !add_item(tree, item, error))
+            return false;
+    }
+    return true;
 }
 
 static TreeItem folder_item(const char *path, const char *name)
@@ -75,13 +138,13 @@ static TreeItem folder_item(const char *path, const char *name)
 }
 
 /* If containers share a folder, each looks for its masks in a subfolder of its own name. */
-static bool add_container(Tree *tree, const char *path, const char *folder_name, bool is_alone,
+static bool add_container(Walk *walk, const char *path, const char *folder_name, bool is_alone,
                           Error *error)
 {
     Path stem = path_stem(path), name, beside = path_folder(path);
     const char *home = is_alone && !path_is_folder(stem.text) ? beside.text : stem.text;
     return path_join(&name, folder_name, path_name(stem.text), error) &&
-           add_item(tree, (TreeItem){.path = path, .name = name.text, .home = home}, error);
+           add_streams(walk, (TreeItem){.path = path, .name = name.text, .home = home}, error);
 }
 
 static bool lies_in(const char *file, const char *folder)
@@ -158,11 +221,13 @@ static bool is_part_of(const Visit *visit, const char *subfolder)
 /* Links are followed, but not in a circle. */
 static bool may_enter(const Visit *visit, const SourceChoices *own, const char *subfolder)
 {
+    if (source_has_side_images_in(own, subfolder) ||
+        (visit->is_recording && is_part_of(visit, subfolder)))
+        return false;
     for (const Visit *above = visit; above; above = above->parent)
         if (path_is_same_file(above->path, subfolder))
             return false;
-    return !source_has_side_images_in(own, subfolder) &&
-           !(visit->is_recording && is_part_of(visit, subfolder));
+    return true;
 }
 
 static bool pass_over(Walk *walk, const char *path, Error *error)
@@ -204,20 +269,34 @@ static bool visit_entries(Walk *walk, Visit *visit, const SourceChoices *own, Er
     bool ok = visit->is_recording || parts_find_listed(&listed, &visit->entries, visit->path,
                                                        &visit->trial.strings, error);
     size_t recordings = visit->is_recording || listed.files.count;
+    TreeItem item = folder_item(visit->path, visit->name);
     if (ok && recordings)
-        ok = add_item(walk->tree, folder_item(visit->path, visit->name), error);
+        ok = visit->is_recording ? add_item(walk->tree, item, error)
+                                 : add_streams(walk, item, error);
     FOR_EACH_ENTRY (entry, &visit->entries)
         recordings += is_container(entry, &listed);
     FOR_EACH_ENTRY (entry, &visit->entries) {
         if (is_container(entry, &listed))
-            ok = ok && add_container(walk->tree, entry->path, visit->name, recordings == 1, error);
+            ok = ok && add_container(walk, entry->path, visit->name, recordings == 1, error);
         else if (entry->is_folder && may_enter(visit, own, entry->path))
             ok = ok && visit_subfolder(walk, visit, entry, error);
         else if (entry_is_lost_folder(entry) && !visit->is_recording) /* listed so that it fails */
-            ok = ok && add_container(walk->tree, entry->path, visit->name, false, error);
+            ok = ok && add_container(walk, entry->path, visit->name, false, error);
     }
     parts_free(&listed);
     return ok;
+}
+
+static bool visit_plain_folder(Walk *walk, Visit *visit, const SourceChoices *own, bool is_output,
+                               Error *error)
+{
+    if (!layout_find_frames(&visit->trial, own, &(Notes){0}, error) && error->kind != ERROR_INPUT)
+        return false;
+    Verdict verdict = judge(walk, visit);
+    visit->is_recording = verdict == IS_RECORDING && !is_output;
+    if (verdict != IS_NONE && !visit->is_recording && !pass_over(walk, visit->path, error))
+        return false;
+    return is_output || visit_entries(walk, visit, own, error);
 }
 
 static bool visit_folder(Walk *walk, Visit *visit, Error *error)
@@ -229,15 +308,14 @@ static bool visit_folder(Walk *walk, Visit *visit, Error *error)
     /* Errors in the input do not stop the walk. */
     bool ok = entries_read_folder(&visit->entries, visit->path, &visit->trial.strings, error) ||
               error->kind == ERROR_INPUT;
-    if (ok && !layout_find_frames(&visit->trial, &own.choices, &(Notes){0}, error))
-        ok = error->kind == ERROR_INPUT;
-    Verdict verdict = ok ? judge(walk, visit) : IS_NONE;
+    const char *cameras = NULL;
     bool is_output = visit->parent && walk->output && path_is_same_file(walk->output, visit->path);
-    visit->is_recording = verdict == IS_RECORDING && !is_output;
-    if (verdict != IS_NONE && !visit->is_recording)
-        ok = pass_over(walk, visit->path, error);
-    if (ok && !is_output)
-        ok = visit_entries(walk, visit, &own.choices, error);
+    ok = ok && (is_output || camera_names_find(&visit->entries, walk->choices->is_rig,
+                                               &walk->tree->strings, &cameras, error));
+    if (ok && cameras)
+        ok = add_folder_cameras(walk->tree, visit, cameras, error);
+    else if (ok)
+        ok = visit_plain_folder(walk, visit, &own.choices, is_output, error);
     entries_free(&visit->entries);
     recording_free(&visit->trial);
     return ok;
@@ -246,10 +324,11 @@ static bool visit_folder(Walk *walk, Visit *visit, Error *error)
 static bool visit_root(Walk *walk, const char *root, Error *error)
 {
     if (container_is_file(root))
-        return add_container(walk->tree, root, "", true, error);
+        return add_container(walk, root, "", true, error);
     if (!path_is_folder(root))
-        return fail(error, "%s: %s; --recursive takes folders, bags and other containers", root,
-                    path_exists(root) ? "it is no recording" : "no such file or folder");
+        return fail(error, "%s: %s; %s takes folders, bags and other containers", root,
+                    path_exists(root) ? "it is no recording" : "no such file or folder",
+                    walk->choices->is_rig ? "--rig" : "--recursive");
     Path name = path_own_name(root);
     if (!walk->choices->descends)
         return add_item(walk->tree, folder_item(root, name.text), error);

@@ -4,9 +4,14 @@
 #include "recording/choices.h"
 
 typedef struct {
-    const char *path; /* a folder or a container */
-    const char *name; /* its place in the tree, with no container's suffix; "" for a lone root */
-    const char *home; /* the folder from which its relative paths start */
+    const char *path;   /* a folder or a container */
+    const char *name;   /* its place in the tree, with no container's suffix; "" for a lone root */
+    const char *home;   /* the folder from which its relative paths start */
+    const char *label;  /* what messages call it: its path, and its camera if it shares that */
+    const char *camera; /* its name among the cameras that share its path, else its own name */
+    /* Each may be NULL: */
+    const char *folder_cameras; /* as in SourceChoices */
+    const char *depth_topic, *color_topic;
 } TreeItem;
 
 /* Empty when zeroed. It owns its items and their strings. */

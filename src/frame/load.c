@@ -256,6 +256,10 @@ bool frame_resolve_cameras(Frame *frame, const CameraChoices *choices, Error *er
         notes_add(notes, NOTE_WARNING_ONCE, "the calibration nearby is not used: %s",
                   cause.message);
     }
+    if (camera->scale_by_poses > 0) {
+        frame->rgbd.depth_scale = camera->scale_by_poses;
+        frame->rgbd.scale_assumed = false;
+    }
     fix_byte_order(&frame->depth, frame->rgbd.encoding, notes);
     return true;
 }

@@ -17,13 +17,27 @@ static void turn_upright(Transform *upright, const double up[3])
 
 Transform place_output_from_world(const PlaceChoices *choices)
 {
-    static const Transform to_axes[] = {
-        [AXES_CAMERA] = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
-        [AXES_OPENGL] = {{{1, 0, 0, 0}, {0, -1, 0, 0}, {0, 0, -1, 0}}},
-        [AXES_ROS] = {{{0, 0, 1, 0}, {-1, 0, 0, 0}, {0, -1, 0, 0}}},
-    };
-    const Transform *turn = &to_axes[choices->axes];
-    return choices->has_transform ? transform_compose(turn, &choices->transform) : *turn;
+    Transform turn = axes_from_camera(choices->axes);
+    return choices->has_transform ? transform_compose(&turn, &choices->transform) : turn;
+}
+
+/* A map's coordinates, such as UTM's, are given in whole kilometres from the recording's start. */
+static void move_origin(Frame *frame, const Transform *output_from_world)
+{
+    float start[3];
+    double *origin = frame->provenance.origin;
+    transform_apply(output_from_world, frame->info.landmark, 1, start);
+    if (hypotf(hypotf(start[0], start[1]), start[2]) <= FAR_FROM_ORIGIN)
+        return;
+    for (int axis = 0; axis < 3; axis++) {
+        origin[axis] = round(start[axis] / 1000.0) * 1000 + 0.0; /* adding 0.0 turns -0 into 0 */
+        frame->output_from_camera.m[axis][3] -= origin[axis];
+    }
+    notes_add(
+        &frame->notes, NOTE_WARNING,
+        "floats would round these coordinates by millimetres or more, so %.12g,%.12g,%.12g m is "
+        "subtracted from all points, and is in the header as their origin",
+        origin[0], origin[1], origin[2]);
 }
 
 void frame_place(Frame *frame, const PlaceChoices *choices)
@@ -31,6 +45,8 @@ void frame_place(Frame *frame, const PlaceChoices *choices)
     Transform output_from_world = place_output_from_world(choices);
     frame->output_from_camera =
         transform_compose(&output_from_world, &frame->info.world_from_camera);
+    if (!choices->keeps_origin)
+        move_origin(frame, &output_from_world);
     frame->provenance.upright_from_output =
         provenance_upright(&frame->output_from_camera, frame->rgbd.depth.fy < 0);
     double up[3] = {0};
@@ -40,10 +56,11 @@ void frame_place(Frame *frame, const PlaceChoices *choices)
     if (world_up)
         turn_upright(&frame->provenance.upright_from_output, up);
     viewpoints_add(&frame->provenance.viewpoints, &frame->provenance.upright_from_output, up);
-    if (transform_distance(&frame->output_from_camera) > FAR_FROM_ORIGIN)
-        notes_add(&frame->notes, NOTE_WARNING,
-                  "the poses lie over 16 km from the origin, where floats round coordinates by a "
-                  "millimetre or more; subtract an offset from them");
+    if (transform_distance(&frame->output_from_camera) > 2 * FAR_FROM_ORIGIN)
+        notes_doubt(&frame->notes, 0,
+                    "%s: its pose lies over 32 km from the cloud's origin, where floats round by "
+                    "over a millimetre; split the poses into shorter trips",
+                    frame->info.depth.name);
 }
 
 void frame_crop(Frame *frame, const Bounds *box)

@@ -27,10 +27,10 @@ static bool count_series(const char *folder, const char *example, size_t *count,
 typedef enum { ORIGIN_UNTOLD, ORIGIN_SAME, ORIGIN_OTHER } Origin;
 
 /* Whether most of the old clouds that have these frames' names came from these depth images. */
-static Origin find_origin(const Recording *recording, size_t existing)
+static Origin find_origin(const FrameInfo *frames, size_t count, size_t existing)
 {
     size_t seen = 0, step = existing / COMPARED_MAX + 1, compared = 0, different = 0;
-    FOR_EACH_FRAME (frame, recording) {
+    for (const FrameInfo *frame = frames; frame < frames + count; frame++) {
         CloudFile file;
         uint32_t checksum;
         if (!frame->output || !path_is_file(frame->output) || seen++ % step != 0 ||
@@ -43,19 +43,19 @@ static Origin find_origin(const Recording *recording, size_t existing)
     return compared == 0 ? ORIGIN_UNTOLD : 2 * different > compared ? ORIGIN_OTHER : ORIGIN_SAME;
 }
 
-bool shared_folder_check(const char *folder, const Source *source, Error *error)
+bool shared_folder_check(const char *folder, const FrameInfo *frames, size_t count,
+                         const FrameSelection *chosen, Error *error)
 {
-    const Recording *recording = &source->recording;
     const char *example = NULL;
     size_t existing = 0, replaced = 0, alike = 0;
-    for (size_t i = 0; i < recording->count && (i > 0 || path_is_folder(folder)); i++) {
-        const char *output = recording->frames[i].output;
+    for (size_t i = 0; i < count && (i > 0 || path_is_folder(folder)); i++) {
+        const char *output = frames[i].output;
         bool exists = output && path_is_file(output);
         existing += exists;
-        if (exists && source_chooses(source, i) && replaced++ == 0)
+        if (exists && selection_has(chosen, i) && replaced++ == 0)
             example = output;
     }
-    Origin origin = example ? find_origin(recording, existing) : ORIGIN_SAME;
+    Origin origin = example ? find_origin(frames, count, existing) : ORIGIN_SAME;
     if (origin == ORIGIN_SAME)
         return true;
     if (!count_series(folder, example, &alike, error))

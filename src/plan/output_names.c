@@ -14,10 +14,10 @@ Path output_name_after(const char *depth)
     return name;
 }
 
-static const char *derived_output(OutputNames *names, const char *depth, Error *error)
+const char *output_in_folder(const OutputChoices *output, const char *depth, StringPool *strings,
+                             Error *error)
 {
-    const OutputChoices *output = &names->settings->output;
-    return pool_format(names->strings, error, "%s%s%s.%s", output->path,
+    return pool_format(strings, error, "%s%s%s.%s", output->path,
                        *path_name(output->path) ? "/" : "", output_name_after(depth).text,
                        format_suffix(output->path_style.format));
 }
@@ -31,7 +31,9 @@ static bool name_cloud(OutputNames *names, FrameInfo *frame, Notes *notes, Error
     frame->is_output_listed = frame->output != NULL;
     if (frame->problem || (!frame->output && !names->settings->output.path))
         return true;
-    if (!frame->output && !(frame->output = derived_output(names, frame->depth.name, error)))
+    if (!frame->output &&
+        !(frame->output =
+              output_in_folder(&names->settings->output, frame->depth.name, names->strings, error)))
         return false;
     Claimant claimant = {names->is_stream ? ++names->lines : 0,
                          frame->is_output_listed ? 0 : hash_text(0, frame->depth.name),

@@ -18,6 +18,9 @@ typedef struct {
 
 /* A cloud's name: its depth image's, without the folder, the suffix and a last .depth or _depth. */
 Path output_name_after(const char *depth);
+/* That name in the output's folder, with the format's suffix. NULL on failure. */
+const char *output_in_folder(const OutputChoices *output, const char *depth, StringPool *strings,
+                             Error *error);
 
 /* Tells the guard of the source's files other than frames, and claims the whole run's outputs. */
 bool output_names_open(OutputNames *names, const Settings *settings, Source *source, Error *error);

@@ -1,6 +1,7 @@
 #include "plan/plan.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "plan/tree_settings.h"
 
@@ -25,13 +26,20 @@ static PlanPart *add_part(Plan *plan, Error *error)
     return plan->newest = part;
 }
 
+static void keep_damage(Plan *plan, const SourcePlan *frames)
+{
+    const char *damage = recording_damage(&frames->source.recording);
+    const StringPool *said = &plan->damages;
+    plan->is_damaged |= damage != NULL;
+    /* The cameras of a rig may share a file. Without memory, the flag still fails the run. */
+    if (damage && !(said->count && strcmp(damage, said->strings[said->count - 1]) == 0))
+        pool_format(&plan->damages, &(Error){0}, "%s", damage);
+}
+
 static void close_oldest(Plan *plan)
 {
     PlanPart *part = plan->oldest;
-    const char *damage = recording_damage(&part->frames.source.recording);
-    plan->is_damaged |= damage != NULL;
-    if (damage) /* without memory for the message, the flag still fails the run */
-        pool_format(&plan->damages, &(Error){0}, "%s", damage);
+    keep_damage(plan, &part->frames);
     source_plan_close(&part->frames);
     plan->oldest = part->newer;
     plan->newest = plan->oldest ? plan->newest : NULL;
@@ -40,7 +48,13 @@ static void close_oldest(Plan *plan)
 
 bool plan_open(Plan *plan, const Settings *settings, const Tree *tree, Notes *notes, Error *error)
 {
-    *plan = (Plan){settings, tree, .is_open_ended = tree != NULL};
+    *plan = (Plan){settings, tree, .is_open_ended = tree && !settings->source.is_rig};
+    if (settings->source.is_rig) {
+        bool ok = rig_open(&plan->rig, settings, tree, notes, error);
+        plan->total = plan->rig.total;
+        plan->merges_color = plan->rig.has_color || format_is_8d(settings->output.style.format);
+        return ok;
+    }
     if (tree)
         return true;
     PlanPart *part = add_part(plan, error);
@@ -51,15 +65,24 @@ bool plan_open(Plan *plan, const Settings *settings, const Tree *tree, Notes *no
     return true;
 }
 
+static bool apply_ruling(const Plan *plan, size_t index, Source *source, Error *error)
+{
+    const PlanRuling *found = plan->rulings ? &plan->rulings[index] : &(PlanRuling){0};
+    if (found->problem)
+        return fail(error, "%s", found->problem);
+    return !found->is_ruled || source_obey(source, found->ruling, error);
+}
+
 static bool open_recording(Plan *plan, Notes *notes, Error *error)
 {
     size_t index = plan->opened++;
     PlanPart *part = add_part(plan, error);
     if (!part)
         return false;
-    part->recording = plan->tree->items[index].path;
+    part->recording = plan->tree->items[index].label;
     if (tree_item_settings(plan->tree, index, plan->settings, &part->own, error) &&
-        source_plan_open(&part->frames, &part->own.settings, notes, error))
+        source_plan_open(&part->frames, &part->own.settings, notes, error) &&
+        apply_ruling(plan, index, &part->frames.source, error))
         return true;
     tree_item_blame(&plan->tree->items[index], error);
     return error->kind == ERROR_INPUT &&
@@ -115,8 +138,8 @@ static NextResult next_in(Plan *plan, PlanPart *part, const atomic_bool *stop, F
     return ok ? result : NEXT_FAILED;
 }
 
-NextResult plan_next(Plan *plan, const atomic_bool *stop, FrameInfo *frame, Notes *notes,
-                     Error *error)
+static NextResult next_in_parts(Plan *plan, const atomic_bool *stop, FrameInfo *frame, Notes *notes,
+                                Error *error)
 {
     for (int notes_before = notes->count;;) {
         PlanPart *part = plan->newest;
@@ -134,6 +157,28 @@ NextResult plan_next(Plan *plan, const atomic_bool *stop, FrameInfo *frame, Note
     }
 }
 
+static void share_landmark(Plan *plan, FrameInfo *frame)
+{
+    if (frame->problem)
+        return;
+    if (!plan->has_landmark)
+        memcpy(plan->landmark, frame->landmark, sizeof plan->landmark);
+    plan->has_landmark = true;
+    memcpy(frame->landmark, plan->landmark, sizeof plan->landmark);
+}
+
+NextResult plan_next(Plan *plan, const atomic_bool *stop, FrameInfo *frame, Notes *notes,
+                     Error *error)
+{
+    NextResult result = plan->rig.cameras ? rig_next(&plan->rig, frame, notes, error)
+                                          : next_in_parts(plan, stop, frame, notes, error);
+    if (result == NEXT_FRAME && plan_shares_world(plan))
+        share_landmark(plan, frame);
+    for (size_t i = 0; result == NEXT_FRAME && i < frame->instant_size; i++)
+        share_landmark(plan, &frame->instant[i]);
+    return result;
+}
+
 void plan_release(Plan *plan, size_t count)
 {
     plan->released = count > plan->released ? count : plan->released;
@@ -146,6 +191,8 @@ bool plan_has_damage(const Plan *plan)
     bool is_damaged = plan->is_damaged;
     for (const PlanPart *part = plan->oldest; part; part = part->newer)
         is_damaged |= recording_damage(&part->frames.source.recording) != NULL;
+    for (size_t i = 0; i < plan->rig.camera_count; i++)
+        is_damaged |= recording_damage(&plan->rig.cameras[i].frames.source.recording) != NULL;
     return is_damaged;
 }
 
@@ -153,32 +200,79 @@ void plan_end(Plan *plan)
 {
     while (plan->oldest)
         close_oldest(plan);
-}
-
-static bool is_read_once(const char *path)
-{
-    return path && (path_is_stdio(path) || (path_exists(path) && !path_is_file(path)));
+    for (size_t i = 0; i < plan->rig.camera_count; i++)
+        keep_damage(plan, &plan->rig.cameras[i].frames);
+    rig_close(&plan->rig);
 }
 
 bool plan_can_read_again(const Plan *plan)
 {
-    if (plan->is_open_ended)
+    if (plan->is_open_ended || plan->tree)
         return false;
     FOR_EACH_FRAME (frame, &plan->newest->frames.source.recording)
-        if (is_read_once(frame->depth.path) || is_read_once(frame->color.path) ||
-            is_read_once(frame->mask.path) || is_read_once(frame->labels.path))
+        if (frame_is_read_once(frame))
             return false;
     return true;
 }
 
+/* The source of a recording if that is open, or else NULL. */
+static Source *open_source(const Plan *plan, size_t index)
+{
+    if (plan->rig.cameras)
+        return &plan->rig.cameras[index].frames.source;
+    bool is_open =
+        !plan->tree || (plan->newest && plan->opened == index + 1 && !plan->newest->problem);
+    return is_open ? &plan->newest->frames.source : NULL;
+}
+
+bool plan_lend_source(Plan *plan, size_t index, Source **source, Error *error)
+{
+    if (plan->tree && !plan->rig.cameras) {
+        plan_end(plan);
+        plan->opened = index;
+        if (!open_recording(plan, &(Notes){0}, error))
+            return false;
+    }
+    *source = open_source(plan, index);
+    return true;
+}
+
+static PlanRuling *ruling_of(Plan *plan, size_t index, Error *error)
+{
+    if (!plan->rulings)
+        plan->rulings = calloc(plan_count_recordings(plan), sizeof *plan->rulings);
+    if (!plan->rulings)
+        (void)fail_memory(error);
+    return plan->rulings ? &plan->rulings[index] : NULL;
+}
+
+bool plan_obey(Plan *plan, size_t index, PoseRuling ruling, Error *error)
+{
+    PlanRuling *own = ruling_of(plan, index, error);
+    Source *source = open_source(plan, index);
+    if (own)
+        *own = (PlanRuling){.is_ruled = true, .ruling = ruling};
+    return own && (!source || source_obey(source, ruling, error));
+}
+
+bool plan_refuse(Plan *plan, size_t index, Error *error)
+{
+    if (!plan->tree || plan->rig.cameras || error->kind != ERROR_INPUT)
+        return false;
+    PlanRuling *own = ruling_of(plan, index, error);
+    return own && (own->problem = pool_format(&plan->problems, error, "%s", error->message));
+}
+
 void plan_rewind(Plan *plan)
 {
-    if (plan->tree) {
+    if (plan->rig.cameras) {
+        plan->rig.next = plan->rig.frame_count = 0;
+    } else if (plan->tree) {
         plan_end(plan);
         pool_free(&plan->damages);
         plan->is_damaged = false;
     } else {
-        source_rewind(&plan->newest->frames.source);
+        source_seek(&plan->newest->frames.source, 0);
     }
     plan->opened = plan->given = plan->released = 0;
     plan->knows_color = false;
@@ -188,4 +282,6 @@ void plan_close(Plan *plan)
 {
     plan_end(plan);
     pool_free(&plan->damages);
+    pool_free(&plan->problems);
+    free(plan->rulings);
 }

@@ -1,20 +1,29 @@
 /*
  * The frames that a run will convert: one source's, or those of a tree's recordings, one after
- * another. A recording is opened when its turn comes, and closed once its frames are released.
+ * another, or a rig's. A tree's recording is opened when its turn comes, and closed once its frames
+ * are released.
  */
 #pragma once
 
 #include "discover/tree.h"
-#include "plan/source_plan.h"
+#include "plan/rig.h"
 
 typedef struct PlanPart PlanPart;
+
+/* What the check of poses has found for one of a tree's recordings. Nothing when zeroed. */
+typedef struct {
+    bool is_ruled;
+    PoseRuling ruling;
+    const char *problem; /* NULL, or why its poses are refused */
+} PlanRuling;
 
 /* Closed when zeroed. */
 typedef struct {
     const Settings *settings;
     const Tree *tree;   /* may be NULL */
+    Rig rig;            /* open if the tree is one */
     size_t total;       /* of the frames, unless `is_open_ended` */
-    bool is_open_ended; /* true of a stream and of a tree */
+    bool is_open_ended; /* true of a stream, and of a tree that is no rig */
     bool is_damaged;    /* a closed source lost data without any frame failing for it */
     StringPool damages; /* their messages */
 
@@ -22,6 +31,10 @@ typedef struct {
     size_t opened;             /* recordings so far */
     size_t given, released;    /* frames so far */
     bool knows_color, merges_color;
+    bool has_landmark; /* for recordings that share a world: the first that any frame had */
+    float landmark[3];
+    PlanRuling *rulings; /* NULL, or one for each of the tree's items */
+    StringPool problems;
 } Plan;
 
 /* It borrows the settings, and the tree if there is one. Call plan_close whatever the result. */
@@ -41,6 +54,26 @@ bool plan_has_damage(const Plan *plan);
 void plan_end(Plan *plan);
 /* False if the frames come from a stream or a tree, or if a frame names a pipe as an image. */
 bool plan_can_read_again(const Plan *plan);
+/*
+ * Before the first frame: lends the source of one recording, or NULL if it cannot be opened, which
+ * its turn will report. That of a tree lasts until the next call. Then call plan_rewind.
+ */
+bool plan_lend_source(Plan *plan, size_t index, Source **source, Error *error);
+/* Has a recording's poses read by the ruling, now if its source is open, and whenever it opens. */
+bool plan_obey(Plan *plan, size_t index, PoseRuling ruling, Error *error);
+/* Fails one of a tree's recordings with this error. In any other plan, it returns false. */
+bool plan_refuse(Plan *plan, size_t index, Error *error);
 /* Starts again from the first frame. Not for a stream. */
 void plan_rewind(Plan *plan);
 void plan_close(Plan *plan);
+
+static inline size_t plan_count_recordings(const Plan *plan)
+{
+    return plan->tree ? plan->tree->count : 1;
+}
+
+/* True if the frames of several recordings go into the same clouds. */
+static inline bool plan_shares_world(const Plan *plan)
+{
+    return plan->rig.cameras || (plan->tree && plan->settings->output.product == PRODUCT_SCENE);
+}

@@ -17,7 +17,7 @@ typedef struct {
     PlaceChoices place;
     OutputChoices output;
     const char *dump_folder;     /* may be NULL */
-    const char *other_inputs[5]; /* the files that options name, or NULL */
+    const char *other_inputs[6]; /* the files that options name, or NULL */
     bool is_dry_run, prints_json, skip_existing, profile;
     int jobs;
     bool jobs_given; /* else they are the usable cores, and spare workers may join them */

@@ -61,8 +61,10 @@ bool source_plan_open(SourcePlan *plan, const Settings *settings, Notes *notes, 
            (!output->is_only_for_viewer || check_viewable(&plan->source, error)) &&
            (!settings->source.recording || !reads_frames ||
             trial_settle_defaults(&plan->source, settings, error)) &&
-           (!settings->is_dry_run || check_listable(&plan->source, error)) &&
-           (!fills_folder || shared_folder_check(output->path, &plan->source, error));
+           (!settings->is_dry_run || settings->source.is_rig ||
+            check_listable(&plan->source, error)) &&
+           (!fills_folder || shared_folder_check(output->path, recording->frames, recording->count,
+                                                 &settings->source.frames, error));
 }
 
 /* Does for a stream's frame what source_plan_open does for all frames at once. */

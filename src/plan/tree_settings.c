@@ -30,7 +30,7 @@ bool tree_check_names(const Tree *tree, const Settings *all, Error *error)
     if (all->output.product == PRODUCT_SCENE)
         return guard_check(&(Guard){0}, all->output.path, ROLE_CLOUD, error) &&
                guard_check(&(Guard){0}, all->output.preview, ROLE_PREVIEW, error);
-    if (!all->output.path)
+    if (!all->output.path || all->source.is_rig)
         return true;
     Claims claims = {0};
     bool ok = true;
@@ -64,6 +64,7 @@ bool tree_item_settings(const Tree *tree, size_t index, const Settings *all, Ite
     choose_shard(&settings->source.frames, index, tree_needs_runs(all));
     bool shares_scene = all->output.product == PRODUCT_SCENE;
     settings->source.poses.spares_lone_frame &= !shares_scene;
+    settings->source.poses.shares_world = shares_scene || all->source.is_rig;
     if (all->output.product == PRODUCT_SCENE_PER_RECORDING)
         settings->output.product = PRODUCT_SCENE;
     if (!ok || shares_scene || !all->output.path)
@@ -74,5 +75,5 @@ bool tree_item_settings(const Tree *tree, size_t index, const Settings *all, Ite
 
 bool tree_item_blame(const TreeItem *item, Error *error)
 {
-    return !strstr(error->message, item->path) && error_prefix(error, "%s: ", item->path);
+    return !strstr(error->message, item->path) && error_prefix(error, "%s: ", item->label);
 }

@@ -169,7 +169,7 @@ bool trial_ask_home(HomeVerdict *last, FrameInfo *frame, const Settings *setting
                                  .camera_given = given->camera_given,
                                  .focal_given = given->focal_given,
                                  .stated = given->stated,
-                                 .frames = {0, LONG_MAX, 1, 0, 1}};
+                                 .frames = ALL_FRAMES};
         Source source;
         bool is_settled = source_open(&source, &choices, &(Notes){0}, &error) &&
                           is_one_series(&source.recording, pattern) &&

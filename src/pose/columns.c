@@ -37,12 +37,12 @@ void pose_table_start(PoseTable *table, const double *first_row, int width)
     Trajectory *trajectory = table->trajectory;
     PoseTitles *titles = &table->titles;
     const int *columns = titles->columns;
+    trajectory->guesses_order = !titles->count && width < 12;
     if (!titles->count)
         assume_columns(titles, first_row, width);
-    else if (titles->has_ties)
-        trajectory->warning = "several columns' titles fit the pose, and the first are used";
-    else
-        trajectory->warning = titles->has_q0_to_q3 ? "q0 is read as the scalar part, qw" : NULL;
+    if (titles->has_ties)
+        trajectory_doubt(trajectory, CONVENTION_COLUMNS,
+                         "several columns' titles fit the pose; keep only the camera's");
     table->labels_are_names = titles->name_column != ABSENT && titles->name_column < width &&
                               columns[TIME] == ABSENT && columns[FRAME] == ABSENT;
     if (table->labels_are_names)
@@ -58,7 +58,7 @@ void pose_table_start(PoseTable *table, const double *first_row, int width)
     trajectory->has_times_too = columns[TIME] != ABSENT && columns[FRAME] != ABSENT;
     trajectory->is_labelled = columns[TIME] != ABSENT || columns[FRAME] != ABSENT;
     trajectory->per_second = titles->per_second;
-    trajectory->is_converted = titles->per_metre != 1;
+    trajectory->states_unit = titles->has_unit;
 }
 
 static bool add_matrix(const PoseTable *table, double *matrix, long place, Error *error)
@@ -117,7 +117,9 @@ static bool add_parts(const PoseTable *table, double *v, const double *row, long
     if (!table->titles.count && !check_untitled(table, row, is_unit, place, error))
         return false;
     if (!is_unit)
-        table->trajectory->warning = "some quaternions are far from unit length";
+        trajectory_doubt(
+            table->trajectory, CONVENTION_COLUMNS,
+            "some quaternions are far from unit length; check the titles, or normalise them");
     return trajectory_add(table->trajectory, pose, table->unit, place, error);
 }
 
@@ -136,8 +138,9 @@ bool pose_table_add(const PoseTable *table, const double *row, long place, Error
     double time = v[TIME] + v[NANOSECONDS] * 1e-9;
     double label = columns[FRAME] != ABSENT ? v[FRAME] : time;
     if (table->guesses_labels && index > 0 && label <= trajectory->poses[index - 1].label)
-        trajectory->warning =
-            "its first column is taken as the time or the frame, but does not rise";
+        trajectory_doubt(trajectory, CONVENTION_COLUMNS,
+                         "its first column does not rise, so may be no time or frame; title it "
+                         "frame, or remove it");
     bool ok = columns[MATRIX] != ABSENT ? add_matrix(table, v + MATRIX, place, error)
                                         : add_parts(table, v, row, place, error);
     if (!ok || !trajectory_set_label(trajectory, index, label, time, table->unit, place, error))

@@ -107,12 +107,6 @@ static const char *setting_of(Node object, const char *keys)
     return *own ? own : node_string(node_member(node_member(object, "header|parameters"), keys));
 }
 
-static bool is_body_frame(const char *name)
-{
-    return words_contain(name, "camera_link|cam_link|_color_frame|_depth_frame|_rgb_frame") &&
-           !words_contain(name, "optical");
-}
-
 static KeyContext with_settings(KeyContext context, Node object, PoseUse use)
 {
     const char *from = setting_of(
@@ -129,8 +123,8 @@ static KeyContext with_settings(KeyContext context, Node object, PoseUse use)
     const char *convention = setting_of(object, "convention|direction|pose_convention|type");
     if (*convention)
         context = with_key(context, convention, use);
-    if (is_body_frame(from) || is_body_frame(to))
-        context.body_frame = is_body_frame(from) ? from : to;
+    if (frame_name_is_of_body(from) || frame_name_is_of_body(to))
+        context.body_frame = frame_name_is_of_body(from) ? from : to;
     take_unit(
         &context,
         read_key(setting_of(object, "unit|units|translation_unit|length_unit|length_units")).says);

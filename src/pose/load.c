@@ -27,8 +27,8 @@ static void start_afresh(Trajectory *trajectory)
 static void take_comment_sense(const char *comment, Trajectory *trajectory)
 {
     Squeezed letters = words_squeeze(comment);
-    if (strlen(letters.text) <= strlen("worldtocamera") &&
-        sense_of_name(comment, trajectory->use) == SENSE_INVERSE) {
+    Sense sense = sense_of_name(comment, trajectory->use);
+    if (strlen(letters.text) <= strlen("worldtocamera") && sense && sense != SENSE_DOUBTFUL) {
         trajectory_take_sense(trajectory, comment);
     } else if (words_contain(letters.text, "w2c|worldtocam|world2cam") ||
                words_contain(comment, "world -> cam|world->cam")) {
@@ -185,18 +185,32 @@ bool trajectory_load(const char *path, Trajectory *trajectory, Error *error)
     return ok;
 }
 
-bool trajectory_obey_sense(Trajectory *trajectory, Error *error)
+bool trajectory_load_member(const char *path, const char *name, Trajectory *trajectory,
+                            Error *error)
 {
-    static const char *const ways_out[] = {
-        [USE_POSES] = "give --pose-direction c2w for the camera's pose, or w2c for its inverse",
-        [USE_TRANSFORM] = "call it camera_to_world to apply it as it is, or world_to_camera to "
-                          "invert it",
-        [USE_EXTRINSICS] = "save the matrix under the key depth_to_color or color_to_depth"};
-    if (trajectory->sense == SENSE_INVERSE)
-        trajectory_invert(trajectory);
+    Node root = {0};
+    *trajectory = (Trajectory){.path = path, .use = USE_POSES, .per_second = 1};
+    bool ok = document_load(path, TRAJECTORY_SIZE_MAX, &root, error);
+    Node member = name ? node_find(root, name) : root;
+    ok = ok && (member.value || fail(error, "%s: it has no key '%s'; add one", path, name)) &&
+         trajectory_read_keys(member, trajectory, &(bool){0}, error);
+    json_decref(root.value);
+    if (ok && trajectory->count)
+        trajectory_sort(trajectory);
+    return ok;
+}
+
+static bool obey_sense(Trajectory *trajectory, Error *error)
+{
+    PoseConvention stated = {.is_inverse = trajectory->sense == SENSE_INVERSE};
+    trajectory_reread(trajectory, (PoseConvention){0}, stated);
     return trajectory->sense != SENSE_DOUBTFUL ||
            fail(error, "%s: the name '%s' does not settle the direction; %s",
-                file_label(trajectory->path), trajectory->sense_name, ways_out[trajectory->use]);
+                file_label(trajectory->path), trajectory->sense_name,
+                trajectory->use == USE_EXTRINSICS
+                    ? "save the matrix under the key depth_to_color or color_to_depth"
+                    : "call it camera_to_world to apply it as it is, or world_to_camera to invert "
+                      "it");
 }
 
 bool trajectory_only_transform(const Trajectory *trajectory, Transform *transform, Error *error)
@@ -237,17 +251,17 @@ bool transform_parse(ByteView file, const char *label, PoseUse use, Transform *t
                      Sense *stated, Notes *notes, Error *error)
 {
     Trajectory one = {.path = label, .use = use, .per_second = 1};
-    bool ok = parse(file, &one, error) && trajectory_obey_sense(&one, error) &&
+    bool ok = parse(file, &one, error) && obey_sense(&one, error) &&
               trajectory_only_transform(&one, transform, error);
-    if (ok && use == USE_TRANSFORM && !one.is_converted)
+    if (ok && use == USE_TRANSFORM && !one.states_unit)
         ok = check_unit(file, label, transform, error);
     if (ok && one.names_opengl)
         ok = fail(error,
                   "%s: its key names OpenGL's axes, and points have y down and z forward; give "
                   "the transform of those axes, under another key",
                   label);
-    if (ok && one.warning)
-        notes_warn_once(notes, one.warning, label);
+    if (ok && one.doubt.parts)
+        notes_doubt(notes, 0, "%s: %s", label, one.doubt.text);
     *stated = one.sense;
     trajectory_free(&one);
     return ok;

@@ -45,7 +45,7 @@ static bool is_bop(Node root)
 static bool read_bop(Node root, Trajectory *trajectory, Error *error)
 {
     trajectory_take_sense(trajectory, "w2c");
-    trajectory->is_labelled = true;
+    trajectory->is_labelled = trajectory->states_unit = true;
     FOR_EACH_MEMBER (entry, root) {
         Node rotation = node_member(entry, "cam_R_w2c");
         long number;

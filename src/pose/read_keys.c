@@ -58,10 +58,8 @@ static bool read_place(const Place *place, Trajectory *trajectory, Error *error)
         ok = poses_from_array(place->value, trajectory, error);
     else
         ok = read_numbers(place->parent, trajectory, &per_metre, error);
-    for (size_t i = 0; i < trajectory->count; i++)
-        for (int row = 0; row < 3; row++)
-            trajectory->poses[i].transform.m[row][3] /= per_metre;
-    trajectory->is_converted |= per_metre != 1;
+    if (per_metre != 1)
+        trajectory_take_unit(trajectory, per_metre);
     trajectory->sense = context->sense;
     trajectory->names_opengl = context->names_opengl;
     snprintf(trajectory->sense_name, sizeof trajectory->sense_name, "%s", context->sense_name);

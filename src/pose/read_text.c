@@ -14,7 +14,7 @@
 #include "text/words.h"
 
 #define NOT_UNDERSTOOD                                                                             \
-    "its column titles are not understood; the last seven are read as x y z qx qy qz qw"
+    "its column titles are not understood; call the pose's x, y, z, qx, qy, qz and qw"
 
 /* A line needs this many known titles to be more than prose: x y z, or most of qx qy qz qw. */
 enum { KNOWN_TITLES_MIN = 3 };
@@ -25,7 +25,8 @@ typedef struct {
     Row row;
     PoseTitles titles; /* titles.count is 0 unless they name the rotation's columns */
     bool titles_are_comment, has_unused_unit;
-    bool has_numbered_quaternion;
+    double per_metre; /* 0, or as a comment states it */
+    bool has_numbered_quaternion, has_strange_titles;
 } Reader;
 
 static int quaternion_columns(const PoseTitles *titles)
@@ -36,6 +37,21 @@ static int quaternion_columns(const PoseTitles *titles)
     return count;
 }
 
+/* 0 unless the comment says no more than the unit, as "# unit: mm" and "# positions in cm" do. */
+static double unit_in_comment(const char *comment)
+{
+    Squeezed letters = words_squeeze(comment);
+    const char *rest = letters.text,
+               *leads = "units|unit|positions|position|translations|translation|are|in";
+    for (Word word; words_next(&leads, &word);)
+        rest += strncmp(rest, word.start, word.length) == 0 ? word.length : 0;
+    if (rest == letters.text)
+        return 0;
+    return words_match(rest, MILLIMETRE_WORDS)   ? 1000
+           : words_match(rest, CENTIMETRE_WORDS) ? 100
+                                                 : words_match(rest, "m|metres|meters");
+}
+
 /* Finds the titles above the first pose, as some files put qw first. The last fitting line wins. */
 static void find_titles(Reader *reader, char *head)
 {
@@ -44,6 +60,10 @@ static void find_titles(Reader *reader, char *head)
         char *text = strsep(&head, "\n");
         bool is_comment = strspn(text + strspn(text, " \t\""), "#/") > 0;
         reader->trajectory->is_ours |= strstr(text, OUR_POSES_MARK) != NULL;
+        if (is_comment && unit_in_comment(text) > 0) {
+            reader->per_metre = unit_in_comment(text);
+            continue;
+        }
         PoseTitles titles = pose_titles_read(text, width);
         reader->has_unused_unit |= titles.has_unused_unit || titles.per_metre != 1;
         reader->has_numbered_quaternion |=
@@ -56,7 +76,7 @@ static void find_titles(Reader *reader, char *head)
             reader->titles_are_comment = is_comment;
         } else if (titles.known >= KNOWN_TITLES_MIN && titles.count == width && width >= 7 &&
                    width <= 9) {
-            reader->trajectory->warning = NOT_UNDERSTOOD;
+            reader->has_strange_titles = true;
         }
     }
 }
@@ -77,8 +97,7 @@ static bool check_titles(Reader *reader, int width, Error *error)
     bool is_remark = reader->titles_are_comment
                          ? ends_in_w || (titles->has_angles && titles->count != width)
                          : ends_in_w && titles->known == 7;
-    if (is_remark && columns[TX] > columns[QX])
-        reader->trajectory->warning = NOT_UNDERSTOOD;
+    reader->has_strange_titles |= is_remark && columns[TX] > columns[QX];
     titles->count = 0;
     return is_remark ||
            fail_at_line(error, reader->text,
@@ -234,9 +253,13 @@ bool trajectory_read_text(Text *text, Trajectory *trajectory, bool *has_titles, 
                           "%d values; expected " POSE_WIDTHS ", the rows of a 4x4 matrix, or a "
                           "line of titles above",
                           width);
-    if (reader.has_unused_unit && reader.titles.per_metre == 1)
-        trajectory->warning =
-            "it names a unit, but its positions are read as metres; put mm or cm in "
-            "each title, as in x [mm]";
+    if (reader.has_strange_titles && !reader.titles.count)
+        trajectory_doubt(trajectory, CONVENTION_COLUMNS, NOT_UNDERSTOOD);
+    if (reader.per_metre > 0 && !trajectory->states_unit)
+        trajectory_take_unit(trajectory, reader.per_metre);
+    if (reader.has_unused_unit && !trajectory->states_unit)
+        trajectory_doubt(
+            trajectory, CONVENTION_UNIT,
+            "it names a unit that may be its positions'; start it with '# unit: mm', cm or m");
     return ok;
 }

@@ -185,13 +185,14 @@ bool poses_from_array(Node node, Trajectory *trajectory, Error *error)
     if (values && width < 12 && words_contain(node.key, "wxyz"))
         put_scalar_last(values, shape.count, width);
     bool ok = values && add_rows(values, shape.count, width, unit_of(node).text, trajectory, error);
+    trajectory->guesses_order &= !words_contain(node.key, "wxyz|xyzw");
     free(values);
     return ok;
 }
 
 /* Settles what the `width` numbers of each rotation mean, and brings them into our order. */
-static bool order_rotations(Node node, double *values, size_t count, size_t width, PoseUse use,
-                            Error *error)
+static bool order_rotations(Node node, double *values, size_t count, size_t width,
+                            Trajectory *trajectory, Error *error)
 {
     Squeezed key = words_squeeze(node.key);
     if (width == 3 && (!words_contain(key.text, "rvec|rotvec|rotationvec|rodrigues|axisangle") ||
@@ -200,19 +201,25 @@ static bool order_rotations(Node node, double *values, size_t count, size_t widt
                            ": three numbers may be angles, which are not read; give a matrix, or "
                            "if they are OpenCV's rotation vector, call the key rvec");
     bool is_named = json_is_object(node.value) && !node_member(node, "data").value;
-    if (width == 4 && !is_named && !words_contain(key.text, "xyzw")) {
-        if (!words_contain(key.text, "wxyz|qvec"))
-            return fail_at_key(error, node,
-                               " does not say which part of the quaternion is the scalar; call "
-                               "it %.60s_xyzw or %.60s_wxyz",
-                               node.key, node.key);
+    bool is_listed = width == 4 && !is_named && !words_contain(key.text, "xyzw");
+    if (is_listed && words_contain(key.text, "wxyz|qvec")) {
         put_scalar_last(values, count, 4);
+    } else if (is_listed && trajectory->use == USE_POSES) {
+        trajectory->guesses_order = true;
+        trajectory_doubt(trajectory, CONVENTION_ORDER,
+                         "its key does not say which part of the quaternion is the scalar; end "
+                         "that key in _xyzw or _wxyz");
+    } else if (is_listed) {
+        return fail_at_key(error, node,
+                           " does not say which part of the quaternion is the scalar; call "
+                           "it %.60s_xyzw or %.60s_wxyz",
+                           node.key, node.key);
     }
     /* A flat list named "rotation" is column-major in librealsense, whose cameras look one way. */
     if (count == 9 && json_array_size(node.value) == 9 && strstr(key.text, "rotation")) {
         const double trace_at_20_degrees = 2.88;
         bool is_turned = values[0] + values[4] + values[8] < trace_at_20_degrees;
-        if ((strstr(key.text, "mat") || (is_turned && use != USE_EXTRINSICS)) &&
+        if ((strstr(key.text, "mat") || (is_turned && trajectory->use != USE_EXTRINSICS)) &&
             (values[1] != values[3] || values[2] != values[6] || values[5] != values[7]))
             return fail_at_key(error, node,
                                ": a flat list may be by rows or by columns; write it as a list of "
@@ -251,7 +258,7 @@ bool poses_from_parts(Node rotation, Node translation, Trajectory *trajectory, E
                            "translation",
                            numbers);
     double *r = values_of(rotation, error), *t = r ? values_of(translation, error) : NULL;
-    bool ok = t && order_rotations(rotation, r, numbers, width, trajectory->use, error);
+    bool ok = t && order_rotations(rotation, r, numbers, width, trajectory, error);
     for (size_t i = 0; ok && i < count; i++)
         ok = add_parts(rotation, r + i * width, width, t + i * 3, i, trajectory, error);
     free(r);

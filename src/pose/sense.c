@@ -136,3 +136,9 @@ Sense sense_of_frames(const char *from, const char *to, PoseUse use)
     return *from && *to ? sense_between(kind_of_frame(from), kind_of_frame(to), use)
                         : SENSE_UNSTATED;
 }
+
+bool frame_name_is_of_body(const char *name)
+{
+    return words_contain(name, "camera_link|cam_link|_color_frame|_depth_frame|_rgb_frame") &&
+           !words_contain(name, "optical");
+}

@@ -1,6 +1,8 @@
 /* Whether a name such as "w2c" or "color_to_depth" says that a transform must be inverted. */
 #pragma once
 
+#include <stdbool.h>
+
 /* What a file of transforms is read for. */
 typedef enum {
     USE_POSES,     /* world_from_camera, unless --pose-direction says otherwise */
@@ -19,3 +21,5 @@ typedef enum {
 Sense sense_of_name(const char *name, PoseUse use);
 /* Of a transform that takes points from one named coordinate frame to another. */
 Sense sense_of_frames(const char *from, const char *to, PoseUse use);
+/* True for a name that ROS gives to a camera's frame with x forward, such as camera_link. */
+bool frame_name_is_of_body(const char *name);

@@ -75,6 +75,19 @@ bool trajectory_set_label(Trajectory *trajectory, size_t index, double label, do
     return true;
 }
 
+void trajectory_take_unit(Trajectory *trajectory, double per_metre)
+{
+    for (size_t i = 0; i < trajectory->count; i++)
+        for (int row = 0; row < 3; row++)
+            trajectory->poses[i].transform.m[row][3] /= per_metre;
+    trajectory->states_unit = true;
+}
+
+void trajectory_doubt(Trajectory *trajectory, unsigned parts, const char *text)
+{
+    trajectory->doubt = (PoseDoubt){trajectory->doubt.parts | parts, text};
+}
+
 void trajectory_take_sense(Trajectory *trajectory, const char *name)
 {
     Sense sense = sense_of_name(name, trajectory->use);
@@ -90,7 +103,7 @@ void trajectory_take_name(Trajectory *trajectory, const char *path)
 {
     Path name = path_stem(path_name(path));
     if (!trajectory->sense && !trajectory->is_ours &&
-        (trajectory->is_array || sense_of_name(name.text, trajectory->use) == SENSE_INVERSE))
+        (trajectory->is_array || sense_of_name(name.text, trajectory->use) != SENSE_DOUBTFUL))
         trajectory_take_sense(trajectory, name.text);
 }
 
@@ -229,11 +242,14 @@ bool trajectory_between(const Trajectory *trajectory, double label, double gap_m
     return find_within(trajectory, label, SAME_TIME * per_second, pose);
 }
 
-void trajectory_invert(Trajectory *trajectory)
+void trajectory_reread(Trajectory *trajectory, PoseConvention from, PoseConvention to)
 {
+    if (!(conventions_differ(from, to) & ~(unsigned)CONVENTION_AXES))
+        return;
     for (size_t i = 0; i < trajectory->count; i++) {
         Pose *pose = &trajectory->poses[i];
-        pose->transform = transform_inverse(&pose->transform);
-        pose->rotation.w = -pose->rotation.w;
+        Transform stored = convention_store(from, &pose->transform);
+        pose->transform = convention_read(to, &stored);
+        pose->rotation = transform_quaternion(&pose->transform);
     }
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "base/transform.h"
+#include "pose/convention.h"
 #include "pose/sense.h"
 
 #define TRAJECTORY_SIZE_MAX (32 * MEBIBYTE)
@@ -34,14 +34,15 @@ typedef struct {
     Sense sense;                      /* by the format's definition, or by a key or a title */
     char sense_name[SENSE_NAME_SIZE]; /* that key or title */
     bool names_opengl;                /* their key says that the camera has OpenGL's axes */
-    bool is_converted;                /* its positions were stated in mm or cm */
-    bool is_array;                    /* it was read from NPY or NPZ */
-    bool labels_are_times;            /* its labels are read as times */
-    bool has_times_too;               /* its labels are frame numbers, and it states times too */
-    bool is_labelled;                 /* the file gives each pose a time or a number */
-    double per_second;                /* time units per second: 1000 for milliseconds */
-    bool is_ours;        /* --save-poses wrote it, so a frame that it lacks has no pose */
-    const char *warning; /* static: something odd that did not stop the reader, or NULL */
+    bool states_unit;                 /* of its positions, which have been converted to metres */
+    bool guesses_order;    /* it has quaternions, and nothing says that they are x y z w */
+    bool is_array;         /* it was read from NPY or NPZ */
+    bool labels_are_times; /* its labels are read as times */
+    bool has_times_too;    /* its labels are frame numbers, and it states times too */
+    bool is_labelled;      /* the file gives each pose a time or a number */
+    double per_second;     /* time units per second: 1000 for milliseconds */
+    bool is_ours;          /* --save-poses wrote it, so a frame that it lacks has no pose */
+    PoseDoubt doubt;
 } Trajectory;
 
 void trajectory_free(Trajectory *trajectory);
@@ -74,7 +75,8 @@ void trajectory_use_times(Trajectory *trajectory);
 void trajectory_prefer_times(Trajectory *trajectory, double seconds);
 /* The camera of the pose nearest to `label`. The trajectory must have cameras. */
 const PoseCamera *trajectory_camera_at(const Trajectory *trajectory, double label);
-void trajectory_invert(Trajectory *trajectory);
+/* Reads all poses by another convention than the one that they were read by. */
+void trajectory_reread(Trajectory *trajectory, PoseConvention from, PoseConvention to);
 
 /* For the readers. `unit` and `place` locate the pose in messages: "line", 7. */
 bool trajectory_add(Trajectory *trajectory, Pose pose, const char *unit, long place, Error *error);
@@ -84,6 +86,10 @@ bool trajectory_add_matrix(Trajectory *trajectory, double label, const double ma
 /* Labels a pose that was added. `time` counts if the trajectory has_times_too. */
 bool trajectory_set_label(Trajectory *trajectory, size_t index, double label, double time,
                           const char *unit, long place, Error *error);
+/* Converts all positions from a stated unit. */
+void trajectory_take_unit(Trajectory *trajectory, double per_metre);
+/* Adds to its doubt. `text` is static. */
+void trajectory_doubt(Trajectory *trajectory, unsigned parts, const char *text);
 /* Takes the direction from a key or a title, if that states one. */
 void trajectory_take_sense(Trajectory *trajectory, const char *name);
 /* The same from the name of a file or a folder, unless a key or a title has stated it. */

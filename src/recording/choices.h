@@ -9,6 +9,24 @@ typedef struct {
     long shard, shard_count;
 } FrameSelection;
 
+#define ALL_FRAMES ((FrameSelection){.end = LONG_MAX, .step = 1, .shard_count = 1})
+
+/* True if it takes the frame that has this place among all. */
+static inline bool selection_has(const FrameSelection *frames, size_t index)
+{
+    long from_first = (long)index - frames->first;
+    return from_first >= 0 && (long)index < frames->end && from_first % frames->step == 0 &&
+           from_first / frames->step % frames->shard_count == frames->shard;
+}
+
+enum { RIG_CAMERAS_MAX = 64 };
+
+/* The values of an option that may be given once for each camera of a rig. */
+typedef struct {
+    const char *names[RIG_CAMERAS_MAX];
+    int count;
+} Topics;
+
 /* What the command line asks of a source. Its strings are borrowed. */
 typedef struct {
     const char *depth, *color; /* one frame, */
@@ -20,10 +38,13 @@ typedef struct {
     const char *color_video;   /* NULL, or a video that has the colour of any but a list or roots */
     const char *mask, *labels; /* each a file or a folder, or NULL */
     bool descends;             /* --recursive: all recordings below the roots count */
-    bool is_in_tree;           /* `recording` is one of those below `roots` */
-    bool seeks_no_video;       /* only the depth will be looked at */
-    bool needs_masks;          /* --mask-id or --mask-min is given */
-    bool wants_confidence;     /* an app's confidence maps are looked for */
+    bool is_rig;               /* --rig: those recordings are cameras that filmed together */
+    Topics depth_topics, color_topics;
+    const char *folder_cameras; /* NULL, or all that share `recording`; see camera_names.h */
+    bool is_in_tree;            /* `recording` is one of those below `roots` */
+    bool seeks_no_video;        /* only the depth will be looked at */
+    bool needs_masks;           /* --mask-id or --mask-min is given */
+    bool wants_confidence;      /* an app's confidence maps are looked for */
     bool wants_poses, saves_poses;
     PoseChoices poses;
     double max_time_diff;
@@ -47,7 +68,7 @@ static inline bool source_may_have_many(const SourceChoices *choices)
 /* True if frames will be matched with other files, which may go by time. */
 static inline bool source_needs_times(const SourceChoices *choices)
 {
-    return choices->poses.path || choices->saves_poses ||
+    return choices->poses.path || choices->saves_poses || choices->is_rig ||
            (choices->mask && path_is_folder(choices->mask)) ||
            (choices->labels && path_is_folder(choices->labels));
 }

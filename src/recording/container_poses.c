@@ -18,19 +18,24 @@ static bool fail_tf_frame(const Capture *capture, const char *to, Error *error)
     return false;
 }
 
-static void warn_of_path(const char *source, const char *from, const TfPath *path, bool is_chosen,
-                         Notes *notes)
+/*
+ * By ROS's rules only a frame that is called optical has a camera's axes, but many drivers use any
+ * name for it. The Azure Kinect's driver calls its two optical frames links.
+ */
+static bool judge_axes(Poses *poses, const char *frame, StringPool *strings, Error *error)
 {
-    if (!path->varies && !is_chosen)
-        notes_add(notes, NOTE_WARNING,
-                  "by %s, the camera never moves; if it did, add --track, and if not, confirm that "
-                  "with --tf-frame %s",
-                  source, path->end);
-    if (words_contain(from, "link") && !words_contain(from, "opt"))
-        notes_add(notes, NOTE_WARNING,
-                  "the depth's frame '%s' is taken to look along z, as an optical frame does; if "
-                  "it looks along x, the scene comes out wrong, and --track avoids that",
-                  from);
+    if (poses->choices.axes || words_contain(frame, "opt|depth_camera_link|rgb_camera_link"))
+        return true;
+    poses->unstated = CONVENTION_AXES;
+    if (!words_contain(frame, "link") && !frame_name_is_of_body(frame))
+        return true;
+    poses->doubt.parts = CONVENTION_AXES;
+    poses->doubt.text =
+        pool_format(strings, error,
+                    "by its name, the frame '%s' may look along x; give --pose-axes "
+                    "ros if it does, or camera if it looks along z",
+                    frame);
+    return poses->doubt.text != NULL;
 }
 
 /* Suggests a tf frame nearer to the camera, because a map often starts later than its odometry. */
@@ -65,10 +70,13 @@ static bool find_in_tf(Poses *poses, Recording *recording, Capture *capture, Not
                              (Moment){depth->messages->time, depth->messages->time}, notes);
     poses->source = pool_format(&recording->strings, error, "tf from %s to %s%s", from, path.end,
                                 is_sure || to ? "" : " or beyond");
-    if (!poses->source)
+    poses->world = pool_format(&recording->strings, error, "%s", path.end);
+    if (!poses->source || !poses->world)
         return false;
     notes_add(notes, NOTE_DETAIL, "poses by %s", poses->source);
-    warn_of_path(poses->source, from, &path, to || !is_sure || recording->count == 1, notes);
+    poses->is_fixed = !path.varies;
+    if (!judge_axes(poses, from, &recording->strings, error))
+        return false;
     for (size_t i = 0; i < recording->count && !only_looks; i++) {
         FrameInfo *frame = &recording->frames[i];
         Moment moment;
@@ -93,13 +101,9 @@ bool poses_find_in_container(Poses *poses, Recording *recording, Notes *notes, E
             frame->lacks_pose =
                 !trajectory_at(&container->poses, time, 0, &frame->world_from_camera);
         }
-    } else if (ros_is_realsense_topic(capture->depth->name) && !poses->choices.tf_frame) {
-        return true; /* its tf only joins its own sensors */
-    } else if (!find_in_tf(poses, recording, capture, notes, error)) {
-        return false;
+        return true;
     }
-    for (size_t i = 0; poses->choices.direction == DIRECTION_TO_CAMERA && i < recording->count; i++)
-        recording->frames[i].world_from_camera =
-            transform_inverse(&recording->frames[i].world_from_camera);
-    return true;
+    if (ros_is_realsense_topic(capture->depth->name) && !poses->choices.tf_frame)
+        return true; /* its tf only joins its own sensors */
+    return find_in_tf(poses, recording, capture, notes, error);
 }

@@ -53,6 +53,17 @@ EncodedImage image_in_file(const char *path)
                           .sample_series = sample_folder};
 }
 
+static bool is_read_once(const char *path)
+{
+    return path && (path_is_stdio(path) || (path_exists(path) && !path_is_file(path)));
+}
+
+bool frame_is_read_once(const FrameInfo *frame)
+{
+    return is_read_once(frame->depth.path) || is_read_once(frame->color.path) ||
+           is_read_once(frame->mask.path) || is_read_once(frame->labels.path);
+}
+
 bool frame_locate(FrameInfo *frame, Notes *notes, Error *error)
 {
     return !frame->locate || frame->locate(frame, notes, error);

@@ -3,6 +3,7 @@
 
 #include "camera/calibration.h"
 #include "image/decode.h"
+#include "pose/convention.h"
 
 typedef struct EncodedImage EncodedImage;
 typedef struct FrameInfo FrameInfo;
@@ -57,6 +58,7 @@ typedef struct {
     const Calibration *fallback;
     bool is_optional; /* the options state the camera, so the fallback serves after any error */
     UnitReading unit; /* known if other frames of the recording have settled it */
+    double scale_by_poses; /* 0, or the depth scale at which the frames agree with their poses */
     const char *home; /* NULL, or the recording's folder, if the frame came alone or in a list */
     const char *file; /* NULL, or a calibration file for this frame alone */
     const char *stated_in; /* NULL, or the file that gave this frame the three values below */
@@ -78,6 +80,8 @@ struct FrameInfo {
     Transform world_from_camera; /* its pose; the identity if no poses are in use */
     const char *pose_source;     /* NULL, or what messages call the poses in use */
     bool lacks_pose;             /* poses are in use, and this frame has none */
+    Mount mount;                 /* it is a part of `world_from_camera` */
+    float landmark[3]; /* a place in the world that all frames of the recording are near */
     WorldUp world_up;
     double pose_label;   /* its time or number, if poses are saved */
     const char *problem; /* NULL, or why the frame cannot be converted */
@@ -94,6 +98,10 @@ struct FrameInfo {
     bool is_output_listed;            /* a list named this output */
     bool repeats_output; /* an earlier frame, perhaps unfinished, has the same output */
 
+    /* NULL, or all frames of a rig's instant that gets a file. This one is a copy of the first. */
+    FrameInfo *instant;
+    size_t instant_size;
+
     /* For source/ alone: */
     size_t position;           /* among the depth images, unpaired ones included */
     size_t position_with_gaps; /* the same, if frames that have lost their depth image count too */
@@ -107,6 +115,9 @@ static inline bool frame_is_colored(const FrameInfo *frame)
 {
     return frame->color.name || frame->needs_color;
 }
+
+/* True if one of its images comes through a pipe. */
+bool frame_is_read_once(const FrameInfo *frame);
 
 /* These two may read a file, and may run on many threads at once. */
 bool frame_locate(FrameInfo *frame, Notes *notes, Error *error);

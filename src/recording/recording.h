@@ -40,10 +40,11 @@ typedef struct {
     int folder_count;
     const struct App *app; /* NULL, or the program that wrote `app_folder`, which is one of them */
     const SearchFolder *app_folder;
-    Node document;          /* the app's description of all frames, if it has one */
-    json_t *document_index; /* NULL, or the app's own lookup table for the document */
-    bool color_is_optional; /* it is no error if no colour image pairs with any depth */
-    bool is_excerpt;        /* it holds just one of its folder's frames; see discover/homes.h */
+    Node document;           /* the app's description of all frames, if it has one */
+    json_t *document_index;  /* NULL, or the app's own lookup table for the document */
+    bool color_is_optional;  /* it is no error if no colour image pairs with any depth */
+    const char *camera_name; /* NULL, or its own among the cameras that share its folder */
+    bool is_excerpt;         /* it holds just one of its folder's frames; see discover/homes.h */
     DepthPlace depth_place;
     const char *layout; /* in words, for a message */
     const char *cut;    /* NULL, or a message that its file ends before the last frame asked for */

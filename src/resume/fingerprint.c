@@ -102,6 +102,17 @@ bool fingerprint_frame(const Settings *settings, const FrameInfo *frame, Units u
     return true;
 }
 
+bool fingerprint_add_frame(const Settings *settings, FrameInfo frame, Provenance *scene)
+{
+    Provenance own = {0};
+    if (frame.problem || !frame_locate(&frame, &(Notes){0}, &(Error){0}) ||
+        !fingerprint_frame(settings, &frame, settings->output.path_style.units, &own))
+        return false;
+    if (!frame.lacks_pose)
+        provenance_add_frame(scene, &own);
+    return true;
+}
+
 bool fingerprint_scene(Plan *plan, Provenance *scene)
 {
     const Settings *settings = plan->settings;
@@ -109,12 +120,8 @@ bool fingerprint_scene(Plan *plan, Provenance *scene)
     NextResult next;
     Error ignored;
     while ((next = plan_next(plan, NULL, &frame, &(Notes){0}, &ignored)) == NEXT_FRAME) {
-        Provenance own = {0};
-        if (frame.problem || !frame_locate(&frame, &(Notes){0}, &ignored) ||
-            !fingerprint_frame(settings, &frame, settings->output.path_style.units, &own))
+        if (!fingerprint_add_frame(settings, frame, scene))
             return false;
-        if (!frame.lacks_pose)
-            provenance_add_frame(scene, &own);
         plan_release(plan, plan->given);
     }
     return next == NEXT_END;

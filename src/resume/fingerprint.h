@@ -14,3 +14,5 @@ bool fingerprint_frame(const Settings *settings, const FrameInfo *frame, Units u
                        Provenance *provenance);
 /* It iterates over the plan, which the caller then rewinds. */
 bool fingerprint_scene(Plan *plan, Provenance *scene);
+/* Does that for one of a scene's frames. */
+bool fingerprint_add_frame(const Settings *settings, FrameInfo frame, Provenance *scene);

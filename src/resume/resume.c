@@ -82,6 +82,20 @@ bool resume_scene_is_done(Plan *plan, bool *is_done, Notes *notes, Error *error)
     return true;
 }
 
+bool resume_instant_is_done(const Settings *settings, const FrameInfo *first, bool *is_done,
+                            Notes *notes, Error *error)
+{
+    CloudFile file;
+    Provenance wanted = {0};
+    if (!find_old_file(settings, first->output, &file, is_done, notes, error))
+        return false;
+    for (size_t i = 0; *is_done && i < first->instant_size; i++)
+        *is_done = fingerprint_add_frame(settings, first->instant[i], &wanted);
+    *is_done = *is_done && is_up_to_date(&file, first->output, &settings->output.path_style,
+                                         frame_is_colored(first), &wanted, notes);
+    return true;
+}
+
 bool resume_has_cloud(const char *path)
 {
     CloudFile file;

@@ -14,3 +14,6 @@ bool resume_scene_is_done(Plan *plan, bool *is_done, Notes *notes, Error *error)
 
 /* True if a cloud exists there, which could be mistaken for this run's. `path` may be NULL. */
 bool resume_has_cloud(const char *path);
+/* For a rig's instant. The settings are those of its scene. */
+bool resume_instant_is_done(const Settings *settings, const FrameInfo *first, bool *is_done,
+                            Notes *notes, Error *error);

@@ -20,7 +20,7 @@ static int count_spares(const Plan *plan)
     const Settings *settings = plan->settings;
     int most = settings->jobs + SPARES;
     bool are_wanted = !settings->jobs_given && settings->jobs >= SPARES && most <= JOBS_MAX &&
-                      (plan->tree || plan->total > (size_t)most);
+                      ((plan->tree && plan->is_open_ended) || plan->total > (size_t)most);
     return are_wanted ? SPARES : 0;
 }
 
@@ -98,6 +98,19 @@ static int start_threads(Crew *crew, int count, Error *error)
     return count;
 }
 
+bool crew_open_device(Crew *crew, Error *error)
+{
+    if (!crew->device)
+        crew->device = crew->opener.open(crew->opener.context, error);
+    return crew->device != NULL;
+}
+
+DeviceQueue *crew_lend_queue(Crew *crew, Error *error)
+{
+    bool is_open = crew_open_device(crew, error) && open_queue(crew->workers, crew->device, error);
+    return is_open ? &crew->workers->queue : NULL;
+}
+
 bool crew_run_pass(Crew *crew, const Pass *pass, Error *error)
 {
     FrameQueue *frames = &crew->frames;
@@ -108,9 +121,7 @@ bool crew_run_pass(Crew *crew, const Pass *pass, Error *error)
     int wanted = crew->plan->settings->jobs == 1 ? 0 : crew->regular_count;
     int started = start_threads(crew, wanted, error);
     /* The workers load their first frames while the device opens. */
-    if (started == wanted && !crew->device)
-        crew->device = crew->opener.open(crew->opener.context, error);
-    if (started == wanted && crew->device)
+    if (started == wanted && crew_open_device(crew, error))
         frame_queue_set_device(frames, crew->device);
     else
         frame_queue_stop(frames, error);
@@ -128,7 +139,7 @@ DeviceQueue *crew_retire(Crew *crew, Error *error)
 {
     for (int i = 0; i < crew->count; i++)
         frame_free(&crew->workers[i].frame);
-    return open_queue(crew->workers, crew->device, error) ? &crew->workers->queue : NULL;
+    return crew_lend_queue(crew, error);
 }
 
 void crew_close(Crew *crew)

@@ -41,6 +41,9 @@ struct Crew {
 bool crew_open(Crew *crew, Plan *plan, DeviceOpener opener, Error *error);
 /* Fails only if the pass had to stop; bad frames go to its listener. */
 bool crew_run_pass(Crew *crew, const Pass *pass, Error *error);
+/* Between passes. Each opens the device, unless that is open. */
+bool crew_open_device(Crew *crew, Error *error);
+DeviceQueue *crew_lend_queue(Crew *crew, Error *error); /* NULL on failure */
 /* After the last pass: frees the frames' memory, and lends a queue. NULL on failure. */
 DeviceQueue *crew_retire(Crew *crew, Error *error);
 void crew_close(Crew *crew);

@@ -151,29 +151,6 @@ FrameReport *frame_queue_take(FrameQueue *frames, Frame *frame)
     return report;
 }
 
-static void add_to_summary(Summary *summary, const FrameReport *report)
-{
-    Totals *totals = &summary->totals;
-    bool is_converted = report->status == FRAME_CONVERTED;
-    if (is_converted && summary->frames[FRAME_CONVERTED] == 0) {
-        totals->provenance.upright_from_output = report->provenance.upright_from_output;
-        totals->has_color = frame_is_colored(&report->info);
-    }
-    if (is_converted)
-        viewpoints_add(&totals->provenance.viewpoints, &report->provenance.upright_from_output,
-                       report->provenance.viewpoints.known_up);
-    if (is_converted || report->status == FRAME_EMPTY || report->status == FRAME_EMPTIED ||
-        report->status == FRAME_LOST)
-        provenance_add_frame(&totals->provenance, &report->provenance);
-    summary->unplaced_frames += report->is_unplaced;
-    totals->points += report->points;
-    totals->faces += report->faces;
-    for (int status = 0; is_converted && status < PIXEL_STATUS_COUNT; status++)
-        summary->counts.pixels[status] += report->counts.pixels[status];
-    summary->colorless_frames += is_converted && !report->info.color.name;
-    summary->frames[report->status]++;
-}
-
 void frame_queue_finish(FrameQueue *frames, const Frame *frame)
 {
     ReportSlot *slot = slot_of(frames, frame->sequence);
@@ -184,7 +161,7 @@ void frame_queue_finish(FrameQueue *frames, const Frame *frame)
     slot->is_done = true;
     for (; (slot = slot_of(frames, frames->reported))->is_done; frames->reported++) {
         Error error;
-        add_to_summary(frames->summary, &slot->report);
+        summary_add(frames->summary, &slot->report);
         if (!frames->listener.on_frame(frames->listener.context, &slot->report, &error))
             stop_locked(frames, &error);
         slot->is_done = false;

@@ -41,6 +41,7 @@ typedef enum {
 
 typedef struct {
     Outcome outcome;
+    bool is_already_there; /* --skip-existing has kept the scene, and nothing else is known */
     size_t frames[FRAME_STATUS_COUNT];
     size_t colorless_frames; /* converted ones that lack the colour that others have */
     size_t unplaced_frames;  /* those that have depth, but no pose */
@@ -52,10 +53,13 @@ typedef struct {
     Profile profile;
 } Summary;
 
+void summary_add(Summary *summary, const FrameReport *report);
+
 /* In PASS_TRACK only a failure is final. PASS_CONVERT then reports every frame, failed or not. */
 typedef enum { PASS_TRACK, PASS_CONVERT } PassKind;
 
 typedef struct {
+    void (*on_notes)(void *context, const Notes *notes); /* between passes */
     void (*on_pass)(void *context, PassKind kind);
     /* Called in the frames' order, never by two threads at once. Returning false stops the run. */
     bool (*on_frame)(void *context, const FrameReport *report, Error *error);

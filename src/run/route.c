@@ -39,10 +39,11 @@ static bool await_turn(Worker *worker, Error *error)
     return frame_queue_await_turn(&worker->crew->frames, &worker->frame, error);
 }
 
-static bool add(Sink *sink, Worker *worker, Error *error)
+static bool add(const Route *route, Worker *worker, Error *error)
 {
+    Sink *sink = route->sink;
     Frame *frame = &worker->frame;
-    if (sink->kind->adds_in_order || frame->info.repeats_output) {
+    if ((sink->kind->adds_in_order && !sink->is_private) || frame->info.repeats_output) {
         if (!await_turn(worker, error))
             return false;
         frame_end_step(frame, "wait for turn");
@@ -61,7 +62,7 @@ static FrameStatus put_nothing_in_sink(const Route *route, Worker *worker, Error
     const size_t *pixels = worker->frame.counts.pixels;
     if (!may_be_emptied(route->settings, &worker->frame.info))
         return FRAME_EMPTY;
-    if (route->settings->output.product != PRODUCT_SCENE && !add(route->sink, worker, error))
+    if (route->settings->output.product != PRODUCT_SCENE && !add(route, worker, error))
         return FRAME_FAILED;
     return pixels[PIXEL_CROPPED] + pixels[PIXEL_MASKED] > 0 ? FRAME_EMPTIED : FRAME_EMPTY;
 }
@@ -77,7 +78,7 @@ static FrameStatus put_in_sink(const Route *route, Worker *worker, Error *error)
 
     if (counts_points(&frame->counts) == 0)
         return put_nothing_in_sink(route, worker, error);
-    if (!add(route->sink, worker, error))
+    if (!add(route, worker, error))
         return FRAME_FAILED;
     frame_end_step(frame, "write");
     return FRAME_CONVERTED;
@@ -151,6 +152,8 @@ static FrameStatus convert(const Route *route, Worker *worker, Error *error)
     Frame *frame = &worker->frame;
     if (!load(settings, worker, error))
         return FRAME_FAILED;
+    if (route->sample)
+        sample_offer(route->sample, frame, &settings->processing);
     frame_end_step(frame, "read and decode");
     if (!worker_await_device(worker, error))
         return FRAME_FAILED;
@@ -159,8 +162,11 @@ static FrameStatus convert(const Route *route, Worker *worker, Error *error)
 
     FrameStatus status = find_pose(route, worker, error);
     frame->info.lacks_pose = status == FRAME_LOST;
-    if (status == FRAME_CONVERTED)
+    if (status == FRAME_CONVERTED) {
         frame_place(frame, &settings->place);
+        status =
+            notes_settle(&frame->notes, settings->source.stated, error) ? status : FRAME_FAILED;
+    }
     if (route->sink) /* a pass that only tracks writes no provenance */
         fingerprint_loaded_frame(settings, frame);
     /* A tracked frame's old file can be judged only now that the pose is known. */
@@ -208,6 +214,13 @@ static FrameStatus convert_or_skip(const Route *route, Worker *worker, Error *er
     return convert(route, worker, error);
 }
 
+bool route_write_empty(Sink *sink, Frame *frame, Error *error)
+{
+    frame->cloud = (Cloud){.layout = style_layout(&frame->style, frame_is_colored(&frame->info))};
+    frame->provenance.is_known = true;
+    return sink_write_frame(sink, frame, error);
+}
+
 /* Among many files, an old cloud must not pass for that of a frame that gives none now. */
 static bool empty_old_cloud(Sink *sink, Worker *worker, Error *error)
 {
@@ -216,11 +229,9 @@ static bool empty_old_cloud(Sink *sink, Worker *worker, Error *error)
         return false;
     if (!resume_has_cloud(frame->info.output))
         return true;
-    frame->cloud = (Cloud){.layout = style_layout(&frame->style, frame_is_colored(&frame->info))};
-    frame->provenance.is_known = true;
     notes_add(&frame->notes, NOTE_WARNING_ONCE, "%s is emptied, as its frame gives no point now",
               frame->info.output);
-    return sink_write_frame(sink, frame, error);
+    return route_write_empty(sink, frame, error);
 }
 
 static void fill_report(FrameReport *report, const Frame *frame, const Route *route)

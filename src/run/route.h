@@ -1,6 +1,7 @@
 /* The way of one frame through a pass: load, prepare, pose, place and sink. */
 #pragma once
 
+#include "check/sample.h"
 #include "run/crew.h"
 #include "run/odometry.h"
 #include "run/pose_log.h"
@@ -13,7 +14,10 @@ typedef struct {
     Odometry *odometry;
     PoseLog *poses; /* it gets the odometry's results, or without an odometry it gives them */
     Sink *sink;
+    StreamSample *sample; /* it is offered every frame that has a given pose */
 } Route;
 
 /* A Pass's `visit`, whose context is a Route. */
 void route_frame(void *context, Worker *worker, FrameReport *report);
+/* Gives the worker's frame, whose style is set, a cloud without points. */
+bool route_write_empty(Sink *sink, Frame *frame, Error *error);

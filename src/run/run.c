@@ -1,8 +1,13 @@
 #include "run/run.h"
 
+#include <stdlib.h>
+
 #include "base/clock.h"
 #include "pose/write.h"
+#include "resume/resume.h"
+#include "run/instant.h"
 #include "run/outcome.h"
+#include "run/pose_check.h"
 #include "run/route.h"
 
 /* What lasts from one pass to the next. It must not move. */
@@ -11,7 +16,8 @@ typedef struct {
     const Settings *settings;
     Summary *summary;
     Crew crew;
-    PoseLog tracked; /* empty unless the poses had a pass of their own */
+    PoseLog tracked;       /* empty unless the poses had a pass of their own */
+    StreamSample streamed; /* it has views if the poses can be checked only after their use */
     Sink sink;
     Output poses_file; /* open under --save-poses */
     size_t saved_poses;
@@ -20,7 +26,49 @@ typedef struct {
     bool holds_report;
 } Run;
 
-/* The outputs are opened first, so that a bad path fails before any work is done. */
+static bool has_poses_to_check(const Run *run)
+{
+    const SourceChoices *source = &run->settings->source;
+    return source->wants_poses && !(source->stated & STATED_AS_GIVEN);
+}
+
+static bool check_poses(Run *run, Error *error)
+{
+    const Plan *plan = run->request->plan;
+    if (plan->is_open_ended && !plan->tree)
+        return (run->streamed.views = calloc(1, sizeof(Views))) || fail_memory(error);
+    double start = clock_seconds();
+    bool ok = pose_check_plan(&run->crew, &run->request->listener, error);
+    profile_lap(&run->summary->profile, "open device and check poses", start);
+    return ok;
+}
+
+static bool has_streamed_poses(const Run *run)
+{
+    return run->streamed.views != NULL;
+}
+
+static bool check_streamed_poses(Run *run, Error *error)
+{
+    return pose_check_stream(&run->crew, run->streamed.views, error);
+}
+
+static bool may_keep_scene(const Run *run)
+{
+    return run->settings->skip_existing && run->settings->output.product == PRODUCT_SCENE;
+}
+
+static bool look_for_old_scene(Run *run, Error *error)
+{
+    const Listener *listener = &run->request->listener;
+    Notes notes = {0};
+    if (!resume_scene_is_done(run->request->plan, &run->summary->is_already_there, &notes, error))
+        return false;
+    listener->on_notes(listener->context, &notes);
+    return true;
+}
+
+/* The outputs are opened before the frames are walked, so that a bad path fails early. */
 static bool open_outputs(Run *run, Error *error)
 {
     const OutputChoices *output = &run->settings->output;
@@ -92,12 +140,29 @@ static bool report_and_save_pose(void *context, const FrameReport *report, Error
                       error);
 }
 
+static bool walk_instants(Run *run, Route route, Listener listener, Error *error)
+{
+    route.settings = run->settings;
+    InstantRoute shared = {&route, calloc((size_t)run->crew.count, sizeof(InstantScene))};
+    Pass pass = {
+        .visit = route_instant, .context = &shared, .listener = listener, .summary = run->summary};
+    bool ok = shared.scenes ? crew_run_pass(&run->crew, &pass, error) : fail_memory(error);
+    for (int i = 0; shared.scenes && i < run->crew.count; i++)
+        sink_close(&shared.scenes[i].sink);
+    free(shared.scenes);
+    return ok;
+}
+
 static bool convert_frames(Run *run, Error *error)
 {
     const Listener *callers = &run->request->listener;
     Listener listener = {.on_frame = report_and_save_pose, .context = run};
-    Route route = {.poses = run->tracked.count ? &run->tracked : NULL, .sink = &run->sink};
+    Route route = {.poses = run->tracked.count ? &run->tracked : NULL,
+                   .sink = &run->sink,
+                   .sample = run->streamed.views ? &run->streamed : NULL};
     callers->on_pass(callers->context, PASS_CONVERT);
+    if (run->settings->source.is_rig && run->settings->output.product == PRODUCT_FILE_PER_FRAME)
+        return walk_instants(run, route, listener, error);
     return walk_frames(run, route, run->settings->tracks && !route.poses, listener, run->summary,
                        error);
 }
@@ -154,9 +219,12 @@ static const struct {
     bool (*run)(Run *run, Error *error);
     bool (*is_needed)(const Run *run); /* NULL: always */
 } passes[] = {
+    {.run = check_poses, .is_needed = has_poses_to_check},
+    {.run = look_for_old_scene, .is_needed = may_keep_scene},
     {.run = open_outputs},
     {.run = track_frames, .is_needed = poses_come_first},
     {.run = convert_frames},
+    {.run = check_streamed_poses, .is_needed = has_streamed_poses},
     {.run = judge_outcome},
     {.run = finish_scene, .is_needed = has_scene},
     {.run = commit_outputs},
@@ -166,9 +234,12 @@ bool run_passes(const RunRequest *request, Error *error)
 {
     Summary *summary = request->summary;
     *summary = (Summary){0};
-    Run run = {.request = request, .settings = request->plan->settings, .summary = summary};
+    Run run = {.request = request,
+               .settings = request->plan->settings,
+               .summary = summary,
+               .streamed.lock = PTHREAD_MUTEX_INITIALIZER};
     bool ok = crew_open(&run.crew, request->plan, request->device, error);
-    for (size_t i = 0; ok && i < COUNT_OF(passes); i++)
+    for (size_t i = 0; ok && !summary->is_already_there && i < COUNT_OF(passes); i++)
         if (!passes[i].is_needed || passes[i].is_needed(&run))
             ok = passes[i].run(&run, error);
     if (run.holds_report)
@@ -178,6 +249,7 @@ bool run_passes(const RunRequest *request, Error *error)
         profile_merge(&summary->profile, &run.crew.workers[i].frame.profile);
     crew_close(&run.crew);
     pose_log_free(&run.tracked);
+    free(run.streamed.views);
     sink_close(&run.sink);
     output_close(&run.poses_file);
     return ok;

@@ -29,6 +29,7 @@ typedef struct {
     const char *poses; /* --save-poses */
     bool view;
     bool is_only_for_viewer; /* frames are merged only to be viewed, so they must be few */
+    bool is_one_instant;     /* a rig's frames are merged only as they are of one instant */
     CloudStyle style;        /* without a format, each file's suffix decides */
     CloudStyle path_style;   /* `style` completed for `path`, or for the files in that folder */
     bool tells_bounds;       /* of a scene that is held whole */

@@ -22,6 +22,9 @@ typedef struct {
     Notes *notes; /* on the whole run, for `finish` */
     int slots;    /* how many frames may be in flight; Frame's `slot` is below it */
 
+    /* One thread makes scene after scene in it, so no frame waits for its turn. See sink_reopen. */
+    bool is_private;
+
     /* Set by sink_open: */
     const SinkKind *kind;
     void *state; /* the kind's own */

@@ -11,8 +11,10 @@ static bool accepts(const OutputChoices *choices)
 
 static void open_merge(Sink *sink)
 {
-    *(Reservoir *)sink->state = (Reservoir){.capacity = (size_t)sink->choices->sample,
-                                            .random = sampling_seed(sink->choices->seed, "")};
+    Reservoir *sample = sink->state;
+    sample->capacity = (size_t)sink->choices->sample;
+    sample->random = sampling_seed(sink->choices->seed, "");
+    sample->seen = 0;
 }
 
 static bool add(Sink *sink, Frame *frame, Error *error)
@@ -28,6 +30,7 @@ static bool add(Sink *sink, Frame *frame, Error *error)
 static bool finish(Sink *sink, Totals *totals, DeviceQueue *queue, Error *error)
 {
     const Reservoir *sample = sink->state;
+    open_merge(sink); /* for the next scene, if there is one */
     if (sink->choices->sample)
         return sink_write_scene(sink, &sample->cloud, totals, queue, error);
     return cloud_outputs_finish(&sink->outputs, &totals->provenance, queue, error);

@@ -10,6 +10,14 @@
 SINK_KINDS(DECLARE)
 static const SinkKind *const kinds[] = {SINK_KINDS(ADDRESS)};
 
+bool sink_reopen(Sink *sink, Error *error)
+{
+    const OutputChoices *choices = sink->choices;
+    cloud_outputs_close(&sink->outputs);
+    return cloud_outputs_open(&sink->outputs, choices, choices->path, &choices->path_style,
+                              sink->viewer_copy, sink->temp_files, error);
+}
+
 bool sink_open(Sink *sink, Error *error)
 {
     size_t row = 0;
@@ -24,8 +32,7 @@ bool sink_open(Sink *sink, Error *error)
         sink->kind->open(sink);
     const OutputChoices *choices = sink->choices;
     if (choices->product == PRODUCT_SCENE)
-        return cloud_outputs_open(&sink->outputs, choices, choices->path, &choices->path_style,
-                                  sink->viewer_copy, sink->temp_files, error);
+        return sink_reopen(sink, error);
     bool needs_folder = choices->product == PRODUCT_FILE_PER_FRAME && choices->path;
     return !needs_folder || path_make_folders(choices->path, 0777, error);
 }

@@ -8,5 +8,7 @@
  * bad path fails early. Call sink_close whatever the result.
  */
 bool sink_open(Sink *sink, Error *error);
+/* Opens the outputs of another scene in a private sink, whose last scene was finished. */
+bool sink_reopen(Sink *sink, Error *error);
 /* Discards the outputs that were not committed. */
 void sink_close(Sink *sink);

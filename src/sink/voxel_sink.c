@@ -113,9 +113,11 @@ static bool finish(Sink *sink, Totals *totals, DeviceQueue *queue, Error *error)
     Cloud cloud;
     RecordLayout layout = sink_layout(sink, &sink->choices->path_style, totals->has_color);
     if (!voxel_grid_collect(&state->grid, queue, layout, sink->choices->uncolored,
-                            (size_t)sink->slots, &state->slots->means, &cloud, error))
+                            sink->is_private ? 1 : (size_t)sink->slots, &state->slots->means,
+                            &cloud, error))
         return false;
-    voxel_grid_free(&state->grid); /* the preview may need the room */
+    if (!sink->is_private)
+        voxel_grid_free(&state->grid); /* the preview may need the room */
     return sink_write_scene(sink, &cloud, totals, queue, error);
 }
 

@@ -27,14 +27,6 @@ bool source_is_recording(const char *path)
     return !path_is_stdio(path) && kind_for(&(SourceChoices){.recording = path});
 }
 
-bool source_chooses(const Source *source, size_t index)
-{
-    const FrameSelection *frames = &source->choices->frames;
-    long from_first = (long)index - frames->first;
-    return from_first >= 0 && (long)index < frames->end && from_first % frames->step == 0 &&
-           from_first / frames->step % frames->shard_count == frames->shard;
-}
-
 /* A stream's names are read one at a time, so their labels must rise to be sure to differ. */
 static bool check_label_rises(Source *source, const FrameInfo *frame, Error *error)
 {
@@ -78,13 +70,10 @@ static const char *reason_to_read_all(const Source *source)
 {
     if (source->choices->reads_all_first)
         return "--skip-existing compares a merge with all of its frames";
-    if (!poses_need_every_frame(&source->poses))
-        return NULL;
-    return source->poses.trajectory.count == 1
-               ? "--poses is matched with all frames at once; for a fixed camera, give --transform "
-                 "instead"
-               : "these --poses are matched with all frames at once; poses with times, or a file "
-                 "for each frame, are not";
+    return poses_need_every_frame(&source->poses)
+               ? "these --poses are matched with all frames at once; poses with times, or a file "
+                 "for each frame, are not"
+               : NULL;
 }
 
 static bool read_frames_ahead(Source *source, Error *error)
@@ -105,7 +94,7 @@ static size_t count_chosen(const Source *source)
 {
     size_t count = 0;
     for (size_t i = 0; i < source->recording.count; i++)
-        count += source_chooses(source, i);
+        count += selection_has(&source->choices->frames, i);
     return count;
 }
 
@@ -125,6 +114,14 @@ static bool open_poses(Source *source, Notes *notes, Error *error)
         (choices->poses.spares_lone_frame && !recording->has_more && count_chosen(source) == 1))
         return true;
     const char *name = recording->folder_count ? recording->folders->path : choices->recording;
+    if (choices->is_rig)
+        return fail(error,
+                    "%s: no poses found for the camera '%s', and --rig needs them; save its 4x4 "
+                    "matrix beside its frames as %s%spose.txt, or give --poses the name that such "
+                    "a file has, or one file with a key for each camera",
+                    name, choices->poses.camera_name,
+                    choices->folder_cameras ? choices->poses.camera_name : "",
+                    choices->folder_cameras ? "_" : "");
     return fail(error,
                 "%s: no poses found, and %s them; add --track to find them from the frames, or "
                 "give --poses a trajectory%s",
@@ -184,7 +181,13 @@ bool source_open(Source *source, const SourceChoices *choices, Notes *notes, Err
         !check_side_paths(choices, error) || !read_frames_ahead(source, error) ||
         !side_images_open(&source->masks, &recording->strings, error) ||
         !side_images_open(&source->labels, &recording->strings, error) ||
-        !source_match(source, notes, error) || !notes_settle(notes, choices->stated, error))
+        !source_match(source, notes, error))
+        return false;
+    /* Any other doubt about the poses waits for their check against the depth. */
+    const Poses *poses = &source->poses;
+    if (poses->doubt.parts && (source_is_stream(source) || choices->stated & STATED_AS_GIVEN))
+        notes_doubt(notes, 0, "%s: %s", poses->source, poses->doubt.text);
+    if (!notes_settle(notes, choices->stated, error))
         return false;
     source->total = count_chosen(source);
     if (source_is_stream(source)) {
@@ -219,7 +222,7 @@ NextResult source_next(Source *source, const atomic_bool *stop, FrameInfo **fram
         size_t at = is_stream ? 0 : source->passed;
         if (at >= source->recording.count)
             break;
-        if (source_chooses(source, source->passed++)) {
+        if (selection_has(selection, source->passed++)) {
             source->frames_in_pool++;
             *frame = &source->recording.frames[at];
             return NEXT_FRAME;
@@ -239,10 +242,9 @@ static bool check_has_mask(const SourceChoices *choices, const FrameInfo *frame,
     return false;
 }
 
-bool source_complete(Source *source, FrameInfo *frame, Notes *notes, Error *error)
+static bool complete(Source *source, FrameInfo *frame, Notes *notes, Error *error)
 {
     const SourceChoices *choices = source->choices;
-    videos_expect(&source->recording.videos, &frame->color);
     return (choices->recording || homes_complete(&source->homes, frame, choices, notes, error)) &&
            side_images_complete(&source->masks, source_is_stream(source), frame, error) &&
            side_images_complete(&source->labels, source_is_stream(source), frame, error) &&
@@ -250,9 +252,32 @@ bool source_complete(Source *source, FrameInfo *frame, Notes *notes, Error *erro
            (!source->poses.source || poses_complete(&source->poses, frame, error));
 }
 
-void source_rewind(Source *source)
+bool source_complete(Source *source, FrameInfo *frame, Notes *notes, Error *error)
 {
-    source->passed = 0;
+    videos_expect(&source->recording.videos, &frame->color);
+    notes_add_all(notes, &source->early_notes);
+    source->early_notes.count = 0;
+    return complete(source, frame, notes, error);
+}
+
+bool source_peek(Source *source, size_t index, FrameInfo *frame)
+{
+    *frame = source->recording.frames[index];
+    bool ok = !frame->problem && complete(source, frame, &source->early_notes, &(Error){0});
+    frame->color = frame->labels = (EncodedImage){0};
+    return ok && !frame_is_read_once(frame);
+}
+
+bool source_obey(Source *source, PoseRuling ruling, Error *error)
+{
+    return !poses_obey(&source->poses, ruling) ||
+           poses_match(&source->poses, &source->recording, source->choices->max_time_diff,
+                       &(Notes){0}, error);
+}
+
+void source_seek(Source *source, size_t index)
+{
+    source->passed = index;
 }
 
 void source_close(Source *source)

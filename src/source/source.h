@@ -23,6 +23,7 @@ typedef struct {
     size_t frames_in_pool;
 
     Homes homes;            /* of frames that are named alone or in a list */
+    Notes early_notes;      /* from source_peek, which the next frame will carry */
     double last_pose_label; /* of a stream's frames */
 } Source;
 
@@ -33,16 +34,18 @@ bool source_is_recording(const char *path);
 
 /* It borrows the choices. Call source_close whatever the result. */
 bool source_open(Source *source, const SourceChoices *choices, Notes *notes, Error *error);
-/* True if --frames and --shard choose the frame that has this place among all. */
-bool source_chooses(const Source *source, size_t index);
 /* Points `*frame` at the next chosen frame in `recording`. It waits for a stream until `*stop`. */
 NextResult source_next(Source *source, const atomic_bool *stop, FrameInfo **frame, Error *error);
 /* Matches the frames in `recording` with their other files. Call it for each frame of a stream. */
 bool source_match(Source *source, Notes *notes, Error *error);
 /* Completes a copy of a frame from source_next. An ERROR_INPUT concerns that frame alone. */
 bool source_complete(Source *source, FrameInfo *frame, Notes *notes, Error *error);
-/* Starts again from the first frame. Not for a stream. */
-void source_rewind(Source *source);
+/* Completes any frame out of turn, without its colour. False if it will fail. Not for a stream. */
+bool source_peek(Source *source, size_t index, FrameInfo *frame);
+/* Applies what the check of its poses has found. */
+bool source_obey(Source *source, PoseRuling ruling, Error *error);
+/* Goes on from the frame that has this place among all. Not for a stream. */
+void source_seek(Source *source, size_t index);
 void source_close(Source *source);
 
 /* True while frames are still to come, as from a pipe. source_open has read any others. */

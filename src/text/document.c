@@ -113,6 +113,14 @@ Node node_member(Node parent, const char *keys)
     return (Node){parent.label, keys, NULL};
 }
 
+Node node_find(Node parent, const char *keys)
+{
+    Node found = node_member(parent, keys);
+    FOR_EACH_MEMBER (member, parent)
+        found = found.value ? found : node_find(member, keys);
+    return found;
+}
+
 Node node_element(Node parent, size_t index)
 {
     return (Node){parent.label, parent.key, json_array_get(parent.value, index)};

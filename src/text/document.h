@@ -32,6 +32,8 @@ bool document_load(const char *path, size_t limit, Node *root, Error *error);
 
 /* Looks up alternative keys, such as "cx|ppx", in any letter case. The first match wins. */
 Node node_member(Node parent, const char *keys);
+/* The same at any depth of nested objects, where the outermost match wins. */
+Node node_find(Node parent, const char *keys);
 Node node_element(Node parent, size_t index);
 /* The member after the one whose Node has this key, or the first for NULL. */
 Node node_next_member(Node parent, const char *key);

@@ -30,7 +30,7 @@ static void check_round_trip(const Pose *pose)
     Error error;
     bool ok = pose_write(&output, true, pose->label, &pose->transform, &error) &&
               trajectory_load(path, &read, &error) && trajectory_at(&read, pose->label, 0, &found);
-    assert(ok && read.count == 1 && read.is_ours && !read.warning && pose_file_is_ours(path));
+    assert(ok && read.count == 1 && read.is_ours && !read.doubt.parts && pose_file_is_ours(path));
     /* A matrix that was printed to a few digits comes back as the true rotation next to it. */
     check_near(&pose->transform, &found, 1e-9 + 4 * transform_distortion(&pose->transform));
     trajectory_free(&read);
@@ -62,7 +62,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     assert(ok == other_ok && poses.count == other.count && poses.per_second == other.per_second);
     for (size_t i = 0; ok && i < poses.count; i++)
         check_pose(&poses, i, &other.poses[i]);
-    trajectory_invert(&poses);
+    trajectory_reread(&poses, (PoseConvention){0}, (PoseConvention){.is_inverse = true});
     trajectory_free(&poses);
     trajectory_free(&other);
     return 0;
