@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from calls import loops, one_call
 from checks import same_points, same_surface
-from costs import each_option, many_recordings, npy_forms
+from costs import check_of_poses, each_option, many_recordings, npy_forms, rig
 from formats import each_format
 from lineup import HERE, Lineup, Recording
 from race import Entrant, race
@@ -276,6 +276,8 @@ def main() -> None:
             "options": [lambda: each_option(bench, jpeg, options.frames)],
             "npy": [lambda: npy_forms(bench, jpeg, options.frames // 2)],
             "recursive": [lambda: many_recordings(bench, jpeg)],
+            "poses": [lambda: check_of_poses(bench, consecutive)],
+            "rig": [lambda: rig(bench, consecutive, options.frames)],
             "clean": [lambda: bench.cleaning(jpeg)],
             "scaling": [lambda: bench.scaling(jpeg)],
             "bandwidth": [lambda: bench.bandwidth(jpeg)],

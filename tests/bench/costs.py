@@ -75,3 +75,36 @@ def many_recordings(lineup: Lineup, recording: Recording) -> None:
 
     title = f"1000 {recording.name} frames as one recording and as 100 (target: 1.3)"
     race(title, entrants, 1000, lineup.rounds, lineup.out, check)
+
+
+def check_of_poses(lineup: Lineup, recording: Recording) -> None:
+    """--as-given leaves the check out. A merge that is thrown away is the quickest such run."""
+    frames = lineup.repeat(recording, 300, turns_back=True)
+    scenes = {
+        "merged": ["--merge", "-o", os.devnull],
+        "fused": ["--fuse", "-o", str(lineup.out / "all.ply")],
+    }
+    for name, options in scenes.items():
+        job = frames, *recording.flags, *options
+        entrants = lineup.ours(*job, "--as-given", name=", unchecked", with_old=False)
+        entrants += lineup.ours(*job, name=", checked", with_old=False)
+        title = f"300 {recording.name} frames {name}, without and with the check (target: 1.03)"
+        race(title, entrants, 300, 4 * lineup.rounds, lineup.out)
+
+
+def rig(lineup: Lineup, recording: Recording, count: int) -> None:
+    """Three cameras that take the recording's frames in turn, so that their poses share a world."""
+    cameras = lineup.work / "rig"
+    for file in lineup.repeat(recording, count, turns_back=True).iterdir():
+        number, ending = file.name.split(".", 1)
+        folder = cameras / f"camera{int(number) % 3}"
+        folder.mkdir(parents=True, exist_ok=True)
+        os.link(file, folder / f"{int(number) // 3}.{ending}")
+    for options in map(str.split, ("", "--voxel 0.02", "--sample 4096")):
+        job = cameras, "-o", lineup.out, *recording.flags, *options
+        entrants = lineup.ours("--recursive", *job, name=", apart", with_old=False)
+        entrants += lineup.ours("--rig", *job, name=", --rig", with_old=False)
+        title = (
+            f"{count} {recording.name} frames of three cameras {' '.join(options)} (target: 1.15)"
+        )
+        race(title, entrants, count, lineup.rounds, lineup.out)
