@@ -57,6 +57,7 @@ def is_mended(truth, *arguments):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.plain_build
 def test_every_convention_is_mended_or_refused(seed):
     random = np.random.default_rng(seed)
     scene, poses = rooms.room(random), rooms.walk(random, (5, 9, 30)[seed % 3])
@@ -67,6 +68,7 @@ def test_every_convention_is_mended_or_refused(seed):
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.plain_build
 def test_good_poses_stand_with_noise_people_and_errors_of_ten_centimetres(seed):
     random = np.random.default_rng(100 + seed)
     scene, poses = rooms.room(random), rooms.walk(random, (2, 5, 9, 30)[seed % 4])
@@ -99,6 +101,7 @@ def real_poses(data, name):
     "7scenes 7scenes-300 cushion flat-keyframes iphone-chair iphone-stray record3d redwood replica "
     "tum-fr1-rpy tum-fr1-rpy-420 containers/tum-lz4.mcap".split(),
 )
+@pytest.mark.plain_build
 def test_real_poses_stand_and_no_other_convention_does(data, name):
     labels, poses = real_poses(data, name)
     for other in CONVENTIONS:

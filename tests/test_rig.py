@@ -40,6 +40,7 @@ def assert_holds(path, *parts):
     assert abs(read_ply(path).points - np.vstack(parts)).max() < 0.001
 
 
+@pytest.mark.threaded
 def test_each_instant_gets_a_cloud_and_a_dropped_frame_shifts_nothing():
     left, right = film("left", [0, 1, 3], [0, 1, 3]), film("right", [0, 2, 3], [0, 2, 3])
     assert "2 of 4 instants lack a camera" in run(*RIG, "-o", "o").said
@@ -259,6 +260,7 @@ def test_a_bags_depth_streams_are_its_cameras():
     refused("apart.bag", "--rig", "-o", "q", naming=["'own'", "'base'"])
 
 
+@pytest.mark.plain_build
 def test_a_real_rig_is_read_by_its_calibration_in_any_convention(data):
     shutil.copytree(data / "robot-rig", "r")
     text = Path("r/camera_info.yaml").read_text()
