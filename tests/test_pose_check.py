@@ -377,6 +377,13 @@ def test_map_coordinates_keep_their_millimetres(suffix):
     assert abs(read_cloud(f"all.{suffix}").points - (points + UTM - (5e5, 465e4, 0))).max() < 0.001
 
 
+def test_an_npy_that_would_lose_its_origin_is_refused():
+    write("r/poses.txt", INVERSE.table(make_pose(UTM) @ scan()[0]))
+    piped = ("r", "--merge", "--format", "npy", "-o", "-")
+    refused(*piped, naming=["origin would be lost", "--transform", "--as-given"])
+    assert run(*piped, "--as-given").stdout.startswith(b"\x93NUMPY")
+
+
 def test_all_clouds_of_a_map_have_one_origin():
     poses, points = scan()
     edge = np.array([500500, 4649000, 0]) - (poses[0][:3, 3] + poses[5][:3, 3]) / 2

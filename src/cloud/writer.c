@@ -208,6 +208,20 @@ static bool append_spool(CloudWriter *writer, const Output *spool, Error *error)
     return spool->state == OUTPUT_CLOSED || output_append_spool(&writer->file, spool, error);
 }
 
+/* A cloud is valid without the attribute, unless its points were moved to another origin. */
+static bool write_xattr(const Output *file, const Provenance *provenance, Error *error)
+{
+    ProvenanceText words = provenance_words(provenance);
+    bool is_kept =
+        file->state != OUTPUT_STREAM &&
+        fsetxattr(file->descriptor, PROVENANCE_XATTR, words.text, strlen(words.text), 0) == 0;
+    return is_kept || !*provenance_origin(provenance).text ||
+           fail(error,
+                "%s: takes no extended attribute, so the cloud's origin would be lost; write PLY, "
+                "subtract an origin with --transform, or add --as-given",
+                file->label);
+}
+
 bool writer_finish(CloudWriter *writer, const Provenance *provenance, Error *error)
 {
     if (writer->file.state == OUTPUT_CLOSED)
@@ -215,6 +229,8 @@ bool writer_finish(CloudWriter *writer, const Provenance *provenance, Error *err
     const CloudFormat *format = writer->style.format;
     const char *footer = writer->style.ascii ? format->text_footer : NULL;
     bool is_stream = writer->file.state == OUTPUT_STREAM, needs_header = !writer->is_header_final;
+    if (format->provenance_in_xattr && !write_xattr(&writer->file, provenance, error))
+        return false;
     if (needs_header && is_stream && !write_header(writer, &writer->written, provenance, error))
         return false;
     if (!append_spool(writer, &writer->point_spool, error) ||
@@ -224,11 +240,6 @@ bool writer_finish(CloudWriter *writer, const Provenance *provenance, Error *err
         return false;
     if (needs_header && !is_stream && !write_header(writer, &writer->written, provenance, error))
         return false;
-    if (format->provenance_in_xattr && !is_stream) {
-        ProvenanceText words = provenance_words(provenance);
-        /* Failure is ignored: the cloud is valid without the attribute. */
-        fsetxattr(writer->file.descriptor, PROVENANCE_XATTR, words.text, strlen(words.text), 0);
-    }
     return true;
 }
 

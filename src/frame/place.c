@@ -36,7 +36,7 @@ static void move_origin(Frame *frame, const Transform *output_from_world)
     notes_add(
         &frame->notes, NOTE_WARNING,
         "floats would round these coordinates by millimetres or more, so %.12g,%.12g,%.12g m is "
-        "subtracted from all points, and is in the header as their origin",
+        "subtracted from all points, and is recorded as their origin",
         origin[0], origin[1], origin[2]);
 }
 
