@@ -63,9 +63,10 @@ def grind(job, seeks_unset=True):
     return set(re.findall(r"^(\w+) +device", done.stderr, re.M))
 
 
-def kernels_in(folder):
-    sources = "".join(file.read_text() for file in (ROOT / "cl" / folder).rglob("*.cl"))
-    return set(re.findall(r"^kernel\s.*?void\s+(\w+)", sources, re.M))
+def kernels_in(*folders):
+    files = [file for folder in folders for file in (ROOT / "cl" / folder).rglob("*.cl")]
+    sources = "".join(file.read_text() for file in files)
+    return set(re.findall(r"^kernel\s[^{]*?void\s+(\w+)", sources, re.M))
 
 
 only_in_make_check = pytest.mark.skipif(
@@ -95,25 +96,25 @@ def test_oclgrind_finds_no_fault(width, height, kernel_style):
     excused = {"padToRGBA"} if os.environ["RGBD2PLY_KERNEL_STYLE"] == "cpu" else set()
     if width == 1:  # one pixel has no surface
         excused |= (FUSING | {"drawTriangles"}) - ran
-    assert kernels_in("") - kernels_in("track") - kernels_in("check") - ran == excused
+    assert kernels_in("") - kernels_in("track", "recognise", "check") - ran == excused
 
 
 @only_in_make_check
 def test_oclgrind_finds_no_fault_in_the_tracker(kernel_style):
-    wall, color = np.full((17, 19), 1000, "u2"), random_frame(19, 17)[1]
-    save("c.png", color)
-    save("wall.png", wall)
-    save("far.png", wall * 2)
-    wall[5:8, 5:8] = 700
-    save("mover.png", wall)
+    """The second frame follows the first. The last is too far for that, and has to be matched."""
+    row, column = np.indices((23, 29))
+    is_block = (abs(row - 11) < 7) & (abs(column - 14) < 9)
+    scene = (1000 + 4 * row - is_block * (300 - 3 * abs(column - 14) ** 1.5)).astype("u2")
+    save("c.png", random_frame(29, 23)[1])
+    save("near.png", scene)
+    save("far.png", scene * 2)
     # A GPU's groups take minutes here, and only alignment has them.
     is_cpu = os.environ["RGBD2PLY_KERNEL_STYLE"] == "cpu"
-    names = ["wall", "wall", "wall", "mover", "far"] if is_cpu else ["wall", "wall"]
+    names = ["near", "near", "far"] if is_cpu else ["near", "near"]
     Path("walk").write_text("".join(f"{name}.png\tc.png\n" for name in names))
-    assert kernels_in("track") - grind(TRACKING) == (
-        set() if is_cpu else {"compareViews", "eraseMovers"}
-    )
-    assert len(np.loadtxt("found")) == (4 if is_cpu else 2)
+    unused = set() if is_cpu else {"findNearest", "matchShapes"}
+    assert kernels_in("track", "recognise") - grind(TRACKING) == unused
+    assert len(np.loadtxt("found")) == 2
 
 
 @only_in_make_check

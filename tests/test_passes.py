@@ -26,15 +26,15 @@ def decodes(said):
     return int(next(row for row in said.splitlines() if "read and decode" in row).split()[4])
 
 
-def test_one_pass_and_two_give_the_same_scene_without_what_moves():
+def test_a_pipe_and_a_file_give_the_same_scene_without_what_moves():
     for i, pose in enumerate(stroll(8, 0.5)):
         person = [Box((0.1 * i - 0.8, -0.2, 0.9), (0.1 * i - 0.4, 0.8, 1.1), (200, 40, 40))]
         save_frame(i, *sense(WALKED_ROOM + (person if i > 3 else []), pose, i))
     Path("list").write_bytes(b"".join(lines_of(8)))
     two = run("--list", "list", *TRACKED, "--profile")
     one = run("--list", "-", *TRACKED, "--profile", input=Path("list").read_bytes())
-    assert (decodes(two.said), decodes(one.said)) == (16, 8)
-    assert "eraseMovers" in two.said and one.stdout == two.stdout
+    assert (decodes(two.said), decodes(one.said)) == (16, 16)
+    assert "on moving objects" in two.said and one.stdout == two.stdout
 
 
 def test_a_plain_conversion_and_poses_alone_read_each_frame_once():
@@ -141,5 +141,5 @@ def test_errors_of_the_first_pass_are_told_once_even_if_it_stops():
     job = "r", *TRACKED, "-o", "a.ply", "--json", "-j", 1
     done = run(*job, status=1)
     assert done.said.count("0.png") == 1 and len(done.stdout.splitlines()) == 3
-    done = run(*job, "--voxel", 0.005, env=fault("small"), status=1)
-    assert done.said.count("0.png") == 1 and "outgrows" in json.loads(done.stdout)["error"]
+    done = run(*job, env=fault("launch always", 12), status=1)
+    assert done.said.count("0.png") == 1 and json.loads(done.stdout)["status"] == "error"

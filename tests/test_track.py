@@ -90,23 +90,31 @@ def test_colour_holds_the_camera_on_a_flat_wall():
 
 
 @pytest.mark.parametrize("has_color", [True, False])
-def test_a_bare_wall_stays_one_wall_and_is_warned_of(has_color):
-    truth = along_the_wall(10)
-    record(truth, [WALL], has_color, is_patterned=False)
-    found, said = track(*FUSE)
-    assert "warning: r/depth/1.png: the view is too plain" in said
-    assert max(np.linalg.norm(pose[:3, 3]) for pose in found.values()) < 0.02
+def test_along_a_bare_wall_nothing_measures_a_pose(has_color):
+    record(along_the_wall(10), [WALL], has_color, is_patterned=False)
+    found, said = track(*FUSE, status=1)
+    assert list(found) == [0] and "r/depth/1.png: its view is too plain" in said
     assert abs(scene_points()[:, 2] - 1.2).max() < 0.01
 
 
 @pytest.mark.plain_build
-def test_a_kinects_steps_of_depth_on_a_bare_wall_do_not_spin_the_camera():
-    for i in range(40):
+def test_a_kinects_steps_of_depth_on_a_bare_wall_are_no_evidence():
+    for i in range(20):
         disparity = np.random.default_rng(i).normal(BLANK + 348 / 1.2, 0.3).round()
         save_frame(i, 348 / disparity)
-    found, _ = track()
-    assert len(found) == 40
-    assert_follows(found, [np.eye(4)] * 40, 0.03, 1)
+    assert list(track(status=1)[0]) == [0]
+
+
+@pytest.mark.plain_build
+def test_one_frame_that_is_too_deep_spoils_only_itself():
+    pose = stroll(1)[0]
+    for i in range(7):
+        depth, color = sense(ROOM, pose, i)
+        save_frame(i, depth + 0.017 * (i == 3), color)
+    found, _ = track(status=(0, 1))
+    found.pop(3, None)
+    assert len(found) == 6
+    assert_follows(found, [pose] * 7, 0.002, 0.1)
 
 
 @pytest.mark.plain_build
@@ -118,13 +126,6 @@ def test_circling_a_ball_that_only_its_pattern_shows_turning():
     found, _ = track()
     assert len(found) == 20
     assert_follows(found, truth, 0.04, 2)  # a voxel on the ball
-
-
-def test_after_a_hand_on_the_lens_at_first_it_says_how_to_track_the_rest():
-    record(stroll(5))
-    save_frame(0, *spoilt_frames()["a hand on the lens"])
-    assert "; --frames 1: tracks the rest" in track(status=1)[1]
-    assert len(track("--frames", "1:")[0]) == 4
 
 
 @pytest.mark.plain_build
@@ -157,7 +158,7 @@ def test_colour_that_does_not_line_up_leaves_the_path_to_depth():
         save_frame(i, sense(ROOM, pose, i)[0], sense(ROOM, pose, i, other_camera)[1])
     found, _ = track()
     assert len(found) == 16
-    assert_follows(found, truth)
+    assert_follows(found, truth, degrees=0.5)
 
 
 def spoilt_frames():
@@ -191,8 +192,8 @@ def test_spoilt_frames_are_skipped_and_not_fused(kind, has_color):
     assert_on_surface(scene_points(), ROOM, truth[0])
 
 
-@pytest.mark.parametrize("kind", ["blank", "noise"])
-def test_the_world_is_the_first_frame_that_has_a_surface(kind):
+@pytest.mark.parametrize("kind", ["blank", "noise", "a hand on the lens"])
+def test_the_world_is_the_first_frame_that_is_placed(kind):
     truth = stroll(5)
     record(truth)
     save_frame(0, *spoilt_frames()[kind])
@@ -210,7 +211,6 @@ def test_after_a_jump_it_resumes_at_a_view_that_it_has_seen(has_color, kernel_st
     record(truth, has_color=has_color)
     found, said = track(*FUSE, status=1)
     assert "tracked 19 of 25 frames, lost at 16-21;" in said
-    assert "warning: r/depth/22.png: tracking resumes here by resemblance" in said
     assert_follows(found, truth)
     assert_on_surface(scene_points(), ROOM, truth[0])
 
@@ -300,15 +300,6 @@ def test_a_list_on_a_pipe_is_tracked():
     assert_follows(read_poses(), truth)
 
 
-def test_a_frame_of_another_kind_fails_alone():
-    record(stroll(2))
-    save_frame(2, np.ones((100, 100)), np.ones((100, 100, 3)))
-    write("list", "r/depth/0.png\tr/rgb/0.ppm\nr/depth/1.png\nr/depth/2.png\tr/rgb/2.ppm\n")
-    said = run("--list", "list", "--focal", FOCAL, "--track", "-o", "out", status=1).said
-    assert "2.png: its size is not the first" in said
-    assert sorted(path.name for path in Path("out").iterdir()) == ["0.ply", "1.ply"]
-
-
 def test_a_recording_without_a_surface_fails_and_writes_nothing():
     for i in range(2):
         save_frame(i, BLANK)
@@ -316,11 +307,15 @@ def test_a_recording_without_a_surface_fails_and_writes_nothing():
     assert [path.name for path in Path().iterdir()] == ["r"]
 
 
-def test_a_scene_too_far_for_the_voxels_says_what_to_do():
-    record(stroll(2))
-    job = "r", "--focal", FOCAL, "--depth-scale", 2, "--track", "--save-poses", "found"
-    assert "lie too far apart for --voxel 0.01; give --voxel" in run(*job, status=1).said
-    assert "tracked 2 of 2 frames" in run(*job, "--voxel", 5).said
+def test_the_size_of_the_scene_needs_no_option():
+    truth = stroll(4, 2)
+    record(truth)
+    for scale in 2, 50000:
+        found, _ = track(camera=("--focal", FOCAL, "--depth-scale", scale))
+        for pose in found.values():
+            pose[:3, 3] *= scale / 1000
+        assert len(found) == 4
+        assert_follows(found, truth)
 
 
 def test_too_few_pixels_are_refused():
@@ -343,10 +338,10 @@ def test_what_contradicts_tracking_is_a_usage_error(options, naming):
 
 
 @pytest.mark.plain_build
-def test_a_scene_too_large_for_the_device_says_what_to_do():
-    record(stroll(2))
+def test_a_recording_too_long_for_the_device_says_what_to_do():
+    record([make_pose((0, 0, 0), 50 * i, 20) for i in range(24)])
     job = "r", *CAMERA, "--track", "--save-poses", "found"
-    refused(*job, naming=["outgrows", "--max-depth"], env=fault("small"))
+    refused(*job, naming=["outgrows", "--frames"], env=fault("small"))
 
 
 @pytest.mark.plain_build
@@ -365,7 +360,7 @@ def test_quick_turns_against_motion_capture(data):
     found = read_poses()
     places = captured_places(data / "tum-fr1-rpy-420/groundtruth.txt", list(found))
     assert len(found) >= 0.99 * 420
-    assert rms_after_alignment(positions(found.values()), places) < 0.03
+    assert rms_after_alignment(positions(found.values()), places) < 0.021
 
 
 @pytest.mark.plain_build

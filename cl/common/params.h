@@ -17,6 +17,7 @@ enum {
     PIXEL_EDGE,
     PIXEL_UNCOLORED_DROPPED, /* uncoloured, and --uncolored is drop */
     PIXEL_CROPPED,
+    PIXEL_MOVED, /* it shows a moving object, in a tracked scene */
     PIXEL_STATUS_COUNT
 };
 

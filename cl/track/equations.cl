@@ -81,20 +81,6 @@ INLINE void factorize(float *hessian)
     }
 }
 
-/*
- * Estimates the smallest eigenvalue over the largest, from the Cholesky pivots and the diagonal. It
- * is near 0 if some motion hardly changes the residuals, and is 0 for a singular matrix.
- */
-INLINE float inverse_condition_of(NormalEquations equations)
-{
-    float largest = largest_diagonal(&equations), inverse_pivots = 0.0f;
-    factorize(equations.hessian);
-    FOR_EACH_DOF (i)
-        inverse_pivots += equations.hessian[TRIANGLE(i, i)] * equations.hessian[TRIANGLE(i, i)];
-    float inverse_condition = 1.0f / (inverse_pivots * largest);
-    return inverse_condition <= 1.0f ? inverse_condition : 0.0f;
-}
-
 /* Solves hessian * step = -gradient, which gives the step with the least cost. */
 INLINE Twist solve(NormalEquations equations)
 {

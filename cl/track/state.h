@@ -7,8 +7,8 @@
 /*
  * A pyramid is an array of floats: its levels from the finest to the coarsest, and in each level
  * one image for each of these channels. In all of them, 0 means no value. Inverse depth is linear
- * across a plane, so it interpolates exactly. Intensity runs from 1 to 256. Confidence weighs a
- * model's pixel, from 0 to 1; in a frame's own pyramid it is 1 wherever there is any reading.
+ * across a plane, so it interpolates exactly. Intensity runs from 1 to 256. Confidence is the
+ * number of frames that saw a pixel's point, over FULL_CONFIDENCE_VIEWS, and at most 1.
  */
 enum { CHANNEL_INVERSE_DEPTH, CHANNEL_INTENSITY, CHANNEL_CONFIDENCE, CHANNELS };
 enum { COARSEST = PYRAMID_LEVELS - 1 };
@@ -17,7 +17,9 @@ enum { COARSEST = PYRAMID_LEVELS - 1 };
 typedef struct {
     int width, height;
     float fx, fy, cx, cy;
-    int start; /* of its first channel, in floats */
+    float sharpness; /* it turns a share of the depth into _PIXELS: fx, or less if the depth is
+                        noisy */
+    int start;       /* of its first channel, in floats */
 } Level;
 
 static inline int channel_start(Level level, int channel)
@@ -31,6 +33,7 @@ static inline Level coarser(Level level)
                    .height = level.height / 2,
                    .fx = level.fx / 2,
                    .fy = level.fy / 2,
+                   .sharpness = level.sharpness < level.fx / 2 ? level.sharpness : level.fx / 2,
                    .cx = (level.cx - 0.5F) / 2,
                    .cy = (level.cy - 0.5F) / 2,
                    .start = channel_start(level, CHANNELS)};
@@ -49,20 +52,44 @@ typedef struct {
     unsigned edges_for, edges_against; /* votes on whether colour is registered with depth */
 } FrameStatistics;
 
-/* The finest levels of a frame and of a view of the model, once they are aligned. */
+/* The planes a x + b y + c z = 1 that bound a view, as a room's walls or a table do. */
+typedef struct {
+    float planes[SHELL_PLANES_MAX][3];
+    int count;
+} Shell;
+
+/* A point of a view's surface. Its normal points away from the camera, and is 0 if it has none. */
+typedef struct {
+    float place[3], normal[3];
+} Surfel;
+
+/* Surfels spread over a view, one array for each coordinate. The clutter's come first. */
+enum { OUTLINE_SIZE = 256 };
+typedef struct {
+    float places[3][OUTLINE_SIZE], normals[3][OUTLINE_SIZE];
+    int count, clutter_count;
+    int is_one_box; /* it shows at most a floor and three faces, as the box's far side would */
+} Outline;
+
+/* The finest levels of two views, and the pose between their cameras. */
 typedef struct {
     Level frame, model;
-    float frame_from_model[12], model_from_frame[12];
-    float depth; /* the scene's mean, in metres */
+    float frame_from_model[12];
+    float color_turn[3]; /* a small rotation vector that follows for the intensity; see step.cl */
 } ViewPair;
 
-/* How many tiles of mover marks cover this many pixels. */
-#define TILES(pixels) (((pixels) + MOVER_TILE_PIXELS - 1) / MOVER_TILE_PIXELS)
+/* Counts over a view's pixels; see changes.cl. */
+typedef struct {
+    unsigned still, changed;
+    unsigned left_behind; /* the still ones that a motion would have changed */
+} Changes;
 
-/* The shifts at which a key frame is compared with a frame are numbered row by row. */
-enum { SHIFT_SIDE = 2 * SEARCH_SHIFT_MAX_PIXELS + 1, SHIFTS = SHIFT_SIDE * SHIFT_SIDE };
-#define SHIFT_RIGHT(shift) ((shift) % SHIFT_SIDE - SEARCH_SHIFT_MAX_PIXELS)
-#define SHIFT_DOWN(shift) ((shift) / SHIFT_SIDE - SEARCH_SHIFT_MAX_PIXELS)
+/* The key frames that may have seen through a frame's points. */
+typedef struct {
+    Level views[MOVER_WITNESSES_MAX];
+    float view_from_frame[MOVER_WITNESSES_MAX][12];
+    int count;
+} Witnesses;
 
 /* The degrees of freedom: rotation about x, y and z, and then translation along them. */
 enum { DOF = 6 };
@@ -83,32 +110,57 @@ enum {
 enum {
     SUM_GEOMETRIC_TERM,
     SUM_PHOTOMETRIC_TERM = TERM_SIZE,
-    SUM_DEPTHS = 2 * TERM_SIZE, /* of the matched pixels */
-    SUM_ALL,
-    SUM_MATCHED, /* the pixels that project onto a depth in the frame */
-    SUM_INLIERS,
-    SUM_VIOLATIONS, /* of free space: the frame sees through the model's point */
-    /* The moments of the model's and the frame's intensity, over the inliers. */
-    SUM_INTENSITY_WEIGHTS,
-    SUM_MODEL,
-    SUM_FRAME,
-    SUM_MODEL_MODEL,
-    SUM_FRAME_FRAME,
-    SUM_MODEL_FRAME,
+    SUM_MODEL_INTENSITY = 2 * TERM_SIZE, /* these two are over the inliers */
+    SUM_FRAME_INTENSITY,
     SUM_COUNT
+};
+
+/* Counts of the model's pixels, each weighted by its confidence. */
+enum {
+    TALLY_ALL,
+    TALLY_IN_VIEW, /* the pixels that project into the frame */
+    TALLY_MATCHED, /* those that project onto a depth there */
+    TALLY_INLIERS,
+    TALLY_VIOLATIONS, /* of free space: the frame sees through the model's point */
+    TALLY_SIZE
+};
+
+/* The moments of a value in the model and in the frame, over the inliers. */
+enum {
+    MOMENT_WEIGHTS,
+    MOMENT_MODEL,
+    MOMENT_FRAME,
+    MOMENT_MODEL_MODEL,
+    MOMENT_FRAME_FRAME,
+    MOMENT_MODEL_FRAME,
+    MOMENT_SIZE
+};
+
+/* What measures a pose: the shell's planes, the clutter that stands before them, and texture. */
+enum { CUE_SHELL, CUE_CLUTTER, CUE_TEXTURE, CUES };
+
+/* What is added up once an alignment has ended; see evidence.cl. */
+enum {
+    EVIDENCE_INFORMATION, /* a matrix for each cue */
+    EVIDENCE_SURFACE = CUES * TRIANGLE_SIZE,
+    EVIDENCE_CLUTTER = EVIDENCE_SURFACE + TALLY_SIZE,
+    EVIDENCE_INTENSITY = EVIDENCE_CLUTTER + TALLY_SIZE,
+    EVIDENCE_GRADIENT = EVIDENCE_INTENSITY + MOMENT_SIZE,
+    EVIDENCE_COUNT = EVIDENCE_GRADIENT + MOMENT_SIZE
 };
 
 /* An alignment under way. */
 typedef struct {
-    float frame_from_model[12]; /* between their cameras, in metres */
-    float color_weight_max;
+    ViewPair views;
+    Shell shell;          /* the model's */
+    float depth;          /* the model's median, in metres */
+    float color_cost_max; /* what colour may add to the geometric cost, as a share of it */
     float geometric_variance, photometric_variance;
-    float gain; /* the frame's intensity over the model's, as exposure changes */
-    int level;  /* -1 once it has ended */
+    float gain;                       /* the frame's intensity over the model's */
+    int level;                        /* -1 once it has ended */
     int level_iterations, iterations; /* on this level, and on all */
     float correction[DOF];            /* the sum of the steps since the guess, in radians */
-    float inverse_condition;          /* see equations.cl */
-    float sums[SUM_COUNT];            /* of the last iteration */
+    float evidence[EVIDENCE_COUNT];
 } Alignment;
 
 #endif

@@ -28,7 +28,7 @@ kernel PER_PIXEL void gatherStatistics(global const float *pyramid, Level level,
         own.surface += depth[pixel] > 0.0f;
         for (int axis = 0; axis < 2; axis++) {
             int step = axis ? level.width : 1;
-            if (change_across(depth, pixel, step) * level.fx <=
+            if (change_across(depth, pixel, step) * level.sharpness <=
                 EDGE_JUMP_MIN_PIXELS * depth[pixel + step])
                 continue;
             float on_edge = change_across(intensity, pixel, step);

@@ -9,7 +9,7 @@ void error_set(Error *error, ErrorKind kind, const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     error->kind = kind;
-    error->out_of_memory = error->is_disk_failure = false;
+    error->lacks_poses = error->out_of_memory = error->is_disk_failure = false;
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
 }

@@ -17,6 +17,7 @@ typedef struct {
     ErrorKind kind;
     bool out_of_memory;   /* so fewer jobs may help */
     bool is_disk_failure; /* so no other recording would fare better */
+    bool lacks_poses;     /* so tracking would help */
     char message[5120];
 } Error;
 

@@ -126,6 +126,14 @@ void transform_apply(const Transform *transform, const float in[3], double w, fl
     }
 }
 
+Transform transform_from_floats(const float rows[12])
+{
+    Transform rounded;
+    for (int i = 0; i < 12; i++)
+        rounded.m[i / 4][i % 4] = rows[i];
+    return transform_times(&rounded, 1);
+}
+
 void transform_to_floats(const Transform *transform, float rows[12])
 {
     for (int i = 0; i < 12; i++)

@@ -37,8 +37,9 @@ Transform transform_inverse(const Transform *transform);
 Transform transform_times(const Transform *transform, double times);
 /* Use w = 1 for a point and w = 0 for a direction. `in` and `out` may be the same. */
 void transform_apply(const Transform *transform, const float in[3], double w, float out[3]);
-/* For a kernel. */
+/* For a kernel, and from one. A kernel's rotation is rounded, and comes out exact. */
 void transform_to_floats(const Transform *transform, float rows[12]);
+Transform transform_from_floats(const float rows[12]);
 
 bool transform_is_finite(const Transform *transform);
 /* The largest entry of R R^T - I: about twice the share by which it stretches. R must be finite. */

@@ -77,9 +77,6 @@ const char *conflicts_find(const Command *command)
          "--recursive or --rig"},
         {source->roots && path_is_stdio(source->poses.path),
          "--poses is looked for in each of several recordings; name a file"},
-        {source->roots && output->product == PRODUCT_SCENE && settings->tracks,
-         "--track gives each recording a world of its own, so they cannot share a file; name a "
-         "folder with -o"},
         {source->roots && output_is_shown(output) && output->path && !to_stdout &&
              !*path_suffix(output->path),
          "--view and --preview show one cloud, and several recordings give many; name one file "
@@ -87,8 +84,9 @@ const char *conflicts_find(const Command *command)
         {output->product == PRODUCT_SCENE_PER_RECORDING && !output->path &&
              !command->settings.is_dry_run,
          "several recordings give a file each; name a folder with -o, or one file for all"},
-        {settings->tracks && source->frames.shard_count > 1 && !source->roots,
-         "--track needs each frame after the last; leave out --shard, or use --track --save-poses "
+        {settings->tracks && source->frames.shard_count > 1 &&
+             (!source->roots || output->product == PRODUCT_SCENE),
+         "--track solves all poses together; leave out --shard, or use --track --save-poses "
          "once and give the shards --poses"},
         {settings->tracks && states_pose_kind,
          "--pose-direction, --pose-axes and --mount describe given poses, and --track reads none"},

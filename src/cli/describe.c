@@ -34,7 +34,8 @@ Phrase describe_losses(const PixelCounts *counts, bool in_full)
         [PIXEL_NO_RAY] = "outside the lens model",
         [PIXEL_EDGE] = "at edges",
         [PIXEL_UNCOLORED_DROPPED] = "unseen by the colour camera",
-        [PIXEL_CROPPED] = "outside --crop"};
+        [PIXEL_CROPPED] = "outside --crop",
+        [PIXEL_MOVED] = "on moving objects"};
     Phrase phrase = {""};
     if (counts->pixels[PIXEL_UNCOLORED])
         phrase_add(&phrase, "; %zu pixels uncoloured", counts->pixels[PIXEL_UNCOLORED]);

@@ -10,7 +10,9 @@ void lost_frames_add(LostFrames *lost, const FrameReport *report, const FrameSel
     lost->was_lost = is_lost;
     lost->stretch_count += begins;
     lost->lost_since = begins ? number : lost->lost_since;
-    if (is_lost && lost->lost++ == 0)
+    lost->lost += is_lost;
+    lost->has_recordings |= report->info.recording != NULL;
+    if (report->is_unplaced && !*lost->first_reason.text)
         phrase_add(&lost->first_reason, "%s", report->error.message);
     if (!is_lost || lost->stretch_count > LOST_STRETCHES_SHOWN)
         return;
@@ -23,6 +25,8 @@ Phrase lost_frames_summary(const LostFrames *lost)
 {
     Phrase phrase = {""};
     phrase_add(&phrase, "tracked %zu of %zu frames", lost->tracked, lost->frames);
+    if (lost->has_recordings)
+        return phrase;
     for (size_t i = 0; i < lost->stretch_count && i < LOST_STRETCHES_SHOWN; i++) {
         phrase_add(&phrase, ", %s%ld", i ? "" : "lost at ", lost->stretches[i].first);
         if (lost->stretches[i].last > lost->stretches[i].first)
@@ -35,10 +39,10 @@ Phrase lost_frames_summary(const LostFrames *lost)
 
 void lost_frames_explain(const LostFrames *lost)
 {
-    Phrase advice = {"; check the camera and the depth scale, or record more slowly"};
-    if (lost->was_lost && lost->tracked > 0)
+    Phrase advice = {"; record more of what lies between, with furniture or patterns in view"};
+    if (lost->was_lost && lost->tracked > 0 && !lost->has_recordings)
         phrase_add(&advice, "; --frames %ld: tracks the rest by itself", lost->lost_since);
-    log_line("tracking lost %zu of %zu frames, and what they saw is missing; the "
-             "first is %s%s",
+    log_line("tracking lost %zu of %zu frames, and what they saw is missing; the first with depth "
+             "is %s%s",
              lost->lost, lost->frames, lost->first_reason.text, advice.text);
 }

@@ -13,8 +13,9 @@ typedef struct {
     struct {
         long first, last; /* as --frames counts */
     } stretches[LOST_STRETCHES_SHOWN];
-    bool was_lost;   /* the newest frame was lost */
-    long lost_since; /* the first frame of the newest lost stretch */
+    bool was_lost;       /* the newest frame was lost */
+    long lost_since;     /* the first frame of the newest lost stretch */
+    bool has_recordings; /* several, so that no number names a frame */
     Phrase first_reason;
 } LostFrames;
 

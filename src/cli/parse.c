@@ -288,9 +288,8 @@ static void derive_source(Command *command)
     Settings *settings = &command->settings;
     const OutputChoices *output = &settings->output;
     SourceChoices *source = &settings->source;
-    source->wants_poses =
-        !settings->tracks && (output_makes_scenes(output) || output->product == PRODUCT_POSES ||
-                              source->poses.path || source->poses.tf_frame || source->is_rig);
+    source->wants_poses = output_makes_scenes(output) || output->product == PRODUCT_POSES ||
+                          source->poses.path || source->poses.tf_frame || source->is_rig;
     source->poses.spares_lone_frame = output->fusion.is_on;
     source->poses.are_optional = output->is_only_for_viewer;
     source->containers.threads = settings->jobs;
@@ -315,12 +314,36 @@ static void derive_processing(Settings *settings)
     Processing *processing = &settings->processing;
     /* Fusion bounds its volume instead, as rays from outside the box clear ghosts within. */
     processing->crops = output->has_crop && !output->fusion.is_on;
-    processing->averages_color = output->voxel > 0 || settings->tracks;
+
+    processing->averages_color = output->voxel > 0;
     processing->dumps = settings->dump_folder != NULL;
     /* A fused mesh gets its faces and normals from the volume. */
     processing->mesh = !output->fusion.is_on && output->style.mesh;
     processing->normals =
         !output->fusion.is_on && (output->style.normals || output_is_shown(output));
+}
+
+static void derive_tracking(Settings *settings)
+{
+    settings->tracks = true;
+    settings->source.wants_poses = false;
+    settings->processing.averages_color = true;
+    settings->processing.drops_movers = output_makes_scenes(&settings->output);
+    /* A list's frames may have to wait in a spool for the second pass. */
+    settings->source.keeps_strings |=
+        settings->source.list && output_makes_scenes(&settings->output);
+}
+
+bool command_track_instead(Command *command)
+{
+    Command tracking = *command;
+    const OutputChoices *output = &command->settings.output;
+    derive_tracking(&tracking.settings);
+    if (!output_makes_scenes(output) || output->is_only_for_viewer || conflicts_find(&tracking))
+        return false;
+    *command = tracking;
+    notes_add(&command->notes, NOTE_DETAIL, "no poses found, so the frames are tracked");
+    return true;
 }
 
 /* Fills in what the options imply for each step. */
@@ -333,6 +356,11 @@ static void derive_settings(Command *command)
     derive_output(command);
     derive_source(command);
     derive_processing(settings);
+    if (settings->tracks)
+        derive_tracking(settings);
+    else if (settings->source
+                 .list) /* it has no poses of its own, and a pipe cannot be opened twice */
+        command_track_instead(command);
 }
 
 /* True unless standard input is a character device, such as a terminal or /dev/null. */

@@ -10,10 +10,13 @@
 #define REDRAW_SECONDS 0.1
 #define BAR "##############################"
 
-Progress progress_begin(const char *label, size_t total)
+Progress progress_begin(const char *label, size_t total, bool counts_frames)
 {
-    return (Progress){
-        .label = label, .enabled = isatty(STDERR_FILENO), .total = total, .start = clock_seconds()};
+    return (Progress){.label = label,
+                      .enabled = isatty(STDERR_FILENO),
+                      .counts_frames = counts_frames,
+                      .total = total,
+                      .start = clock_seconds()};
 }
 
 void progress_advance(Progress *progress)
@@ -27,11 +30,14 @@ void progress_advance(Progress *progress)
     double rate = (double)done / (now - progress->start);
     if (total) {
         int left = (int)((double)(total - done) / rate + 0.5);
-        snprintf(line, sizeof line, "%s[%-*.*s] %zu/%zu  %.1f frames/s  %d:%02d left",
-                 progress->label, (int)sizeof BAR - 1, (int)((sizeof BAR - 1) * done / total), BAR,
-                 done, total, rate, left / 60, left % 60);
+        int length =
+            snprintf(line, sizeof line, "%s[%-*.*s] %zu/%zu", progress->label, (int)sizeof BAR - 1,
+                     (int)((sizeof BAR - 1) * done / total), BAR, done, total);
+        if (progress->counts_frames)
+            snprintf(line + length, sizeof line - (size_t)length, "  %.1f frames/s  %d:%02d left",
+                     rate, left / 60, left % 60);
     } else {
-        snprintf(line, sizeof line, "%zu frames  %.1f frames/s", done, rate);
+        snprintf(line, sizeof line, "%s%zu frames  %.1f frames/s", progress->label, done, rate);
     }
     /* Cut the line to the terminal's width: a carriage return cannot redraw a wrapped line. */
     struct winsize window = {0};

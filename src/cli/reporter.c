@@ -208,17 +208,26 @@ static bool print_json(Reporter *reporter, const FrameReport *report, const char
     return json_line_print(report, reason, error) || errno == EBADF;
 }
 
-/* Errors are logged at once. A JSON line waits for the next pass, unless there will be none. */
+/* The program that writes a stream may wait for each frame's line before it sends the next. */
+static bool answers_while_tracking(const Reporter *reporter)
+{
+    return reporter->plan->is_open_ended && !reporter->plan->tree;
+}
+
+/* Errors are logged at once. A JSON line waits for the next pass, if it can and there will be one.
+ */
 static bool on_tracked_frame(Reporter *reporter, const FrameReport *report, Error *error)
 {
     bool has_failed = report->status == FRAME_FAILED, is_repeat = repeats_failure(reporter, report);
-    if (!has_failed)
+    if (!has_failed && !report->info.recording) /* a recording's notes come when it is converted */
         reporter_notes(reporter, &report->notes);
-    else if (!is_repeat)
+    if (has_failed && !is_repeat)
         report_unconverted(reporter, report, report->error.message);
     progress_advance(&reporter->progress);
     bool stops_run = has_failed && report->error.kind != ERROR_INPUT;
-    return !stops_run || print_json(reporter, report, report->error.message, error);
+    reporter->has_answered = answers_while_tracking(reporter);
+    return !(stops_run || reporter->has_answered) ||
+           print_json(reporter, report, has_failed ? report->error.message : NULL, error);
 }
 
 static bool on_frame(void *context, const FrameReport *report, Error *error)
@@ -251,20 +260,28 @@ static bool on_frame(void *context, const FrameReport *report, Error *error)
     if (!reason)
         check_columns(reporter, report);
     lost_frames_add(&reporter->lost, report, &reporter->command->settings.source.frames);
-    if (!print_json(reporter, report, reason, error))
+    if (!reporter->has_answered && !print_json(reporter, report, reason, error))
         return false;
     progress_advance(&reporter->progress);
     return true;
 }
 
-static void on_pass(void *context, PassKind kind)
+static void on_pass(void *context, PassKind kind, size_t total)
 {
+    static const char *const labels[] = {
+        [PASS_TRACK] = "tracking ", [PASS_SOLVE] = "solving ", [PASS_CONVERT] = ""};
     Reporter *reporter = context;
     reporter->pass = kind;
+
     progress_erase(&reporter->progress);
     if (!reporter->command->quiet && !reporter->command->settings.source.depth)
-        reporter->progress =
-            progress_begin(kind == PASS_TRACK ? "tracking " : "", reporter->plan->total);
+        reporter->progress = progress_begin(labels[kind], total, kind != PASS_SOLVE);
+}
+
+static void on_step(void *context)
+{
+    Reporter *reporter = context;
+    progress_advance(&reporter->progress);
 }
 
 static void on_notes(void *context, const Notes *notes)
@@ -276,7 +293,7 @@ Listener reporter_begin(Reporter *reporter, const Plan *plan)
 {
     reporter->plan = plan;
     reporter->start = clock_seconds();
-    return (Listener){on_notes, on_pass, on_frame, reporter};
+    return (Listener){on_notes, on_pass, on_step, on_frame, reporter};
 }
 
 void reporter_free(Reporter *reporter)

@@ -12,6 +12,7 @@ typedef struct {
     const Command *command;
     const Plan *plan;
     PassKind pass;
+    bool has_answered;     /* the pass that tracks has printed the JSON lines */
     const char *recording; /* the path of the tree's recording that is under way, or NULL */
     size_t recordings;
     Progress progress;

@@ -7,19 +7,11 @@
 #include "cloud/sampling.h"
 
 #include "base/hash.h"
+#include "base/random.h"
 
 uint64_t sampling_seed(long seed, const char *name)
 {
     return hash_text(hash_bytes(0, &seed, sizeof seed), name);
-}
-
-/* SplitMix64, scaled by a product. Integers only, so that every machine draws alike. */
-static uint64_t random_below(uint64_t *state, uint64_t bound)
-{
-    uint64_t bits = *state += 0x9E3779B97F4A7C15U;
-    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9U;
-    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBU;
-    return (uint64_t)((__uint128_t)(bits ^ bits >> 31) * bound >> 64);
 }
 
 /* Sets `count` of `total` bits, with one draw for each. */

@@ -149,6 +149,12 @@ void fence_free(DeviceFence *fence)
     fence->event = NULL;
 }
 
+bool queue_allocate(DeviceQueue *queue, Bytes *bytes, size_t size)
+{
+    queue->failed = queue->failed || !bytes_allocate(bytes, size, &queue->failure);
+    return !queue->failed;
+}
+
 void queue_refuse(DeviceQueue *queue, const char *cause)
 {
     if (!queue->failed)

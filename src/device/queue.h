@@ -57,6 +57,8 @@ void fence_set(DeviceFence *fence, DeviceQueue *queue);
 void fence_await(const DeviceFence *fence, DeviceQueue *queue);
 void fence_free(DeviceFence *fence);
 
+/* As bytes_allocate, but a failure stays in the queue. False if the queue has failed. */
+bool queue_allocate(DeviceQueue *queue, Bytes *bytes, size_t size);
 /* Fails with an ERROR_INPUT, so that other frames go on. `cause` completes "device NAME ...". */
 void queue_refuse(DeviceQueue *queue, const char *cause);
 

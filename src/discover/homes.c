@@ -138,7 +138,8 @@ bool homes_complete(Homes *homes, FrameInfo *frame, const SourceChoices *choices
         !path_is_file(frame->depth.path) || starts_with(frame->depth.path, "/dev/fd/") ||
         strcmp(frame->depth.path, "/dev/stdin") == 0)
         return true;
-    forget_unused(homes, choices->containers.threads);
+    if (!choices->keeps_strings)
+        forget_unused(homes, choices->containers.threads);
     const FrameInfo *like = find_or_open(homes, frame, choices, notes, error);
     if (!like)
         return false;

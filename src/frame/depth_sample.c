@@ -52,3 +52,24 @@ void depth_sample_take(DepthSample *sample, const Image *depth, const RgbdCamera
     }
     qsort(sample->metres, sample->count, sizeof(double), numbers_compare);
 }
+
+/*
+ * The second differences of inverse depth are 0 on any plane. Edges give a few large ones, and a
+ * sensor's steps give many zeros, so the upper quartile measures them.
+ */
+double depth_noise(const Image *depth, const DepthParams *params)
+{
+    enum { REACH = 2 };
+    const double quartile_in_deviations = 1.15 * sqrt(6);
+    double bends[DEPTH_SAMPLE_MAX];
+    size_t count = 0, step = depth_sample_step(depth, DEPTH_SAMPLE_SIZE);
+    for (size_t i = REACH; i + REACH < image_pixel_count(depth) && count < COUNT_OF(bends);
+         i += step) {
+        double own = depth_at(depth, params, i), before = depth_at(depth, params, i - REACH);
+        double after = depth_at(depth, params, i + REACH);
+        if (own > 0 && before > 0 && after > 0)
+            bends[count++] = fabs(own / before + own / after - 2);
+    }
+    qsort(bends, count, sizeof *bends, numbers_compare);
+    return count ? bends[count * 3 / 4] / quartile_in_deviations : 0;
+}

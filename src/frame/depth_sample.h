@@ -25,5 +25,7 @@ static inline double depth_sample_quantile(const DepthSample *sample, double sha
 
 /* The distance between the pixels of a sample of about `count`, which fall in all columns. */
 size_t depth_sample_step(const Image *depth, size_t count);
+/* The standard deviation of a reading, as a share of its depth; 0 if too few have neighbours. */
+double depth_noise(const Image *depth, const DepthParams *params);
 /* A pixel's depth in metres, as the kernels compute it; 0 for no reading. */
 double depth_at(const Image *depth, const DepthParams *params, size_t pixel);

@@ -1,9 +1,9 @@
 #include "frame/frame.h"
 
-void frame_prepare(Frame *frame, DeviceQueue *queue, const Processing *processing, double max_depth)
+void frame_prepare(Frame *frame, DeviceQueue *queue, const Processing *processing)
 {
     frame->processing = *processing;
-    frame->processing.max_depth = max_depth;
+
     frame->processing.radial_depth |= frame->is_named_radial;
     frame->processing.keeps_float_color =
         frame->style.format && type_is_vector(frame->style.format->color_type);
@@ -39,7 +39,7 @@ void frame_clear(Frame *frame)
     buffer_lend_staging(&frame->stages.raw_color, &frame->color.pixels);
     frame->device = (DeviceFrame){0};
     frame->notes.count = 0;
-    bytes_free(&frame->mover_marks);
+
     frame->counts = (PixelCounts){0};
     frame->cloud = (Cloud){0};
     frame->provenance = (Provenance){0};

@@ -33,8 +33,6 @@ typedef struct {
 
     DeviceFrame device; /* from prepare */
 
-    Bytes mover_marks; /* from tracking; empty unless something moved. See track/movers.h. */
-
     Provenance provenance;        /* the run sets its fingerprint, and place the rest */
     Transform output_from_camera; /* from place */
 
@@ -74,8 +72,7 @@ static inline PreparedDepth frame_depth(const Frame *frame)
 }
 
 /* Enqueues the per-pixel kernels for a loaded frame. Failures stay in the queue. */
-void frame_prepare(Frame *frame, DeviceQueue *queue, const Processing *processing,
-                   double max_depth);
+void frame_prepare(Frame *frame, DeviceQueue *queue, const Processing *processing);
 /* Packs a prepared frame into `cloud`, fills in `counts`, and finishes the queue. */
 bool frame_download(Frame *frame, const Transform *output_from_camera, RecordLayout layout,
                     Error *error);

@@ -17,7 +17,8 @@ static void run_stages(Stages *stages, DeviceFrame *frame)
     bool needs_float_color = frame->rgbd->color_source != COLOR_REGISTERED ||
                              frame->color_type != SAMPLE_U8 || processing->lut.size;
 
-    if (runs_all || needs_neighbours || processing->radial_depth || processing->crops) {
+    if (runs_all || needs_neighbours || processing->radial_depth || processing->crops ||
+        processing->drops_movers) {
         depth_to_metres(&stages->depth, frame); /* depth_Ushort2Float */
         depth_select(&stages->depth, frame);
         depth_filter(&stages->depth, frame);

@@ -19,6 +19,7 @@ typedef struct {
     bool averages_color;    /* over frames or cells, so uncoloured points must be known as such */
     bool normals, mesh, organized;
     bool crops;        /* frame_crop will follow */
+    bool drops_movers; /* movers_drop will follow */
     bool force_staged; /* rules the direct pipeline out, as a reader of the staged images must */
     bool dumps;        /* every image is made, even one that no later step reads */
 } Processing;

@@ -80,10 +80,12 @@ static bool open_recording(Plan *plan, Notes *notes, Error *error)
     if (!part)
         return false;
     part->recording = plan->tree->items[index].label;
+    plan->lacks_poses = false;
     if (tree_item_settings(plan->tree, index, plan->settings, &part->own, error) &&
         source_plan_open(&part->frames, &part->own.settings, notes, error) &&
         apply_ruling(plan, index, &part->frames.source, error))
         return true;
+    plan->lacks_poses = error->lacks_poses;
     tree_item_blame(&plan->tree->items[index], error);
     return error->kind == ERROR_INPUT &&
            (part->problem =
@@ -167,11 +169,33 @@ static void share_landmark(Plan *plan, FrameInfo *frame)
     memcpy(frame->landmark, plan->landmark, sizeof plan->landmark);
 }
 
+static NextResult next_through_spool(Plan *plan, const atomic_bool *stop, FrameInfo *frame,
+                                     Notes *notes, Error *error)
+{
+    Spool *spool = &plan->spool;
+    Recording *recording = &plan->newest->frames.source.recording;
+    if (spool->is_complete) {
+        if (plan->given == spool->count)
+            return NEXT_END;
+        *frame = spool->frames[plan->given++];
+        videos_expect(&recording->videos, &frame->color);
+        return NEXT_FRAME;
+    }
+    NextResult result = next_in_parts(plan, stop, frame, notes, error);
+    if (result != NEXT_FRAME)
+        return result;
+    bool ok = frame->problem || spool_copy_images(spool, frame, error) ||
+              recording_fail_frame(recording, frame, error);
+    return ok && spool_add(spool, frame, error) ? NEXT_FRAME : NEXT_FAILED;
+}
+
 NextResult plan_next(Plan *plan, const atomic_bool *stop, FrameInfo *frame, Notes *notes,
                      Error *error)
 {
     NextResult result = plan->rig.cameras ? rig_next(&plan->rig, frame, notes, error)
-                                          : next_in_parts(plan, stop, frame, notes, error);
+                        : plan->spool.temp_files
+                            ? next_through_spool(plan, stop, frame, notes, error)
+                            : next_in_parts(plan, stop, frame, notes, error);
     if (result == NEXT_FRAME && plan_shares_world(plan))
         share_landmark(plan, frame);
     for (size_t i = 0; result == NEXT_FRAME && i < frame->instant_size; i++)
@@ -205,14 +229,14 @@ void plan_end(Plan *plan)
     rig_close(&plan->rig);
 }
 
-bool plan_can_read_again(const Plan *plan)
+void plan_start_spool(Plan *plan, TempFiles *temp_files)
 {
-    if (plan->is_open_ended || plan->tree)
-        return false;
+    if (plan->tree)
+        return;
+    bool is_needed = plan->is_open_ended;
     FOR_EACH_FRAME (frame, &plan->newest->frames.source.recording)
-        if (frame_is_read_once(frame))
-            return false;
-    return true;
+        is_needed |= frame_is_read_once(frame);
+    plan->spool.temp_files = is_needed ? temp_files : NULL;
 }
 
 /* The source of a recording if that is open, or else NULL. */
@@ -267,6 +291,8 @@ void plan_rewind(Plan *plan)
 {
     if (plan->rig.cameras) {
         plan->rig.next = plan->rig.frame_count = 0;
+    } else if (plan->spool.temp_files) {
+        plan->spool.is_complete = true;
     } else if (plan->tree) {
         plan_end(plan);
         pool_free(&plan->damages);
@@ -275,7 +301,7 @@ void plan_rewind(Plan *plan)
         source_seek(&plan->newest->frames.source, 0);
     }
     plan->opened = plan->given = plan->released = 0;
-    plan->knows_color = false;
+    plan->knows_color = plan->spool.is_complete;
 }
 
 void plan_close(Plan *plan)
@@ -284,4 +310,5 @@ void plan_close(Plan *plan)
     pool_free(&plan->damages);
     pool_free(&plan->problems);
     free(plan->rulings);
+    spool_free(&plan->spool);
 }

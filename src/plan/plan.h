@@ -7,6 +7,7 @@
 
 #include "discover/tree.h"
 #include "plan/rig.h"
+#include "plan/spool.h"
 
 typedef struct PlanPart PlanPart;
 
@@ -35,6 +36,8 @@ typedef struct {
     float landmark[3];
     PlanRuling *rulings; /* NULL, or one for each of the tree's items */
     StringPool problems;
+    bool lacks_poses; /* that is why the last of a tree's recordings could not be opened */
+    Spool spool;
 } Plan;
 
 /* It borrows the settings, and the tree if there is one. Call plan_close whatever the result. */
@@ -52,8 +55,9 @@ void plan_release(Plan *plan, size_t count);
 bool plan_has_damage(const Plan *plan);
 /* Closes all sources, which completes `damages`. */
 void plan_end(Plan *plan);
-/* False if the frames come from a stream or a tree, or if a frame names a pipe as an image. */
-bool plan_can_read_again(const Plan *plan);
+/* Before the first frame: keeps from now on what can be read only once, so that plan_rewind works.
+ */
+void plan_start_spool(Plan *plan, TempFiles *temp_files);
 /*
  * Before the first frame: lends the source of one recording, or NULL if it cannot be opened, which
  * its turn will report. That of a tree lasts until the next call. Then call plan_rewind.
@@ -63,7 +67,7 @@ bool plan_lend_source(Plan *plan, size_t index, Source **source, Error *error);
 bool plan_obey(Plan *plan, size_t index, PoseRuling ruling, Error *error);
 /* Fails one of a tree's recordings with this error. In any other plan, it returns false. */
 bool plan_refuse(Plan *plan, size_t index, Error *error);
-/* Starts again from the first frame. Not for a stream. */
+/* Starts again from the first frame. A stream needs plan_start_spool for that. */
 void plan_rewind(Plan *plan);
 void plan_close(Plan *plan);
 

@@ -11,10 +11,11 @@ typedef struct {
     Path output;
 } ItemSettings;
 
-/* True if each recording needs a run of its own, as it is tracked or gets one file. */
+/* True if each recording needs a run of its own, as it gets one file or a tracked world. */
 static inline bool tree_needs_runs(const Settings *all)
 {
-    return all->output.product == PRODUCT_SCENE_PER_RECORDING || all->tracks;
+    return all->output.product == PRODUCT_SCENE_PER_RECORDING ||
+           (all->tracks && all->output.product != PRODUCT_SCENE);
 }
 
 /* Fails if two recordings would get the same output, or the one for all would destroy a file. */

@@ -56,7 +56,7 @@ typedef struct {
     FrameSelection frames;
     bool reads_all_first; /* a stream is read to its end before any frame is given */
     void (*tell_of_wait)(const char *cause); /* NULL, or called before waiting for a stream's end */
-    bool keeps_strings; /* a stream's frames keep their strings until source_close */
+    bool keeps_strings; /* frames keep all that they borrow until source_close */
 } SourceChoices;
 
 /* False only if the command line names a single frame. */

@@ -7,15 +7,26 @@
 #include "camera/load.h"
 #include "match/entries.h"
 
-static bool decode_file(const EncodedImage *encoded, DecoderScratch *scratch, Image *image,
-                        Error *error)
+bool image_from_bytes(const EncodedImage *encoded, DecoderScratch *scratch, Image *image,
+                      Error *error)
 {
-    if (!file_read(encoded->path, IMAGE_FILE_SIZE_MAX, &scratch->file, error) ||
-        !image_decode_file(scratch, bytes_view(&scratch->file), file_label(encoded->name), image,
+    if (!image_decode_file(scratch, bytes_view(&scratch->file), file_label(encoded->name), image,
                            error))
         return false;
     image->checksum = libdeflate_crc32(0, scratch->file.data, scratch->file.size);
     return true;
+}
+
+static bool decode_file(const EncodedImage *encoded, DecoderScratch *scratch, Image *image,
+                        Error *error)
+{
+    return file_read(encoded->path, IMAGE_FILE_SIZE_MAX, &scratch->file, error) &&
+           image_from_bytes(encoded, scratch, image, error);
+}
+
+bool image_is_whole_file(const EncodedImage *image)
+{
+    return image->name && image->decode == decode_file;
 }
 
 /* A pipe has no checksum, because reading it would leave nothing for the decoder. */

@@ -109,6 +109,10 @@ struct FrameInfo {
 
 /* An image that is a whole file, or standard input for "-". NULL gives an absent image. */
 EncodedImage image_in_file(const char *path);
+bool image_is_whole_file(const EncodedImage *image);
+/* Decodes such an image from the file's bytes, which are in `scratch->file`. */
+bool image_from_bytes(const EncodedImage *encoded, DecoderScratch *scratch, Image *image,
+                      Error *error);
 
 /* True if the frame's points get colours. */
 static inline bool frame_is_colored(const FrameInfo *frame)

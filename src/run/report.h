@@ -27,6 +27,7 @@ typedef struct {
     /* Known if the frame is converted, empty or emptied: */
     RgbdCamera rgbd;
     PixelCounts counts;
+    uint32_t depth_checksum;
     Provenance provenance;
     bool is_unplaced; /* it has depth, but no pose */
     bool is_staged;   /* some step ran as a kernel of its own */
@@ -55,12 +56,16 @@ typedef struct {
 
 void summary_add(Summary *summary, const FrameReport *report);
 
-/* In PASS_TRACK only a failure is final. PASS_CONVERT then reports every frame, failed or not. */
-typedef enum { PASS_TRACK, PASS_CONVERT } PassKind;
+/*
+ * In PASS_TRACK only a failure is final. PASS_SOLVE has steps in place of frames. PASS_CONVERT then
+ * reports every frame, failed or not.
+ */
+typedef enum { PASS_TRACK, PASS_SOLVE, PASS_CONVERT } PassKind;
 
 typedef struct {
-    void (*on_notes)(void *context, const Notes *notes); /* between passes */
-    void (*on_pass)(void *context, PassKind kind);
+    void (*on_notes)(void *context, const Notes *notes);         /* between passes */
+    void (*on_pass)(void *context, PassKind kind, size_t total); /* 0 if that is not known */
+    void (*on_step)(void *context);
     /* Called in the frames' order, never by two threads at once. Returning false stops the run. */
     bool (*on_frame)(void *context, const FrameReport *report, Error *error);
     void *context;

@@ -119,23 +119,27 @@ static bool load(const Settings *settings, Worker *worker, Error *error)
            (!frame->info.color.video || video_color_read(frame, settings->load.mirror, error));
 }
 
-static void prepare_on_device(const Settings *settings, Worker *worker)
+/* A pass that only tracks takes all depth, so that the poses do not depend on what is written. */
+static void prepare_on_device(const Route *route, Worker *worker)
 {
+    const OutputChoices *output = &route->settings->output;
     Frame *frame = &worker->frame;
-    const Processing *processing = &settings->processing;
-    double max_depth = processing->max_depth;
-    if (settings->output.fusion.is_on)
-        max_depth =
-            depth_range_find(&frame->rgbd.depth, &frame->sample, processing, settings->output.voxel)
-                .metres;
-    frame_prepare(frame, &worker->queue, processing, max_depth);
+    Processing processing = route->settings->processing;
+    if (output->fusion.is_on && route->sink)
+        processing.max_depth =
+            depth_range_find(&frame->rgbd.depth, &frame->sample, &processing, output->voxel).metres;
+    processing.drops_movers &= route->is_tracked;
+    frame_prepare(frame, &worker->queue, &processing);
 }
 
 static FrameStatus find_pose(const Route *route, Worker *worker, Error *error)
 {
-    if (route->odometry)
-        return odometry_track(route->odometry, &worker->crew->frames, &worker->frame, error);
-    return route->poses ? pose_log_recall(route->poses, &worker->frame, error) : FRAME_CONVERTED;
+    if (!route->tracking)
+        return FRAME_CONVERTED;
+    if (route->is_tracked)
+        return tracking_recall(route->tracking, &worker->frame, true, error);
+    return tracking_follow(route->tracking, &worker->crew->frames, &worker->frame,
+                           route->sink != NULL, error);
 }
 
 /* False if only the frame's pose is wanted. */
@@ -158,7 +162,7 @@ static FrameStatus convert(const Route *route, Worker *worker, Error *error)
     if (!worker_await_device(worker, error))
         return FRAME_FAILED;
     frame->step_start = clock_seconds();
-    prepare_on_device(settings, worker);
+    prepare_on_device(route, worker);
 
     FrameStatus status = find_pose(route, worker, error);
     frame->info.lacks_pose = status == FRAME_LOST;
@@ -170,7 +174,7 @@ static FrameStatus convert(const Route *route, Worker *worker, Error *error)
     if (route->sink) /* a pass that only tracks writes no provenance */
         fingerprint_loaded_frame(settings, frame);
     /* A tracked frame's old file can be judged only now that the pose is known. */
-    if (settings->tracks && status == FRAME_CONVERTED)
+    if (route->tracking && route->sink && status == FRAME_CONVERTED)
         status = check_existing(settings, worker, error);
     if (status == FRAME_CONVERTED && wants_cloud(route, &frame->info))
         return put_in_sink(route, worker, error);
@@ -184,7 +188,7 @@ static FrameStatus convert(const Route *route, Worker *worker, Error *error)
 /* Why the frame failed in an earlier pass, or NULL. */
 static const char *earlier_failure(const Route *route, const Frame *frame)
 {
-    return route->poses && !route->odometry ? pose_log_failure(route->poses, frame) : NULL;
+    return route->is_tracked ? tracking_failure(route->tracking, frame) : NULL;
 }
 
 static FrameStatus convert_or_skip(const Route *route, Worker *worker, Error *error)
@@ -204,6 +208,11 @@ static FrameStatus convert_or_skip(const Route *route, Worker *worker, Error *er
         error_set(error, ERROR_INPUT, "%s: %s has no finite pose for its time, number or name",
                   info->depth.name, info->pose_source);
         return FRAME_UNPOSED;
+    }
+    if (route->is_tracked && !wants_cloud(route, info)) {
+        FrameStatus status = tracking_recall(route->tracking, frame, false, error);
+        frame->info.lacks_pose = status == FRAME_LOST;
+        return status;
     }
     /* The tracker needs every frame, for the sake of those after it. */
     if (settings->tracks)
@@ -244,10 +253,12 @@ static void fill_report(FrameReport *report, const Frame *frame, const Route *ro
     report->info = frame->info;
     report->notes = frame->notes;
     report->failed_earlier = earlier_failure(route, frame) != NULL;
-    report->points = is_converted && wants_cloud(route, &frame->info) ? points : 0;
+    report->points =
+        is_converted && (!route->sink || wants_cloud(route, &frame->info)) ? points : 0;
     report->faces = is_converted ? cloud->face_count : 0;
     report->rgbd = frame->rgbd;
     report->counts = frame->counts;
+    report->depth_checksum = frame->depth.checksum;
     report->provenance = frame->provenance;
     report->is_staged = frame->device.depth || frame->device.red;
 }
@@ -280,9 +291,10 @@ void route_frame(void *context, Worker *worker, FrameReport *report)
     Frame *frame = &worker->frame;
     Error *error = &report->error;
     report->status = convert_or_skip(route, worker, error);
-    if (route->odometry && route->poses &&
-        !pose_log_keep(route->poses, frame, report->status, error))
-        report->status = FRAME_FAILED;
+    if (!route->sink) {
+        fill_report(report, frame, route);
+        return;
+    }
 
     bool gave_no_file = lacks_own_file(settings, &frame->info, report->status);
     if (gave_no_file)

@@ -3,17 +3,15 @@
 
 #include "check/sample.h"
 #include "run/crew.h"
-#include "run/odometry.h"
-#include "run/pose_log.h"
+#include "run/tracking.h"
 #include "sink/sink.h"
 
 /* The parts that a pass uses. It borrows them, and all but the settings may be NULL. */
 typedef struct {
     const Settings *settings;
-    /* Without these two, a frame's pose is the one that its source gives. */
-    Odometry *odometry;
-    PoseLog *poses; /* it gets the odometry's results, or without an odometry it gives them */
-    Sink *sink;
+    Tracking *tracking;   /* without it, a frame's pose is the one that its source gives */
+    bool is_tracked;      /* an earlier pass has tracked the frames, and their poses are solved */
+    Sink *sink;           /* without it, the pass only tracks */
     StreamSample *sample; /* it is offered every frame that has a given pose */
 } Route;
 

@@ -16,7 +16,8 @@ typedef struct {
     const Settings *settings;
     Summary *summary;
     Crew crew;
-    PoseLog tracked;       /* empty unless the poses had a pass of their own */
+    Tracking tracking;     /* open under --track */
+    bool is_tracked;       /* its poses are solved */
     StreamSample streamed; /* it has views if the poses can be checked only after their use */
     Sink sink;
     Output poses_file; /* open under --save-poses */
@@ -83,42 +84,68 @@ static bool open_outputs(Run *run, Error *error)
            output_open(&run->poses_file, output->poses, run->sink.temp_files, error);
 }
 
-/* Takes every frame along the route. If it `tracks`, the pass has an odometry of its own. */
-static bool walk_frames(Run *run, Route route, bool tracks, Listener listener, Summary *summary,
-                        Error *error)
+static bool tracks(const Run *run)
 {
-    Odometry odometry = {0};
-    route.settings = run->settings;
-    route.odometry = tracks ? &odometry : NULL;
+    return run->settings->tracks;
+}
+
+static bool open_tracking(Run *run, Error *error)
+{
+    return tracking_open(&run->tracking, run->settings, run->crew.count, error);
+}
+
+static bool walk_frames(Run *run, Route route, Listener listener, Summary *summary, Error *error)
+{
     Pass pass = {.visit = route_frame, .context = &route, .listener = listener, .summary = summary};
-    bool ok = (!tracks || odometry_open(&odometry, run->settings, run->crew.count, error)) &&
-              crew_run_pass(&run->crew, &pass, error);
-    odometry_close(&odometry);
-    return ok;
+    return crew_run_pass(&run->crew, &pass, error);
 }
 
 /*
- * A scene's frames are tracked in a pass of their own, if they can be read again after it. Any
- * other run tracks each frame as it converts it.
+ * All frames are tracked before any is converted, unless a stream awaits a file for each. Its
+ * frames get the poses that are known by then.
  */
 static bool poses_come_first(const Run *run)
 {
     const Plan *plan = run->request->plan;
-    return run->settings->tracks && run->settings->output.product == PRODUCT_SCENE &&
-           plan->total > 1 && plan_can_read_again(plan);
+    Product product = run->settings->output.product;
+    bool is_stream = plan->is_open_ended && !plan->tree;
+    return tracks(run) && (is_stream ? product != PRODUCT_FILE_PER_FRAME : plan->total != 1);
+}
+
+static bool report_and_log(void *context, const FrameReport *report, Error *error)
+{
+    Run *run = context;
+    const Listener *listener = &run->request->listener;
+    return tracking_log(&run->tracking, report, error) &&
+           listener->on_frame(listener->context, report, error);
 }
 
 static bool track_frames(Run *run, Error *error)
 {
     Plan *plan = run->request->plan;
-    Listener listener = run->request->listener;
+    const Listener *callers = &run->request->listener;
+    Route route = {.settings = run->settings, .tracking = &run->tracking};
     Summary unused = {0};
-    listener.on_pass(listener.context, PASS_TRACK);
-    if (!pose_log_open(&run->tracked, plan->total, error) ||
-        !walk_frames(run, (Route){.poses = &run->tracked}, true, listener, &unused, error))
+    callers->on_pass(callers->context, PASS_TRACK, plan->total);
+    plan_start_spool(plan, run->request->temp_files);
+    if (!walk_frames(run, route, (Listener){.on_frame = report_and_log, .context = run}, &unused,
+                     error))
         return false;
     plan_rewind(plan);
     return true;
+}
+
+static bool solve_poses(Run *run, Error *error)
+{
+    const Listener *callers = &run->request->listener;
+    double start = clock_seconds();
+    callers->on_pass(callers->context, PASS_SOLVE, registration_count_steps());
+    DeviceQueue *queue = crew_lend_queue(&run->crew, error);
+    bool ok = queue && tracking_solve(&run->tracking, queue,
+                                      (StepListener){callers->on_step, callers->context}, error);
+    profile_lap(&run->summary->profile, "solve poses", start);
+    run->is_tracked = true;
+    return ok;
 }
 
 /* Reports come in the frames' order, which is the order of the poses' file. */
@@ -142,7 +169,6 @@ static bool report_and_save_pose(void *context, const FrameReport *report, Error
 
 static bool walk_instants(Run *run, Route route, Listener listener, Error *error)
 {
-    route.settings = run->settings;
     InstantRoute shared = {&route, calloc((size_t)run->crew.count, sizeof(InstantScene))};
     Pass pass = {
         .visit = route_instant, .context = &shared, .listener = listener, .summary = run->summary};
@@ -157,14 +183,16 @@ static bool convert_frames(Run *run, Error *error)
 {
     const Listener *callers = &run->request->listener;
     Listener listener = {.on_frame = report_and_save_pose, .context = run};
-    Route route = {.poses = run->tracked.count ? &run->tracked : NULL,
+    Route route = {.settings = run->settings,
+                   .tracking = tracks(run) ? &run->tracking : NULL,
+                   .is_tracked = run->is_tracked,
                    .sink = &run->sink,
                    .sample = run->streamed.views ? &run->streamed : NULL};
-    callers->on_pass(callers->context, PASS_CONVERT);
+    callers->on_pass(callers->context, PASS_CONVERT,
+                     run->is_tracked ? run->tracking.logged : run->request->plan->total);
     if (run->settings->source.is_rig && run->settings->output.product == PRODUCT_FILE_PER_FRAME)
         return walk_instants(run, route, listener, error);
-    return walk_frames(run, route, run->settings->tracks && !route.poses, listener, run->summary,
-                       error);
+    return walk_frames(run, route, listener, run->summary, error);
 }
 
 static bool has_scene(const Run *run)
@@ -222,7 +250,9 @@ static const struct {
     {.run = check_poses, .is_needed = has_poses_to_check},
     {.run = look_for_old_scene, .is_needed = may_keep_scene},
     {.run = open_outputs},
+    {.run = open_tracking, .is_needed = tracks},
     {.run = track_frames, .is_needed = poses_come_first},
+    {.run = solve_poses, .is_needed = poses_come_first},
     {.run = convert_frames},
     {.run = check_streamed_poses, .is_needed = has_streamed_poses},
     {.run = judge_outcome},
@@ -247,8 +277,8 @@ bool run_passes(const RunRequest *request, Error *error)
 
     for (int i = 0; i < run.crew.count; i++)
         profile_merge(&summary->profile, &run.crew.workers[i].frame.profile);
+    tracking_close(&run.tracking);
     crew_close(&run.crew);
-    pose_log_free(&run.tracked);
     free(run.streamed.views);
     sink_close(&run.sink);
     output_close(&run.poses_file);

@@ -3,7 +3,6 @@
 #include "mesh/steps.h"
 #include "scene/surface.h"
 #include "sink/write.h"
-#include "track/movers.h"
 
 typedef struct {
     Tsdf volume;
@@ -34,8 +33,7 @@ static bool fetch(Sink *sink, Frame *frame, Error *error)
                         error) ||
         !depth_range_check(&frame->sample, map->range, voxel_size, error))
         return false;
-    if (frame->mover_marks.size && !movers_erase(map, &frame->mover_marks, error))
-        return false;
+
     return depth_map_place(map, &frame->output_from_camera, error);
 }
 

@@ -122,12 +122,14 @@ static bool open_poses(Source *source, Notes *notes, Error *error)
                     name, choices->poses.camera_name,
                     choices->folder_cameras ? choices->poses.camera_name : "",
                     choices->folder_cameras ? "_" : "");
-    return fail(error,
-                "%s: no poses found, and %s them; add --track to find them from the frames, or "
-                "give --poses a trajectory%s",
-                name ? name : "the frames",
-                choices->saves_poses ? "--save-poses needs" : "--merge and --fuse need",
-                choices->images ? ", or name the folder that holds its own" : "");
+    error_set(error, ERROR_INPUT,
+              "%s: no poses found, and %s them; add --track to find them from the frames, or "
+              "give --poses a trajectory%s",
+              name ? name : "the frames",
+              choices->saves_poses ? "--save-poses needs" : "--merge and --fuse need",
+              choices->images ? ", or name the folder that holds its own" : "");
+    error->lacks_poses = true;
+    return false;
 }
 
 static bool check_container_options(const Source *source, Notes *notes, Error *error)

@@ -1,33 +1,85 @@
 /*
  * Dense alignment from coarse to fine, by point-to-plane ICP and photometric residuals together.
- * The method is in cl/track/residuals.cl and step.cl. The device takes each step and decides when
- * to change level and when to stop, so the host only sends iterations and reads the result.
+ * The method is in cl/track/residuals.cl, step.cl and evidence.cl. The device takes each step and
+ * decides when to change level and when to stop, so the host only sends iterations and reads the
+ * result.
  */
 #include "track/align.h"
 
-#include <math.h>
+#include <string.h>
 
-/* A GPU gets a group for each row or so. On a CPU a group is one work-item, and few suffice. */
-enum { GPU_GROUP_ITEMS = 64, GPU_GROUPS = 120, CPU_GROUPS = 8 };
+/*
+ * A GPU gets a group for each row or so. On a CPU a group is one work-item, and few suffice. Many
+ * alignments at once fill either device with fewer groups for each.
+ */
+enum { GPU_GROUP_ITEMS = 64, GPU_GROUPS = 120, CPU_GROUPS = 8, BATCH_GROUPS_ONE_IN = 4 };
+enum { BATCH_MAX = 256, CPU_BATCH_MAX = 16 };
 /* Iterations are sent ahead: as many as last time, and these. Any after the end do nothing. */
 enum { SPARE_ITERATIONS = 3 };
 
-static ProgramSpec alignment_program(const Attempt *attempt, size_t items)
+typedef struct {
+    ProgramSpec program;
+    size_t items, count;
+    cl_int groups;
+    const DeviceBuffer *models, *frames;
+} Batch;
+
+static ProgramSpec alignment_program(bool has_color, size_t items)
 {
-    ProgramSpec program = {.files = {"track/residuals", "track/step"}};
+    ProgramSpec program = {.files = {"track/step", "track/evidence"}};
     program_add_options(&program, "-DLANES=VECTOR_WIDTH -DGROUP_ITEMS=%zu -DHAS_COLOR=%d", items,
-                        attempt->has_color);
+                        has_color);
     return program;
 }
 
-static size_t group_items(DeviceQueue *queue, const Attempt *attempt)
+static size_t group_items(DeviceQueue *queue, bool has_color)
 {
+    static const char *const kernels[] = {"sumResiduals", "takeStep", "sumEvidence",
+                                          "keepEvidence"};
     if (queue->context->traits.vector_width > 1)
         return 1;
-    ProgramSpec program = alignment_program(attempt, GPU_GROUP_ITEMS);
-    bool fits = queue_can_launch(queue, &program, "sumResiduals", GPU_GROUP_ITEMS) &&
-                queue_can_launch(queue, &program, "takeStep", GPU_GROUP_ITEMS);
-    return fits ? GPU_GROUP_ITEMS : 1;
+    ProgramSpec program = alignment_program(has_color, GPU_GROUP_ITEMS);
+    for (size_t i = 0; i < COUNT_OF(kernels); i++)
+        if (!queue_can_launch(queue, &program, kernels[i], GPU_GROUP_ITEMS))
+            return 1;
+    return GPU_GROUP_ITEMS;
+}
+
+static Batch plan_batch(DeviceQueue *queue, const Attempt *attempts, size_t count)
+{
+    const DeviceTraits *traits = &queue->context->traits;
+    bool has_color = false;
+    for (size_t i = 0; i < count; i++)
+        has_color |= attempts[i].model.has_color;
+    Batch batch = {.items = group_items(queue, has_color),
+                   .count = count,
+                   .groups =
+                       traits->vector_width > 1 && !traits->limits_loops ? CPU_GROUPS : GPU_GROUPS,
+                   .models = attempts->model.buffer,
+                   .frames = attempts->frame.buffer};
+    batch.groups /= count >= BATCH_GROUPS_ONE_IN && !traits->limits_loops ? BATCH_GROUPS_ONE_IN : 1;
+    batch.program = alignment_program(has_color, batch.items);
+    return batch;
+}
+
+static Alignment start_of(const Attempt *attempt)
+{
+    Residue residue = attempt->residue.gain > 0
+                          ? attempt->residue
+                          : (Residue){GEOMETRIC_VARIANCE_FIRST, PHOTOMETRIC_VARIANCE_FIRST, 1, {0}};
+    Alignment start = {
+        .views = pyramid_pair(&attempt->frame, &attempt->model, &attempt->frame_from_model),
+        .shell = attempt->shell,
+        .depth = (float)attempt->depth,
+        .color_cost_max = (float)(COLOR_COST_MAX_UNREGISTERED *
+                                  pow(COLOR_COST_MAX_REGISTERED / COLOR_COST_MAX_UNREGISTERED,
+                                      attempt->color_registration)),
+        .geometric_variance = residue.geometric_variance,
+        .photometric_variance = residue.photometric_variance,
+        .gain = residue.gain,
+        .level = attempt->level};
+    memcpy(start.views.color_turn, residue.color_turn, sizeof residue.color_turn);
+    return start;
 }
 
 static double ratio(double part, double whole)
@@ -35,84 +87,154 @@ static double ratio(double part, double whole)
     return whole > 0 ? part / whole : 0;
 }
 
-static double ncc_of(const float *sums)
+static Shares shares_of(const float *tally, double all)
 {
-    double count = sums[SUM_INTENSITY_WEIGHTS];
-    double model = ratio(sums[SUM_MODEL], count), frame = ratio(sums[SUM_FRAME], count);
-    double model_variance = ratio(sums[SUM_MODEL_MODEL], count) - model * model;
-    double frame_variance = ratio(sums[SUM_FRAME_FRAME], count) - frame * frame;
-    if (fmin(model_variance, frame_variance) < CONTRAST_MIN_GREYS * CONTRAST_MIN_GREYS)
+    return (Shares){ratio(tally[TALLY_INLIERS], all),
+                    ratio(tally[TALLY_MATCHED], tally[TALLY_IN_VIEW]),
+                    ratio(tally[TALLY_INLIERS], tally[TALLY_MATCHED]),
+                    ratio(tally[TALLY_VIOLATIONS], tally[TALLY_MATCHED])};
+}
+
+/* Values that deviate by less than `contrast_min` in both views count as the same. */
+static double ncc_of(const float *moments, double contrast_min)
+{
+    double count = moments[MOMENT_WEIGHTS];
+    double model = ratio(moments[MOMENT_MODEL], count), frame = ratio(moments[MOMENT_FRAME], count);
+    double model_variance = ratio(moments[MOMENT_MODEL_MODEL], count) - model * model;
+    double frame_variance = ratio(moments[MOMENT_FRAME_FRAME], count) - frame * frame;
+    if (fmax(model_variance, frame_variance) < contrast_min * contrast_min)
         return 1;
-    return (sums[SUM_MODEL_FRAME] / count - model * frame) / sqrt(model_variance * frame_variance);
+    return ratio(moments[MOMENT_MODEL_FRAME] / count - model * frame,
+                 sqrt(fmax(model_variance * frame_variance, 0)));
+}
+
+/* What a matrix tells of the motion along `axis`. */
+static double information_along(const Symmetric *matrix, const double axis[DOF])
+{
+    double sum = 0;
+    for (int i = 0; i < DOF; i++)
+        for (int k = 0; k < DOF; k++)
+            sum += axis[i] * matrix->m[i][k] * axis[k];
+    return sum;
+}
+
+/*
+ * A cue that tells nothing of some motion must not take away what another tells of it. So the axes
+ * are those of the cues' positive parts, and along each, every cue counts for itself.
+ */
+static Spectrum information_of(const float *evidence, double depth)
+{
+    Symmetric cues[CUES], sum = {0};
+    for (int cue = 0; cue < CUES; cue++, evidence += TRIANGLE_SIZE) {
+        for (int i = 0; i < DOF; i++)
+            for (int k = 0; k <= i; k++)
+                cues[cue].m[i][k] = cues[cue].m[k][i] =
+                    evidence[TRIANGLE(i, k)] * (i < 3 ? 1 : depth) * (k < 3 ? 1 : depth);
+        Spectrum spectrum = spectrum_of(cues[cue], DOF);
+        for (int i = 0; i < DOF; i++)
+            spectrum.values[i] = fmax(spectrum.values[i], 0);
+        symmetric_add_spectrum(&sum, &spectrum);
+    }
+    Spectrum spectrum = spectrum_of(sum, DOF);
+    for (int i = 0; i < DOF; i++) {
+        spectrum.values[i] = 0;
+        for (int cue = 0; cue < CUES; cue++)
+            spectrum.values[i] += fmax(information_along(&cues[cue], spectrum.vectors[i]), 0);
+    }
+    return spectrum;
 }
 
 static Fit fit_of(const Alignment *end)
 {
-    const float *sums = end->sums;
-    double rows[12], correction = 0;
-    for (int i = 0; i < 12; i++)
-        rows[i] = end->frame_from_model[i];
+    const float *evidence = end->evidence;
+    double correction = 0, all = evidence[EVIDENCE_SURFACE + TALLY_ALL];
+
     for (int i = 0; i < DOF; i++)
         correction = hypot(correction, end->correction[i]);
-    return (Fit){.frame_from_model = transform_from_rows(rows),
-                 .correction = correction,
-                 .depth = ratio(sums[SUM_DEPTHS], sums[SUM_MATCHED]),
-                 .overlap = ratio(sums[SUM_MATCHED], sums[SUM_ALL]),
-                 .inlier_ratio = ratio(sums[SUM_INLIERS], sums[SUM_MATCHED]),
-                 .violation_ratio = ratio(sums[SUM_VIOLATIONS], sums[SUM_MATCHED]),
-                 .ncc = ncc_of(sums),
-                 .inverse_condition = end->inverse_condition};
+
+    Fit fit = {.frame_from_model = transform_from_floats(end->views.frame_from_model),
+               .correction = correction,
+               .surface = shares_of(evidence + EVIDENCE_SURFACE, all),
+               .clutter = shares_of(evidence + EVIDENCE_CLUTTER, all),
+               .ncc = ncc_of(evidence + EVIDENCE_INTENSITY, CONTRAST_MIN_GREYS),
+               .gradient_ncc = ncc_of(evidence + EVIDENCE_GRADIENT, TEXTURE_STEP_MIN_GREYS),
+               .information = information_of(evidence + EVIDENCE_INFORMATION, end->depth),
+               .residue = {end->geometric_variance, end->photometric_variance, end->gain, {0}}};
+    memcpy(fit.residue.color_turn, end->views.color_turn, sizeof fit.residue.color_turn);
+    for (int i = 0; i < DOF; i++)
+        fit.deviation = fmax(fit.deviation, 1 / sqrt(fit.information.values[i]));
+    return fit;
 }
 
-static void send_iterations(Aligner *aligner, DeviceQueue *queue, const Attempt *attempt,
-                            const Alignment *start, int iterations)
+/* Launches a kernel that sums over pixels, and then the one that adds up its groups. */
+static void launch_sums(Aligner *aligner, DeviceQueue *queue, const Batch *batch, const char *first,
+                        const char *second)
 {
-    const Pyramid *own = attempt->frame, *model = attempt->model;
-    size_t items = group_items(queue, attempt);
-    const DeviceTraits *traits = &queue->context->traits;
-    cl_int groups = traits->vector_width > 1 && !traits->limits_loops ? CPU_GROUPS : GPU_GROUPS;
-    groups = groups < own->finest.height ? groups : own->finest.height;
-    ProgramSpec program = alignment_program(attempt, items);
-    DeviceBuffer *state = buffer_reserve(queue, &aligner->state, sizeof *start);
-    DeviceBuffer *sums =
-        buffer_reserve(queue, &aligner->group_sums, (size_t)groups * sizeof start->sums);
-    if (start->iterations == 0)
-        queue_launch(queue, &program, "startAlignment", (Grid){{1, 1, 1}, {1, 1, 1}},
-                     ARGS(ARG(*start), BUFFER(state)));
-    for (int i = 0; i < iterations; i++) {
-        queue_launch(queue, &program, "sumResiduals",
-                     (Grid){{(size_t)groups * items, 1, 1}, {items, 1, 1}},
-                     ARGS(BUFFER(state), BUFFER(model->buffer), ARG(model->finest),
-                          BUFFER(own->buffer), ARG(own->finest), BUFFER(sums)));
-        queue_launch(queue, &program, "takeStep", (Grid){{items, 1, 1}, {items, 1, 1}},
-                     ARGS(BUFFER(sums), ARG(groups), ARG(own->finest), BUFFER(state)));
-    }
+    size_t items = batch->items;
+    queue_launch(queue, &batch->program, first,
+                 (Grid){{(size_t)batch->groups * items, batch->count, 1}, {items, 1, 1}},
+                 ARGS(BUFFER(&aligner->states), BUFFER(batch->models), BUFFER(batch->frames),
+                      BUFFER(&aligner->group_sums)));
+    queue_launch(queue, &batch->program, second, (Grid){{items, batch->count, 1}, {items, 1, 1}},
+                 ARGS(BUFFER(&aligner->group_sums), ARG(batch->groups), BUFFER(&aligner->states)));
 }
 
-Fit align(Aligner *aligner, DeviceQueue *queue, const Attempt *attempt)
+static void start_batch(Aligner *aligner, DeviceQueue *queue, const Batch *batch,
+                        const Attempt *attempts)
 {
-    Alignment now = {.color_weight_max =
-                         COLOR_WEIGHT_MIN * powf(COLOR_WEIGHT_MAX / COLOR_WEIGHT_MIN,
-                                                 (float)attempt->color_registration),
-                     .geometric_variance = GEOMETRIC_VARIANCE_FIRST,
-                     .photometric_variance = PHOTOMETRIC_VARIANCE_FIRST,
-                     .gain = 1,
-                     .level = attempt->level};
-    transform_to_floats(&attempt->frame_from_model, now.frame_from_model);
-    while (now.level >= 0) {
-        send_iterations(aligner, queue, attempt, &now,
-                        SPARE_ITERATIONS + (now.iterations ? 0 : aligner->last_iterations));
-        const Alignment *next = buffer_download(queue, &aligner->state, sizeof now);
-        if (!next)
-            return (Fit){.frame_from_model = attempt->frame_from_model};
-        now = *next;
-        buffer_end_download(queue, &aligner->state);
+    size_t size = batch->count * sizeof(Alignment);
+    if (!queue_allocate(queue, &aligner->starts, size))
+        return;
+    for (size_t i = 0; i < batch->count; i++)
+        ((Alignment *)aligner->starts.data)[i] = start_of(&attempts[i]);
+    buffer_reserve(queue, &aligner->group_sums,
+                   batch->count * (size_t)batch->groups * EVIDENCE_COUNT * sizeof(cl_float));
+    queue_launch(queue, &batch->program, "startAlignments", (Grid){{1, batch->count, 1}, {1, 1, 1}},
+                 ARGS(BUFFER(buffer_upload(queue, &aligner->uploaded, aligner->starts.data, size)),
+                      BUFFER(buffer_reserve(queue, &aligner->states, size))));
+}
+
+static void align_batch(Aligner *aligner, DeviceQueue *queue, const Attempt *attempts, size_t count,
+                        Fit *fits)
+{
+    Batch batch = plan_batch(queue, attempts, count);
+    start_batch(aligner, queue, &batch, attempts);
+    bool iterates = false;
+    for (size_t i = 0; i < count; i++) {
+        iterates |= attempts[i].level != NO_ITERATIONS;
+        fits[i] = (Fit){.frame_from_model = attempts[i].frame_from_model, .deviation = INFINITY};
     }
-    aligner->last_iterations = now.iterations;
-    return fit_of(&now);
+    int iterations = iterates ? aligner->last_iterations + SPARE_ITERATIONS : 0;
+    for (bool is_done = false; !is_done; iterations = 2 * SPARE_ITERATIONS) {
+        for (int i = 0; i < iterations; i++)
+            launch_sums(aligner, queue, &batch, "sumResiduals", "takeStep");
+        launch_sums(aligner, queue, &batch, "sumEvidence", "keepEvidence");
+        const Alignment *states = buffer_download(queue, &aligner->states, count * sizeof *states);
+        int most = 0;
+        is_done = true;
+        for (size_t i = 0; states && i < count; i++) {
+            is_done &= states[i].level < 0;
+            most = states[i].iterations > most ? states[i].iterations : most;
+        }
+        for (size_t i = 0; states && is_done && i < count; i++)
+            fits[i] = fit_of(&states[i]);
+        aligner->last_iterations = iterates ? most : aligner->last_iterations;
+        buffer_end_download(queue, &aligner->states);
+    }
+    buffer_end_upload(&aligner->uploaded);
+}
+
+void align(Aligner *aligner, DeviceQueue *queue, const Attempt *attempts, size_t count, Fit *fits)
+{
+    /* A CPU takes as many as its cache holds. */
+    size_t most = queue->context->traits.vector_width > 1 ? CPU_BATCH_MAX : BATCH_MAX;
+    for (size_t done = 0; done < count; done += most)
+        align_batch(aligner, queue, attempts + done, count - done < most ? count - done : most,
+                    fits + done);
 }
 
 void aligner_free(Aligner *aligner)
 {
-    FREE_BUFFERS(&aligner->state, &aligner->group_sums);
+    FREE_BUFFERS(&aligner->uploaded, &aligner->states, &aligner->group_sums);
+    bytes_free(&aligner->starts);
 }

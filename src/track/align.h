@@ -1,35 +1,64 @@
-/* Finds the motion between a view of the model and a frame, and measures how well they then fit. */
+/* Finds the motion between two views, and measures how well they then fit. */
 #pragma once
 
+#include "base/symmetric.h"
+#include "track/motion.h"
 #include "track/pyramid.h"
 
 /* Working memory. Empty when zeroed. Only one thread at a time may use it. */
 typedef struct {
-    DeviceBuffer state, group_sums;
+    Bytes starts;
+    DeviceBuffer uploaded, states, group_sums;
     int last_iterations;
 } Aligner;
 
-/* What to align, and where to start. It borrows the pyramids. */
+/* As an attempt's level: the guess is judged as it is. */
+enum { NO_ITERATIONS = -1 };
+
+/* What to align, and where to start. */
 typedef struct {
-    const Pyramid *frame, *model;
-    bool has_color;
+    Pyramid frame, model;
+    Shell shell;                /* the model's */
+    double depth;               /* the model's median, in metres */
     Transform frame_from_model; /* the guess */
     int level; /* a coarser one converges from further away, but is more easily misled */
     double color_registration; /* 1: colour gets full weight; 0: it only fixes what depth cannot */
+    Residue residue;           /* zeros unless an earlier fit of these views has found it */
 } Attempt;
 
-/* The ratios are from 0 to 1, and weigh each of the model's pixels by its confidence. */
+/* Shares from 0 to 1, which weigh each of the model's pixels by its confidence. */
+typedef struct {
+    double shared;          /* of all the model's pixels, those that agree with the frame */
+    double match_ratio;     /* of those that project into the frame, the ones that meet a depth */
+    double inlier_ratio;    /* of these, the ones that agree */
+    double violation_ratio; /* of the same, those that the frame sees through */
+} Shares;
+
 typedef struct {
     Transform frame_from_model; /* between their cameras */
     double correction;          /* how far that is from the guess, in radians */
-    double depth;               /* the scene's mean, in metres */
-    double overlap;             /* of the model's pixels, those that match a depth in the frame */
-    double inlier_ratio;        /* of the matches, those whose depths agree */
-    double violation_ratio;     /* of the matches, those where the frame sees through the model */
-    double ncc;                 /* normalised cross-correlation of intensity; 1 for a blank image */
-    double inverse_condition; /* of the normal equations; near 0 if some motion is unconstrained */
+    Shares surface, clutter;    /* the second leaves out the shell, but `shared` is still of all */
+    /* Normalised cross-correlations of intensity and of its gradient; 1 if a view has none. */
+    double ncc, gradient_ncc;
+    Spectrum information; /* of a Twist in the frame's axes, at the attempt's depth */
+    double deviation;     /* of the least certain motion, in radians; it may be infinite */
+    Residue residue;
 } Fit;
 
-/* It waits for the device. If the queue has failed, or nothing overlaps, the ratios are 0. */
-Fit align(Aligner *aligner, DeviceQueue *queue, const Attempt *attempt);
+static inline bool fit_is_measured(const Fit *fit)
+{
+    return fit->deviation <= MEASURED_DEVIATION_MAX_RADIANS;
+}
+
+/* With unregistered colour, an NCC may fall twice as far below 1. */
+static inline bool ncc_meets(double ncc, double least, double color_registration)
+{
+    return 1 - ncc <= (1 - least) * (2 - color_registration);
+}
+
+/*
+ * Fills in a fit for each attempt. All frames must lie in one buffer, and so must all models. It
+ * waits for the device. If the queue has failed, or nothing overlaps, the shares are 0.
+ */
+void align(Aligner *aligner, DeviceQueue *queue, const Attempt *attempts, size_t count, Fit *fits);
 void aligner_free(Aligner *aligner);

@@ -1,35 +1,49 @@
-/* Ray-cast views of the model: from the newest frame, and from key frames all along the path. */
+/* The key frames of a run. Each is a local model, which the frames after it are aligned with. */
 #pragma once
 
-#include "track/pyramid.h"
+#include "track/align.h"
+#include "track/outline.h"
+
+enum { NO_KEY = -1 };
 
 typedef struct {
-    Transform world_from_camera;
+    size_t sequence; /* of its frame */
     Pyramid pyramid;
-} ModelView;
+    Shell shell;
+    Outline outline;
+    double depth;     /* the median, in metres */
+    unsigned surface; /* the pixels that have a depth */
 
-/* Empty when zeroed. It must not move, and only one thread at a time may use it. */
+    bool follows_last; /* no gap parts its frame from those of the key frame before it */
+
+    /* The step of odometry that led here. It is no link unless it was measured or bridged. */
+    int parent; /* or NO_KEY */
+    bool is_linked;
+    Transform key_from_parent;
+    Spectrum information; /* as in a Fit whose model is the parent */
+    double slack;         /* how far unmeasured motion may have put it off, in radians */
+} KeyFrame;
+
+/* Empty when zeroed. It must not move, and only one thread at a time may change it. */
 typedef struct {
-    ModelView views[KEY_FRAMES_MAX];
-    int count, newest;     /* `newest` is an index in `views` */
-    bool is_newest_a_key;  /* if not, the next view takes its place */
-    DeviceBuffer pyramids; /* of all views, in their order */
-    DeviceBuffer costs;
+    KeyFrame *items;
+    size_t count;
+    DeviceBuffer pyramids; /* of all, in their order */
+    size_t floats;         /* that they take up */
+    OutlineScratch scratch;
+    double edges_for, edges_against; /* the sums of all frames' statistics */
 } KeyFrames;
 
-/* A view to align a frame with, and a guess at the motion between them. */
-typedef struct {
-    const ModelView *view;
-    Transform frame_from_model;
-} Candidate;
-
 /*
- * Makes a new newest view, whose pyramid is for the caller to fill. All have the size of the first.
- * `depth` is the scene's, in metres. Failures stay in the queue.
+ * Adds a key frame with a copy of the finest level of `own`; the items may move. Once that level is
+ * as it should be, call key_frames_complete. Other failures than of memory stay in the queue.
  */
-const ModelView *key_frames_add(KeyFrames *keys, DeviceQueue *queue,
-                                const Transform *world_from_camera, Level finest, double depth);
-/* Returns how many candidates there are, the best first. It waits for the device. */
-int key_frames_search(KeyFrames *keys, DeviceQueue *queue, const Pyramid *frame,
-                      Candidate candidates[CANDIDATES_MAX]);
+bool key_frames_add(KeyFrames *keys, DeviceQueue *queue, const Pyramid *own, KeyFrame key,
+                    Error *error);
+void key_frames_complete(KeyFrames *keys, DeviceQueue *queue);
+/* An attempt to align `frame` with one of them, from the coarsest level. */
+Attempt key_frames_attempt(const KeyFrames *keys, int model, const Pyramid *frame,
+                           const Transform *frame_from_model);
+/* How well colour is registered with depth, from 0 to 1. If it is not, it would bias the pose. */
+double key_frames_color_registration(const KeyFrames *keys);
 void key_frames_free(KeyFrames *keys);

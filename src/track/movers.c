@@ -1,56 +1,50 @@
 #include "track/movers.h"
 
-/* The marks are the count of moved pixels, and then a word for each tile. */
-static size_t mark_count(Level level)
+static const ProgramSpec program = {.files = {"track/movers"}};
+
+static void add_witness(Witnesses *witnesses, const KeyFrame *key, const Transform *key_from_frame)
 {
-    return 1 + (size_t)TILES(level.width) * (size_t)TILES(level.height);
+    witnesses->views[witnesses->count] = key->pyramid.finest;
+    transform_to_floats(key_from_frame, witnesses->view_from_frame[witnesses->count++]);
 }
 
-void movers_remove(const DepthMap *map, const Pyramid *own, const Pyramid *model, const Fit *fit,
-                   DeviceBuffer *marks)
+/* The frame's own key frame, the one before it, and those after it, as far as odometry links them.
+ */
+static Witnesses find_witnesses(const KeyFrames *keys, int own, const Transform *frame_from_key)
 {
-    DeviceQueue *queue = map->queue;
-    ViewPair pair = {.frame = own->finest, .model = model->finest, .depth = (float)fit->depth};
-    Transform model_from_frame = transform_inverse(&fit->frame_from_model);
-    transform_to_floats(&fit->frame_from_model, pair.frame_from_model);
-    transform_to_floats(&model_from_frame, pair.model_from_frame);
-    cl_float voxel_size = (cl_float)map->voxel_size;
-    Grid grid = grid_per_pixel((size_t)own->finest.width, (size_t)own->finest.height);
-    buffer_fill(queue, marks, mark_count(own->finest), 0);
-    const KernelArg *both =
-        ARGS(BUFFER(own->buffer), BUFFER(model->buffer), ARG(pair), BUFFER(marks));
-    queue_launch(queue, &per_pixel_tracking, "findMovers", grid, both);
-    queue_launch_with(
-        queue, &per_pixel_tracking, "removeMovers", grid, both,
-        ARGS(ARG(map->view), ARG(voxel_size), ARG(own->side), BUFFER(&map->readings)));
+    Witnesses witnesses = {0};
+    const KeyFrame *key = &keys->items[own];
+    Transform key_from_frame = transform_inverse(frame_from_key);
+    add_witness(&witnesses, key, &key_from_frame);
+    if (key->is_linked) {
+        Transform parent_from_frame = motion_between(&key->key_from_parent, &key_from_frame);
+        add_witness(&witnesses, &keys->items[key->parent], &parent_from_frame);
+    }
+    for (int last = own, next = own + 1;
+         witnesses.count < MOVER_WITNESSES_MAX && (size_t)next < keys->count &&
+         next <= last + PREDICTION_GAP_MAX_FRAMES;
+         next++) {
+        key = &keys->items[next];
+        if (key->is_linked && key->parent == last) {
+            key_from_frame = transform_compose(&key->key_from_parent, &key_from_frame);
+            add_witness(&witnesses, key, &key_from_frame);
+            last = next;
+        }
+    }
+    return witnesses;
 }
 
-bool movers_save(const DepthMap *map, DeviceBuffer *marks, Bytes *saved, Error *error)
+void movers_drop(const DeviceFrame *frame, const KeyFrames *keys, int key,
+                 const Transform *frame_from_key, DeviceBuffer *marks)
 {
-    Level level = pyramid_shape(&map->view).finest;
-    size_t size = mark_count(level) * sizeof(cl_uint);
-    const cl_uint *words = buffer_download(map->queue, marks, size);
-    if (!queue_finish(map->queue, error))
-        return false;
-    bool has_movers =
-        (float)words[0] >= MOVERS_MIN_FRACTION * (float)level.width * (float)level.height;
-    bool ok = !has_movers || bytes_copy(saved, (ByteView){(const uint8_t *)words, size}, error);
-    buffer_end_download(map->queue, marks);
-    return ok;
-}
-
-bool movers_erase(const DepthMap *map, const Bytes *saved, Error *error)
-{
-    DeviceQueue *queue = map->queue;
-    Pyramid own = pyramid_shape(&map->view);
-    cl_float voxel_size = (cl_float)map->voxel_size;
-    DeviceBuffer marks = {0};
-    buffer_upload(queue, &marks, saved->data, saved->size);
-    queue_launch(queue, &per_pixel_tracking, "eraseMovers",
-                 grid_per_pixel((size_t)own.finest.width, (size_t)own.finest.height),
-                 ARGS(ARG(own.finest), BUFFER(&marks), ARG(map->view), ARG(voxel_size),
-                      ARG(own.side), BUFFER(&map->readings)));
-    bool ok = queue_finish(queue, error);
-    FREE_BUFFERS(&marks);
-    return ok;
+    DeviceQueue *queue = frame->queue;
+    Witnesses witnesses = find_witnesses(keys, key, frame_from_key);
+    size_t samples = (size_t)MOVER_TILES * MOVER_TILE_SAMPLES;
+    buffer_fill(queue, marks, 1 + MOVER_TILES * MOVER_TILES, 0);
+    queue_launch(queue, &program, "findMovers", grid_per_pixel(samples, samples),
+                 ARGS(BUFFER(frame->depth), BUFFER(frame->rays), ARG(frame->params),
+                      BUFFER(&keys->pyramids), ARG(witnesses), BUFFER(marks)));
+    queue_launch(
+        queue, &program, "dropMovers", grid_per_pixel((size_t)frame->params.height, MOVER_TILES),
+        ARGS(BUFFER(frame->depth), BUFFER(frame->statuses), ARG(frame->params), BUFFER(marks)));
 }

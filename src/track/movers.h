@@ -1,16 +1,12 @@
-/* Takes moving objects, such as people, out of a frame before fusion. See cl/track/movers.cl. */
+/* Takes moving objects, such as people, out of a frame. See cl/track/movers.cl. */
 #pragma once
 
-#include "track/align.h"
+#include "track/key_frames.h"
 
 /*
- * Finds the movers, and records them in `marks`. It removes them from `map`, and from the finest
- * depths of `own`, which is the map's pyramid and which `fit` aligns with `model`. It only enqueues
- * the work; failures stay in the queue.
+ * For a prepared frame that has statuses, and that was tracked beside the key frame `key`. Any
+ * thread may call it once the key frames are final. `marks` is working memory. It only enqueues the
+ * work; failures stay in the queue.
  */
-void movers_remove(const DepthMap *map, const Pyramid *own, const Pyramid *model, const Fit *fit,
-                   DeviceBuffer *marks);
-/* Copies those marks, about 1 kB, to `saved` if anything moved. It waits for the device. */
-bool movers_save(const DepthMap *map, DeviceBuffer *marks, Bytes *saved, Error *error);
-/* Removes the saved movers from a depth map of the same frame. It finishes the map's queue. */
-bool movers_erase(const DepthMap *map, const Bytes *saved, Error *error);
+void movers_drop(const DeviceFrame *frame, const KeyFrames *keys, int key,
+                 const Transform *frame_from_key, DeviceBuffer *marks);

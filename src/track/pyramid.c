@@ -1,52 +1,68 @@
 #include "track/pyramid.h"
 
 #include <math.h>
+#include <string.h>
 
-const ProgramSpec per_pixel_tracking = {
-    .files = {"track/statistics", "track/raycast", "track/movers", "track/relocalise"}};
+const ProgramSpec view_program = {
+    .files = {"track/levels", "track/statistics", "track/blend", "track/surfels", "track/changes"},
+    .options = "-DLANES=VECTOR_WIDTH"};
 
-static const ProgramSpec downsampling = {.files = {"track/pyramid"}};
-
-static void downsample_levels(const Pyramid *pyramid, const DepthMap *map)
+ViewPair pyramid_pair(const Pyramid *frame, const Pyramid *model, const Transform *frame_from_model)
 {
-    ProgramSpec program = depth_map_program(map, downsampling);
+    ViewPair pair = {.frame = frame->finest, .model = model->finest};
+    transform_to_floats(frame_from_model, pair.frame_from_model);
+    return pair;
+}
+
+Residue residue_reversed(const Residue *residue, const Transform *model_from_frame)
+{
+    Residue reversed = *residue;
+    reversed.gain = 1 / residue->gain;
+    transform_apply(model_from_frame, residue->color_turn, 0, reversed.color_turn);
+    for (int i = 0; i < 3; i++)
+        reversed.color_turn[i] = -reversed.color_turn[i];
+    return reversed;
+}
+
+void pyramid_downsample(const Pyramid *pyramid, DeviceQueue *queue)
+{
     int rows = 0;
     for (int number = 1; number < PYRAMID_LEVELS; number++)
         rows += level_at(pyramid->finest, number).height;
-    queue_launch(map->queue, &program, "downsampleLevels",
-                 grid_in_lanes(map->queue, pyramid->finest.width / 2, rows * CHANNELS),
+    queue_launch(queue, &view_program, "downsampleLevels",
+                 grid_in_lanes(queue, pyramid->finest.width / 2, rows * CHANNELS),
                  ARGS(ARG(pyramid->finest), BUFFER(pyramid->buffer)));
 }
 
-Pyramid pyramid_shape(const ViewParams *view)
-{
-    double wanted = round(sqrt((double)view->width * view->height / FINEST_LEVEL_PIXELS));
-    cl_int side = (cl_int)fmin(fmax(wanted, 1), fmin(view->width, view->height) / PYRAMID_SIDE_MIN);
-    float scale = 1 / (float)side;
-    return (Pyramid){.finest = {.width = view->width / side,
-                                .height = view->height / side,
-                                .fx = view->fx * scale,
-                                .fy = view->fy * scale,
-                                .cx = (view->cx + 0.5F) * scale - 0.5F,
-                                .cy = (view->cy + 0.5F) * scale - 0.5F},
-                     .side = side};
-}
-
-Pyramid pyramid_from_depth(const DepthMap *map, DeviceBuffer *buffer)
+Pyramid pyramid_from_depth(const DepthMap *map, double noise, double pixels, bool takes_all_color,
+                           DeviceBuffer *buffer)
 {
     const ViewParams *view = &map->view;
     DeviceQueue *queue = map->queue;
-    Pyramid pyramid = pyramid_shape(view);
-    pyramid.buffer = buffer;
+    double wanted = round(sqrt((double)view->width * view->height / pixels));
+    cl_int side = (cl_int)fmin(fmax(wanted, 1), fmin(view->width, view->height) / PYRAMID_SIDE_MIN);
+    float scale = 1 / (float)side;
+    Pyramid pyramid = {.buffer = buffer,
+                       .finest = {.width = view->width / side,
+                                  .height = view->height / side,
+                                  .fx = view->fx * scale,
+                                  .fy = view->fy * scale,
+                                  .sharpness = (float)fmin(view->fx * scale,
+                                                           1 / (PIXEL_WIDTH_MIN_DEVIATIONS *
+                                                                fmin(noise, NOISE_MAX_FRACTION))),
+                                  .cx = (view->cx + 0.5F) * scale - 0.5F,
+                                  .cy = (view->cy + 0.5F) * scale - 0.5F},
+                       .has_color = map->has_color};
     cl_float voxels_per_metre = (cl_float)(1 / map->voxel_size);
-    ProgramSpec program = depth_map_program(map, downsampling);
+    cl_int all = takes_all_color;
+    ProgramSpec program = depth_map_program(map, (ProgramSpec){.files = {"track/pyramid"}});
     buffer_reserve(queue, buffer, (size_t)pyramid_size(pyramid.finest) * sizeof(cl_float));
     queue_launch(queue, &program, "downsampleReadings",
                  grid_in_lanes(queue, pyramid.finest.width, pyramid.finest.height),
                  ARGS(BUFFER(&map->readings), BUFFER(&map->colors), ARG(*view),
-                      ARG(voxels_per_metre), ARG(pyramid.side), ARG(pyramid.finest),
+                      ARG(voxels_per_metre), ARG(side), ARG(all), ARG(pyramid.finest),
                       BUFFER(buffer)));
-    downsample_levels(&pyramid, map);
+    pyramid_downsample(&pyramid, queue);
     return pyramid;
 }
 
@@ -54,22 +70,33 @@ FrameStatistics pyramid_statistics(const Pyramid *pyramid, DeviceQueue *queue,
                                    DeviceBuffer *scratch)
 {
     buffer_fill(queue, scratch, sizeof(FrameStatistics) / sizeof(cl_uint), 0);
-    queue_launch(queue, &per_pixel_tracking, "gatherStatistics",
+    queue_launch(queue, &view_program, "gatherStatistics",
                  grid_per_pixel((size_t)pyramid->finest.height, 1),
                  ARGS(BUFFER(pyramid->buffer), ARG(pyramid->finest), BUFFER(scratch)));
     const FrameStatistics *statistics = buffer_download(queue, scratch, sizeof *statistics);
     return statistics ? *statistics : (FrameStatistics){0};
 }
 
-void pyramid_ray_cast(const Pyramid *model, const Tsdf *volume, const DepthMap *map,
-                      const Pyramid *guide)
+Pyramid pyramid_copy(const Pyramid *pyramid, DeviceQueue *queue, DeviceBuffer *buffer, int start)
 {
-    cl_float voxels_per_metre = (cl_float)(1 / volume->voxel_size);
-    queue_launch_with(map->queue, &per_pixel_tracking, "castRays",
-                      grid_per_pixel((size_t)model->finest.width, (size_t)model->finest.height),
-                      TABLE_ARGS(&volume->table),
-                      ARGS(BUFFER(&volume->blocks), BUFFER(&volume->colors), ARG(map->view),
-                           ARG(voxels_per_metre), ARG(model->finest), BUFFER(guide->buffer),
-                           BUFFER(model->buffer)));
-    downsample_levels(model, map);
+    Pyramid copy = *pyramid;
+    copy.buffer = buffer;
+    copy.finest.start = start;
+    queue_launch(
+        queue, &view_program, "copyLevel",
+        grid_in_lanes(queue, copy.finest.width, copy.finest.height),
+        ARGS(BUFFER(pyramid->buffer), ARG(pyramid->finest), BUFFER(buffer), ARG(copy.finest)));
+    return copy;
+}
+
+void pyramid_blend(const Pyramid *model, const Pyramid *frame, const Transform *frame_from_model,
+                   const Residue *residue, int views_max, DeviceQueue *queue)
+{
+    ViewPair pair = pyramid_pair(frame, model, frame_from_model);
+    memcpy(pair.color_turn, residue->color_turn, sizeof pair.color_turn);
+    cl_float confidence_max = (cl_float)views_max / FULL_CONFIDENCE_VIEWS;
+    queue_launch(queue, &view_program, "blendView",
+                 grid_in_lanes(queue, model->finest.width, model->finest.height),
+                 ARGS(BUFFER(model->buffer), BUFFER(frame->buffer), ARG(pair), ARG(residue->gain),
+                      ARG(confidence_max)));
 }

@@ -1,7 +1,7 @@
 /* Image pyramids of depth and intensity, on the device. See cl/track/state.h. */
 #pragma once
 
-#include "scene/tsdf.h"
+#include "scene/depth_map.h"
 #include "track/state.h"
 
 /* A depth map must be this wide and high, which leaves the coarsest level two pixels. */
@@ -11,8 +11,18 @@ enum { PYRAMID_SIDE_MIN = 1 << PYRAMID_LEVELS };
 typedef struct {
     DeviceBuffer *buffer;
     Level finest;
-    int side; /* of that level's pixel, in the depth map's pixels; 0 for a view of the model */
+    bool has_color;
 } Pyramid;
+
+/* How far two aligned views differ, apart from their structure. */
+typedef struct {
+    float geometric_variance, photometric_variance;
+    float gain;          /* the frame's intensity over the model's */
+    float color_turn[3]; /* see cl/track/step.cl */
+} Residue;
+
+/* The same with the frame and the model swapped. */
+Residue residue_reversed(const Residue *residue, const Transform *model_from_frame);
 
 /* In floats, rounded up to the 16 bytes that buffer_grow keeps at a time. */
 static inline int pyramid_size(Level finest)
@@ -20,22 +30,27 @@ static inline int pyramid_size(Level finest)
     return (level_at(finest, PYRAMID_LEVELS).start - finest.start + 3) / 4 * 4;
 }
 
-/* The tracker's kernels that need no options. They are one program, to save compiling time. */
-extern const ProgramSpec per_pixel_tracking;
+/* The kernels that work on whole views. They are one program, to save compiling time. */
+extern const ProgramSpec view_program;
 
-/* The sizes and cameras that a frame's own pyramid has. It has no buffer. */
-Pyramid pyramid_shape(const ViewParams *view);
+ViewPair pyramid_pair(const Pyramid *frame, const Pyramid *model,
+                      const Transform *frame_from_model);
 
-/* In these three, failures stay in the queue. */
+/* In all of these, failures stay in the queue. */
 
-/* A frame's own pyramid, at the start of `buffer`. */
-Pyramid pyramid_from_depth(const DepthMap *map, DeviceBuffer *buffer);
+/*
+ * A frame's own pyramid, at the start of `buffer`. Its finest level has about `pixels` pixels.
+ * `noise` is from depth_noise. If `takes_all_color`, those that have no depth keep their colour.
+ */
+Pyramid pyramid_from_depth(const DepthMap *map, double noise, double pixels, bool takes_all_color,
+                           DeviceBuffer *buffer);
 /* Of a frame's own pyramid. It waits for the device. */
 FrameStatistics pyramid_statistics(const Pyramid *pyramid, DeviceQueue *queue,
                                    DeviceBuffer *scratch);
-/*
- * Fills `model` by ray casting from the pose of `map`, which has been fused into the volume.
- * `guide` is the map's own pyramid. It uses the volume's table, so call cell_table_end afterwards.
- */
-void pyramid_ray_cast(const Pyramid *model, const Tsdf *volume, const DepthMap *map,
-                      const Pyramid *guide);
+/* Makes the other levels again from the finest. */
+void pyramid_downsample(const Pyramid *pyramid, DeviceQueue *queue);
+/* Copies the finest level to `start` in `buffer`, which must have room for the whole pyramid. */
+Pyramid pyramid_copy(const Pyramid *pyramid, DeviceQueue *queue, DeviceBuffer *buffer, int start);
+/* Blends the pair's frame into its model, as at most so many views. See cl/track/blend.cl. */
+void pyramid_blend(const Pyramid *model, const Pyramid *frame, const Transform *frame_from_model,
+                   const Residue *residue, int views_max, DeviceQueue *queue);

@@ -1,197 +1,294 @@
 /*
- * Frame-to-model tracking, as in Newcombe et al. 2011, "KinectFusion: real-time dense surface
- * mapping and tracking". Each frame is aligned with a view that was ray-cast from the TSDF, and is
- * then fused into it. We add a photometric term (align.c), a guess from a constant-velocity model,
- * relocalisation with key frames (key_frames.c) and the removal of moving objects (movers.c). There
- * is no loop closure, so drift remains. All tuning is in cl/track/constants.h.
+ * Dense odometry against key frames, after Kerl, Sturm and Cremers 2013, "Dense visual SLAM for
+ * RGB-D cameras". Each frame is aligned with the newest key frame from a constant-velocity guess,
+ * and is then blended into it. A frame that fits nothing starts a new piece, which graph/ may later
+ * join to the others. All tuning is in cl/track/constants.h.
  */
 #include "track/tracker.h"
 
-#include "track/movers.h"
+#include <stdlib.h>
 
-void tracker_start(Tracker *tracker, double voxel_size, const Transform *volume_from_world)
-{
-    *tracker = (Tracker){.model = tsdf_make(voxel_size),
-                         .volume_from_world = *volume_from_world,
-                         .next_from_last = transform_identity(),
-                         .depth = 1};
-}
+#include "base/array.h"
+
+/* A depth map counts in voxels. These are as many as lie between the camera and the scene. */
+#define VOXELS_TO_THE_SCENE 200
+/* While nothing is measured, key frames come this often, so that what enters the view counts. */
+enum { UNMEASURED_KEY_SPACING_FRAMES = 5 };
+/* A velocity is known after so many measured steps. */
+enum { STEPS_FOR_VELOCITY = 3 };
+
+/* Bounds on the fields of a Fit. */
+typedef struct {
+    double correction_max, violation_ratio_max;
+    double shared_min, inlier_ratio_min, ncc_min, gradient_ncc_min;
+} Thresholds;
+
+/* A camera that is just where the motion model predicts may see much that moves. */
+static const Thresholds when_predicted = {0.03, 0.25, 0.08, 0.4, 0.5, -1};
+/* One that is near there may be partly blocked, or see little. */
+static const Thresholds when_near = {0.1, 0.05, 0.08, 0.5, 0.5, -1};
+/* Strict. Even so, reject matches far from the guess, because room corners look alike. */
+static const Thresholds when_unpredicted = {0.3, 0.02, 0.4, 0.9, 0.88, 0.5};
 
 void tracker_free(Tracker *tracker)
 {
     key_frames_free(&tracker->keys);
     aligner_free(&tracker->aligner);
-    tsdf_free(&tracker->model);
+    turntable_free(&tracker->turntable);
+    fence_free(&tracker->fence);
+    free(tracker->frames);
 }
 
-bool tracker_input_prepare(TrackerInput *input, Error *error)
+bool tracker_input_prepare(TrackerInput *input, PreparedDepth depth, PixelCounts *counts,
+                           Error *error)
 {
-    const ViewParams *view = &input->depth_map.view;
-    DeviceQueue *queue = input->depth_map.queue;
-    if (view->width < PYRAMID_SIDE_MIN || view->height < PYRAMID_SIDE_MIN)
+    DepthMap *map = &input->depth_map;
+    input->depth = depth.sample->count ? depth_sample_quantile(depth.sample, 0.5) : 1;
+    if (!depth_map_fill(map, depth, input->depth / VOXELS_TO_THE_SCENE, 0, counts, error))
+        return false;
+    if (map->view.width < PYRAMID_SIDE_MIN || map->view.height < PYRAMID_SIDE_MIN)
         return fail(error,
                     "%dx%d pixels are too few to track; give larger images, or lower --stride",
-                    view->width, view->height);
-    input->pyramid = pyramid_from_depth(&input->depth_map, &input->levels);
-    input->statistics = pyramid_statistics(&input->pyramid, queue, &input->tally);
-    return queue_finish(queue, error);
+                    map->view.width, map->view.height);
+    input->noise = depth_noise(depth.image, &depth.device->params.depth);
+    input->pyramid =
+        pyramid_from_depth(map, input->noise, FINEST_LEVEL_PIXELS, false, &input->levels);
+    input->statistics = pyramid_statistics(&input->pyramid, map->queue, &input->tally);
+    return queue_finish(map->queue, error);
 }
 
 void tracker_input_free(TrackerInput *input)
 {
     depth_map_free(&input->depth_map);
-    FREE_BUFFERS(&input->levels, &input->tally, &input->mover_marks);
-}
-
-/* How well colour is registered with depth, from 0 to 1. If it is not, it would bias the pose. */
-static double color_registration(const Tracker *tracker)
-{
-    double fraction = (tracker->edges_for + PRIOR_EDGES_FRACTION * PRIOR_EDGES) /
-                      (tracker->edges_for + tracker->edges_against + PRIOR_EDGES);
-    return fmin(fmax((fraction - UNREGISTERED_EDGES_FRACTION) /
-                         (REGISTERED_EDGES_FRACTION - UNREGISTERED_EDGES_FRACTION),
-                     0),
-                1);
+    FREE_BUFFERS(&input->levels, &input->tally);
 }
 
 static bool meets(const Fit *fit, const Thresholds *thresholds, double registration)
 {
-    /* With unregistered colour, the NCC may fall twice as far below 1. */
-    return fit->correction <= thresholds->correction_max_radians &&
-           fit->overlap >= thresholds->overlap_min &&
-           fit->inlier_ratio >= thresholds->inlier_ratio_min &&
-           fit->violation_ratio <= thresholds->violation_ratio_max &&
-           fit->inverse_condition >= thresholds->inverse_condition_min &&
-           1 - fit->ncc <= (1 - thresholds->ncc_min) * (2 - registration);
+    return fit->correction <= thresholds->correction_max &&
+           fit->surface.shared >= thresholds->shared_min &&
+           fit->surface.inlier_ratio >= thresholds->inlier_ratio_min &&
+           fit->surface.violation_ratio <= thresholds->violation_ratio_max &&
+           ncc_meets(fit->ncc, thresholds->ncc_min, registration) &&
+           ncc_meets(fit->gradient_ncc, thresholds->gradient_ncc_min, registration);
 }
 
-/* A frame's alignment with one view of the model. */
-typedef struct {
-    const ModelView *view;
-    Fit fit;
-    bool is_relocalised;
-} Match;
-
-static bool try_view(Tracker *tracker, const TrackerInput *input, const Candidate *candidate,
-                     int level, bool is_predicted, Match *match)
+/* A fit that measures nothing is believed only if it is all but perfect. */
+static bool is_believed(const Fit *fit, const Trail *trail, double registration)
 {
-    double registration = color_registration(tracker);
-    Attempt attempt = {.frame = &input->pyramid,
-                       .model = &candidate->view->pyramid,
-                       .has_color = input->depth_map.has_color,
-                       .frame_from_model = candidate->frame_from_model,
-                       .level = level,
-                       .color_registration = registration};
-    *match = (Match){.view = candidate->view,
-                     .fit = align(&tracker->aligner, input->depth_map.queue, &attempt)};
-    return meets(&match->fit, &when_unpredicted, registration) ||
-           (is_predicted && meets(&match->fit, &when_predicted, registration));
-}
-
-/* Aligns the frame with the newest view, from the constant-velocity model's guess. */
-static bool follow(Tracker *tracker, const TrackerInput *input, size_t sequence, Match *match)
-{
-    double gap = (double)(sequence - tracker->sequence);
-    bool is_predicted = gap <= PREDICTION_GAP_MAX_FRAMES;
-    Candidate newest = {&tracker->keys.views[tracker->keys.newest],
-                        transform_times(&tracker->next_from_last, is_predicted ? gap : 0)};
-    bool is_found = try_view(tracker, input, &newest, COARSEST, is_predicted, match);
-    if (!is_found && is_predicted)
-        is_found = try_view(tracker, input, &newest, RETRY_LEVEL, true, match);
-    if (!is_found)
+    if (meets(fit, &when_unpredicted, registration))
+        return true;
+    /* Dark or blurred images resemble nothing, but the depth still vouches for the prediction. */
+    Fit dark = *fit;
+    dark.ncc = 1;
+    fit = fit_is_measured(fit) ? fit : &dark;
+    if (!meets(fit, &when_predicted, registration) && !meets(fit, &when_near, registration))
         return false;
-    tracker->next_from_last = transform_times(&match->fit.frame_from_model,
-                                              is_predicted ? VELOCITY_KEPT_FRACTION / gap : 0);
-    match->is_relocalised = !is_predicted || (gap > 1 && !meets(&match->fit, &when_unpredicted,
-                                                                color_registration(tracker)));
+    return trail->steps >= STEPS_FOR_VELOCITY ||
+           fit->surface.inlier_ratio > (fit_is_measured(fit) ? 0.88 : 0.98);
+}
+
+/* Takes back a fit's correction in those directions that the view hardly measures. */
+static void follow_guess_where_free(Fit *fit, const Attempt *attempt)
+{
+    const double prior = pow(3 * MEASURED_DEVIATION_MAX_RADIANS, -2);
+    Transform correction = motion_beyond(&fit->frame_from_model, &attempt->frame_from_model);
+    Twist found = twist_of(&correction, attempt->depth), kept = {0};
+    for (int n = 0; n < DOF; n++) {
+        const double *axis = fit->information.vectors[n], information = fit->information.values[n];
+        for (int i = 0; i < DOF; i++)
+            for (int k = 0; k < DOF; k++)
+                kept.along[i] +=
+                    information / (information + prior) * axis[i] * axis[k] * found.along[k];
+    }
+    correction = motion_of(&kept, attempt->depth);
+    fit->frame_from_model = transform_compose(&correction, &attempt->frame_from_model);
+}
+
+/* Aligns the frame with the trail's key frame, from the constant-velocity model's guess. */
+static bool follow(Tracker *tracker, const TrackerInput *input, const Trail *trail, size_t sequence,
+                   Fit *fit)
+{
+    size_t gap = sequence - trail->sequence;
+    if (gap > PREDICTION_GAP_MAX_FRAMES)
+        return false;
+    double kept = trail->measured_at == trail->sequence ? VELOCITY_KEPT_FRACTION : 1;
+    Transform step = transform_times(&trail->next_from_last, kept * (double)gap);
+    Transform guess = transform_compose(&step, &trail->frame_from_key);
+    Attempt attempt = key_frames_attempt(&tracker->keys, trail->key, &input->pyramid, &guess);
+    double registration = attempt.color_registration;
+
+    align(&tracker->aligner, input->depth_map.queue, &attempt, 1, fit);
+    bool is_found = is_believed(fit, trail, registration);
+    if (!is_found || !fit_is_measured(fit)) {
+        Fit second;
+        attempt.level = RETRY_LEVEL;
+        align(&tracker->aligner, input->depth_map.queue, &attempt, 1, &second);
+        if (is_believed(&second, trail, registration)) {
+            *fit = second;
+            is_found = true;
+        }
+    }
+    if (is_found && !fit_is_measured(fit))
+        follow_guess_where_free(fit, &attempt);
+    return is_found;
+}
+
+/* Gives poses to the unmeasured frames before this one, if the motion model can vouch for them. */
+static void bridge(Tracker *tracker, const Trail *trail, size_t sequence)
+{
+    if (trail->steps < STEPS_FOR_VELOCITY ||
+        sequence - trail->measured_at > BRIDGE_FRAMES_MAX + 1 ||
+        trail->travel > BRIDGE_TRAVEL_MAX_RADIANS)
+        return;
+    KeyFrame *keys = tracker->keys.items;
+    for (int key = trail->key; key != NO_KEY; key = keys[key].parent) {
+        for (size_t i = trail->measured_at + 1; i < sequence; i++)
+            if (tracker->frames[i].basis == BASIS_UNMEASURED && tracker->frames[i].key == key)
+                tracker->frames[i].basis = BASIS_KEY;
+        if (keys[key].sequence <= trail->measured_at)
+            break;
+        keys[key].is_linked = true;
+    }
+}
+
+static void advance(Tracker *tracker, Trail *trail, const Fit *fit, size_t sequence)
+{
+    Transform step = motion_beyond(&fit->frame_from_model, &trail->frame_from_key);
+    trail->next_from_last = transform_times(&step, 1 / (double)(sequence - trail->sequence));
+    trail->frame_from_key = fit->frame_from_model;
+    trail->sequence = sequence;
+    trail->first_deviation = trail->first_deviation > 0 ? trail->first_deviation : fit->deviation;
+    tracker->frames[sequence] = (TrackedFrame){fit_is_measured(fit) ? BASIS_KEY : BASIS_UNMEASURED,
+                                               trail->key, fit->frame_from_model};
+    if (!fit_is_measured(fit)) {
+        double depth = tracker->keys.items[trail->key].depth;
+        trail->travel += transform_distance(&step) / depth;
+        trail->slack += UNMEASURED_SLACK_RADIANS + motion_size(&step, depth);
+        return;
+    }
+    bridge(tracker, trail, sequence);
+    trail->steps++;
+    trail->measured_at = sequence;
+    trail->travel = trail->slack = 0;
+}
+
+/* A new key frame comes before the old one stops measuring the camera, and not only after. */
+static bool needs_key(const KeyFrame *key, const Trail *trail, const TrackerInput *input,
+                      const Fit *fit)
+{
+    bool is_fading =
+        fit_is_measured(fit)
+            ? fit->deviation > fmax(2 * trail->first_deviation, MEASURED_DEVIATION_MAX_RADIANS / 2)
+            : trail->sequence - key->sequence >= UNMEASURED_KEY_SPACING_FRAMES;
+    return is_fading || fit->surface.shared < KEY_FRAME_SHARED_MIN_FRACTION ||
+           key->surface < KEY_FRAME_SHARED_MIN_FRACTION * input->statistics.surface ||
+           motion_size(&fit->frame_from_model, key->depth) > KEY_FRAME_SPACING_RADIANS;
+}
+
+/* Makes the newest trail's frame a key frame. `fit` is NULL if that starts a piece. */
+static bool add_key(Tracker *tracker, const TrackerInput *input, const Fit *fit, bool follows_last,
+                    Error *error)
+{
+    KeyFrames *keys = &tracker->keys;
+    DeviceQueue *queue = input->depth_map.queue;
+    Trail *trail = tracker->trails;
+    KeyFrame key = {.sequence = trail->sequence,
+                    .depth = input->depth,
+                    .surface = input->statistics.surface,
+                    .follows_last = follows_last,
+                    .slack = trail->slack,
+                    .parent = fit ? trail->key : NO_KEY};
+    if (fit) {
+        key.is_linked = fit_is_measured(fit);
+        key.key_from_parent = fit->frame_from_model;
+        key.information = fit->information;
+    }
+    if (!key_frames_add(keys, queue, &input->pyramid, key, error))
+        return false;
+    trail->key = (int)keys->count - 1;
+    trail->frame_from_key = transform_identity();
+    trail->first_deviation = trail->slack = 0;
+    tracker->frames[trail->sequence] = (TrackedFrame){BASIS_KEY, trail->key, transform_identity()};
+    if (key.is_linked) {
+        Transform parent_from_key = transform_inverse(&key.key_from_parent);
+        Residue reversed = residue_reversed(&fit->residue, &parent_from_key);
+        pyramid_blend(&keys->items[trail->key].pyramid, &keys->items[key.parent].pyramid,
+                      &parent_from_key, &reversed, INHERITED_VIEWS_MAX, queue);
+    }
+    key_frames_complete(keys, queue);
     return true;
 }
 
-/* Aligns the frame with the key frames that look most like it. */
-static bool relocalise(Tracker *tracker, const TrackerInput *input, Match *match)
+/* The trail that was followed is kept in reserve, as this frame may only be a spoilt one. */
+static bool start_piece(Tracker *tracker, const TrackerInput *input, size_t sequence, Error *error)
 {
-    Candidate candidates[CANDIDATES_MAX];
-    int count =
-        key_frames_search(&tracker->keys, input->depth_map.queue, &input->pyramid, candidates);
-    for (int i = 0; i < count; i++) {
-        if (try_view(tracker, input, &candidates[i], COARSEST, false, match)) {
-            tracker->next_from_last = transform_identity();
-            match->is_relocalised = true;
-            return true;
-        }
+    Trail *trails = tracker->trails;
+    bool follows_last =
+        tracker->trail_count > 0 && sequence - trails->sequence <= PREDICTION_GAP_MAX_FRAMES;
+    bool has_reserve =
+        tracker->trail_count > 1 && sequence - trails[1].sequence < PREDICTION_GAP_MAX_FRAMES;
+    if (!has_reserve && tracker->trail_count > 0 && trails->steps > 0) {
+        trails[1] = trails[0];
+        has_reserve = true;
     }
-    return false;
+    tracker->trail_count = 1 + has_reserve;
+    trails[0] = (Trail){
+        .sequence = sequence, .next_from_last = transform_identity(), .measured_at = sequence};
+    return add_key(tracker, input, NULL, follows_last, error);
 }
 
-static TrackResult locate(Tracker *tracker, TrackerInput *input, size_t sequence)
+static bool place(Tracker *tracker, const TrackerInput *input, size_t sequence, Error *error)
 {
+    DeviceQueue *queue = input->depth_map.queue;
+    Trail *trail = tracker->trails;
+    Fit fit;
+    int found = tracker->trail_count - 1;
+    while (found >= 0 && !follow(tracker, input, &tracker->trails[found], sequence, &fit))
+        found--;
+    turntable_watch(&tracker->turntable, queue, &input->pyramid, input->depth,
+                    found < 0 ? NULL : &fit);
+    if (found < 0)
+        return start_piece(tracker, input, sequence, error);
+    if (found > 0) {
+        *trail = tracker->trails[found];
+        tracker->trail_count = 1;
+    }
+    advance(tracker, trail, &fit, sequence);
+    KeyFrame *key = &tracker->keys.items[trail->key];
+    if (needs_key(key, trail, input, &fit))
+        return add_key(tracker, input, &fit, true, error);
+    if (fit_is_measured(&fit)) {
+        pyramid_blend(&key->pyramid, &input->pyramid, &fit.frame_from_model, &fit.residue, 1,
+                      queue);
+        pyramid_downsample(&key->pyramid, queue);
+    }
+    return true;
+}
+
+bool tracker_track(Tracker *tracker, TrackerInput *input, size_t sequence, Error *error)
+{
+    DeviceQueue *queue = input->depth_map.queue;
     const Level *own = &input->pyramid.finest;
+    while (tracker->frame_count <= sequence)
+        if (!ARRAY_APPEND(tracker->frames, tracker->frame_count, error, {.basis = BASIS_NONE}))
+            return false;
     if (input->statistics.surface < SURFACE_MIN_FRACTION * own->width * own->height)
-        return (TrackResult){.status = TRACK_TOO_LITTLE_DEPTH};
-    if (tracker->keys.count == 0)
-        return (TrackResult){.status = TRACK_FIRST, .world_from_camera = transform_identity()};
-    Match match;
-    bool is_found = follow(tracker, input, sequence, &match);
-    if (!is_found)
-        is_found = relocalise(tracker, input, &match);
-    if (!is_found)
-        return (TrackResult){.status = TRACK_NO_MATCH};
-    tracker->depth = match.fit.depth;
-    movers_remove(&input->depth_map, &input->pyramid, &match.view->pyramid, &match.fit,
-                  &input->mover_marks);
-    Transform model_from_frame = transform_inverse(&match.fit.frame_from_model);
-    Transform world_from_camera =
-        transform_compose(&match.view->world_from_camera, &model_from_frame);
-    /* transform_times makes the rotation orthonormal again, or rounding errors would add up. */
-    return (TrackResult){.status = TRACK_ALIGNED,
-                         .world_from_camera = transform_times(&world_from_camera, 1),
-                         .is_ill_conditioned = match.fit.inverse_condition < INVERSE_CONDITION_MIN,
-                         .is_relocalised = match.is_relocalised};
-}
-
-/* Fuses the frame into the model, and ray-casts the view that the next frame is aligned with. */
-static bool update_model(Tracker *tracker, TrackerInput *input, const Transform *world_from_camera,
-                         Error *error)
-{
-    Tsdf *model = &tracker->model;
-    DeviceQueue *queue = input->depth_map.queue;
-    Transform volume_from_camera =
-        transform_compose(&tracker->volume_from_world, world_from_camera);
-    if (!depth_map_place(&input->depth_map, &volume_from_camera, error) ||
-        !tsdf_integrate(model, &input->depth_map, error))
-        return false;
-    if (model->full_at)
-        return fail(error,
-                    "the scene outgrows device %s here, with voxels of %g m; give --fuse and a "
-                    "larger --voxel, or cut the scene with --max-depth or --frames",
-                    queue->context->device.name, model->voxel_size);
-    const ModelView *view = key_frames_add(&tracker->keys, queue, world_from_camera,
-                                           input->pyramid.finest, tracker->depth);
-    pyramid_ray_cast(&view->pyramid, model, &input->depth_map, &input->pyramid);
-    return cell_table_end(&model->table, queue, error);
-}
-
-bool tracker_track(Tracker *tracker, TrackerInput *input, size_t sequence, TrackResult *result,
-                   Error *error)
-{
-    DeviceQueue *queue = input->depth_map.queue;
-    const Level *own = &input->pyramid.finest, *first = &tracker->keys.views->pyramid.finest;
-    if (tracker->keys.count > 0 && (own->width != first->width || own->height != first->height))
-        return fail(error, "%s: its size is not the first frame's; track frames of one camera",
-                    input->name);
-    tracker->edges_for += input->statistics.edges_for;
-    tracker->edges_against += input->statistics.edges_against;
-    fence_await(&tracker->model.table.fence, queue);
-
-    *result = locate(tracker, input, sequence);
-    if (queue->failed || (result->status != TRACK_FIRST && result->status != TRACK_ALIGNED))
-        return queue_finish(queue, error);
-    tracker->sequence = sequence;
-    if (update_model(tracker, input, &result->world_from_camera, error))
+        return true;
+    tracker->keys.edges_for += input->statistics.edges_for;
+    tracker->keys.edges_against += input->statistics.edges_against;
+    fence_await(&tracker->fence, queue);
+    bool ok = place(tracker, input, sequence, error);
+    fence_set(&tracker->fence, queue);
+    if (ok && queue_submit(queue, error))
         return true;
     queue_finish(queue, &(Error){0});
-    if (error->kind == ERROR_INPUT)
-        error_prefix(error, "%s: ", input->name);
-    error->kind = ERROR_FATAL; /* the model may hold part of the frame */
+    error->kind = ERROR_FATAL; /* the key frame may hold part of the frame */
     return false;
+}
+
+void tracker_interrupt(Tracker *tracker)
+{
+    tracker->trail_count = 0;
+    turntable_forget(&tracker->turntable);
 }

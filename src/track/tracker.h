@@ -1,59 +1,70 @@
-/* Frame-to-model tracking: each frame is aligned with a TSDF of earlier ones, and fused into it. */
+/* Odometry: each frame is aligned with the newest key frame, or becomes one. */
 #pragma once
 
-#include "track/align.h"
 #include "track/key_frames.h"
+#include "track/turntable.h"
 
 /* One frame, as the tracker takes it. Empty when zeroed; a thread reuses it for each frame. */
 typedef struct {
-    const char *name; /* borrowed, for messages */
     DepthMap depth_map;
+    double depth; /* the median, in metres */
+    double noise; /* see depth_noise */
     Pyramid pyramid;
     FrameStatistics statistics;
     DeviceBuffer levels, tally; /* the memory of `pyramid` and of `statistics` */
-    DeviceBuffer mover_marks;   /* filled in if the frame gets TRACK_ALIGNED */
 } TrackerInput;
 
 typedef enum {
-    TRACK_FIRST, /* it starts the model, and its camera is the world */
-    TRACK_ALIGNED,
-    TRACK_TOO_LITTLE_DEPTH,
-    TRACK_NO_MATCH
-} TrackStatus;
+    BASIS_NONE,       /* the frame has too little depth, or never came */
+    BASIS_UNMEASURED, /* its view leaves some motion free, as a bare wall does */
+    BASIS_KEY         /* its pose beside its key frame is known */
+} PoseBasis;
 
 typedef struct {
-    TrackStatus status;
-    Transform world_from_camera;
-    bool is_ill_conditioned; /* the view leaves some motion free, as a bare wall does */
-    bool is_relocalised;     /* the pose rests on resemblance to an earlier view */
-} TrackResult;
+    PoseBasis basis;
+    int key;
+    Transform frame_from_key;
+} TrackedFrame;
 
-/* It must not move once used. Free it before the device closes. */
+/* Where a camera was last seen, and how it moved. */
 typedef struct {
-    Tsdf model; /* only for tracking; a fused scene has a volume of its own */
-    Transform volume_from_world;
-    Aligner aligner;
-    KeyFrames keys;
-
-    /* Of the newest frame that was located: */
+    int key;
     size_t sequence;
+    Transform frame_from_key;
     Transform next_from_last; /* the velocity: from its camera to the next frame's */
-    double depth;             /* the scene's mean, in metres */
+    int steps;                /* that were measured, since the piece began */
+    double slack;             /* since the key frame; see KeyFrame */
+    double first_deviation;   /* of the first frame after the key frame */
+    /* Since the last frame that was measured: */
+    size_t measured_at;
+    double travel; /* in radians */
+} Trail;
 
-    double edges_for, edges_against; /* the sums of all frames' statistics */
+/* Empty when zeroed. It must not move once used. Free it before the device closes. */
+typedef struct {
+    KeyFrames keys;
+    TrackedFrame *frames; /* by their sequence numbers */
+    size_t frame_count;
+
+    /* The first is that of the newest piece. The second is an older one that may yet go on. */
+    Trail trails[2];
+    int trail_count;
+    Aligner aligner;
+    Turntable turntable;
+    DeviceFence fence; /* after the last change to the key frames */
 } Tracker;
 
-/* `volume_from_world` places the model's voxels in the world. */
-void tracker_start(Tracker *tracker, double voxel_size, const Transform *volume_from_world);
 void tracker_free(Tracker *tracker);
 
-/* Completes an input whose depth map is filled, and finishes its queue. Any thread may call it. */
-bool tracker_input_prepare(TrackerInput *input, Error *error);
+/* Fills in an input from a frame, and finishes its queue. Any thread may call it. */
+bool tracker_input_prepare(TrackerInput *input, PreparedDepth depth, PixelCounts *counts,
+                           Error *error);
 void tracker_input_free(TrackerInput *input);
 
 /*
- * Takes one frame at a time, in order; `sequence` counts them, the skipped ones too. A frame that
- * is lost is no failure. It submits the input's queue, and may not wait for it.
+ * Takes one frame at a time, in order; `sequence` counts them, the skipped ones too. Its result is
+ * in `frames`. It submits the input's queue, and may not wait for it.
  */
-bool tracker_track(Tracker *tracker, TrackerInput *input, size_t sequence, TrackResult *result,
-                   Error *error);
+bool tracker_track(Tracker *tracker, TrackerInput *input, size_t sequence, Error *error);
+/* Says that the next frame does not follow from the last, as it is of another recording. */
+void tracker_interrupt(Tracker *tracker);

@@ -17,6 +17,7 @@ from checks import same_points, same_surface
 from costs import check_of_poses, each_option, many_recordings, npy_forms, rig
 from formats import each_format
 from lineup import HERE, Lineup, Recording
+from photos import against_script, long_walks
 from race import Entrant, race
 from trajectory import captured_places, rms_after_alignment
 from video import against_decoding
@@ -130,9 +131,7 @@ class Bench(Lineup):
             return
         folder = self.repeat(recording, count, turns_back=True)
         entrants = [self.decoding(folder), *self.trackers(recording, folder)]
-        title = (
-            f"{count} {recording.name} frames tracked and fused (target on a GPU: 1,000 frames/s)"
-        )
+        title = f"{count} {recording.name} frames tracked and fused (target on a GPU: 800 frames/s)"
 
         def check() -> None:
             assert len(np.loadtxt(self.out / "poses.txt")) == count, "frames were lost"
@@ -251,6 +250,9 @@ def main() -> None:
     jpeg, png = recordings()
     kitchen = Recording("7scenes-300", jpeg.folder.with_name("7scenes-300"), jpeg.camera)
     turns = Recording("tum-fr1-rpy-420", png.folder.with_name("tum-fr1-rpy-420"), png.camera)
+    flat = Recording(
+        "flat-keyframes", jpeg.folder.with_name("flat-keyframes"), "583,583,320,240,1000"
+    )
     consecutive = kitchen if kitchen.folder.is_dir() else jpeg  # as fusion gets its frames
     with tempfile.TemporaryDirectory(dir=options.tmpfs) as work:
         os.environ["XDG_RUNTIME_DIR"] = work  # so that only our own warm processes are ended
@@ -272,6 +274,7 @@ def main() -> None:
                 lambda: bench.track(turns),
                 lambda: bench.long_track(kitchen, options.frames),
             ],
+            "register": [lambda: against_script(bench, flat), lambda: long_walks(bench)],
             "filters": [lambda: bench.filters(jpeg, options.frames // 2)],
             "options": [lambda: each_option(bench, jpeg, options.frames)],
             "npy": [lambda: npy_forms(bench, jpeg, options.frames // 2)],

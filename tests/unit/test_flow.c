@@ -39,9 +39,9 @@ static void test_attributes_may_follow_a_three_byte_colour(void **state)
     assert_int_equal(record[27], 99);
 }
 
-static void ignore_pass(void *context, PassKind kind)
+static void ignore_pass(void *context, PassKind kind, size_t total)
 {
-    (void)context, (void)kind;
+    (void)context, (void)kind, (void)total;
 }
 
 static DeviceContext *lend_device(void *device, Error *error)

@@ -9,7 +9,7 @@
 enum { CASES = 200, WIDTH = 160, HEIGHT = 120, PYRAMID_FLOATS = 2 * CHANNELS * WIDTH * HEIGHT };
 
 static const Level finest = {
-    .width = WIDTH, .height = HEIGHT, .fx = 130, .fy = 135, .cx = 78, .cy = 61};
+    .width = WIDTH, .height = HEIGHT, .fx = 130, .fy = 135, .sharpness = 130, .cx = 78, .cy = 61};
 
 static void launch(DeviceQueue *queue, const char *name, size_t cases, const KernelArg *arguments)
 {
@@ -90,21 +90,19 @@ static double condition_of_case(int number)
     return pow(10, number % 6);
 }
 
-/* The last system is singular. Rounding errors may grow with the condition number. */
+/* Rounding errors may grow with the condition number. */
 static void test_the_solver_agrees_with_elimination_in_doubles(void **state)
 {
-    static _Alignas(4096) System systems[CASES + 1];
+    static _Alignas(4096) System systems[CASES];
     for (int i = 0; i < CASES; i++)
         systems[i] = random_system(pow(10, 6 * random_number()), condition_of_case(i));
-    for (int i = 0; i < DOF - 1; i++)
-        systems[CASES].hessian[TRIANGLE(i, i)] = 1;
-    DeviceBuffer input = {0}, solved = {0}, estimated = {0};
-    launch(*state, "solveSystems", CASES + 1,
+
+    DeviceBuffer input = {0}, solved = {0};
+    launch(*state, "solveSystems", CASES,
            ARGS(BUFFER(buffer_upload(*state, &input, systems, sizeof systems)),
-                BUFFER(buffer_reserve(*state, &solved, sizeof(float[CASES + 1][DOF]))),
-                BUFFER(buffer_reserve(*state, &estimated, sizeof(float[CASES + 1])))));
+                BUFFER(buffer_reserve(*state, &solved, sizeof(float[CASES][DOF])))));
     const float *steps = buffer_download(*state, &solved, sizeof(float[CASES][DOF]));
-    const float *inverse_conditions = buffer_download(*state, &estimated, sizeof(float[CASES + 1]));
+
     fixture_finish(*state);
     for (int i = 0; i < CASES; i++) {
         double expected[DOF], condition = condition_of_case(i);
@@ -112,11 +110,8 @@ static void test_the_solver_agrees_with_elimination_in_doubles(void **state)
         for (int k = 0; k < DOF; k++)
             assert_near(steps[i * DOF + k], expected[k],
                         1e-6 * condition * length_of(expected, DOF));
-        /* No pivot is below the least eigenvalue, and no diagonal entry is above the greatest. */
-        assert_true(inverse_conditions[i] * condition * DOF > 0.99);
     }
-    assert_true(inverse_conditions[CASES] == 0);
-    FREE_BUFFERS(&input, &solved, &estimated);
+    FREE_BUFFERS(&input, &solved);
 }
 
 static void random_twist(double size, double twist[DOF])
@@ -260,9 +255,9 @@ static void test_the_jacobians_match_finite_differences(void **state)
         if (i > 0)
             twist[(i - 1) / 2] = i % 2 ? NUDGE : -NUDGE;
         Transform nudge = exponential(twist), nudged = transform_compose(&nudge, &frame_from_model);
-        states[i] =
-            (Alignment){.geometric_variance = 1e-6F, .photometric_variance = 10, .gain = seen.gain};
-        transform_to_floats(&nudged, states[i].frame_from_model);
+        states[i] = (Alignment){
+            .depth = 2, .geometric_variance = 1e-6F, .photometric_variance = 10, .gain = seen.gain};
+        transform_to_floats(&nudged, states[i].views.frame_from_model);
     }
     DeviceBuffer model = {0}, frame = {0}, input = {0}, output = {0};
     render(*state, &wall, &seen, &frame_from_model, &model, &frame);
@@ -289,13 +284,14 @@ static Fit align_scene(DeviceQueue *queue, const Scene *scene, Transform *error)
     DeviceBuffer model = {0}, frame = {0};
     render(queue, scene, scene, &frame_from_model, &model, &frame);
     Aligner aligner = {0};
-    Fit fit = align(&aligner, queue,
-                    &(Attempt){.frame = &(Pyramid){.buffer = &frame, .finest = finest},
-                               .model = &(Pyramid){.buffer = &model, .finest = finest},
-                               .has_color = true,
-                               .frame_from_model = transform_identity(),
-                               .level = COARSEST,
-                               .color_registration = 1});
+    Attempt attempt = {.frame = {&frame, finest, true},
+                       .model = {&model, finest, true},
+                       .depth = 2,
+                       .frame_from_model = transform_identity(),
+                       .level = COARSEST,
+                       .color_registration = 1};
+    Fit fit;
+    align(&aligner, queue, &attempt, 1, &fit);
     fixture_finish(queue);
     Transform model_from_frame = transform_inverse(&frame_from_model);
     *error = transform_compose(&fit.frame_from_model, &model_from_frame);
@@ -310,8 +306,8 @@ static void assert_recovers_the_motion(DeviceQueue *queue, const Scene *scene)
     Transform error;
     Fit fit = align_scene(queue, scene, &error);
     assert_true(transform_angle(&error) < 1e-3 && transform_distance(&error) < 2e-3);
-    assert_true(fit.overlap > 0.7 && fit.inlier_ratio > 0.99 && fit.ncc > 0.99);
-    assert_true(fit.inverse_condition > INVERSE_CONDITION_MIN);
+    assert_true(fit.surface.shared > 0.7 && fit.surface.inlier_ratio > 0.99 && fit.ncc > 0.99);
+    assert_true(fit_is_measured(&fit));
 }
 
 static Scene without_pattern(Scene scene)
@@ -332,12 +328,12 @@ static void test_intensity_recovers_the_motion_along_a_wall(void **state)
     assert_recovers_the_motion(*state, &wall);
 }
 
-static void test_a_bare_wall_is_ill_conditioned(void **state)
+static void test_a_bare_wall_does_not_measure_the_motion(void **state)
 {
     Scene bare = without_pattern(wall);
     Transform error;
     Fit fit = align_scene(*state, &bare, &error);
-    assert_true(fit.inlier_ratio > 0.99 && fit.inverse_condition < INVERSE_CONDITION_OF_NOISE);
+    assert_true(fit.surface.inlier_ratio > 0.99 && !fit_is_measured(&fit));
 }
 
 int main(void)
@@ -348,6 +344,6 @@ int main(void)
         cmocka_unit_test(test_the_jacobians_match_finite_differences),
         cmocka_unit_test(test_depth_alone_recovers_the_motion_in_a_corner),
         cmocka_unit_test(test_intensity_recovers_the_motion_along_a_wall),
-        cmocka_unit_test(test_a_bare_wall_is_ill_conditioned)};
+        cmocka_unit_test(test_a_bare_wall_does_not_measure_the_motion)};
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }

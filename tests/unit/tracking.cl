@@ -3,12 +3,10 @@
 #include "track/residuals.cl"
 #include "track/update.cl"
 
-kernel void solveSystems(global const NormalEquations *systems, global Twist *steps,
-                         global float *inverse_conditions)
+kernel void solveSystems(global const NormalEquations *systems, global Twist *steps)
 {
     size_t i = get_global_id(0);
     steps[i] = solve(systems[i]);
-    inverse_conditions[i] = inverse_condition_of(systems[i]);
 }
 
 /* Each case is a 3x4 transform and then a twist. */
@@ -27,7 +25,9 @@ kernel void sumOnePixel(global const Alignment *states, global const float *mode
 {
     global const Alignment *state = states + get_global_id(0);
     float sums[SUM_COUNT] = {0};
-    add_pixels(sums, surface_at(model, level, u, v, state->frame_from_model), frame, level, state);
+    ViewPair views = state->views;
+    add_pixels(sums, surface_at(model, level, u, v, views.frame_from_model, state->depth), frame,
+               level, state);
     for (int i = 0; i < SUM_COUNT; i++)
         results[SUM_COUNT * get_global_id(0) + i] = sums[i];
 }

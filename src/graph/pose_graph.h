@@ -1,0 +1,71 @@
+/* The key frames' poses, and the measured motions that link them. */
+#pragma once
+
+#include "recognise/proposal.h"
+
+enum { NO_LINK = -1 };
+
+typedef struct {
+    KeyPair pair;
+    Transform frame_from_model;
+    Symmetric information; /* of a Twist in the frame's axes, at the model's depth */
+    double strength;       /* how much speaks for it, about as a count of matched features */
+    bool has_twins;        /* the same views are to be had elsewhere, as from across a plain box */
+    int next[2];           /* in a graph: the next link of its model, and of its frame */
+} Link;
+
+/* Empty when zeroed. Its owner frees `items`. */
+typedef struct {
+    Link *items;
+    size_t count;
+} Links;
+
+typedef struct {
+    Transform world_from_key; /* each piece has a world of its own */
+    int piece;                /* the first key frame of those that links connect with this one */
+    int first_link;
+    /* From the last pose_graph_reach, along a path of the fewest links: */
+    int hops;    /* -1 if it was not reached */
+    double path; /* in radians */
+} KeyNode;
+
+/* Empty when zeroed but for `keys`, which it borrows. */
+typedef struct {
+    const KeyFrames *keys;
+    KeyNode *nodes; /* one for each key frame */
+    size_t count;
+    Links links;
+    int *queue; /* working memory, as long as `nodes` */
+} PoseGraph;
+
+/* `information` is that of a Fit, and `depth` is the model's. */
+Link link_make(KeyPair pair, const Transform *frame_from_model, const Spectrum *information,
+               double depth);
+
+/* Adds the key frames that it lacks, with the links of their odometry. */
+bool pose_graph_extend(PoseGraph *graph, Error *error);
+/*
+ * It replaces any link of the same pair. If it joins two pieces, the later one moves into the world
+ * of the earlier.
+ */
+bool pose_graph_add(PoseGraph *graph, Link link, Error *error);
+/* Fills in each node's `hops` and `path` from one key frame, up to so many hops. */
+void pose_graph_reach(PoseGraph *graph, int from, int hops_max);
+void pose_graph_free(PoseGraph *graph);
+
+/* What the poses make of a pair's frame_from_model. */
+static inline Transform pose_graph_motion(const PoseGraph *graph, KeyPair pair)
+{
+    return motion_between(&graph->nodes[pair.frame].world_from_key,
+                          &graph->nodes[pair.model].world_from_key);
+}
+
+static inline bool pose_graph_connects(const PoseGraph *graph, KeyPair pair)
+{
+    return graph->nodes[pair.model].piece == graph->nodes[pair.frame].piece;
+}
+
+static inline double pose_graph_depth(const PoseGraph *graph, KeyPair pair)
+{
+    return graph->keys->items[pair.model].depth;
+}

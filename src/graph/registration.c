@@ -1,0 +1,203 @@
+/*
+ * The table `rounds` is the algorithm. In each round, pairs of key frames are chosen, a motion is
+ * proposed for each, and dense alignment verifies it. Those that hold enter the pose graph, which
+ * is then solved. The outline is that of Choi, Zhou and Koltun 2015, "Robust reconstruction of
+ * indoor scenes", with key frames in place of their fragments.
+ */
+#include "graph/registration.h"
+
+#include "graph/admit.h"
+#include "graph/solve.h"
+
+typedef struct {
+    Proposer proposer;
+    int pairs; /* for each key frame */
+    enum {
+        FOR_ALL,    /* key frames, to join pieces and to close loops */
+        FOR_STRAYS, /* those outside the largest piece, to join them */
+    } purpose;
+} Round;
+
+static const Round rounds[] = {
+    {PROPOSED_BY_FEATURES, 3, FOR_ALL},  {PROPOSED_BY_FEATURES, 12, FOR_STRAYS},
+    {PROPOSED_BY_SHAPES, 1, FOR_ALL},    {PROPOSED_BY_SHAPES, 3, FOR_STRAYS},
+    {PROPOSED_BY_SHAPES, 4, FOR_STRAYS}, {PROPOSED_BY_POSES, 2, FOR_ALL},
+
+};
+
+size_t registration_count_steps(void)
+{
+    return COUNT_OF(rounds);
+}
+
+Registration registration_make(const Tracker *tracker)
+{
+    return (Registration){.tracker = tracker, .graph.keys = &tracker->keys};
+}
+
+void registration_free(Registration *registration)
+{
+    free(registration->features);
+    feature_scratch_free(&registration->scratch);
+    pose_graph_free(&registration->graph);
+    pair_chooser_free(&registration->chooser);
+    free(registration->candidates.items);
+}
+
+bool registration_note_frame(Registration *registration, const TrackerInput *input,
+                             bool takes_all_color, Error *error)
+{
+    size_t count = registration->feature_count;
+    if (count == registration->tracker->keys.count)
+        return true;
+    Features *features = array_grow(registration->features, count, sizeof *features, error);
+
+    if (features) {
+        registration->features = features;
+        features_find(&features[registration->feature_count++], input, takes_all_color,
+                      &registration->scratch);
+    }
+    return queue_finish(input->depth_map.queue, features ? error : &(Error){0}) && features;
+}
+
+static bool propose_by_poses(const PoseGraph *graph, const KeyPairs *pairs, Proposals *proposals,
+                             Error *error)
+{
+    for (size_t i = 0; i < pairs->count; i++)
+        if (!ARRAY_APPEND(proposals->items, proposals->count, error,
+                          {pairs->items[i], pose_graph_motion(graph, pairs->items[i]), 0}))
+            return false;
+    return true;
+}
+
+static bool find_links(Registration *registration, const PairRequest *request, DeviceQueue *queue,
+                       Error *error)
+{
+    PoseGraph *graph = &registration->graph;
+    const Features *features = registration->features;
+    KeyPairs pairs = {0};
+    Proposals proposals = {0};
+    bool ok = pairs_choose(&registration->chooser, graph, features, request, &pairs, error);
+    if (request->proposer == PROPOSED_BY_FEATURES)
+        ok = ok && propose_by_features(graph->keys, features, &pairs, queue, &proposals, error);
+    else if (request->proposer == PROPOSED_BY_SHAPES)
+        ok = ok && propose_by_shapes(graph->keys, &pairs, queue, &proposals, error);
+    else
+        ok = ok && propose_by_poses(graph, &pairs, &proposals, error);
+    ok = ok &&
+         verify_proposals(graph->keys, &proposals, request->proposer, queue,
+                          &registration->candidates, error) &&
+         admit_links(graph, &registration->candidates, error);
+    free(pairs.items);
+    free(proposals.items);
+    return ok;
+}
+
+bool registration_relocalise(Registration *registration, DeviceQueue *queue, Error *error)
+{
+    PoseGraph *graph = &registration->graph;
+    size_t known = graph->count;
+    if (!pose_graph_extend(graph, error))
+        return false;
+    for (const Round *round = rounds; round < rounds + COUNT_OF(rounds) && known < graph->count;
+         round++) {
+        PairRequest request = {round->proposer, round->pairs, .first_key = known,
+                               .skipped_piece = 0};
+        if (round->purpose == FOR_STRAYS && graph->nodes[known].piece != 0 &&
+            !find_links(registration, &request, queue, error))
+            return false;
+    }
+    return queue_finish(queue, error);
+}
+
+/* Of pieces with equally many frames, the first is the world. */
+static bool choose_world(Registration *registration, Error *error)
+{
+    const Tracker *tracker = registration->tracker;
+    const PoseGraph *graph = &registration->graph;
+    size_t *sizes = calloc(graph->count, sizeof *sizes);
+    if (!sizes)
+        return fail_memory(error);
+    for (const TrackedFrame *at = tracker->frames; at < tracker->frames + tracker->frame_count;
+         at++)
+        if (at->basis == BASIS_KEY)
+            sizes[graph->nodes[at->key].piece]++;
+    registration->world = 0;
+    for (size_t piece = 1; piece < graph->count; piece++)
+        registration->world =
+            sizes[piece] > sizes[registration->world] ? (int)piece : registration->world;
+    free(sizes);
+    return true;
+}
+
+bool registration_solve(Registration *registration, DeviceQueue *queue, StepListener listener,
+                        Error *error)
+{
+    PoseGraph *graph = &registration->graph;
+    if (!pose_graph_extend(graph, error))
+        return false;
+    for (const Round *round = rounds; round < rounds + COUNT_OF(rounds) && graph->count > 1;
+         round++) {
+        size_t links = graph->links.count;
+        bool is_for_all = round->purpose == FOR_ALL;
+        PairRequest request = {round->proposer, round->pairs, .seeks_loops = is_for_all,
+                               .skipped_piece = is_for_all ? NO_KEY : registration->world};
+        if (!find_links(registration, &request, queue, error) ||
+            ((graph->links.count > links || round->proposer == PROPOSED_BY_POSES) &&
+             !pose_graph_solve(graph, error)) ||
+            !choose_world(registration, error))
+            return false;
+        listener.on_step(listener.context);
+    }
+    return queue_finish(queue, error);
+}
+
+/* Between two key frames, a frame takes its share of what solving changed in the step between them.
+ */
+static Transform frame_from_key_of(const PoseGraph *graph, const TrackedFrame *frame,
+                                   size_t sequence)
+{
+    const KeyFrame *key = &graph->keys->items[frame->key];
+    for (int next = frame->key + 1;
+         (size_t)next < graph->count && next <= frame->key + PREDICTION_GAP_MAX_FRAMES; next++) {
+        const KeyFrame *child = &graph->keys->items[next];
+        if (!child->is_linked || child->parent != frame->key)
+            continue;
+        Transform posed = pose_graph_motion(graph, (KeyPair){frame->key, next});
+        Transform change = motion_between(&child->key_from_parent, &posed);
+        change = transform_times(&change, (double)(sequence - key->sequence) /
+                                              (double)(child->sequence - key->sequence));
+        return transform_compose(&frame->frame_from_key, &change);
+    }
+    return frame->frame_from_key;
+}
+
+bool registration_pose(const Registration *registration, size_t sequence,
+                       Transform *world_from_camera)
+{
+    const PoseGraph *graph = &registration->graph;
+    const TrackedFrame *frame = &registration->tracker->frames[sequence];
+    if (frame->basis != BASIS_KEY || graph->nodes[frame->key].piece != registration->world)
+        return false;
+    if (sequence == graph->keys->items[registration->world].sequence) {
+        *world_from_camera = transform_identity();
+        return true;
+    }
+    Transform key_from_world = pose_graph_motion(graph, (KeyPair){registration->world, frame->key});
+    Transform frame_from_key = frame_from_key_of(graph, frame, sequence);
+    Transform frame_from_world = transform_compose(&frame_from_key, &key_from_world);
+    *world_from_camera = transform_inverse(&frame_from_world);
+    return true;
+}
+
+bool registration_is_ambiguous(const Registration *registration, size_t sequence)
+{
+    const KeyNode *nodes = registration->graph.nodes;
+    int piece = nodes[registration->tracker->frames[sequence].key].piece;
+    for (size_t i = 0; i < registration->candidates.count; i++) {
+        KeyPair pair = registration->candidates.items[i].pair;
+        if (nodes[pair.model].piece == piece || nodes[pair.frame].piece == piece)
+            return true;
+    }
+    return false;
+}

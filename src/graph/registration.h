@@ -1,0 +1,49 @@
+/* Global registration: puts the pieces that odometry leaves into one world, and takes out drift. */
+#pragma once
+
+#include "graph/pairs.h"
+#include "recognise/features.h"
+#include "track/tracker.h"
+
+/* It borrows the tracker. It must not move, and only one thread at a time may use it. */
+typedef struct {
+    const Tracker *tracker;
+    Features *features; /* of each key frame */
+    size_t feature_count;
+    FeatureScratch scratch;
+    PoseGraph graph;
+    PairChooser chooser;
+    Links candidates; /* between pieces that are still apart */
+    int world;        /* the piece whose frames get poses */
+} Registration;
+
+/* Told of each step of registration_solve, as it ends. */
+typedef struct {
+    void (*on_step)(void *context);
+    void *context;
+} StepListener;
+
+size_t registration_count_steps(void);
+
+Registration registration_make(const Tracker *tracker);
+void registration_free(Registration *registration);
+
+/* These three finish the queue. */
+
+/* Call it after each frame that the tracker has taken. See features_find for the flag. */
+bool registration_note_frame(Registration *registration, const TrackerInput *input,
+                             bool takes_all_color, Error *error);
+/*
+ * For poses that are needed at once: tries to join the newest piece to the first, which is the
+ * world. No pose that was known changes.
+ */
+bool registration_relocalise(Registration *registration, DeviceQueue *queue, Error *error);
+/* After the last frame: solves all poses. The piece with the most frames becomes the world. */
+bool registration_solve(Registration *registration, DeviceQueue *queue, StepListener listener,
+                        Error *error);
+
+/* False if the frame has no pose in the world. */
+bool registration_pose(const Registration *registration, size_t sequence,
+                       Transform *world_from_camera);
+/* True if the frame's piece matches another, but in more ways than one. */
+bool registration_is_ambiguous(const Registration *registration, size_t sequence);

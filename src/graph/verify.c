@@ -1,0 +1,178 @@
+/*
+ * Each fit is judged from both ends, as either view may see through what the other holds solid.
+ * Walls, floors and corners fit each other all over a building, so a fit that is to show which
+ * place this is must rest on features, or on the clutter before the shell.
+ */
+#include "graph/verify.h"
+
+enum { BATCH = 256 };
+
+/* The worse of what the two views say. */
+typedef struct {
+    double shared, match_ratio, inlier_ratio, violation_ratio;
+    double clutter_shared, clutter_violation_ratio;
+    double ncc, gradient_ncc;
+} Scores;
+
+/* What the poses suggest need only be no worse than odometry. */
+static const Scores when_posed = {0.1, 0, 0.6, 0.1, 0, 1, 0.6, 0.1};
+/* A match must be all but perfect by its shape alone. Features allow for things that have moved. */
+static const Scores by_shape_alone = {0.15, 0.65, 0.7, 0.02, 0.025, 0.04, 0.8, 0.3};
+static const Scores with_many_features = {0.05, 0, 0.5, 0.12, 0, 1, 0.5, 0.1};
+
+/* From the first count on, features show the place in the clutter's stead. */
+enum { FEW_FEATURES = 6, MANY_FEATURES = 45 };
+/* Gradients that correlate this well count as a few features. */
+#define GRADIENT_NCC_CLEAR 0.5
+/* The corners and edges of a box without any pattern give fewer. */
+enum { FEATURES_ON_A_BOX = 20 };
+/* An alignment that moves further has left what proposed it behind. */
+#define CORRECTION_MAX_RADIANS 0.15
+/* Views that share all of their surface count as much as so many features. */
+#define SHARED_STRENGTH 30
+/* A fit with all the violations that are allowed is weaker by one more than this factor. */
+#define VIOLATION_PENALTY 3
+
+static Scores scores_of(const Fit *one, const Fit *other)
+{
+    return (Scores){/* A close view may share all of itself with a small part of a far one. */
+                    .shared = sqrt(one->surface.shared * other->surface.shared),
+                    .match_ratio = fmin(one->surface.match_ratio, other->surface.match_ratio),
+                    /* One view often has things in front that the other cannot see. */
+                    .inlier_ratio = fmax(one->surface.inlier_ratio, other->surface.inlier_ratio),
+                    .violation_ratio =
+                        fmax(one->surface.violation_ratio, other->surface.violation_ratio),
+                    .clutter_shared = fmin(one->clutter.shared, other->clutter.shared),
+                    .clutter_violation_ratio =
+                        fmax(one->clutter.violation_ratio, other->clutter.violation_ratio),
+                    .ncc = fmin(one->ncc, other->ncc),
+                    .gradient_ncc = fmin(one->gradient_ncc, other->gradient_ncc)};
+}
+
+static double between(double first, double second, double share)
+{
+    return first + share * (second - first);
+}
+
+static Scores bounds_for(int features, const Scores *own)
+{
+    const Scores *a = &by_shape_alone, *b = &with_many_features;
+    bool is_clear = own->gradient_ncc > GRADIENT_NCC_CLEAR && own->gradient_ncc < 1;
+    double share = fmin(fmax(features, is_clear ? FEW_FEATURES : 0) / MANY_FEATURES, 1);
+    return (Scores){between(a->shared, b->shared, share),
+                    between(a->match_ratio, b->match_ratio, share),
+                    between(a->inlier_ratio, b->inlier_ratio, share),
+                    between(a->violation_ratio, b->violation_ratio, share),
+                    features >= FEW_FEATURES ? 0 : a->clutter_shared,
+                    features >= FEW_FEATURES && own->clutter_shared < a->clutter_shared
+                        ? 1
+                        : between(a->clutter_violation_ratio, b->clutter_violation_ratio, share),
+                    between(a->ncc, b->ncc, share),
+                    between(a->gradient_ncc, b->gradient_ncc, share)};
+}
+
+static bool meets(const Scores *own, const Scores *bounds, double registration)
+{
+    return own->shared >= bounds->shared && own->match_ratio >= bounds->match_ratio &&
+           own->inlier_ratio >= bounds->inlier_ratio &&
+           own->violation_ratio <= bounds->violation_ratio &&
+           own->clutter_shared >= bounds->clutter_shared &&
+           own->clutter_violation_ratio <= bounds->clutter_violation_ratio &&
+           ncc_meets(own->ncc, bounds->ncc, registration) &&
+           ncc_meets(own->gradient_ncc, bounds->gradient_ncc, registration);
+}
+
+/* Returns how much speaks for the fit, or 0 if it does not hold. */
+static double strength_of(const Fit *fit, const Scores *scores, int features, Proposer proposer,
+                          double registration)
+{
+    Scores bounds = proposer == PROPOSED_BY_POSES ? when_posed : bounds_for(features, scores);
+    if (!fit_is_measured(fit) || !meets(scores, &bounds, registration) ||
+        (proposer == PROPOSED_BY_POSES && fit->correction > CORRECTION_MAX_RADIANS))
+        return 0;
+    double strain = scores->violation_ratio / bounds.violation_ratio;
+    return (features + SHARED_STRENGTH * scores->shared) / (1 + VIOLATION_PENALTY * strain);
+}
+
+/* Several proposals for a pair may end at one motion, which must not get a vote for each. */
+static bool is_repeat(const Links *links, const Link *link, double depth)
+{
+    Transform inverse = transform_inverse(&link->frame_from_model);
+    for (const Link *old = links->items; old && old < links->items + links->count; old++) {
+        bool is_same = old->pair.model == link->pair.model && old->pair.frame == link->pair.frame;
+        bool is_swapped =
+            old->pair.model == link->pair.frame && old->pair.frame == link->pair.model;
+        if ((is_same || is_swapped) &&
+            motion_gap(&old->frame_from_model, is_same ? &link->frame_from_model : &inverse,
+                       depth) < SAME_PROPOSAL_RADIANS)
+            return true;
+    }
+    return false;
+}
+
+typedef struct {
+    Aligner aligner;
+    Attempt attempts[BATCH];
+    Fit fits[BATCH], reversed[BATCH];
+} Work;
+
+static void align_both_ways(const KeyFrames *keys, const Proposal *proposals, size_t count,
+                            Proposer proposer, DeviceQueue *queue, Work *work)
+{
+    for (size_t i = 0; i < count; i++) {
+        KeyPair pair = proposals[i].pair;
+        work->attempts[i] = key_frames_attempt(keys, pair.model, &keys->items[pair.frame].pyramid,
+                                               &proposals[i].frame_from_model);
+        work->attempts[i].level = proposer == PROPOSED_BY_POSES ? 1 : 2;
+    }
+    align(&work->aligner, queue, work->attempts, count, work->fits);
+    for (size_t i = 0; i < count; i++) {
+        KeyPair pair = proposals[i].pair;
+        Transform model_from_frame = transform_inverse(&work->fits[i].frame_from_model);
+        Attempt *back = &work->attempts[i];
+        *back = key_frames_attempt(keys, pair.frame, &keys->items[pair.model].pyramid,
+                                   &model_from_frame);
+        back->level = NO_ITERATIONS;
+        back->residue = residue_reversed(&work->fits[i].residue, &model_from_frame);
+    }
+    align(&work->aligner, queue, work->attempts, count, work->reversed);
+}
+
+/* Its strength is 0 if the fits of the batch's proposal number `at` do not hold. */
+static Link judge(const KeyFrames *keys, const Proposal *proposal, Proposer proposer,
+                  const Work *work, size_t at)
+{
+    const KeyFrame *model = &keys->items[proposal->pair.model],
+                   *frame = &keys->items[proposal->pair.frame];
+    const Fit *fit = &work->fits[at];
+    Scores scores = scores_of(fit, &work->reversed[at]);
+    int features = fit->correction <= CORRECTION_MAX_RADIANS ? proposal->features : 0;
+    Link link = link_make(proposal->pair, &fit->frame_from_model, &fit->information, model->depth);
+    link.strength =
+        strength_of(fit, &scores, features, proposer, work->attempts[at].color_registration);
+    link.has_twins =
+        features < FEATURES_ON_A_BOX && model->outline.is_one_box && frame->outline.is_one_box;
+    return link;
+}
+
+bool verify_proposals(const KeyFrames *keys, const Proposals *proposals, Proposer proposer,
+                      DeviceQueue *queue, Links *links, Error *error)
+{
+    Work *work = calloc(1, sizeof *work);
+    if (!work)
+        return fail_memory(error);
+    bool ok = true;
+    for (size_t i = 0; ok && i < proposals->count; i++) {
+        size_t left = proposals->count - i;
+        if (i % BATCH == 0)
+            align_both_ways(keys, &proposals->items[i], left < BATCH ? left : BATCH, proposer,
+                            queue, work);
+        Link link = judge(keys, &proposals->items[i], proposer, work, i % BATCH);
+        if (link.strength > 0 && !is_repeat(links, &link, keys->items[link.pair.model].depth))
+            ok = ARRAY_APPEND(links->items, links->count, error, link);
+    }
+    ok = queue_finish(queue, ok ? error : &(Error){0}) && ok;
+    aligner_free(&work->aligner);
+    free(work);
+    return ok;
+}

@@ -1,0 +1,46 @@
+/* --track as the steps of a run: gives each frame a pose, or the reason why it has none. */
+#pragma once
+
+#include "graph/registration.h"
+#include "run/frame_queue.h"
+
+typedef struct TrackingSlot TrackingSlot;
+typedef struct LoggedFrame LoggedFrame;
+
+/* Closed when zeroed. It must not move while open. */
+typedef struct {
+    const Settings *settings;
+    Tracker tracker;
+    Registration registration;
+    TrackingSlot *slots; /* one for each frame in flight */
+    int slot_count;
+    LoggedFrame *log; /* how each frame fared in the pass that tracked it */
+    size_t logged;
+    uint64_t recording; /* a hash of the name of the last frame's */
+} Tracking;
+
+/* Call tracking_close whatever the result, and before the device closes. */
+bool tracking_open(Tracking *tracking, const Settings *settings, int slots, Error *error);
+void tracking_close(Tracking *tracking);
+
+/* These take a prepared frame, on any thread. FRAME_LOST and FRAME_FAILED leave the reason in
+ * `error`. */
+
+/*
+ * Follows the camera to this frame, after waiting for the frames before it. If the pose
+ * `is_needed_now`, the frame gets the one that those frames give it.
+ */
+FrameStatus tracking_follow(Tracking *tracking, FrameQueue *frames, Frame *frame,
+                            bool is_needed_now, Error *error);
+/*
+ * After tracking_solve, gives a frame its pose. If it `is_loaded` again, this drops its movers
+ * where the settings ask for that, and fails if its depth has changed. Otherwise it need not be
+ * prepared.
+ */
+FrameStatus tracking_recall(Tracking *tracking, Frame *frame, bool is_loaded, Error *error);
+
+/* Between the two passes, call the first for each report in order, and then the second. */
+bool tracking_log(Tracking *tracking, const FrameReport *report, Error *error);
+bool tracking_solve(Tracking *tracking, DeviceQueue *queue, StepListener listener, Error *error);
+/* Returns why the frame failed in the first pass, or NULL if it did not. */
+const char *tracking_failure(const Tracking *tracking, const Frame *frame);
