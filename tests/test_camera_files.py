@@ -91,7 +91,7 @@ def test_realsense_recordings_agree_with_the_sdk_that_wrote_them(version, name, 
     reference.assert_near(found[0].points, expected["points"], 1e-5)
     assert abs(found[0].colors[:, :2] - expected["pixels"] * (4, 5)).max() < 0.6
     assert "warning" not in said
-    refused(name, "--merge", naming=["no poses", "--track"])
+    refused(name, "--save-poses", "p", naming=["no poses", "--track"])
 
 
 AZURE_DEPTH = "DEPTH", "b16g", 320, 288

@@ -119,12 +119,6 @@ def test_one_frame_of_a_wall_has_nothing_behind_it():
     assert facing_area == pytest.approx(WIDTH * HEIGHT * (1.003 / FOCAL) ** 2, 0.05)
 
 
-def test_frames_without_poses_are_refused():
-    for name in "01":
-        save(f"r/depth/{name}.png", np.full((HEIGHT, WIDTH), 1000, "u2"))
-    refused("r", "--fuse", *camera(), naming="--poses")
-
-
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.plain_build
 def test_a_bumpy_shape_is_a_closed_manifold(seed):

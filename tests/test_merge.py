@@ -83,7 +83,6 @@ def test_bare_lines_go_by_order_if_counts_agree_and_else_by_number(names, used):
 @pytest.mark.parametrize(
     "text, naming",
     [
-        (None, ["no poses", "--poses"]),
         (TRAJECTORIES["sixteen"], ["3 poses for 2 frames"]),
         ("1 2 3 4 5\n", ["line 1", "expected"]),
         (TRAJECTORIES["seven"] + "1 2 3\n", ["line 4", "expected 7"]),
@@ -92,12 +91,11 @@ def test_bare_lines_go_by_order_if_counts_agree_and_else_by_number(names, used):
         ("#N/A" + TRAJECTORIES["seven"][3:] * 2, ["line 1", "#N/A"]),
         ("t,frame,x,y,z,qx,qy,qz\n1,0,0,0,0,0,0,1\n", ["line 2", "titles"]),
     ],
-    ids=["none", "count", "width", "ragged", "transposed", "scaled", "lost cell", "no qw"],
+    ids=["count", "width", "ragged", "transposed", "scaled", "lost cell", "no qw"],
 )
 def test_unusable_poses(text, naming):
     record([0, 25])
-    if text:
-        Path("r/traj.txt").write_text(text)
+    Path("r/traj.txt").write_text(text)
     refused("r", "--merge", "-o", "x.ply", naming=naming)
 
 

@@ -237,7 +237,7 @@ def test_finished_recordings_are_closed():
         ("--recursive t", "name a folder"),
         ("--recursive t --fuse", "name a folder"),
         ("--recursive t -o x.ply", "many files"),
-        ("--recursive t -o x.ply --fuse --track", "world of its own"),
+        ("--recursive t -o x.ply --fuse --track --shard 0/2", "--shard"),
         ("--recursive t -o o --view", "one cloud"),
         ("--recursive t -o o --track --save-poses p", "one recording"),
         ("--recursive t --info", "--dry-run"),

@@ -138,6 +138,9 @@ def test_motion_bridges_only_a_short_stretch(frames, status):
     found, _ = track(status=status)
     assert len(found) == (14 if status else len(poses))
     assert_right(found, poses, 0.05)
+    lines = "".join(f"r/depth/{i}.png\tr/rgb/{i}.ppm\n" for i in range(len(poses))).encode()
+    run("--list", "-", "--track", "--save-poses", "piped", input=lines, status=1)
+    assert max(read_poses("piped")) == len(poses) - 1
 
 
 @without_pattern
@@ -147,6 +150,14 @@ def test_one_bare_corner_is_not_taken_for_another(look):
     found, said = track("--fuse", "-o", "a.ply", status=1)
     assert list(found) == list(range(6))
     assert "r/depth/14.png: it shares nothing distinctive" in said and "marked as partial" in said
+
+
+@slow
+@without_pattern
+def test_a_cut_to_a_corner_with_other_furniture_is_noticed(look):
+    poses = [make_pose((0, 0, 0), 35 + 2 * i + 180 * (i >= 8), 20) for i in range(14)]
+    Camera(**LOOKS[look]).film(ROOM, poses)
+    assert list(track(status=1)[0]) == list(range(8))
 
 
 @slow
@@ -218,6 +229,14 @@ def test_recordings_of_different_cameras_become_one_scene(options):
     assert "of 2 recordings" in said and "tracked 8 of 8 frames" in said
     run("monday", *options, "-o", "one.ply")
     assert assert_is_the_room("both.ply", first[0]) > 1.3 * assert_is_the_room("one.ply", first[0])
+
+
+@slow
+def test_a_recording_without_colour_may_come_first():
+    first = scans.Camera(has_color=False).film(ROOM, pan(2, 0, 3), "monday")
+    scans.Camera(grain=0.12).film(ROOM, pan(2, 15, 3), "tuesday")
+    assert "tracked 4 of 4 frames" in run("monday", "tuesday", "--merge", "-o", "a.ply").said
+    assert_is_the_room("a.ply", first[0])
 
 
 def test_a_recording_that_fits_no_other_stays_out():

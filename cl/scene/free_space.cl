@@ -2,15 +2,20 @@
  * Finds false surface by its free-space violations (Merrell et al. 2007, "Real-time
  * visibility-based fusion of depth maps"). Integration carves a false surface only with frames that
  * come after it, because its block did not exist before. So we keep depth thumbnails of frames from
- * the whole recording, and at the end test against them each vertex that few frames saw.
+ * the whole recording, and at the end test against them each vertex.
  */
 
 #include "scene/view.cl"
 
 #pragma OPENCL FP_CONTRACT ON
 
-/* A vertex that this many frames saw is not tested. */
+/*
+ * A vertex that this many frames saw is no speck, but may be of something that moved. That takes a
+ * wider gap to prove, and for speed only a few thumbnails are asked, unless one sees through it.
+ */
 #define CONFIRMED_VIEWS 3
+#define MOVED_FRACTION 0.1f
+#define THUMBNAILS_ASKED_FIRST 6
 
 /* A frame sees through a point if it measures this much further, and the truncation too. */
 #define NOISE_FRACTION 0.03f
@@ -35,7 +40,7 @@ kernel PER_PIXEL void makeThumbnail(global const float *readings, ViewParams vie
 }
 
 /* The cells around the point's own must agree too, which allows for errors of the poses. */
-INLINE bool sees_through(global const float *cells, const ViewParams *view, float3 place)
+INLINE bool sees_through(global const float *cells, const ViewParams *view, float3 place, float gap)
 {
     int3 origin = (int3)(view->origin[0], view->origin[1], view->origin[2]);
     float3 p =
@@ -44,7 +49,7 @@ INLINE bool sees_through(global const float *cells, const ViewParams *view, floa
     if (pixel < 0)
         return false;
     int column = pixel % view->width / side, row = pixel / view->width / side;
-    float beyond = p.z * (1.0f + NOISE_FRACTION) + TRUNCATION;
+    float beyond = p.z * (1.0f + gap) + TRUNCATION;
     bool is_through = cells[row * THUMBNAIL_SIDE + column] > beyond;
     for (int i = 0; i < 9 && is_through; i++)
         is_through = cells[clamp(row + i / 3 - 1, 0, THUMBNAIL_SIDE - 1) * THUMBNAIL_SIDE +
@@ -52,22 +57,39 @@ INLINE bool sees_through(global const float *cells, const ViewParams *view, floa
     return is_through;
 }
 
-/* A vertex gets 0 views if more thumbnails see through it than frames saw it. */
+/* How many of every `step`th thumbnail see through a place. It stops counting above `enough`. */
+INLINE uint count_through(global const float *thumbnails, global const ViewParams *views,
+                          uint count, uint step, float3 place, float gap, uint enough)
+{
+    uint through = 0;
+    for (uint i = 0; i < count && through <= enough; i += step) {
+        ViewParams view = views[i];
+        through += sees_through(thumbnails + i * THUMBNAIL_CELLS, &view, place, gap);
+    }
+    return through;
+}
+
+/*
+ * A vertex gets 0 views if more frames see through it than saw it. Each thumbnail stands for
+ * `frames_each` frames, but a speck needs more thumbnails than it has views.
+ */
 kernel PER_PIXEL void checkFreeSpace(global const float *thumbnails, global const ViewParams *views,
-                                     uint thumbnail_count, float voxels_per_metre,
+                                     uint thumbnail_count, uint frames_each, float voxels_per_metre,
                                      global uint4 *vertices, uint count)
 {
     uint index = get_global_id(0);
     if (index >= count)
         return;
     uint4 vertex = vertices[index];
-    uint seen = vertex.w >> 24, through = 0;
-    for (uint i = 0; i < thumbnail_count && seen < CONFIRMED_VIEWS && through <= seen; i++) {
-        ViewParams view = views[i];
-        through += sees_through(thumbnails + i * THUMBNAIL_CELLS, &view,
-                                as_float3(vertex.xyz) * voxels_per_metre);
-    }
-    if (through > seen)
+    uint seen = vertex.w >> 24, step = thumbnail_count / THUMBNAILS_ASKED_FIRST + 1;
+    float3 place = as_float3(vertex.xyz) * voxels_per_metre;
+    bool is_confirmed = seen >= CONFIRMED_VIEWS;
+    if (is_confirmed && (seen == VIEWS_MAX || !count_through(thumbnails, views, thumbnail_count,
+                                                             step, place, MOVED_FRACTION, 0)))
+        return;
+    uint enough = is_confirmed ? max(seen / frames_each, CONFIRMED_VIEWS - 1U) : seen;
+    if (count_through(thumbnails, views, thumbnail_count, 1, place,
+                      is_confirmed ? MOVED_FRACTION : NOISE_FRACTION, enough) > enough)
         vertices[index].w = vertex.w & 0xFFFFFF;
 }
 

@@ -1,6 +1,6 @@
 /*
- * Every number that tunes odometry and dense alignment. It compiles as C and as OpenCL C. Kernels
- * use only the floats and integers, as a device may lack doubles.
+ * The numbers that tune dense alignment and the local model. It compiles as C and as OpenCL C.
+ * Kernels use only the floats and integers, as a device may lack doubles.
  *
  * Most units are relative, so that one set serves all cameras and scenes. A length in _PIXELS is in
  * widths of the pyramid level's pixel at that depth, so it tightens from coarse to fine; where the
@@ -114,8 +114,9 @@
 
 /* Texture is judged on this level. On the finest, the steps of a slanted edge pass for texture. */
 #define TEXTURE_LEVEL 1
-/* Depths that are closer are inliers, and the frame sees through a point beyond the second. */
+/* A point is an inlier if the two views' depths are closer than this. */
 #define EVIDENCE_INLIER_GATE_PIXELS 4.0F
+/* The frame sees through a point if its own depth there lies this far behind. */
 #define EVIDENCE_VIOLATION_GATE_PIXELS 8.0F
 /* Noise agrees with other noise by chance. This share of it is taken off the information. */
 #define NOISE_CHANCE_FRACTION 0.05F

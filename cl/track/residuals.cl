@@ -99,12 +99,12 @@ INLINE void add_pixels(Floats *sums, Surface own, global const float *frame, Lev
     /* Gradients that are only noise would stiffen the equations, and hold the camera to its guess.
      */
     Floats contrast = contrast_of(own, level), sureness = sureness_of(contrast);
-    Floats slope = state->gain * sureness * contrast /
-                   (contrast + GRADIENT_NOISE_GREYS * GRADIENT_NOISE_GREYS);
-    add_residual(sums + SUM_PHOTOMETRIC_TERM, p, times(own.intensity_gradient, slope),
+    Floats weight =
+        associated * contrast / (contrast + GRADIENT_NOISE_GREYS * GRADIENT_NOISE_GREYS);
+    add_residual(sums + SUM_PHOTOMETRIC_TERM, p,
+                 times(own.intensity_gradient, state->gain * sureness),
                  (intensity - state->gain * own.intensity) * sureness,
-                 own.has_normal ? associated : CONTOUR_WEIGHT * associated,
-                 state->photometric_variance);
+                 own.has_normal ? weight : CONTOUR_WEIGHT * weight, state->photometric_variance);
     Floats inlier = is_within(to, INLIER_GATE_PIXELS, level) ? associated : 0.0f;
     sums[SUM_MODEL_INTENSITY] += inlier * own.intensity;
     sums[SUM_FRAME_INTENSITY] += inlier * intensity;

@@ -1,13 +1,16 @@
 /*
  * The second half of an iteration of alignment: one Gauss-Newton step of iteratively reweighted
  * least squares, on the sums of residuals.cl. It runs on the device, so the host need not wait
- * between iterations. It departs from the textbook in two ways:
+ * between iterations. It departs from the textbook in three ways:
  *
  * - Damping pulls towards the guess (Tikhonov regularisation), and not towards the last iterate as
  *   in Levenberg-Marquardt. A motion that the view does not constrain thus follows the guess.
  * - The photometric term's weight is searched for, and is the greatest that adds little to the
  *   geometric cost. Variances alone would overrate depth, whose errors are smooth and so do not
  *   average out over its many residuals.
+ * - The intensity gets a small rotation of its own, the colour's turn. A colour image is often
+ * taken a moment before or after its depth, and the turn between them would otherwise pass for
+ * motion.
  */
 
 #include "track/residuals.cl"

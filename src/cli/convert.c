@@ -137,32 +137,13 @@ static bool make_folder_for(const Settings *settings, Error *error)
            path_make_folders(path_folder(output->path).text, 0777, error);
 }
 
-/* Sets `lacks_poses` if none of a tree's recordings has any. */
-static bool find_lack_of_poses(Plan *plan, bool *lacks_poses, Error *error)
-{
-    *lacks_poses = true;
-    for (size_t i = 0; *lacks_poses && i < plan->tree->count; i++) {
-        Source *source;
-        bool is_lent = plan_lend_source(plan, i, &source, error);
-        *lacks_poses = is_lent && plan->lacks_poses;
-        if (!is_lent)
-            return false;
-    }
-    plan_rewind(plan);
-    return true;
-}
-
 /* If the frames have no poses for the scene that is asked of them, the command comes to track them.
  */
 static bool open_plan(Plan *plan, Command *command, const Tree *tree, Notes *notes, Error *error)
 {
     const Settings *settings = &command->settings;
-    bool ok = plan_open(plan, settings, tree, notes, error),
-         lacks_poses = !ok && error->lacks_poses;
-    if (ok && tree && !settings->source.is_rig && plan_shares_world(plan) &&
-        settings->source.wants_poses)
-        ok = find_lack_of_poses(plan, &lacks_poses, error);
-    if (!lacks_poses || !command_track_instead(command))
+    bool ok = plan_open(plan, settings, tree, notes, error);
+    if (!(ok ? plan->lacks_poses : error->lacks_poses) || !command_track_instead(command))
         return ok;
     plan_close(plan);
     notes->count = 0;

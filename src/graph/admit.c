@@ -9,7 +9,7 @@
 
 #include <limits.h>
 
-/* Drift is at most the first, plus the second's share of the path. */
+/* Any two poses may be this far off, and further by this share of the path between them. */
 #define DRIFT_MIN_RADIANS 0.1
 #define DRIFT_FRACTION 0.05
 /* A join needs this many times the votes of any other way to join the same pieces. */
@@ -141,14 +141,43 @@ static bool is_within_reckoning(const KeyFrames *keys, const Link *link)
            drift_bound(path) + slack;
 }
 
-static bool is_loop(PoseGraph *graph, const Link *link)
+static bool fits_drift(PoseGraph *graph, const Link *link)
 {
     Transform posed = pose_graph_motion(graph, link->pair);
     double gap = motion_gap(&posed, &link->frame_from_model, pose_graph_depth(graph, link->pair));
-    if (gap <= drift_bound(0))
-        return true;
+    if (gap <= drift_bound(0) || link->has_twins)
+        return gap <= drift_bound(0);
     pose_graph_reach(graph, link->pair.model, INT_MAX);
     return gap <= drift_bound(graph->nodes[link->pair.frame].path);
+}
+
+/* True if the same pair has another motion that drift could explain, with votes of its own. */
+static bool has_rival(const Link *link, const Links *candidates)
+{
+    for (const Link *other = candidates->items; other < candidates->items + candidates->count;
+         other++)
+        if (other != link && pairs_have_same_keys(link->pair, other->pair) &&
+            LEAD_MIN * other->strength > link->strength)
+            return true;
+    return false;
+}
+
+/* All loops are judged before any is added, as each makes the paths shorter. */
+static bool close_loops(PoseGraph *graph, Links *candidates, Error *error)
+{
+    Link *end = candidates->items + candidates->count;
+    for (Link *link = candidates->items; link < end; link++)
+        if (pose_graph_connects(graph, link->pair) && !fits_drift(graph, link))
+            link->strength = 0;
+    for (const Link *link = candidates->items; link < end; link++)
+        if (pose_graph_connects(graph, link->pair) && link->strength > 0 &&
+            !has_rival(link, candidates) && !pose_graph_add(graph, *link, error))
+            return false;
+    candidates->count = 0;
+    for (const Link *link = candidates->items; link < end; link++)
+        if (!pose_graph_connects(graph, link->pair))
+            candidates->items[candidates->count++] = *link;
+    return true;
 }
 
 bool admit_links(PoseGraph *graph, Links *candidates, Error *error)
@@ -161,20 +190,6 @@ bool admit_links(PoseGraph *graph, Links *candidates, Error *error)
     if ((candidates->count = kept) == 0)
         return true;
     qsort(candidates->items, candidates->count, sizeof(Link), strongest_first);
-    if (!join_pieces(graph, candidates, true, error) ||
-        !join_pieces(graph, candidates, false, error))
-        return false;
-    /* All loops are judged before any is added, as each makes the paths shorter. */
-    Link *end = candidates->items + candidates->count;
-    for (Link *link = candidates->items; link < end; link++)
-        if (pose_graph_connects(graph, link->pair) && !is_loop(graph, link))
-            link->strength = 0;
-    candidates->count = 0;
-    for (const Link *link = candidates->items; link < end; link++) {
-        if (!pose_graph_connects(graph, link->pair))
-            candidates->items[candidates->count++] = *link;
-        else if (link->strength > 0 && !pose_graph_add(graph, *link, error))
-            return false;
-    }
-    return true;
+    return join_pieces(graph, candidates, true, error) &&
+           join_pieces(graph, candidates, false, error) && close_loops(graph, candidates, error);
 }

@@ -130,10 +130,14 @@ static void weigh_partners(PairChooser *chooser, PoseGraph *graph, const Feature
         else if (is_apart && abs(other - key) <= NEIGHBOURS)
             worths[other] = INFINITY;
         else if (!is_apart && !(seeks_loops && may_be_loop(graph, pair)))
-            worths[other] *= 0;
+            worths[other] = 0;
         else if (proposer == PROPOSED_BY_SHAPES)
             worths[other] =
                 shape_histogram_likeness(&chooser->histograms[key], &chooser->histograms[other]);
+        else if ((size_t)other >= chooser->index.key_count)
+            worths[other] =
+                FEATURES_MAX /
+                (float)(graph->count - (size_t)other); /* too new for the index to know */
     }
 }
 

@@ -2,9 +2,10 @@
 
 /*
  * A fit takes its pixels' errors as independent. A lens, a shutter and a depth sensor bend whole
- * images alike, so a link counts one pixel in this many, and is never surer than the second.
+ * images alike, so a link counts one pixel in this many.
  */
 #define PIXELS_PER_ERROR 400.0
+/* No link is surer than this. */
 #define DEVIATION_MIN_RADIANS 5e-4
 /* What the motion model knows of a motion that nothing measured. */
 #define BRIDGE_DEVIATION_RADIANS 0.03
@@ -12,10 +13,11 @@
 Link link_make(KeyPair pair, const Transform *frame_from_model, const Spectrum *information,
                double depth)
 {
+    Link link = {.pair = pair,
+                 .frame_from_model = *frame_from_model,
+                 .size = motion_size(frame_from_model, depth)};
     /* Two views from nearly one place are bent alike, so their errors cancel. */
-    double span = motion_size(frame_from_model, depth) / KEY_FRAME_SPACING_RADIANS;
-    double spread = (1 + span * span) / 2;
-    Link link = {.pair = pair, .frame_from_model = *frame_from_model};
+    double spread = (1 + pow(link.size / KEY_FRAME_SPACING_RADIANS, 2)) / 2;
     Spectrum own = *information;
     for (int i = 0; i < DOF; i++) {
         double value = fmax(own.values[i], 0);
@@ -70,24 +72,31 @@ bool pose_graph_add(PoseGraph *graph, Link link, Error *error)
     return true;
 }
 
+static bool add_odometry(PoseGraph *graph, int own, Error *error)
+{
+    const KeyFrame *key = &graph->keys->items[own];
+    if (!key->is_linked || graph->nodes[own].has_odometry)
+        return true;
+    graph->nodes[own].has_odometry = true;
+    Link link = link_make((KeyPair){key->parent, own}, &key->key_from_parent, &key->information,
+                          graph->keys->items[key->parent].depth);
+    for (int i = 0; i < DOF; i++)
+        link.information.m[i][i] += pow(BRIDGE_DEVIATION_RADIANS, -2);
+    return pose_graph_add(graph, link, error);
+}
+
 bool pose_graph_extend(PoseGraph *graph, Error *error)
 {
-    while (graph->count < graph->keys->count) {
-        const KeyFrame *key = &graph->keys->items[graph->count];
+    /* The tracker may since have bridged a stretch, and linked the key frames in it. */
+    size_t first = graph->count > BRIDGE_FRAMES_MAX ? graph->count - BRIDGE_FRAMES_MAX : 0;
+    for (size_t key = first; key < graph->keys->count; key++) {
         size_t queued = graph->count;
-        int own = (int)graph->count;
-        if (!ARRAY_APPEND(graph->queue, queued, error, 0) ||
-            !ARRAY_APPEND(
-                graph->nodes, graph->count, error,
-                {.world_from_key = transform_identity(), .piece = own, .first_link = NO_LINK}))
+        KeyNode node = {
+            .world_from_key = transform_identity(), .piece = (int)key, .first_link = NO_LINK};
+        if (key == graph->count && (!ARRAY_APPEND(graph->queue, queued, error, 0) ||
+                                    !ARRAY_APPEND(graph->nodes, graph->count, error, node)))
             return false;
-        if (!key->is_linked)
-            continue;
-        Link link = link_make((KeyPair){key->parent, own}, &key->key_from_parent, &key->information,
-                              graph->keys->items[key->parent].depth);
-        for (int i = 0; i < DOF; i++)
-            link.information.m[i][i] += pow(BRIDGE_DEVIATION_RADIANS, -2);
-        if (!pose_graph_add(graph, link, error))
+        if (!add_odometry(graph, (int)key, error))
             return false;
     }
     return true;
@@ -110,8 +119,7 @@ void pose_graph_reach(PoseGraph *graph, int from, int hops_max)
             if (nodes[other].hops >= 0)
                 continue;
             nodes[other].hops = nodes[own].hops + 1;
-            nodes[other].path = nodes[own].path + motion_size(&link->frame_from_model,
-                                                              pose_graph_depth(graph, link->pair));
+            nodes[other].path = nodes[own].path + link->size;
             graph->queue[end++] = other;
         }
     }

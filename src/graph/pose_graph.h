@@ -9,6 +9,7 @@ typedef struct {
     KeyPair pair;
     Transform frame_from_model;
     Symmetric information; /* of a Twist in the frame's axes, at the model's depth */
+    double size;           /* of that motion, in radians */
     double strength;       /* how much speaks for it, about as a count of matched features */
     bool has_twins;        /* the same views are to be had elsewhere, as from across a plain box */
     int next[2];           /* in a graph: the next link of its model, and of its frame */
@@ -24,6 +25,7 @@ typedef struct {
     Transform world_from_key; /* each piece has a world of its own */
     int piece;                /* the first key frame of those that links connect with this one */
     int first_link;
+    bool has_odometry; /* the link from its parent is in the graph */
     /* From the last pose_graph_reach, along a path of the fewest links: */
     int hops;    /* -1 if it was not reached */
     double path; /* in radians */
@@ -52,6 +54,11 @@ bool pose_graph_add(PoseGraph *graph, Link link, Error *error);
 /* Fills in each node's `hops` and `path` from one key frame, up to so many hops. */
 void pose_graph_reach(PoseGraph *graph, int from, int hops_max);
 void pose_graph_free(PoseGraph *graph);
+
+static inline bool pairs_have_same_keys(KeyPair a, KeyPair b)
+{
+    return (a.model == b.model && a.frame == b.frame) || (a.model == b.frame && a.frame == b.model);
+}
 
 /* What the poses make of a pair's frame_from_model. */
 static inline Transform pose_graph_motion(const PoseGraph *graph, KeyPair pair)

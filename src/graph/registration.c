@@ -13,15 +13,15 @@ typedef struct {
     Proposer proposer;
     int pairs; /* for each key frame */
     enum {
-        FOR_ALL,    /* key frames, to join pieces and to close loops */
-        FOR_STRAYS, /* those outside the largest piece, to join them */
+        FOR_ALL,       /* key frames, to join pieces and to close loops */
+        FOR_OUTSIDERS, /* those outside the largest piece, to join them */
     } purpose;
 } Round;
 
 static const Round rounds[] = {
-    {PROPOSED_BY_FEATURES, 3, FOR_ALL},  {PROPOSED_BY_FEATURES, 12, FOR_STRAYS},
-    {PROPOSED_BY_SHAPES, 1, FOR_ALL},    {PROPOSED_BY_SHAPES, 3, FOR_STRAYS},
-    {PROPOSED_BY_SHAPES, 4, FOR_STRAYS}, {PROPOSED_BY_POSES, 2, FOR_ALL},
+    {PROPOSED_BY_FEATURES, 3, FOR_ALL},     {PROPOSED_BY_FEATURES, 12, FOR_OUTSIDERS},
+    {PROPOSED_BY_SHAPES, 1, FOR_ALL},       {PROPOSED_BY_SHAPES, 3, FOR_OUTSIDERS},
+    {PROPOSED_BY_SHAPES, 4, FOR_OUTSIDERS}, {PROPOSED_BY_POSES, 2, FOR_ALL},
 
 };
 
@@ -103,7 +103,7 @@ bool registration_relocalise(Registration *registration, DeviceQueue *queue, Err
          round++) {
         PairRequest request = {round->proposer, round->pairs, .first_key = known,
                                .skipped_piece = 0};
-        if (round->purpose == FOR_STRAYS && graph->nodes[known].piece != 0 &&
+        if (round->purpose == FOR_OUTSIDERS && graph->nodes[known].piece != 0 &&
             !find_links(registration, &request, queue, error))
             return false;
     }

@@ -99,10 +99,8 @@ static bool is_repeat(const Links *links, const Link *link, double depth)
 {
     Transform inverse = transform_inverse(&link->frame_from_model);
     for (const Link *old = links->items; old && old < links->items + links->count; old++) {
-        bool is_same = old->pair.model == link->pair.model && old->pair.frame == link->pair.frame;
-        bool is_swapped =
-            old->pair.model == link->pair.frame && old->pair.frame == link->pair.model;
-        if ((is_same || is_swapped) &&
+        bool is_same = old->pair.model == link->pair.model;
+        if (pairs_have_same_keys(old->pair, link->pair) &&
             motion_gap(&old->frame_from_model, is_same ? &link->frame_from_model : &inverse,
                        depth) < SAME_PROPOSAL_RADIANS)
             return true;

@@ -46,25 +46,6 @@ static void close_oldest(Plan *plan)
     free(part);
 }
 
-bool plan_open(Plan *plan, const Settings *settings, const Tree *tree, Notes *notes, Error *error)
-{
-    *plan = (Plan){settings, tree, .is_open_ended = tree && !settings->source.is_rig};
-    if (settings->source.is_rig) {
-        bool ok = rig_open(&plan->rig, settings, tree, notes, error);
-        plan->total = plan->rig.total;
-        plan->merges_color = plan->rig.has_color || format_is_8d(settings->output.style.format);
-        return ok;
-    }
-    if (tree)
-        return true;
-    PlanPart *part = add_part(plan, error);
-    if (!part || !source_plan_open(&part->frames, settings, notes, error))
-        return false;
-    plan->total = part->frames.source.total;
-    plan->is_open_ended = source_is_stream(&part->frames.source);
-    return true;
-}
-
 static bool apply_ruling(const Plan *plan, size_t index, Source *source, Error *error)
 {
     const PlanRuling *found = plan->rulings ? &plan->rulings[index] : &(PlanRuling){0};
@@ -101,16 +82,54 @@ static bool has_any_color(const Recording *recording)
 }
 
 /*
+ * Before recordings share a scene: whether any has colour, if they are tracked, or else whether any
+ * has poses. It opens only as many as it takes to tell.
+ */
+static bool survey_tree(Plan *plan, Error *error)
+{
+    bool tracks = plan->settings->tracks, is_settled = false;
+    for (size_t i = 0; !is_settled && i < plan->tree->count; i++) {
+        Source *source;
+        if (!plan_lend_source(plan, i, &source, error))
+            return false;
+        plan->has_colored_recording = tracks && source && has_any_color(&source->recording);
+        is_settled = tracks ? plan->has_colored_recording : !plan->lacks_poses;
+    }
+    plan_rewind(plan);
+    return true;
+}
+
+bool plan_open(Plan *plan, const Settings *settings, const Tree *tree, Notes *notes, Error *error)
+{
+    *plan = (Plan){settings, tree, .is_open_ended = tree && !settings->source.is_rig};
+    if (settings->source.is_rig) {
+        bool ok = rig_open(&plan->rig, settings, tree, notes, error);
+        plan->total = plan->rig.total;
+        plan->merges_color = plan->rig.has_color || format_is_8d(settings->output.style.format);
+        return ok;
+    }
+    if (tree)
+        return !plan_shares_world(plan) || survey_tree(plan, error);
+    PlanPart *part = add_part(plan, error);
+    if (!part || !source_plan_open(&part->frames, settings, notes, error))
+        return false;
+    plan->total = part->frames.source.total;
+    plan->is_open_ended = source_is_stream(&part->frames.source);
+    return true;
+}
+
+/*
  * A scene, and the tracker's model, have colour for all of their points or for none, so a frame
  * that lacks the others' colour is painted. On a pipe the first frame decides whether there is
- * colour, and in a tree the first recording. The 8-D points always have colour.
+ * colour, and in a tree that is not tracked the first recording. The 8-D points always have colour.
  */
 static bool check_fits_merge(Plan *plan, const Recording *recording, FrameInfo *frame, Error *error)
 {
     const Settings *settings = plan->settings;
     bool has_color = frame->color.name != NULL, is_8d = format_is_8d(settings->output.style.format);
     if (!plan->knows_color)
-        plan->merges_color = is_8d || has_color || has_any_color(recording);
+        plan->merges_color =
+            is_8d || has_color || plan->has_colored_recording || has_any_color(recording);
     plan->knows_color = true;
     if (settings->output.product != PRODUCT_SCENE && !settings->tracks && !is_8d)
         return true;

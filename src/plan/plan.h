@@ -36,7 +36,9 @@ typedef struct {
     float landmark[3];
     PlanRuling *rulings; /* NULL, or one for each of the tree's items */
     StringPool problems;
-    bool lacks_poses; /* that is why the last of a tree's recordings could not be opened */
+    /* After plan_open, of a tree's recordings that share a scene: */
+    bool lacks_poses;           /* none has any */
+    bool has_colored_recording; /* only if they are tracked */
     Spool spool;
 } Plan;
 

@@ -61,16 +61,19 @@ static FrameStatus give_pose(const Tracking *tracking, Frame *frame, Error *erro
     return FRAME_LOST;
 }
 
-static bool check_no_turntable(const Tracking *tracking, const Frame *frame, Error *error)
+static bool check_no_turntable(const Tracking *tracking, Frame *frame, Error *error)
 {
-    return !tracking->tracker.turntable.has_turned ||
-           tracking->settings->source.stated & STATED_AS_GIVEN ||
-           fail_fatally(
-               error,
-               "%s: by this frame, a subject has turned while the background stood still, "
-               "and no path of the camera fits both; keep only the subject, with --mask, "
-               "--max-depth or --object, or add --as-given to follow the larger of the two",
-               frame->info.depth.name);
+    static const char cause[] = "by this frame, a subject has turned while the background stood "
+                                "still, and no path of the camera fits both";
+    if (!tracking->tracker.turntable.has_turned)
+        return true;
+    if (!(tracking->settings->source.stated & STATED_AS_GIVEN))
+        return fail_fatally(error,
+                            "%s: %s; keep only the subject, with --mask, --max-depth or --object, "
+                            "or add --as-given",
+                            frame->info.depth.name, cause);
+    notes_warn_once(&frame->notes, cause, frame->info.depth.name);
+    return true;
 }
 
 /* The part that takes one frame at a time. */

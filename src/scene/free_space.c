@@ -37,13 +37,13 @@ void free_space_offer(FreeSpace *free_space, const DepthMap *map)
 void free_space_check(FreeSpace *free_space, DeviceQueue *queue, DeviceBuffer *vertices,
                       size_t count, double voxel_size)
 {
-    cl_uint vertex_count = (cl_uint)count;
+    cl_uint vertex_count = (cl_uint)count, frames_each = 1U << free_space->halvings;
     cl_float voxels_per_metre = (cl_float)(1 / voxel_size);
     buffer_upload(queue, &free_space->uploaded_views, free_space->views, sizeof free_space->views);
     queue_launch(queue, &program, "checkFreeSpace", grid_per_pixel(count, 1),
                  ARGS(BUFFER(&free_space->cells), BUFFER(&free_space->uploaded_views),
-                      ARG(free_space->count), ARG(voxels_per_metre), BUFFER(vertices),
-                      ARG(vertex_count)));
+                      ARG(free_space->count), ARG(frames_each), ARG(voxels_per_metre),
+                      BUFFER(vertices), ARG(vertex_count)));
 }
 
 void free_space_free(FreeSpace *free_space)

@@ -2,7 +2,7 @@
  * Dense odometry against key frames, after Kerl, Sturm and Cremers 2013, "Dense visual SLAM for
  * RGB-D cameras". Each frame is aligned with the newest key frame from a constant-velocity guess,
  * and is then blended into it. A frame that fits nothing starts a new piece, which graph/ may later
- * join to the others. All tuning is in cl/track/constants.h.
+ * join to the others.
  */
 #include "track/tracker.h"
 
@@ -12,10 +12,19 @@
 
 /* A depth map counts in voxels. These are as many as lie between the camera and the scene. */
 #define VOXELS_TO_THE_SCENE 200
-/* While nothing is measured, key frames come this often, so that what enters the view counts. */
+/*
+ * While nothing is measured, key frames come this often, so that what enters the view counts. They
+ * come less often once the stretch is too long to bridge.
+ */
 enum { UNMEASURED_KEY_SPACING_FRAMES = 5 };
 /* A velocity is known after so many measured steps. */
 enum { STEPS_FOR_VELOCITY = 3 };
+
+/* Until then a photo from elsewhere could pass for the next frame, so a fit must be this good. */
+#define FIRST_STEPS_INLIER_RATIO_MIN 0.88
+#define FIRST_STEPS_UNMEASURED_INLIER_RATIO_MIN 0.98
+/* From one frame to the next, the outliers may double and grow by this share of the view. */
+#define SUDDEN_CHANGE_FRACTION 0.05
 
 /* Bounds on the fields of a Fit. */
 typedef struct {
@@ -73,9 +82,13 @@ static bool meets(const Fit *fit, const Thresholds *thresholds, double registrat
            ncc_meets(fit->gradient_ncc, thresholds->gradient_ncc_min, registration);
 }
 
-/* A fit that measures nothing is believed only if it is all but perfect. */
 static bool is_believed(const Fit *fit, const Trail *trail, double registration)
 {
+    /* People enter a view bit by bit. A cut to another corner changes its furniture all at once. */
+    bool is_sudden =
+        1 - fit->surface.inlier_ratio > 2 * trail->outlier_ratio + SUDDEN_CHANGE_FRACTION;
+    if (is_sudden && trail->steps > 0)
+        return false;
     if (meets(fit, &when_unpredicted, registration))
         return true;
     /* Dark or blurred images resemble nothing, but the depth still vouches for the prediction. */
@@ -85,7 +98,9 @@ static bool is_believed(const Fit *fit, const Trail *trail, double registration)
     if (!meets(fit, &when_predicted, registration) && !meets(fit, &when_near, registration))
         return false;
     return trail->steps >= STEPS_FOR_VELOCITY ||
-           fit->surface.inlier_ratio > (fit_is_measured(fit) ? 0.88 : 0.98);
+           fit->surface.inlier_ratio > (fit_is_measured(fit)
+                                            ? FIRST_STEPS_INLIER_RATIO_MIN
+                                            : FIRST_STEPS_UNMEASURED_INLIER_RATIO_MIN);
 }
 
 /* Takes back a fit's correction in those directions that the view hardly measures. */
@@ -158,6 +173,7 @@ static void advance(Tracker *tracker, Trail *trail, const Fit *fit, size_t seque
     trail->next_from_last = transform_times(&step, 1 / (double)(sequence - trail->sequence));
     trail->frame_from_key = fit->frame_from_model;
     trail->sequence = sequence;
+    trail->outlier_ratio = 1 - fit->surface.inlier_ratio;
     trail->first_deviation = trail->first_deviation > 0 ? trail->first_deviation : fit->deviation;
     tracker->frames[sequence] = (TrackedFrame){fit_is_measured(fit) ? BASIS_KEY : BASIS_UNMEASURED,
                                                trail->key, fit->frame_from_model};
@@ -180,7 +196,10 @@ static bool needs_key(const KeyFrame *key, const Trail *trail, const TrackerInpu
     bool is_fading =
         fit_is_measured(fit)
             ? fit->deviation > fmax(2 * trail->first_deviation, MEASURED_DEVIATION_MAX_RADIANS / 2)
-            : trail->sequence - key->sequence >= UNMEASURED_KEY_SPACING_FRAMES;
+            : trail->sequence - key->sequence >=
+                  (trail->sequence - trail->measured_at > BRIDGE_FRAMES_MAX
+                       ? BRIDGE_FRAMES_MAX
+                       : UNMEASURED_KEY_SPACING_FRAMES);
     return is_fading || fit->surface.shared < KEY_FRAME_SHARED_MIN_FRACTION ||
            key->surface < KEY_FRAME_SHARED_MIN_FRACTION * input->statistics.surface ||
            motion_size(&fit->frame_from_model, key->depth) > KEY_FRAME_SPACING_RADIANS;

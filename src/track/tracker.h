@@ -33,6 +33,7 @@ typedef struct {
     Transform frame_from_key;
     Transform next_from_last; /* the velocity: from its camera to the next frame's */
     int steps;                /* that were measured, since the piece began */
+    double outlier_ratio;     /* of the last frame's fit */
     double slack;             /* since the key frame; see KeyFrame */
     double first_deviation;   /* of the first frame after the key frame */
     /* Since the last frame that was measured: */

@@ -20,9 +20,12 @@
 #define EXPLAINED_MIN_FRACTION 0.6
 /* More than a person turns while talking. */
 #define TURN_MIN_RADIANS 1.2
+/* It must be seen so many times, as one wild fit proves nothing. */
+enum { TURN_STEPS_MIN = 4 };
 /* A camera that has moved this far, and that explains this share of its view, sees one motion. */
 #define MOVED_RADIANS 0.02
 #define ONE_MOTION_INLIER_RATIO 0.97
+#define ONE_MOTION_GRADIENT_NCC 0.7
 /* After a comparison that shows a moving camera, so many frames pass unwatched, to save time. */
 enum { REST_FRAMES = 8, AGE_MAX_FRAMES = 64 };
 
@@ -73,7 +76,8 @@ static Sight look(Turntable *turntable, DeviceQueue *queue, const Pyramid *frame
     Twist twist = twist_of(&fit.frame_from_model, depth);
     for (int i = 0; i < 3; i++)
         turntable->turn[i] += twist.along[i];
-    turntable->has_turned = vector_length(turntable->turn) > TURN_MIN_RADIANS;
+    turntable->has_turned =
+        ++turntable->steps >= TURN_STEPS_MIN && vector_length(turntable->turn) > TURN_MIN_RADIANS;
     return SAW_TURN;
 }
 
@@ -84,7 +88,8 @@ void turntable_watch(Turntable *turntable, DeviceQueue *queue, const Pyramid *fr
         return;
     Sight sight = SAW_NO_TURN;
     int age = turntable->age;
-    if (fit && fit->surface.inlier_ratio > ONE_MOTION_INLIER_RATIO && fit->gradient_ncc > 0.8 &&
+    if (fit && fit->surface.inlier_ratio > ONE_MOTION_INLIER_RATIO &&
+        fit->gradient_ncc > ONE_MOTION_GRADIENT_NCC &&
         motion_size(&fit->frame_from_model, depth) > MOVED_RADIANS)
         sight = SAW_MOVING_CAMERA;
     else if (age > 0) /* it looks when the age is a power of two */
@@ -105,7 +110,7 @@ void turntable_watch(Turntable *turntable, DeviceQueue *queue, const Pyramid *fr
 
 void turntable_forget(Turntable *turntable)
 {
-    turntable->age = turntable->rest = 0;
+    turntable->age = turntable->rest = turntable->steps = 0;
     memset(turntable->turn, 0, sizeof turntable->turn);
 }
 

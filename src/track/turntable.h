@@ -10,6 +10,7 @@ typedef struct {
     Aligner aligner;
     int age;         /* of `earlier`, in frames */
     int rest;        /* the frames to let pass before the next is kept */
+    int steps;       /* in which the subject was seen to turn */
     double turn[3];  /* the sum of the subject's rotation vectors */
     bool has_turned; /* far enough to leave no doubt */
 } Turntable;
