@@ -80,7 +80,7 @@ def test_a_hand_at_the_start_spoils_nothing(look):
     found, _ = track("--merge", "-o", "a.ply")
     assert len(found) == 24
     assert_right(found, poses, 0.05, 2.5)
-    assert (np.linalg.norm(read_ply("a.ply").points, axis=1) < 0.6).mean() < 0.001  # of 0.1
+    assert np.linalg.norm(read_ply("a.ply").points, axis=1).min() > 0.6
 
 
 @slow

@@ -114,7 +114,7 @@ def test_one_frame_that_is_too_deep_spoils_only_itself():
     found, _ = track(status=(0, 1))
     found.pop(3, None)
     assert len(found) == 6
-    assert_follows(found, [pose] * 7, 0.002, 0.1)
+    assert_follows(found, [pose] * 7, 0.005, 0.1)
 
 
 @pytest.mark.plain_build

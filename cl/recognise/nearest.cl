@@ -44,8 +44,10 @@ findNearest(global const Features *restrict all, global const KeyPair *restrict 
         for (int row = 0; row < ROWS; row++)
             own[i][row] = model->descriptors[i][first + row];
     Best best[ROWS];
-    for (int row = 0; row < ROWS; row++)
-        best[row] = (Best){(Floats)0.0f, (Floats)0.0f, (Ints)0};
+    for (int row = 0; row < ROWS; row++) {
+        best[row].first = best[row].second = 0.0f;
+        best[row].feature = 0;
+    }
     for (int start = 0; start < frame->count; start += LANES) {
         Floats products[ROWS];
 #pragma unroll

@@ -54,7 +54,9 @@ kernel PER_PIXEL void blendView(global float *models, global const float *frames
     store_channel(w + (seen_w - w) * share, models, own, CHANNEL_INVERSE_DEPTH, u, v);
     store_channel(confidence, models, own, CHANNEL_CONFIDENCE, u, v);
     Floats seen = intensity_at(p, vload3(0, views.color_turn), frames, other).value / gain;
-    share = (seen > 0.0f) & (intensity > 0.0f) ? share : 0.0f;
+    share =
+        agrees & (intensity == 0.0f) ? 1.0f : share; /* some apps save a photo only now and then */
+    share = seen > 0.0f ? share : 0.0f;
     store_channel(intensity + (seen - intensity) * share, models, own, CHANNEL_INTENSITY, u, v);
 }
 

@@ -118,6 +118,8 @@
 #define EVIDENCE_INLIER_GATE_PIXELS 4.0F
 /* The frame sees through a point if its own depth there lies this far behind. */
 #define EVIDENCE_VIOLATION_GATE_PIXELS 8.0F
+/* Normals that differ by more than this cosine are of different surfaces, as on a thin object. */
+#define NORMALS_COSINE_MIN 0.7F
 /* Noise agrees with other noise by chance. This share of it is taken off the information. */
 #define NOISE_CHANCE_FRACTION 0.05F
 /* The direction of a wall's normal, and of an edge in intensity, may be wrong by this angle. */
@@ -150,8 +152,11 @@
 #define VELOCITY_KEPT_FRACTION 0.9
 /* The model predicts at most this far ahead. After a longer gap, the camera could be anywhere. */
 #define PREDICTION_GAP_MAX_FRAMES 4
-/* A second attempt starts here, as a large mover can mislead the wide gates of coarser levels. */
-#define RETRY_LEVEL 1
+/* Alignment starts on this level if the guess is near, or if a large mover misleads coarser ones.
+ */
+#define FINE_START_LEVEL 1
+/* A guess is near if the last one was off by less, on that level. */
+#define SMOOTH_CORRECTION_MAX_PIXELS 1.5
 /* Motion alone may bridge half a second of video, if it moves the camera no further than this. */
 #define BRIDGE_FRAMES_MAX 15
 #define BRIDGE_TRAVEL_MAX_RADIANS 0.15
@@ -165,15 +170,16 @@
 #define MOVER_CLEARANCE_FRACTION 0.1F
 /* A surface of the model that fewer frames saw is no evidence, as it may be the one that moves. */
 #define MOVER_BACKGROUND_CONFIDENCE_MIN (2.5F / FULL_CONFIDENCE_VIEWS)
-/* If less of the frame has moved, those pixels are errors at edges, and the frame is kept whole. */
-#define MOVERS_MIN_FRACTION 0.005F
 /* A frame is compared with so many key frames. */
 #define MOVER_WITNESSES_MAX 4
 /* Movers are marked in a grid with so many tiles a side, by so many samples a side of each. */
 #define MOVER_TILES 20
 #define MOVER_TILE_SAMPLES 4
+/* A tile with fewer moved samples shows only errors at edges, or things too thin to be seen always.
+ */
+#define MOVER_TILE_SAMPLES_MIN 8
 /* Whatever lies this near to a moved point, and at its depth, belongs to the same object. */
-#define MOVER_RADIUS_TILES 4
+#define MOVER_RADIUS_TILES 3
 
 /* ---- A subject that turns before a fixed camera ---- */
 

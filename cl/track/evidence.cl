@@ -22,19 +22,35 @@ INLINE void add_product(Floats *information, Vectors p, Vectors one, Vectors oth
                 information[TRIANGLE(i, k)] += first[i] * second[k] + second[i] * first[k];
 }
 
-/*
- * Adds what a pixel tells of the pose. It takes off what two noisy gradients share by chance, and
- * what would follow if the gradient leant towards `aside` by `slope_error` radians.
- */
+/* Adds what a pixel tells of the pose, less what two noisy gradients share by chance. */
 INLINE void add_information(Floats *information, Vectors p, Vectors model, Vectors frame,
-                            const Vectors *aside, int aside_count, Floats weight, float slope_error)
+                            Floats weight)
 {
     Vectors noise = {model.x - frame.x, model.y - frame.y, model.z - frame.z};
     add_product(information, p, model, frame, weight);
     add_product(information, p, noise, noise, -NOISE_CHANCE_FRACTION * weight);
+}
+
+/* Takes off what a gradient would seem to tell if it leant towards `aside` by `radians`. */
+INLINE void take_off_lean(Floats *information, Vectors p, Vectors aside, Floats weight,
+                          float radians)
+{
+    add_product(information, p, aside, aside, -radians * radians * weight);
+}
+
+/* A normal may lean any way. */
+INLINE void add_normals(Floats *information, Vectors p, Vectors model, Vectors frame, Floats weight,
+                        float slope_error)
+{
+    add_information(information, p, model, frame, weight);
 #pragma unroll
-    for (int i = 0; i < aside_count; i++)
-        add_product(information, p, aside[i], aside[i], -slope_error * slope_error * weight);
+    for (int i = 0; i < 3; i++) {
+        Vectors axis; /* assigned, because Mesa misreads a constant struct of wide vectors */
+        axis.x = i == 0;
+        axis.y = i == 1;
+        axis.z = i == 2;
+        take_off_lean(information, p, axis, weight, slope_error);
+    }
 }
 
 INLINE void add_moments(Floats *moments, Floats model, Floats frame, Floats weight)
@@ -98,9 +114,10 @@ INLINE void add_texture(Floats *sums, Surface own, global const float *frame, Le
               sureness * sureness / variance;
     Truths is_textured = lesser(dots(model, model), dots(shown, shown)) * pixel * pixel >
                          TEXTURE_STEP_MIN_GREYS * TEXTURE_STEP_MIN_GREYS;
-    add_information(sums + EVIDENCE_INFORMATION + CUE_TEXTURE * TRIANGLE_SIZE, own.point, model,
-                    shown, &along_edge, 1, is_textured ? weight * own.trust : 0.0f,
-                    TEXTURE_SLOPE_ERROR_RADIANS);
+    weight = is_textured ? weight * own.trust : 0.0f;
+    Floats *information = sums + EVIDENCE_INFORMATION + CUE_TEXTURE * TRIANGLE_SIZE;
+    add_information(information, own.point, model, shown, weight);
+    take_off_lean(information, own.point, along_edge, weight, TEXTURE_SLOPE_ERROR_RADIANS);
 }
 
 INLINE void add_geometry(Floats *sums, Surface own, Truths is_shell, global const float *frame,
@@ -119,13 +136,13 @@ INLINE void add_geometry(Floats *sums, Surface own, Truths is_shell, global cons
     Floats precision = precision_at(p.z, state->depth);
     float variance = state->geometric_variance;
     Floats weight = robust_weight(facing * precision * to.behind, variance) * precision * precision;
-    weight = is_inlier & own.has_normal ? own.trust * weight / variance : 0.0f;
-    const Floats o = 0.0f, l = 1.0f;
-    const Vectors axes[3] = {{l, o, o}, {o, l, o}, {o, o, l}};
-    add_information(sums + EVIDENCE_INFORMATION + CUE_SHELL * TRIANGLE_SIZE, p, own.normal, normal,
-                    axes, 3, is_shell ? weight : 0.0f, SHELL_SLOPE_ERROR_RADIANS);
-    add_information(sums + EVIDENCE_INFORMATION + CUE_CLUTTER * TRIANGLE_SIZE, p, own.normal,
-                    normal, axes, 3, is_shell ? 0.0f : weight, CLUTTER_SLOPE_ERROR_RADIANS);
+    weight = is_inlier & own.has_normal & (dots(own.normal, normal) > NORMALS_COSINE_MIN)
+                 ? own.trust * weight / variance
+                 : 0.0f;
+    add_normals(sums + EVIDENCE_INFORMATION + CUE_SHELL * TRIANGLE_SIZE, p, own.normal, normal,
+                is_shell ? weight : 0.0f, SHELL_SLOPE_ERROR_RADIANS);
+    add_normals(sums + EVIDENCE_INFORMATION + CUE_CLUTTER * TRIANGLE_SIZE, p, own.normal, normal,
+                is_shell ? 0.0f : weight, CLUTTER_SLOPE_ERROR_RADIANS);
 }
 
 /* As sumResiduals, for the alignments that have ended. */

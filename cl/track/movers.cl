@@ -1,30 +1,38 @@
 /*
- * Keeps moving objects (movers) out of a scene. A point has moved if it violates free space: it
- * lies where a key frame saw through to a surface behind. Such points mark their tiles with their
- * depths, and all readings at those depths in nearby tiles are dropped. That also takes the parts
- * of the object that have not yet left their old place.
+ * Keeps moving objects (movers) out of a scene. A point has moved if it violates free space: more
+ * key frames saw through it to a surface behind than saw it. Such points mark their tiles with
+ * their depths, and all readings at those depths in nearby tiles are dropped. That also takes the
+ * parts of the object that have not yet left their old place.
  */
 
 #include "track/state.h"
 
 enum { SAMPLES = MOVER_TILES * MOVER_TILE_SAMPLES };
+/* A hand before the lens spans many tiles, so the nearest movers also mark this one, for the whole
+ * view. */
+enum {
+    WHOLE_VIEW = MOVER_TILES * MOVER_TILES,
+    WHOLE_VIEW_SAMPLES_MIN = 8 * MOVER_TILE_SAMPLES_MIN
+};
 
-INLINE bool is_seen_through(global const float *views, Level level, float3 p)
+/* 1 if the view saw through the point and all around it, -1 if it saw the point, and else 0. */
+INLINE int vote_on(global const float *views, Level level, float3 p)
 {
     float x = p.x / p.z * level.fx + level.cx + 0.5f, y = p.y / p.z * level.fy + level.cy + 0.5f;
     if (!(p.z > 0.0f && x >= 0.0f && x < level.width && y >= 0.0f && y < level.height))
-        return false;
+        return 0;
+    bool is_through = true, is_seen = false;
     for (int v = max((int)y - 1, 0); v <= min((int)y + 1, level.height - 1); v++) {
         for (int u = max((int)x - 1, 0); u <= min((int)x + 1, level.width - 1); u++) {
             int pixel = v * level.width + u;
-            if (views[channel_start(level, CHANNEL_INVERSE_DEPTH) + pixel] * p.z >
-                    1.0f - MOVER_CLEARANCE_FRACTION ||
-                views[channel_start(level, CHANNEL_CONFIDENCE) + pixel] <
-                    MOVER_BACKGROUND_CONFIDENCE_MIN)
-                return false;
+            float behind = 1.0f - views[channel_start(level, CHANNEL_INVERSE_DEPTH) + pixel] * p.z;
+            bool is_sure = views[channel_start(level, CHANNEL_CONFIDENCE) + pixel] >=
+                           MOVER_BACKGROUND_CONFIDENCE_MIN;
+            is_through &= is_sure && behind > MOVER_CLEARANCE_FRACTION;
+            is_seen |= is_sure && fabs(behind) < MOVER_CLEARANCE_FRACTION;
         }
     }
-    return true;
+    return is_through - is_seen;
 }
 
 /* A bit for a depth's bin. There are four bins to a doubling, read from the float's own bits. */
@@ -33,44 +41,54 @@ INLINE uint bit_of(float metres)
     return 1U << (as_uint(metres) >> 21 & 31);
 }
 
+INLINE void mark(global uint *tile, float z)
+{
+    uint bit = bit_of(z);
+    atomic_inc(tile);
+    atomic_or(tile + 1, bit | rotate(bit, 1U) | rotate(bit, 31U));
+}
+
 /*
- * A work-item takes one of SAMPLES x SAMPLES pixels. `marks`, zeros at first, gets the count of
- * those that moved, and then each tile's bits for their depths.
+ * A work-item takes one of SAMPLES x SAMPLES pixels. `marks`, zeros at first, gets for each tile
+ * the count of those that moved, and the bits of their depths.
  */
 kernel PER_PIXEL void findMovers(global const float *depth, global const float2 *rays,
                                  FrameParams frame, global const float *views, Witnesses witnesses,
-                                 global uint *marks)
+                                 WitnessPoses poses, global uint *marks)
 {
     int x = get_global_id(0), y = get_global_id(1);
     int u = (2 * x + 1) * frame.width / (2 * SAMPLES),
         v = (2 * y + 1) * frame.height / (2 * SAMPLES);
     float z = x < SAMPLES ? depth[v * frame.width + u] : 0.0f;
-    bool has_moved = false;
-    for (int i = 0; i < witnesses.count && z > 0.0f && !has_moved; i++)
-        has_moved = is_seen_through(
-            views, witnesses.views[i],
-            transform_point(witnesses.view_from_frame[i], point_on(ray_at(u, v, rays, frame), z)));
-    if (!has_moved)
+    if (!(z > 0.0f))
         return;
-    uint bit = bit_of(z);
-    atomic_inc(marks);
-    atomic_or(&marks[1 + y / MOVER_TILE_SAMPLES * MOVER_TILES + x / MOVER_TILE_SAMPLES],
-              bit | rotate(bit, 1U) | rotate(bit, 31U));
+    float3 point = point_on(ray_at(u, v, rays, frame), z);
+    int votes = 0;
+    for (int i = 0; i < witnesses.count; i++)
+        votes +=
+            vote_on(views, witnesses.views[i], transform_point(poses.view_from_frame[i], point));
+    if (votes <= 0)
+        return;
+    mark(marks + 2 * (y / MOVER_TILE_SAMPLES * MOVER_TILES + x / MOVER_TILE_SAMPLES), z);
+    if (z < NEAREST_TRUSTED_FRACTION * witnesses.depth)
+        mark(marks + 2 * WHOLE_VIEW, z);
 }
 
 /* A work-item takes the part of a row that lies in one tile. */
 kernel PER_PIXEL void dropMovers(global const float *depth, global uchar *statuses,
-                                 FrameParams frame, global const uint *marks)
+                                 FrameParams frame, global const uint2 *marks)
 {
     int v = get_global_id(0), column = get_global_id(1), row = v * MOVER_TILES / frame.height;
-    if (v >= frame.height || marks[0] < MOVERS_MIN_FRACTION * SAMPLES * SAMPLES)
+    if (v >= frame.height)
         return;
-    uint bits = 0;
+    uint bits = marks[WHOLE_VIEW].x >= WHOLE_VIEW_SAMPLES_MIN ? marks[WHOLE_VIEW].y : 0;
     for (int y = max(row - MOVER_RADIUS_TILES, 0);
          y <= min(row + MOVER_RADIUS_TILES, MOVER_TILES - 1); y++)
         for (int x = max(column - MOVER_RADIUS_TILES, 0);
              x <= min(column + MOVER_RADIUS_TILES, MOVER_TILES - 1); x++)
-            bits |= marks[1 + y * MOVER_TILES + x];
+            bits |= marks[y * MOVER_TILES + x].x >= MOVER_TILE_SAMPLES_MIN
+                        ? marks[y * MOVER_TILES + x].y
+                        : 0;
     int end = v * frame.width + (column + 1) * frame.width / MOVER_TILES;
     for (int pixel = v * frame.width + column * frame.width / MOVER_TILES; bits && pixel < end;
          pixel++)

@@ -11,7 +11,7 @@
 
 enum { BAND_BLOCKS = 6, BAND = (BAND_BLOCKS + 1) * DOF, ITERATIONS_MOST = 400 };
 /* Of the first residual's square. Gauss-Newton corrects what remains. */
-#define RESIDUAL_FRACTION 1e-7
+#define RESIDUAL_FRACTION 1e-4
 
 /* Row i holds the columns from i - BAND + 1 to i. */
 typedef double BandRow[BAND];

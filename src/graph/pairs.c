@@ -2,6 +2,7 @@
 
 #include <limits.h>
 
+#include "base/thread.h"
 #include "graph/admit.h"
 
 /* Key frames that so few links connect are placed well enough for their poses to propose them. */
@@ -107,18 +108,17 @@ static bool may_be_loop(const PoseGraph *graph, KeyPair pair)
     return other->hops > NEAR_HOPS && distance_of(graph, pair) < 1 + drift_bound(other->path);
 }
 
-/* Gives each other key frame a worth as a partner of `key`, or 0 if it is none. */
+/* Gives each other key frame a worth as a partner of `key`, or 0. `worths` starts as its votes. */
 static void weigh_partners(PairChooser *chooser, PoseGraph *graph, const Features *features,
                            const PairRequest *request, int key, float *worths)
 {
     Proposer proposer = request->proposer;
     bool seeks_loops = request->seeks_loops &&
                        (proposer != PROPOSED_BY_SHAPES || features[key].count < PLAIN_FEATURES_MAX);
-    memset(worths, 0, graph->count * sizeof *worths);
+
     if (seeks_loops)
         pose_graph_reach(graph, key, proposer == PROPOSED_BY_POSES ? NEAR_HOPS : INT_MAX);
-    if (proposer == PROPOSED_BY_FEATURES)
-        feature_index_vote(&chooser->index, features, key, worths);
+
     for (int other = 0; (size_t)other < graph->count; other++) {
         KeyPair pair = {key, other};
         bool is_apart = !pose_graph_connects(graph, pair);
@@ -159,19 +159,48 @@ static bool take_best(PairChooser *chooser, const PairRequest *request, int key,
     return true;
 }
 
-bool pairs_choose(PairChooser *chooser, PoseGraph *graph, const Features *features,
-                  const PairRequest *request, KeyPairs *pairs, Error *error)
+/* The votes of some key frames' features, which threads gather. */
+enum { POLL_KEYS = 128 };
+typedef struct {
+    const FeatureIndex *index;
+    const Features *features;
+    int keys[POLL_KEYS];
+    size_t count, row_size;
+    float *worths; /* a row for each of them */
+} Poll;
+
+static bool gather_votes(void *context, size_t row, Error *error)
 {
-    float *worths = calloc(graph->count, sizeof *worths);
-    bool ok = worths ? catch_up(chooser, graph->keys, features, error) : fail_memory(error);
-    for (int key = (int)request->first_key; ok && (size_t)key < graph->count; key++) {
-        if (graph->nodes[key].piece == request->skipped_piece ||
-            !can_match(graph, features, request->proposer, key))
-            continue;
-        weigh_partners(chooser, graph, features, request, key, worths);
-        ok = take_best(chooser, request, key, worths, pairs, error);
+    (void)error;
+    const Poll *poll = context;
+    feature_index_vote(poll->index, poll->features, poll->keys[row],
+                       poll->worths + row * poll->row_size);
+    return true;
+}
+
+bool pairs_choose(PairChooser *chooser, PoseGraph *graph, const Features *features,
+                  const PairRequest *request, int threads, KeyPairs *pairs, Error *error)
+{
+    Poll poll = {.index = &chooser->index,
+                 .features = features,
+                 .row_size = graph->count,
+                 .worths = calloc(POLL_KEYS * graph->count, sizeof(float))};
+    bool ok = poll.worths ? catch_up(chooser, graph->keys, features, error) : fail_memory(error);
+    for (int key = (int)request->first_key; ok && (size_t)key < graph->count;) {
+        for (poll.count = 0; poll.count < POLL_KEYS && (size_t)key < graph->count; key++)
+            if (graph->nodes[key].piece != request->skipped_piece &&
+                can_match(graph, features, request->proposer, key))
+                poll.keys[poll.count++] = key;
+        memset(poll.worths, 0, poll.count * poll.row_size * sizeof(float));
+        ok = request->proposer != PROPOSED_BY_FEATURES ||
+             parallel_each(poll.count, threads, gather_votes, &poll, error);
+        for (size_t row = 0; ok && row < poll.count; row++) {
+            float *worths = poll.worths + row * poll.row_size;
+            weigh_partners(chooser, graph, features, request, poll.keys[row], worths);
+            ok = take_best(chooser, request, poll.keys[row], worths, pairs, error);
+        }
     }
-    free(worths);
+    free(poll.worths);
     return ok;
 }
 

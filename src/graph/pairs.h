@@ -24,5 +24,5 @@ typedef struct {
 
 /* Adds to `pairs`. `features` has those of each key frame. */
 bool pairs_choose(PairChooser *chooser, PoseGraph *graph, const Features *features,
-                  const PairRequest *request, KeyPairs *pairs, Error *error);
+                  const PairRequest *request, int threads, KeyPairs *pairs, Error *error);
 void pair_chooser_free(PairChooser *chooser);

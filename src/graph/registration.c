@@ -30,9 +30,9 @@ size_t registration_count_steps(void)
     return COUNT_OF(rounds);
 }
 
-Registration registration_make(const Tracker *tracker)
+Registration registration_make(const Tracker *tracker, int threads)
 {
-    return (Registration){.tracker = tracker, .graph.keys = &tracker->keys};
+    return (Registration){.tracker = tracker, .threads = threads, .graph.keys = &tracker->keys};
 }
 
 void registration_free(Registration *registration)
@@ -77,9 +77,11 @@ static bool find_links(Registration *registration, const PairRequest *request, D
     const Features *features = registration->features;
     KeyPairs pairs = {0};
     Proposals proposals = {0};
-    bool ok = pairs_choose(&registration->chooser, graph, features, request, &pairs, error);
+    bool ok = pairs_choose(&registration->chooser, graph, features, request, registration->threads,
+                           &pairs, error);
     if (request->proposer == PROPOSED_BY_FEATURES)
-        ok = ok && propose_by_features(graph->keys, features, &pairs, queue, &proposals, error);
+        ok = ok && propose_by_features(graph->keys, features, &pairs, queue, registration->threads,
+                                       &proposals, error);
     else if (request->proposer == PROPOSED_BY_SHAPES)
         ok = ok && propose_by_shapes(graph->keys, &pairs, queue, &proposals, error);
     else

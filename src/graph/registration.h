@@ -8,6 +8,7 @@
 /* It borrows the tracker. It must not move, and only one thread at a time may use it. */
 typedef struct {
     const Tracker *tracker;
+    int threads;        /* that it may start for the work on the host */
     Features *features; /* of each key frame */
     size_t feature_count;
     FeatureScratch scratch;
@@ -25,7 +26,7 @@ typedef struct {
 
 size_t registration_count_steps(void);
 
-Registration registration_make(const Tracker *tracker);
+Registration registration_make(const Tracker *tracker, int threads);
 void registration_free(Registration *registration);
 
 /* These three finish the queue. */

@@ -24,8 +24,7 @@ static const Scores with_many_features = {0.05, 0, 0.5, 0.12, 0, 1, 0.5, 0.1};
 enum { FEW_FEATURES = 6, MANY_FEATURES = 45 };
 /* Gradients that correlate this well count as a few features. */
 #define GRADIENT_NCC_CLEAR 0.5
-/* The corners and edges of a box without any pattern give fewer. */
-enum { FEATURES_ON_A_BOX = 20 };
+
 /* An alignment that moves further has left what proposed it behind. */
 #define CORRECTION_MAX_RADIANS 0.15
 /* Views that share all of their surface count as much as so many features. */
@@ -148,8 +147,9 @@ static Link judge(const KeyFrames *keys, const Proposal *proposal, Proposer prop
     Link link = link_make(proposal->pair, &fit->frame_from_model, &fit->information, model->depth);
     link.strength =
         strength_of(fit, &scores, features, proposer, work->attempts[at].color_registration);
+    /* Even the corners and edges of a box without any pattern give some features. */
     link.has_twins =
-        features < FEATURES_ON_A_BOX && model->outline.is_one_box && frame->outline.is_one_box;
+        features < MANY_FEATURES && model->outline.is_one_box && frame->outline.is_one_box;
     return link;
 }
 

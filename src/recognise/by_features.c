@@ -1,5 +1,6 @@
 /* Matches the features of pairs of key frames on the device, and finds the motions that they
  * suggest. */
+#include "base/thread.h"
 #include "recognise/consensus.h"
 #include "recognise/features.h"
 #include "recognise/proposal.h"
@@ -55,31 +56,50 @@ static size_t take_matches(const Features *model, const Features *frame, const N
     return count;
 }
 
-static bool propose(const KeyFrames *keys, const Features *features, KeyPair pair,
-                    const Nearest *nearest, Proposals *proposals, Error *error)
+/* What the threads share. Each pair has room for its proposals, and those that it lacks have no
+ * features. */
+typedef struct {
+    const KeyFrames *keys;
+    const Features *features;
+    const KeyPair *pairs;
+    const Nearest *nearest;
+    Proposal found[BATCH_PAIRS][1 + RIVALS_MAX];
+} Batch;
+
+static bool find_motions(void *context, size_t item, Error *error)
 {
+    (void)error;
+    Batch *batch = context;
+    KeyPair pair = batch->pairs[item];
+    Proposal *found = memset(batch->found[item], 0, sizeof batch->found[item]);
     PointMatch matches[MATCHES_MAX];
-    size_t count = take_matches(&features[pair.model], &features[pair.frame], nearest, matches);
-    Proposal best = {0};
+    size_t count = take_matches(&batch->features[pair.model], &batch->features[pair.frame],
+                                batch->nearest + item * FEATURES_MAX, matches);
     for (int round = 0; round <= RIVALS_MAX; round++) {
         Proposal next = {.pair = pair};
-        double needed = fmax(PLACES_MIN, RIVAL_MIN_FRACTION * best.features);
+        double needed = fmax(PLACES_MIN, RIVAL_MIN_FRACTION * found->features);
         if ((double)count < needed ||
             (next.features = consensus_take(matches, &count, &next.frame_from_model)) < needed)
             break;
-        if (round == 0)
-            best = next;
-        else if (motion_gap(&best.frame_from_model, &next.frame_from_model,
-                            keys->items[pair.model].depth) < SAME_PROPOSAL_RADIANS)
-            continue;
-        if (!ARRAY_APPEND(proposals->items, proposals->count, error, next))
-            return false;
+        if (round == 0 || motion_gap(&found->frame_from_model, &next.frame_from_model,
+                                     batch->keys->items[pair.model].depth) > SAME_PROPOSAL_RADIANS)
+            found[round] = next;
     }
     return true;
 }
 
+static bool propose(Batch *batch, size_t count, int threads, Proposals *proposals, Error *error)
+{
+    bool ok = parallel_each(count, threads, find_motions, batch, error);
+    for (size_t item = 0; item < count; item++)
+        for (int i = 0; ok && i <= RIVALS_MAX; i++)
+            if (batch->found[item][i].features)
+                ok = ARRAY_APPEND(proposals->items, proposals->count, error, batch->found[item][i]);
+    return ok;
+}
+
 bool propose_by_features(const KeyFrames *keys, const Features *features, const KeyPairs *pairs,
-                         DeviceQueue *queue, Proposals *proposals, Error *error)
+                         DeviceQueue *queue, int threads, Proposals *proposals, Error *error)
 {
     if (pairs->count == 0)
         return true;
@@ -96,10 +116,11 @@ bool propose_by_features(const KeyFrames *keys, const Features *features, const 
                             : grid_per_pixel(FEATURES_MAX, count),
                      ARGS(BUFFER(&all), BUFFER(&listed), ARG(first),
                           BUFFER(buffer_reserve(queue, &found, size))));
-        const Nearest *nearest = buffer_download(queue, &found, size);
-        for (size_t i = 0; nearest && ok && i < count; i++)
-            ok = propose(keys, features, pairs->items[done + i], nearest + i * FEATURES_MAX,
-                         proposals, error);
+        Batch batch = {.keys = keys,
+                       .features = features,
+                       .pairs = pairs->items + done,
+                       .nearest = buffer_download(queue, &found, size)};
+        ok = !batch.nearest || propose(&batch, count, threads, proposals, error);
     }
     ok = queue_finish(queue, ok ? error : &(Error){0}) && ok;
     FREE_BUFFERS(&all, &listed, &found);

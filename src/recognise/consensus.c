@@ -9,6 +9,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/bits.h"
 #include "base/symmetric.h"
 #include "base/vector.h"
 
@@ -32,7 +33,7 @@ static int count_common(const Set *a, const Set *b)
 {
     int count = 0;
     for (int i = 0; i < WORDS; i++)
-        count += __builtin_popcountll(a->words[i] & b->words[i]);
+        count += bits_count(a->words[i] & b->words[i]);
     return count;
 }
 

@@ -11,13 +11,14 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/bits.h"
 #include "base/random.h"
 
 enum { TABLES = 10, WORD_BITS_MIN = 6, WORD_BITS_MAX = 16, FEATURES_PER_WORD = 24 };
 /* Of a word's entries, at most so many are compared, spread evenly. */
 enum { COMPARED_MAX = 96 };
 /* Signatures that differ in more bits do not vote, and a vote fades with this width. */
-enum { DIFFERING_BITS_MAX = 36, HITS_MAX = 256 };
+enum { DIFFERING_BITS_MAX = 36, HIT_SLOTS = 127 };
 #define VOTE_WIDTH_BITS 20.0F
 
 struct Signature {
@@ -107,24 +108,19 @@ bool feature_index_build(FeatureIndex *index, const Features *features, size_t k
     return true;
 }
 
+/* The nearest signature in each key frame. A key frame's number chooses its slot. */
 typedef struct {
-    uint32_t keys[HITS_MAX];
-    float weights[HITS_MAX];
-    int count;
+    uint32_t keys[HIT_SLOTS];
+    int nearness[HIT_SLOTS]; /* by how many bits it is within DIFFERING_BITS_MAX, plus 1; 0: none */
 } Hits;
 
-/* A key frame keeps only its best hit. */
 static void add_hit(Hits *hits, uint32_t key, int differing)
 {
-    float weight = expf(-(float)(differing * differing) / (VOTE_WIDTH_BITS * VOTE_WIDTH_BITS));
-    int at = 0;
-    while (at < hits->count && hits->keys[at] != key)
-        at++;
-    if (at == HITS_MAX)
-        return;
-    hits->weights[at] = at < hits->count ? fmaxf(hits->weights[at], weight) : weight;
-    hits->keys[at] = key;
-    hits->count += at == hits->count;
+    int nearness = DIFFERING_BITS_MAX + 1 - differing;
+    if (nearness > hits->nearness[key % HIT_SLOTS]) {
+        hits->nearness[key % HIT_SLOTS] = nearness;
+        hits->keys[key % HIT_SLOTS] = key;
+    }
 }
 
 static void find_hits(const FeatureIndex *index, const Signature *own, uint32_t feature, Hits *hits)
@@ -134,8 +130,8 @@ static void find_hits(const FeatureIndex *index, const Signature *own, uint32_t 
         uint32_t step = (start[1] - start[0]) / COMPARED_MAX + 1;
         for (uint32_t i = start[0] + feature % step; i < start[1]; i += step) {
             const Signature *other = &index->signatures[index->entries[i]];
-            int differing = __builtin_popcountll(own->bits[0] ^ other->bits[0]) +
-                            __builtin_popcountll(own->bits[1] ^ other->bits[1]);
+            int differing = bits_count(own->bits[0] ^ other->bits[0]) +
+                            bits_count(own->bits[1] ^ other->bits[1]);
             uint32_t key = index->entries[i] / FEATURES_MAX;
             if (differing <= DIFFERING_BITS_MAX && other->size == own->size &&
                 key != feature / FEATURES_MAX)
@@ -146,16 +142,23 @@ static void find_hits(const FeatureIndex *index, const Signature *own, uint32_t 
 
 void feature_index_vote(const FeatureIndex *index, const Features *features, int key, float *votes)
 {
+    float weights[DIFFERING_BITS_MAX + 2] = {0};
+    for (int differing = 0; differing <= DIFFERING_BITS_MAX; differing++)
+        weights[DIFFERING_BITS_MAX + 1 - differing] =
+            expf(-powf((float)differing / VOTE_WIDTH_BITS, 2));
     for (int feature = 0; feature < features[key].count; feature++) {
-        Signature own = signature_of(&features[key], feature, index->mean);
-        Hits hits;
-        hits.count = 0;
+        Signature own = (size_t)key < index->key_count
+                            ? index->signatures[key * FEATURES_MAX + feature]
+                            : signature_of(&features[key], feature, index->mean);
+        Hits hits = {0};
         find_hits(index, &own, (uint32_t)(key * FEATURES_MAX + feature), &hits);
         float sum = 0;
-        for (int i = 0; i < hits.count; i++)
-            sum += hits.weights[i];
-        for (int i = 0; i < hits.count; i++)
-            votes[hits.keys[i]] += hits.weights[i] * sqrtf(hits.weights[i] / sum);
+        for (int i = 0; i < HIT_SLOTS; i++)
+            sum += weights[hits.nearness[i]];
+        for (int i = 0; i < HIT_SLOTS; i++)
+            if (hits.nearness[i])
+                votes[hits.keys[i]] +=
+                    weights[hits.nearness[i]] * sqrtf(weights[hits.nearness[i]] / sum);
     }
 }
 

@@ -30,6 +30,6 @@ typedef struct {
 
 /* Both add to `proposals`, and finish the queue. `features` has those of each key frame. */
 bool propose_by_features(const KeyFrames *keys, const Features *features, const KeyPairs *pairs,
-                         DeviceQueue *queue, Proposals *proposals, Error *error);
+                         DeviceQueue *queue, int threads, Proposals *proposals, Error *error);
 bool propose_by_shapes(const KeyFrames *keys, const KeyPairs *pairs, DeviceQueue *queue,
                        Proposals *proposals, Error *error);

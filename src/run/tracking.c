@@ -18,7 +18,7 @@ bool tracking_open(Tracking *tracking, const Settings *settings, int slots, Erro
 {
     *tracking =
         (Tracking){.settings = settings, .slots = calloc((size_t)slots, sizeof(TrackingSlot))};
-    tracking->registration = registration_make(&tracking->tracker);
+    tracking->registration = registration_make(&tracking->tracker, settings->jobs);
     tracking->slot_count = tracking->slots ? slots : 0;
     return tracking->slots || fail_memory(error);
 }

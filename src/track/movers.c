@@ -2,23 +2,25 @@
 
 static const ProgramSpec program = {.files = {"track/movers"}};
 
-static void add_witness(Witnesses *witnesses, const KeyFrame *key, const Transform *key_from_frame)
+static void add_witness(Witnesses *witnesses, WitnessPoses *poses, const KeyFrame *key,
+                        const Transform *key_from_frame)
 {
     witnesses->views[witnesses->count] = key->pyramid.finest;
-    transform_to_floats(key_from_frame, witnesses->view_from_frame[witnesses->count++]);
+    transform_to_floats(key_from_frame, poses->view_from_frame[witnesses->count++]);
 }
 
 /* The frame's own key frame, the one before it, and those after it, as far as odometry links them.
  */
-static Witnesses find_witnesses(const KeyFrames *keys, int own, const Transform *frame_from_key)
+static Witnesses find_witnesses(const KeyFrames *keys, int own, const Transform *frame_from_key,
+                                WitnessPoses *poses)
 {
-    Witnesses witnesses = {0};
     const KeyFrame *key = &keys->items[own];
+    Witnesses witnesses = {.depth = (float)key->depth};
     Transform key_from_frame = transform_inverse(frame_from_key);
-    add_witness(&witnesses, key, &key_from_frame);
+    add_witness(&witnesses, poses, key, &key_from_frame);
     if (key->is_linked) {
         Transform parent_from_frame = motion_between(&key->key_from_parent, &key_from_frame);
-        add_witness(&witnesses, &keys->items[key->parent], &parent_from_frame);
+        add_witness(&witnesses, poses, &keys->items[key->parent], &parent_from_frame);
     }
     for (int last = own, next = own + 1;
          witnesses.count < MOVER_WITNESSES_MAX && (size_t)next < keys->count &&
@@ -27,7 +29,7 @@ static Witnesses find_witnesses(const KeyFrames *keys, int own, const Transform 
         key = &keys->items[next];
         if (key->is_linked && key->parent == last) {
             key_from_frame = transform_compose(&key->key_from_parent, &key_from_frame);
-            add_witness(&witnesses, key, &key_from_frame);
+            add_witness(&witnesses, poses, key, &key_from_frame);
             last = next;
         }
     }
@@ -38,12 +40,13 @@ void movers_drop(const DeviceFrame *frame, const KeyFrames *keys, int key,
                  const Transform *frame_from_key, DeviceBuffer *marks)
 {
     DeviceQueue *queue = frame->queue;
-    Witnesses witnesses = find_witnesses(keys, key, frame_from_key);
+    WitnessPoses poses = {0};
+    Witnesses witnesses = find_witnesses(keys, key, frame_from_key, &poses);
     size_t samples = (size_t)MOVER_TILES * MOVER_TILE_SAMPLES;
-    buffer_fill(queue, marks, 1 + MOVER_TILES * MOVER_TILES, 0);
+    buffer_fill(queue, marks, (size_t)2 * (MOVER_TILES * MOVER_TILES + 1), 0);
     queue_launch(queue, &program, "findMovers", grid_per_pixel(samples, samples),
                  ARGS(BUFFER(frame->depth), BUFFER(frame->rays), ARG(frame->params),
-                      BUFFER(&keys->pyramids), ARG(witnesses), BUFFER(marks)));
+                      BUFFER(&keys->pyramids), ARG(witnesses), ARG(poses), BUFFER(marks)));
     queue_launch(
         queue, &program, "dropMovers", grid_per_pixel((size_t)frame->params.height, MOVER_TILES),
         ARGS(BUFFER(frame->depth), BUFFER(frame->statuses), ARG(frame->params), BUFFER(marks)));

@@ -25,6 +25,8 @@ enum { STEPS_FOR_VELOCITY = 3 };
 #define FIRST_STEPS_UNMEASURED_INLIER_RATIO_MIN 0.98
 /* From one frame to the next, the outliers may double and grow by this share of the view. */
 #define SUDDEN_CHANGE_FRACTION 0.05
+#define HIDDEN_VIOLATION_RATIO_MAX 0.003
+#define HIDDEN_CLUTTER_SHARED_MIN 0.025
 
 /* Bounds on the fields of a Fit. */
 typedef struct {
@@ -82,12 +84,23 @@ static bool meets(const Fit *fit, const Thresholds *thresholds, double registrat
            ncc_meets(fit->gradient_ncc, thresholds->gradient_ncc_min, registration);
 }
 
-static bool is_believed(const Fit *fit, const Trail *trail, double registration)
+/*
+ * After a cut to another corner the walls still fit, but the furniture changes all at once.
+ * Something that only steps in front leaves the rest of the furniture in place.
+ */
+static bool may_be_cut(const Fit *fit, const Trail *trail)
 {
-    /* People enter a view bit by bit. A cut to another corner changes its furniture all at once. */
     bool is_sudden =
         1 - fit->surface.inlier_ratio > 2 * trail->outlier_ratio + SUDDEN_CHANGE_FRACTION;
-    if (is_sudden && trail->steps > 0)
+    bool is_only_hidden =
+        fit->surface.violation_ratio < trail->outlier_ratio + HIDDEN_VIOLATION_RATIO_MAX &&
+        fit->clutter.shared > HIDDEN_CLUTTER_SHARED_MIN;
+    return trail->steps > 0 && is_sudden && !is_only_hidden;
+}
+
+static bool is_believed(const Fit *fit, const Trail *trail, double registration)
+{
+    if (may_be_cut(fit, trail))
         return false;
     if (meets(fit, &when_unpredicted, registration))
         return true;
@@ -131,18 +144,21 @@ static bool follow(Tracker *tracker, const TrackerInput *input, const Trail *tra
     Transform step = transform_times(&trail->next_from_last, kept * (double)gap);
     Transform guess = transform_compose(&step, &trail->frame_from_key);
     Attempt attempt = key_frames_attempt(&tracker->keys, trail->key, &input->pyramid, &guess);
-    double registration = attempt.color_registration;
 
-    align(&tracker->aligner, input->depth_map.queue, &attempt, 1, fit);
-    bool is_found = is_believed(fit, trail, registration);
-    if (!is_found || !fit_is_measured(fit)) {
-        Fit second;
-        attempt.level = RETRY_LEVEL;
-        align(&tracker->aligner, input->depth_map.queue, &attempt, 1, &second);
-        if (is_believed(&second, trail, registration)) {
-            *fit = second;
-            is_found = true;
-        }
+    /* A smooth motion needs no coarse levels. Others get the fine ones as their second chance. */
+    double reach = SMOOTH_CORRECTION_MAX_PIXELS * (1 << FINE_START_LEVEL) / attempt.model.finest.fx;
+    bool is_smooth = trail->steps >= STEPS_FOR_VELOCITY && gap == 1 && trail->correction < reach;
+    bool is_found = false;
+    for (int round = 0; round < 2; round++) {
+        Fit own;
+        attempt.level = is_smooth == (round == 0) ? FINE_START_LEVEL : COARSEST;
+        align(&tracker->aligner, input->depth_map.queue, &attempt, 1, &own);
+        if (!is_believed(&own, trail, attempt.color_registration))
+            continue;
+        *fit = own;
+        is_found = true;
+        if (fit_is_measured(fit) && (attempt.level == COARSEST || fit->correction < reach))
+            break;
     }
     if (is_found && !fit_is_measured(fit))
         follow_guess_where_free(fit, &attempt);
@@ -173,6 +189,7 @@ static void advance(Tracker *tracker, Trail *trail, const Fit *fit, size_t seque
     trail->next_from_last = transform_times(&step, 1 / (double)(sequence - trail->sequence));
     trail->frame_from_key = fit->frame_from_model;
     trail->sequence = sequence;
+    trail->correction = fit->correction;
     trail->outlier_ratio = 1 - fit->surface.inlier_ratio;
     trail->first_deviation = trail->first_deviation > 0 ? trail->first_deviation : fit->deviation;
     tracker->frames[sequence] = (TrackedFrame){fit_is_measured(fit) ? BASIS_KEY : BASIS_UNMEASURED,

@@ -31,11 +31,11 @@ typedef struct {
     int key;
     size_t sequence;
     Transform frame_from_key;
-    Transform next_from_last; /* the velocity: from its camera to the next frame's */
-    int steps;                /* that were measured, since the piece began */
-    double outlier_ratio;     /* of the last frame's fit */
-    double slack;             /* since the key frame; see KeyFrame */
-    double first_deviation;   /* of the first frame after the key frame */
+    Transform next_from_last;         /* the velocity: from its camera to the next frame's */
+    int steps;                        /* that were measured, since the piece began */
+    double correction, outlier_ratio; /* of the last frame's fit */
+    double slack;                     /* since the key frame; see KeyFrame */
+    double first_deviation;           /* of the first frame after the key frame */
     /* Since the last frame that was measured: */
     size_t measured_at;
     double travel; /* in radians */

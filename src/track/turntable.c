@@ -54,7 +54,7 @@ static Sight look(Turntable *turntable, DeviceQueue *queue, const Pyramid *frame
                        .model = turntable->earlier,
                        .depth = depth,
                        .frame_from_model = transform_identity(),
-                       .level = RETRY_LEVEL,
+                       .level = FINE_START_LEVEL,
                        .color_registration = 1};
     Changes changes = find_changes(turntable, queue, frame, &attempt.frame_from_model);
     double all = changes.still + changes.changed;
