@@ -284,7 +284,9 @@ def test_tf_in_a_namespace_and_with_repeated_stamps():
 
 
 def test_poses_that_are_absent_are_told():
-    refused(bags.bag("none.bag", bags.capture(2)), "--save-poses", "p", naming=["none.bag", "--track"])
+    refused(
+        bags.bag("none.bag", bags.capture(2)), "--save-poses", "p", naming=["none.bag", "--track"]
+    )
     bags.bag("r.bag", drive(2))
     refused("r.bag", "--merge", "--tf-frame", "moon", naming=["'moon'", "base, odom, map"])
     refused("r.bag", "--track", "--fuse", "--tf-frame", "map", naming="--tf-frame", status=2)

@@ -168,7 +168,9 @@ def test_a_list_states_which_is_the_depth():
 def test_named_images_merge_by_the_poses_given():
     frames = record()
     write("poses", "".join(f"{i} 0 0 0 0 0 1\n" for i in range(3)))
-    refused(*files("*/*.png"), "--save-poses", "p", naming=["--track", "--poses", "name the folder"])
+    refused(
+        *files("*/*.png"), "--save-poses", "p", naming=["--track", "--poses", "name the folder"]
+    )
     cloud = convert(*files("*/*.png"), "--merge", "--poses", "poses")
     expected = [reference.points(depth) + (i, 0, 0) for i, (depth, _) in enumerate(frames)]
     reference.assert_near(cloud.points, np.vstack(expected))

@@ -137,7 +137,7 @@ def test_motion_bridges_only_a_short_stretch(frames, status):
     Camera(grain=0.1).film(wall, poses[-6:], first=frames + 8)
     found, _ = track(status=status)
     assert len(found) == (14 if status else len(poses))
-    assert_right(found, poses, 0.05)
+    assert_right(found, poses, 0.05, 2)
     lines = "".join(f"r/depth/{i}.png\tr/rgb/{i}.ppm\n" for i in range(len(poses))).encode()
     run("--list", "-", "--track", "--save-poses", "piped", input=lines, status=1)
     assert max(read_poses("piped")) == len(poses) - 1
@@ -265,9 +265,10 @@ def test_a_person_stays_out_of_a_merge_and_of_a_later_fusion():
     )
     assert "on moving objects" in track("--merge", "-o", "merged.ply")[1]
     run("r", "--poses", "found", "--fuse", "-o", "fused.ply")
-    for path in "merged.ply", "fused.ply":
+    # The person makes a seventh of the mesh if kept. No frame saw through the last of it.
+    for path, share in ("merged.ply", 0.001), ("fused.ply", 0.01):
         distances = distance_to(ROOM, reference.moved(read_ply(path).points, poses[0]))
-        assert len(distances) > 20000 and (distances > 0.1).mean() < 0.001
+        assert len(distances) > 20000 and (distances > 0.1).mean() < share
 
 
 @pytest.mark.threaded

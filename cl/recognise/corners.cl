@@ -39,7 +39,7 @@ kernel PER_PIXEL void measureCorners(global const float *restrict pyramid, Level
     /* Steps along a slanted edge are no corners, so a little of the larger eigenvalue counts
      * against. */
     Floats strength = mean - spread - 0.08f * (mean + spread);
-    store_channel((least > 0.0f) & (strength > 0.0f) ? sqrt(strength) : 0.0f, strengths, level,
+    store_channel(((least > 0.0f) & (strength > 0.0f)) ? sqrt(strength) : 0.0f, strengths, level,
                   CHANNEL_INVERSE_DEPTH, u, v);
 }
 

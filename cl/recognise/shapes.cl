@@ -112,11 +112,11 @@ INLINE float score_of(global const Outline *outline, int first, int end, const f
         Ints surfels = i + LOAD(lane_numbers);
         Floats worth = surfels < outline->clutter_count ? (Floats)1.0f : SHELL_SCORE;
         Floats miss = to.behind * (1.0f / ROUGH_FRACTION);
-        Floats own = (miss * miss < 1.0f) & (dots(n, seen) > 0.7f)
+        Floats own = ((miss * miss < 1.0f) & (dots(n, seen) > 0.7f))
                          ? worth * (1.0f - 0.5f * miss * miss)
                          : 0.0f;
         own = miss > 2.0f ? -VIOLATION_COST : own;
-        score += to.is_matched & (surfels < outline->count) ? own : 0.0f;
+        score += (to.is_matched & (surfels < outline->count)) ? own : 0.0f;
     }
     return sum_of_lanes(score);
 }

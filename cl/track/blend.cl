@@ -37,7 +37,7 @@ kernel PER_PIXEL void blendView(global float *models, global const float *frames
     Truths agrees = (w > 0.0f) & is_within(to, INLIER_GATE_PIXELS, other);
     Truths is_seen_through = (w > 0.0f) & (to.behind > MOVER_CLEARANCE_FRACTION);
     Floats seen_w = w / (1.0f + to.behind);
-    Floats share = agrees & (confidence < 1.0f) ? weight / (confidence + weight) : 0.0f;
+    Floats share = (agrees & (confidence < 1.0f)) ? weight / (confidence + weight) : 0.0f;
     confidence = agrees ? lesser(confidence + weight, 1.0f) : confidence;
     confidence = is_seen_through ? confidence - weight : confidence;
 
@@ -54,8 +54,8 @@ kernel PER_PIXEL void blendView(global float *models, global const float *frames
     store_channel(w + (seen_w - w) * share, models, own, CHANNEL_INVERSE_DEPTH, u, v);
     store_channel(confidence, models, own, CHANNEL_CONFIDENCE, u, v);
     Floats seen = intensity_at(p, vload3(0, views.color_turn), frames, other).value / gain;
-    share =
-        agrees & (intensity == 0.0f) ? 1.0f : share; /* some apps save a photo only now and then */
+    share = (agrees & (intensity == 0.0f)) ? 1.0f
+                                           : share; /* some apps save a photo only now and then */
     share = seen > 0.0f ? share : 0.0f;
     store_channel(intensity + (seen - intensity) * share, models, own, CHANNEL_INTENSITY, u, v);
 }

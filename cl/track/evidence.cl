@@ -93,7 +93,8 @@ INLINE void add_texture(Floats *sums, Surface own, global const float *frame, Le
                        is_on_contour(own, to);
     Sample seen = intensity_at(own.point, vload3(0, state->views.color_turn), frame, level);
     Floats x = own.point.x * to.inverse, y = own.point.y * to.inverse;
-    Floats weight = is_inlier & (seen.value > 0.0f) & (own.intensity > 0.0f) ? (Floats)1.0f : 0.0f;
+    Floats weight =
+        (is_inlier & (seen.value > 0.0f) & (own.intensity > 0.0f)) ? (Floats)1.0f : 0.0f;
     add_moments(sums + EVIDENCE_INTENSITY, own.intensity, seen.value,
                 to.is_matched ? weight * own.confidence : 0.0f);
 
@@ -136,7 +137,7 @@ INLINE void add_geometry(Floats *sums, Surface own, Truths is_shell, global cons
     Floats precision = precision_at(p.z, state->depth);
     float variance = state->geometric_variance;
     Floats weight = robust_weight(facing * precision * to.behind, variance) * precision * precision;
-    weight = is_inlier & own.has_normal & (dots(own.normal, normal) > NORMALS_COSINE_MIN)
+    weight = (is_inlier & own.has_normal & (dots(own.normal, normal) > NORMALS_COSINE_MIN))
                  ? own.trust * weight / variance
                  : 0.0f;
     add_normals(sums + EVIDENCE_INFORMATION + CUE_SHELL * TRIANGLE_SIZE, p, own.normal, normal,

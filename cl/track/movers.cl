@@ -21,18 +21,18 @@ INLINE int vote_on(global const float *views, Level level, float3 p)
     float x = p.x / p.z * level.fx + level.cx + 0.5f, y = p.y / p.z * level.fy + level.cy + 0.5f;
     if (!(p.z > 0.0f && x >= 0.0f && x < level.width && y >= 0.0f && y < level.height))
         return 0;
-    bool is_through = true, is_seen = false;
-    for (int v = max((int)y - 1, 0); v <= min((int)y + 1, level.height - 1); v++) {
-        for (int u = max((int)x - 1, 0); u <= min((int)x + 1, level.width - 1); u++) {
-            int pixel = v * level.width + u;
-            float behind = 1.0f - views[channel_start(level, CHANNEL_INVERSE_DEPTH) + pixel] * p.z;
-            bool is_sure = views[channel_start(level, CHANNEL_CONFIDENCE) + pixel] >=
-                           MOVER_BACKGROUND_CONFIDENCE_MIN;
-            is_through &= is_sure && behind > MOVER_CLEARANCE_FRACTION;
-            is_seen |= is_sure && fabs(behind) < MOVER_CLEARANCE_FRACTION;
-        }
+    int through = 1, seen = 0;
+#pragma unroll
+    for (int i = 0; i < 9; i++) {
+        int pixel = clamp((int)y + i / 3 - 1, 0, level.height - 1) * level.width +
+                    clamp((int)x + i % 3 - 1, 0, level.width - 1);
+        float behind = 1.0f - views[channel_start(level, CHANNEL_INVERSE_DEPTH) + pixel] * p.z;
+        int is_sure = views[channel_start(level, CHANNEL_CONFIDENCE) + pixel] >=
+                      MOVER_BACKGROUND_CONFIDENCE_MIN;
+        through &= is_sure & (behind > MOVER_CLEARANCE_FRACTION);
+        seen |= is_sure & (fabs(behind) < MOVER_CLEARANCE_FRACTION);
     }
-    return is_through - is_seen;
+    return through - seen;
 }
 
 /* A bit for a depth's bin. There are four bins to a doubling, read from the float's own bits. */
@@ -53,24 +53,26 @@ INLINE void mark(global uint *tile, float z)
  * the count of those that moved, and the bits of their depths.
  */
 kernel PER_PIXEL void findMovers(global const float *depth, global const float2 *rays,
-                                 FrameParams frame, global const float *views, Witnesses witnesses,
-                                 WitnessPoses poses, global uint *marks)
+                                 FrameParams frame, global const float *views,
+                                 global const Witnesses *witnesses, global uint *marks)
 {
     int x = get_global_id(0), y = get_global_id(1);
     int u = (2 * x + 1) * frame.width / (2 * SAMPLES),
         v = (2 * y + 1) * frame.height / (2 * SAMPLES);
     float z = x < SAMPLES ? depth[v * frame.width + u] : 0.0f;
-    if (!(z > 0.0f))
-        return;
-    float3 point = point_on(ray_at(u, v, rays, frame), z);
+
+    float3 point = point_on(ray_at(u, v, HAS_RAYS ? rays : 0, frame), z);
     int votes = 0;
-    for (int i = 0; i < witnesses.count; i++)
-        votes +=
-            vote_on(views, witnesses.views[i], transform_point(poses.view_from_frame[i], point));
+    for (int i = 0; i < witnesses->count && z > 0.0f; i++) {
+        float view_from_frame[12];
+        for (int k = 0; k < 12; k++)
+            view_from_frame[k] = witnesses->view_from_frame[12 * i + k];
+        votes += vote_on(views, witnesses->views[i], transform_point(view_from_frame, point));
+    }
     if (votes <= 0)
         return;
     mark(marks + 2 * (y / MOVER_TILE_SAMPLES * MOVER_TILES + x / MOVER_TILE_SAMPLES), z);
-    if (z < NEAREST_TRUSTED_FRACTION * witnesses.depth)
+    if (z < NEAREST_TRUSTED_FRACTION * witnesses->depth)
         mark(marks + 2 * WHOLE_VIEW, z);
 }
 

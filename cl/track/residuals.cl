@@ -95,7 +95,7 @@ INLINE void add_pixels(Floats *sums, Surface own, global const float *frame, Lev
         return;
     Floats intensity = intensity_at(p, vload3(0, state->views.color_turn), frame, level).value;
     associated = is_on_contour(own, to) ? own.confidence : associated;
-    associated = (intensity > 0.0f) & (own.intensity > 0.0f) ? associated : 0.0f;
+    associated = ((intensity > 0.0f) & (own.intensity > 0.0f)) ? associated : 0.0f;
     /* Gradients that are only noise would stiffen the equations, and hold the camera to its guess.
      */
     Floats contrast = contrast_of(own, level), sureness = sureness_of(contrast);

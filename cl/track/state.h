@@ -87,14 +87,10 @@ typedef struct {
 /* The key frames that may have seen through a frame's points. */
 typedef struct {
     Level views[MOVER_WITNESSES_MAX];
+    float view_from_frame[MOVER_WITNESSES_MAX * 12];
     int count;
     float depth; /* the scene's median, in metres */
 } Witnesses;
-
-/* Their poses. These are apart, because Mesa takes no argument of over 255 bytes. */
-typedef struct {
-    float view_from_frame[MOVER_WITNESSES_MAX][12];
-} WitnessPoses;
 
 /* The degrees of freedom: rotation about x, y and z, and then translation along them. */
 enum { DOF = 6 };

@@ -119,8 +119,9 @@ INLINE Surface surface_at(global const float *model, Level level, int u, int v,
         transformed(frame_from_model, point, 1.0f),
         transformed(frame_from_model, normal_from(w, depth.by_x, depth.by_y, x, y), 0.0f),
         transformed(frame_from_model, gradient_from(w, intensity.by_x, intensity.by_y, x, y), 0.0f),
-        (intensity.least > 0.0f) & !is_beside_occluder(model, level, u, v, depth) ? intensity.value
-                                                                                  : 0.0f,
+        ((intensity.least > 0.0f) & !is_beside_occluder(model, level, u, v, depth))
+            ? intensity.value
+            : 0.0f,
         trust,
         trust * channel_at(model, level, CHANNEL_CONFIDENCE, u, v),
         (depth.least > 0.0f) & (depth.bend * level.sharpness < NORMAL_BEND_MAX_PIXELS * w)};

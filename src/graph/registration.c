@@ -154,7 +154,8 @@ bool registration_solve(Registration *registration, DeviceQueue *queue, StepList
     return queue_finish(queue, error);
 }
 
-/* Between two key frames, a frame takes its share of what solving changed in the step between them.
+/* Between two key frames, a frame takes its share of what solving changed in the measured step
+ * between them.
  */
 static Transform frame_from_key_of(const PoseGraph *graph, const TrackedFrame *frame,
                                    size_t sequence)
@@ -163,7 +164,7 @@ static Transform frame_from_key_of(const PoseGraph *graph, const TrackedFrame *f
     for (int next = frame->key + 1;
          (size_t)next < graph->count && next <= frame->key + PREDICTION_GAP_MAX_FRAMES; next++) {
         const KeyFrame *child = &graph->keys->items[next];
-        if (!child->is_linked || child->parent != frame->key)
+        if (!child->is_linked || child->slack > 0 || child->parent != frame->key)
             continue;
         Transform posed = pose_graph_motion(graph, (KeyPair){frame->key, next});
         Transform change = motion_between(&child->key_from_parent, &posed);

@@ -5,7 +5,7 @@
 
 struct TrackingSlot {
     TrackerInput input;
-    DeviceBuffer mover_marks;
+    MoverScratch movers;
 };
 
 struct LoggedFrame {
@@ -27,7 +27,7 @@ void tracking_close(Tracking *tracking)
 {
     for (int i = 0; i < tracking->slot_count; i++) {
         tracker_input_free(&tracking->slots[i].input);
-        FREE_BUFFERS(&tracking->slots[i].mover_marks);
+        mover_scratch_free(&tracking->slots[i].movers);
     }
     for (size_t i = 0; i < tracking->logged; i++)
         free(tracking->log[i].failure);
@@ -157,6 +157,6 @@ FrameStatus tracking_recall(Tracking *tracking, Frame *frame, bool is_loaded, Er
     const TrackedFrame *tracked = &tracking->tracker.frames[sequence];
     if (status == FRAME_CONVERTED && is_loaded && tracking->settings->processing.drops_movers)
         movers_drop(&frame->device, &tracking->tracker.keys, tracked->key, &tracked->frame_from_key,
-                    &tracking->slots[frame->slot].mover_marks);
+                    &tracking->slots[frame->slot].movers);
     return status;
 }

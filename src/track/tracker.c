@@ -119,15 +119,13 @@ static bool is_believed(const Fit *fit, const Trail *trail, double registration)
 /* Takes back a fit's correction in those directions that the view hardly measures. */
 static void follow_guess_where_free(Fit *fit, const Attempt *attempt)
 {
-    const double prior = pow(3 * MEASURED_DEVIATION_MAX_RADIANS, -2);
     Transform correction = motion_beyond(&fit->frame_from_model, &attempt->frame_from_model);
     Twist found = twist_of(&correction, attempt->depth), kept = {0};
     for (int n = 0; n < DOF; n++) {
-        const double *axis = fit->information.vectors[n], information = fit->information.values[n];
-        for (int i = 0; i < DOF; i++)
-            for (int k = 0; k < DOF; k++)
-                kept.along[i] +=
-                    information / (information + prior) * axis[i] * axis[k] * found.along[k];
+        const double *axis = fit->information.vectors[n];
+        bool is_measured = fit->information.values[n] >= pow(MEASURED_DEVIATION_MAX_RADIANS, -2);
+        for (int i = 0; i < DOF * DOF && is_measured; i++)
+            kept.along[i / DOF] += axis[i / DOF] * axis[i % DOF] * found.along[i % DOF];
     }
     correction = motion_of(&kept, attempt->depth);
     fit->frame_from_model = transform_compose(&correction, &attempt->frame_from_model);
@@ -210,13 +208,13 @@ static void advance(Tracker *tracker, Trail *trail, const Fit *fit, size_t seque
 static bool needs_key(const KeyFrame *key, const Trail *trail, const TrackerInput *input,
                       const Fit *fit)
 {
+    size_t spacing = trail->sequence - trail->measured_at > BRIDGE_FRAMES_MAX
+                         ? BRIDGE_FRAMES_MAX
+                         : UNMEASURED_KEY_SPACING_FRAMES;
     bool is_fading =
         fit_is_measured(fit)
             ? fit->deviation > fmax(2 * trail->first_deviation, MEASURED_DEVIATION_MAX_RADIANS / 2)
-            : trail->sequence - key->sequence >=
-                  (trail->sequence - trail->measured_at > BRIDGE_FRAMES_MAX
-                       ? BRIDGE_FRAMES_MAX
-                       : UNMEASURED_KEY_SPACING_FRAMES);
+            : trail->sequence - key->sequence >= spacing || fit->ncc < when_predicted.ncc_min;
     return is_fading || fit->surface.shared < KEY_FRAME_SHARED_MIN_FRACTION ||
            key->surface < KEY_FRAME_SHARED_MIN_FRACTION * input->statistics.surface ||
            motion_size(&fit->frame_from_model, key->depth) > KEY_FRAME_SPACING_RADIANS;
