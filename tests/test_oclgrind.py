@@ -113,7 +113,8 @@ def test_oclgrind_finds_no_fault_in_the_tracker(kernel_style):
     names = ["near", "near", "far"] if is_cpu else ["near", "near"]
     Path("walk").write_text("".join(f"{name}.png\tc.png\n" for name in names))
     unused = set() if is_cpu else {"findNearest", "matchShapes"}
-    assert kernels_in("track", "recognise") - grind(TRACKING) == unused
+    ran = grind(TRACKING, seeks_unset=False)  # that search crashes Oclgrind
+    assert kernels_in("track", "recognise") - ran == unused
     assert len(np.loadtxt("found")) == 2
 
 

@@ -57,9 +57,11 @@ kernel PER_PIXEL void findMovers(global const float *depth, global const float2 
                                  global const Witnesses *witnesses, global uint *marks)
 {
     int x = get_global_id(0), y = get_global_id(1);
+    if (x >= SAMPLES)
+        return;
     int u = (2 * x + 1) * frame.width / (2 * SAMPLES),
         v = (2 * y + 1) * frame.height / (2 * SAMPLES);
-    float z = x < SAMPLES ? depth[v * frame.width + u] : 0.0f;
+    float z = depth[v * frame.width + u];
 
     float3 point = point_on(ray_at(u, v, HAS_RAYS ? rays : 0, frame), z);
     int votes = 0;

@@ -122,15 +122,15 @@ static void weigh_partners(PairChooser *chooser, PoseGraph *graph, const Feature
     for (int other = 0; (size_t)other < graph->count; other++) {
         KeyPair pair = {key, other};
         bool is_apart = !pose_graph_connects(graph, pair);
-        if (*tried_at(chooser, (size_t)key, (size_t)other) >> proposer & 1 ||
-            !can_match(graph, features, proposer, other))
+        bool is_tried = *tried_at(chooser, (size_t)key, (size_t)other) >> proposer & 1;
+        bool is_wanted =
+            is_apart || proposer == PROPOSED_BY_POSES || (seeks_loops && may_be_loop(graph, pair));
+        if (is_tried || !is_wanted || !can_match(graph, features, proposer, other))
             worths[other] = 0;
         else if (proposer == PROPOSED_BY_POSES)
             worths[other] = worth_by_poses(graph, pair);
         else if (is_apart && abs(other - key) <= NEIGHBOURS)
             worths[other] = INFINITY;
-        else if (!is_apart && !(seeks_loops && may_be_loop(graph, pair)))
-            worths[other] = 0;
         else if (proposer == PROPOSED_BY_SHAPES)
             worths[other] =
                 shape_histogram_likeness(&chooser->histograms[key], &chooser->histograms[other]);

@@ -13,7 +13,8 @@ static int best_first(const void *a, const void *b)
     const ShapeFit *first = a, *second = b;
     if (first->score != second->score)
         return first->score > second->score ? -1 : 1;
-    return memcmp(first, second, sizeof *first);
+    return (first->frame_from_model[3] > second->frame_from_model[3]) -
+           (first->frame_from_model[3] < second->frame_from_model[3]);
 }
 
 static bool propose(KeyPair pair, double depth, const ShapeFit *found, Proposals *proposals,

@@ -50,7 +50,9 @@ static int strongest_first(const void *a, const void *b)
     const Corner *first = a, *second = b;
     if (first->strength != second->strength)
         return first->strength > second->strength ? -1 : 1;
-    return memcmp(first, second, sizeof *first);
+    return first->level != second->level ? first->level - second->level
+           : first->v != second->v       ? first->v - second->v
+                                         : first->u - second->u;
 }
 
 /* Puts the corners to describe first, and returns how many they are. */

@@ -145,7 +145,7 @@ static void find_shell(Surfels *surfels, Shell *shell)
 
 static bool is_one_box(Surfels clutter)
 {
-    float faces[3][3];
+    float faces[3][3] = {0};
     clutter.count = clutter.free_count;
     for (int n = 0; n < 3 && find_plane(&clutter, false, faces[n]); n++) {
         bool is_new_face = true;
