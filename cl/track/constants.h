@@ -108,7 +108,7 @@
 #define TRANSLATION_DAMPING_FRACTIONS 1e-6F, 1e-5F, 3e-3F, 1e-1F
 /* A level ends after so many iterations, or after a step shorter than this. */
 #define ITERATIONS_MAX 6, 8, 8, 8
-#define CONVERGED_STEP_PIXELS 0.015F, 0.03F, 0.05F, 0.05F
+#define CONVERGED_STEP_PIXELS 0.025F, 0.04F, 0.05F, 0.05F
 
 /* ---- Evidence ---- */
 

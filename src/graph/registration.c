@@ -13,16 +13,18 @@ typedef struct {
     Proposer proposer;
     int pairs; /* for each key frame */
     enum {
-        FOR_ALL,       /* key frames, to join pieces and to close loops */
-        FOR_OUTSIDERS, /* those outside the largest piece, to join them */
+        FOR_ALL,      /* every key frame gets pairs, which join pieces and close loops */
+        FOR_OUTSIDERS /* only those outside the largest piece do, to join them to others */
     } purpose;
 } Round;
 
 static const Round rounds[] = {
-    {PROPOSED_BY_FEATURES, 3, FOR_ALL},     {PROPOSED_BY_FEATURES, 12, FOR_OUTSIDERS},
-    {PROPOSED_BY_SHAPES, 1, FOR_ALL},       {PROPOSED_BY_SHAPES, 3, FOR_OUTSIDERS},
-    {PROPOSED_BY_SHAPES, 4, FOR_OUTSIDERS}, {PROPOSED_BY_POSES, 2, FOR_ALL},
-
+    {PROPOSED_BY_FEATURES, 3, FOR_ALL},        /* most joins and loops */
+    {PROPOSED_BY_FEATURES, 12, FOR_OUTSIDERS}, /* lost frames, tried again */
+    {PROPOSED_BY_SHAPES, 1, FOR_ALL},          /* plain things, and depth alone */
+    {PROPOSED_BY_SHAPES, 3, FOR_OUTSIDERS},    /* lost frames again */
+    {PROPOSED_BY_SHAPES, 4, FOR_OUTSIDERS},    /* and those that are still left */
+    {PROPOSED_BY_POSES, 2, FOR_ALL},           /* dense refinement */
 };
 
 size_t registration_count_steps(void)
@@ -32,32 +34,33 @@ size_t registration_count_steps(void)
 
 Registration registration_make(const Tracker *tracker, int threads)
 {
-    return (Registration){.tracker = tracker, .threads = threads, .graph.keys = &tracker->keys};
+    return (Registration){.tracker = tracker,
+                          .threads = threads,
+                          .features_lock = PTHREAD_MUTEX_INITIALIZER,
+                          .graph.keys = &tracker->keys};
 }
 
 void registration_free(Registration *registration)
 {
     free(registration->features);
-    feature_scratch_free(&registration->scratch);
+
     pose_graph_free(&registration->graph);
     pair_chooser_free(&registration->chooser);
     free(registration->candidates.items);
 }
 
-bool registration_note_frame(Registration *registration, const TrackerInput *input,
-                             bool takes_all_color, Error *error)
+bool registration_add_features(Registration *registration, int key, const Features *features,
+                               Error *error)
 {
-    size_t count = registration->feature_count;
-    if (count == registration->tracker->keys.count)
-        return true;
-    Features *features = array_grow(registration->features, count, sizeof *features, error);
-
-    if (features) {
-        registration->features = features;
-        features_find(&features[registration->feature_count++], input, takes_all_color,
-                      &registration->scratch);
-    }
-    return queue_finish(input->depth_map.queue, features ? error : &(Error){0}) && features;
+    bool ok = true;
+    pthread_mutex_lock(&registration->features_lock);
+    while (ok && registration->feature_count <= (size_t)key)
+        ok = array_append(&registration->features, &registration->feature_count, features,
+                          sizeof *features, error);
+    if (ok)
+        registration->features[key] = *features;
+    pthread_mutex_unlock(&registration->features_lock);
+    return ok;
 }
 
 static bool propose_by_poses(const PoseGraph *graph, const KeyPairs *pairs, Proposals *proposals,

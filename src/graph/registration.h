@@ -1,17 +1,20 @@
 /* Global registration: puts the pieces that odometry leaves into one world, and takes out drift. */
 #pragma once
 
+#include <pthread.h>
+
 #include "graph/pairs.h"
-#include "recognise/features.h"
+
 #include "track/tracker.h"
 
-/* It borrows the tracker. It must not move, and only one thread at a time may use it. */
+/* It borrows the tracker. It must not move. Only one thread at a time may use it, but for its
+ * features. */
 typedef struct {
     const Tracker *tracker;
     int threads;        /* that it may start for the work on the host */
     Features *features; /* of each key frame */
     size_t feature_count;
-    FeatureScratch scratch;
+    pthread_mutex_t features_lock; /* while the frames are tracked */
     PoseGraph graph;
     PairChooser chooser;
     Links candidates; /* between pieces that are still apart */
@@ -29,11 +32,13 @@ size_t registration_count_steps(void);
 Registration registration_make(const Tracker *tracker, int threads);
 void registration_free(Registration *registration);
 
-/* These three finish the queue. */
+/* Keeps a copy of a key frame's features. Any thread may call it, for the key frames in any order.
+ */
+bool registration_add_features(Registration *registration, int key, const Features *features,
+                               Error *error);
 
-/* Call it after each frame that the tracker has taken. See features_find for the flag. */
-bool registration_note_frame(Registration *registration, const TrackerInput *input,
-                             bool takes_all_color, Error *error);
+/* These two need the features of all key frames, and finish the queue. */
+
 /*
  * For poses that are needed at once: tries to join the newest piece to the first, which is the
  * world. No pose that was known changes.

@@ -7,7 +7,7 @@
 
 enum { BATCH = 256 };
 
-/* The worse of what the two views say. */
+/* What the two views say together. As bounds, they cap the violations and floor all else. */
 typedef struct {
     double shared, match_ratio, inlier_ratio, violation_ratio;
     double clutter_shared, clutter_violation_ratio;
@@ -15,13 +15,32 @@ typedef struct {
 } Scores;
 
 /* What the poses suggest need only be no worse than odometry. */
-static const Scores when_posed = {0.1, 0, 0.6, 0.1, 0, 1, 0.6, 0.1};
+static const Scores when_posed = {.shared = 0.1,
+                                  .inlier_ratio = 0.6,
+                                  .violation_ratio = 0.1,
+                                  .clutter_violation_ratio = 1,
+                                  .ncc = 0.6,
+                                  .gradient_ncc = 0.1};
 /* A match must be all but perfect by its shape alone. Features allow for things that have moved. */
-static const Scores by_shape_alone = {0.15, 0.65, 0.7, 0.02, 0.025, 0.04, 0.8, 0.3};
-static const Scores with_many_features = {0.05, 0, 0.5, 0.12, 0, 1, 0.5, 0.1};
+static const Scores by_shape_alone = {.shared = 0.15,
+                                      .match_ratio = 0.65,
+                                      .inlier_ratio = 0.7,
+                                      .violation_ratio = 0.02,
+                                      .clutter_shared = 0.025,
+                                      .clutter_violation_ratio = 0.04,
+                                      .ncc = 0.8,
+                                      .gradient_ncc = 0.3};
+static const Scores with_many_features = {.shared = 0.05,
+                                          .inlier_ratio = 0.5,
+                                          .violation_ratio = 0.12,
+                                          .clutter_violation_ratio = 1,
+                                          .ncc = 0.5,
+                                          .gradient_ncc = 0.1};
 
-/* From the first count on, features show the place in the clutter's stead. */
-enum { FEW_FEATURES = 6, MANY_FEATURES = 45 };
+/* So many features show which place it is, even without clutter. */
+enum { FEW_FEATURES = 6 };
+/* The bounds ease in step with the features, up to so many. */
+enum { MANY_FEATURES = 45 };
 /* Gradients that correlate this well count as a few features. */
 #define GRADIENT_NCC_CLEAR 0.5
 
@@ -29,7 +48,7 @@ enum { FEW_FEATURES = 6, MANY_FEATURES = 45 };
 #define CORRECTION_MAX_RADIANS 0.15
 /* Views that share all of their surface count as much as so many features. */
 #define SHARED_STRENGTH 30
-/* A fit with all the violations that are allowed is weaker by one more than this factor. */
+/* A fit with all the violations that are allowed has a quarter of the strength. */
 #define VIOLATION_PENALTY 3
 
 static Scores scores_of(const Fit *one, const Fit *other)

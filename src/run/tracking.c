@@ -1,10 +1,13 @@
 #include "run/tracking.h"
 
 #include "base/hash.h"
+#include "recognise/features.h"
 #include "track/movers.h"
 
 struct TrackingSlot {
     TrackerInput input;
+    Features features;
+    FeatureScratch feature_scratch;
     MoverScratch movers;
 };
 
@@ -23,12 +26,20 @@ bool tracking_open(Tracking *tracking, const Settings *settings, int slots, Erro
     return tracking->slots || fail_memory(error);
 }
 
+static void empty_slots(Tracking *tracking)
+{
+    for (TrackingSlot *slot = tracking->slots;
+         slot && slot < tracking->slots + tracking->slot_count; slot++) {
+        tracker_input_free(&slot->input);
+        feature_scratch_free(&slot->feature_scratch);
+        mover_scratch_free(&slot->movers);
+        memset(slot, 0, sizeof *slot);
+    }
+}
+
 void tracking_close(Tracking *tracking)
 {
-    for (int i = 0; i < tracking->slot_count; i++) {
-        tracker_input_free(&tracking->slots[i].input);
-        mover_scratch_free(&tracking->slots[i].movers);
-    }
+    empty_slots(tracking);
     for (size_t i = 0; i < tracking->logged; i++)
         free(tracking->log[i].failure);
     free(tracking->slots);
@@ -76,28 +87,39 @@ static bool check_no_turntable(const Tracking *tracking, Frame *frame, Error *er
     return true;
 }
 
-/* The part that takes one frame at a time. */
-static bool track_in_turn(Tracking *tracking, Frame *frame, TrackerInput *input, Error *error)
+/* The part that takes one frame at a time. `key` gets the key frame that it has become, or NO_KEY.
+ */
+static bool track_in_turn(Tracking *tracking, Frame *frame, int *key, Error *error)
 {
+    Tracker *tracker = &tracking->tracker;
     uint64_t recording = frame->info.recording ? hash_text(0, frame->info.recording) : 0;
     if (recording != tracking->recording)
-        tracker_interrupt(&tracking->tracker);
+        tracker_interrupt(tracker);
     tracking->recording = recording;
-    bool takes_all_color =
-        frame->rgbd.color_source == COLOR_REGISTERED || frame->rgbd.color_source == COLOR_SAME_VIEW;
-    if (tracker_track(&tracking->tracker, input, frame->sequence, error) &&
-        registration_note_frame(&tracking->registration, input, takes_all_color, error))
-        return check_no_turntable(tracking, frame, error);
-    frame_blame(frame, error);
-    error->kind = ERROR_FATAL; /* the key frames may hold a part of it */
-    return false;
+    size_t keys_before = tracker->keys.count;
+    if (!tracker_track(tracker, &tracking->slots[frame->slot].input, frame->sequence, error))
+        return false;
+    *key = tracker->keys.count > keys_before ? (int)keys_before : NO_KEY;
+    return check_no_turntable(tracking, frame, error);
+}
+
+static bool describe_key(Tracking *tracking, const Frame *frame, int key, Error *error)
+{
+    if (key == NO_KEY)
+        return true;
+    TrackingSlot *slot = &tracking->slots[frame->slot];
+    ColorSource color = frame->rgbd.color_source;
+    features_find(&slot->features, &slot->input,
+                  color == COLOR_REGISTERED || color == COLOR_SAME_VIEW, &slot->feature_scratch);
+    return queue_finish(frame->device.queue, error) &&
+           registration_add_features(&tracking->registration, key, &slot->features, error);
 }
 
 FrameStatus tracking_follow(Tracking *tracking, FrameQueue *frames, Frame *frame,
                             bool is_needed_now, Error *error)
 {
-    TrackerInput *input = &tracking->slots[frame->slot].input;
-    if (!tracker_input_prepare(input, frame_depth(frame), &frame->counts, error)) {
+    if (!tracker_input_prepare(&tracking->slots[frame->slot].input, frame_depth(frame),
+                               &frame->counts, error)) {
         frame_blame(frame, error);
         return FRAME_FAILED;
     }
@@ -105,11 +127,17 @@ FrameStatus tracking_follow(Tracking *tracking, FrameQueue *frames, Frame *frame
     if (!frame_queue_await_tracker(frames, frame, error))
         return FRAME_FAILED;
     frame_end_step(frame, "wait for tracker");
-    if (!track_in_turn(tracking, frame, input, error))
-        return FRAME_FAILED;
-    if (is_needed_now &&
-        !registration_relocalise(&tracking->registration, input->depth_map.queue, error)) {
-        error->kind = ERROR_FATAL;
+    int key = NO_KEY;
+    bool ok = track_in_turn(tracking, frame, &key, error);
+    if (ok && !is_needed_now)
+        frame_queue_leave_tracker(frames,
+                                  frame); /* the next frame need not wait for the features */
+    if (!ok || !describe_key(tracking, frame, key, error) ||
+        (is_needed_now &&
+         !registration_relocalise(&tracking->registration, frame->device.queue, error))) {
+        frame_blame(frame, error);
+        error->kind = ERROR_FATAL; /* the key frames may hold a part of it */
+
         return FRAME_FAILED;
     }
     FrameStatus status = is_needed_now ? give_pose(tracking, frame, error) : FRAME_CONVERTED;
@@ -130,10 +158,7 @@ bool tracking_log(Tracking *tracking, const FrameReport *report, Error *error)
 
 bool tracking_solve(Tracking *tracking, DeviceQueue *queue, StepListener listener, Error *error)
 {
-    for (int i = 0; i < tracking->slot_count; i++) {
-        tracker_input_free(&tracking->slots[i].input);
-        tracking->slots[i] = (TrackingSlot){0};
-    }
+    empty_slots(tracking);
     return registration_solve(&tracking->registration, queue, listener, error);
 }
 

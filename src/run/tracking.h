@@ -23,11 +23,10 @@ typedef struct {
 bool tracking_open(Tracking *tracking, const Settings *settings, int slots, Error *error);
 void tracking_close(Tracking *tracking);
 
-/* These take a prepared frame, on any thread. FRAME_LOST and FRAME_FAILED leave the reason in
- * `error`. */
+/* Any thread may call these two. FRAME_LOST and FRAME_FAILED leave the reason in `error`. */
 
 /*
- * Follows the camera to this frame, after waiting for the frames before it. If the pose
+ * Follows the camera to this prepared frame, after waiting for the frames before it. If the pose
  * `is_needed_now`, the frame gets the one that those frames give it.
  */
 FrameStatus tracking_follow(Tracking *tracking, FrameQueue *frames, Frame *frame,
@@ -39,8 +38,9 @@ FrameStatus tracking_follow(Tracking *tracking, FrameQueue *frames, Frame *frame
  */
 FrameStatus tracking_recall(Tracking *tracking, Frame *frame, bool is_loaded, Error *error);
 
-/* Between the two passes, call the first for each report in order, and then the second. */
+/* Keeps how a frame fared in the first pass. Call it for each report, in order. */
 bool tracking_log(Tracking *tracking, const FrameReport *report, Error *error);
+/* Call it between the two passes. */
 bool tracking_solve(Tracking *tracking, DeviceQueue *queue, StepListener listener, Error *error);
 /* Returns why the frame failed in the first pass, or NULL if it did not. */
 const char *tracking_failure(const Tracking *tracking, const Frame *frame);

@@ -15,7 +15,9 @@
 enum { GPU_GROUP_ITEMS = 64, GPU_GROUPS = 120, CPU_GROUPS = 8, BATCH_GROUPS_ONE_IN = 4 };
 enum { BATCH_MAX = 256, CPU_BATCH_MAX = 16 };
 /* Iterations are sent ahead: as many as last time, and these. Any after the end do nothing. */
-enum { SPARE_ITERATIONS = 2 };
+enum { SPARE_ITERATIONS = 1 };
+/* If those are too few, so many are sent at a time. */
+enum { MORE_ITERATIONS = 5 };
 
 typedef struct {
     ProgramSpec program;
@@ -205,7 +207,7 @@ static void align_batch(Aligner *aligner, DeviceQueue *queue, const Attempt *att
         fits[i] = (Fit){.frame_from_model = attempts[i].frame_from_model, .deviation = INFINITY};
     }
     int iterations = iterates ? aligner->last_iterations + SPARE_ITERATIONS : 0;
-    for (bool is_done = false; !is_done; iterations = 3 * SPARE_ITERATIONS) {
+    for (bool is_done = false; !is_done; iterations = MORE_ITERATIONS) {
         for (int i = 0; i < iterations; i++)
             launch_sums(aligner, queue, &batch, "sumResiduals", "takeStep");
         launch_sums(aligner, queue, &batch, "sumEvidence", "keepEvidence");

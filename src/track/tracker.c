@@ -10,7 +10,7 @@
 
 #include "base/array.h"
 
-/* A depth map counts in voxels. These are as many as lie between the camera and the scene. */
+/* A depth map counts in voxels. For tracking, the scene's median depth is so many of them. */
 #define VOXELS_TO_THE_SCENE 200
 /*
  * While nothing is measured, key frames come this often, so that what enters the view counts. They
@@ -25,6 +25,7 @@ enum { STEPS_FOR_VELOCITY = 3 };
 #define FIRST_STEPS_UNMEASURED_INLIER_RATIO_MIN 0.98
 /* From one frame to the next, the outliers may double and grow by this share of the view. */
 #define SUDDEN_CHANGE_FRACTION 0.05
+/* They may grow by more if hardly any are new violations, and this much clutter still fits. */
 #define HIDDEN_VIOLATION_RATIO_MAX 0.003
 #define HIDDEN_CLUTTER_SHARED_MIN 0.025
 
@@ -35,11 +36,27 @@ typedef struct {
 } Thresholds;
 
 /* A camera that is just where the motion model predicts may see much that moves. */
-static const Thresholds when_predicted = {0.03, 0.25, 0.08, 0.4, 0.5, -1};
+static const Thresholds when_predicted = {.correction_max = 0.03,
+                                          .violation_ratio_max = 0.25,
+                                          .shared_min = 0.08,
+                                          .inlier_ratio_min = 0.4,
+                                          .ncc_min = 0.5,
+                                          .gradient_ncc_min = -1};
 /* One that is near there may be partly blocked, or see little. */
-static const Thresholds when_near = {0.1, 0.05, 0.08, 0.5, 0.5, -1};
-/* Strict. Even so, reject matches far from the guess, because room corners look alike. */
-static const Thresholds when_unpredicted = {0.3, 0.02, 0.4, 0.9, 0.88, 0.5};
+static const Thresholds when_near = {.correction_max = 0.1,
+                                     .violation_ratio_max = 0.05,
+                                     .shared_min = 0.08,
+                                     .inlier_ratio_min = 0.5,
+                                     .ncc_min = 0.5,
+                                     .gradient_ncc_min = -1};
+/* Any other needs a close fit. Even so, reject one far from the guess, because room corners look
+ * alike. */
+static const Thresholds when_unpredicted = {.correction_max = 0.3,
+                                            .violation_ratio_max = 0.02,
+                                            .shared_min = 0.4,
+                                            .inlier_ratio_min = 0.9,
+                                            .ncc_min = 0.88,
+                                            .gradient_ncc_min = 0.5};
 
 void tracker_free(Tracker *tracker)
 {

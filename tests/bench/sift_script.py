@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 Features = tuple[Array, NDArray[np.float32]]
-FEATURES, INLIERS_MIN, TRIALS, TOLERANCE = 1000, 12, 300, 0.04
+FEATURES, INLIERS_MIN, TRIALS, TOLERANCE = 700, 12, 300, 0.04
 
 
 def features_of(line: str) -> Features:
@@ -104,7 +104,7 @@ def main() -> None:
         matches = pool.map(lambda pair: inliers_of(found[pair[0]], found[pair[1]]), every)
         pairs = {p: m for p, m in zip(every, matches, strict=True) if len(m[0]) >= INLIERS_MIN}
     poses = chain(pairs)
-    for width in np.geomspace(0.3, 0.03, 8):
+    for width in np.geomspace(0.3, 0.015, 12):
         refine(poses, pairs, width)
     np.savetxt(sys.argv[3], [[i, *poses[i][:3, 3]] for i in sorted(poses)])
 
