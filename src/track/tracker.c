@@ -28,6 +28,8 @@ enum { STEPS_FOR_VELOCITY = 3 };
 /* They may grow by more if hardly any are new violations, and this much clutter still fits. */
 #define HIDDEN_VIOLATION_RATIO_MAX 0.003
 #define HIDDEN_CLUTTER_SHARED_MIN 0.025
+/* Noise alone can seem to measure a free direction, but not this well. */
+#define FIRM_DEVIATION_MAX_RADIANS (MEASURED_DEVIATION_MAX_RADIANS / 6)
 
 /* Bounds on the fields of a Fit. */
 typedef struct {
@@ -133,19 +135,32 @@ static bool is_believed(const Fit *fit, const Trail *trail, double registration)
                                             : FIRST_STEPS_UNMEASURED_INLIER_RATIO_MIN);
 }
 
-/* Takes back a fit's correction in those directions that the view hardly measures. */
+/*
+ * Takes back a fit's correction in those directions that the view hardly measures. If the images
+ * are unlike, the colour has pulled it at random, so all of it is taken back.
+ */
 static void follow_guess_where_free(Fit *fit, const Attempt *attempt)
 {
     Transform correction = motion_beyond(&fit->frame_from_model, &attempt->frame_from_model);
     Twist found = twist_of(&correction, attempt->depth), kept = {0};
-    for (int n = 0; n < DOF; n++) {
+    bool is_alike = fit->ncc >= when_predicted.ncc_min;
+    for (int n = 0; n < DOF && is_alike; n++) {
         const double *axis = fit->information.vectors[n];
-        bool is_measured = fit->information.values[n] >= pow(MEASURED_DEVIATION_MAX_RADIANS, -2);
+        bool is_measured = fit->information.values[n] >= pow(FIRM_DEVIATION_MAX_RADIANS, -2);
         for (int i = 0; i < DOF * DOF && is_measured; i++)
             kept.along[i / DOF] += axis[i / DOF] * axis[i % DOF] * found.along[i % DOF];
     }
     correction = motion_of(&kept, attempt->depth);
     fit->frame_from_model = transform_compose(&correction, &attempt->frame_from_model);
+}
+
+/* Whether the second try, which started at `level`, replaces the first. */
+static bool is_preferred(const Fit *second, int level, const Fit *first, bool was_measured)
+{
+    if (fit_is_measured(second) != fit_is_measured(first))
+        return fit_is_measured(second) == was_measured;
+    /* Of two fits that measure nothing, the fine one has seen more of the colour. */
+    return fit_is_measured(second) || level == FINE_START_LEVEL;
 }
 
 /* Aligns the frame with the trail's key frame, from the constant-velocity model's guess. */
@@ -155,7 +170,8 @@ static bool follow(Tracker *tracker, const TrackerInput *input, const Trail *tra
     size_t gap = sequence - trail->sequence;
     if (gap > PREDICTION_GAP_MAX_FRAMES)
         return false;
-    double kept = trail->measured_at == trail->sequence ? VELOCITY_KEPT_FRACTION : 1;
+    bool was_measured = trail->measured_at == trail->sequence;
+    double kept = was_measured ? VELOCITY_KEPT_FRACTION : 1;
     Transform step = transform_times(&trail->next_from_last, kept * (double)gap);
     Transform guess = transform_compose(&step, &trail->frame_from_key);
     Attempt attempt = key_frames_attempt(&tracker->keys, trail->key, &input->pyramid, &guess);
@@ -163,6 +179,7 @@ static bool follow(Tracker *tracker, const TrackerInput *input, const Trail *tra
     /* A smooth motion needs no coarse levels. Others get the fine ones as their second chance. */
     double reach = SMOOTH_CORRECTION_MAX_PIXELS * (1 << FINE_START_LEVEL) / attempt.model.finest.fx;
     bool is_smooth = trail->steps >= STEPS_FOR_VELOCITY && gap == 1 && trail->correction < reach;
+    /* Noise can pass for a measurement once. So both tries must end an unmeasured stretch. */
     bool is_found = false;
     for (int round = 0; round < 2; round++) {
         Fit own;
@@ -170,9 +187,11 @@ static bool follow(Tracker *tracker, const TrackerInput *input, const Trail *tra
         align(&tracker->aligner, input->depth_map.queue, &attempt, 1, &own);
         if (!is_believed(&own, trail, attempt.color_registration))
             continue;
-        *fit = own;
+        if (!is_found || is_preferred(&own, attempt.level, fit, was_measured))
+            *fit = own;
         is_found = true;
-        if (fit_is_measured(fit) && (attempt.level == COARSEST || fit->correction < reach))
+        if (was_measured && fit_is_measured(fit) &&
+            (attempt.level == COARSEST || fit->correction < reach))
             break;
     }
     if (is_found && !fit_is_measured(fit))
