@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 Features = tuple[Array, NDArray[np.float32]]
-FEATURES, INLIERS_MIN, TRIALS, TOLERANCE = 700, 12, 300, 0.04
+FEATURES, INLIERS_MIN, TRIALS, TOLERANCE = 1000, 12, 300, 0.04
 
 
 def features_of(line: str) -> Features:
