@@ -289,7 +289,7 @@ def test_poses_that_are_absent_are_told():
     )
     bags.bag("r.bag", drive(2))
     refused("r.bag", "--merge", "--tf-frame", "moon", naming=["'moon'", "base, odom, map"])
-    refused("r.bag", "--track", "--fuse", "--tf-frame", "map", naming="--tf-frame", status=2)
+    refused("r.bag", "--poses", "p", "--fuse", "--tf-frame", "map", naming="--tf-frame", status=2)
 
 
 @pytest.mark.parametrize("aside", [0, 0.5], ids=["in one place", "in two places"])

@@ -327,7 +327,7 @@ def test_too_few_pixels_are_refused():
 @pytest.mark.parametrize(
     "options, naming",
     [
-        (("--poses", "p"), "--poses"),
+        
         (("--shard", "0/2"), "--shard"),
         (("--pose-axes", "opengl"), "given poses"),
     ],

@@ -135,6 +135,10 @@
  * the pixels' errors as independent, so the true error is some tens of times as large.
  */
 #define MEASURED_DEVIATION_MAX_RADIANS 0.012
+/* Noise alone can seem to measure a free direction, but not this well. */
+#define FIRM_DEVIATION_MAX_RADIANS (MEASURED_DEVIATION_MAX_RADIANS / 6)
+/* Images that correlate less are dark, blurred, or of different things. */
+#define ALIKE_NCC_MIN 0.5
 
 /* ---- The local model ---- */
 

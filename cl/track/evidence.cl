@@ -63,14 +63,14 @@ INLINE void add_moments(Floats *moments, Floats model, Floats frame, Floats weig
     moments[MOMENT_MODEL_FRAME] += weight * model * frame;
 }
 
-INLINE void add_tally(Floats *tally, Projection to, Truths is_inlier, Level level, Floats weight)
+INLINE void add_tally(Floats *tally, Projection to, Truths is_inlier, Truths is_violation,
+                      Floats weight)
 {
     tally[TALLY_ALL] += weight;
     tally[TALLY_IN_VIEW] += to.is_inside ? weight : 0.0f;
     tally[TALLY_MATCHED] += to.is_matched ? weight : 0.0f;
     tally[TALLY_INLIERS] += is_inlier ? weight : 0.0f;
-    tally[TALLY_VIOLATIONS] +=
-        to.behind * level.sharpness > EVIDENCE_VIOLATION_GATE_PIXELS ? weight : 0.0f;
+    tally[TALLY_VIOLATIONS] += is_violation ? weight : 0.0f;
 }
 
 /* `p` is in the model's axes. The margin takes in the readings that noise has thrown off a plane.
@@ -129,8 +129,10 @@ INLINE void add_geometry(Floats *sums, Surface own, Truths is_shell, global cons
     Floats facing = dots(own.normal, p);
     Truths is_inlier =
         is_within(to, EVIDENCE_INLIER_GATE_PIXELS, level) & ((facing > 0.0f) | !own.has_normal);
-    add_tally(sums + EVIDENCE_SURFACE, to, is_inlier, level, own.confidence);
-    add_tally(sums + EVIDENCE_CLUTTER, to, is_inlier, level, is_shell ? 0.0f : own.confidence);
+    Truths is_violation = to.behind * level.sharpness > state->violation_gate;
+    add_tally(sums + EVIDENCE_SURFACE, to, is_inlier, is_violation, own.confidence);
+    add_tally(sums + EVIDENCE_CLUTTER, to, is_inlier, is_violation,
+              is_shell ? 0.0f : own.confidence);
 
     Vectors normal = normal_from(is_inlier ? to.seen.value : 1.0f, to.seen.by_x, to.seen.by_y,
                                  p.x * to.inverse, p.y * to.inverse);

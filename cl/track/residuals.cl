@@ -65,10 +65,27 @@ INLINE Floats sureness_of(Floats contrast)
     return 1.0f / sqrt(1.0f + contrast * (1.0f / (STEEP_EDGE_GREYS * STEEP_EDGE_GREYS)));
 }
 
-INLINE void add_residual(Floats *term, Vectors point, Vectors gradient, Floats residual,
-                         Floats confidence, float variance)
+/*
+ * How a point of the model moves against the frame's own, as the focal length's logarithm grows and
+ * both views narrow. It is 0 unless the camera has turned its optical axis.
+ */
+INLINE Vectors focal_shift_of(Vectors p, global const float *frame_from_model)
 {
+    global const float *m = frame_from_model;
+    Floats z = m[2] * (p.x - m[3]) + m[6] * (p.y - m[7]) + m[10] * (p.z - m[11]);
+    return (Vectors){m[3] + m[2] * z, m[7] + m[6] * z, m[11] + m[10] * z - p.z};
+}
+
+#define SUMS (FINDS_FOCAL ? SUM_COUNT_WITH_FOCAL : SUM_COUNT)
+
+/* `kind` is SUM_GEOMETRIC_TERM or SUM_PHOTOMETRIC_TERM. */
+INLINE void add_residual(Floats *sums, int kind, Vectors point, Vectors gradient, Floats residual,
+                         Floats confidence, global const Alignment *state)
+{
+    float variance =
+        kind == SUM_GEOMETRIC_TERM ? state->geometric_variance : state->photometric_variance;
     Floats jacobian[DOF], weight = confidence * robust_weight(residual, variance);
+    Floats *term = sums + kind;
     find_jacobian(point, gradient, jacobian);
     term[TERM_WEIGHTS] += weight;
     term[TERM_SQUARES] += weight * residual * residual;
@@ -78,6 +95,14 @@ INLINE void add_residual(Floats *term, Vectors point, Vectors gradient, Floats r
             if (k <= i)
                 term[TERM_HESSIAN + TRIANGLE(i, k)] += weight * jacobian[i] * jacobian[k];
     }
+#if FINDS_FOCAL
+    Floats by_focal = dots(gradient, focal_shift_of(point, state->views.frame_from_model));
+    term = sums + SUM_COUNT + kind / TERM_SIZE * FOCAL_SIZE;
+    term[FOCAL_HESSIAN] += weight * by_focal * by_focal;
+    term[FOCAL_GRADIENT] += weight * by_focal * residual;
+    FOR_EACH_DOF (i)
+        term[FOCAL_COUPLING + i] += weight * by_focal * jacobian[i];
+#endif
 }
 
 /* Associates pixels of the model with the frame, and adds all that they give to `sums`. */
@@ -88,9 +113,8 @@ INLINE void add_pixels(Floats *sums, Surface own, global const float *frame, Lev
     Projection to = project(p, frame, level);
     Floats associated = is_within(to, ASSOCIATION_GATE_PIXELS, level) ? own.confidence : 0.0f;
     Vectors gradient = times(own.normal, precision_at(p.z, state->depth));
-    add_residual(sums + SUM_GEOMETRIC_TERM, times(p, 1.0f + to.behind), gradient,
-                 -dots(gradient, p) * to.behind, own.has_normal ? associated : 0.0f,
-                 state->geometric_variance);
+    add_residual(sums, SUM_GEOMETRIC_TERM, times(p, 1.0f + to.behind), gradient,
+                 -dots(gradient, p) * to.behind, own.has_normal ? associated : 0.0f, state);
     if (!HAS_COLOR)
         return;
     Floats intensity = intensity_at(p, vload3(0, state->views.color_turn), frame, level).value;
@@ -101,10 +125,10 @@ INLINE void add_pixels(Floats *sums, Surface own, global const float *frame, Lev
     Floats contrast = contrast_of(own, level), sureness = sureness_of(contrast);
     Floats weight =
         associated * contrast / (contrast + GRADIENT_NOISE_GREYS * GRADIENT_NOISE_GREYS);
-    add_residual(sums + SUM_PHOTOMETRIC_TERM, p,
+    add_residual(sums, SUM_PHOTOMETRIC_TERM, p,
                  times(own.intensity_gradient, state->gain * sureness),
                  (intensity - state->gain * own.intensity) * sureness,
-                 own.has_normal ? weight : CONTOUR_WEIGHT * weight, state->photometric_variance);
+                 own.has_normal ? weight : CONTOUR_WEIGHT * weight, state);
     Floats inlier = is_within(to, INLIER_GATE_PIXELS, level) ? associated : 0.0f;
     sums[SUM_MODEL_INTENSITY] += inlier * own.intensity;
     sums[SUM_FRAME_INTENSITY] += inlier * intensity;
@@ -144,26 +168,26 @@ INLINE void sum_group(const Floats *sums, int count, local float *item_sums,
     for (int v = get_group_id(0); v < (level).height; v += get_num_groups(0))                      \
         for (int u = get_local_id(0) * LANES; u < (level).width; u += GROUP_ITEMS * LANES)
 
-/* Each group that gets any rows writes SUM_COUNT sums. */
+/* Each group that gets any rows writes its sums. */
 kernel IN_GROUPS void sumResiduals(global const Alignment *restrict states,
                                    global const float *restrict models,
                                    global const float *restrict frames,
                                    global float *restrict group_sums)
 {
-    local float item_sums[SUM_COUNT * ITEM_PITCH];
+    local float item_sums[SUMS * ITEM_PITCH];
     global const Alignment *state = states + get_group_id(1);
     ViewPair views = state->views;
     Level from = level_at(views.model, state->level), to = level_at(views.frame, state->level);
     if (state->level < 0 || get_group_id(0) >= from.height)
         return;
-    Floats sums[SUM_COUNT];
+    Floats sums[SUMS];
 #pragma unroll
-    for (int i = 0; i < SUM_COUNT; i++)
+    for (int i = 0; i < SUMS; i++)
         sums[i] = 0.0f;
     FOR_EACH_SHARE (u, v, from)
         add_pixels(sums, surface_at(models, from, u, v, views.frame_from_model, state->depth),
                    frames, to, state);
-    sum_group(sums, SUM_COUNT, item_sums, group_sums);
+    sum_group(sums, SUMS, item_sums, group_sums);
 }
 
 #pragma OPENCL FP_CONTRACT OFF

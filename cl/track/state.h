@@ -116,6 +116,18 @@ enum {
     SUM_COUNT
 };
 
+/*
+ * If the focal length is unknown too, each term gets these sums more, after all others. F is the
+ * residual's derivative by the focal length's logarithm.
+ */
+enum {
+    FOCAL_COUPLING,      /* w F J */
+    FOCAL_HESSIAN = DOF, /* w F^2 */
+    FOCAL_GRADIENT,      /* w F r */
+    FOCAL_SIZE
+};
+enum { TERMS = 2, SUM_COUNT_WITH_FOCAL = SUM_COUNT + TERMS * FOCAL_SIZE };
+
 /* Counts of the model's pixels, each weighted by its confidence. */
 enum {
     TALLY_ALL,
@@ -156,6 +168,7 @@ typedef struct {
     Shell shell;          /* the model's */
     float depth;          /* the model's median, in metres */
     float color_cost_max; /* what colour may add to the geometric cost, as a share of it */
+    float violation_gate; /* in _PIXELS */
     float geometric_variance, photometric_variance;
     float gain;                       /* the frame's intensity over the model's */
     int level;                        /* -1 once it has ended */

@@ -68,6 +68,7 @@ static bool find_poses(Poses *poses, Recording *recording, Notes *notes, Error *
     const Entry *corrected = entries_find(entries, "corrected_cameras");
     const char *folder =
         (holds_cameras(corrected) ? corrected : entries_find(entries, "cameras"))->path;
+    poses->is_from_phone = true;
     app_use_opengl_poses(poses, recording, folder, UP_IS_Y, notes);
     return app_read_frame_files(recording, folder, false, read_pose, NULL, error);
 }

@@ -70,6 +70,7 @@ static bool find_poses(Poses *poses, Recording *recording, Notes *notes, Error *
         return false;
     /* Early versions took the first camera as the world, which says nothing of gravity. */
     WorldUp up = transform_angle(&pose) > 1e-6 ? UP_IS_Y : UP_UNKNOWN;
+    poses->is_from_phone = true;
     app_use_opengl_poses(poses, recording, first.label, up, notes);
     FOR_EACH_FRAME (frame, recording) {
         Node item = item_of(recording, frame, "poses");

@@ -95,6 +95,7 @@ static bool read_pose(FrameInfo *frame, Node root, void *context, Error *error)
 static bool find_poses(Poses *poses, Recording *recording, Notes *notes, Error *error)
 {
     const char *folder = recording->app_folder->path;
+    poses->is_from_phone = true;
     app_use_opengl_poses(poses, recording, folder, UP_IS_Y, notes);
     return app_read_frame_files(recording, folder, false, read_pose, NULL, error);
 }

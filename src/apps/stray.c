@@ -113,8 +113,8 @@ static bool read_cameras(Recording *recording, bool *is_found, Notes *notes, Err
 static bool find_poses(Poses *poses, Recording *recording, Notes *notes, Error *error)
 {
     bool ok = poses_find_in_folders(poses, recording, notes, error);
-    if (poses->source && words_match(path_name(poses->source), ODOMETRY))
-        poses->world_up = UP_IS_Y;
+    poses->is_from_phone = poses->source && words_match(path_name(poses->source), ODOMETRY);
+    poses->world_up = poses->is_from_phone ? UP_IS_Y : UP_UNKNOWN;
     return ok;
 }
 

@@ -15,11 +15,24 @@
 /* Metres. A chosen margin: above real baselines, and below the same given in millimetres. */
 #define BASELINE_MAX 2
 
+static bool was_found_for(FoundFocal focal, const Image *depth)
+{
+    return focal.pixels > 0 && focal.width == depth->width && focal.height == depth->height;
+}
+
 /* If nothing states a camera, guess the sensor from the image's size. */
 static bool assume_camera(RgbdCamera *rgbd, Sensor *sensor, const CameraChoices *choices,
-                          const Image *depth, Error *error)
+                          FoundFocal focal, const Image *depth, Error *error)
 {
     const Preset *preset = preset_of_size(depth->width, depth->height);
+    if (!preset && (focal.is_sought || was_found_for(focal, depth))) {
+        const Camera *kinect = &preset_at(0)->camera;
+        double stand_in =
+            kinect->fx * hypot(depth->width, depth->height) / hypot(kinect->width, kinect->height);
+        rgbd->depth = camera_centred(depth->width, depth->height, stand_in);
+        rgbd->source = "unknown";
+        return true;
+    }
     if (!preset && !(choices->stated & STATED_AS_GIVEN)) {
         bool is_wide = kinect2_has_color_size(depth->width, depth->height) ||
                        kinect2_has_color_size(2 * depth->width, 2 * depth->height);
@@ -214,7 +227,8 @@ static void obey_aligned(Calibration *stated, const CameraFlags *flags, const Im
 }
 
 bool rgbd_camera_resolve(RgbdCamera *rgbd, const Calibration *found, const CameraChoices *choices,
-                         const Image *depth, const Image *color, Notes *notes, Error *error)
+                         FoundFocal focal, const Image *depth, const Image *color, Notes *notes,
+                         Error *error)
 {
     Calibration stated = *found;
     calibration_overlay(&stated, &choices->calibration);
@@ -234,8 +248,8 @@ bool rgbd_camera_resolve(RgbdCamera *rgbd, const Calibration *found, const Camer
                          .depth = camera_centred(depth->width, depth->height, 1),
                          .planes = choices->planes,
                          .color_from_depth = transform_identity()};
-    if (!stated.depth.count && !flags_give_focal(flags) &&
-        !assume_camera(rgbd, &stated.depth, choices, depth, error))
+    rgbd->lacks_focal = !stated.depth.count && !flags_give_focal(flags);
+    if (rgbd->lacks_focal && !assume_camera(rgbd, &stated.depth, choices, focal, depth, error))
         return false;
     if (choices->aligned && stated.depth.kinect_version == 1)
         stated.depth.modes->fx = stated.depth.modes->fy = KINECT_COLOR_FOCAL;
@@ -243,6 +257,10 @@ bool rgbd_camera_resolve(RgbdCamera *rgbd, const Calibration *found, const Camer
         if (calibration_may_fit(&(Calibration){.color = stated.color}, depth))
             error_append(error, ", or add --aligned if the depth is aligned to the colour");
         return false;
+    }
+    if (rgbd->lacks_focal && was_found_for(focal, depth)) {
+        rgbd->depth.fx = rgbd->depth.fy = focal.pixels;
+        rgbd->source = "found from the frames";
     }
     return resolve_depth_model(rgbd, &stated, choices->depth_scale, depth, error) &&
            (!color || resolve_color(rgbd, &stated, color_flags, depth, color, notes, error)) &&

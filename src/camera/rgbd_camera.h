@@ -4,6 +4,7 @@
 #include "base/notes.h"
 #include "camera/calibration.h"
 #include "image/image.h"
+#include "pose/found_focal.h"
 
 /* Command-line flags for individual parameters, which override any calibration. */
 typedef struct {
@@ -47,7 +48,9 @@ typedef struct {
     ClipPlanes planes;
     double far_value; /* what is stored for the far plane, if `planes` are stated */
     double depth_scale, depth_shift;
-    bool camera_assumed, scale_assumed; /* true where nothing states them */
+    bool lacks_focal;    /* nothing states it, so it is assumed or was found */
+    bool camera_assumed; /* it is taken for a Kinect */
+    bool scale_assumed;
     bool is_metres_by_ros; /* the floats' unit is ROS's convention, which some drivers break */
     double integer_scale;  /* for floats: 0, or the scale of the same camera's integers */
 } RgbdCamera;
@@ -57,7 +60,8 @@ typedef struct {
  * Fails also on a doubt that the choices do not settle.
  */
 bool rgbd_camera_resolve(RgbdCamera *rgbd, const Calibration *found, const CameraChoices *choices,
-                         const Image *depth, const Image *color, Notes *notes, Error *error);
+                         FoundFocal focal, const Image *depth, const Image *color, Notes *notes,
+                         Error *error);
 
 /* True if a camera or an integer image's unit would have to be assumed. */
 bool rgbd_camera_needs_defaults(const Calibration *found, const CameraChoices *choices);

@@ -5,9 +5,9 @@
 #include "text/number.h"
 
 #define OR_AS_GIVEN ", or add --as-given"
-#define OTHER_WAYS                                                                                 \
-    "give --mount if they are of something that carries the camera, use --track in their "         \
-    "place" OR_AS_GIVEN
+#define OR_MOUNT "give --mount if they are of something that carries the camera, "
+#define OTHER_WAYS OR_MOUNT "use --track in their place" OR_AS_GIVEN
+#define WAYS_IF_ROUGH OR_MOUNT "add --track to find better ones" OR_AS_GIVEN
 
 /* In metres: the median depths at which depth cameras work, from a gripper's view to a hall's. */
 #define SCENE_DEPTH_MIN 0.1
@@ -48,8 +48,7 @@ static double middle_depth(const Views *views)
     for (int i = 0; i < views->count; i++)
         if (views->items[i].is_taken)
             depths[count++] = views->thumbnails[i].middle_depth;
-    qsort(depths, count, sizeof *depths, numbers_compare);
-    return depths[count / 2];
+    return numbers_median(depths, count);
 }
 
 /* Appends what differs from the given convention, in the words that would state it. */
@@ -163,12 +162,12 @@ static bool fail_contradicted(const PoseCase *poses, Error *error)
     if (poses->culprit)
         return fail(error,
                     "%s: by its poses, its frames disagree with the others'; all must share one "
-                    "world, so correct the poses, " OTHER_WAYS,
+                    "world, so correct the poses, " WAYS_IF_ROUGH,
                     poses->culprit);
     return error_append(
         error, poses->is_fixed
-                   ? ", as they say that the camera is fixed; if it moved, " OTHER_WAYS
-                   : ", however the poses are read; check them and the camera, " OTHER_WAYS);
+                   ? ", as they say that the camera is fixed; if it moved, " WAYS_IF_ROUGH
+                   : ", however the poses are read; check them and the camera, " WAYS_IF_ROUGH);
 }
 
 bool ruling_make(const PoseCase *poses, const Views *views, const Verdict *verdict,
@@ -178,7 +177,8 @@ bool ruling_make(const PoseCase *poses, const Views *views, const Verdict *verdi
     if (verdict->kind == VERDICT_STANDS && verdict->is_untested)
         notes_add(notes, views->is_one_instant ? NOTE_INFO : NOTE_DETAIL,
                   "%s: too little of the frames overlaps to check these poses", poses->source);
-    if (verdict->kind == VERDICT_STANDS)
+    ruling->is_contradicted = verdict->kind == VERDICT_CONTRADICTED && poses->will_be_refined;
+    if (verdict->kind == VERDICT_STANDS || ruling->is_contradicted)
         return true;
     if (verdict->kind == VERDICT_TOO_FAR_APART)
         return fail(error,

@@ -11,8 +11,9 @@ typedef struct {
     unsigned unstated;
     PoseDoubt doubt;
     bool is_fixed;
-    bool is_too_late;    /* the frames have been used, so the poses cannot be read again */
-    const char *culprit; /* NULL, or the one of several recordings that is contradicted most */
+    bool will_be_refined; /* so they may be rough */
+    bool is_too_late;     /* the frames have been used, so the poses cannot be read again */
+    const char *culprit;  /* NULL, or the one of several recordings that is contradicted most */
 } PoseCase;
 
 PoseCase pose_case_of(const Poses *poses);

@@ -57,8 +57,6 @@ const char *conflicts_find(const Command *command)
         {processing->organized &&
              (output->style.mesh || output->voxel > 0 || output_makes_scenes(output)),
          "--organized keeps one frame's grid; leave out --mesh, --voxel and --merge"},
-        {source->is_rig && settings->tracks,
-         "--track does not find a rig's cameras; give each its pose, and leave that out"},
         {source->is_rig && processing->organized,
          "--organized keeps one frame's grid; leave out --rig"},
         {!source->is_rig && (source->depth_topics.count > 1 || source->color_topics.count > 1),
@@ -68,13 +66,11 @@ const char *conflicts_find(const Command *command)
              source->color_topics.count != source->depth_topics.count &&
              (source->color_topics.count > 1 || !words_match(*source->color_topics.names, "none")),
          "--rig pairs each --color-topic with a --depth-topic; give one of each for every camera"},
-        {settings->tracks && source->poses.path,
-         "--track finds the poses that --poses gives; choose one"},
-        {source->poses.tf_frame && (settings->tracks || source->poses.path),
-         "--tf-frame chooses among a bag's own poses; leave it out, or --track and --poses"},
-        {source->roots && (output->poses || settings->dump_folder),
+        {source->poses.tf_frame && source->poses.path,
+         "--tf-frame chooses among a bag's own poses; leave it out, or --poses"},
+        {source->roots && ((output->poses && !source->finds_cameras) || settings->dump_folder),
          "--save-poses and --dump-stages serve one recording; leave them out, or name one without "
-         "--recursive or --rig"},
+         "--recursive or --rig; with --rig --track, --save-poses writes the cameras' poses"},
         {source->roots && path_is_stdio(source->poses.path),
          "--poses is looked for in each of several recordings; name a file"},
         {source->roots && output_is_shown(output) && output->path && !to_stdout &&
@@ -88,8 +84,9 @@ const char *conflicts_find(const Command *command)
              (!source->roots || output->product == PRODUCT_SCENE),
          "--track solves all poses together; leave out --shard, or use --track --save-poses "
          "once and give the shards --poses"},
-        {settings->tracks && states_pose_kind,
-         "--pose-direction, --pose-axes and --mount describe given poses, and --track reads none"},
+        {settings->tracks && !source->wants_poses && states_pose_kind,
+         "--pose-direction, --pose-axes and --mount describe given poses, and --track reads none "
+         "without --poses"},
         {states_pose_kind && !source->wants_poses,
          "--pose-direction, --pose-axes and --mount need --merge, --fuse or --poses"},
         {output->poses && !settings->tracks && !source->wants_poses,

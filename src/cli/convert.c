@@ -137,12 +137,13 @@ static bool make_folder_for(const Settings *settings, Error *error)
            path_make_folders(path_folder(output->path).text, 0777, error);
 }
 
-/* If the frames have no poses for the scene that is asked of them, the command comes to track them.
- */
+/* The command comes to track frames that have no poses for their scene, or only a phone's. */
 static bool open_plan(Plan *plan, Command *command, const Tree *tree, Notes *notes, Error *error)
 {
     const Settings *settings = &command->settings;
     bool ok = plan_open(plan, settings, tree, notes, error);
+    if (ok && plan_has_phone_poses(plan))
+        command_refine_by_default(command);
     if (!(ok ? plan->lacks_poses : error->lacks_poses) || !command_track_instead(command))
         return ok;
     plan_close(plan);

@@ -128,7 +128,7 @@ const Option options[] = {
      read_integer, SETTING(output.fusion.min_views), RANGE(1, VIEWS_MAX)},
     {"min-triangles", 0, "N", "keep only pieces of N triangles",
      read_integer, SETTING(output.fusion.min_triangles), RANGE(0, 1e9)},
-    {"track", 0, NULL, "find the camera's poses from the frames themselves",
+    {"track", 0, NULL, "find the poses from the frames, or refine --poses",
      read_flag, SETTING(tracks)},
     {"save-poses", 0, "FILE", "write the poses: time tx ty tz qx qy qz qw",
      read_path, SETTING(output.poses)},

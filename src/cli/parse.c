@@ -158,14 +158,15 @@ static Product choose_product(const Command *command)
 {
     const SourceChoices *source = &command->settings.source;
     const OutputChoices *output = &command->settings.output;
-    if (source->is_rig)
+    bool saves_only_poses = output->poses && !output->path && !output_is_shown(output);
+    if (source->is_rig && (!saves_only_poses || command->merge || output->fusion.is_on))
         return command->merge || output->fusion.is_on || output->is_one_instant
                    ? PRODUCT_SCENE
                    : PRODUCT_FILE_PER_FRAME;
     if (command->merge || output->fusion.is_on || output->is_only_for_viewer)
         return source->roots && !wants_one_cloud(output) ? PRODUCT_SCENE_PER_RECORDING
                                                          : PRODUCT_SCENE;
-    if (output->poses && !output->path && !output_is_shown(output) && !source->list)
+    if (saves_only_poses && !source->list)
         return PRODUCT_POSES;
     return gives_one_frame(source, output) ? PRODUCT_FRAME : PRODUCT_FILE_PER_FRAME;
 }
@@ -295,7 +296,7 @@ static void derive_source(Command *command)
     source->containers.threads = settings->jobs;
     source->containers.depth_topic = *source->depth_topics.names;
     source->containers.color_topic = *source->color_topics.names;
-    source->saves_poses = output->poses != NULL;
+    source->saves_poses = output->poses && !source->is_rig;
     /* All frames must be known to decide whether an existing scene is complete. */
     source->reads_all_first = output_makes_scenes(output) && settings->skip_existing;
     source->tell_of_wait = command->quiet ? NULL : tell_of_wait;
@@ -325,13 +326,16 @@ static void derive_processing(Settings *settings)
 
 static void derive_tracking(Settings *settings)
 {
-    settings->tracks = true;
-    settings->source.wants_poses = false;
+    SourceChoices *source = &settings->source;
+    source->finds_cameras = source->is_rig;
+    settings->tracks = !source->is_rig;
+    if (source->is_rig)
+        return;
+    source->wants_poses = source->poses.path || source->poses.tf_frame;
     settings->processing.averages_color = true;
     settings->processing.drops_movers = output_makes_scenes(&settings->output);
     /* A list's frames may have to wait in a spool for the second pass. */
-    settings->source.keeps_strings |=
-        settings->source.list && output_makes_scenes(&settings->output);
+    source->keeps_strings |= source->list && output_makes_scenes(&settings->output);
 }
 
 bool command_track_instead(Command *command)
@@ -339,11 +343,22 @@ bool command_track_instead(Command *command)
     Command tracking = *command;
     const OutputChoices *output = &command->settings.output;
     derive_tracking(&tracking.settings);
-    if (!output_makes_scenes(output) || output->is_only_for_viewer || conflicts_find(&tracking))
+    if (!output_makes_scenes(output) || output->is_only_for_viewer ||
+        tracking.settings.source.wants_poses || conflicts_find(&tracking))
         return false;
     *command = tracking;
     notes_add(&command->notes, NOTE_DETAIL, "no poses found, so the frames are tracked");
     return true;
+}
+
+void command_refine_by_default(Command *command)
+{
+    Command refining = *command;
+    Settings *settings = &refining.settings;
+    settings->tracks = settings->processing.averages_color = true;
+    if (settings->output.product == PRODUCT_SCENE && !settings->output.is_only_for_viewer &&
+        !command->as_given && !conflicts_find(&refining))
+        *command = refining;
 }
 
 /* Fills in what the options imply for each step. */

@@ -211,7 +211,7 @@ static bool print_json(Reporter *reporter, const FrameReport *report, const char
 /* The program that writes a stream may wait for each frame's line before it sends the next. */
 static bool answers_while_tracking(const Reporter *reporter)
 {
-    return reporter->plan->is_open_ended && !reporter->plan->tree;
+    return plan_is_stream(reporter->plan);
 }
 
 /* Errors are logged at once. A JSON line waits for the next pass, if it can and there will be one.

@@ -71,7 +71,7 @@ static Phrase describe_totals(const Reporter *reporter, const Summary *summary,
         gave_only_poses ? (Phrase){"poses"} : describe_counts(totals->points, totals->faces);
     size_t cameras = reporter->plan->rig.camera_count;
     phrase_add(&line, " from %zu %s%s", converted,
-               cameras && output->product != PRODUCT_SCENE ? "instant" : "frame",
+               cameras && output->product == PRODUCT_FILE_PER_FRAME ? "instant" : "frame",
                plural(converted));
     if (cameras)
         phrase_add(&line, " of %zu cameras", cameras);
@@ -116,6 +116,9 @@ static void print_result(const Reporter *reporter, const Summary *summary)
         phrase_add(&line, "; no colour");
     if (command->settings.tracks)
         phrase_add(&line, "; %s", lost_frames_summary(&reporter->lost).text);
+    if (summary->refinement.is_known)
+        phrase_add(&line, "; the given poses were refined by about %.1f cm and %.1f degrees",
+                   100 * summary->refinement.metres, summary->refinement.degrees);
     if (*reporter->first_camera.text)
         phrase_add(&line, "; %s%s", source->roots && reporter->has_other_cameras ? "at first " : "",
                    reporter->first_camera.text);

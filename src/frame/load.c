@@ -235,8 +235,8 @@ static bool resolve_with_own_calibration(Frame *frame, const CameraChoices *choi
     if (!frame_calibration(&frame->info, &found, &frame->notes, error))
         return false;
     *is_foreign = camera->fallback && !calibration_may_fit(&found, &frame->depth);
-    return rgbd_camera_resolve(&frame->rgbd, &found, choices, &frame->depth, decoded_color(frame),
-                               &frame->notes, error);
+    return rgbd_camera_resolve(&frame->rgbd, &found, choices, camera->focal, &frame->depth,
+                               decoded_color(frame), &frame->notes, error);
 }
 
 bool frame_resolve_cameras(Frame *frame, const CameraChoices *choices, Error *error)
@@ -250,8 +250,8 @@ bool frame_resolve_cameras(Frame *frame, const CameraChoices *choices, Error *er
             return false;
         notes->count = notes->count < notes_before ? notes->count : notes_before;
         Error cause = *error;
-        if (!rgbd_camera_resolve(&frame->rgbd, camera->fallback, choices, &frame->depth,
-                                 decoded_color(frame), notes, error))
+        if (!rgbd_camera_resolve(&frame->rgbd, camera->fallback, choices, camera->focal,
+                                 &frame->depth, decoded_color(frame), notes, error))
             return false;
         notes_add(notes, NOTE_WARNING_ONCE, "the calibration nearby is not used: %s",
                   cause.message);

@@ -16,6 +16,8 @@ enum { PLAIN_FEATURES_MAX = 64 };
 /* The overlap of two posed key frames is estimated from so many surfels, and must reach this. */
 enum { OVERLAP_SURFELS = 32 };
 #define OVERLAP_MIN_FRACTION 0.5
+/* Less will do between given poses, as they keep a fit from sliding off. */
+#define GIVEN_OVERLAP_MIN_FRACTION 0.2
 /* A surface that is seen more obliquely, by this cosine, gives little depth. */
 #define FACING_MIN 0.25F
 /* The index is built again once the key frames have grown by this factor. */
@@ -43,12 +45,11 @@ static bool catch_up(PairChooser *chooser, const KeyFrames *keys, const Features
            feature_index_build(&chooser->index, features, keys->count, error);
 }
 
-/* The share of the model's outline that faces the frame's camera within its image, by the poses. */
-static double overlap_of(const PoseGraph *graph, KeyPair pair)
+/* The share of the model's outline that faces the frame's camera within its image. */
+static double overlap_of(const PoseGraph *graph, KeyPair pair, Transform motion)
 {
     const Outline *outline = &graph->keys->items[pair.model].outline;
     const Level *view = &graph->keys->items[pair.frame].pyramid.finest;
-    Transform motion = pose_graph_motion(graph, pair);
     int seen = 0;
     for (int i = 0; i < OVERLAP_SURFELS; i++) {
         int at = i * outline->count / OVERLAP_SURFELS;
@@ -62,6 +63,25 @@ static double overlap_of(const PoseGraph *graph, KeyPair pair)
         seen += n[0] * p[0] + n[1] * p[1] + n[2] * p[2] > FACING_MIN * p[2];
     }
     return (double)seen / OVERLAP_SURFELS;
+}
+
+/* The lesser overlap of the two ways, or 0 if that is below `least`. */
+static double mutual_overlap(const PoseGraph *graph, KeyPair pair, Transform frame_from_model,
+                             double least)
+{
+    double overlap = overlap_of(graph, pair, frame_from_model);
+    if (overlap >= least)
+        overlap = fmin(overlap, overlap_of(graph, (KeyPair){pair.frame, pair.model},
+                                           transform_inverse(&frame_from_model)));
+    return overlap < least ? 0 : overlap;
+}
+
+static float worth_by_given(const PoseGraph *graph, KeyPair pair)
+{
+    Transform given;
+    return pose_graph_given_motion(graph, pair, &given)
+               ? (float)mutual_overlap(graph, pair, given, GIVEN_OVERLAP_MIN_FRACTION)
+               : 0;
 }
 
 /* How far apart the two cameras are by the poses, in units of the model's depth. */
@@ -81,21 +101,23 @@ static float worth_by_poses(const PoseGraph *graph, KeyPair pair)
     const KeyFrame *frame = &graph->keys->items[pair.frame];
     if (frame->is_linked && frame->parent == pair.model)
         return INFINITY; /* both have been blended from more frames since odometry linked them */
-    int hops = graph->nodes[pair.frame].hops;
-    if (!pose_graph_connects(graph, pair) || hops == 0 || hops == 1 || distance_of(graph, pair) > 2)
+    const KeyNode *node = &graph->nodes[pair.frame];
+    bool is_bridged = node->is_bridged && pair.frame == pair.model + 1;
+    int hops = node->hops < 0 || is_bridged ? 2 * NEAR_HOPS : node->hops;
+    if (!pose_graph_connects(graph, pair) || hops <= 1 || distance_of(graph, pair) > 2)
         return 0;
-    double overlap = overlap_of(graph, pair);
-    if (overlap >= OVERLAP_MIN_FRACTION)
-        overlap = fmin(overlap, overlap_of(graph, (KeyPair){pair.frame, pair.model}));
-    return overlap < OVERLAP_MIN_FRACTION
-               ? 0
-               : (float)(overlap * sqrt(hops < 0 ? 2 * NEAR_HOPS : hops));
+    double least = key_frames_trust_given(graph->keys, pair.model, pair.frame)
+                       ? GIVEN_OVERLAP_MIN_FRACTION
+                       : OVERLAP_MIN_FRACTION;
+    return (float)(mutual_overlap(graph, pair, pose_graph_motion(graph, pair), least) * sqrt(hops));
 }
 
 static bool can_match(const PoseGraph *graph, const Features *features, Proposer proposer, int key)
 {
     if (proposer == PROPOSED_BY_FEATURES)
         return features[key].count >= FEATURES_MIN;
+    if (proposer == PROPOSED_BY_GIVEN)
+        return graph->keys->items[key].given.is_known;
     return proposer == PROPOSED_BY_POSES ||
            graph->keys->items[key].outline.clutter_count >= CLUTTER_MIN;
 }
@@ -125,8 +147,11 @@ static void weigh_partners(PairChooser *chooser, PoseGraph *graph, const Feature
         bool is_tried = *tried_at(chooser, (size_t)key, (size_t)other) >> proposer & 1;
         bool is_wanted =
             is_apart || proposer == PROPOSED_BY_POSES || (seeks_loops && may_be_loop(graph, pair));
-        if (is_tried || !is_wanted || !can_match(graph, features, proposer, other))
+        if (is_tried || !is_wanted || !can_match(graph, features, proposer, other) ||
+            graph->keys->items[key].instant != graph->keys->items[other].instant)
             worths[other] = 0;
+        else if (proposer == PROPOSED_BY_GIVEN)
+            worths[other] = worth_by_given(graph, pair);
         else if (proposer == PROPOSED_BY_POSES)
             worths[other] = worth_by_poses(graph, pair);
         else if (is_apart && abs(other - key) <= NEIGHBOURS)

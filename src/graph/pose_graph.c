@@ -27,6 +27,12 @@ Link link_make(KeyPair pair, const Transform *frame_from_model, const Spectrum *
     return link;
 }
 
+void link_add_bridge(Link *link)
+{
+    for (int i = 0; i < DOF; i++)
+        link->information.m[i][i] += pow(BRIDGE_DEVIATION_RADIANS, -2);
+}
+
 static void join_pieces(PoseGraph *graph, const Link *link)
 {
     const KeyNode *model = &graph->nodes[link->pair.model],
@@ -80,9 +86,19 @@ static bool add_odometry(PoseGraph *graph, int own, Error *error)
     graph->nodes[own].has_odometry = true;
     Link link = link_make((KeyPair){key->parent, own}, &key->key_from_parent, &key->information,
                           graph->keys->items[key->parent].depth);
-    for (int i = 0; i < DOF; i++)
-        link.information.m[i][i] += pow(BRIDGE_DEVIATION_RADIANS, -2);
+    link_add_bridge(&link);
     return pose_graph_add(graph, link, error);
+}
+
+bool pose_graph_add_node(PoseGraph *graph, double depth, Error *error)
+{
+    size_t queued = graph->count;
+    KeyNode node = {.world_from_key = transform_identity(),
+                    .piece = (int)graph->count,
+                    .depth = depth,
+                    .first_link = NO_LINK};
+    return ARRAY_APPEND(graph->queue, queued, error, 0) &&
+           ARRAY_APPEND(graph->nodes, graph->count, error, node);
 }
 
 bool pose_graph_extend(PoseGraph *graph, Error *error)
@@ -90,11 +106,8 @@ bool pose_graph_extend(PoseGraph *graph, Error *error)
     /* The tracker may since have bridged a stretch, and linked the key frames in it. */
     size_t first = graph->count > BRIDGE_FRAMES_MAX ? graph->count - BRIDGE_FRAMES_MAX : 0;
     for (size_t key = first; key < graph->keys->count; key++) {
-        size_t queued = graph->count;
-        KeyNode node = {
-            .world_from_key = transform_identity(), .piece = (int)key, .first_link = NO_LINK};
-        if (key == graph->count && (!ARRAY_APPEND(graph->queue, queued, error, 0) ||
-                                    !ARRAY_APPEND(graph->nodes, graph->count, error, node)))
+        if (key == graph->count &&
+            !pose_graph_add_node(graph, graph->keys->items[key].depth, error))
             return false;
         if (!add_odometry(graph, (int)key, error))
             return false;

@@ -24,8 +24,10 @@ typedef struct {
 typedef struct {
     Transform world_from_key; /* each piece has a world of its own */
     int piece;                /* the first key frame of those that links connect with this one */
+    double depth;             /* its key frame's */
     int first_link;
     bool has_odometry; /* the link from its parent is in the graph */
+    bool is_bridged;   /* only their given poses link it with the key frame before it */
     /* From the last pose_graph_reach, along a path of the fewest links: */
     int hops;    /* -1 if it was not reached */
     double path; /* in radians */
@@ -34,7 +36,7 @@ typedef struct {
 /* Empty when zeroed but for `keys`, which it borrows. */
 typedef struct {
     const KeyFrames *keys;
-    KeyNode *nodes; /* one for each key frame */
+    KeyNode *nodes; /* one for each key frame, and at last perhaps one for the given poses' world */
     size_t count;
     Links links;
     int *queue; /* working memory, as long as `nodes` */
@@ -44,6 +46,10 @@ typedef struct {
 Link link_make(KeyPair pair, const Transform *frame_from_model, const Spectrum *information,
                double depth);
 
+/* Adds what a motion model or a given pose knows of a motion that nothing may have measured. */
+void link_add_bridge(Link *link);
+
+bool pose_graph_add_node(PoseGraph *graph, double depth, Error *error);
 /* Adds the key frames that it lacks, with the links of their odometry. */
 bool pose_graph_extend(PoseGraph *graph, Error *error);
 /*
@@ -67,6 +73,14 @@ static inline Transform pose_graph_motion(const PoseGraph *graph, KeyPair pair)
                           &graph->nodes[pair.model].world_from_key);
 }
 
+/* What the given poses make of it. False unless both key frames have one. */
+static inline bool pose_graph_given_motion(const PoseGraph *graph, KeyPair pair,
+                                           Transform *frame_from_model)
+{
+    const KeyFrame *keys = graph->keys->items;
+    return given_motion(&keys[pair.frame].given, &keys[pair.model].given, frame_from_model);
+}
+
 static inline bool pose_graph_connects(const PoseGraph *graph, KeyPair pair)
 {
     return graph->nodes[pair.model].piece == graph->nodes[pair.frame].piece;
@@ -74,5 +88,5 @@ static inline bool pose_graph_connects(const PoseGraph *graph, KeyPair pair)
 
 static inline double pose_graph_depth(const PoseGraph *graph, KeyPair pair)
 {
-    return graph->keys->items[pair.model].depth;
+    return graph->nodes[pair.model].depth;
 }

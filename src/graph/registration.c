@@ -11,7 +11,7 @@
 
 typedef struct {
     Proposer proposer;
-    int pairs; /* for each key frame */
+    int pairs[2]; /* for each key frame; fewer do if all have trusted poses */
     enum {
         FOR_ALL,      /* every key frame gets pairs, which join pieces and close loops */
         FOR_OUTSIDERS /* only those outside the largest piece do, to join them to others */
@@ -19,12 +19,13 @@ typedef struct {
 } Round;
 
 static const Round rounds[] = {
-    {PROPOSED_BY_FEATURES, 3, FOR_ALL},        /* most joins and loops */
-    {PROPOSED_BY_FEATURES, 12, FOR_OUTSIDERS}, /* lost frames, tried again */
-    {PROPOSED_BY_SHAPES, 1, FOR_ALL},          /* plain things, and depth alone */
-    {PROPOSED_BY_SHAPES, 3, FOR_OUTSIDERS},    /* lost frames again */
-    {PROPOSED_BY_SHAPES, 4, FOR_OUTSIDERS},    /* and those that are still left */
-    {PROPOSED_BY_POSES, 2, FOR_ALL},           /* dense refinement */
+    {PROPOSED_BY_GIVEN, {2, 1}, FOR_OUTSIDERS},     /* if the frames came with poses */
+    {PROPOSED_BY_FEATURES, {3, 2}, FOR_ALL},        /* most joins and loops */
+    {PROPOSED_BY_FEATURES, {12, 6}, FOR_OUTSIDERS}, /* lost frames, tried again */
+    {PROPOSED_BY_SHAPES, {1, 1}, FOR_ALL},          /* plain things, and depth alone */
+    {PROPOSED_BY_SHAPES, {3, 2}, FOR_OUTSIDERS},    /* lost frames again */
+    {PROPOSED_BY_SHAPES, {4, 0}, FOR_OUTSIDERS},    /* and those that are still left */
+    {PROPOSED_BY_POSES, {2, 2}, FOR_ALL},           /* dense refinement */
 };
 
 size_t registration_count_steps(void)
@@ -49,6 +50,16 @@ void registration_free(Registration *registration)
     free(registration->candidates.items);
 }
 
+bool registration_restart(Registration *registration, Error *error)
+{
+    pose_graph_free(&registration->graph);
+    pair_chooser_free(&registration->chooser);
+    registration->graph = (PoseGraph){.keys = &registration->tracker->keys};
+    registration->chooser = (PairChooser){0};
+    registration->candidates.count = 0;
+    return pose_graph_extend(&registration->graph, error);
+}
+
 bool registration_add_features(Registration *registration, int key, const Features *features,
                                Error *error)
 {
@@ -63,37 +74,47 @@ bool registration_add_features(Registration *registration, int key, const Featur
     return ok;
 }
 
-static bool propose_by_poses(const PoseGraph *graph, const KeyPairs *pairs, Proposals *proposals,
-                             Error *error)
+static bool propose_by_poses(const PoseGraph *graph, const KeyPairs *pairs, Proposer proposer,
+                             Proposals *proposals, Error *error)
 {
-    for (size_t i = 0; i < pairs->count; i++)
-        if (!ARRAY_APPEND(proposals->items, proposals->count, error,
-                          {pairs->items[i], pose_graph_motion(graph, pairs->items[i]), 0}))
+    for (size_t i = 0; i < pairs->count; i++) {
+        Proposal next = {pairs->items[i], pose_graph_motion(graph, pairs->items[i]), 0};
+        if (proposer == PROPOSED_BY_GIVEN)
+            pose_graph_given_motion(graph, next.pair, &next.frame_from_model);
+        if (!ARRAY_APPEND(proposals->items, proposals->count, error, next))
             return false;
+    }
     return true;
+}
+
+bool registration_propose(Registration *registration, const PairRequest *request,
+                          DeviceQueue *queue, Proposals *proposals, Error *error)
+{
+    PoseGraph *graph = &registration->graph;
+    const Features *features = registration->features;
+    KeyPairs pairs = {0};
+    bool ok = pairs_choose(&registration->chooser, graph, features, request, registration->threads,
+                           &pairs, error);
+    if (request->proposer == PROPOSED_BY_FEATURES)
+        ok = ok && propose_by_features(graph->keys, features, &pairs, queue, registration->threads,
+                                       proposals, error);
+    else if (request->proposer == PROPOSED_BY_SHAPES)
+        ok = ok && propose_by_shapes(graph->keys, &pairs, queue, proposals, error);
+    else
+        ok = ok && propose_by_poses(graph, &pairs, request->proposer, proposals, error);
+    free(pairs.items);
+    return ok;
 }
 
 static bool find_links(Registration *registration, const PairRequest *request, DeviceQueue *queue,
                        Error *error)
 {
     PoseGraph *graph = &registration->graph;
-    const Features *features = registration->features;
-    KeyPairs pairs = {0};
     Proposals proposals = {0};
-    bool ok = pairs_choose(&registration->chooser, graph, features, request, registration->threads,
-                           &pairs, error);
-    if (request->proposer == PROPOSED_BY_FEATURES)
-        ok = ok && propose_by_features(graph->keys, features, &pairs, queue, registration->threads,
-                                       &proposals, error);
-    else if (request->proposer == PROPOSED_BY_SHAPES)
-        ok = ok && propose_by_shapes(graph->keys, &pairs, queue, &proposals, error);
-    else
-        ok = ok && propose_by_poses(graph, &pairs, &proposals, error);
-    ok = ok &&
-         verify_proposals(graph->keys, &proposals, request->proposer, queue,
-                          &registration->candidates, error) &&
-         admit_links(graph, &registration->candidates, error);
-    free(pairs.items);
+    bool ok = registration_propose(registration, request, queue, &proposals, error) &&
+              verify_proposals(graph->keys, &proposals, request->proposer, queue,
+                               &registration->candidates, error) &&
+              admit_links(graph, &registration->candidates, error);
     free(proposals.items);
     return ok;
 }
@@ -106,7 +127,7 @@ bool registration_relocalise(Registration *registration, DeviceQueue *queue, Err
         return false;
     for (const Round *round = rounds; round < rounds + COUNT_OF(rounds) && known < graph->count;
          round++) {
-        PairRequest request = {round->proposer, round->pairs, .first_key = known,
+        PairRequest request = {round->proposer, round->pairs[0], .first_key = known,
                                .skipped_piece = 0};
         if (round->purpose == FOR_OUTSIDERS && graph->nodes[known].piece != 0 &&
             !find_links(registration, &request, queue, error))
@@ -139,22 +160,27 @@ bool registration_solve(Registration *registration, DeviceQueue *queue, StepList
                         Error *error)
 {
     PoseGraph *graph = &registration->graph;
+    bool has_poses = true;
+    for (size_t i = 0; i < graph->keys->count; i++)
+        has_poses &= graph->keys->items[i].given.is_trusted;
     if (!pose_graph_extend(graph, error))
         return false;
     for (const Round *round = rounds; round < rounds + COUNT_OF(rounds) && graph->count > 1;
          round++) {
         size_t links = graph->links.count;
         bool is_for_all = round->purpose == FOR_ALL;
-        PairRequest request = {round->proposer, round->pairs, .seeks_loops = is_for_all,
+        PairRequest request = {round->proposer, round->pairs[has_poses], .seeks_loops = is_for_all,
                                .skipped_piece = is_for_all ? NO_KEY : registration->world};
-        if (!find_links(registration, &request, queue, error) ||
+        if ((round->proposer == PROPOSED_BY_POSES && !given_bridge_pieces(graph, error)) ||
+            !find_links(registration, &request, queue, error) ||
             ((graph->links.count > links || round->proposer == PROPOSED_BY_POSES) &&
              !pose_graph_solve(graph, error)) ||
             !choose_world(registration, error))
             return false;
         listener.on_step(listener.context);
     }
-    return queue_finish(queue, error);
+    return given_find_world(graph, registration->world, &registration->given, error) &&
+           queue_finish(queue, error);
 }
 
 /* Between two key frames, a frame takes its share of what solving changed in the measured step
@@ -165,7 +191,8 @@ static Transform frame_from_key_of(const PoseGraph *graph, const TrackedFrame *f
 {
     const KeyFrame *key = &graph->keys->items[frame->key];
     for (int next = frame->key + 1;
-         (size_t)next < graph->count && next <= frame->key + PREDICTION_GAP_MAX_FRAMES; next++) {
+         (size_t)next < graph->keys->count && next <= frame->key + PREDICTION_GAP_MAX_FRAMES;
+         next++) {
         const KeyFrame *child = &graph->keys->items[next];
         if (!child->is_linked || child->slack > 0 || child->parent != frame->key)
             continue;
@@ -183,16 +210,20 @@ bool registration_pose(const Registration *registration, size_t sequence,
 {
     const PoseGraph *graph = &registration->graph;
     const TrackedFrame *frame = &registration->tracker->frames[sequence];
-    if (frame->basis != BASIS_KEY || graph->nodes[frame->key].piece != registration->world)
+    const GivenWorld *given = &registration->given;
+    KeyPair from_origin = {given->is_known ? given->node : registration->world, frame->key};
+    if (frame->basis != BASIS_KEY || !pose_graph_connects(graph, from_origin))
         return false;
-    if (sequence == graph->keys->items[registration->world].sequence) {
+    if (!given->is_known && sequence == graph->keys->items[registration->world].sequence) {
         *world_from_camera = transform_identity();
         return true;
     }
-    Transform key_from_world = pose_graph_motion(graph, (KeyPair){registration->world, frame->key});
+    Transform key_from_world = pose_graph_motion(graph, from_origin);
     Transform frame_from_key = frame_from_key_of(graph, frame, sequence);
     Transform frame_from_world = transform_compose(&frame_from_key, &key_from_world);
     *world_from_camera = transform_inverse(&frame_from_world);
+    if (given->is_known)
+        *world_from_camera = transform_compose(&given->world_from_node, world_from_camera);
     return true;
 }
 

@@ -3,8 +3,8 @@
 
 #include <pthread.h>
 
+#include "graph/given_world.h"
 #include "graph/pairs.h"
-
 #include "track/tracker.h"
 
 /* It borrows the tracker. It must not move. Only one thread at a time may use it, but for its
@@ -19,6 +19,7 @@ typedef struct {
     PairChooser chooser;
     Links candidates; /* between pieces that are still apart */
     int world;        /* the piece whose frames get poses */
+    GivenWorld given; /* after registration_solve */
 } Registration;
 
 /* Told of each step of registration_solve, as it ends. */
@@ -37,14 +38,24 @@ void registration_free(Registration *registration);
 bool registration_add_features(Registration *registration, int key, const Features *features,
                                Error *error);
 
-/* These two need the features of all key frames, and finish the queue. */
+/* Forgets all links, and which pairs were tried. The graph then has only the odometry. */
+bool registration_restart(Registration *registration, Error *error);
+
+/* These three need the features of all key frames, and finish the queue. */
+
+/* Chooses pairs of the graph's key frames, and adds their likely motions to `proposals`. */
+bool registration_propose(Registration *registration, const PairRequest *request,
+                          DeviceQueue *queue, Proposals *proposals, Error *error);
 
 /*
  * For poses that are needed at once: tries to join the newest piece to the first, which is the
  * world. No pose that was known changes.
  */
 bool registration_relocalise(Registration *registration, DeviceQueue *queue, Error *error);
-/* After the last frame: solves all poses. The piece with the most frames becomes the world. */
+/*
+ * After the last frame: solves all poses. The piece with the most frames is placed, in the world of
+ * the given poses if there are any, and else in that of its first frame.
+ */
 bool registration_solve(Registration *registration, DeviceQueue *queue, StepListener listener,
                         Error *error);
 

@@ -100,7 +100,7 @@ static bool take_step(PoseGraph *graph, double width, Work *work, double *length
         for (int i = 0; i < DOF; i++)
             work->diagonal[key].m[i][i] =
                 (graph->nodes[key].piece == (int)key ? ANCHOR_INFORMATION : DAMPING_INFORMATION) /
-                (i < 3 ? 1 : pow(graph->keys->items[key].depth, 2));
+                (i < 3 ? 1 : pow(graph->nodes[key].depth, 2));
     }
     for (size_t i = 0; i < graph->links.count; i++)
         add_link(graph, &graph->links.items[i], width, work, &work->couplings[i]);
@@ -113,7 +113,7 @@ static bool take_step(PoseGraph *graph, double width, Work *work, double *length
         memcpy(twist.along, work->step + key * DOF, sizeof twist.along);
         Transform motion = motion_of(&twist, 1), *pose = &graph->nodes[key].world_from_key;
         *pose = transform_compose(pose, &motion);
-        *length = fmax(*length, motion_size(&motion, graph->keys->items[key].depth));
+        *length = fmax(*length, motion_size(&motion, graph->nodes[key].depth));
     }
     return true;
 }

@@ -5,6 +5,8 @@
  */
 #include "graph/verify.h"
 
+#include "graph/free_space.h"
+
 enum { BATCH = 256 };
 
 /* What the two views say together. As bounds, they cap the violations and floor all else. */
@@ -37,6 +39,24 @@ static const Scores with_many_features = {.shared = 0.05,
                                           .ncc = 0.5,
                                           .gradient_ncc = 0.1};
 
+/*
+ * A rig's cameras are far apart, so each has much in front that the other cannot see, and each
+ * bends the scene in its own way. But they are meant to share a view, so much shared clutter will
+ * do.
+ */
+#define RIG_INLIER_RATIO_MIN 0.35
+static const Scores in_a_rig = {.shared = 0.3,
+                                .match_ratio = 0.65,
+                                .inlier_ratio = 0.6,
+                                .violation_ratio = 0.09,
+                                .clutter_shared = 0.15,
+                                .clutter_violation_ratio = 0.15,
+                                .ncc = 0.8,
+                                .gradient_ncc = 0.5};
+
+/* Two of them cannot stand in one place, though they may see a round thing alike. */
+#define RIG_APART_MIN_RADIANS 0.02
+
 /* So many features show which place it is, even without clutter. */
 enum { FEW_FEATURES = 6 };
 /* The bounds ease in step with the features, up to so many. */
@@ -44,7 +64,8 @@ enum { MANY_FEATURES = 45 };
 /* Gradients that correlate this well count as a few features. */
 #define GRADIENT_NCC_CLEAR 0.5
 
-/* An alignment that moves further has left what proposed it behind. */
+/* An alignment that moves further has left its proposal behind. Given poses may be twice as rough.
+ */
 #define CORRECTION_MAX_RADIANS 0.15
 /* Views that share all of their surface count as much as so many features. */
 #define SHARED_STRENGTH 30
@@ -100,13 +121,31 @@ static bool meets(const Scores *own, const Scores *bounds, double registration)
            ncc_meets(own->gradient_ncc, bounds->gradient_ncc, registration);
 }
 
+static bool is_posed(Proposer proposer)
+{
+    return proposer == PROPOSED_BY_POSES || proposer == PROPOSED_BY_GIVEN;
+}
+
+static Scores bounds_in_rig(Scores bounds, const Scores *own, double registration)
+{
+    if (meets(own, &in_a_rig, registration))
+        return in_a_rig;
+    bounds.inlier_ratio = RIG_INLIER_RATIO_MIN;
+    /* Nothing moves within an instant, however many features match. */
+    bounds.clutter_violation_ratio =
+        fmin(bounds.clutter_violation_ratio, in_a_rig.clutter_violation_ratio);
+    return bounds;
+}
+
 /* Returns how much speaks for the fit, or 0 if it does not hold. */
 static double strength_of(const Fit *fit, const Scores *scores, int features, Proposer proposer,
-                          double registration)
+                          const KeyFrames *keys)
 {
-    Scores bounds = proposer == PROPOSED_BY_POSES ? when_posed : bounds_for(features, scores);
-    if (!fit_is_measured(fit) || !meets(scores, &bounds, registration) ||
-        (proposer == PROPOSED_BY_POSES && fit->correction > CORRECTION_MAX_RADIANS))
+    double registration = key_frames_color_registration(keys);
+    double reach = (proposer == PROPOSED_BY_GIVEN ? 2 : 1) * CORRECTION_MAX_RADIANS;
+    Scores bounds = is_posed(proposer) ? when_posed : bounds_for(features, scores);
+    bounds = keys->is_rig ? bounds_in_rig(bounds, scores, registration) : bounds;
+    if (!meets(scores, &bounds, registration) || (is_posed(proposer) && fit->correction > reach))
         return 0;
     double strain = scores->violation_ratio / bounds.violation_ratio;
     return (features + SHARED_STRENGTH * scores->shared) / (1 + VIOLATION_PENALTY * strain);
@@ -132,6 +171,13 @@ typedef struct {
     Fit fits[BATCH], reversed[BATCH];
 } Work;
 
+/* Where given poses hold the motions that two views leave free, the others are still worth a link.
+ */
+static bool may_be_partial(const KeyFrames *keys, KeyPair pair, Proposer proposer)
+{
+    return proposer == PROPOSED_BY_POSES && key_frames_trust_given(keys, pair.model, pair.frame);
+}
+
 static void align_both_ways(const KeyFrames *keys, const Proposal *proposals, size_t count,
                             Proposer proposer, DeviceQueue *queue, Work *work)
 {
@@ -144,6 +190,10 @@ static void align_both_ways(const KeyFrames *keys, const Proposal *proposals, si
     align(&work->aligner, queue, work->attempts, count, work->fits);
     for (size_t i = 0; i < count; i++) {
         KeyPair pair = proposals[i].pair;
+        if (keys->is_rig && work->fits[i].clutter.shared >= by_shape_alone.clutter_shared)
+            free_space_settle(keys, pair, &work->fits[i], &work->aligner, queue);
+        if (!fit_is_measured(&work->fits[i]) && may_be_partial(keys, pair, proposer))
+            fit_follow_guess_where_free(&work->fits[i], &work->attempts[i]);
         Transform model_from_frame = transform_inverse(&work->fits[i].frame_from_model);
         Attempt *back = &work->attempts[i];
         *back = key_frames_attempt(keys, pair.frame, &keys->items[pair.model].pyramid,
@@ -164,12 +214,27 @@ static Link judge(const KeyFrames *keys, const Proposal *proposal, Proposer prop
     Scores scores = scores_of(fit, &work->reversed[at]);
     int features = fit->correction <= CORRECTION_MAX_RADIANS ? proposal->features : 0;
     Link link = link_make(proposal->pair, &fit->frame_from_model, &fit->information, model->depth);
-    link.strength =
-        strength_of(fit, &scores, features, proposer, work->attempts[at].color_registration);
+    bool is_in_one_place = keys->is_rig && !is_posed(proposer) && link.size < RIG_APART_MIN_RADIANS;
+    if (!is_in_one_place &&
+        (fit_is_measured(fit) || may_be_partial(keys, proposal->pair, proposer)))
+        link.strength = strength_of(fit, &scores, features, proposer, keys);
+    if (!fit_is_measured(fit))
+        link_add_bridge(&link);
     /* Even the corners and edges of a box without any pattern give some features. */
-    link.has_twins =
-        features < MANY_FEATURES && model->outline.is_one_box && frame->outline.is_one_box;
+    link.has_twins = proposer != PROPOSED_BY_GIVEN && features < MANY_FEATURES &&
+                     model->outline.is_one_box && frame->outline.is_one_box;
     return link;
+}
+
+static bool is_ruled_out(const KeyFrames *keys, const Link *link, Work *work, DeviceQueue *queue)
+{
+    const KeyFrame *model = &keys->items[link->pair.model], *frame = &keys->items[link->pair.frame];
+    Transform given;
+    return key_frames_trust_given(keys, link->pair.model, link->pair.frame) &&
+           given_motion(&frame->given, &model->given, &given) &&
+           given_rules_out(&link->frame_from_model,
+                           key_frames_attempt(keys, link->pair.model, &frame->pyramid, &given),
+                           &work->aligner, queue);
 }
 
 bool verify_proposals(const KeyFrames *keys, const Proposals *proposals, Proposer proposer,
@@ -185,7 +250,8 @@ bool verify_proposals(const KeyFrames *keys, const Proposals *proposals, Propose
             align_both_ways(keys, &proposals->items[i], left < BATCH ? left : BATCH, proposer,
                             queue, work);
         Link link = judge(keys, &proposals->items[i], proposer, work, i % BATCH);
-        if (link.strength > 0 && !is_repeat(links, &link, keys->items[link.pair.model].depth))
+        if (link.strength > 0 && !is_ruled_out(keys, &link, work, queue) &&
+            !is_repeat(links, &link, keys->items[link.pair.model].depth))
             ok = ARRAY_APPEND(links->items, links->count, error, link);
     }
     ok = queue_finish(queue, ok ? error : &(Error){0}) && ok;

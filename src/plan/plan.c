@@ -51,6 +51,7 @@ static bool apply_ruling(const Plan *plan, size_t index, Source *source, Error *
     const PlanRuling *found = plan->rulings ? &plan->rulings[index] : &(PlanRuling){0};
     if (found->problem)
         return fail(error, "%s", found->problem);
+    source->focal = found->focal;
     return !found->is_ruled || source_obey(source, found->ruling, error);
 }
 
@@ -188,18 +189,22 @@ static void share_landmark(Plan *plan, FrameInfo *frame)
     memcpy(frame->landmark, plan->landmark, sizeof plan->landmark);
 }
 
+static NextResult next_from_spool(Plan *plan, size_t index, FrameInfo *frame)
+{
+    Source *source = &plan->newest->frames.source;
+    *frame = plan->spool.frames[index];
+    frame->camera.focal = source_focal(source);
+    videos_expect(&source->recording.videos, &frame->color);
+    return NEXT_FRAME;
+}
+
 static NextResult next_through_spool(Plan *plan, const atomic_bool *stop, FrameInfo *frame,
                                      Notes *notes, Error *error)
 {
     Spool *spool = &plan->spool;
     Recording *recording = &plan->newest->frames.source.recording;
-    if (spool->is_complete) {
-        if (plan->given == spool->count)
-            return NEXT_END;
-        *frame = spool->frames[plan->given++];
-        videos_expect(&recording->videos, &frame->color);
-        return NEXT_FRAME;
-    }
+    if (spool->is_complete)
+        return plan->given == spool->count ? NEXT_END : next_from_spool(plan, plan->given++, frame);
     NextResult result = next_in_parts(plan, stop, frame, notes, error);
     if (result != NEXT_FRAME)
         return result;
@@ -208,9 +213,24 @@ static NextResult next_through_spool(Plan *plan, const atomic_bool *stop, FrameI
     return ok && spool_add(spool, frame, error) ? NEXT_FRAME : NEXT_FAILED;
 }
 
+static NextResult next_pick(Plan *plan, FrameInfo *frame, Notes *notes, Error *error)
+{
+    if (plan->given == plan->pick_count)
+        return NEXT_END;
+    Pick pick = plan->picks[plan->given++];
+    SourcePlan *own =
+        plan->rig.cameras ? &plan->rig.cameras[pick.recording].frames : &plan->newest->frames;
+    if (plan->spool.is_complete)
+        return next_from_spool(plan, pick.frame, frame);
+    source_seek(&own->source, pick.frame);
+    return source_plan_next(own, NULL, frame, notes, error);
+}
+
 NextResult plan_next(Plan *plan, const atomic_bool *stop, FrameInfo *frame, Notes *notes,
                      Error *error)
 {
+    if (plan->picks)
+        return next_pick(plan, frame, notes, error);
     NextResult result = plan->rig.cameras ? rig_next(&plan->rig, frame, notes, error)
                         : plan->spool.temp_files
                             ? next_through_spool(plan, stop, frame, notes, error)
@@ -248,14 +268,24 @@ void plan_end(Plan *plan)
     rig_close(&plan->rig);
 }
 
-void plan_start_spool(Plan *plan, TempFiles *temp_files)
+bool plan_needs_spool(const Plan *plan)
 {
     if (plan->tree)
-        return;
+        return false;
     bool is_needed = plan->is_open_ended;
     FOR_EACH_FRAME (frame, &plan->newest->frames.source.recording)
         is_needed |= frame_is_read_once(frame);
-    plan->spool.temp_files = is_needed ? temp_files : NULL;
+    return is_needed;
+}
+
+void plan_start_spool(Plan *plan, TempFiles *temp_files)
+{
+    plan->spool.temp_files = plan_needs_spool(plan) ? temp_files : NULL;
+}
+
+bool plan_has_phone_poses(const Plan *plan)
+{
+    return !plan->tree && plan->newest->frames.source.poses.is_from_phone;
 }
 
 /* The source of a recording if that is open, or else NULL. */
@@ -294,8 +324,28 @@ bool plan_obey(Plan *plan, size_t index, PoseRuling ruling, Error *error)
     PlanRuling *own = ruling_of(plan, index, error);
     Source *source = open_source(plan, index);
     if (own)
-        *own = (PlanRuling){.is_ruled = true, .ruling = ruling};
+        *own = (PlanRuling){.is_ruled = true, .ruling = ruling, .focal = own->focal};
     return own && (!source || source_obey(source, ruling, error));
+}
+
+bool plan_set_focal(Plan *plan, size_t index, FoundFocal focal, Error *error)
+{
+    PlanRuling *own = ruling_of(plan, index, error);
+    Source *source = open_source(plan, index);
+    if (own)
+        own->focal = focal;
+    if (source)
+        source->focal = focal;
+    for (size_t i = 0; i < plan->rig.camera_count; i++)
+        plan->rig.cameras[i].frames.source.focal = focal;
+    return own != NULL;
+}
+
+void plan_pick(Plan *plan, const Pick *picks, size_t count)
+{
+    plan->picks = picks;
+    plan->pick_count = count;
+    plan->given = 0;
 }
 
 bool plan_refuse(Plan *plan, size_t index, Error *error)

@@ -11,12 +11,19 @@
 
 typedef struct PlanPart PlanPart;
 
-/* What the check of poses has found for one of a tree's recordings. Nothing when zeroed. */
+/* What the passes before the frames have found for one of a tree's recordings. Nothing when zeroed.
+ */
 typedef struct {
     bool is_ruled;
     PoseRuling ruling;
     const char *problem; /* NULL, or why its poses are refused */
+    FoundFocal focal;
 } PlanRuling;
+
+/* One frame, by its recording or camera and its place among all of that one's frames. */
+typedef struct {
+    size_t recording, frame;
+} Pick;
 
 /* Closed when zeroed. */
 typedef struct {
@@ -40,6 +47,8 @@ typedef struct {
     bool lacks_poses;           /* none has any */
     bool has_colored_recording; /* only if they are tracked */
     Spool spool;
+    const Pick *picks; /* NULL, or the only frames to give */
+    size_t pick_count;
 } Plan;
 
 /* It borrows the settings, and the tree if there is one. Call plan_close whatever the result. */
@@ -67,6 +76,13 @@ void plan_start_spool(Plan *plan, TempFiles *temp_files);
 bool plan_lend_source(Plan *plan, size_t index, Source **source, Error *error);
 /* Has a recording's poses read by the ruling, now if its source is open, and whenever it opens. */
 bool plan_obey(Plan *plan, size_t index, PoseRuling ruling, Error *error);
+/* Gives a recording's frames this focal length, likewise. A rig's cameras all get it. */
+bool plan_set_focal(Plan *plan, size_t index, FoundFocal focal, Error *error);
+/*
+ * Has it give only these frames, which it borrows, until it is called with NULL. They are of a
+ * rig's cameras, of the source that it has lent last, or of a complete spool.
+ */
+void plan_pick(Plan *plan, const Pick *picks, size_t count);
 /* Fails one of a tree's recordings with this error. In any other plan, it returns false. */
 bool plan_refuse(Plan *plan, size_t index, Error *error);
 /* Starts again from the first frame. A stream needs plan_start_spool for that. */
@@ -76,6 +92,17 @@ void plan_close(Plan *plan);
 static inline size_t plan_count_recordings(const Plan *plan)
 {
     return plan->tree ? plan->tree->count : 1;
+}
+
+/* True if some frames can be read only once. */
+bool plan_needs_spool(const Plan *plan);
+/* True if it is one recording, whose poses are a phone's own. */
+bool plan_has_phone_poses(const Plan *plan);
+
+/* True for a list that comes through a pipe. */
+static inline bool plan_is_stream(const Plan *plan)
+{
+    return plan->is_open_ended && !plan->tree;
 }
 
 /* True if the frames of several recordings go into the same clouds. */

@@ -177,9 +177,13 @@ static NextResult next_frame(Rig *rig, size_t end, FrameInfo *frame, Notes *note
         if (index == NO_FRAME ||
             !selection_has(&rig->settings->source.frames, rig->next / rig->camera_count))
             continue;
-        SourcePlan *camera = &rig->cameras[rig->next++ % rig->camera_count].frames;
-        source_seek(&camera->source, index);
-        NextResult result = source_plan_next(camera, NULL, frame, notes, error);
+        RigCamera *camera = &rig->cameras[rig->next++ % rig->camera_count];
+        source_seek(&camera->frames.source, index);
+        NextResult result = source_plan_next(&camera->frames, NULL, frame, notes, error);
+        if (camera->is_found) {
+            frame->world_from_camera = camera->world_from_camera;
+            frame->lacks_pose = false;
+        }
         frame->needs_color = rig->has_color || format_is_8d(rig->settings->output.style.format);
         frame->lacks_color = frame->needs_color && !frame->color.name;
         return result;
@@ -220,10 +224,10 @@ NextResult rig_next(Rig *rig, FrameInfo *frame, Notes *notes, Error *error)
     return NEXT_FRAME;
 }
 
-size_t rig_fullest_instant(const Rig *rig)
+size_t rig_fullest_instant(const Rig *rig, size_t first, size_t end)
 {
-    size_t count = rig->instants.count, best = count / 2;
-    for (size_t i = 0; i < count; i++)
+    size_t best = (first + end) / 2;
+    for (size_t i = first; i < end; i++)
         best = count_frames(rig, i) > count_frames(rig, best) ? i : best;
     return best;
 }

@@ -8,6 +8,8 @@
 typedef struct {
     ItemSettings own;
     SourcePlan frames;
+    bool is_found; /* so this replaces its given pose: */
+    Transform world_from_camera;
 } RigCamera;
 
 /* Closed when zeroed. It borrows the settings and the tree. */
@@ -30,6 +32,6 @@ typedef struct {
 bool rig_open(Rig *rig, const Settings *settings, const Tree *tree, Notes *notes, Error *error);
 /* As plan_next. If each instant gets a file, the frame stands for a whole one. */
 NextResult rig_next(Rig *rig, FrameInfo *frame, Notes *notes, Error *error);
-/* The instant that has the most cameras, as near to the middle as may be. */
-size_t rig_fullest_instant(const Rig *rig);
+/* Of the instants from `first` to before `end`, the one with most cameras; else the middle one. */
+size_t rig_fullest_instant(const Rig *rig, size_t first, size_t end);
 void rig_close(Rig *rig);

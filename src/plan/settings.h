@@ -13,7 +13,7 @@ typedef struct {
     SourceChoices source;
     LoadChoices load;
     Processing processing;
-    bool tracks;
+    bool tracks; /* from the given poses, if the source wants those; a rig has `finds_cameras` */
     PlaceChoices place;
     OutputChoices output;
     const char *dump_folder;     /* may be NULL */
@@ -22,3 +22,16 @@ typedef struct {
     int jobs;
     bool jobs_given; /* else they are the usable cores, and spare workers may join them */
 } Settings;
+
+/* True if the frames are matched with each other, to find or refine their poses. */
+static inline bool settings_match_frames(const Settings *settings)
+{
+    return settings->tracks || settings->source.finds_cameras;
+}
+
+/* True if that may also find a focal length that nothing states. */
+static inline bool settings_seek_focal(const Settings *settings)
+{
+    return settings_match_frames(settings) && !flags_give_focal(&settings->load.cameras.depth) &&
+           !(settings->source.stated & STATED_AS_GIVEN);
+}

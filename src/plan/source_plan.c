@@ -54,8 +54,8 @@ bool source_plan_open(SourcePlan *plan, const Settings *settings, Notes *notes, 
     const OutputChoices *output = &settings->output;
     bool fills_folder =
         settings->source.recording && output->product == PRODUCT_FILE_PER_FRAME && output->path;
-    bool reads_frames =
-        !settings->is_dry_run && (settings->tracks || output->product != PRODUCT_POSES);
+    bool reads_frames = !settings->is_dry_run &&
+                        (settings_match_frames(settings) || output->product != PRODUCT_POSES);
     return output_names_check_run(&plan->outputs, error) &&
            check_has_frames(&plan->source, error) &&
            (!output->is_only_for_viewer || check_viewable(&plan->source, error)) &&

@@ -137,6 +137,8 @@ bool trial_settle_defaults(Source *source, const Settings *settings, Error *erro
         return fail_memory(error);
     for (size_t i = 0; i < tried && !is_enough(&tally); i++) {
         frame->info = recording->frames[i * recording->count / tried];
+        frame->info.camera.focal = source_focal(source);
+        frame->info.camera.focal.is_sought = settings_seek_focal(settings);
         frame->notes.count = 0;
         try_frame(&tally, frame, &settings->load);
     }

@@ -59,7 +59,10 @@ static void find_titles(Reader *reader, char *head)
     for (int line = 1; head && line < reader->text->line; line++) {
         char *text = strsep(&head, "\n");
         bool is_comment = strspn(text + strspn(text, " \t\""), "#/") > 0;
-        reader->trajectory->is_ours |= strstr(text, OUR_POSES_MARK) != NULL;
+        if (strstr(text, OUR_POSES_MARK)) {
+            reader->trajectory->is_ours = true;
+            reader->trajectory->focal = found_focal_read(text);
+        }
         if (is_comment && unit_in_comment(text) > 0) {
             reader->per_metre = unit_in_comment(text);
             continue;

@@ -4,7 +4,8 @@
 #include "pose/trajectory.h"
 #include "text/document.h"
 
-/* The first line of a file that --save-poses wrote. */
+/* How a file starts that --save-poses wrote: a rig's first key, and any other's first line. */
+#define OUR_RIG_KEY "rgbd2ply rig"
 #define OUR_POSES_MARK "# rgbd2ply poses: camera to world; a frame that is not listed has none"
 
 #define NUMBERED_QUATERNION                                                                        \

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "pose/convention.h"
+#include "pose/found_focal.h"
 #include "pose/sense.h"
 
 #define TRAJECTORY_SIZE_MAX (32 * MEBIBYTE)
@@ -42,6 +43,8 @@ typedef struct {
     bool is_labelled;      /* the file gives each pose a time or a number */
     double per_second;     /* time units per second: 1000 for milliseconds */
     bool is_ours;          /* --save-poses wrote it, so a frame that it lacks has no pose */
+    bool is_of_rig;   /* it wrote it for a camera of a rig, so its one pose holds for all frames */
+    FoundFocal focal; /* that it was saved with */
     PoseDoubt doubt;
 } Trajectory;
 

@@ -4,10 +4,15 @@
 #include "base/output.h"
 #include "base/transform.h"
 #include "cloud/provenance.h"
+#include "pose/found_focal.h"
 
-/* `label` is a time in seconds, or a frame number. `is_first` writes the header too. */
-bool pose_write(Output *output, bool is_first, double label, const Transform *world_from_camera,
-                Error *error);
+bool pose_write_header(Output *output, bool is_rig, FoundFocal focal, Error *error);
+/* `label` is a time in seconds, or a frame number. */
+bool pose_write(Output *output, double label, const Transform *world_from_camera, Error *error);
+/* A rig's poses are JSON instead, with a key for each camera. The name must pass the first. */
+bool pose_can_name_camera(const char *name);
+bool pose_write_camera(Output *output, bool is_last, const char *name,
+                       const Transform *world_from_camera, Error *error);
 /* If frames are missing, ends the file with a comment that says which. */
 bool pose_write_gaps(Output *output, const Provenance *provenance, Error *error);
 /* True if the file starts with our header, or is a truncated copy of that header. */

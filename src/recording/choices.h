@@ -39,6 +39,7 @@ typedef struct {
     const char *mask, *labels; /* each a file or a folder, or NULL */
     bool descends;             /* --recursive: all recordings below the roots count */
     bool is_rig;               /* --rig: those recordings are cameras that filmed together */
+    bool finds_cameras;        /* with --track: where they stand is found from their frames */
     Topics depth_topics, color_topics;
     const char *folder_cameras; /* NULL, or all that share `recording`; see camera_names.h */
     bool is_in_tree;            /* `recording` is one of those below `roots` */

@@ -1,7 +1,7 @@
 /* What a source says about one frame. Later steps need nothing else from the source. */
 #pragma once
 
-#include "camera/calibration.h"
+#include "camera/rgbd_camera.h"
 #include "image/decode.h"
 #include "pose/convention.h"
 
@@ -59,6 +59,7 @@ typedef struct {
     bool is_optional; /* the options state the camera, so the fallback serves after any error */
     UnitReading unit; /* known if other frames of the recording have settled it */
     double scale_by_poses; /* 0, or the depth scale at which the frames agree with their poses */
+    FoundFocal focal;
     const char *home; /* NULL, or the recording's folder, if the frame came alone or in a list */
     const char *file; /* NULL, or a calibration file for this frame alone */
     const char *stated_in; /* NULL, or the file that gave this frame the three values below */
@@ -80,6 +81,7 @@ struct FrameInfo {
     Transform world_from_camera; /* its pose; the identity if no poses are in use */
     const char *pose_source;     /* NULL, or what messages call the poses in use */
     bool lacks_pose;             /* poses are in use, and this frame has none */
+    bool is_pose_contradicted;   /* by the depth, so it is no more than a start for tracking */
     Mount mount;                 /* it is a part of `world_from_camera` */
     float landmark[3]; /* a place in the world that all frames of the recording are near */
     WorldUp world_up;

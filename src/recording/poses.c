@@ -181,7 +181,7 @@ bool poses_use_trajectory(Poses *poses, Recording *recording, Error *error)
     for (size_t i = 0; i < trajectory->count; i++)
         note_first(poses, &trajectory->poses[i].transform);
     trajectory_reread(trajectory, (PoseConvention){0}, poses->convention);
-    poses->is_fixed = trajectory->count == 1 && !trajectory->is_ours;
+    poses->is_fixed = trajectory->count == 1 && (!trajectory->is_ours || trajectory->is_of_rig);
     return true;
 }
 
@@ -274,6 +274,7 @@ bool poses_obey(Poses *poses, PoseRuling ruling)
     trajectory_reread(&poses->trajectory, poses->convention, ruling.convention);
     poses->convention = ruling.convention;
     poses->depth_scale = ruling.depth_scale;
+    poses->is_contradicted = ruling.is_contradicted;
     return differs;
 }
 
@@ -376,6 +377,7 @@ bool poses_complete(const Poses *poses, FrameInfo *frame, Error *error)
 {
     frame->pose_source = poses->source;
     frame->world_up = poses->world_up;
+    frame->is_pose_contradicted = poses->is_contradicted;
     frame->camera.scale_by_poses = poses->depth_scale;
     if (!find_body(poses, frame, error))
         return false;

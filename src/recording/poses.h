@@ -25,7 +25,8 @@ typedef struct {
 /* How poses are to be read, once they have been checked against the depth. */
 typedef struct {
     PoseConvention convention;
-    double depth_scale; /* 0, or the one at which the frames agree with the poses */
+    double depth_scale;   /* 0, or the one at which the frames agree with the poses */
+    bool is_contradicted; /* however they are read, so tracking must not rely on them */
 } PoseRuling;
 
 /* Empty when zeroed. It borrows strings from the recording. */
@@ -37,13 +38,15 @@ typedef struct {
     const PoseCamera **cameras; /* by position, if the trajectory states them; it owns the array */
     const char *world;          /* NULL, or the name of tf's frame that they lead to */
     WorldUp world_up;
-    bool is_fixed; /* one pose holds for all frames */
+    bool is_from_phone; /* an app took them from the phone's own tracking, which is rough */
+    bool is_fixed;      /* one pose holds for all frames */
 
     PoseConvention convention; /* `trajectory` has been read by it */
     unsigned unstated;         /* its parts that neither the options nor the file state */
     PoseDoubt doubt;
-    double depth_scale; /* as in a PoseRuling */
-    Transform first;    /* the first pose that is finite, as it is stored; zeros if there is none */
+    double depth_scale;   /* as in a PoseRuling */
+    bool is_contradicted; /* likewise */
+    Transform first; /* the first pose that is finite, as it is stored; zeros if there is none */
 } Poses;
 
 /*

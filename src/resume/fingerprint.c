@@ -67,9 +67,12 @@ static void describe(const Settings *settings, const FrameInfo *frame, Units uni
                         : 0;
     hash =
         hash_bytes(hash, sums, sizeof *sums) + load_is_named_radial(frame, &settings->load.cameras);
-    /* A tracked merge is judged before it is tracked. Its poses follow from its frames. */
-    bool is_tracked_merge = settings->tracks && settings->output.product == PRODUCT_SCENE;
-    for (int row = 0; row < 3 && !is_tracked_merge; row++)
+    /* A tracked merge is judged before it is tracked. Its camera and poses follow from its frames.
+     */
+    if (frame->camera.focal.pixels > 0 &&
+        !(settings->tracks && settings->output.product == PRODUCT_SCENE))
+        hash = hash_numbers(hash, &frame->camera.focal.pixels, 1);
+    for (int row = 0; row < 3; row++)
         hash = hash_numbers(hash, frame->world_from_camera.m[row], 4) + frame->lacks_pose;
     const long selection[] = {chosen->first, chosen->step, chosen->shard, chosen->shard_count,
                               settings->tracks};
@@ -108,7 +111,7 @@ bool fingerprint_add_frame(const Settings *settings, FrameInfo frame, Provenance
     if (frame.problem || !frame_locate(&frame, &(Notes){0}, &(Error){0}) ||
         !fingerprint_frame(settings, &frame, settings->output.path_style.units, &own))
         return false;
-    if (!frame.lacks_pose)
+    if (!frame.lacks_pose || settings->tracks)
         provenance_add_frame(scene, &own);
     return true;
 }

@@ -13,6 +13,7 @@
 typedef struct {
     bool is_pending; /* it has poses, which have not been refused */
     PoseCase poses;
+    PoseRuling ruling; /* by its own frames */
     unsigned confirmed;
 } Checked;
 
@@ -125,9 +126,10 @@ static bool add_joint_views(Check *check, const Sampler *sampler, size_t index, 
     int first = joint->count;
     for (size_t i = 0; i < wanted; i++)
         if (!sample_one(sampler,
-                        rig->cameras
-                            ? instant_frames(&rig->instants, rig_fullest_instant(rig))[index]
-                            : i * frames / wanted,
+                        rig->cameras ? instant_frames(
+                                           &rig->instants,
+                                           rig_fullest_instant(rig, 0, rig->instants.count))[index]
+                                     : i * frames / wanted,
                         joint, error))
             return false;
     for (int i = first; i < joint->count; i++)
@@ -138,6 +140,7 @@ static bool add_joint_views(Check *check, const Sampler *sampler, size_t index, 
 static bool keep_case(Check *check, Checked *own, const Poses *poses, Error *error)
 {
     own->poses = pose_case_of(poses);
+    own->poses.will_be_refined = settings_match_frames(check->plan->settings);
     own->poses.source = pool_format(&check->strings, error, "%s", poses->source);
     own->poses.doubt.text =
         pool_format(&check->strings, error, "%s", poses->doubt.parts ? poses->doubt.text : "");
@@ -162,6 +165,7 @@ static bool check_recording(Check *check, size_t index, Error *error)
     if (!rule(check, &own->poses, &check->own, &verdict, &ruling, error))
         return plan_refuse(plan, index, error);
     own->is_pending = true;
+    own->ruling = ruling;
     own->confirmed = verdict.confirmed;
     own->poses.convention = ruling.convention;
     /* A convention that its own frames have shown is not open to the joint check. */
@@ -202,10 +206,12 @@ static bool check_together(Check *check, Error *error)
     if (!poses.source || !rule(check, &poses, views, &verdict, &ruling, error))
         return false;
     for (size_t i = 0; i < count; i++) {
-        if (!is_like(&check->recordings[i], &poses))
-            continue;
-        check->recordings[i].confirmed |= verdict.confirmed;
-        if (verdict.kind == VERDICT_OTHER_FITS && !plan_obey(check->plan, i, ruling, error))
+        Checked *own = &check->recordings[i];
+        bool obeys = is_like(own, &poses) && verdict.kind == VERDICT_OTHER_FITS;
+        own->confirmed |= is_like(own, &poses) ? verdict.confirmed : 0;
+        own->ruling.is_contradicted |= ruling.is_contradicted;
+        if (own->is_pending && (obeys || ruling.is_contradicted) &&
+            !plan_obey(check->plan, i, obeys ? ruling : own->ruling, error))
             return false;
     }
     return true;

@@ -40,6 +40,12 @@ typedef enum {
     OUTCOME_NOTHING  /* no frame gave a point, or a pose where only poses are wanted */
 } Outcome;
 
+/* How far tracking has moved the given poses, at the median. It is unknown when zeroed. */
+typedef struct {
+    bool is_known;
+    double metres, degrees;
+} Refinement;
+
 typedef struct {
     Outcome outcome;
     bool is_already_there; /* --skip-existing has kept the scene, and nothing else is known */
@@ -47,6 +53,7 @@ typedef struct {
     size_t colorless_frames; /* converted ones that lack the colour that others have */
     size_t unplaced_frames;  /* those that have depth, but no pose */
     bool lacks_many_poses;   /* they are over a tenth of the frames with depth */
+    Refinement refinement;
     Totals totals;
     PixelCounts counts; /* of the frames that were converted */
     Device device;

@@ -10,12 +10,14 @@
 #include "sink/write.h"
 
 /* Checks what can be told without reading the frame, and sets its style. */
-static bool check_frame(Frame *frame, const OutputChoices *output, Error *error)
+static bool check_frame(Frame *frame, const Settings *settings, Error *error)
 {
+    const OutputChoices *output = &settings->output;
     const FrameInfo *info = &frame->info;
     if (info->problem)
         return fail(error, "%s", info->problem);
-    if (!info->output && output->product == PRODUCT_FILE_PER_FRAME && !output->poses)
+    if (!info->output && output->product == PRODUCT_FILE_PER_FRAME && !output->poses &&
+        !settings->source.is_rig)
         return fail(error, "%s: no output is named; give -o FOLDER, or a third column",
                     info->depth.name);
     if (style_for_path(&output->style, info->output, &frame->style, error))
@@ -164,14 +166,19 @@ static FrameStatus convert(const Route *route, Worker *worker, Error *error)
     frame->step_start = clock_seconds();
     prepare_on_device(route, worker);
 
+    /* A scene is known by its given poses, so that --skip-existing need not track it. */
+    bool is_scene = settings->output.product == PRODUCT_SCENE;
+    if (route->sink && is_scene)
+        fingerprint_loaded_frame(settings, frame);
     FrameStatus status = find_pose(route, worker, error);
-    frame->info.lacks_pose = status == FRAME_LOST;
+    if (route->sink) /* else the report is to say if the frame came with a pose */
+        frame->info.lacks_pose = status == FRAME_LOST;
     if (status == FRAME_CONVERTED) {
         frame_place(frame, &settings->place);
         status =
             notes_settle(&frame->notes, settings->source.stated, error) ? status : FRAME_FAILED;
     }
-    if (route->sink) /* a pass that only tracks writes no provenance */
+    if (route->sink && !is_scene)
         fingerprint_loaded_frame(settings, frame);
     /* A tracked frame's old file can be judged only now that the pose is known. */
     if (route->tracking && route->sink && status == FRAME_CONVERTED)
@@ -188,7 +195,7 @@ static FrameStatus convert(const Route *route, Worker *worker, Error *error)
 /* Why the frame failed in an earlier pass, or NULL. */
 static const char *earlier_failure(const Route *route, const Frame *frame)
 {
-    return route->is_tracked ? tracking_failure(route->tracking, frame) : NULL;
+    return route->is_tracked ? tracking_failure(route->tracking, frame->sequence) : NULL;
 }
 
 static FrameStatus convert_or_skip(const Route *route, Worker *worker, Error *error)
@@ -197,14 +204,13 @@ static FrameStatus convert_or_skip(const Route *route, Worker *worker, Error *er
     Frame *frame = &worker->frame;
     const FrameInfo *info = &frame->info;
     frame->step_start = clock_seconds();
-    if (!check_frame(frame, &settings->output, error) ||
-        !frame_locate(&frame->info, &frame->notes, error))
+    if (!check_frame(frame, settings, error) || !frame_locate(&frame->info, &frame->notes, error))
         return FRAME_FAILED;
     if (earlier_failure(route, frame)) {
         error_set(error, ERROR_INPUT, "%s", earlier_failure(route, frame));
         return FRAME_FAILED;
     }
-    if (info->lacks_pose) {
+    if (info->lacks_pose && !route->tracking) {
         error_set(error, ERROR_INPUT, "%s: %s has no finite pose for its time, number or name",
                   info->depth.name, info->pose_source);
         return FRAME_UNPOSED;
@@ -215,7 +221,7 @@ static FrameStatus convert_or_skip(const Route *route, Worker *worker, Error *er
         return status;
     }
     /* The tracker needs every frame, for the sake of those after it. */
-    if (settings->tracks)
+    if (route->tracking)
         return convert(route, worker, error);
     FrameStatus status = check_existing(settings, worker, error);
     if (status != FRAME_CONVERTED || !wants_cloud(route, info))

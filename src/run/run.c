@@ -5,9 +5,11 @@
 #include "base/clock.h"
 #include "pose/write.h"
 #include "resume/resume.h"
+#include "run/focal_pass.h"
 #include "run/instant.h"
 #include "run/outcome.h"
 #include "run/pose_check.h"
+#include "run/rig_pass.h"
 #include "run/route.h"
 
 /* What lasts from one pass to the next. It must not move. */
@@ -16,8 +18,9 @@ typedef struct {
     const Settings *settings;
     Summary *summary;
     Crew crew;
-    Tracking tracking;     /* open under --track */
-    bool is_tracked;       /* its poses are solved */
+    Tracking tracking; /* open under --track */
+    bool is_tracked;   /* its poses are solved */
+    bool has_found_focal;
     StreamSample streamed; /* it has views if the poses can be checked only after their use */
     Sink sink;
     Output poses_file; /* open under --save-poses */
@@ -36,7 +39,7 @@ static bool has_poses_to_check(const Run *run)
 static bool check_poses(Run *run, Error *error)
 {
     const Plan *plan = run->request->plan;
-    if (plan->is_open_ended && !plan->tree)
+    if (plan_is_stream(plan))
         return (run->streamed.views = calloc(1, sizeof(Views))) || fail_memory(error);
     double start = clock_seconds();
     bool ok = pose_check_plan(&run->crew, &run->request->listener, error);
@@ -84,14 +87,12 @@ static bool open_outputs(Run *run, Error *error)
            output_open(&run->poses_file, output->poses, run->sink.temp_files, error);
 }
 
+/* A lone frame has nothing to refine its given pose by. */
 static bool tracks(const Run *run)
 {
-    return run->settings->tracks;
-}
-
-static bool open_tracking(Run *run, Error *error)
-{
-    return tracking_open(&run->tracking, run->settings, run->crew.count, error);
+    const Plan *plan = run->request->plan;
+    bool is_alone = !plan->is_open_ended && plan->total == 1;
+    return run->settings->tracks && !(is_alone && run->settings->source.wants_poses);
 }
 
 static bool walk_frames(Run *run, Route route, Listener listener, Summary *summary, Error *error)
@@ -108,8 +109,54 @@ static bool poses_come_first(const Run *run)
 {
     const Plan *plan = run->request->plan;
     Product product = run->settings->output.product;
-    bool is_stream = plan->is_open_ended && !plan->tree;
-    return tracks(run) && (is_stream ? product != PRODUCT_FILE_PER_FRAME : plan->total != 1);
+    return tracks(run) &&
+           (plan_is_stream(plan) ? product != PRODUCT_FILE_PER_FRAME : plan->total != 1);
+}
+
+static bool open_tracking(Run *run, Error *error)
+{
+    if (run->settings->source.wants_poses && !poses_come_first(run))
+        return fail_usage(
+            error, "--track refines --poses only once it has all frames, and a piped list gets a "
+                   "file for each at once; give --list a file, or add --merge or --fuse");
+    return tracking_open(&run->tracking, run->settings, run->crew.count, error);
+}
+
+static bool finds_cameras(const Run *run)
+{
+    return run->settings->source.finds_cameras;
+}
+
+static bool find_cameras(Run *run, Error *error)
+{
+    double start = clock_seconds();
+    bool ok = rig_pass_run(&run->crew, &run->request->listener, error);
+    profile_lap(&run->summary->profile, "find cameras", start);
+    return ok;
+}
+
+static bool seeks_focal(const Run *run)
+{
+    return settings_seek_focal(run->settings) && (finds_cameras(run) || poses_come_first(run));
+}
+
+/* Frames that can be read only once show their focal length only after they have been tracked. */
+static bool seeks_focal_first(const Run *run)
+{
+    return seeks_focal(run) && !plan_needs_spool(run->request->plan);
+}
+
+static bool seeks_focal_late(const Run *run)
+{
+    return seeks_focal(run) && run->request->plan->spool.is_complete;
+}
+
+static bool find_focal(Run *run, Error *error)
+{
+    double start = clock_seconds();
+    bool ok = focal_pass_run(&run->crew, &run->request->listener, &run->has_found_focal, error);
+    profile_lap(&run->summary->profile, "find focal length", start);
+    return ok;
 }
 
 static bool report_and_log(void *context, const FrameReport *report, Error *error)
@@ -117,7 +164,8 @@ static bool report_and_log(void *context, const FrameReport *report, Error *erro
     Run *run = context;
     const Listener *listener = &run->request->listener;
     return tracking_log(&run->tracking, report, error) &&
-           listener->on_frame(listener->context, report, error);
+           (run->request->plan->spool.is_complete ||
+            listener->on_frame(listener->context, report, error));
 }
 
 static bool track_frames(Run *run, Error *error)
@@ -128,11 +176,25 @@ static bool track_frames(Run *run, Error *error)
     Summary unused = {0};
     callers->on_pass(callers->context, PASS_TRACK, plan->total);
     plan_start_spool(plan, run->request->temp_files);
+    if (plan->spool.temp_files && !plan->spool.is_complete && seeks_focal(run) &&
+        !plan_set_focal(plan, 0, (FoundFocal){.is_sought = true}, error))
+        return false;
     if (!walk_frames(run, route, (Listener){.on_frame = report_and_log, .context = run}, &unused,
                      error))
         return false;
     plan_rewind(plan);
     return true;
+}
+
+static bool has_late_focal(const Run *run)
+{
+    return run->has_found_focal && seeks_focal_late(run);
+}
+
+static bool track_again(Run *run, Error *error)
+{
+    tracking_close(&run->tracking);
+    return open_tracking(run, error) && track_frames(run, error);
 }
 
 static bool solve_poses(Run *run, Error *error)
@@ -145,7 +207,27 @@ static bool solve_poses(Run *run, Error *error)
                                       (StepListener){callers->on_step, callers->context}, error);
     profile_lap(&run->summary->profile, "solve poses", start);
     run->is_tracked = true;
+    run->summary->refinement = run->tracking.refinement;
     return ok;
+}
+
+static bool saves_cameras(const Run *run)
+{
+    return finds_cameras(run) && run->settings->output.poses;
+}
+
+static bool save_cameras(Run *run, Error *error)
+{
+    const Plan *plan = run->request->plan;
+    size_t count = run->saved_poses = plan->rig.camera_count;
+    if (!pose_write_header(&run->poses_file, true, source_focal(&plan->rig.cameras->frames.source),
+                           error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!pose_write_camera(&run->poses_file, i == count - 1, plan->tree->items[i].camera,
+                               &plan->rig.cameras[i].world_from_camera, error))
+            return false;
+    return true;
 }
 
 /* Reports come in the frames' order, which is the order of the poses' file. */
@@ -160,11 +242,11 @@ static bool report_and_save_pose(void *context, const FrameReport *report, Error
         run->held_report = *report;
     else if (!listener->on_frame(listener->context, report, error))
         return false;
-    if (!output->poses || report->status == FRAME_FAILED || info->lacks_pose)
+    if (!run->settings->source.saves_poses || report->status == FRAME_FAILED || info->lacks_pose)
         return true;
-    bool is_first = run->saved_poses++ == 0;
-    return pose_write(&run->poses_file, is_first, info->pose_label, &info->world_from_camera,
-                      error);
+    return (run->saved_poses++ > 0 ||
+            pose_write_header(&run->poses_file, false, info->camera.focal, error)) &&
+           pose_write(&run->poses_file, info->pose_label, &info->world_from_camera, error);
 }
 
 static bool walk_instants(Run *run, Route route, Listener listener, Error *error)
@@ -205,7 +287,7 @@ static bool judge_outcome(Run *run, Error *error)
 {
     outcome_judge(run->request->plan, run->summary);
     return outcome_check_outputs(&run->settings->output, run->summary, has_scene(run),
-                                 run->saved_poses > 0, error);
+                                 run->saved_poses > 0 && !saves_cameras(run), error);
 }
 
 static bool finish_scene(Run *run, Error *error)
@@ -222,7 +304,8 @@ static bool commit_outputs(Run *run, Error *error)
 {
     if (run->saved_poses == 0)
         output_close(&run->poses_file);
-    else if (!pose_write_gaps(&run->poses_file, &run->summary->totals.provenance, error))
+    else if (!saves_cameras(run) &&
+             !pose_write_gaps(&run->poses_file, &run->summary->totals.provenance, error))
         return false;
     return cloud_outputs_commit(&run->sink.outputs, &run->poses_file, error);
 }
@@ -247,11 +330,16 @@ static const struct {
     bool (*run)(Run *run, Error *error);
     bool (*is_needed)(const Run *run); /* NULL: always */
 } passes[] = {
+    {.run = find_focal, .is_needed = seeks_focal_first},
     {.run = check_poses, .is_needed = has_poses_to_check},
+    {.run = find_cameras, .is_needed = finds_cameras},
     {.run = look_for_old_scene, .is_needed = may_keep_scene},
     {.run = open_outputs},
+    {.run = save_cameras, .is_needed = saves_cameras},
     {.run = open_tracking, .is_needed = tracks},
     {.run = track_frames, .is_needed = poses_come_first},
+    {.run = find_focal, .is_needed = seeks_focal_late},
+    {.run = track_again, .is_needed = has_late_focal},
     {.run = solve_poses, .is_needed = poses_come_first},
     {.run = convert_frames},
     {.run = check_streamed_poses, .is_needed = has_streamed_poses},

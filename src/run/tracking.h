@@ -16,7 +16,9 @@ typedef struct {
     int slot_count;
     LoggedFrame *log; /* how each frame fared in the pass that tracked it */
     size_t logged;
-    uint64_t recording; /* a hash of the name of the last frame's */
+    Refinement refinement; /* after tracking_solve */
+    Path pose_source;      /* of the first frame that has given poses */
+    uint64_t recording;    /* a hash of the name of the last frame's */
 } Tracking;
 
 /* Call tracking_close whatever the result, and before the device closes. */
@@ -43,4 +45,6 @@ bool tracking_log(Tracking *tracking, const FrameReport *report, Error *error);
 /* Call it between the two passes. */
 bool tracking_solve(Tracking *tracking, DeviceQueue *queue, StepListener listener, Error *error);
 /* Returns why the frame failed in the first pass, or NULL if it did not. */
-const char *tracking_failure(const Tracking *tracking, const Frame *frame);
+const char *tracking_failure(const Tracking *tracking, size_t sequence);
+/* Returns why a frame that did not fail has no pose. */
+const char *tracking_cause_of_loss(const Tracking *tracking, size_t sequence);

@@ -111,17 +111,19 @@ static bool open_poses(Source *source, Notes *notes, Error *error)
                   "if the camera moved, add --track%s",
                   choices->images ? ", or name the folder that holds its poses" : "");
     if (source->poses.source || choices->poses.only_looks || choices->poses.are_optional ||
+        choices->finds_cameras ||
         (choices->poses.spares_lone_frame && !recording->has_more && count_chosen(source) == 1))
         return true;
     const char *name = recording->folder_count ? recording->folders->path : choices->recording;
     if (choices->is_rig)
-        return fail(error,
-                    "%s: no poses found for the camera '%s', and --rig needs them; save its 4x4 "
-                    "matrix beside its frames as %s%spose.txt, or give --poses the name that such "
-                    "a file has, or one file with a key for each camera",
-                    name, choices->poses.camera_name,
-                    choices->folder_cameras ? choices->poses.camera_name : "",
-                    choices->folder_cameras ? "_" : "");
+        return fail(
+            error,
+            "%s: no poses found for the camera '%s', and --rig needs them; save its 4x4 "
+            "matrix beside its frames as %s%spose.txt, or give --poses the name that such "
+            "a file has, or one file with a key for each camera, or add --track to find them",
+            name, choices->poses.camera_name,
+            choices->folder_cameras ? choices->poses.camera_name : "",
+            choices->folder_cameras ? "_" : "");
     error_set(error, ERROR_INPUT,
               "%s: no poses found, and %s them; add --track to find them from the frames, or "
               "give --poses a trajectory%s",
@@ -247,8 +249,10 @@ static bool check_has_mask(const SourceChoices *choices, const FrameInfo *frame,
 static bool complete(Source *source, FrameInfo *frame, Notes *notes, Error *error)
 {
     const SourceChoices *choices = source->choices;
-    return (choices->recording || homes_complete(&source->homes, frame, choices, notes, error)) &&
-           side_images_complete(&source->masks, source_is_stream(source), frame, error) &&
+    if (!choices->recording && !homes_complete(&source->homes, frame, choices, notes, error))
+        return false;
+    frame->camera.focal = source_focal(source);
+    return side_images_complete(&source->masks, source_is_stream(source), frame, error) &&
            side_images_complete(&source->labels, source_is_stream(source), frame, error) &&
            check_has_mask(choices, frame, error) &&
            (!source->poses.source || poses_complete(&source->poses, frame, error));

@@ -15,8 +15,9 @@ typedef struct {
     Recording recording; /* all frames, chosen or not; of a stream, only the latest */
     SideImages masks, labels;
     Poses poses;
-    size_t total;  /* of the chosen frames; 0 for a stream */
-    size_t passed; /* frames so far, chosen or not */
+    FoundFocal focal; /* its owner may set it, for all frames */
+    size_t total;     /* of the chosen frames; 0 for a stream */
+    size_t passed;    /* frames so far, chosen or not */
 
     /* A stream's memory stays flat: it fills one string pool while the one before still lives. */
     StringPool lasting_strings, older_strings;
@@ -52,4 +53,11 @@ void source_close(Source *source);
 static inline bool source_is_stream(const Source *source)
 {
     return source->recording.has_more;
+}
+
+/* The focal length that its poses were saved with, or else the one that its owner has set. */
+static inline FoundFocal source_focal(const Source *source)
+{
+    return source->poses.trajectory.focal.pixels > 0 ? source->poses.trajectory.focal
+                                                     : source->focal;
 }

@@ -84,3 +84,9 @@ double numbers_median_step(double *values, size_t count)
     qsort(values, steps, sizeof *values, numbers_compare);
     return steps ? values[(steps - 1) / 2] : 0;
 }
+
+double numbers_median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, numbers_compare);
+    return values[count / 2];
+}

@@ -22,5 +22,7 @@ double number_gcd(double a, double b);
 double number_epoch_unit(double value);
 /* The median non-zero gap between the sorted values, or 0 if none. Overwrites `values`. */
 double numbers_median_step(double *values, size_t count);
+/* It sorts the values, of which there must be one. Of two in the middle, it takes the greater. */
+double numbers_median(double *values, size_t count);
 /* For qsort. */
 int numbers_compare(const void *first, const void *second);

@@ -20,17 +20,18 @@ enum { SPARE_ITERATIONS = 1 };
 enum { MORE_ITERATIONS = 5 };
 
 typedef struct {
-    ProgramSpec program;
+    ProgramSpec program, focal_program;
     size_t items, count;
     cl_int groups;
     const DeviceBuffer *models, *frames;
 } Batch;
 
-static ProgramSpec alignment_program(bool has_color, size_t items)
+static ProgramSpec alignment_program(bool has_color, size_t items, bool finds_focal)
 {
     ProgramSpec program = {.files = {"track/step", "track/evidence"}};
-    program_add_options(&program, "-DLANES=VECTOR_WIDTH -DGROUP_ITEMS=%zu -DHAS_COLOR=%d", items,
-                        has_color);
+    program_add_options(&program,
+                        "-DLANES=VECTOR_WIDTH -DGROUP_ITEMS=%zu -DHAS_COLOR=%d -DFINDS_FOCAL=%d",
+                        items, has_color, finds_focal);
     return program;
 }
 
@@ -40,7 +41,7 @@ static size_t group_items(DeviceQueue *queue, bool has_color)
                                           "keepEvidence"};
     if (queue->context->traits.vector_width > 1)
         return 1;
-    ProgramSpec program = alignment_program(has_color, GPU_GROUP_ITEMS);
+    ProgramSpec program = alignment_program(has_color, GPU_GROUP_ITEMS, false);
     for (size_t i = 0; i < COUNT_OF(kernels); i++)
         if (!queue_can_launch(queue, &program, kernels[i], GPU_GROUP_ITEMS))
             return 1;
@@ -60,7 +61,8 @@ static Batch plan_batch(DeviceQueue *queue, const Attempt *attempts, size_t coun
                    .models = attempts->model.buffer,
                    .frames = attempts->frame.buffer};
     batch.groups /= count >= BATCH_GROUPS_ONE_IN && !traits->limits_loops ? BATCH_GROUPS_ONE_IN : 1;
-    batch.program = alignment_program(has_color, batch.items);
+    batch.program = alignment_program(has_color, batch.items, false);
+    batch.focal_program = alignment_program(has_color, batch.items, true);
     return batch;
 }
 
@@ -76,6 +78,7 @@ static Alignment start_of(const Attempt *attempt)
         .color_cost_max = (float)(COLOR_COST_MAX_UNREGISTERED *
                                   pow(COLOR_COST_MAX_REGISTERED / COLOR_COST_MAX_UNREGISTERED,
                                       attempt->color_registration)),
+        .violation_gate = attempt->is_strict ? INLIER_GATE_PIXELS : EVIDENCE_VIOLATION_GATE_PIXELS,
         .geometric_variance = residue.geometric_variance,
         .photometric_variance = residue.photometric_variance,
         .gain = residue.gain,
@@ -91,10 +94,10 @@ static double ratio(double part, double whole)
 
 static Shares shares_of(const float *tally, double all)
 {
-    return (Shares){ratio(tally[TALLY_INLIERS], all),
-                    ratio(tally[TALLY_MATCHED], tally[TALLY_IN_VIEW]),
-                    ratio(tally[TALLY_INLIERS], tally[TALLY_MATCHED]),
-                    ratio(tally[TALLY_VIOLATIONS], tally[TALLY_MATCHED])};
+    return (Shares){
+        ratio(tally[TALLY_INLIERS], all), ratio(tally[TALLY_MATCHED], tally[TALLY_IN_VIEW]),
+        ratio(tally[TALLY_INLIERS], tally[TALLY_MATCHED]),
+        ratio(tally[TALLY_VIOLATIONS], tally[TALLY_MATCHED]), ratio(tally[TALLY_VIOLATIONS], all)};
 }
 
 /* Values that deviate by less than `contrast_min` in both views count as the same. */
@@ -168,15 +171,22 @@ static Fit fit_of(const Alignment *end)
     return fit;
 }
 
+static void sum_pixels(Aligner *aligner, DeviceQueue *queue, const Batch *batch,
+                       const ProgramSpec *program, const char *kernel)
+{
+    size_t items = batch->items;
+    queue_launch(queue, program, kernel,
+                 (Grid){{(size_t)batch->groups * items, batch->count, 1}, {items, 1, 1}},
+                 ARGS(BUFFER(&aligner->states), BUFFER(batch->models), BUFFER(batch->frames),
+                      BUFFER(&aligner->group_sums)));
+}
+
 /* Launches a kernel that sums over pixels, and then the one that adds up its groups. */
 static void launch_sums(Aligner *aligner, DeviceQueue *queue, const Batch *batch, const char *first,
                         const char *second)
 {
     size_t items = batch->items;
-    queue_launch(queue, &batch->program, first,
-                 (Grid){{(size_t)batch->groups * items, batch->count, 1}, {items, 1, 1}},
-                 ARGS(BUFFER(&aligner->states), BUFFER(batch->models), BUFFER(batch->frames),
-                      BUFFER(&aligner->group_sums)));
+    sum_pixels(aligner, queue, batch, &batch->program, first);
     queue_launch(queue, &batch->program, second, (Grid){{items, batch->count, 1}, {items, 1, 1}},
                  ARGS(BUFFER(&aligner->group_sums), ARG(batch->groups), BUFFER(&aligner->states)));
 }
@@ -233,6 +243,39 @@ void align(Aligner *aligner, DeviceQueue *queue, const Attempt *attempts, size_t
     for (size_t done = 0; done < count; done += most)
         align_batch(aligner, queue, attempts + done, count - done < most ? count - done : most,
                     fits + done);
+}
+
+void align_sum_with_focal(Aligner *aligner, DeviceQueue *queue, const Attempt *attempts,
+                          size_t count, ResidualSums *sums)
+{
+    _Static_assert(SUM_COUNT_WITH_FOCAL - EVIDENCE_COUNT <= 0, "a group has room for these sums");
+    Batch batch = plan_batch(queue, attempts, count);
+    size_t groups = (size_t)batch.groups;
+    start_batch(aligner, queue, &batch, attempts);
+    buffer_fill(queue, &aligner->group_sums, count * groups * EVIDENCE_COUNT, 0);
+    sum_pixels(aligner, queue, &batch, &batch.focal_program, "sumResiduals");
+    const float *own =
+        buffer_download(queue, &aligner->group_sums, count * groups * EVIDENCE_COUNT * sizeof *own);
+    memset(sums, 0, count * sizeof *sums);
+    for (size_t group = 0; own && group < count * groups; group++)
+        for (size_t i = 0; i < SUM_COUNT_WITH_FOCAL; i++)
+            sums[group / groups].values[i] += own[group * EVIDENCE_COUNT + i];
+    buffer_end_download(queue, &aligner->group_sums);
+    buffer_end_upload(&aligner->uploaded);
+}
+
+void fit_follow_guess_where_free(Fit *fit, const Attempt *attempt)
+{
+    Transform correction = motion_beyond(&fit->frame_from_model, &attempt->frame_from_model);
+    Twist found = twist_of(&correction, attempt->depth), kept = {0};
+    for (int n = 0; n < DOF && fit->ncc >= ALIKE_NCC_MIN; n++) {
+        const double *axis = fit->information.vectors[n];
+        bool is_measured = fit->information.values[n] >= pow(FIRM_DEVIATION_MAX_RADIANS, -2);
+        for (int i = 0; i < DOF * DOF && is_measured; i++)
+            kept.along[i / DOF] += axis[i / DOF] * axis[i % DOF] * found.along[i % DOF];
+    }
+    correction = motion_of(&kept, attempt->depth);
+    fit->frame_from_model = transform_compose(&correction, &attempt->frame_from_model);
 }
 
 void aligner_free(Aligner *aligner)

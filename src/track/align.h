@@ -24,6 +24,7 @@ typedef struct {
     int level; /* a coarser one converges from further away, but is more easily misled */
     double color_registration; /* 1: colour gets full weight; 0: it only fixes what depth cannot */
     Residue residue;           /* zeros unless an earlier fit of these views has found it */
+    bool is_strict;            /* a point counts as seen through as soon as it is no inlier */
 } Attempt;
 
 /* Shares from 0 to 1, which weigh each of the model's pixels by its confidence. */
@@ -32,6 +33,7 @@ typedef struct {
     double match_ratio;     /* of those that project into the frame, the ones that meet a depth */
     double inlier_ratio;    /* of these, the ones that agree */
     double violation_ratio; /* of the same, those that the frame sees through */
+    double violated;        /* the same, of all the model's pixels */
 } Shares;
 
 typedef struct {
@@ -61,4 +63,17 @@ static inline bool ncc_meets(double ncc, double least, double color_registration
  * waits for the device. If the queue has failed, or nothing overlaps, the shares are 0.
  */
 void align(Aligner *aligner, DeviceQueue *queue, const Attempt *attempts, size_t count, Fit *fits);
+/* The normal equations of one iteration; see SUM_COUNT_WITH_FOCAL. */
+typedef struct {
+    double values[SUM_COUNT_WITH_FOCAL];
+} ResidualSums;
+
+/* Likewise, but only sums each attempt's residuals at its guess. There must be an attempt. */
+void align_sum_with_focal(Aligner *aligner, DeviceQueue *queue, const Attempt *attempts,
+                          size_t count, ResidualSums *sums);
+/*
+ * Takes back a fit's correction in those directions that the views hardly measure. If the images
+ * are unlike, the colour has pulled it at random, so all of it is taken back.
+ */
+void fit_follow_guess_where_free(Fit *fit, const Attempt *attempt);
 void aligner_free(Aligner *aligner);

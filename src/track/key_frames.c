@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/vector.h"
 
 /* The buffer starts with room for so many pyramids. */
 enum { FIRST_ROOM = 8 };
@@ -51,12 +52,45 @@ Attempt key_frames_attempt(const KeyFrames *keys, int model, const Pyramid *fram
 
 double key_frames_color_registration(const KeyFrames *keys)
 {
+    /* A few frames cannot show it, and between views far apart a small error in it does much harm.
+     */
+    if (keys->is_rig)
+        return 0;
     double fraction = (keys->edges_for + PRIOR_EDGES_FRACTION * PRIOR_EDGES) /
                       (keys->edges_for + keys->edges_against + PRIOR_EDGES);
     return fmin(fmax((fraction - UNREGISTERED_EDGES_FRACTION) /
                          (REGISTERED_EDGES_FRACTION - UNREGISTERED_EDGES_FRACTION),
                      0),
                 1);
+}
+
+static void refocus_outline(Outline *outline, float factor)
+{
+    for (int i = 0; i < outline->count; i++) {
+        double normal[3] = {outline->normals[0][i] * factor, outline->normals[1][i] * factor,
+                            outline->normals[2][i]};
+        vector_normalize(normal);
+        for (int axis = 0; axis < 3; axis++) {
+            outline->places[axis][i] /= axis < 2 ? factor : 1;
+            outline->normals[axis][i] = (float)normal[axis];
+        }
+    }
+}
+
+void key_frames_refocus(KeyFrames *keys, float factor)
+{
+    for (KeyFrame *key = keys->items; key && key < keys->items + keys->count; key++) {
+        Level *view = &key->pyramid.finest;
+        bool is_noisy = view->sharpness < view->fx;
+        view->fx *= factor;
+        view->fy *= factor;
+        view->sharpness = is_noisy ? fminf(view->sharpness, view->fx) : view->fx;
+        for (int i = 0; i < key->shell.count; i++) {
+            key->shell.planes[i][0] *= factor;
+            key->shell.planes[i][1] *= factor;
+        }
+        refocus_outline(&key->outline, factor);
+    }
 }
 
 void key_frames_free(KeyFrames *keys)

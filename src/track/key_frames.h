@@ -2,6 +2,7 @@
 #pragma once
 
 #include "track/align.h"
+#include "track/given.h"
 #include "track/outline.h"
 
 enum { NO_KEY = -1 };
@@ -14,6 +15,9 @@ typedef struct {
     double depth;     /* the median, in metres */
     unsigned surface; /* the pixels that have a depth */
 
+    GivenPose given;
+    size_t
+        instant; /* only key frames of the same instant are matched, as a rig's subject may move */
     bool follows_last; /* no gap parts its frame from those of the key frame before it */
 
     /* The step of odometry that led here. It is no link unless it was measured or bridged. */
@@ -31,6 +35,8 @@ typedef struct {
     DeviceBuffer pyramids; /* of all, in their order */
     size_t floats;         /* that they take up */
     OutlineScratch scratch;
+    bool
+        is_rig; /* set by the owner: they are of several cameras, which are meant to share a view */
     double edges_for, edges_against; /* the sums of all frames' statistics */
 } KeyFrames;
 
@@ -46,4 +52,11 @@ Attempt key_frames_attempt(const KeyFrames *keys, int model, const Pyramid *fram
                            const Transform *frame_from_model);
 /* How well colour is registered with depth, from 0 to 1. If it is not, it would bias the pose. */
 double key_frames_color_registration(const KeyFrames *keys);
+/* Multiplies every key frame's focal length by `factor`, which narrows what it saw. */
+void key_frames_refocus(KeyFrames *keys, float factor);
 void key_frames_free(KeyFrames *keys);
+
+static inline bool key_frames_trust_given(const KeyFrames *keys, int one, int other)
+{
+    return keys->items[one].given.is_trusted && keys->items[other].given.is_trusted;
+}

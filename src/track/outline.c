@@ -177,8 +177,7 @@ static double median_depth(const Surfels *surfels)
     size_t count = sample_size(surfels->count);
     for (size_t i = 0; i < count; i++)
         depths[i] = surfels->all[i].place[2];
-    qsort(depths, count, sizeof *depths, numbers_compare);
-    return depths[count / 2];
+    return numbers_median(depths, count);
 }
 
 static Surfels take_surfels(const Pyramid *view, DeviceQueue *queue, OutlineScratch *scratch)

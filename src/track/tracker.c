@@ -28,8 +28,6 @@ enum { STEPS_FOR_VELOCITY = 3 };
 /* They may grow by more if hardly any are new violations, and this much clutter still fits. */
 #define HIDDEN_VIOLATION_RATIO_MAX 0.003
 #define HIDDEN_CLUTTER_SHARED_MIN 0.025
-/* Noise alone can seem to measure a free direction, but not this well. */
-#define FIRM_DEVIATION_MAX_RADIANS (MEASURED_DEVIATION_MAX_RADIANS / 6)
 
 /* Bounds on the fields of a Fit. */
 typedef struct {
@@ -42,14 +40,14 @@ static const Thresholds when_predicted = {.correction_max = 0.03,
                                           .violation_ratio_max = 0.25,
                                           .shared_min = 0.08,
                                           .inlier_ratio_min = 0.4,
-                                          .ncc_min = 0.5,
+                                          .ncc_min = ALIKE_NCC_MIN,
                                           .gradient_ncc_min = -1};
 /* One that is near there may be partly blocked, or see little. */
 static const Thresholds when_near = {.correction_max = 0.1,
                                      .violation_ratio_max = 0.05,
                                      .shared_min = 0.08,
                                      .inlier_ratio_min = 0.5,
-                                     .ncc_min = 0.5,
+                                     .ncc_min = ALIKE_NCC_MIN,
                                      .gradient_ncc_min = -1};
 /* Any other needs a close fit. Even so, reject one far from the guess, because room corners look
  * alike. */
@@ -76,10 +74,14 @@ bool tracker_input_prepare(TrackerInput *input, PreparedDepth depth, PixelCounts
     input->depth = depth.sample->count ? depth_sample_quantile(depth.sample, 0.5) : 1;
     if (!depth_map_fill(map, depth, input->depth / VOXELS_TO_THE_SCENE, 0, counts, error))
         return false;
+    input->statistics = (FrameStatistics){0};
     if (map->view.width < PYRAMID_SIDE_MIN || map->view.height < PYRAMID_SIDE_MIN)
-        return fail(error,
-                    "%dx%d pixels are too few to track; give larger images, or lower --stride",
-                    map->view.width, map->view.height);
+        return input->given.is_trusted
+                   ? queue_finish(map->queue, error)
+                   : fail(
+                         error,
+                         "%dx%d pixels are too few to track; give larger images, or lower --stride",
+                         map->view.width, map->view.height);
     input->noise = depth_noise(depth.image, &depth.device->params.depth);
     input->pyramid =
         pyramid_from_depth(map, input->noise, FINEST_LEVEL_PIXELS, false, &input->levels);
@@ -135,25 +137,6 @@ static bool is_believed(const Fit *fit, const Trail *trail, double registration)
                                             : FIRST_STEPS_UNMEASURED_INLIER_RATIO_MIN);
 }
 
-/*
- * Takes back a fit's correction in those directions that the view hardly measures. If the images
- * are unlike, the colour has pulled it at random, so all of it is taken back.
- */
-static void follow_guess_where_free(Fit *fit, const Attempt *attempt)
-{
-    Transform correction = motion_beyond(&fit->frame_from_model, &attempt->frame_from_model);
-    Twist found = twist_of(&correction, attempt->depth), kept = {0};
-    bool is_alike = fit->ncc >= when_predicted.ncc_min;
-    for (int n = 0; n < DOF && is_alike; n++) {
-        const double *axis = fit->information.vectors[n];
-        bool is_measured = fit->information.values[n] >= pow(FIRM_DEVIATION_MAX_RADIANS, -2);
-        for (int i = 0; i < DOF * DOF && is_measured; i++)
-            kept.along[i / DOF] += axis[i / DOF] * axis[i % DOF] * found.along[i % DOF];
-    }
-    correction = motion_of(&kept, attempt->depth);
-    fit->frame_from_model = transform_compose(&correction, &attempt->frame_from_model);
-}
-
 /* Whether the second try, which started at `level`, replaces the first. */
 static bool is_preferred(const Fit *second, int level, const Fit *first, bool was_measured)
 {
@@ -163,22 +146,17 @@ static bool is_preferred(const Fit *second, int level, const Fit *first, bool wa
     return fit_is_measured(second) || level == FINE_START_LEVEL;
 }
 
-/* Aligns the frame with the trail's key frame, from the constant-velocity model's guess. */
-static bool follow(Tracker *tracker, const TrackerInput *input, const Trail *trail, size_t sequence,
-                   Fit *fit)
+/* Aligns the frame with the trail's key frame, from a guess of its `step` since the last frame. */
+static bool follow_from(Tracker *tracker, const TrackerInput *input, const Trail *trail,
+                        const Transform *step, bool is_next, Fit *fit)
 {
-    size_t gap = sequence - trail->sequence;
-    if (gap > PREDICTION_GAP_MAX_FRAMES)
-        return false;
     bool was_measured = trail->measured_at == trail->sequence;
-    double kept = was_measured ? VELOCITY_KEPT_FRACTION : 1;
-    Transform step = transform_times(&trail->next_from_last, kept * (double)gap);
-    Transform guess = transform_compose(&step, &trail->frame_from_key);
+    Transform guess = transform_compose(step, &trail->frame_from_key);
     Attempt attempt = key_frames_attempt(&tracker->keys, trail->key, &input->pyramid, &guess);
 
     /* A smooth motion needs no coarse levels. Others get the fine ones as their second chance. */
     double reach = SMOOTH_CORRECTION_MAX_PIXELS * (1 << FINE_START_LEVEL) / attempt.model.finest.fx;
-    bool is_smooth = trail->steps >= STEPS_FOR_VELOCITY && gap == 1 && trail->correction < reach;
+    bool is_smooth = trail->steps >= STEPS_FOR_VELOCITY && is_next && trail->correction < reach;
     /* Noise can pass for a measurement once. So both tries must end an unmeasured stretch. */
     bool is_found = false;
     for (int round = 0; round < 2; round++) {
@@ -195,8 +173,42 @@ static bool follow(Tracker *tracker, const TrackerInput *input, const Trail *tra
             break;
     }
     if (is_found && !fit_is_measured(fit))
-        follow_guess_where_free(fit, &attempt);
+        fit_follow_guess_where_free(fit, &attempt);
     return is_found;
+}
+
+/* The constant-velocity model's guess. */
+static Transform step_by_velocity(const Trail *trail, size_t sequence)
+{
+    double kept = trail->measured_at == trail->sequence ? VELOCITY_KEPT_FRACTION : 1;
+    return transform_times(&trail->next_from_last, kept * (double)(sequence - trail->sequence));
+}
+
+/*
+ * Of the velocity and the given poses, the one that guessed better last time goes first. Only the
+ * given poses can steer a camera that nothing measures.
+ */
+static bool follow(Tracker *tracker, const TrackerInput *input, const Trail *trail, size_t sequence,
+                   Fit *fit)
+{
+    size_t gap = sequence - trail->sequence;
+    Transform by_velocity = step_by_velocity(trail, sequence), given;
+    bool has_velocity = gap <= PREDICTION_GAP_MAX_FRAMES;
+    if (!given_motion(&input->given, &trail->given, &given))
+        return has_velocity && follow_from(tracker, input, trail, &by_velocity, gap == 1, fit);
+    bool is_found = has_velocity && trail->prefers_velocity &&
+                    follow_from(tracker, input, trail, &by_velocity, gap == 1, fit) &&
+                    fit_is_measured(fit);
+    if (!is_found && follow_from(tracker, input, trail, &given, gap == 1, fit))
+        return true;
+    if (!is_found && !(has_velocity && trail->steps > 0 &&
+                       follow_from(tracker, input, trail, &by_velocity, gap == 1, fit)))
+        return false;
+    Transform guess = transform_compose(&given, &trail->frame_from_key);
+    return !(input->given.is_trusted && trail->given.is_trusted) ||
+           !given_rules_out(&fit->frame_from_model,
+                            key_frames_attempt(&tracker->keys, trail->key, &input->pyramid, &guess),
+                            &tracker->aligner, input->depth_map.queue);
 }
 
 /* Gives poses to the unmeasured frames before this one, if the motion model can vouch for them. */
@@ -217,19 +229,27 @@ static void bridge(Tracker *tracker, const Trail *trail, size_t sequence)
     }
 }
 
-static void advance(Tracker *tracker, Trail *trail, const Fit *fit, size_t sequence)
+static void advance(Tracker *tracker, Trail *trail, const TrackerInput *input, const Fit *fit,
+                    size_t sequence)
 {
-    Transform step = motion_beyond(&fit->frame_from_model, &trail->frame_from_key);
+    double depth = tracker->keys.items[trail->key].depth;
+    Transform step = motion_beyond(&fit->frame_from_model, &trail->frame_from_key), given;
+    Transform by_velocity = step_by_velocity(trail, sequence);
+    trail->prefers_velocity =
+        given_motion(&input->given, &trail->given, &given) && fit_is_measured(fit) &&
+        motion_gap(&by_velocity, &step, depth) < motion_gap(&given, &step, depth);
+    bool is_known = fit_is_measured(fit) || (trail->given.is_trusted && input->given.is_trusted &&
+                                             tracker->frames[trail->sequence].basis == BASIS_KEY);
+    tracker->frames[sequence] =
+        (TrackedFrame){is_known ? BASIS_KEY : BASIS_UNMEASURED, trail->key, fit->frame_from_model};
+    trail->given = input->given;
     trail->next_from_last = transform_times(&step, 1 / (double)(sequence - trail->sequence));
     trail->frame_from_key = fit->frame_from_model;
     trail->sequence = sequence;
     trail->correction = fit->correction;
     trail->outlier_ratio = 1 - fit->surface.inlier_ratio;
     trail->first_deviation = trail->first_deviation > 0 ? trail->first_deviation : fit->deviation;
-    tracker->frames[sequence] = (TrackedFrame){fit_is_measured(fit) ? BASIS_KEY : BASIS_UNMEASURED,
-                                               trail->key, fit->frame_from_model};
     if (!fit_is_measured(fit)) {
-        double depth = tracker->keys.items[trail->key].depth;
         trail->travel += transform_distance(&step) / depth;
         trail->slack += UNMEASURED_SLACK_RADIANS + motion_size(&step, depth);
         return;
@@ -250,7 +270,7 @@ static bool needs_key(const KeyFrame *key, const Trail *trail, const TrackerInpu
     bool is_fading =
         fit_is_measured(fit)
             ? fit->deviation > fmax(2 * trail->first_deviation, MEASURED_DEVIATION_MAX_RADIANS / 2)
-            : trail->sequence - key->sequence >= spacing || fit->ncc < when_predicted.ncc_min;
+            : trail->sequence - key->sequence >= spacing || fit->ncc < ALIKE_NCC_MIN;
     return is_fading || fit->surface.shared < KEY_FRAME_SHARED_MIN_FRACTION ||
            key->surface < KEY_FRAME_SHARED_MIN_FRACTION * input->statistics.surface ||
            motion_size(&fit->frame_from_model, key->depth) > KEY_FRAME_SPACING_RADIANS;
@@ -266,11 +286,12 @@ static bool add_key(Tracker *tracker, const TrackerInput *input, const Fit *fit,
     KeyFrame key = {.sequence = trail->sequence,
                     .depth = input->depth,
                     .surface = input->statistics.surface,
+                    .given = input->given,
                     .follows_last = follows_last,
                     .slack = trail->slack,
                     .parent = fit ? trail->key : NO_KEY};
     if (fit) {
-        key.is_linked = fit_is_measured(fit);
+        key.is_linked = tracker->frames[trail->sequence].basis == BASIS_KEY;
         key.key_from_parent = fit->frame_from_model;
         key.information = fit->information;
     }
@@ -280,7 +301,7 @@ static bool add_key(Tracker *tracker, const TrackerInput *input, const Fit *fit,
     trail->frame_from_key = transform_identity();
     trail->first_deviation = trail->slack = 0;
     tracker->frames[trail->sequence] = (TrackedFrame){BASIS_KEY, trail->key, transform_identity()};
-    if (key.is_linked) {
+    if (fit && fit_is_measured(fit)) {
         Transform parent_from_key = transform_inverse(&key.key_from_parent);
         Residue reversed = residue_reversed(&fit->residue, &parent_from_key);
         pyramid_blend(&keys->items[trail->key].pyramid, &keys->items[key.parent].pyramid,
@@ -294,8 +315,8 @@ static bool add_key(Tracker *tracker, const TrackerInput *input, const Fit *fit,
 static bool start_piece(Tracker *tracker, const TrackerInput *input, size_t sequence, Error *error)
 {
     Trail *trails = tracker->trails;
-    bool follows_last =
-        tracker->trail_count > 0 && sequence - trails->sequence <= PREDICTION_GAP_MAX_FRAMES;
+    bool follows_last = !tracker->takes_stills && tracker->trail_count > 0 &&
+                        sequence - trails->sequence <= PREDICTION_GAP_MAX_FRAMES;
     bool has_reserve =
         tracker->trail_count > 1 && sequence - trails[1].sequence < PREDICTION_GAP_MAX_FRAMES;
     if (!has_reserve && tracker->trail_count > 0 && trails->steps > 0) {
@@ -303,8 +324,10 @@ static bool start_piece(Tracker *tracker, const TrackerInput *input, size_t sequ
         has_reserve = true;
     }
     tracker->trail_count = 1 + has_reserve;
-    trails[0] = (Trail){
-        .sequence = sequence, .next_from_last = transform_identity(), .measured_at = sequence};
+    trails[0] = (Trail){.sequence = sequence,
+                        .next_from_last = transform_identity(),
+                        .given = input->given,
+                        .measured_at = sequence};
     return add_key(tracker, input, NULL, follows_last, error);
 }
 
@@ -313,19 +336,24 @@ static bool place(Tracker *tracker, const TrackerInput *input, size_t sequence, 
     DeviceQueue *queue = input->depth_map.queue;
     Trail *trail = tracker->trails;
     Fit fit;
+    if (tracker->takes_stills)
+        return start_piece(tracker, input, sequence, error);
     int found = tracker->trail_count - 1;
     while (found >= 0 && !follow(tracker, input, &tracker->trails[found], sequence, &fit))
         found--;
-    turntable_watch(&tracker->turntable, queue, &input->pyramid, input->depth,
-                    found < 0 ? NULL : &fit);
+    if (!input->given.is_trusted) /* given poses say what moves */
+        turntable_watch(&tracker->turntable, queue, &input->pyramid, input->depth,
+                        found < 0 ? NULL : &fit);
     if (found < 0)
         return start_piece(tracker, input, sequence, error);
     if (found > 0) {
         *trail = tracker->trails[found];
         tracker->trail_count = 1;
     }
-    advance(tracker, trail, &fit, sequence);
+    advance(tracker, trail, input, &fit, sequence);
     KeyFrame *key = &tracker->keys.items[trail->key];
+    if (fit_is_measured(&fit))
+        given_average(&key->given, &input->given, &fit.frame_from_model, key->depth);
     if (needs_key(key, trail, input, &fit))
         return add_key(tracker, input, &fit, true, error);
     if (fit_is_measured(&fit)) {
@@ -336,6 +364,18 @@ static bool place(Tracker *tracker, const TrackerInput *input, size_t sequence, 
     return true;
 }
 
+/* A frame that cannot be aligned still moves along with the last one, if both have given poses. */
+static void carry_by_given(Tracker *tracker, const TrackerInput *input, size_t sequence)
+{
+    const Trail *trail = tracker->trails;
+    Transform step;
+    if (tracker->trail_count > 0 && input->given.is_trusted &&
+        given_motion(&input->given, &trail->given, &step))
+        tracker->frames[sequence] =
+            (TrackedFrame){tracker->frames[trail->sequence].basis, trail->key,
+                           transform_compose(&step, &trail->frame_from_key)};
+}
+
 bool tracker_track(Tracker *tracker, TrackerInput *input, size_t sequence, Error *error)
 {
     DeviceQueue *queue = input->depth_map.queue;
@@ -343,8 +383,10 @@ bool tracker_track(Tracker *tracker, TrackerInput *input, size_t sequence, Error
     while (tracker->frame_count <= sequence)
         if (!ARRAY_APPEND(tracker->frames, tracker->frame_count, error, {.basis = BASIS_NONE}))
             return false;
-    if (input->statistics.surface < SURFACE_MIN_FRACTION * own->width * own->height)
+    if (input->statistics.surface <= SURFACE_MIN_FRACTION * own->width * own->height) {
+        carry_by_given(tracker, input, sequence);
         return true;
+    }
     tracker->keys.edges_for += input->statistics.edges_for;
     tracker->keys.edges_against += input->statistics.edges_against;
     fence_await(&tracker->fence, queue);

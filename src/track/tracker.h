@@ -6,6 +6,7 @@
 
 /* One frame, as the tracker takes it. Empty when zeroed; a thread reuses it for each frame. */
 typedef struct {
+    GivenPose given; /* set it before tracker_input_prepare */
     DepthMap depth_map;
     double depth; /* the median, in metres */
     double noise; /* see depth_noise */
@@ -36,6 +37,8 @@ typedef struct {
     double correction, outlier_ratio; /* of the last frame's fit */
     double slack;                     /* since the key frame; see KeyFrame */
     double first_deviation;           /* of the first frame after the key frame */
+    GivenPose given;                  /* the last frame's */
+    bool prefers_velocity; /* it guessed the last frame better than the given poses did */
     /* Since the last frame that was measured: */
     size_t measured_at;
     double travel; /* in radians */
@@ -43,6 +46,7 @@ typedef struct {
 
 /* Empty when zeroed. It must not move once used. Free it before the device closes. */
 typedef struct {
+    bool takes_stills; /* set by the owner: every frame becomes a key frame, without odometry */
     KeyFrames keys;
     TrackedFrame *frames; /* by their sequence numbers */
     size_t frame_count;

@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from calibration import against_tracking
 from calls import loops, one_call
 from checks import same_points, same_surface
 from costs import check_of_poses, each_option, many_recordings, npy_forms, rig
@@ -229,8 +230,8 @@ def main() -> None:
     parser.add_argument(
         "parts",
         nargs="*",
-        help="jpeg png call loop merge fuse track filters options npy recursive clean "
-        "scaling bandwidth bag large video formats",
+        help="jpeg png call loop merge fuse track register calibrate filters options npy recursive "
+        "poses rig clean scaling bandwidth bag large video formats",
     )
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--frames", type=int, default=1000, help="4 MB of tmpfs each")
@@ -253,6 +254,7 @@ def main() -> None:
     flat = Recording(
         "flat-keyframes", jpeg.folder.with_name("flat-keyframes"), "583,583,320,240,1000"
     )
+    cushion = Recording("cushion", flat.folder.with_name("cushion"), "540.69,540.69,479.75,269.75,1000")
     consecutive = kitchen if kitchen.folder.is_dir() else jpeg  # as fusion gets its frames
     with tempfile.TemporaryDirectory(dir=options.tmpfs) as work:
         os.environ["XDG_RUNTIME_DIR"] = work  # so that only our own warm processes are ended
@@ -275,6 +277,12 @@ def main() -> None:
                 lambda: bench.long_track(kitchen, options.frames),
             ],
             "register": [lambda: against_script(bench, flat), lambda: long_walks(bench)],
+            "calibrate": [
+                lambda: against_tracking(bench, kitchen),
+                lambda: against_tracking(bench, turns),
+                lambda: against_tracking(bench, flat),
+                lambda: against_tracking(bench, cushion),
+            ],
             "filters": [lambda: bench.filters(jpeg, options.frames // 2)],
             "options": [lambda: each_option(bench, jpeg, options.frames)],
             "npy": [lambda: npy_forms(bench, jpeg, options.frames // 2)],

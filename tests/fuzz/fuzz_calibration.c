@@ -65,7 +65,8 @@ static void check_calibration(ByteView file, const char *pick)
     RgbdCamera rgbd;
     Error error = {0};
     const CameraChoices choices = {.aligned = *pick};
-    if (succeeded(rgbd_camera_resolve(&rgbd, &found, &choices, &image, &image, &(Notes){0}, &error),
+    if (succeeded(rgbd_camera_resolve(&rgbd, &found, &choices, (FoundFocal){0}, &image, &image,
+                                      &(Notes){0}, &error),
                   &error))
         check_cameras(&rgbd, &image, &image);
 }
