@@ -20,7 +20,7 @@ typedef struct {
 
 static const Round rounds[] = {
     {PROPOSED_BY_GIVEN, {2, 1}, FOR_OUTSIDERS},     /* if the frames came with poses */
-    {PROPOSED_BY_FEATURES, {3, 2}, FOR_ALL},        /* most joins and loops */
+    {PROPOSED_BY_FEATURES, {3, 1}, FOR_ALL},        /* most joins and loops */
     {PROPOSED_BY_FEATURES, {12, 6}, FOR_OUTSIDERS}, /* lost frames, tried again */
     {PROPOSED_BY_SHAPES, {1, 1}, FOR_ALL},          /* plain things, and depth alone */
     {PROPOSED_BY_SHAPES, {3, 2}, FOR_OUTSIDERS},    /* lost frames again */

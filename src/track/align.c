@@ -20,18 +20,28 @@ enum { SPARE_ITERATIONS = 1 };
 enum { MORE_ITERATIONS = 5 };
 
 typedef struct {
-    ProgramSpec program, focal_program;
+    ProgramSpec program;
     size_t items, count;
     cl_int groups;
     const DeviceBuffer *models, *frames;
 } Batch;
 
-static ProgramSpec alignment_program(bool has_color, size_t items, bool finds_focal)
+static ProgramSpec alignment_program(bool has_color, size_t items)
 {
     ProgramSpec program = {.files = {"track/step", "track/evidence"}};
     program_add_options(&program,
-                        "-DLANES=VECTOR_WIDTH -DGROUP_ITEMS=%zu -DHAS_COLOR=%d -DFINDS_FOCAL=%d",
-                        items, has_color, finds_focal);
+                        "-DLANES=VECTOR_WIDTH -DGROUP_ITEMS=%zu -DHAS_COLOR=%d -DFINDS_FOCAL=0",
+                        items, has_color);
+    return program;
+}
+
+/* It runs seldom, and with wide vectors PoCL would take ten seconds to compile it. */
+static ProgramSpec focal_program(const DeviceTraits *traits, size_t items)
+{
+    enum { CPU_LANES = 4 };
+    ProgramSpec program = {.files = {"track/residuals"}};
+    program_add_options(&program, "-DLANES=%d -DGROUP_ITEMS=%zu -DHAS_COLOR=1 -DFINDS_FOCAL=1",
+                        traits->vector_width > 1 ? CPU_LANES : 1, items);
     return program;
 }
 
@@ -41,7 +51,7 @@ static size_t group_items(DeviceQueue *queue, bool has_color)
                                           "keepEvidence"};
     if (queue->context->traits.vector_width > 1)
         return 1;
-    ProgramSpec program = alignment_program(has_color, GPU_GROUP_ITEMS, false);
+    ProgramSpec program = alignment_program(has_color, GPU_GROUP_ITEMS);
     for (size_t i = 0; i < COUNT_OF(kernels); i++)
         if (!queue_can_launch(queue, &program, kernels[i], GPU_GROUP_ITEMS))
             return 1;
@@ -61,8 +71,7 @@ static Batch plan_batch(DeviceQueue *queue, const Attempt *attempts, size_t coun
                    .models = attempts->model.buffer,
                    .frames = attempts->frame.buffer};
     batch.groups /= count >= BATCH_GROUPS_ONE_IN && !traits->limits_loops ? BATCH_GROUPS_ONE_IN : 1;
-    batch.program = alignment_program(has_color, batch.items, false);
-    batch.focal_program = alignment_program(has_color, batch.items, true);
+    batch.program = alignment_program(has_color, batch.items);
     return batch;
 }
 
@@ -171,11 +180,10 @@ static Fit fit_of(const Alignment *end)
     return fit;
 }
 
-static void sum_pixels(Aligner *aligner, DeviceQueue *queue, const Batch *batch,
-                       const ProgramSpec *program, const char *kernel)
+static void sum_pixels(Aligner *aligner, DeviceQueue *queue, const Batch *batch, const char *kernel)
 {
     size_t items = batch->items;
-    queue_launch(queue, program, kernel,
+    queue_launch(queue, &batch->program, kernel,
                  (Grid){{(size_t)batch->groups * items, batch->count, 1}, {items, 1, 1}},
                  ARGS(BUFFER(&aligner->states), BUFFER(batch->models), BUFFER(batch->frames),
                       BUFFER(&aligner->group_sums)));
@@ -186,7 +194,7 @@ static void launch_sums(Aligner *aligner, DeviceQueue *queue, const Batch *batch
                         const char *second)
 {
     size_t items = batch->items;
-    sum_pixels(aligner, queue, batch, &batch->program, first);
+    sum_pixels(aligner, queue, batch, first);
     queue_launch(queue, &batch->program, second, (Grid){{items, batch->count, 1}, {items, 1, 1}},
                  ARGS(BUFFER(&aligner->group_sums), ARG(batch->groups), BUFFER(&aligner->states)));
 }
@@ -253,7 +261,8 @@ void align_sum_with_focal(Aligner *aligner, DeviceQueue *queue, const Attempt *a
     size_t groups = (size_t)batch.groups;
     start_batch(aligner, queue, &batch, attempts);
     buffer_fill(queue, &aligner->group_sums, count * groups * EVIDENCE_COUNT, 0);
-    sum_pixels(aligner, queue, &batch, &batch.focal_program, "sumResiduals");
+    batch.program = focal_program(&queue->context->traits, batch.items);
+    sum_pixels(aligner, queue, &batch, "sumResiduals");
     const float *own =
         buffer_download(queue, &aligner->group_sums, count * groups * EVIDENCE_COUNT * sizeof *own);
     memset(sums, 0, count * sizeof *sums);
