@@ -66,7 +66,10 @@ def test_a_registered_kinect_is_told_from_the_default():
 UNTELLING = {
     "still": ([make_pose((0, 0, 0), 0, 20)] * 3, ROOM),
     "sliding": ([make_pose((0.04 * i, 0, 0.02 * i), 0, 20) for i in range(6)], ROOM),
-    "rolling": ([make_pose((0, 0, 0), 0, 20) @ rooms.turn((0, 0, 0.06 * i)) for i in range(6)], ROOM),
+    "rolling": (
+        [make_pose((0, 0, 0), 0, 20) @ rooms.turn((0, 0, 0.06 * i)) for i in range(6)],
+        ROOM,
+    ),
     "a bare wall": (pan(6, -10, 4), [Plane((0, 0, 1.5), (0, 0, -1), GREY)]),
 }
 
@@ -101,7 +104,9 @@ def test_a_pipe_gives_what_its_files_do():
     assert Path("piped.ply").read_bytes() == Path("listed.ply").read_bytes()
     assert len(piped.stdout.splitlines()) == 4 and len(focals_in(piped.said)) == 1
     assert "already there" in run("--list", "list", *job, "listed.ply", "--skip-existing").said
-    assert "--focal" in run("--list", "-", "--track", "-o", "o", input=lines.encode(), status=1).said
+    assert (
+        "--focal" in run("--list", "-", "--track", "-o", "o", input=lines.encode(), status=1).said
+    )
 
 
 @slow

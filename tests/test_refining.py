@@ -10,7 +10,7 @@ import apps
 import rooms
 import scans
 from bench.trajectory import rms_after_alignment
-from raycast import Plane, make_pose
+from raycast import Box, Plane, make_pose
 from scans import GREY, furnished_room, pan, walls
 from tool import read_ply, refused, run, statuses, write
 from walks import distance_to, read_poses
@@ -193,6 +193,17 @@ def test_a_phones_poses_are_otherwise_used_exactly():
         assert misplacement(saved_in_order(*options), given) < 1e-6
     assert statuses("r", "--merge", "-o", "b.ply", "--shard", "0/2") == ["ok"] * 5
     assert statuses("r", "--merge", "-o", "c.ply", "--stride", 10) == ["ok"] * 10
+
+
+@slow
+def test_something_large_that_moves_does_not_drag_a_phones_poses_along():
+    camera, poses, frames = Camera(), pan(50, 0, 0.3), []
+    for i, pose in enumerate(poses):
+        board = Box((0.03 * i - 1.2, -0.6, 0.9), (0.03 * i - 0.5, 1, 1.2), GREY)
+        depth, _ = camera.sense([*ROOM, board], pose, i)
+        frames.append((depth, None, (268, 268, 159.5, 119.5), pose))
+    apps.stray(frames)
+    assert misplacement(saved_in_order("--merge", "-o", "a.ply"), poses) < 0.02
 
 
 @slow

@@ -104,14 +104,18 @@ def test_a_camera_that_shares_nothing_needs_a_calibration():
 @slow
 @pytest.mark.parametrize("shapes", [[], [Sphere((0.75, 0.7, 1.1), 0.3, GREY)]], ids=len)
 def test_a_floor_with_at_most_a_ball_places_nothing(shapes):
-    film(PAIR, [Plane((0, 1, 0), (0, -1, 0), GREY), *shapes], camera=Camera(has_color=False, range=4))
+    film(
+        PAIR, [Plane((0, 1, 0), (0, -1, 0), GREY), *shapes], camera=Camera(has_color=False, range=4)
+    )
     refused(*FIND, naming="r/1: this camera cannot be placed")
 
 
 @slow
 def test_a_camera_that_moves_or_is_damaged_is_named():
     film(PAIR, instants=3)
-    Camera(grain=0.12).film(ROOM, [PAIR[1] @ make_pose((0.05 * i, 0, 0), 4 * i) for i in range(3)], "r/1")
+    Camera(grain=0.12).film(
+        ROOM, [PAIR[1] @ make_pose((0.05 * i, 0, 0), 4 * i) for i in range(3)], "r/1"
+    )
     refused(*FIND, "-o", "o", naming=["r/1: ", "stand still", "--frames"])
     assert_right(find("--frames", ":1"), PAIR)
     write("r/1/depth/0.png", "no image")
@@ -132,7 +136,9 @@ def test_saved_cameras_need_names_of_their_own_and_replace_only_poses():
         shutil.copytree(f'r/"{i}": x/cam', f'odd/"{i}": é')
     for _ in range(2):
         run("--rig", "odd", *FIND[2:], "-o", "a.ply")
-    assert run("--rig", "odd", "--poses", "rig.json", "-o", "-").stdout == Path("a.ply").read_bytes()
+    assert (
+        run("--rig", "odd", "--poses", "rig.json", "-o", "-").stdout == Path("a.ply").read_bytes()
+    )
 
 
 @slow

@@ -327,7 +327,6 @@ def test_too_few_pixels_are_refused():
 @pytest.mark.parametrize(
     "options, naming",
     [
-        
         (("--shard", "0/2"), "--shard"),
         (("--pose-axes", "opengl"), "given poses"),
     ],

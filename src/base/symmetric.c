@@ -58,3 +58,12 @@ void symmetric_add_spectrum(Symmetric *sum, const Spectrum *spectrum)
                 sum->m[i][k] +=
                     spectrum->values[n] * spectrum->vectors[n][i] * spectrum->vectors[n][k];
 }
+
+double symmetric_form(const Symmetric *matrix, const double vector[SYMMETRIC_SIZE_MAX])
+{
+    double sum = 0;
+    for (int i = 0; i < SYMMETRIC_SIZE_MAX; i++)
+        for (int k = 0; k < SYMMETRIC_SIZE_MAX; k++)
+            sum += vector[i] * matrix->m[i][k] * vector[k];
+    return sum;
+}

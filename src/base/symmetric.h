@@ -17,3 +17,5 @@ typedef struct {
 Spectrum spectrum_of(Symmetric matrix, int size);
 /* Adds the matrix that has this spectrum. */
 void symmetric_add_spectrum(Symmetric *sum, const Spectrum *spectrum);
+/* The quadratic form v^T M v, of a matrix of the full size. */
+double symmetric_form(const Symmetric *matrix, const double vector[SYMMETRIC_SIZE_MAX]);

@@ -30,7 +30,7 @@ static bool assume_camera(RgbdCamera *rgbd, Sensor *sensor, const CameraChoices 
         double stand_in =
             kinect->fx * hypot(depth->width, depth->height) / hypot(kinect->width, kinect->height);
         rgbd->depth = camera_centred(depth->width, depth->height, stand_in);
-        rgbd->source = "unknown";
+        rgbd->source = "a stand-in, until tracking finds the focal length";
         return true;
     }
     if (!preset && !(choices->stated & STATED_AS_GIVEN)) {

@@ -355,9 +355,9 @@ void command_refine_by_default(Command *command)
 {
     Command refining = *command;
     Settings *settings = &refining.settings;
-    settings->tracks = settings->processing.averages_color = true;
+    settings->tracks = settings->tracks_unasked = settings->processing.averages_color = true;
     if (settings->output.product == PRODUCT_SCENE && !settings->output.is_only_for_viewer &&
-        !command->as_given && !conflicts_find(&refining))
+        !command->settings.tracks && !command->as_given && !conflicts_find(&refining))
         *command = refining;
 }
 

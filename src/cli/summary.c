@@ -116,7 +116,10 @@ static void print_result(const Reporter *reporter, const Summary *summary)
         phrase_add(&line, "; no colour");
     if (command->settings.tracks)
         phrase_add(&line, "; %s", lost_frames_summary(&reporter->lost).text);
-    if (summary->refinement.is_known)
+    if (summary->refinement.is_dropped)
+        phrase_add(&line,
+                   "; the phone's poses are used as they are, as refining would move them too far");
+    else if (summary->refinement.is_known)
         phrase_add(&line, "; the given poses were refined by about %.1f cm and %.1f degrees",
                    100 * summary->refinement.metres, summary->refinement.degrees);
     if (*reporter->first_camera.text)

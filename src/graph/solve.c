@@ -32,15 +32,6 @@ static Twist error_of(const PoseGraph *graph, const Link *link)
     return twist_of(&beyond, pose_graph_depth(graph, link->pair));
 }
 
-static double misfit_of(const Link *link, const Twist *error)
-{
-    double square = 0;
-    for (int i = 0; i < DOF; i++)
-        for (int k = 0; k < DOF; k++)
-            square += error->along[i] * link->information.m[i][k] * error->along[k];
-    return square;
-}
-
 /*
  * The error's derivatives by a motion of the model's camera and of the frame's, each in its own
  * axes and in metres. The first is the adjoint of the motion between them.
@@ -75,7 +66,8 @@ static void add_link(const PoseGraph *graph, Link *link, double width, Work *wor
                      Coupling *coupling)
 {
     Twist error = error_of(graph, link);
-    double weight = 1 / (1 + misfit_of(link, &error) / width), by[2][DOF][DOF];
+    double weight = 1 / (1 + symmetric_form(&link->information, error.along) / width),
+           by[2][DOF][DOF];
     find_jacobians(graph, link, by);
     *coupling = (Coupling){.pair = link->pair};
     for (int end = 0; end < 2; end++) {
@@ -125,7 +117,7 @@ static bool take_steps(PoseGraph *graph, Work *work, Error *error)
     for (int step = 0; step < STEPS_MAX; step++) {
         for (size_t i = 0; i < count; i++) {
             Twist own = error_of(graph, &graph->links.items[i]);
-            work->misfits[i] = misfit_of(&graph->links.items[i], &own);
+            work->misfits[i] = symmetric_form(&graph->links.items[i].information, own.along);
         }
         qsort(work->misfits, count, sizeof *work->misfits, numbers_compare);
         double least = fmax(WIDTH_MEDIANS * work->misfits[count / 2], WIDTH_MIN);

@@ -14,6 +14,7 @@ typedef struct {
     LoadChoices load;
     Processing processing;
     bool tracks; /* from the given poses, if the source wants those; a rig has `finds_cameras` */
+    bool tracks_unasked; /* to refine a phone's poses, which are good enough to fall back on */
     PlaceChoices place;
     OutputChoices output;
     const char *dump_folder;     /* may be NULL */

@@ -36,6 +36,7 @@ static bool load_frame(Survey *survey, const Settings *settings, Error *error)
         !frame_locate(&frame->info, &frame->notes, error))
         return false;
     ensure_color(&survey->source.recording, &frame->info);
+    frame->info.camera.focal.is_sought = settings_seek_focal(settings);
     return frame_load(frame, &settings->load, &settings->processing, error);
 }
 

@@ -44,7 +44,8 @@ typedef enum {
 typedef struct {
     bool is_known;
     double metres, degrees;
-} Refinement;
+    bool is_dropped; /* it moved some too far, so the given ones are used */
+} PoseChange;
 
 typedef struct {
     Outcome outcome;
@@ -53,7 +54,7 @@ typedef struct {
     size_t colorless_frames; /* converted ones that lack the colour that others have */
     size_t unplaced_frames;  /* those that have depth, but no pose */
     bool lacks_many_poses;   /* they are over a tenth of the frames with depth */
-    Refinement refinement;
+    PoseChange refinement;
     Totals totals;
     PixelCounts counts; /* of the frames that were converted */
     Device device;

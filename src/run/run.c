@@ -207,7 +207,7 @@ static bool solve_poses(Run *run, Error *error)
                                       (StepListener){callers->on_step, callers->context}, error);
     profile_lap(&run->summary->profile, "solve poses", start);
     run->is_tracked = true;
-    run->summary->refinement = run->tracking.refinement;
+    run->summary->refinement = run->tracking.refinement.change;
     return ok;
 }
 

@@ -1,10 +1,8 @@
 #include "run/tracking.h"
 
-#include <stdio.h>
-
 #include "base/hash.h"
 #include "recognise/features.h"
-#include "text/number.h"
+
 #include "track/movers.h"
 
 struct TrackingSlot {
@@ -18,11 +16,7 @@ struct LoggedFrame {
     char *failure; /* or NULL */
     PixelCounts counts;
     uint32_t depth_checksum;
-    GivenPose given;
 };
-
-/* Refined poses that lie further from the given ones, at the median, owe nothing to those. */
-#define REFINEMENT_MAX_RADIANS 0.35
 
 bool tracking_open(Tracking *tracking, const Settings *settings, int slots, Error *error)
 {
@@ -51,19 +45,10 @@ void tracking_close(Tracking *tracking)
         free(tracking->log[i].failure);
     free(tracking->slots);
     free(tracking->log);
+    free(tracking->refinement.given);
     registration_free(&tracking->registration);
     tracker_free(&tracking->tracker);
     memset(tracking, 0, sizeof *tracking);
-}
-
-static GivenPose given_pose_of(const FrameInfo *info)
-{
-    if (!info->pose_source || info->lacks_pose)
-        return (GivenPose){0};
-    return (GivenPose){.is_known = true,
-                       .is_trusted = !info->is_pose_contradicted,
-                       .world_from_camera = transform_times(&info->world_from_camera, 1),
-                       .up = {0, info->world_up == UP_IS_Y, info->world_up == UP_IS_Z}};
 }
 
 const char *tracking_cause_of_loss(const Tracking *tracking, size_t sequence)
@@ -83,8 +68,9 @@ const char *tracking_cause_of_loss(const Tracking *tracking, size_t sequence)
 
 static FrameStatus give_pose(const Tracking *tracking, Frame *frame, Error *error)
 {
-    if (registration_pose(&tracking->registration, frame->sequence,
-                          &frame->info.world_from_camera) ||
+    bool is_dropped = tracking->refinement.change.is_dropped;
+    if ((!is_dropped && registration_pose(&tracking->registration, frame->sequence,
+                                          &frame->info.world_from_camera)) ||
         given_pose_of(&frame->info).is_trusted)
         return FRAME_CONVERTED;
     error_set(error, ERROR_INPUT, "%s: %s", frame->info.depth.name,
@@ -175,65 +161,21 @@ FrameStatus tracking_follow(Tracking *tracking, FrameQueue *frames, Frame *frame
 
 bool tracking_log(Tracking *tracking, const FrameReport *report, Error *error)
 {
-    if (report->info.pose_source && !*tracking->pose_source.text)
-        snprintf(tracking->pose_source.text, sizeof(Path), "%s", report->info.pose_source);
-    LoggedFrame logged = {.counts = report->counts,
-                          .depth_checksum = report->depth_checksum,
-                          .given = given_pose_of(&report->info)};
-    if (!ARRAY_APPEND(tracking->log, tracking->logged, error, logged))
+    LoggedFrame logged = {.counts = report->counts, .depth_checksum = report->depth_checksum};
+    if (!refinement_add(&tracking->refinement, &report->info, error) ||
+        !ARRAY_APPEND(tracking->log, tracking->logged, error, logged))
         return false;
     return report->status != FRAME_FAILED ||
            (tracking->log[tracking->logged - 1].failure = strdup(report->error.message)) ||
            fail_memory(error);
 }
 
-static bool measure_refinement(Tracking *tracking, Error *error)
-{
-    size_t room = tracking->tracker.frame_count, count = 0;
-    double *metres = calloc(2 * room, sizeof *metres);
-    if (!metres)
-        return fail_memory(error);
-    double *radians = metres + room;
-    for (size_t i = 0; i < room; i++) {
-        Transform found;
-        if (!tracking->log[i].given.is_known ||
-            !registration_pose(&tracking->registration, i, &found))
-            continue;
-        Transform change = motion_between(&tracking->log[i].given.world_from_camera, &found);
-        metres[count] = transform_distance(&change);
-        radians[count++] = transform_angle(&change);
-    }
-    tracking->refinement = (Refinement){true, numbers_median(metres, count),
-                                        numbers_median(radians, count) * 180 / M_PI};
-    free(metres);
-    return true;
-}
-
-static bool check_refinement(Tracking *tracking, Error *error)
-{
-    const Registration *registration = &tracking->registration;
-    const Refinement *change = &tracking->refinement;
-    if (!registration->given.is_known)
-        return fail_fatally(error,
-                            "%s: it has no pose for any frame that can be placed; give the poses "
-                            "of these frames, or track them without",
-                            tracking->pose_source.text);
-    double depth = registration->graph.nodes[registration->given.node].depth;
-    return measure_refinement(tracking, error) &&
-           (hypot(change->metres / depth, change->degrees * M_PI / 180) <= REFINEMENT_MAX_RADIANS ||
-            fail_fatally(
-                error,
-                "%s: the frames fit together only %.2g m and %.0f degrees away from these poses, "
-                "so those are not theirs; correct them, or track the frames without them",
-                tracking->pose_source.text, change->metres, change->degrees));
-}
-
 bool tracking_solve(Tracking *tracking, DeviceQueue *queue, StepListener listener, Error *error)
 {
     empty_slots(tracking);
-    bool refines = *tracking->pose_source.text && tracking->tracker.keys.count > 0;
     return registration_solve(&tracking->registration, queue, listener, error) &&
-           (!refines || check_refinement(tracking, error));
+           refinement_judge(&tracking->refinement, &tracking->registration,
+                            tracking->settings->tracks_unasked, error);
 }
 
 const char *tracking_failure(const Tracking *tracking, size_t sequence)

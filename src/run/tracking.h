@@ -3,6 +3,7 @@
 
 #include "graph/registration.h"
 #include "run/frame_queue.h"
+#include "run/refinement.h"
 
 typedef struct TrackingSlot TrackingSlot;
 typedef struct LoggedFrame LoggedFrame;
@@ -16,9 +17,8 @@ typedef struct {
     int slot_count;
     LoggedFrame *log; /* how each frame fared in the pass that tracked it */
     size_t logged;
-    Refinement refinement; /* after tracking_solve */
-    Path pose_source;      /* of the first frame that has given poses */
-    uint64_t recording;    /* a hash of the name of the last frame's */
+    Refinement refinement;
+    uint64_t recording; /* a hash of the name of the last frame's */
 } Tracking;
 
 /* Call tracking_close whatever the result, and before the device closes. */

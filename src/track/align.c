@@ -122,16 +122,6 @@ static double ncc_of(const float *moments, double contrast_min)
                  sqrt(fmax(model_variance * frame_variance, 0)));
 }
 
-/* What a matrix tells of the motion along `axis`. */
-static double information_along(const Symmetric *matrix, const double axis[DOF])
-{
-    double sum = 0;
-    for (int i = 0; i < DOF; i++)
-        for (int k = 0; k < DOF; k++)
-            sum += axis[i] * matrix->m[i][k] * axis[k];
-    return sum;
-}
-
 /*
  * A cue that tells nothing of some motion must not take away what another tells of it. So the axes
  * are those of the cues' positive parts, and along each, every cue counts for itself.
@@ -149,11 +139,12 @@ static Spectrum information_of(const float *evidence, double depth)
             spectrum.values[i] = fmax(spectrum.values[i], 0);
         symmetric_add_spectrum(&sum, &spectrum);
     }
+
     Spectrum spectrum = spectrum_of(sum, DOF);
     for (int i = 0; i < DOF; i++) {
         spectrum.values[i] = 0;
         for (int cue = 0; cue < CUES; cue++)
-            spectrum.values[i] += fmax(information_along(&cues[cue], spectrum.vectors[i]), 0);
+            spectrum.values[i] += fmax(symmetric_form(&cues[cue], spectrum.vectors[i]), 0);
     }
     return spectrum;
 }
@@ -172,8 +163,10 @@ static Fit fit_of(const Alignment *end)
                .clutter = shares_of(evidence + EVIDENCE_CLUTTER, all),
                .ncc = ncc_of(evidence + EVIDENCE_INTENSITY, CONTRAST_MIN_GREYS),
                .gradient_ncc = ncc_of(evidence + EVIDENCE_GRADIENT, TEXTURE_STEP_MIN_GREYS),
+
                .information = information_of(evidence + EVIDENCE_INFORMATION, end->depth),
                .residue = {end->geometric_variance, end->photometric_variance, end->gain, {0}}};
+
     memcpy(fit.residue.color_turn, end->views.color_turn, sizeof fit.residue.color_turn);
     for (int i = 0; i < DOF; i++)
         fit.deviation = fmax(fit.deviation, 1 / sqrt(fit.information.values[i]));

@@ -196,6 +196,7 @@ static bool follow(Tracker *tracker, const TrackerInput *input, const Trail *tra
     bool has_velocity = gap <= PREDICTION_GAP_MAX_FRAMES;
     if (!given_motion(&input->given, &trail->given, &given))
         return has_velocity && follow_from(tracker, input, trail, &by_velocity, gap == 1, fit);
+    bool is_trusted = input->given.is_trusted && trail->given.is_trusted;
     bool is_found = has_velocity && trail->prefers_velocity &&
                     follow_from(tracker, input, trail, &by_velocity, gap == 1, fit) &&
                     fit_is_measured(fit);
@@ -205,7 +206,7 @@ static bool follow(Tracker *tracker, const TrackerInput *input, const Trail *tra
                        follow_from(tracker, input, trail, &by_velocity, gap == 1, fit)))
         return false;
     Transform guess = transform_compose(&given, &trail->frame_from_key);
-    return !(input->given.is_trusted && trail->given.is_trusted) ||
+    return !is_trusted ||
            !given_rules_out(&fit->frame_from_model,
                             key_frames_attempt(&tracker->keys, trail->key, &input->pyramid, &guess),
                             &tracker->aligner, input->depth_map.queue);
@@ -327,6 +328,7 @@ static bool start_piece(Tracker *tracker, const TrackerInput *input, size_t sequ
     trails[0] = (Trail){.sequence = sequence,
                         .next_from_last = transform_identity(),
                         .given = input->given,
+
                         .measured_at = sequence};
     return add_key(tracker, input, NULL, follows_last, error);
 }

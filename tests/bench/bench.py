@@ -254,7 +254,9 @@ def main() -> None:
     flat = Recording(
         "flat-keyframes", jpeg.folder.with_name("flat-keyframes"), "583,583,320,240,1000"
     )
-    cushion = Recording("cushion", flat.folder.with_name("cushion"), "540.69,540.69,479.75,269.75,1000")
+    cushion = Recording(
+        "cushion", flat.folder.with_name("cushion"), "540.69,540.69,479.75,269.75,1000"
+    )
     consecutive = kitchen if kitchen.folder.is_dir() else jpeg  # as fusion gets its frames
     with tempfile.TemporaryDirectory(dir=options.tmpfs) as work:
         os.environ["XDG_RUNTIME_DIR"] = work  # so that only our own warm processes are ended

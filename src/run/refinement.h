@@ -1,0 +1,23 @@
+/* Compares the poses that tracking has found with those that the frames came with. */
+#pragma once
+
+#include "graph/registration.h"
+#include "run/report.h"
+
+/* Empty when zeroed. Its owner frees `given`. */
+typedef struct {
+    GivenPose *given; /* of each frame */
+    size_t count;
+    Path source;       /* what messages call the poses; empty if there are none */
+    PoseChange change; /* after refinement_judge */
+} Refinement;
+
+GivenPose given_pose_of(const FrameInfo *frame);
+/* Call it for each frame, in order. */
+bool refinement_add(Refinement *refinement, const FrameInfo *frame, Error *error);
+/*
+ * After registration_solve. It fails if the two have little to do with each other. A refinement
+ * that `is_optional` is dropped instead, as soon as it moves trusted poses more than a phone errs.
+ */
+bool refinement_judge(Refinement *refinement, const Registration *registration, bool is_optional,
+                      Error *error);
