@@ -31,7 +31,8 @@ def focals_in(said):
     return [float(word) for word in re.findall(r"again, give --focal ([\d.]+)", said)]
 
 
-def test_the_option_and_the_saved_poses_give_the_same_again(kernel_style):
+@pytest.mark.threaded
+def test_the_option_and_the_saved_poses_give_the_same_again():
     poses = film(pan(4, 0, 8), grain=0.12)
     (focal,) = focals_in(run("r", *TRACK, "-o", "first").said)
     assert focal == pytest.approx(120, rel=0.01) and errors_of(read_poses(), poses)[0].max() < 0.01
@@ -112,7 +113,9 @@ def test_a_pipe_gives_what_its_files_do():
 @slow
 def test_it_is_found_beside_given_poses_and_in_a_rig():
     poses = film(pan(4, 0, 8), grain=0.12)
-    said = run("r", *TRACK, "--poses", write("given", rooms.PLAIN.table(poses))).said
+    said = run(
+        "r", *TRACK, "--poses", write("given", rooms.Convention(axes="ros").table(poses))
+    ).said
     assert focals_in(said) == pytest.approx([120], rel=0.01)
     for i, pose in enumerate(orbit([0, 25, 50], 1.3, 25, (0.75, 0.5, 1.1))):
         film([pose], folder=f"rig/{i}", grain=0.12)

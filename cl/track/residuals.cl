@@ -76,6 +76,9 @@ INLINE Vectors focal_shift_of(Vectors p, global const float *frame_from_model)
     return (Vectors){m[3] + m[2] * z, m[7] + m[6] * z, m[11] + m[10] * z - p.z};
 }
 
+#ifndef FINDS_FOCAL
+#define FINDS_FOCAL 0
+#endif
 #define SUMS (FINDS_FOCAL ? SUM_COUNT_WITH_FOCAL : SUM_COUNT)
 
 /* `kind` is SUM_GEOMETRIC_TERM or SUM_PHOTOMETRIC_TERM. */
@@ -95,14 +98,14 @@ INLINE void add_residual(Floats *sums, int kind, Vectors point, Vectors gradient
             if (k <= i)
                 term[TERM_HESSIAN + TRIANGLE(i, k)] += weight * jacobian[i] * jacobian[k];
     }
-#if FINDS_FOCAL
+    if (!FINDS_FOCAL)
+        return;
     Floats by_focal = dots(gradient, focal_shift_of(point, state->views.frame_from_model));
     term = sums + SUM_COUNT + kind / TERM_SIZE * FOCAL_SIZE;
     term[FOCAL_HESSIAN] += weight * by_focal * by_focal;
     term[FOCAL_GRADIENT] += weight * by_focal * residual;
     FOR_EACH_DOF (i)
         term[FOCAL_COUPLING + i] += weight * by_focal * jacobian[i];
-#endif
 }
 
 /* Associates pixels of the model with the frame, and adds all that they give to `sums`. */

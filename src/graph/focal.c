@@ -19,6 +19,8 @@ enum { STEPS_MAX = 12 };
 #define STEP_MAX 0.25
 #define FIRST_STEP_MIN 0.02
 #define CONVERGED_STEP 0.004
+/* A step over more of the room between the two signs gives way to bisection. */
+#define ROOM_MAX_FRACTION 0.8
 /* The curvature as a share of the Gauss-Newton Hessian: at first, and the least that counts. */
 #define CURVATURE_FIRST_FRACTION 0.4
 #define CURVATURE_MIN_FRACTION 0.1
@@ -105,7 +107,7 @@ static Root find_root(const FocalPairs *pairs)
 
 static void take_step(FocalPairs *pairs, double step)
 {
-    double before[FOCAL_PAIRS_MAX];
+    double before[FOCAL_PAIRS_MAX] = {0};
     for (size_t i = 0; i < pairs->count; i++)
         before[i] = pairs->items[i].gradient;
     focal_pairs_refocus(pairs, step);
@@ -130,14 +132,11 @@ static bool approach_root(FocalPairs *pairs)
             fabs(step) < fmax(CONVERGED_STEP, fmin(root.deviation, FIRST_STEP_MIN)))
             return true;
         *(step > 0 ? &low : &high) = here;
-        double room = high - low;
+        double room = high - low, least = isfinite(root.deviation) ? 0 : 2 * last;
         if (isfinite(room))
-            last = fabs(step) < 0.8 * room ? fabs(step) : room / 2;
+            last = fabs(step) < ROOM_MAX_FRACTION * room ? fabs(step) : room / 2;
         else
-            last = fmin(fmax(fabs(step), steps == 0                 ? FIRST_STEP_MIN
-                                         : isfinite(root.deviation) ? 0
-                                                                    : 2 * last),
-                        STEP_MAX);
+            last = fmin(fmax(fabs(step), steps == 0 ? FIRST_STEP_MIN : least), STEP_MAX);
         take_step(pairs, copysign(last, step));
     }
     return false;
@@ -211,7 +210,6 @@ static bool search_from(FocalPairs *pairs, double start, FocalEstimate *estimate
         return false;
     FocalEstimate own = estimate_of(pairs);
     *estimate = own.chance < estimate->chance ? own : *estimate;
-
     return true;
 }
 

@@ -30,9 +30,9 @@ static inline bool settings_match_frames(const Settings *settings)
     return settings->tracks || settings->source.finds_cameras;
 }
 
-/* True if that may also find a focal length that nothing states. */
+/* True if that may also find a focal length. Lengths along rays give no z without one. */
 static inline bool settings_seek_focal(const Settings *settings)
 {
     return settings_match_frames(settings) && !flags_give_focal(&settings->load.cameras.depth) &&
-           !(settings->source.stated & STATED_AS_GIVEN);
+           !settings->processing.radial_depth && !(settings->source.stated & STATED_AS_GIVEN);
 }

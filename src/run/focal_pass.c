@@ -6,6 +6,7 @@
  */
 #include "run/focal_pass.h"
 
+#include <stdio.h>
 #include <sys/param.h>
 
 #include "graph/focal.h"
@@ -20,8 +21,7 @@ enum {
     FRAMES_MAX = 48,
     FRAMES_AT_LAST = 96
 };
-/* Standard deviations, as shares. With less chance than this, more frames are not worth their time.
- */
+/* As shares: below the first, more frames are needless; above the second, they are due. */
 #define CHANCE_SMALL 0.003
 #define CHANCE_LARGE 0.015
 /* An estimate is good, or is of no use. Between the two, it counts if nothing would do better. */
@@ -42,7 +42,7 @@ typedef struct {
     bool is_unturned;   /* by the last stills */
     FocalEstimate best; /* so far */
     double pixels;      /* its focal length, or else the assumed one */
-    size_t step;        /* in chosen frames, between the two that told it most */
+    size_t step;        /* in chosen frames, at which two of them were turned enough */
 } Search;
 
 /* The place among all frames of the chosen one that has this number. */
@@ -83,7 +83,8 @@ static bool lacks_focal(Search *search, Source *source)
         return false;
     for (size_t i = 0; i < MIN(search->count, PROBES_MAX); i++)
         if (probe(search, source, i * search->count / MIN(search->count, PROBES_MAX)))
-            return search->frame.rgbd.lacks_focal;
+            return search->frame.rgbd.lacks_focal &&
+                   !load_is_named_radial(&search->frame.info, &plan->settings->load.cameras);
     return false;
 }
 
@@ -153,6 +154,7 @@ static bool estimate(Search *search, Error *error)
     /* A frame of any other camera gets an instant of its own, so that it is matched with none. */
     for (size_t i = 0; ok && i < keys->count; i++) {
         const RgbdCamera *own = &stills->cameras[keys->items[i].sequence];
+        keys->items[i].given = (GivenPose){0}; /* nothing has checked them yet */
         if (!own->lacks_focal || own->depth.width != start.width ||
             own->depth.height != start.height)
             keys->items[i].instant = SIZE_MAX - i;
@@ -173,19 +175,19 @@ static void announce(const Search *search, FoundFocal focal)
     const Camera *camera = &search->frame.rgbd.depth;
     Camera centred = camera_centred(camera->width, camera->height, focal.pixels);
     const Plan *plan = search->crew->plan;
-    Error option;
+    char option[96];
     if (camera->cx == centred.cx && camera->cy == centred.cy)
-        error_set(&option, ERROR_INPUT, "--focal %g", focal.pixels);
+        snprintf(option, sizeof option, "--focal %g", focal.pixels);
     else
-        error_set(&option, ERROR_INPUT, "--intrinsics %g,%g,%g,%g", focal.pixels, focal.pixels,
-                  camera->cx, camera->cy);
+        snprintf(option, sizeof option, "--intrinsics %g,%g,%g,%g", focal.pixels, focal.pixels,
+                 camera->cx, camera->cy);
     bool is_named = plan->tree && !plan->rig.cameras;
     Notes notes = {0};
     notes_add(&notes, NOTE_INFO,
               "%s%snothing states the camera, so its focal length was found from the frames; to "
-              "use it again, give %.99s",
+              "use it again, give %s",
               is_named ? plan->tree->items[search->recording].label : "", is_named ? ": " : "",
-              option.message);
+              option);
     search->listener->on_notes(search->listener->context, &notes);
 }
 
@@ -194,8 +196,7 @@ static double deviation_of(const Search *search)
     return hypot(search->best.chance, search->best.common);
 }
 
-/* Colour that is not registered with the depth marks a Kinect's raw frames, which have its default.
- */
+/* Unregistered colour marks a Kinect's raw frames, whose focal length is the default. */
 static bool may_be_default(const Search *search)
 {
     double deviation = deviation_of(search);

@@ -29,9 +29,8 @@ typedef struct {
 static ProgramSpec alignment_program(bool has_color, size_t items)
 {
     ProgramSpec program = {.files = {"track/step", "track/evidence"}};
-    program_add_options(&program,
-                        "-DLANES=VECTOR_WIDTH -DGROUP_ITEMS=%zu -DHAS_COLOR=%d -DFINDS_FOCAL=0",
-                        items, has_color);
+    program_add_options(&program, "-DLANES=VECTOR_WIDTH -DGROUP_ITEMS=%zu -DHAS_COLOR=%d ", items,
+                        has_color);
     return program;
 }
 

@@ -12,12 +12,12 @@ typedef struct {
     Pyramid pyramid;
     Shell shell;
     Outline outline;
-    double depth;     /* the median, in metres */
-    unsigned surface; /* the pixels that have a depth */
+    double depth; /* the median, in metres */
 
     GivenPose given;
     size_t
         instant; /* only key frames of the same instant are matched, as a rig's subject may move */
+    unsigned surface;  /* the pixels that have a depth */
     bool follows_last; /* no gap parts its frame from those of the key frame before it */
 
     /* The step of odometry that led here. It is no link unless it was measured or bridged. */

@@ -75,13 +75,13 @@ bool tracker_input_prepare(TrackerInput *input, PreparedDepth depth, PixelCounts
     if (!depth_map_fill(map, depth, input->depth / VOXELS_TO_THE_SCENE, 0, counts, error))
         return false;
     input->statistics = (FrameStatistics){0};
-    if (map->view.width < PYRAMID_SIDE_MIN || map->view.height < PYRAMID_SIDE_MIN)
-        return input->given.is_trusted
-                   ? queue_finish(map->queue, error)
-                   : fail(
-                         error,
-                         "%dx%d pixels are too few to track; give larger images, or lower --stride",
-                         map->view.width, map->view.height);
+    bool is_too_small = map->view.width < PYRAMID_SIDE_MIN || map->view.height < PYRAMID_SIDE_MIN;
+    if (is_too_small && input->given.is_trusted)
+        return queue_finish(map->queue, error); /* it keeps its pose, as a blank frame does */
+    if (is_too_small)
+        return fail(error,
+                    "%dx%d pixels are too few to track; give larger images, or lower --stride",
+                    map->view.width, map->view.height);
     input->noise = depth_noise(depth.image, &depth.device->params.depth);
     input->pyramid =
         pyramid_from_depth(map, input->noise, FINEST_LEVEL_PIXELS, false, &input->levels);
@@ -196,20 +196,19 @@ static bool follow(Tracker *tracker, const TrackerInput *input, const Trail *tra
     bool has_velocity = gap <= PREDICTION_GAP_MAX_FRAMES;
     if (!given_motion(&input->given, &trail->given, &given))
         return has_velocity && follow_from(tracker, input, trail, &by_velocity, gap == 1, fit);
-    bool is_trusted = input->given.is_trusted && trail->given.is_trusted;
-    bool is_found = has_velocity && trail->prefers_velocity &&
-                    follow_from(tracker, input, trail, &by_velocity, gap == 1, fit) &&
-                    fit_is_measured(fit);
-    if (!is_found && follow_from(tracker, input, trail, &given, gap == 1, fit))
-        return true;
-    if (!is_found && !(has_velocity && trail->steps > 0 &&
-                       follow_from(tracker, input, trail, &by_velocity, gap == 1, fit)))
-        return false;
+    if (!has_velocity || !trail->prefers_velocity ||
+        !follow_from(tracker, input, trail, &by_velocity, gap == 1, fit) || !fit_is_measured(fit)) {
+        if (follow_from(tracker, input, trail, &given, gap == 1, fit))
+            return true;
+        if (!has_velocity || trail->steps == 0 ||
+            !follow_from(tracker, input, trail, &by_velocity, gap == 1, fit))
+            return false;
+    }
     Transform guess = transform_compose(&given, &trail->frame_from_key);
-    return !is_trusted ||
-           !given_rules_out(&fit->frame_from_model,
-                            key_frames_attempt(&tracker->keys, trail->key, &input->pyramid, &guess),
-                            &tracker->aligner, input->depth_map.queue);
+    Attempt trusted = key_frames_attempt(&tracker->keys, trail->key, &input->pyramid, &guess);
+    return !input->given.is_trusted || !trail->given.is_trusted ||
+           !given_rules_out(&fit->frame_from_model, trusted, &tracker->aligner,
+                            input->depth_map.queue);
 }
 
 /* Gives poses to the unmeasured frames before this one, if the motion model can vouch for them. */

@@ -1,4 +1,4 @@
-"""What self-calibration costs: refining poses and finding a focal length, against plain tracking."""
+"""What it costs to refine poses and to find a focal length, against plain tracking."""
 
 import re
 import subprocess

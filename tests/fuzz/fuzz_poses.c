@@ -28,7 +28,8 @@ static void check_round_trip(const Pose *pose)
     Trajectory read;
     Transform found;
     Error error;
-    bool ok = pose_write(&output, true, pose->label, &pose->transform, &error) &&
+    bool ok = pose_write_header(&output, false, (FoundFocal){0}, &error) &&
+              pose_write(&output, pose->label, &pose->transform, &error) &&
               trajectory_load(path, &read, &error) && trajectory_at(&read, pose->label, 0, &found);
     assert(ok && read.count == 1 && read.is_ours && !read.doubt.parts && pose_file_is_ours(path));
     /* A matrix that was printed to a few digits comes back as the true rotation next to it. */

@@ -14,7 +14,7 @@ static const Level finest = {
 static void launch(DeviceQueue *queue, const char *name, size_t cases, const KernelArg *arguments)
 {
     static const ProgramSpec program = {.files = {"tests/unit/tracking"},
-                                        .options = "-DGROUP_ITEMS=1 -DHAS_COLOR=1 -DFINDS_FOCAL=0"};
+                                        .options = "-DGROUP_ITEMS=1 -DHAS_COLOR=1 "};
     queue_launch(queue, &program, name, (Grid){{cases, 1, 1}, {1, 1, 1}}, arguments);
 }
 
