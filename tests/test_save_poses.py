@@ -83,6 +83,14 @@ def test_names_on_a_pipe_must_tell_the_frames_apart():
     refused(*job, input=run("r", "--dry-run").stdout, naming=["v1.2_0001", "not a pipe"])
 
 
+def test_the_camera_is_named_whichever_thread_had_a_damaged_frame():
+    record(stroll(4), has_color=False)
+    for name in 0, 2:
+        write(f"r/depth/{name}.png", "no image")
+    for _ in range(5):
+        assert "camera --intrinsics (f 215" in track("-j", 4, status=1)[1]
+
+
 def test_poses_that_lack_failed_frames_replace_none():
     record(stroll(3), has_color=False)
     track()

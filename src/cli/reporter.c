@@ -120,7 +120,7 @@ static Phrase describe_camera(const FrameReport *report, bool in_full)
 }
 
 /* The first frame's camera goes in the summary. A different one is logged when it first appears. */
-static void report_converted(Reporter *reporter, const FrameReport *report)
+static void report_camera(Reporter *reporter, const FrameReport *report)
 {
     const Command *command = reporter->command;
     Phrase camera = describe_camera(report, command->verbose);
@@ -139,6 +139,12 @@ static void report_converted(Reporter *reporter, const FrameReport *report)
         log_once(reporter, command->settings.source.is_rig ? NOTE_DETAIL : NOTE_INFO, camera.text,
                  line.text);
     }
+}
+
+static void report_converted(Reporter *reporter, const FrameReport *report)
+{
+    const Command *command = reporter->command;
+    report_camera(reporter, report);
     if (command->verbose && !command->quiet && !command->settings.source.depth && report->points) {
         progress_erase(&reporter->progress);
         log_line("%s: %s", report->info.instant ? report->info.output : report->info.depth.name,
@@ -223,6 +229,10 @@ static bool on_tracked_frame(Reporter *reporter, const FrameReport *report, Erro
         reporter_notes(reporter, &report->notes);
     if (has_failed && !is_repeat)
         report_unconverted(reporter, report, report->error.message);
+    /* A frame that gets no cloud shows its camera only now. A spool's may yet change. */
+    if (!has_failed && reporter->command->settings.output.product != PRODUCT_SCENE &&
+        !report->info.output && !reporter->plan->spool.temp_files)
+        report_camera(reporter, report);
     progress_advance(&reporter->progress);
     bool stops_run = has_failed && report->error.kind != ERROR_INPUT;
     reporter->has_answered = answers_while_tracking(reporter);
@@ -250,8 +260,9 @@ static bool on_frame(void *context, const FrameReport *report, Error *error)
     if (starts_recording || report->status != FRAME_FAILED)
         reporter_notes(reporter, &report->notes);
     bool is_repeat = report->failed_earlier || repeats_failure(reporter, report);
-    /* A frame of which only a given pose was saved has not been read, and has no points. */
-    if (report->status == FRAME_CONVERTED && counts_points(&report->counts) > 0)
+    /* A frame of which only the pose was saved has not been read in this pass. */
+    if (report->status == FRAME_CONVERTED && counts_points(&report->counts) > 0 &&
+        report->rgbd.source)
         report_converted(reporter, report);
     else if (report->status == FRAME_EMPTIED)
         report_emptied(reporter, report);

@@ -9,7 +9,9 @@
 #include "graph/solve.h"
 #include "text/number.h"
 
-enum { REWEIGHTINGS = 3 };
+/* The poses are weighed again while that leaves less than this share of their median change. */
+enum { REWEIGHTINGS_MAX = 4 };
+#define SETTLED_FRACTION 0.75
 #define FIRST_DEVIATION_RADIANS 1.0
 #define DEVIATION_MIN_RADIANS 1e-3
 #define RIG_LEEWAY 3
@@ -139,10 +141,14 @@ bool given_find_world(PoseGraph *graph, int piece, GivenWorld *world, Error *err
         .is_known = true, .node = count, .world_from_node = key->given.world_from_camera};
     bool ok = pose_graph_add_node(graph, key->depth, error) &&
               tie_and_solve(graph, world, piece, NULL, error);
-    for (int round = 0; ok && round < REWEIGHTINGS; round++) {
-        Deviations median;
-        ok = find_median_change(graph, world, piece, &median, error) &&
-             tie_and_solve(graph, world, piece, &median, error);
+    Deviations median, last = {INFINITY, INFINITY};
+    for (int round = 0; ok && round < REWEIGHTINGS_MAX; round++) {
+        ok = find_median_change(graph, world, piece, &median, error);
+        if (!ok || median.rotation + median.translation >
+                       SETTLED_FRACTION * (last.rotation + last.translation))
+            break;
+        ok = tie_and_solve(graph, world, piece, &median, error);
+        last = median;
     }
     return ok;
 }

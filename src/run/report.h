@@ -25,7 +25,7 @@ typedef struct {
     size_t points, faces;
 
     /* Known if the frame is converted, empty or emptied: */
-    RgbdCamera rgbd;
+    RgbdCamera rgbd; /* zeroed if only its tracked pose was wanted, as it is not read again then */
     PixelCounts counts;
     uint32_t depth_checksum;
     Provenance provenance;

@@ -217,6 +217,7 @@ static FrameStatus convert_or_skip(const Route *route, Worker *worker, Error *er
     }
     if (route->is_tracked && !wants_cloud(route, info)) {
         FrameStatus status = tracking_recall(route->tracking, frame, false, error);
+        frame->rgbd = (RgbdCamera){0}; /* it is still that of some other frame */
         frame->info.lacks_pose = status == FRAME_LOST;
         return status;
     }
