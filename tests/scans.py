@@ -9,6 +9,7 @@ from raycast import Box, Plane, Sphere, cast, make_pose, pinhole_rays
 from tool import write
 
 GREY = 200, 200, 200
+LOOKS = {"patterned": {"grain": 0.12}, "plain": {}, "depth alone": {"has_color": False}}
 NOISE = np.random.default_rng(0).uniform(-1, 1, (32, 32, 32))
 
 

@@ -10,13 +10,12 @@ import pytest
 import rooms
 import scans
 from raycast import Plane, make_pose
-from scans import GREY, errors_of, furnished_room, orbit, pan
+from scans import GREY, LOOKS, errors_of, furnished_room, orbit, pan
 from tiny import files
 from tool import refused, run, write
 from walks import read_poses
 
 ROOM = furnished_room()
-LOOKS = {"patterned": {"grain": 0.12}, "plain": {}, "depth alone": {"has_color": False}}
 TRACK = "--track", "--save-poses", "found"
 slow = pytest.mark.plain_build
 

@@ -12,13 +12,12 @@ import reference
 import scans
 from bench.trajectory import rms_after_alignment
 from raycast import Box, Plane, Sphere, make_pose
-from scans import GREY, errors_of, furnished_room, orbit, pan, walls
+from scans import GREY, LOOKS, errors_of, furnished_room, orbit, pan, walls
 from tool import read_ply, refused, run
 from walks import distance_to, read_poses
 
 Camera = partial(scans.Camera, 160, 120, 134)
 ROOM = furnished_room()
-LOOKS = {"patterned": {"grain": 0.12}, "plain": {}, "depth alone": {"has_color": False}}
 slow = pytest.mark.plain_build
 every_look = pytest.mark.parametrize("look", LOOKS)
 without_pattern = pytest.mark.parametrize("look", ["plain", "depth alone"])

@@ -13,13 +13,12 @@ import reference
 import rooms
 import scans
 from raycast import Plane, Sphere, make_pose
-from scans import GREY, errors_of, furnished_room, furniture, orbit, walls
+from scans import GREY, LOOKS, errors_of, furnished_room, furniture, orbit, walls
 from tiny import files
 from tool import convert, read_ply, refused, run, write
 from walks import distance_to
 
 Camera = partial(scans.Camera, 160, 120, 134)
-LOOKS = {"patterned": {"grain": 0.12}, "plain": {}, "depth alone": {"has_color": False}}
 ROOM = furnished_room()
 PAIR = orbit([0, 60], 1.3, 25, (0.75, 0.5, 1.1))  # they stand 1.2 m apart
 FIND = "--rig", "r", "--track", "--save-poses", "rig.json"

@@ -13,8 +13,7 @@ enum { PAIRS_BY_FEATURES = 2, PAIRS_BY_SHAPES = 1, PAIRS_BY_POSES = 2 };
 enum { FEATURES_SURE = 16 };
 /* A proposal without features must fit this well. */
 #define INLIER_RATIO_MIN 0.75
-/* A pair that is turned less shows nothing, and one that is turned further is no better for that.
- */
+/* A pair that is turned less shows nothing, and one that is turned further is no better. */
 #define TURN_MIN_RADIANS 0.03
 #define TURN_AMPLE_RADIANS 0.5
 
@@ -49,12 +48,8 @@ static bool try_densely(FocalPairs *pairs, Proposals *proposals, size_t first, i
     const KeyFrames *keys = pairs->keys;
     Proposal *own = proposals->items + first;
     size_t count = MIN(proposals->count - first, FOCAL_PAIRS_MAX), kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        pairs->attempts[i] =
-            key_frames_attempt(keys, own[i].pair.model, &keys->items[own[i].pair.frame].pyramid,
-                               &own[i].frame_from_model);
-        pairs->attempts[i].level = level;
-    }
+    for (size_t i = 0; i < count; i++)
+        pairs->attempts[i] = pair_attempt(keys, own[i].pair, &own[i].frame_from_model, level);
     align(&pairs->aligner, pairs->queue, pairs->attempts, count, pairs->fits);
     double best = 0;
     for (size_t i = 0; i < count; i++) {

@@ -70,9 +70,7 @@ void focal_pairs_align(FocalPairs *pairs, int level)
         return;
     for (size_t i = 0; i < count; i++) {
         const Proposal *own = &items[i].proposal;
-        attempts[i] = key_frames_attempt(
-            keys, own->pair.model, &keys->items[own->pair.frame].pyramid, &own->frame_from_model);
-        attempts[i].level = level;
+        attempts[i] = pair_attempt(keys, own->pair, &own->frame_from_model, level);
         attempts[i].residue = level == 0 ? items[i].fit.residue : (Residue){0};
     }
     align(&pairs->aligner, pairs->queue, attempts, count, pairs->fits);

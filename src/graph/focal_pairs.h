@@ -42,8 +42,7 @@ typedef struct {
     ResidualSums sums[FOCAL_PAIRS_MAX];
 } FocalPairs;
 
-/* Aligns the pairs, and fills in all but their curvature. Failures stay in the
- * queue. */
+/* Aligns the pairs, and fills in all but their curvature. Failures stay in the queue. */
 void focal_pairs_align(FocalPairs *pairs, int level);
 /* Adds `step` to the logarithm. The key frames, their features and the pairs' motions follow. */
 void focal_pairs_refocus(FocalPairs *pairs, double step);

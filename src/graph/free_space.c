@@ -23,11 +23,9 @@ static void judge_both_ways(const KeyFrames *keys, KeyPair pair, const Transform
                             Attempt both[2])
 {
     Transform model_from_frame = transform_inverse(frame_from_model);
-    both[0] =
-        key_frames_attempt(keys, pair.model, &keys->items[pair.frame].pyramid, frame_from_model);
+    both[0] = pair_attempt(keys, pair, frame_from_model, NO_ITERATIONS);
     both[1] =
-        key_frames_attempt(keys, pair.frame, &keys->items[pair.model].pyramid, &model_from_frame);
-    both[0].level = both[1].level = NO_ITERATIONS;
+        pair_attempt(keys, (KeyPair){pair.frame, pair.model}, &model_from_frame, NO_ITERATIONS);
 }
 
 double free_space_violation(const KeyFrames *keys, KeyPair pair, const Transform *frame_from_model,
@@ -97,9 +95,7 @@ void free_space_settle(const KeyFrames *keys, KeyPair pair, Fit *fit, Aligner *a
         !scan(&slide, FINE_STEP_RADIANS, &offset))
         return;
     Transform motion = motion_at(&slide, offset);
-    Attempt attempt =
-        key_frames_attempt(keys, pair.model, &keys->items[pair.frame].pyramid, &motion);
-    attempt.level = 0;
+    Attempt attempt = pair_attempt(keys, pair, &motion, 0);
     Fit before = *fit;
     align(aligner, queue, &attempt, 1, fit);
     fit_follow_guess_where_free(fit, &attempt);

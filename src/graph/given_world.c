@@ -12,8 +12,10 @@
 /* The poses are weighed again while that leaves less than this share of their median change. */
 enum { REWEIGHTINGS_MAX = 4 };
 #define SETTLED_FRACTION 0.75
+/* This makes the links of the first solution very weak. */
 #define FIRST_DEVIATION_RADIANS 1.0
 #define DEVIATION_MIN_RADIANS 1e-3
+/* A rig has too few links to drift, so its calibration must not pull its clouds apart. */
 #define RIG_LEEWAY 3
 /* Half a degree: how well a phone in the hand knows gravity. */
 #define GRAVITY_DEVIATION_RADIANS 0.009
@@ -109,7 +111,6 @@ static bool find_median_change(const PoseGraph *graph, const GivenWorld *world, 
 static bool tie_and_solve(PoseGraph *graph, const GivenWorld *world, int member,
                           const Deviations *median, Error *error)
 {
-    /* A rig has too few links to drift, so its calibration must not pull its clouds apart. */
     double leeway = graph->keys->is_rig ? RIG_LEEWAY : 1;
     for (int key = 0; key < world->node; key++) {
         if (!is_tied(graph, key, member))

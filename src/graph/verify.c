@@ -64,8 +64,7 @@ enum { MANY_FEATURES = 45 };
 /* Gradients that correlate this well count as a few features. */
 #define GRADIENT_NCC_CLEAR 0.5
 
-/* An alignment that moves further has left its proposal behind. Given poses may be twice as rough.
- */
+/* An alignment that moves further has left its proposal behind. Given poses get twice as much. */
 #define CORRECTION_MAX_RADIANS 0.15
 /* Views that share all of their surface count as much as so many features. */
 #define SHARED_STRENGTH 30
@@ -171,8 +170,7 @@ typedef struct {
     Fit fits[BATCH], reversed[BATCH];
 } Work;
 
-/* Where given poses hold the motions that two views leave free, the others are still worth a link.
- */
+/* If given poses hold the motions that two views leave free, the others are still worth a link. */
 static bool may_be_partial(const KeyFrames *keys, KeyPair pair, Proposer proposer)
 {
     return proposer == PROPOSED_BY_POSES && key_frames_trust_given(keys, pair.model, pair.frame);
@@ -181,12 +179,10 @@ static bool may_be_partial(const KeyFrames *keys, KeyPair pair, Proposer propose
 static void align_both_ways(const KeyFrames *keys, const Proposal *proposals, size_t count,
                             Proposer proposer, DeviceQueue *queue, Work *work)
 {
-    for (size_t i = 0; i < count; i++) {
-        KeyPair pair = proposals[i].pair;
-        work->attempts[i] = key_frames_attempt(keys, pair.model, &keys->items[pair.frame].pyramid,
-                                               &proposals[i].frame_from_model);
-        work->attempts[i].level = proposer == PROPOSED_BY_POSES ? 1 : 2;
-    }
+    int level = proposer == PROPOSED_BY_POSES ? 1 : 2;
+    for (size_t i = 0; i < count; i++)
+        work->attempts[i] =
+            pair_attempt(keys, proposals[i].pair, &proposals[i].frame_from_model, level);
     align(&work->aligner, queue, work->attempts, count, work->fits);
     for (size_t i = 0; i < count; i++) {
         KeyPair pair = proposals[i].pair;
@@ -196,9 +192,8 @@ static void align_both_ways(const KeyFrames *keys, const Proposal *proposals, si
             fit_follow_guess_where_free(&work->fits[i], &work->attempts[i]);
         Transform model_from_frame = transform_inverse(&work->fits[i].frame_from_model);
         Attempt *back = &work->attempts[i];
-        *back = key_frames_attempt(keys, pair.frame, &keys->items[pair.model].pyramid,
-                                   &model_from_frame);
-        back->level = NO_ITERATIONS;
+        *back =
+            pair_attempt(keys, (KeyPair){pair.frame, pair.model}, &model_from_frame, NO_ITERATIONS);
         back->residue = residue_reversed(&work->fits[i].residue, &model_from_frame);
     }
     align(&work->aligner, queue, work->attempts, count, work->reversed);
@@ -233,8 +228,7 @@ static bool is_ruled_out(const KeyFrames *keys, const Link *link, Work *work, De
     return key_frames_trust_given(keys, link->pair.model, link->pair.frame) &&
            given_motion(&frame->given, &model->given, &given) &&
            given_rules_out(&link->frame_from_model,
-                           key_frames_attempt(keys, link->pair.model, &frame->pyramid, &given),
-                           &work->aligner, queue);
+                           pair_attempt(keys, link->pair, &given, COARSEST), &work->aligner, queue);
 }
 
 bool verify_proposals(const KeyFrames *keys, const Proposals *proposals, Proposer proposer,

@@ -11,8 +11,7 @@
 
 typedef struct PlanPart PlanPart;
 
-/* What the passes before the frames have found for one of a tree's recordings. Nothing when zeroed.
- */
+/* What the earlier passes have found for one of a tree's recordings. Nothing when zeroed. */
 typedef struct {
     bool is_ruled;
     PoseRuling ruling;

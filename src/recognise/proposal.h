@@ -28,6 +28,16 @@ typedef struct {
     size_t count;
 } Proposals;
 
+/* An attempt to align a pair's frame with its model, from pyramid level `level`. */
+static inline Attempt pair_attempt(const KeyFrames *keys, KeyPair pair,
+                                   const Transform *frame_from_model, int level)
+{
+    Attempt attempt =
+        key_frames_attempt(keys, pair.model, &keys->items[pair.frame].pyramid, frame_from_model);
+    attempt.level = level;
+    return attempt;
+}
+
 /* Both add to `proposals`, and finish the queue. `features` has those of each key frame. */
 bool propose_by_features(const KeyFrames *keys, const Features *features, const KeyPairs *pairs,
                          DeviceQueue *queue, int threads, Proposals *proposals, Error *error);

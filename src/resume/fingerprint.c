@@ -67,8 +67,7 @@ static void describe(const Settings *settings, const FrameInfo *frame, Units uni
                         : 0;
     hash =
         hash_bytes(hash, sums, sizeof *sums) + load_is_named_radial(frame, &settings->load.cameras);
-    /* A tracked merge is judged before it is tracked. Its camera and poses follow from its frames.
-     */
+    /* A merge is judged before it is tracked. Its camera and poses follow from its frames. */
     if (frame->camera.focal.pixels > 0 &&
         !(settings->tracks && settings->output.product == PRODUCT_SCENE))
         hash = hash_numbers(hash, &frame->camera.focal.pixels, 1);

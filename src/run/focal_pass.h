@@ -1,5 +1,4 @@
-/* Finds the focal length of each recording whose camera nothing states, from a few of its frames.
- */
+/* Finds the focal length of each recording whose camera nothing states, from a few frames. */
 #pragma once
 
 #include "run/crew.h"

@@ -124,14 +124,15 @@ static bool add_joint_views(Check *check, const Sampler *sampler, size_t index, 
            room = VIEWS_CHECKED_MAX / plan_count_recordings(check->plan);
     size_t wanted = rig->cameras || own->poses.is_fixed ? 1 : MAX(1, MIN(MIN(frames, room), 4));
     int first = joint->count;
-    for (size_t i = 0; i < wanted; i++)
-        if (!sample_one(sampler,
-                        rig->cameras ? instant_frames(
-                                           &rig->instants,
-                                           rig_fullest_instant(rig, 0, rig->instants.count))[index]
-                                     : i * frames / wanted,
-                        joint, error))
+    for (size_t i = 0; i < wanted; i++) {
+        size_t frame = i * frames / wanted;
+        if (rig->cameras) {
+            size_t instant = rig_fullest_instant(rig, 0, rig->instants.count);
+            frame = instant_frames(&rig->instants, instant)[index];
+        }
+        if (!sample_one(sampler, frame, joint, error))
             return false;
+    }
     for (int i = first; i < joint->count; i++)
         joint->items[i].recording = index;
     return true;

@@ -10,8 +10,7 @@
 #include "run/stills.h"
 #include "text/words.h"
 
-/* A camera stands still if two of its frames fit with less motion, and this share of them agrees.
- */
+/* A camera stands still if two of its frames fit with less motion, and this share agrees. */
 #define STILL_MOTION_MAX_RADIANS 0.02
 #define STILL_INLIER_RATIO_MIN 0.5
 /* No camera may see through a larger share of what another sees. */
@@ -79,8 +78,8 @@ static bool check_stands_still(Finder *finder, int number, Error *error)
     if (key->parent == NO_KEY)
         return true;
     Fit fit;
-    Attempt attempt = key_frames_attempt(keys, key->parent, &key->pyramid, &key->key_from_parent);
-    attempt.level = FINE_START_LEVEL;
+    Attempt attempt =
+        pair_attempt(keys, (KeyPair){key->parent, number}, &key->key_from_parent, FINE_START_LEVEL);
     align(&tracking->tracker.aligner, finder->queue, &attempt, 1, &fit);
     if (!queue_finish(finder->queue, error))
         return false;

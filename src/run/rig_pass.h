@@ -3,6 +3,5 @@
 
 #include "run/crew.h"
 
-/* It gives the plan's cameras their poses. It fails, naming one, unless all stand still and are
- * placed. */
+/* Gives the plan's cameras their poses. It fails, naming one, if any moves or cannot be placed. */
 bool rig_pass_run(Crew *crew, const Listener *listener, Error *error);

@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 #include "recognise/features.h"
-
 #include "track/movers.h"
 
 struct TrackingSlot {

@@ -29,7 +29,7 @@ typedef struct {
 static ProgramSpec alignment_program(bool has_color, size_t items)
 {
     ProgramSpec program = {.files = {"track/step", "track/evidence"}};
-    program_add_options(&program, "-DLANES=VECTOR_WIDTH -DGROUP_ITEMS=%zu -DHAS_COLOR=%d ", items,
+    program_add_options(&program, "-DLANES=VECTOR_WIDTH -DGROUP_ITEMS=%zu -DHAS_COLOR=%d", items,
                         has_color);
     return program;
 }
@@ -138,7 +138,6 @@ static Spectrum information_of(const float *evidence, double depth)
             spectrum.values[i] = fmax(spectrum.values[i], 0);
         symmetric_add_spectrum(&sum, &spectrum);
     }
-
     Spectrum spectrum = spectrum_of(sum, DOF);
     for (int i = 0; i < DOF; i++) {
         spectrum.values[i] = 0;
@@ -162,10 +161,8 @@ static Fit fit_of(const Alignment *end)
                .clutter = shares_of(evidence + EVIDENCE_CLUTTER, all),
                .ncc = ncc_of(evidence + EVIDENCE_INTENSITY, CONTRAST_MIN_GREYS),
                .gradient_ncc = ncc_of(evidence + EVIDENCE_GRADIENT, TEXTURE_STEP_MIN_GREYS),
-
                .information = information_of(evidence + EVIDENCE_INFORMATION, end->depth),
                .residue = {end->geometric_variance, end->photometric_variance, end->gain, {0}}};
-
     memcpy(fit.residue.color_turn, end->views.color_turn, sizeof fit.residue.color_turn);
     for (int i = 0; i < DOF; i++)
         fit.deviation = fmax(fit.deviation, 1 / sqrt(fit.information.values[i]));

@@ -44,7 +44,6 @@ typedef struct {
     double ncc, gradient_ncc;
     Spectrum information; /* of a Twist in the frame's axes, at the attempt's depth */
     double deviation;     /* of the least certain motion, in radians; it may be infinite */
-
     Residue residue;
 } Fit;
 

@@ -52,8 +52,7 @@ Attempt key_frames_attempt(const KeyFrames *keys, int model, const Pyramid *fram
 
 double key_frames_color_registration(const KeyFrames *keys)
 {
-    /* A few frames cannot show it, and between views far apart a small error in it does much harm.
-     */
+    /* A few frames cannot show it, and a small error in it misleads views that are far apart. */
     if (keys->is_rig)
         return 0;
     double fraction = (keys->edges_for + PRIOR_EDGES_FRACTION * PRIOR_EDGES) /

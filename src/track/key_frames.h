@@ -15,8 +15,7 @@ typedef struct {
     double depth; /* the median, in metres */
 
     GivenPose given;
-    size_t
-        instant; /* only key frames of the same instant are matched, as a rig's subject may move */
+    size_t instant;    /* only those of the same instant are matched, as a rig's subject may move */
     unsigned surface;  /* the pixels that have a depth */
     bool follows_last; /* no gap parts its frame from those of the key frame before it */
 
@@ -35,8 +34,7 @@ typedef struct {
     DeviceBuffer pyramids; /* of all, in their order */
     size_t floats;         /* that they take up */
     OutlineScratch scratch;
-    bool
-        is_rig; /* set by the owner: they are of several cameras, which are meant to share a view */
+    bool is_rig; /* set by the owner: they are of several cameras that should share a view */
     double edges_for, edges_against; /* the sums of all frames' statistics */
 } KeyFrames;
 

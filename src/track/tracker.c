@@ -327,7 +327,6 @@ static bool start_piece(Tracker *tracker, const TrackerInput *input, size_t sequ
     trails[0] = (Trail){.sequence = sequence,
                         .next_from_last = transform_identity(),
                         .given = input->given,
-
                         .measured_at = sequence};
     return add_key(tracker, input, NULL, follows_last, error);
 }
