@@ -196,14 +196,22 @@ def test_a_phones_poses_are_otherwise_used_exactly():
 
 
 @slow
-def test_something_large_that_moves_does_not_drag_a_phones_poses_along():
+@pytest.mark.parametrize("step", [0.03, 0.015])
+def test_something_large_that_moves_does_not_drag_given_poses_along(step):
     camera, poses, frames = Camera(), pan(50, 0, 0.3), []
     for i, pose in enumerate(poses):
-        board = Box((0.03 * i - 1.2, -0.6, 0.9), (0.03 * i - 0.5, 1, 1.2), GREY)
+        x = step * (i - 25) - 0.1
+        board = Box((x - 0.25, -0.6, 0.9), (x + 0.25, 1, 1.2), GREY)
         depth, _ = camera.sense([*ROOM, board], pose, i)
         frames.append((depth, None, (268, 268, 159.5, 119.5), pose))
     apps.stray(frames)
     assert misplacement(saved_in_order("--merge", "-o", "a.ply"), poses) < 0.02
+    write("given", rooms.PLAIN.table(poses))
+    done = run(*REFINE, status=(0, 1))
+    if done.returncode:
+        assert "given: " in done.said and "leave out --track" in done.said
+    else:
+        assert misplacement(read_poses(), poses) < 0.02
 
 
 @slow

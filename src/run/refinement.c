@@ -1,15 +1,10 @@
 #include "run/refinement.h"
 
+#include "run/drag.h"
 #include "text/number.h"
 
 /* Refined poses that lie further from the given ones, at the median, owe nothing to those. */
 #define CHANGE_MAX_RADIANS 0.35
-/*
- * A phone errs by this much, and by this share of its path. A tracker that finds more has more
- * likely followed something large that moves.
- */
-#define PHONE_ERROR_METRES 0.15
-#define PHONE_DRIFT_FRACTION 0.03
 
 GivenPose given_pose_of(const FrameInfo *frame)
 {
@@ -28,23 +23,7 @@ bool refinement_add(Refinement *refinement, const FrameInfo *frame, Error *error
            ARRAY_APPEND(refinement->given, refinement->count, error, given_pose_of(frame));
 }
 
-/* In metres, along the given poses. */
-static double path_length(const Refinement *refinement)
-{
-    const GivenPose *last = &(GivenPose){0};
-    double length = 0;
-    for (const GivenPose *own = refinement->given; own < refinement->given + refinement->count;
-         own++) {
-        Transform step;
-        length += given_motion(own, last, &step) ? transform_distance(&step) : 0;
-        last = own->is_known ? own : last;
-    }
-    return length;
-}
-
-/* `most` gets the furthest that a trusted pose has moved, in metres. */
-static bool measure_change(Refinement *refinement, const Registration *registration, double *most,
-                           Error *error)
+static bool measure_change(Refinement *refinement, const Registration *registration, Error *error)
 {
     size_t room = registration->tracker->frame_count, count = 0;
     double *metres = calloc(2 * room, sizeof *metres);
@@ -58,7 +37,6 @@ static bool measure_change(Refinement *refinement, const Registration *registrat
             continue;
         Transform change = motion_between(&given->world_from_camera, &found);
         metres[count] = transform_distance(&change);
-        *most = given->is_trusted ? fmax(*most, metres[count]) : *most;
         degrees[count++] = transform_angle(&change) * 180 / M_PI;
     }
     refinement->change =
@@ -67,12 +45,28 @@ static bool measure_change(Refinement *refinement, const Registration *registrat
     return true;
 }
 
+/* Only trusted poses can show a drag. `count` gets how many of them were refined. */
+static bool find_drag(const Refinement *refinement, const Registration *registration, double depth,
+                      size_t *count, double *metres, Error *error)
+{
+    RefinedPose *poses = calloc(registration->tracker->frame_count, sizeof *poses);
+    if (!poses)
+        return fail_memory(error);
+    for (size_t i = 0; i < registration->tracker->frame_count; i++) {
+        poses[*count].given = refinement->given[i].world_from_camera;
+        *count += refinement->given[i].is_trusted &&
+                  registration_pose(registration, i, &poses[*count].found);
+    }
+    bool ok = drag_find(poses, *count, depth, metres, error);
+    free(poses);
+    return ok;
+}
+
 bool refinement_judge(Refinement *refinement, const Registration *registration, bool is_optional,
                       Error *error)
 {
     const char *source = refinement->source.text;
     PoseChange *change = &refinement->change;
-    double most = 0;
     if (!*source || registration->graph.count == 0)
         return true;
     if (!registration->given.is_known)
@@ -80,17 +74,25 @@ bool refinement_judge(Refinement *refinement, const Registration *registration, 
                             "%s: it has no pose for any frame that can be placed; give the poses "
                             "of these frames, or track them without",
                             source);
-    if (!measure_change(refinement, registration, &most, error))
+    double depth = registration->graph.nodes[registration->given.node].depth, drag = 0;
+    size_t trusted = 0;
+    if (!measure_change(refinement, registration, error) ||
+        !find_drag(refinement, registration, depth, &trusted, &drag, error))
         return false;
-    double depth = registration->graph.nodes[registration->given.node].depth;
     bool is_far = hypot(change->metres / depth, change->degrees * M_PI / 180) > CHANGE_MAX_RADIANS;
-    change->is_dropped =
-        is_optional && most > 0 &&
-        (is_far || most > PHONE_ERROR_METRES + PHONE_DRIFT_FRACTION * path_length(refinement));
-    return !is_far || change->is_dropped ||
-           fail_fatally(
-               error,
-               "%s: the frames fit together only %.2g m and %.0f degrees away from these poses, so "
-               "those are not theirs; correct them, or track the frames without them",
-               source, change->metres, change->degrees);
+    change->is_dropped = is_optional && trusted > 0 && (is_far || drag > 0);
+    if (change->is_dropped)
+        return true;
+    if (is_far)
+        return fail_fatally(
+            error,
+            "%s: the frames fit together only %.2g m and %.0f degrees away from these poses, so "
+            "those are not theirs; correct them, or track the frames without them",
+            source, change->metres, change->degrees);
+    return drag == 0 ||
+           fail_fatally(error,
+                        "%s: the frames slide %.2g m away from these poses, faster than poses "
+                        "drift; if something large moves in view, hide it with --mask or leave out "
+                        "--track, and otherwise track the frames without these poses",
+                        source, drag);
 }

@@ -16,8 +16,9 @@ GivenPose given_pose_of(const FrameInfo *frame);
 /* Call it for each frame, in order. */
 bool refinement_add(Refinement *refinement, const FrameInfo *frame, Error *error);
 /*
- * After registration_solve. It fails if the two have little to do with each other. A refinement
- * that `is_optional` is dropped instead, as soon as it moves trusted poses more than a phone errs.
+ * After registration_solve. It fails if the two have little to do with each other, or if the
+ * tracker was dragged. A refinement that `is_optional` is dropped instead, if the given poses are
+ * trusted.
  */
 bool refinement_judge(Refinement *refinement, const Registration *registration, bool is_optional,
                       Error *error);
