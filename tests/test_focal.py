@@ -42,6 +42,18 @@ def test_the_option_and_the_saved_poses_give_the_same_again():
     assert files("saved") == files("stated")
 
 
+def test_a_saved_focal_length_survives_a_spreadsheet_or_is_refused():
+    film(pan(1, 0, 0), size=(320, 240))
+    text = (
+        "# rgbd2ply poses: camera to world; a frame that is not listed has none; "
+        "the focal length was found to be 262.5 at 320x240\n0 0 0 0 0 0 0 1\n"
+    )
+    job = "r", "-o", "o", "--poses"
+    for retyped in text.upper(), text.replace(" ", "\t"), text.replace(" ", ","):
+        assert "(f 262.5" in run(*job, write("poses", retyped)).said
+    refused(*job, write("poses", text.replace("262.5", "262,5")), naming=["poses: ", "--focal"])
+
+
 @slow
 @pytest.mark.parametrize("look", LOOKS)
 @pytest.mark.parametrize(

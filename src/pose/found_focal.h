@@ -1,7 +1,7 @@
 /* A focal length that was found along with the poses. Saved poses carry it, as they need it. */
 #pragma once
 
-#include <stdbool.h>
+#include "base/error.h"
 
 /* What tracking does for a camera that nothing states. Nothing when zeroed. */
 typedef struct {
@@ -16,5 +16,5 @@ typedef struct {
 
 /* The end of a file's first line. It is empty if none was found. */
 FocalRemark found_focal_remark(FoundFocal focal);
-/* Finds that remark in a line. Without a sound one, the result is zeroed. */
-FoundFocal found_focal_read(const char *line);
+/* Reads that remark, in any letter case and with any separators. A line need not have one. */
+bool found_focal_read(const char *line, const char *label, FoundFocal *focal, Error *error);

@@ -194,8 +194,9 @@ bool trajectory_load_member(const char *path, const char *name, Trajectory *traj
     Node member = name ? node_find(root, name) : root;
     ok = ok && (member.value || fail(error, "%s: it has no key '%s'; add one", path, name)) &&
          trajectory_read_keys(member, trajectory, &(bool){0}, error);
-    trajectory->is_ours = trajectory->is_of_rig = node_member(root, OUR_RIG_KEY).value != NULL;
-    trajectory->focal = found_focal_read(node_string(node_member(root, OUR_RIG_KEY)));
+    Node mark = node_member(root, OUR_RIG_KEY);
+    trajectory->is_ours = trajectory->is_of_rig = mark.value != NULL;
+    ok = ok && found_focal_read(node_string(mark), path, &trajectory->focal, error);
     json_decref(root.value);
     if (ok && trajectory->count)
         trajectory_sort(trajectory);

@@ -53,15 +53,16 @@ static double unit_in_comment(const char *comment)
 }
 
 /* Finds the titles above the first pose, as some files put qw first. The last fitting line wins. */
-static void find_titles(Reader *reader, char *head)
+static bool find_titles(Reader *reader, char *head, Error *error)
 {
     int width = reader->row.count;
     for (int line = 1; head && line < reader->text->line; line++) {
         char *text = strsep(&head, "\n");
         bool is_comment = strspn(text + strspn(text, " \t\""), "#/") > 0;
-        if (strstr(text, OUR_POSES_MARK)) {
+        if (starts_with(words_squeeze(text).text, words_squeeze(OUR_POSES_MARK).text)) {
             reader->trajectory->is_ours = true;
-            reader->trajectory->focal = found_focal_read(text);
+            if (!found_focal_read(text, reader->text->label, &reader->trajectory->focal, error))
+                return false;
         }
         if (is_comment && unit_in_comment(text) > 0) {
             reader->per_metre = unit_in_comment(text);
@@ -82,6 +83,7 @@ static void find_titles(Reader *reader, char *head)
             reader->has_strange_titles = true;
         }
     }
+    return true;
 }
 
 /* Titles that do not fit the rows are an error, unless they look like a mere remark. */
@@ -226,8 +228,7 @@ static bool find_first_pose(Reader *reader, Error *error)
         ok = ok && text_next_row(reader->text, &reader->row, error);
     while (ok && reader->row.count > 0 &&
            (row_is_title(&reader->row) || row_counts_columns(&reader->row)));
-    if (ok)
-        find_titles(reader, head);
+    ok = ok && find_titles(reader, head, error);
     free(head);
     return ok;
 }
