@@ -98,6 +98,13 @@ def test_where_it_does_not_show_only_a_kinect_has_a_default(motion):
 
 
 @slow
+def test_a_slight_turn_without_colour_gives_no_rough_guess():
+    film(pan(20, 175.66, 0.481), 216.3, scene=furnished_room(19), has_color=False)
+    done = run("r", *TRACK, status=(0, 1))
+    assert done.returncode or focals_in(done.said) == pytest.approx([216.3], rel=0.02)
+
+
+@slow
 def test_each_recording_of_a_scene_has_its_own():
     film(pan(4, 0, 8), 110, folder="monday", grain=0.12)
     film(pan(4, 20, 8, (0.2, 0, 0)), 150, folder="tuesday", grain=0.12)

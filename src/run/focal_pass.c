@@ -23,7 +23,7 @@ enum {
 };
 /* As shares: below the first, more frames are needless; above the second, they are due. */
 #define CHANCE_SMALL 0.003
-#define CHANCE_LARGE 0.015
+#define CHANCE_LARGE 0.01
 /* An estimate is good, or is of no use. Between the two, it counts if nothing would do better. */
 #define DEVIATION_GOOD 0.025
 #define DEVIATION_MAX 0.06
@@ -254,8 +254,9 @@ static bool find_focal(Search *search, FoundFocal *focal, Error *error)
         announce(search, *focal);
     } else if (search->is_refused) {
         *error = search->refusal;
-        error_append(error, "; tracking finds a focal length only where the camera turns before "
-                            "things that are not flat");
+        error_append(
+            error, "; tracking finds a focal length only where the camera turns far enough before "
+                   "things that are not flat");
         return plan_refuse(plan, search->recording, error);
     }
     return true;
