@@ -371,10 +371,11 @@ def test_a_call_works_whatever_became_of_the_server(sockets, mishap):
     old = start_server()
     if mishap == "socket removed":
         shutil.rmtree(sockets)
+    elif mishap == "stuck":
+        os.kill(old, signal.SIGSTOP)
     else:
-        os.kill(
-            old, {"ended": signal.SIGTERM, "killed": signal.SIGKILL}.get(mishap, signal.SIGSTOP)
-        )
+        os.kill(old, signal.SIGTERM if mishap == "ended" else signal.SIGKILL)
+        wait_for(lambda: old not in servers())  # or it could end in the middle of the call
     convert_a_frame(WARM)
     wait_for(lambda: old not in servers())
     assert start_server() != old
