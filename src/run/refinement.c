@@ -23,42 +23,38 @@ bool refinement_add(Refinement *refinement, const FrameInfo *frame, Error *error
            ARRAY_APPEND(refinement->given, refinement->count, error, given_pose_of(frame));
 }
 
-static bool measure_change(Refinement *refinement, const Registration *registration, Error *error)
+typedef struct {
+    double metres, degrees; /* how far the poses have moved, at the median */
+    size_t trusted;         /* how many of them the depth does not contradict */
+    double drag;            /* of those, in metres; see drag_find */
+} Comparison;
+
+static bool compare_poses(const Refinement *refinement, const Registration *registration,
+                          double depth, Comparison *result, Error *error)
 {
     size_t room = registration->tracker->frame_count, count = 0;
-    double *metres = calloc(2 * room, sizeof *metres);
-    if (!metres)
-        return fail_memory(error);
-    double *degrees = metres + room;
-    for (size_t i = 0; i < room; i++) {
+    double *metres = calloc(room, sizeof *metres), *degrees = calloc(room, sizeof *degrees);
+    RefinedPose *trusted = calloc(room, sizeof *trusted);
+    bool ok = (metres && degrees && trusted) || fail_memory(error);
+    for (size_t i = 0; ok && i < room; i++) {
         const GivenPose *given = &refinement->given[i];
-        Transform found;
-        if (!given->is_known || !registration_pose(registration, i, &found))
+        RefinedPose pose = {.given = given->world_from_camera};
+        if (!given->is_known || !registration_pose(registration, i, &pose.found))
             continue;
-        Transform change = motion_between(&given->world_from_camera, &found);
+        Transform change = motion_between(&pose.given, &pose.found);
         metres[count] = transform_distance(&change);
         degrees[count++] = transform_angle(&change) * 180 / M_PI;
+        if (given->is_trusted)
+            trusted[result->trusted++] = pose;
     }
-    refinement->change =
-        (PoseChange){true, numbers_median(metres, count), numbers_median(degrees, count), false};
+    if (ok) {
+        result->metres = numbers_median(metres, count);
+        result->degrees = numbers_median(degrees, count);
+        ok = drag_find(trusted, result->trusted, depth, &result->drag, error);
+    }
     free(metres);
-    return true;
-}
-
-/* Only trusted poses can show a drag. `count` gets how many of them were refined. */
-static bool find_drag(const Refinement *refinement, const Registration *registration, double depth,
-                      size_t *count, double *metres, Error *error)
-{
-    RefinedPose *poses = calloc(registration->tracker->frame_count, sizeof *poses);
-    if (!poses)
-        return fail_memory(error);
-    for (size_t i = 0; i < registration->tracker->frame_count; i++) {
-        poses[*count].given = refinement->given[i].world_from_camera;
-        *count += refinement->given[i].is_trusted &&
-                  registration_pose(registration, i, &poses[*count].found);
-    }
-    bool ok = drag_find(poses, *count, depth, metres, error);
-    free(poses);
+    free(degrees);
+    free(trusted);
     return ok;
 }
 
@@ -66,7 +62,6 @@ bool refinement_judge(Refinement *refinement, const Registration *registration, 
                       Error *error)
 {
     const char *source = refinement->source.text;
-    PoseChange *change = &refinement->change;
     if (!*source || registration->graph.count == 0)
         return true;
     if (!registration->given.is_known)
@@ -74,25 +69,25 @@ bool refinement_judge(Refinement *refinement, const Registration *registration, 
                             "%s: it has no pose for any frame that can be placed; give the poses "
                             "of these frames, or track them without",
                             source);
-    double depth = registration->graph.nodes[registration->given.node].depth, drag = 0;
-    size_t trusted = 0;
-    if (!measure_change(refinement, registration, error) ||
-        !find_drag(refinement, registration, depth, &trusted, &drag, error))
+    double depth = registration->graph.nodes[registration->given.node].depth;
+    Comparison own = {0};
+    if (!compare_poses(refinement, registration, depth, &own, error))
         return false;
-    bool is_far = hypot(change->metres / depth, change->degrees * M_PI / 180) > CHANGE_MAX_RADIANS;
-    change->is_dropped = is_optional && trusted > 0 && (is_far || drag > 0);
-    if (change->is_dropped)
+    bool is_far = hypot(own.metres / depth, own.degrees * M_PI / 180) > CHANGE_MAX_RADIANS;
+    bool is_dropped = is_optional && own.trusted > 0 && (is_far || own.drag > 0);
+    refinement->change = (PoseChange){true, own.metres, own.degrees, is_dropped};
+    if (is_dropped)
         return true;
     if (is_far)
         return fail_fatally(
             error,
             "%s: the frames fit together only %.2g m and %.0f degrees away from these poses, so "
             "those are not theirs; correct them, or track the frames without them",
-            source, change->metres, change->degrees);
-    return drag == 0 ||
+            source, own.metres, own.degrees);
+    return own.drag == 0 ||
            fail_fatally(error,
                         "%s: the frames slide %.2g m away from these poses, faster than poses "
                         "drift; if something large moves in view, hide it with --mask or leave out "
                         "--track, and otherwise track the frames without these poses",
-                        source, drag);
+                        source, own.drag);
 }
