@@ -101,7 +101,10 @@ def test_where_it_does_not_show_only_a_kinect_has_a_default(motion):
 def test_a_slight_turn_without_colour_gives_no_rough_guess():
     film(pan(20, 175.66, 0.481), 216.3, scene=furnished_room(19), has_color=False)
     done = run("r", *TRACK, status=(0, 1))
-    assert done.returncode or focals_in(done.said) == pytest.approx([216.3], rel=0.02)
+    if done.returncode:
+        assert "camera turns far enough" in done.said
+    else:
+        assert focals_in(done.said) == pytest.approx([216.3], rel=0.02)
 
 
 @slow

@@ -196,18 +196,23 @@ def test_a_phones_poses_are_otherwise_used_exactly():
 
 
 @slow
-@pytest.mark.parametrize("step", [0.03, 0.015])
-def test_something_large_that_moves_does_not_drag_given_poses_along(step):
+@pytest.mark.parametrize(
+    "step, left, width, statuses_allowed",
+    [(0.03, -1.2, 0.7, 1), (0.03, -1.1, 0.5, (0, 1)), (0.015, -0.725, 0.5, (0, 1))],
+)
+def test_something_large_that_moves_does_not_drag_given_poses_along(
+    step, left, width, statuses_allowed
+):
     camera, poses, frames = Camera(), pan(50, 0, 0.3), []
     for i, pose in enumerate(poses):
-        x = step * (i - 25) - 0.1
-        board = Box((x - 0.25, -0.6, 0.9), (x + 0.25, 1, 1.2), GREY)
+        x = left + step * i
+        board = Box((x, -0.6, 0.9), (x + width, 1, 1.2), GREY)
         depth, _ = camera.sense([*ROOM, board], pose, i)
         frames.append((depth, None, (268, 268, 159.5, 119.5), pose))
     apps.stray(frames)
     assert misplacement(saved_in_order("--merge", "-o", "a.ply"), poses) < 0.02
     write("given", rooms.PLAIN.table(poses))
-    done = run(*REFINE, status=(0, 1))
+    done = run(*REFINE, status=statuses_allowed)
     if done.returncode:
         assert "given: " in done.said and "leave out --track" in done.said
     else:
