@@ -17,7 +17,8 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 # `setup` has run.
 SONAME_OF = $(shell objdump -p "$$($(CC) -print-file-name=lib$(1).so)" 2>/dev/null | sed -n 's/^ *SONAME *//p')
 SONAMES = $(eval SONAMES := -DTIFF_SONAME='"$(call SONAME_OF,tiff)"' \
-	-DZIP_SONAME='"$(call SONAME_OF,zip)"' -DWEBP_SONAME='"$(call SONAME_OF,webp)"')$(SONAMES)
+	-DZIP_SONAME='"$(call SONAME_OF,zip)"' -DWEBP_SONAME='"$(call SONAME_OF,webp)"' \
+	-DMESHOPT_SONAME='"$(call SONAME_OF,meshoptimizer)"')$(SONAMES)
 LANGUAGE = -std=c11 -D_GNU_SOURCE -Isrc -Icl -DRGBD2PLY_VERSION='"$(VERSION)"' $(SONAMES)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -pthread
 LIBRARIES = -lOpenCL -lpng -ljpeg $(EXR_LIBRARY) -ldeflate -ljansson -lyaml -lexpat -llz4 -lzstd -lbz2 \
@@ -67,7 +68,7 @@ $(BUILD)/kernel_sources.c $(BUILD)/tests/unit/kernel_sources.c: $(KERNELS) Makef
 
 PACKAGES := gcc libc6-dev ocl-icd-opencl-dev pocl-opencl-icd libpng-dev libjpeg-dev libtiff-dev \
 	libopenexr-dev libdeflate-dev libjansson-dev libyaml-dev libexpat1-dev liblz4-dev libzstd-dev libbz2-dev \
-	libsqlite3-dev libstb-dev libwebp-dev libzip-dev
+	libsqlite3-dev libstb-dev libwebp-dev libzip-dev libmeshoptimizer-dev
 
 # It installs what the other goals on the command line need, and no more.
 setup:

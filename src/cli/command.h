@@ -30,6 +30,6 @@ typedef struct {
     Path camera_files[2]; /* the first two, without a #NAME */
     const char *viewed;   /* a PLY's path, or "-" */
     DepthEncoding encoding;
-    bool seed_given, preview_adjusted;
+    bool seed_given, texture_given, preview_adjusted;
     Notes notes; /* warnings about the command line and those files */
 } Command;

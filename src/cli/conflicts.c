@@ -52,6 +52,11 @@ const char *conflicts_find(const Command *command)
          "--voxel dissolves the grid that --mesh follows; choose one, or use --fuse"},
         {!fusion->is_on && (fusion->min_views || fusion->min_triangles >= 0),
          "--min-views and --min-triangles need --fuse"},
+        {output->max_faces && !output->style.mesh && !fusion->is_on,
+         "--faces simplifies a mesh; add --fuse or --mesh"},
+        {fusion->texture_side && !fusion->is_on, "--texture paints a fused mesh; add --fuse"},
+        {fusion->texture_side && fusion->texture_side < TEXTURE_SIDE_MIN,
+         "--texture takes at least 64 pixels, or 0 for no texture"},
         {processing->organized && fusion->is_on,
          "--organized keeps one frame's grid; leave out --fuse"},
         {processing->organized &&

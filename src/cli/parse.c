@@ -189,6 +189,7 @@ static bool resolve_output(Command *command, Error *error)
     if (!suffix_check_is_plain(output->poses, error))
         return false;
     output->style.is_fused = output->fusion.is_on;
+    output->style.is_textured = output->fusion.texture_side > 0;
     output->style.labels = source->labels != NULL;
     output->style.organized = settings->processing.organized;
     if (!style_for_path(&output->style, batch && !names_file(output->path) ? NULL : output->path,
@@ -261,6 +262,18 @@ static bool settle_images(Command *command, Error *error)
     return operands_reduce_to_frame(command, error) || implies_fusion(command);
 }
 
+/* A fused GLB is made to be shown, so it is simplified and textured unasked. */
+static void derive_model(Command *command)
+{
+    OutputChoices *output = &command->settings.output;
+    const CloudFormat *format = output->style.format;
+    if (!format && names_file(output->path))
+        format = format_of_path(output->path);
+    output->fusion.is_for_showing = output->fusion.is_on && format == &glb_format;
+    if (output->fusion.is_for_showing && !command->texture_given)
+        output->fusion.texture_side = TEXTURE_SIDE_DEFAULT;
+}
+
 static const char *with_dash_for_stdout(const char *path)
 {
     return path && strcmp(path, "/dev/stdout") == 0 ? "-" : path;
@@ -317,6 +330,7 @@ static void derive_processing(Settings *settings)
     processing->crops = output->has_crop && !output->fusion.is_on;
 
     processing->averages_color = output->voxel > 0;
+    processing->keeps_photos = output->fusion.texture_side > 0;
     processing->dumps = settings->dump_folder != NULL;
     /* A fused mesh gets its faces and normals from the volume. */
     processing->mesh = !output->fusion.is_on && output->style.mesh;
@@ -369,6 +383,7 @@ static void derive_settings(Command *command)
     settings->jobs = settings->jobs_given ? settings->jobs : usable_cores();
     settings->place.keeps_origin = command->as_given;
     derive_output(command);
+    derive_model(command);
     derive_source(command);
     derive_processing(settings);
     if (settings->tracks)

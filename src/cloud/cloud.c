@@ -26,7 +26,8 @@ Cloud cloud_of_mesh(const Mesh *mesh)
                    .records = (const uint8_t *)mesh->positions,
                    .normals = mesh->normals,
                    .colors = mesh->colors,
-                   .faces = mesh->faces};
+                   .faces = mesh->faces,
+                   .texture = mesh->texture};
 }
 
 void record_store(const Point *point, const RecordLayout *layout, uint8_t *record)

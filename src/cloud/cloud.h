@@ -18,7 +18,8 @@ typedef struct {
     float (*normals)[3];
     uint8_t (*colors)[3];
     const Face *faces;
-    Bounds bounds; /* only the writer finds them, for a format that lists them */
+    Texture texture; /* of a whole mesh; its `uvs` are NULL if it has none */
+    Bounds bounds;   /* only the writer finds them, for a format that lists them */
 } Cloud;
 
 /* A view of the mesh that copies nothing: its records are the positions. */

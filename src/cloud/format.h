@@ -11,7 +11,8 @@ typedef struct CloudFormat CloudFormat;
 typedef struct {
     const CloudFormat *format;
     bool ascii, normals, labels, mesh, organized;
-    bool is_fused; /* --fuse: write a mesh if the format holds faces, and else its vertices */
+    bool is_fused;    /* --fuse: write a mesh if the format holds faces, and else its vertices */
+    bool is_textured; /* a mesh that has a texture gets that in place of its vertices' colours */
     Units units;
 } CloudStyle;
 
@@ -45,6 +46,7 @@ struct CloudFormat {
     bool is_also_image;       /* a file of this format may be a frame's input */
     bool provenance_in_xattr; /* its header has no place for it */
     bool is_always_text, has_faces_only;
+    bool holds_texture;
     bool has_y_up;     /* the writer rotates the points so that y is up */
     bool lists_bounds; /* its header needs the cloud's `bounds` */
     /*

@@ -71,6 +71,9 @@ bool style_for_path(const CloudStyle *asked, const char *path, CloudStyle *style
         return fail_usage(error, "%s holds no faces; for --mesh, write a .ply", format->name);
     if (!style->mesh && format->has_faces_only)
         return fail_usage(error, "%s holds only faces; add --fuse or --mesh", format->name);
+    if (style->is_textured && !format->holds_texture)
+        return fail_usage(error, "%s holds no texture; for --texture, write a .glb, .obj or .ply",
+                          format->name);
     if (style->organized && format->is_for_meshes)
         return fail_usage(error, "%s holds no grid; for --organized, write a .ply or .pcd",
                           format->name);

@@ -164,6 +164,7 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
 const CloudFormat glb_format = {.name = "glb",
                                 .color_type = TYPE_FLOAT3,
                                 .is_for_meshes = true,
+                                .holds_texture = true,
                                 .has_y_up = true,
                                 .lists_bounds = true,
                                 .header = make_header,

@@ -95,6 +95,7 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
 const CloudFormat obj_format = {.name = "obj",
                                 .color_type = TYPE_RGB8,
                                 .is_for_meshes = true,
+                                .holds_texture = true,
                                 .is_always_text = true,
                                 .header = make_header,
                                 .point_as_text = point_as_text,

@@ -20,6 +20,8 @@ bool mesh_compact(Mesh *mesh, const MeshSettings *settings, Error *error)
         memmove(mesh->positions[kept], mesh->positions[i], sizeof *mesh->positions);
         if (mesh->colors)
             memmove(mesh->colors[kept], mesh->colors[i], sizeof *mesh->colors);
+        if (mesh->sources)
+            mesh->sources[kept] = mesh->sources[i];
         mesh->views[kept] = mesh->views[i];
         remap[i] = kept++;
     }

@@ -21,6 +21,9 @@ void mesh_free(Mesh *mesh)
     free(mesh->normals);
     free(mesh->colors);
     free(mesh->views);
+    free(mesh->sources);
     free(mesh->faces);
+    free(mesh->texture.pixels);
+    free(mesh->texture.uvs);
     *mesh = (Mesh){0};
 }

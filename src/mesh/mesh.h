@@ -15,6 +15,20 @@ typedef struct {
     float least[3], most[3];
 } Bounds;
 
+enum { TEXTURE_SIDE_MIN = 64, TEXTURE_SIDE_DEFAULT = 4096, TEXTURE_SIDE_MAX = 16384 };
+
+/* Where a face's corners lie in a texture, from 0, 0 at its top left to 1, 1. */
+typedef struct {
+    float corners[3][2];
+} FaceUvs;
+
+/* A picture that is painted on a mesh. Absent when zeroed. It owns its arrays, from malloc. */
+typedef struct {
+    int width, height;
+    uint8_t *pixels; /* rows of sRGB triples */
+    FaceUvs *uvs;    /* one for each face */
+} Texture;
+
 /* The faces that steps have removed, by cause. */
 typedef struct {
     size_t contradicted, seldom_seen, in_specks;
@@ -27,7 +41,9 @@ typedef struct {
     float (*normals)[3];   /* may be NULL */
     uint8_t (*colors)[3];  /* sRGB; may be NULL */
     uint8_t *views;        /* how many frames saw each vertex; 0 if other frames contradict it */
+    uint32_t *sources;     /* may be NULL; a number that stays with each vertex */
     Face *faces;
+    Texture texture;
     DroppedFaces dropped;
 } Mesh;
 

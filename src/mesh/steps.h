@@ -7,11 +7,15 @@ typedef struct {
     const Bounds *crop; /* borrowed; NULL for none */
     int min_views;      /* 0: drop only what other frames contradict */
     int min_faces;      /* of a connected piece; -1: drop only specks */
+    size_t max_faces;   /* 0 for no limit */
+    float max_error; /* in metres: how far simplifying may move the surface, unless `max_faces` is
+                        set */
     bool wants_normals;
 } MeshSettings;
 
 /* In the order in which they run. ROW(crop) stands for `mesh_crop` in crop.c. */
-#define MESH_STEPS(ROW) ROW(crop) ROW(drop_unseen) ROW(drop_pieces) ROW(compact) ROW(add_normals)
+#define MESH_STEPS(ROW)                                                                            \
+    ROW(crop) ROW(drop_unseen) ROW(drop_pieces) ROW(simplify) ROW(compact) ROW(add_normals)
 
 typedef bool MeshStep(Mesh *mesh, const MeshSettings *settings, Error *error);
 #define DECLARE_MESH_STEP(name) MeshStep mesh_##name;

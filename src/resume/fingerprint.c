@@ -41,7 +41,9 @@ static uint32_t hash_options(const Settings *settings, Units units, bool has_col
                             output->voxel,
                             output->fusion.is_on,
                             output->fusion.min_views,
-                            output->fusion.min_triangles};
+                            output->fusion.min_triangles,
+                            output->fusion.texture_side,
+                            output->max_faces};
     const double color[] = {p->rgb_norm, p->drop_uncolored, p->uncolored[0], p->uncolored[1],
                             p->uncolored[2]};
     const long draw[] = {output->sample, output->seed};

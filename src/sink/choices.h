@@ -16,8 +16,10 @@ typedef enum {
 
 typedef struct {
     bool is_on;
-    int min_views;     /* 0 if not given */
-    int min_triangles; /* -1 if not given: only specks go */
+    bool is_for_showing; /* it is simplified even without --faces */
+    int min_views;       /* 0 if not given */
+    int min_triangles;   /* -1 if not given: only specks go */
+    int texture_side;    /* the most pixels along a side of the atlas; 0: no texture */
 } FusionChoices;
 
 /* Its strings are borrowed, and each may be NULL. */
@@ -39,6 +41,7 @@ typedef struct {
     uint8_t uncolored[3]; /* the colour of a voxel or a vertex that got none */
     int sample;           /* the points that a cloud gets; 0: all */
     long seed;
+    int max_faces;        /* 0 if not given */
     FusionChoices fusion; /* it implies a scene and a `voxel` */
 } OutputChoices;
 

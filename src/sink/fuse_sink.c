@@ -72,6 +72,7 @@ static bool make_mesh(Sink *sink, DeviceQueue *queue, bool has_color, Mesh *mesh
     MeshSettings settings = {.crop = choices->has_crop ? &choices->crop : NULL,
                              .min_views = choices->fusion.min_views,
                              .min_faces = choices->fusion.min_triangles,
+                             .max_faces = (size_t)choices->max_faces,
                              .wants_normals =
                                  choices->path_style.normals || output_is_shown(choices)};
     return surface_extract(mesh, &state->volume, queue, has_color, choices->uncolored, error) &&
@@ -88,21 +89,14 @@ static void free_depth_maps(Sink *sink)
 
 static bool finish(Sink *sink, Totals *totals, DeviceQueue *queue, Error *error)
 {
-    Provenance *provenance = &totals->provenance;
     Mesh mesh = {0};
     free_depth_maps(sink);
     bool ok = make_mesh(sink, queue, totals->has_color, &mesh, error);
     totals->dropped = mesh.dropped;
-    if (ok) {
-        totals->points = mesh.vertex_count;
-        totals->faces = sink->choices->path_style.mesh ? mesh.face_count : 0;
-        provenance->upright_from_output = viewpoints_level_from_output(&provenance->viewpoints);
-        Cloud vertices = cloud_of_mesh(&mesh);
-        sink_note_bounds(sink, &vertices);
-        ok = cloud_outputs_write_mesh(&sink->outputs, &mesh, provenance, queue, error);
-    } else if (sink->choices->path) {
+    if (ok)
+        ok = sink_write_mesh(sink, &mesh, totals, queue, error);
+    else if (sink->choices->path)
         error_prefix(error, "%s: ", sink->outputs.file.file.label);
-    }
     mesh_free(&mesh);
     return ok;
 }

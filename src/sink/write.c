@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "cloud/sampling.h"
+#include "cloud/simplify.h"
 
 /* Applies --sample, if it is given. `name` seeds the draw. It is the frame's, or "" for a scene. */
 static bool take_sample(Cloud *cloud, const OutputChoices *choices, const char *name,
@@ -46,7 +47,8 @@ bool sink_write_frame(Sink *sink, Frame *frame, Error *error)
         !path_make_folders(path_folder(info->output).text, 0777, error))
         return error_prefix(error, "%s: ", info->output);
     if (!take_sample(&frame->cloud, choices, info->depth.name, &frame->sampled, &frame->notes,
-                     error))
+                     error) ||
+        !cloud_simplify(&frame->cloud, (size_t)choices->max_faces, &frame->sampled, error))
         return false;
     if (choices->product == PRODUCT_FRAME && choices->poses)
         return write_files(&sink->outputs, sink, frame, error);
@@ -77,9 +79,22 @@ bool sink_write_scene(Sink *sink, const Cloud *scene, Totals *totals, DeviceQueu
     Bytes sampled = {0};
     sink_note_bounds(sink, scene);
     bool ok = take_sample(&cloud, sink->choices, "", &sampled, sink->notes, error) &&
+              cloud_simplify(&cloud, (size_t)sink->choices->max_faces, &sampled, error) &&
               cloud_outputs_add(&sink->outputs, &cloud, true, &totals->provenance, error) &&
               cloud_outputs_finish(&sink->outputs, &totals->provenance, queue, error);
     totals->points = cloud.point_count;
+    totals->faces = cloud.face_count;
     bytes_free(&sampled);
     return ok;
+}
+
+bool sink_write_mesh(Sink *sink, const Mesh *mesh, Totals *totals, DeviceQueue *queue, Error *error)
+{
+    Provenance *provenance = &totals->provenance;
+    Cloud vertices = cloud_of_mesh(mesh);
+    totals->points = mesh->vertex_count;
+    totals->faces = sink->choices->path_style.mesh ? mesh->face_count : 0;
+    provenance->upright_from_output = viewpoints_level_from_output(&provenance->viewpoints);
+    sink_note_bounds(sink, &vertices);
+    return cloud_outputs_write_mesh(&sink->outputs, mesh, provenance, queue, error);
 }

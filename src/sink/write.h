@@ -10,3 +10,6 @@ void sink_note_bounds(const Sink *sink, const Cloud *scene);
 /* Samples the scene, finishes the sink's outputs with it, and corrects the count of points. */
 bool sink_write_scene(Sink *sink, const Cloud *scene, Totals *totals, DeviceQueue *queue,
                       Error *error);
+/* Finishes the sink's outputs with a fused mesh, and gives the totals its counts. */
+bool sink_write_mesh(Sink *sink, const Mesh *mesh, Totals *totals, DeviceQueue *queue,
+                     Error *error);

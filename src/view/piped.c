@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "cloud/inspect.h"
-#include "cloud/ply.h"
+#include "cloud/ply_read.h"
 #include "cloud/writer.h"
 #include "mesh/steps.h"
 #include "view/shading.h"

@@ -6,7 +6,7 @@
 
 #include "check.h"
 #include "cloud/inspect.h"
-#include "cloud/ply.h"
+#include "cloud/ply_read.h"
 #include "input.h"
 
 static void check_ply_body(const char *content, size_t size, CloudFile *file)
