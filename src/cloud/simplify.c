@@ -19,6 +19,7 @@ static bool gather(Cloud *cloud, const Mesh *mesh, Bytes *storage, Error *error)
     kept.records = storage->data + faces_size;
     for (size_t i = 0; i < kept.point_count; i++) {
         Point point = cloud_point(cloud, mesh->sources[i]);
+        memcpy(point.position, mesh->positions[i], sizeof point.position);
         record_store(&point, &kept.layout, storage->data + faces_size + i * kept.layout.size);
     }
     *cloud = kept;
@@ -30,7 +31,7 @@ bool cloud_simplify(Cloud *cloud, size_t max_faces, Bytes *storage, Error *error
     if (max_faces == 0 || cloud->face_count <= max_faces)
         return true;
     Mesh mesh;
-    MeshSettings settings = {.max_faces = max_faces};
+    MeshSettings settings = {.max_faces = max_faces, .welds = true};
     bool ok =
         mesh_allocate(&mesh, cloud->point_count, cloud->face_count, false, error) &&
         ((mesh.sources = calloc(cloud->point_count, sizeof *mesh.sources)) || fail_memory(error));

@@ -1,6 +1,5 @@
-/* Removes the vertices that are in no face, in place. The mesh must have no normals yet. */
+/* Removes the vertices that are in no face. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "mesh/steps.h"
 
@@ -14,17 +13,9 @@ bool mesh_compact(Mesh *mesh, const MeshSettings *settings, Error *error)
     for (size_t i = 0; i < mesh->face_count; i++)
         for (int k = 0; k < 3; k++)
             remap[mesh->faces[i].corners[k]] = 1;
-    for (size_t i = 0; i < mesh->vertex_count; i++) {
-        if (!remap[i])
-            continue;
-        memmove(mesh->positions[kept], mesh->positions[i], sizeof *mesh->positions);
-        if (mesh->colors)
-            memmove(mesh->colors[kept], mesh->colors[i], sizeof *mesh->colors);
-        if (mesh->sources)
-            mesh->sources[kept] = mesh->sources[i];
-        mesh->views[kept] = mesh->views[i];
-        remap[i] = kept++;
-    }
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        if (remap[i])
+            mesh_copy_vertex(mesh, i, remap[i] = kept++);
     mesh->vertex_count = kept;
     for (size_t i = 0; i < mesh->face_count; i++)
         for (int k = 0; k < 3; k++)

@@ -50,6 +50,9 @@ typedef struct {
 /* Allocates all arrays but the normals. Call mesh_free whatever the result. */
 bool mesh_allocate(Mesh *mesh, size_t vertex_count, size_t face_count, bool has_color,
                    Error *error);
+void mesh_copy_vertex(Mesh *mesh, size_t from, size_t to);
+/* Appends a copy of each of these vertices. */
+bool mesh_repeat_vertices(Mesh *mesh, const uint32_t *vertices, size_t count, Error *error);
 void mesh_free(Mesh *mesh);
 
 /* By the right-hand rule, and as long as twice the triangle's area. */

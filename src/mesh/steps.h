@@ -10,6 +10,8 @@ typedef struct {
     size_t max_faces;   /* 0 for no limit */
     float max_error; /* in metres: how far simplifying may move the surface, unless `max_faces` is
                         set */
+    bool welds;      /* before simplifying, join the vertices that lie in one place */
+    int threads;
     bool wants_normals;
 } MeshSettings;
 

@@ -69,12 +69,14 @@ static bool make_mesh(Sink *sink, DeviceQueue *queue, bool has_color, Mesh *mesh
 {
     State *state = sink->state;
     const OutputChoices *choices = sink->choices;
-    MeshSettings settings = {.crop = choices->has_crop ? &choices->crop : NULL,
-                             .min_views = choices->fusion.min_views,
-                             .min_faces = choices->fusion.min_triangles,
-                             .max_faces = (size_t)choices->max_faces,
-                             .wants_normals =
-                                 choices->path_style.normals || output_is_shown(choices)};
+    MeshSettings settings = {
+        .crop = choices->has_crop ? &choices->crop : NULL,
+        .min_views = choices->fusion.min_views,
+        .min_faces = choices->fusion.min_triangles,
+        .max_faces = (size_t)choices->max_faces,
+        .max_error = choices->fusion.is_for_showing ? (float)choices->voxel / 2 : 0,
+        .threads = sink->slots,
+        .wants_normals = choices->path_style.normals || output_is_shown(choices)};
     return surface_extract(mesh, &state->volume, queue, has_color, choices->uncolored, error) &&
            mesh_run_steps(mesh, &settings, error) &&
            (mesh->face_count > 0 || fail_no_surface(choices, &mesh->dropped, error));
