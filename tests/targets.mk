@@ -10,7 +10,7 @@ PACKAGES_suite := libcmocka-dev python3-pytest python3-pytest-xdist python3-nump
 	python3-venv python3-h5py ffmpeg
 PACKAGES_peers := python3-open3d pcl-tools
 PACKAGES_test := $(PACKAGES_suite) $(PACKAGES_peers) python3-pil meshlab xvfb xauth \
-	assimp-utils mkvtoolnix libusb-1.0-0 libgl1-mesa-dri mesa-opencl-icd parallel groff-base git
+	assimp-utils blender mkvtoolnix libusb-1.0-0 libgl1-mesa-dri mesa-opencl-icd parallel groff-base git
 PACKAGES_lint := clang clang-format clang-tidy shellcheck mypy python3-venv python3-numpy \
 	libcmocka-dev groff-base
 PACKAGES_quick := $(PACKAGES_suite)
