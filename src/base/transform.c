@@ -26,10 +26,21 @@ Transform axes_from_camera(Axes axes)
 {
     static const Transform turns[] = {
         [AXES_CAMERA] = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
+        [AXES_FLOOR] = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
         [AXES_OPENGL] = {{{1, 0, 0, 0}, {0, -1, 0, 0}, {0, 0, -1, 0}}},
         [AXES_ROS] = {{{0, 0, 1, 0}, {-1, 0, 0, 0}, {0, -1, 0, 0}}},
     };
     return turns[axes];
+}
+
+Transform transform_y_up(const double up[3])
+{
+    Transform result = {.m[1] = {up[0], up[1], up[2]}};
+    bool x_is_up = fabs(up[0]) > M_SQRT1_2;
+    vector_cross((double[]){!x_is_up, x_is_up, 0}, up, result.m[2]);
+    vector_normalize(result.m[2]);
+    vector_cross(up, result.m[2], result.m[0]);
+    return result;
 }
 
 Transform transform_scaling(double x, double y, double z)

@@ -16,10 +16,17 @@ typedef struct {
 } Quaternion;
 
 /* A camera's are x right and y down. OpenGL's have y up and z back; ROS's x forward and z up. */
-typedef enum { AXES_CAMERA, AXES_OPENGL, AXES_ROS } Axes;
+typedef enum {
+    AXES_CAMERA,
+    AXES_OPENGL,
+    AXES_ROS,
+    AXES_FLOOR /* found from the scene, so axes_from_camera gives the identity */
+} Axes;
 
 Transform transform_identity(void);
 Transform axes_from_camera(Axes axes);
+/* Turns this unit vector onto y, and keeps x as near to x as it can. Axes are only swapped. */
+Transform transform_y_up(const double up[3]);
 Transform transform_scaling(double x, double y, double z);
 /* From the first 12 numbers of a row-major 3x4 or 4x4 matrix. */
 Transform transform_from_rows(const double *values);

@@ -40,8 +40,7 @@ void viewpoints_add(Viewpoints *viewpoints, const Transform *upright_from_output
     viewpoints->count++;
 }
 
-/* The mean squared sine of the cameras' roll, if `up` is up. */
-static double roll_of(const Viewpoints *viewpoints, const double up[3])
+double viewpoints_roll(const Viewpoints *viewpoints, const double up[3])
 {
     double sum = 0;
     for (int i = 0; i < 3; i++)
@@ -52,7 +51,7 @@ static double roll_of(const Viewpoints *viewpoints, const double up[3])
 static double cost_of(const Viewpoints *viewpoints, const double up[3], const double prior[3],
                       double weight)
 {
-    return roll_of(viewpoints, up) + 2 * weight * (1 - vector_dot(up, prior));
+    return viewpoints_roll(viewpoints, up) + 2 * weight * (1 - vector_dot(up, prior));
 }
 
 /* Minimises the cost without the constraint of unit length, and then normalises. */
@@ -81,7 +80,7 @@ static void find_up(const Viewpoints *viewpoints, double up[3])
     if (vector_normalize(prior) == 0)
         prior[1] = -1; /* the cameras cancel out */
     fit_up(viewpoints, prior, PRIOR_WEIGHT, up);
-    double roll = roll_of(viewpoints, up), weight = PRIOR_WEIGHT + WEIGHT_PER_ROLL * roll;
+    double roll = viewpoints_roll(viewpoints, up), weight = PRIOR_WEIGHT + WEIGHT_PER_ROLL * roll;
     fit_up(viewpoints, prior, weight, up);
     double least =
         cost_of(viewpoints, up, prior, weight) + AXIS_TOLERANCE + TOLERANCE_PER_ROLL * roll;
@@ -114,15 +113,9 @@ Transform viewpoints_level_from_output(const Viewpoints *viewpoints)
     return result;
 }
 
-/* x stays as near to x as it can, which gives the usual turns from z up and from y down. */
 Transform viewpoints_y_up_from_output(const Viewpoints *viewpoints)
 {
-    Transform result = {0};
-    double *right = result.m[0], *up = result.m[1], *back = result.m[2];
+    double up[3];
     find_up(viewpoints, up);
-    bool x_is_up = fabs(up[0]) > M_SQRT1_2;
-    vector_cross((double[]){!x_is_up, x_is_up, 0}, up, back);
-    vector_normalize(back);
-    vector_cross(up, back, right);
-    return result;
+    return transform_y_up(up);
 }

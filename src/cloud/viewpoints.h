@@ -9,7 +9,7 @@ typedef struct {
     double eye[3], up[3], back[3]; /* `back` is against the line of sight */
     double right_by_right[3][3];   /* outer products of the x axes */
     double first_back[3];
-    double known_up[3]; /* zeros unless the poses tell */
+    double known_up[3]; /* zeros unless the poses or the surface tell */
 } Viewpoints;
 
 /* Adds a camera by its frame's transform, as in a Provenance. `known_up` may be zeros. */
@@ -18,6 +18,8 @@ void viewpoints_add(Viewpoints *viewpoints, const Transform *upright_from_output
 
 /* These need at least one camera. */
 
+/* The mean squared sine of the cameras' roll, if `up` is up. */
+double viewpoints_roll(const Viewpoints *viewpoints, const double up[3]);
 /* To axes with y up and the cameras' mean place at the origin, from where they look along -z. */
 Transform viewpoints_level_from_output(const Viewpoints *viewpoints);
 /* A rotation that brings up to y. If up is one of the axes, it only swaps and negates them. */

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "cloud/sampling.h"
 #include "cloud/simplify.h"
+#include "level/level.h"
 
 /* Applies --sample, if it is given. `name` seeds the draw. It is the frame's, or "" for a scene. */
 static bool take_sample(Cloud *cloud, const OutputChoices *choices, const char *name,
@@ -94,7 +95,9 @@ bool sink_write_mesh(Sink *sink, const Mesh *mesh, Totals *totals, DeviceQueue *
     Cloud vertices = cloud_of_mesh(mesh);
     totals->points = mesh->vertex_count;
     totals->faces = sink->choices->path_style.mesh ? mesh->face_count : 0;
-    provenance->upright_from_output = viewpoints_level_from_output(&provenance->viewpoints);
+    Level level;
+    if (!level_stand_upright(&vertices, provenance, &level, error))
+        return false;
     sink_note_bounds(sink, &vertices);
     return cloud_outputs_write_mesh(&sink->outputs, mesh, provenance, queue, error);
 }

@@ -1,0 +1,338 @@
+/*
+ * In an Atlanta world (Schindler and Dellaert, CVPR 2004), most surface is level or plumb. So up is
+ * one of the surface's main normals, or lies across two of them. In a room six directions fit
+ * alike, and we choose by a cost of our own, in negative log odds: cameras are held upright, a
+ * floor has nothing under it, and clutter stands near the floor. A near tie is left undecided.
+ */
+#include "level/level.h"
+
+#include <stdlib.h>
+
+#include "base/vector.h"
+#include "level/planes.h"
+
+enum { NORMALS_MAX = 5, GUESSES_MAX = 2 * (NORMALS_MAX + 2), SEEDS = 96, SHIFT_STEPS = 4 };
+/* As a sine: normals within this of each other are one direction. */
+#define CONE 0.2
+/* Shares of the surface: a floor that has nothing under it, a table, and "nothing". */
+#define FLOOR_SHARE_MIN 0.01
+#define TABLE_SHARE_MIN 0.04
+#define STRAY_SHARE 0.02
+/* In tolerances: a small plane that is less far under a large one is a dip in the same ground. */
+#define DIP 6
+/* A camera that looks down more steeply might as well face a wall, unless it is this near. */
+#define STEEP (65 * DEGREE)
+#define STEEP_METRES_MAX 1.5
+/* The best direction must be about twice as likely as any other. */
+#define MARGIN 0.7
+/* A world's axis, or its known gravity, is this near to the floor's normal if that is level. */
+#define AXIS_TOLERANCE (2 * DEGREE)
+
+/* One hypothesis of what is up. */
+typedef struct {
+    double up[3];
+    double height, share; /* of the floor or the table; the share is 0 if there is none */
+    bool is_bottom;       /* nothing lies under it */
+    double fit;           /* the share of the patches that is level or plumb */
+    double cost;
+} Guess;
+
+static double sine_between(const double a[3], const double b[3])
+{
+    double cosine = vector_dot(a, b);
+    return sqrt(fmax(1 - cosine * cosine, 0));
+}
+
+static bool is_near_any(const Guess *guesses, int count, const double direction[3])
+{
+    for (int i = 0; i < count; i++)
+        if (sine_between(guesses[i].up, direction) < CONE)
+            return true;
+    return false;
+}
+
+/* A step of mean shift among the normals of either sign. Returns their share. */
+static double shift_to_mode(const Patches *patches, double direction[3])
+{
+    double sum[3] = {0};
+    for (const Patch *patch = patches->items; patch < patches_end(patches); patch++) {
+        double cosine = vector_dot(patch->normal, direction);
+        for (int i = 0; 1 - cosine * cosine < CONE * CONE && i < 3; i++)
+            sum[i] += patch->weight * cosine * patch->normal[i];
+    }
+    double weight = vector_normalize(sum);
+    if (weight > 0)
+        memcpy(direction, sum, sizeof sum);
+    return weight / patches->weight;
+}
+
+/* Returns how many directions it has found. Each is followed by its opposite. */
+static int list_directions(const Patches *patches, Guess guesses[GUESSES_MAX])
+{
+    Guess seeds[SEEDS] = {0};
+    for (size_t i = 0; patches->count > 0 && i < SEEDS; i++) {
+        memcpy(seeds[i].up, patches->items[i * patches->count / SEEDS].normal, sizeof seeds->up);
+        for (int step = 0; step < SHIFT_STEPS; step++)
+            seeds[i].fit = shift_to_mode(patches, seeds[i].up);
+    }
+    int count = 0;
+    for (; count < 2 * NORMALS_MAX; count += 2) {
+        const Guess *best = NULL;
+        for (const Guess *seed = seeds; seed < seeds + SEEDS; seed++)
+            if (seed->fit > (best ? best->fit : FLOOR_SHARE_MIN) &&
+                !is_near_any(guesses, count, seed->up))
+                best = seed;
+        if (!best)
+            break;
+        guesses[count] = guesses[count + 1] = *best;
+    }
+    for (int other = 2, normals = count; other < normals && other <= 4; other += 2) {
+        Guess across = {0};
+        vector_cross(guesses[0].up, guesses[other].up, across.up);
+        if (vector_normalize(across.up) > 0.5 && guesses[other].fit > TABLE_SHARE_MIN &&
+            !is_near_any(guesses, count, across.up)) {
+            guesses[count] = guesses[count + 1] = across;
+            count += 2;
+        }
+    }
+    for (int i = 0; i < 3 * count / 2; i++)
+        guesses[i / 3 * 2 + 1].up[i % 3] *= -1;
+    return count;
+}
+
+/* The share of the surface between two heights. */
+static double share_between(const Patches *patches, const double up[3], double least, double most)
+{
+    double weight = 0;
+    for (const Patch *patch = patches->items; patch < patches_end(patches); patch++) {
+        double height = vector_dot(patch->position, up);
+        weight += height > least && height < most ? patch->weight : 0;
+    }
+    return weight / patches->weight;
+}
+
+/* Takes the lowest plane that faces up and is a floor or a table. */
+static void find_floor(const Surface *surface, Guess *guess)
+{
+    Planes planes = planes_find(surface, guess->up);
+    guess->share = 0;
+    for (int i = 0; i < planes.count; i++) {
+        double height = planes.heights[i], share = planes.shares[i];
+        bool is_bottom = share_between(surface->patches, guess->up, -INFINITY,
+                                       height - 3 * surface->tolerance) < STRAY_SHARE;
+        double drop = share < guess->share / 3 ? DIP * surface->tolerance : 0;
+        if (share >= (is_bottom ? FLOOR_SHARE_MIN : TABLE_SHARE_MIN) &&
+            (guess->share == 0 || height < guess->height - drop)) {
+            guess->height = height;
+            guess->share = share;
+            guess->is_bottom = is_bottom;
+        }
+    }
+}
+
+static double fit_of(const Patches *patches, const double up[3])
+{
+    double fit = 0, all = 0;
+    for (const Patch *patch = patches->items; patch < patches_end(patches); patch++) {
+        double lean = fmin(fabs(vector_dot(patch->normal, up)), sine_between(patch->normal, up));
+        fit += patch->weight * biweight(lean, 1.5 * CONE);
+        all += patch->weight;
+    }
+    return fit / all;
+}
+
+/* The mean height of what is no floor, wall or ceiling, from 0 at the bottom to 1 at the top. */
+static double clutter_height(const Surface *surface, const Guess *guesses, int count,
+                             const double up[3])
+{
+    double least = INFINITY, most = -INFINITY, sum = 0, weight = 0;
+    for (const Patch *patch = surface->patches->items; patch < patches_end(surface->patches);
+         patch++) {
+        double height = vector_dot(patch->position, up), own = patch->weight;
+        for (const Guess *side = guesses; side < guesses + count; side++)
+            if (side->share > 0 && side->is_bottom &&
+                vector_dot(patch->position, side->up) < side->height + 2 * surface->tolerance)
+                own = 0;
+        least = fmin(least, height);
+        most = fmax(most, height);
+        sum += own * height;
+        weight += own;
+    }
+    double prior = STRAY_SHARE * surface->patches->weight; /* that lies halfway up */
+    return most > least ? ((sum - least * weight) / (most - least) + prior / 2) / (weight + prior)
+                        : 0.5;
+}
+
+/* Infinite if no one would hold the cameras so. */
+static double cost_to_cameras(const Surface *surface, const Viewpoints *cameras, const Guess *guess)
+{
+    double upright = vector_dot(cameras->up, guess->up) / cameras->count;
+    double down = vector_dot(cameras->back, guess->up) / cameras->count;
+    double roll = viewpoints_roll(cameras, guess->up);
+    if (upright > cos(STEEP) && upright * upright > roll)
+        return 8 * roll + 3 * (1 - upright) + 2 * fmax(-down, 0);
+    /* They look down on something that stands on a table, or else at a wall. */
+    double metres = vector_dot(cameras->eye, guess->up) / cameras->count - guess->height;
+    double standing = share_between(surface->patches, guess->up,
+                                    guess->height + 2 * surface->tolerance, INFINITY);
+    bool is_over_table = down > sin(STEEP - 10 * DEGREE) && guess->share > 0 &&
+                         metres < STEEP_METRES_MAX && standing > FLOOR_SHARE_MIN;
+    return is_over_table ? 3 * (1 - upright) : INFINITY;
+}
+
+/* A file's axes are evidence too: most programs have z or y up, and a camera has y down. */
+static double cost_to_axes(const double up[3])
+{
+    double cosine = cos(5 * DEGREE);
+    return up[2] > cosine || up[1] > cosine ? 0 : up[1] < -M_SQRT1_2 ? 0.5 : 1;
+}
+
+/* Returns NULL, or why no direction is chosen. */
+static const char *choose_up(const Surface *surface, const Viewpoints *cameras, Guess *best)
+{
+    Guess guesses[GUESSES_MAX];
+    int count = list_directions(surface->patches, guesses);
+    for (Guess *guess = guesses; guess < guesses + count; guess++) {
+        planes_fit_up(surface, guess->up);
+        find_floor(surface, guess);
+        guess->fit = fit_of(surface->patches, guess->up);
+    }
+    best->cost = INFINITY;
+    for (Guess *guess = guesses; guess < guesses + count; guess++) {
+        double floor = guess->share / (guess->is_bottom ? 1 : 2);
+        guess->cost =
+            -4 * log(guess->fit) - log(0.02 + floor) * (cameras->count ? 0.5 : 1) +
+            (cameras->count ? 1 : 5) * clutter_height(surface, guesses, count, guess->up) +
+            (cameras->count ? cost_to_cameras(surface, cameras, guess) : cost_to_axes(guess->up));
+        if (guess->cost < best->cost)
+            *best = *guess;
+    }
+    if (best->cost == INFINITY || (best->share == 0 && best->fit < 0.5))
+        return "no floor or table shows";
+    for (const Guess *other = guesses; other < guesses + count; other++)
+        if (other->cost < best->cost + MARGIN &&
+            vector_dot(other->up, best->up) < cos(AXIS_TOLERANCE))
+            return "more than one plane could be the floor";
+    return NULL;
+}
+
+/* Ground may slope, so its normal corrects known gravity only by what drift explains. */
+static void follow_gravity(const Surface *surface, Guess *guess)
+{
+    Guess fitted = *guess;
+    planes_fit_up(surface, fitted.up);
+    find_floor(surface, &fitted);
+    if (fitted.share > 0 && vector_dot(fitted.up, guess->up) > cos(AXIS_TOLERANCE))
+        *guess = fitted;
+    else
+        find_floor(surface, guess);
+}
+
+bool level_of_patches(const Patches *patches, const Viewpoints *viewpoints, Level *level,
+                      Error *error)
+{
+    Weighted *memory = calloc(patches->count + 1, sizeof *memory);
+    if (!memory)
+        return fail_memory(error);
+    Surface surface = surface_of(patches, memory);
+    Guess guess = {0};
+    memcpy(guess.up, viewpoints->known_up, sizeof guess.up);
+    *level = (Level){0};
+    if (vector_normalize(guess.up) > 0)
+        follow_gravity(&surface, &guess);
+    else
+        level->doubt = choose_up(&surface, viewpoints, &guess);
+    level->has_up = !level->doubt;
+    if (!level->has_up) {
+        guess = (Guess){.up = {0, 0, 1}};
+        if (viewpoints->count)
+            memcpy(guess.up, viewpoints_y_up_from_output(viewpoints).m[1], sizeof guess.up);
+    } else if (guess.share == 0) {
+        level->doubt = "no floor or table shows";
+    }
+    Transform y_up = transform_y_up(guess.up), *result = &level->floor_from_cloud;
+    memcpy(result->m[0], y_up.m[0], sizeof guess.up);
+    memcpy(result->m[2], guess.up, sizeof guess.up);
+    planes_fit_heading(&surface, guess.up, result->m[0]);
+    vector_cross(result->m[2], result->m[0], result->m[1]);
+    result->m[2][3] = level->doubt ? 0 : -guess.height;
+    free(memory);
+    return true;
+}
+
+bool level_of_cloud(const Cloud *cloud, const Viewpoints *viewpoints, Level *level, Error *error)
+{
+    double eye[3];
+    for (int i = 0; i < 3; i++)
+        eye[i] = viewpoints->eye[i] / fmax(viewpoints->count, 1);
+    Patches patches = {0};
+    bool ok = patches_add(&patches, cloud, viewpoints->count ? eye : NULL, PATCHES_POINTS, error) &&
+              level_of_patches(&patches, viewpoints, level, error);
+    free(patches.items);
+    return ok;
+}
+
+void level_up(const Level *level, double up[3])
+{
+    const double *found = level->floor_from_cloud.m[2];
+    double largest = fmax(fabs(found[0]), fmax(fabs(found[1]), fabs(found[2])));
+    for (int i = 0; i < 3; i++)
+        up[i] = !level->has_up                  ? 0
+                : largest > cos(AXIS_TOLERANCE) ? round(found[i]) + 0.0
+                                                : found[i];
+}
+
+/* The box of the finite points in the level's axes. Zeros if there are none. */
+static void find_box(const Level *level, const Cloud *cloud, double least[3], double most[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        const double *row = level->floor_from_cloud.m[axis];
+        double low = INFINITY, high = -INFINITY;
+        for (size_t i = 0; i < cloud->point_count; i++) {
+            const uint8_t *p = cloud_position(cloud, i);
+            double at = row[0] * float_at(p, 0) + row[1] * float_at(p, 1) + row[2] * float_at(p, 2);
+            low = at < low && isfinite(at) ? at : low;
+            high = at > high && isfinite(at) ? at : high;
+        }
+        least[axis] = low <= high ? low + row[3] : 0;
+        most[axis] = low <= high ? high + row[3] : 0;
+    }
+}
+
+void level_measure(const Level *level, const Cloud *cloud, double size[3])
+{
+    double least[3];
+    find_box(level, cloud, least, size);
+    for (int axis = 0; axis < 3; axis++)
+        size[axis] -= least[axis];
+}
+
+/* A camera that looks along the level's y and 30 degrees down, from the length of the box away. */
+static Transform overlook(const Level *level, const Cloud *cloud)
+{
+    double least[3], most[3], middle[3], size[3], c = cos(30 * DEGREE), s = sin(30 * DEGREE);
+    find_box(level, cloud, least, most);
+    for (int i = 0; i < 3; i++) {
+        middle[i] = (least[i] + most[i]) / 2;
+        size[i] = most[i] - least[i];
+    }
+    Transform upright_from_floor = {{{1, 0, 0, 0}, {0, s, c, 0}, {0, -c, s, -vector_length(size)}}};
+    for (int i = 0; i < 3; i++)
+        upright_from_floor.m[i][3] -= vector_dot(upright_from_floor.m[i], middle);
+    return transform_compose(&upright_from_floor, &level->floor_from_cloud);
+}
+
+bool level_stand_upright(const Cloud *cloud, Provenance *provenance, Level *level, Error *error)
+{
+    Viewpoints *viewpoints = &provenance->viewpoints;
+    if (!level_of_cloud(cloud, viewpoints, level, error))
+        return false;
+    if (vector_length(viewpoints->known_up) == 0)
+        level_up(level, viewpoints->known_up);
+    if (viewpoints->count == 0) {
+        Transform upright_from_output = overlook(level, cloud);
+        viewpoints_add(viewpoints, &upright_from_output, viewpoints->known_up);
+    }
+    provenance->upright_from_output = viewpoints_level_from_output(viewpoints);
+    return true;
+}
