@@ -29,9 +29,15 @@ INLINE float3 from_eye(global const Splat *splat, const PreviewParams *view)
     return vload3(0, splat->position) - (float3)(view->eye[0], view->eye[1], view->eye[2]);
 }
 
+/* The depth by which the perspective divides. */
+INLINE float divisor_at(float z, const PreviewParams *view)
+{
+    return view->plan_depth > 0.0f ? view->plan_depth : z;
+}
+
 INLINE float2 project(float3 place, const PreviewParams *view)
 {
-    return place.xy * (view->focal / place.z) + (float2)(view->cx, view->cy);
+    return place.xy * (view->focal / divisor_at(place.z, view)) + (float2)(view->cx, view->cy);
 }
 
 /* Half-Lambert lighting, so that what faces away from the light keeps its shape. */
@@ -72,7 +78,8 @@ kernel PER_PIXEL void drawDiscs(global const Splat *splats, uint count, CANVAS_P
         return;
     global const Splat *splat = splats + get_global_id(0);
     float3 place = from_eye(splat, &view), normal = vload3(0, splat->normal);
-    float3 sight = normalize(place);
+    bool is_plan = view.plan_depth > 0.0f;
+    float3 sight = is_plan ? (float3)(0.0f, 0.0f, 1.0f) : normalize(place);
     float facing = -dot(normal, sight);
     if (!(place.z > view.nearest) || (facing < -BACK_FACING && !view.shows_backs))
         return;
@@ -80,7 +87,7 @@ kernel PER_PIXEL void drawDiscs(global const Splat *splats, uint count, CANVAS_P
     float3 color = lit_color(splat, normal, &view);
     normal = normalize(normal - sight * fmax(DISC_FACING_MIN + dot(normal, sight), 0.0f));
 
-    float scale = view.focal / place.z;
+    float scale = view.focal / divisor_at(place.z, &view);
     float reach = fmax(fmin(splat->radius * scale, view.radius_max), (float)view.samples_per_side);
     float radius = reach / scale, slack = BLEND_RADII * radius + BLEND_DEPTH_FRACTION * place.z;
     float2 middle = project(place, &view), half_size = reach / sight.z;
@@ -88,7 +95,10 @@ kernel PER_PIXEL void drawDiscs(global const Splat *splats, uint count, CANVAS_P
     for (int y = box.y; y <= box.w; y += get_global_size(1)) {
         for (int x = box.x; x <= box.z; x++) {
             float3 ray = (float3)(x - view.cx, y - view.cy, view.focal);
-            float3 hit = ray * (dot(place, normal) / dot(ray, normal)), off = hit - place;
+            float3 start = is_plan ? (float3)(ray.xy / scale, 0.0f) : (float3)0.0f;
+            ray = is_plan ? sight : ray;
+            float3 hit = start + ray * (dot(place - start, normal) / dot(ray, normal));
+            float3 off = hit - place;
             float inside = 1.0f - dot(off, off) / (radius * radius);
             if (inside > 0.0f && hit.z > 0.0f)
                 put_sample(CANVAS, (int2)(x, y), hit.z, slack, color,
@@ -127,10 +137,10 @@ kernel PER_PIXEL void drawTriangles(global const Splat *vertices, global const u
             float2 at = (float2)(x, y);
             float3 areas = -side * (float3)(edge_function(b, c, at), edge_function(c, a, at),
                                             edge_function(a, b, at));
-            float3 weights = areas / zs;
+            float3 weights = view.plan_depth > 0.0f ? areas : areas / zs;
             float sum = weights.x + weights.y + weights.z;
             if (all(areas >= 0.0f) && sum > 0.0f)
-                put_sample(CANVAS, (int2)(x, y), (areas.x + areas.y + areas.z) / sum, 0.0f,
+                put_sample(CANVAS, (int2)(x, y), dot(weights, zs) / sum, 0.0f,
                            (color_a * weights.x + color_b * weights.y + color_c * weights.z) / sum,
                            1);
         }

@@ -14,10 +14,11 @@ typedef struct {
     int width, height, samples_per_side; /* the first two in samples */
     float eye[3];                        /* the points have x right, y down and z forward */
     float focal, cx, cy;                 /* in samples */
-    float nearest;                       /* the near plane's z */
-    float radius_max;                    /* of a disc, in samples */
-    int shows_backs;                     /* 0 culls back faces, to look into a room */
-    float ambient;                       /* the fraction of light that has no direction */
-    int channels;                        /* 3, or 4 for a clear background */
-    float background[3];                 /* from 0 to 255 */
+    float plan_depth;    /* 0, or the view is orthographic, and draws all as large as at this z */
+    float nearest;       /* the near plane's z */
+    float radius_max;    /* of a disc, in samples */
+    int shows_backs;     /* 0 culls back faces, to look into a room */
+    float ambient;       /* the fraction of light that has no direction */
+    int channels;        /* 3, or 4 for a clear background */
+    float background[3]; /* from 0 to 255 */
 } PreviewParams;

@@ -325,8 +325,11 @@ bool read_preview_angle(const Option *option, const char *value, Command *comman
 {
     PreviewChoices *picture = field_of(option, command);
     double degrees[PARTS_MAX];
+    picture->is_plan = strcasecmp(value, "top") == 0;
+    if (picture->is_plan)
+        return true;
     if (split_numbers(value, degrees) != 2)
-        return fail_value(option, value, "two numbers YAW,PITCH in degrees", error);
+        return fail_value(option, value, "two numbers YAW,PITCH in degrees, or top", error);
     picture->yaw = degrees[0];
     picture->pitch = degrees[1];
     return true;

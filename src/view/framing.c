@@ -7,13 +7,14 @@
 #include <stdlib.h>
 
 #include "base/vector.h"
+#include "view/plan_grid.h"
 
 /* The view is fitted to this many points, which are quick to sort. */
 enum { PROBES_MAX = 20000 };
 /*
  * Up to 1 point in TAIL_ONE_IN at each end of an axis may fall outside the picture. 1% of them do
  * if that narrows the view by TAIL_COST percent of the span between the tails. A fused mesh has
- * lost its specks already, so only distant points are outliers there.
+ * lost its specks already, and a plan is to show all, so only distant points are outliers there.
  */
 enum { TAIL_ONE_IN = 10, TAIL_COST = 16, FUSED_TAIL_COST = 100 };
 
@@ -29,6 +30,8 @@ enum { TAIL_ONE_IN = 10, TAIL_COST = 16, FUSED_TAIL_COST = 100 };
 #define BACK_OFF 1.1
 enum { BACK_OFF_STEPS_MAX = 200 };
 #define MARGIN 0.04
+/* A plan's eye is this many times the scene's size away, which only the shading shows. */
+#define PLAN_DISTANCE 1.5
 #define NEAR_PLANE_FRACTION 0.05
 /* If fewer points than this face the eye, it is behind the scene, and backs are drawn too. */
 #define FRONT_FRACTION_MIN 0.2
@@ -117,6 +120,13 @@ Transform framing_eye_from_output(const Viewpoints *viewpoints, double right, do
     return transform_compose(&eye_from_panned, &panned_from_output);
 }
 
+Transform framing_plan_from_output(const Viewpoints *viewpoints)
+{
+    const Transform eye_from_y_up = {{{1, 0, 0, 0}, {0, 0, 1, 0}, {0, -1, 0, 0}}};
+    Transform y_up_from_output = viewpoints_y_up_from_output(viewpoints);
+    return transform_compose(&eye_from_y_up, &y_up_from_output);
+}
+
 /* Moves the origin to the probes' middle, and returns how far that is. */
 static double centre(Probes *probes, double middle[3])
 {
@@ -148,6 +158,22 @@ static double fit_lens(PreviewParams *view, Probes *probes, double distance)
     return distance;
 }
 
+/* As fit_lens, for an orthographic view that leaves room for the grid's numbers. */
+static double fit_plan(PreviewParams *view, Probes *probes)
+{
+    Span x = span_along(probes, 0), y = span_along(probes, 1), z = span_along(probes, 2);
+    double left = plan_grid_left(view) * view->samples_per_side, width = view->width - left;
+    double height = view->height - plan_grid_bottom(view) * view->samples_per_side;
+    double per_sample = fmax((x.most - x.least) / width, (y.most - y.least) / height);
+    double scale = (1 - 2 * MARGIN) / (per_sample > 0 ? per_sample : 1 / width);
+    double distance = PLAN_DISTANCE * fmax(width / scale, z.most - z.least);
+    view->plan_depth = (float)distance;
+    view->focal = (float)(scale * distance);
+    view->cx = (float)(left + (width - 1 - (x.least + x.most) * scale) / 2);
+    view->cy = (float)((height - 1 - (y.least + y.most) * scale) / 2);
+    return distance;
+}
+
 static void choose_what_shows(PreviewParams *view, Probes *probes, double distance)
 {
     double fronts = 0;
@@ -159,19 +185,23 @@ static void choose_what_shows(PreviewParams *view, Probes *probes, double distan
     }
     view->nearest = (float)(NEAR_PLANE_FRACTION * distance);
     view->radius_max = (float)(RADIUS_MAX_MEDIANS * find_span(probes).median);
-    view->shows_backs = fronts < FRONT_FRACTION_MIN * (double)probes->count;
+    /* In a plan they would be the ceiling. */
+    view->shows_backs =
+        view->plan_depth == 0 && fronts < FRONT_FRACTION_MIN * (double)probes->count;
 }
 
-bool framing_fit(PreviewParams *view, const PreviewSample *sample, bool is_fused, Error *error)
+bool framing_fit(PreviewParams *view, const PreviewSample *sample, bool is_fused, bool is_plan,
+                 Error *error)
 {
     Probes *probes = malloc(sizeof *probes);
     if (!probes)
         return fail_memory(error);
-    probes->tail_cost = is_fused ? FUSED_TAIL_COST : TAIL_COST;
+    probes->tail_cost = is_fused || is_plan ? FUSED_TAIL_COST : TAIL_COST;
     probes->count = sample->count < PROBES_MAX ? sample->count : PROBES_MAX;
     for (size_t i = 0; i < probes->count; i++)
         probes->points[i] = sample->points[i * sample->count / probes->count];
-    double middle[3], distance = fit_lens(view, probes, centre(probes, middle));
+    double middle[3], distance = centre(probes, middle);
+    distance = is_plan ? fit_plan(view, probes) : fit_lens(view, probes, distance);
     choose_what_shows(view, probes, distance);
     for (int axis = 0; axis < 3; axis++)
         view->eye[axis] = (float)(middle[axis] - (axis == 2 ? distance : 0));

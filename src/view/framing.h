@@ -9,5 +9,8 @@
  * is moved from its default by `right` and `up`, in degrees.
  */
 Transform framing_eye_from_output(const Viewpoints *viewpoints, double right, double up);
+/* The same for a plan, which looks straight down. The origin stays. */
+Transform framing_plan_from_output(const Viewpoints *viewpoints);
 /* For a sample in those axes that is not empty. Fills in `view` from `eye` to `shows_backs`. */
-bool framing_fit(PreviewParams *view, const PreviewSample *sample, bool is_fused, Error *error);
+bool framing_fit(PreviewParams *view, const PreviewSample *sample, bool is_fused, bool is_plan,
+                 Error *error);

@@ -3,6 +3,7 @@
 #include "device/buffer.h"
 #include "image/image.h"
 #include "view/framing.h"
+#include "view/plan_grid.h"
 
 /* A pixel has four samples of 20 bytes, or only one if four would exceed this. */
 enum { SAMPLES_MAX = 1 << 24 };
@@ -47,7 +48,9 @@ bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Provenance *p
     if (sample->count == 0 && sample->has_overflow)
         return fail(error, "no finite point to preview; check the depth scale and the poses");
     Transform eye_from_output =
-        framing_eye_from_output(&provenance->viewpoints, choices->yaw, choices->pitch);
+        choices->is_plan
+            ? framing_plan_from_output(&provenance->viewpoints)
+            : framing_eye_from_output(&provenance->viewpoints, choices->yaw, choices->pitch);
     for (Splat *point = sample->points; point < sample->points + sample->count; point++) {
         transform_apply(&eye_from_output, point->position, 1, point->position);
         transform_apply(&eye_from_output, point->normal, 0, point->normal);
@@ -63,7 +66,8 @@ bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Provenance *p
                           .background = {background[0], background[1], background[2]}};
     if (sample->count > 0 && sample->face_count == 0)
         sample_set_radii(sample);
-    if (sample->count > 0 && !framing_fit(&view, sample, choices->is_fused, error))
+    if (sample->count > 0 &&
+        !framing_fit(&view, sample, choices->is_fused, choices->is_plan, error))
         return false;
 
     Canvas canvas = {0};
@@ -76,8 +80,14 @@ bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Provenance *p
     bool ok = queue_finish(queue, error);
     if (!ok && (error->out_of_memory || error->kind == ERROR_INPUT))
         error_prefix(error, "--preview-size %zux%zu: ", width, height);
+    Bytes gridded = {0};
+    if (ok && view.plan_depth > 0 && (ok = bytes_copy(&gridded, (ByteView){pixels, size}, error))) {
+        plan_grid_draw(gridded.data, &view, &eye_from_output);
+        pixels = gridded.data;
+    }
     ok = ok && image_encode_png(pixels, choices->width, choices->height, view.channels,
                                 provenance_gaps(provenance).text, png, error);
+    bytes_free(&gridded);
     FREE_BUFFERS(&canvas.splats, &canvas.faces, &canvas.depths, &canvas.sums, &canvas.pixels);
     return ok;
 }

@@ -9,6 +9,7 @@ enum { PREVIEW_WIDTH = 1024, PREVIEW_HEIGHT = 768, PREVIEW_SIDE_MIN = 16, PREVIE
 
 typedef struct {
     double yaw, pitch; /* in degrees from the default view: to the right, and up */
+    bool is_plan;      /* instead: from above, orthographic, and with a grid */
     int width, height;
     bool is_clear; /* no background */
     uint8_t background[3];
