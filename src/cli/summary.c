@@ -1,27 +1,19 @@
 #include "cli/summary.h"
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/output.h"
 #include "cli/messages.h"
 #include "resume/resume.h"
 
-static const char *input_of(const SourceChoices *source)
-{
-    if (source->roots || source->images)
-        return source->roots ? *source->roots : *source->images;
-    return source->recording ? source->recording
-                             : file_label(source->list ? source->list : source->depth);
-}
-
 /* The name that starts the summary: the output, or the input if the output has no name. */
-static const char *subject_of(const SourceChoices *source, const OutputChoices *output)
+static const char *subject_of(const Settings *settings)
 {
+    const OutputChoices *output = &settings->output;
     const char *names[] = {output->path, output->preview, output->poses};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (names[i] && !path_is_stdio(names[i]))
             return names[i];
-    return input_of(source);
+    return settings_input(settings);
 }
 
 void summary_print_already_there(const Command *command)
@@ -112,6 +104,12 @@ static void print_result(const Reporter *reporter, const Summary *summary)
         source->depth && !gave_only_poses && !(is_scene && (output->voxel > 0 || output->sample));
     Phrase line = is_only_frames_own ? reporter->only_frame
                                      : describe_totals(reporter, summary, gave_only_poses);
+    const double *size = summary->totals.size;
+    double longest = fmax(size[0], fmax(size[1], size[2]));
+    int decimals = longest < 1 ? 3 : longest < 10 ? 2 : 1;
+    if (longest > 0)
+        phrase_add(&line, "; %.*f x %.*f m, %.*f m high", decimals, size[0], decimals, size[1],
+                   decimals, size[2]);
     if (converted && summary->colorless_frames == converted && !gave_only_poses)
         phrase_add(&line, "; no colour");
     if (command->settings.tracks)
@@ -128,7 +126,8 @@ static void print_result(const Reporter *reporter, const Summary *summary)
     if (command->verbose || command->settings.profile || summary->device.may_be_second_best)
         phrase_add(&line, "; device %s", summary->device.name);
     log_line("%s: %s",
-             *reporter->only_output.text ? reporter->only_output.text : subject_of(source, output),
+             *reporter->only_output.text ? reporter->only_output.text
+                                         : subject_of(&command->settings),
              line.text);
 }
 
@@ -159,7 +158,7 @@ static void explain_no_result(const Settings *settings, const Summary *summary)
     bool is_emptied = summary->frames[FRAME_EMPTIED] > 0;
     /* A lone frame has said what is wrong with it. */
     if (!settings->source.depth || is_emptied)
-        log_line("%s: no frame gave %s; check %s", input_of(&settings->source),
+        log_line("%s: no frame gave %s; check %s", settings_input(settings),
                  output->product == PRODUCT_POSES ? "a pose" : "any point",
                  is_emptied ? "--crop, --mask-id and the masks"
                             : "the images, the depth options and the poses");

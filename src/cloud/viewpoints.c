@@ -22,22 +22,36 @@
 /* Below this, the mean line of sight is no guide: the cameras went round, or looked down. */
 #define AGREEMENT_MIN 0.1
 
+void viewpoints_add_all(Viewpoints *viewpoints, const Viewpoints *more)
+{
+    for (int i = 0; i < 3; i++) {
+        viewpoints->up[i] += more->up[i];
+        viewpoints->back[i] += more->back[i];
+        viewpoints->eye[i] += more->eye[i];
+        viewpoints->known_up[i] = more->known_up[i];
+        for (int k = 0; k < 3; k++)
+            viewpoints->right_by_right[i][k] += more->right_by_right[i][k];
+        if (viewpoints->count == 0)
+            viewpoints->first_back[i] = more->first_back[i];
+    }
+    viewpoints->count += more->count;
+}
+
 void viewpoints_add(Viewpoints *viewpoints, const Transform *upright_from_output,
                     const double known_up[3])
 {
     Transform output_from_upright = transform_inverse(upright_from_output);
+    Viewpoints one = {.count = 1};
     for (int i = 0; i < 3; i++) {
         const double *row = output_from_upright.m[i];
-        viewpoints->up[i] += row[1];
-        viewpoints->back[i] += row[2];
-        viewpoints->eye[i] += row[3];
-        viewpoints->known_up[i] = known_up[i];
+        one.up[i] = row[1];
+        one.back[i] = one.first_back[i] = row[2];
+        one.eye[i] = row[3];
+        one.known_up[i] = known_up[i];
         for (int k = 0; k < 3; k++)
-            viewpoints->right_by_right[i][k] += row[0] * output_from_upright.m[k][0];
-        if (viewpoints->count == 0)
-            viewpoints->first_back[i] = row[2];
+            one.right_by_right[i][k] = row[0] * output_from_upright.m[k][0];
     }
-    viewpoints->count++;
+    viewpoints_add_all(viewpoints, &one);
 }
 
 double viewpoints_roll(const Viewpoints *viewpoints, const double up[3])

@@ -15,6 +15,7 @@ typedef struct {
 /* Adds a camera by its frame's transform, as in a Provenance. `known_up` may be zeros. */
 void viewpoints_add(Viewpoints *viewpoints, const Transform *upright_from_output,
                     const double known_up[3]);
+void viewpoints_add_all(Viewpoints *viewpoints, const Viewpoints *more);
 
 /* These need at least one camera. */
 

@@ -2,6 +2,7 @@
 
 #include "base/vector.h"
 #include "frame/params.h"
+#include "level/level.h"
 
 /* In metres. From 2^14 on, floats lie 2^-9 apart, so they round by up to a millimetre. */
 #define FAR_FROM_ORIGIN 16384
@@ -17,8 +18,31 @@ static void turn_upright(Transform *upright, const double up[3])
 
 Transform place_output_from_world(const PlaceChoices *choices)
 {
-    Transform turn = axes_from_camera(choices->axes);
+    Transform turn = choices->has_floor ? choices->floor : axes_from_camera(choices->axes);
     return choices->has_transform ? transform_compose(&turn, &choices->transform) : turn;
+}
+
+bool place_level(PlaceChoices *choices, const Patches *patches, const Provenance *seen,
+                 const char *name, Error *error)
+{
+    Level level;
+    if (!level_of_patches(patches, &seen->viewpoints, &level, error))
+        return false;
+    if (choices->axes != AXES_FLOOR) {
+        if (vector_length(seen->viewpoints.known_up) == 0)
+            level_up(&level, choices->up);
+        return true;
+    }
+    if (level.doubt)
+        return fail(error,
+                    "%s: %s; use frames that show more of the floor, or give --transform in place "
+                    "of --axes floor",
+                    name, level.doubt);
+    choices->has_floor = true;
+    choices->floor = level.floor_from_cloud;
+    choices->floor.m[2][3] -= vector_dot(choices->floor.m[2], seen->origin);
+    choices->up[2] = 1;
+    return true;
 }
 
 /* A map's coordinates, such as UTM's, are given in whole kilometres from the recording's start. */
@@ -55,7 +79,12 @@ void frame_place(Frame *frame, const PlaceChoices *choices)
         up[i] = output_from_world.m[i][world_up == UP_IS_Y ? 1 : 2];
     if (world_up)
         turn_upright(&frame->provenance.upright_from_output, up);
-    viewpoints_add(&frame->provenance.viewpoints, &frame->provenance.upright_from_output, up);
+    bool has_found_up = vector_length(choices->up) > 0;
+    viewpoints_add(&frame->provenance.viewpoints, &frame->provenance.upright_from_output,
+                   has_found_up ? choices->up : up);
+    if (has_found_up)
+        frame->provenance.upright_from_output =
+            viewpoints_level_from_output(&frame->provenance.viewpoints);
     if (transform_distance(&frame->output_from_camera) > 2 * FAR_FROM_ORIGIN)
         notes_doubt(&frame->notes, 0,
                     "%s: its pose lies over 32 km from the cloud's origin, where floats round by "

@@ -348,6 +348,13 @@ void plan_pick(Plan *plan, const Pick *picks, size_t count)
     plan->given = 0;
 }
 
+void plan_use_settings(Plan *plan, const Settings *settings)
+{
+    plan->settings = plan->rig.settings = settings;
+    if (!plan->tree && plan->newest)
+        plan->newest->frames.source.choices = &settings->source;
+}
+
 bool plan_refuse(Plan *plan, size_t index, Error *error)
 {
     if (!plan->tree || plan->rig.cameras || error->kind != ERROR_INPUT)

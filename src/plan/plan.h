@@ -82,6 +82,8 @@ bool plan_set_focal(Plan *plan, size_t index, FoundFocal focal, Error *error);
  * rig's cameras, of the source that it has lent last, or of a complete spool.
  */
 void plan_pick(Plan *plan, const Pick *picks, size_t count);
+/* Between passes: has it borrow other settings. They may differ in the shard and the place. */
+void plan_use_settings(Plan *plan, const Settings *settings);
 /* Fails one of a tree's recordings with this error. In any other plan, it returns false. */
 bool plan_refuse(Plan *plan, size_t index, Error *error);
 /* Starts again from the first frame. A stream needs plan_start_spool for that. */

@@ -1,6 +1,7 @@
 /* All that a command line asks of a run, by the step that uses it. */
 #pragma once
 
+#include "base/file.h"
 #include "frame/load.h"
 #include "frame/place.h"
 #include "recording/choices.h"
@@ -23,6 +24,16 @@ typedef struct {
     int jobs;
     bool jobs_given; /* else they are the usable cores, and spare workers may join them */
 } Settings;
+
+/* What messages call the input as a whole. */
+static inline const char *settings_input(const Settings *settings)
+{
+    const SourceChoices *source = &settings->source;
+    if (source->roots || source->images)
+        return source->roots ? *source->roots : *source->images;
+    return source->recording ? source->recording
+                             : file_label(source->list ? source->list : source->depth);
+}
 
 /* True if the frames are matched with each other, to find or refine their poses. */
 static inline bool settings_match_frames(const Settings *settings)

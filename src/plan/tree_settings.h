@@ -11,11 +11,12 @@ typedef struct {
     Path output;
 } ItemSettings;
 
-/* True if each recording needs a run of its own, as it gets one file or a tracked world. */
+/* True if each recording needs a run of its own, as it gets one file, or a world of its own. */
 static inline bool tree_needs_runs(const Settings *all)
 {
     return all->output.product == PRODUCT_SCENE_PER_RECORDING ||
-           (all->tracks && all->output.product != PRODUCT_SCENE);
+           ((all->tracks || (all->place.axes == AXES_FLOOR && !all->source.is_rig)) &&
+            all->output.product != PRODUCT_SCENE);
 }
 
 /* Fails if two recordings would get the same output, or the one for all would destroy a file. */

@@ -69,10 +69,13 @@ static void describe(const Settings *settings, const FrameInfo *frame, Units uni
                         : 0;
     hash =
         hash_bytes(hash, sums, sizeof *sums) + load_is_named_radial(frame, &settings->load.cameras);
-    /* A merge is judged before it is tracked. Its camera and poses follow from its frames. */
-    if (frame->camera.focal.pixels > 0 &&
-        !(settings->tracks && settings->output.product == PRODUCT_SCENE))
+    /* A merge is judged before it is tracked. Its camera, poses and floor follow from its frames.
+     */
+    bool is_tracked_merge = settings->tracks && settings->output.product == PRODUCT_SCENE;
+    if (frame->camera.focal.pixels > 0 && !is_tracked_merge)
         hash = hash_numbers(hash, &frame->camera.focal.pixels, 1);
+    if (settings->place.has_floor && !is_tracked_merge)
+        hash = hash_bytes(hash, &settings->place.floor, sizeof(Transform));
     for (int row = 0; row < 3; row++)
         hash = hash_numbers(hash, frame->world_from_camera.m[row], 4) + frame->lacks_pose;
     const long selection[] = {chosen->first, chosen->step, chosen->shard, chosen->shard_count,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/thread.h"
+#include "frame/video_color.h"
 
 static int count_regular_workers(const Plan *plan)
 {
@@ -53,6 +54,21 @@ bool worker_await_device(Worker *worker, Error *error)
 {
     DeviceContext *device = frame_queue_await_device(&worker->crew->frames, error);
     return device && open_queue(worker, device, error);
+}
+
+bool worker_load(Worker *worker, const Settings *settings, Error *error)
+{
+    Frame *frame = &worker->frame;
+    bool is_loaded = frame_load(frame, &settings->load, &settings->processing, error);
+    bool is_picture = frame->depth.label == frame->info.depth.name && frame->depth.channels == 3;
+    if (!is_loaded && is_picture && settings->source.list && !frame->info.color.name)
+        error_append(
+            error,
+            "; a list pairs only the names on one line, but arguments are sorted and paired");
+    if (frame->is_unit_open && trial_ask_home(&worker->home, &frame->info, settings))
+        is_loaded = frame_judge_depth(frame, &settings->load, &settings->processing, error);
+    return is_loaded &&
+           (!frame->info.color.video || video_color_read(frame, settings->load.mirror, error));
 }
 
 /*

@@ -50,3 +50,5 @@ void crew_close(Crew *crew);
 
 /* During a pass: waits for the device, and opens the worker's queue if that is not open yet. */
 bool worker_await_device(Worker *worker, Error *error);
+/* Loads its frame. If the depth leaves the unit open, the other frames in its folder settle it. */
+bool worker_load(Worker *worker, const Settings *settings, Error *error);

@@ -99,13 +99,15 @@ static bool judge_recording(Check *check, const Sampler *sampler, const PoseCase
     size_t first = MIN((size_t)chosen->first, count), end = MIN((size_t)chosen->end, count);
     const Settings *settings = check->plan->settings;
     bool is_refused = verdict->kind != VERDICT_STANDS && verdict->kind != VERDICT_OTHER_FITS;
-    if (!is_refused || (end - first == count && !settings->output.has_crop))
+    /* The floor, and so the place of its box, is found only from poses that are believed. */
+    bool has_crop = settings->output.has_crop && settings->place.axes != AXES_FLOOR;
+    if (!is_refused || (end - first == count && !has_crop))
         return true;
     Verdict part;
     Transform output_from_world = place_output_from_world(&settings->place);
     Views *views = calloc(1, sizeof *views);
     bool ok = views ? sample_range(sampler, first, end, views, error) : fail_memory(error);
-    if (ok && settings->output.has_crop)
+    if (ok && has_crop)
         views_crop(views, &output_from_world, &settings->output.crop);
     ok = ok && find_verdict(check->crew, poses, views, &part, error);
     if (ok && part.kind == VERDICT_STANDS && part.confirmed)

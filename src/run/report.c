@@ -11,8 +11,7 @@ void summary_add(Summary *summary, const FrameReport *report)
         totals->has_color = frame_is_colored(&report->info);
     }
     if (is_converted)
-        viewpoints_add(&totals->provenance.viewpoints, &report->provenance.upright_from_output,
-                       report->provenance.viewpoints.known_up);
+        viewpoints_add_all(&totals->provenance.viewpoints, &report->provenance.viewpoints);
     if (is_converted || report->status == FRAME_EMPTY || report->status == FRAME_EMPTIED ||
         report->status == FRAME_LOST)
         provenance_add_frame(&totals->provenance, &report->provenance);

@@ -3,9 +3,9 @@
 #include "base/clock.h"
 #include "base/output.h"
 #include "frame/dump.h"
-#include "frame/video_color.h"
 #include "resume/fingerprint.h"
 #include "resume/resume.h"
+#include "run/floor.h"
 #include "scene/depth_range.h"
 #include "sink/write.h"
 
@@ -50,7 +50,8 @@ static bool add(const Route *route, Worker *worker, Error *error)
             return false;
         frame_end_step(frame, "wait for turn");
     }
-    return sink->kind->add(sink, frame, error);
+    return sink->kind->add(sink, frame, error) &&
+           (!route->glimpse || sink_glimpse(route->glimpse, &frame->cloud, error));
 }
 
 /* With a crop or a mask selection, a frame gets an empty cloud if no point remains. */
@@ -105,22 +106,6 @@ static FrameStatus check_existing(const Settings *settings, Worker *worker, Erro
     return is_done ? FRAME_EXISTS : FRAME_CONVERTED;
 }
 
-/* If a lone frame's depth leaves its unit open, the other frames in its folder settle it. */
-static bool load(const Settings *settings, Worker *worker, Error *error)
-{
-    Frame *frame = &worker->frame;
-    bool is_loaded = frame_load(frame, &settings->load, &settings->processing, error);
-    bool is_picture = frame->depth.label == frame->info.depth.name && frame->depth.channels == 3;
-    if (!is_loaded && is_picture && settings->source.list && !frame->info.color.name)
-        error_append(
-            error,
-            "; a list pairs only the names on one line, but arguments are sorted and paired");
-    if (frame->is_unit_open && trial_ask_home(&worker->home, &frame->info, settings))
-        is_loaded = frame_judge_depth(frame, &settings->load, &settings->processing, error);
-    return is_loaded &&
-           (!frame->info.color.video || video_color_read(frame, settings->load.mirror, error));
-}
-
 /* A pass that only tracks takes all depth, so that the poses do not depend on what is written. */
 static void prepare_on_device(const Route *route, Worker *worker)
 {
@@ -156,7 +141,7 @@ static FrameStatus convert(const Route *route, Worker *worker, Error *error)
 {
     const Settings *settings = route->settings;
     Frame *frame = &worker->frame;
-    if (!load(settings, worker, error))
+    if (!worker_load(worker, settings, error))
         return FRAME_FAILED;
     if (route->sample)
         sample_offer(route->sample, frame, &settings->processing);
@@ -164,6 +149,10 @@ static FrameStatus convert(const Route *route, Worker *worker, Error *error)
     if (!worker_await_device(worker, error))
         return FRAME_FAILED;
     frame->step_start = clock_seconds();
+    PlaceChoices place = settings->place;
+    if (wants_cloud(route, &frame->info) && floor_is_per_frame(worker->crew->plan) &&
+        !floor_find_in_frame(worker, settings, &place, error))
+        return FRAME_FAILED;
     prepare_on_device(route, worker);
 
     /* A scene is known by its given poses, so that --skip-existing need not track it. */
@@ -174,7 +163,7 @@ static FrameStatus convert(const Route *route, Worker *worker, Error *error)
     if (route->sink) /* else the report is to say if the frame came with a pose */
         frame->info.lacks_pose = status == FRAME_LOST;
     if (status == FRAME_CONVERTED) {
-        frame_place(frame, &settings->place);
+        frame_place(frame, &place);
         status =
             notes_settle(&frame->notes, settings->source.stated, error) ? status : FRAME_FAILED;
     }

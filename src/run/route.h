@@ -2,6 +2,7 @@
 #pragma once
 
 #include "check/sample.h"
+#include "cloud/sampling.h"
 #include "run/crew.h"
 #include "run/tracking.h"
 #include "sink/sink.h"
@@ -13,6 +14,7 @@ typedef struct {
     bool is_tracked;      /* an earlier pass has tracked the frames, and their poses are solved */
     Sink *sink;           /* without it, the pass only tracks */
     StreamSample *sample; /* it is offered every frame that has a given pose */
+    Reservoir *glimpse;   /* it gets some points of each frame that a merge has taken */
 } Route;
 
 /* A Pass's `visit`, whose context is a Route. */

@@ -5,17 +5,20 @@
 #include "base/clock.h"
 #include "pose/write.h"
 #include "resume/resume.h"
+#include "run/floor.h"
 #include "run/focal_pass.h"
 #include "run/instant.h"
 #include "run/outcome.h"
 #include "run/pose_check.h"
 #include "run/rig_pass.h"
 #include "run/route.h"
+#include "sink/write.h"
 
 /* What lasts from one pass to the next. It must not move. */
 typedef struct {
     const RunRequest *request;
-    const Settings *settings;
+    const Settings *settings; /* the plan's */
+    Settings levelled;        /* what those become once the floor is found */
     Summary *summary;
     Crew crew;
     Tracking tracking; /* open under --track */
@@ -23,6 +26,7 @@ typedef struct {
     bool has_found_focal;
     StreamSample streamed; /* it has views if the poses can be checked only after their use */
     Sink sink;
+    Reservoir glimpse; /* of a merge that is not held whole, to measure it by */
     Output poses_file; /* open under --save-poses */
     size_t saved_poses;
     /* A lone frame's cloud is committed with its pose, and its report waits until then. */
@@ -80,7 +84,8 @@ static bool open_outputs(Run *run, Error *error)
                        .viewer_copy = run->request->viewer_copy,
                        .temp_files = run->request->temp_files,
                        .notes = &run->summary->notes,
-                       .slots = run->crew.count};
+                       .slots = run->crew.count,
+                       .is_level = run->settings->place.axes == AXES_FLOOR};
     if (!sink_open(&run->sink, error))
         return false;
     return !output->poses ||
@@ -211,6 +216,61 @@ static bool solve_poses(Run *run, Error *error)
     return ok;
 }
 
+static bool streams_scene(const Run *run)
+{
+    const OutputChoices *output = &run->settings->output;
+    return output->product == PRODUCT_SCENE && output->voxel == 0 && !output->sample;
+}
+
+static bool shares_floor(const Run *run)
+{
+    const Settings *settings = run->settings;
+    return settings->place.axes == AXES_FLOOR && settings->output.product != PRODUCT_POSES &&
+           !floor_is_per_frame(run->request->plan);
+}
+
+static bool can_look_twice(const Run *run)
+{
+    return poses_come_first(run) || !plan_needs_spool(run->request->plan);
+}
+
+/* A merge that is written as it comes must know its up beforehand, if it is to stand upright. */
+static bool seeks_floor(const Run *run)
+{
+    const OutputChoices *output = &run->settings->output;
+    const CloudFormat *format = output->path_style.format;
+    bool stands = output_is_shown(output) || (format && format->has_y_up);
+    if (run->settings->place.axes == AXES_FLOOR)
+        return shares_floor(run);
+    return streams_scene(run) && stands && !run->settings->source.depth && can_look_twice(run);
+}
+
+static bool seeks_floor_first(const Run *run)
+{
+    return seeks_floor(run) && !poses_come_first(run);
+}
+
+static bool seeks_floor_late(const Run *run)
+{
+    return seeks_floor(run) && poses_come_first(run);
+}
+
+static bool find_floor(Run *run, Error *error)
+{
+    if (!can_look_twice(run))
+        return fail_usage(error,
+                          "%s: --axes floor reads the frames twice, and a pipe gives them once; "
+                          "name files, or give the --transform that -v shows for those",
+                          settings_input(run->settings));
+    run->levelled = *run->settings;
+    if (!floor_find_in_plan(&run->crew, run->is_tracked ? &run->tracking : NULL,
+                            &run->levelled.place, &run->summary->notes, error))
+        return false;
+    run->settings = &run->levelled;
+    plan_use_settings(run->request->plan, run->settings);
+    return true;
+}
+
 static bool saves_cameras(const Run *run)
 {
     return finds_cameras(run) && run->settings->output.poses;
@@ -269,7 +329,8 @@ static bool convert_frames(Run *run, Error *error)
                    .tracking = tracks(run) ? &run->tracking : NULL,
                    .is_tracked = run->is_tracked,
                    .sink = &run->sink,
-                   .sample = run->streamed.views ? &run->streamed : NULL};
+                   .sample = run->streamed.views ? &run->streamed : NULL,
+                   .glimpse = streams_scene(run) ? &run->glimpse : NULL};
     callers->on_pass(callers->context, PASS_CONVERT,
                      run->is_tracked ? run->tracking.logged : run->request->plan->total);
     if (run->settings->source.is_rig && run->settings->output.product == PRODUCT_FILE_PER_FRAME)
@@ -294,7 +355,11 @@ static bool finish_scene(Run *run, Error *error)
 {
     double start = clock_seconds();
     DeviceQueue *queue = crew_retire(&run->crew, error); /* the scene needs the frames' memory */
-    bool ok = queue && run->sink.kind->finish(&run->sink, &run->summary->totals, queue, error);
+    Totals *totals = &run->summary->totals;
+    bool ok =
+        queue &&
+        (!streams_scene(run) || sink_measure(&run->sink, &run->glimpse.cloud, totals, error)) &&
+        run->sink.kind->finish(&run->sink, totals, queue, error);
     profile_lap(&run->summary->profile, "finish merge", start);
     return ok;
 }
@@ -333,6 +398,7 @@ static const struct {
     {.run = find_focal, .is_needed = seeks_focal_first},
     {.run = check_poses, .is_needed = has_poses_to_check},
     {.run = find_cameras, .is_needed = finds_cameras},
+    {.run = find_floor, .is_needed = seeks_floor_first},
     {.run = look_for_old_scene, .is_needed = may_keep_scene},
     {.run = open_outputs},
     {.run = save_cameras, .is_needed = saves_cameras},
@@ -341,6 +407,7 @@ static const struct {
     {.run = find_focal, .is_needed = seeks_focal_late},
     {.run = track_again, .is_needed = has_late_focal},
     {.run = solve_poses, .is_needed = poses_come_first},
+    {.run = find_floor, .is_needed = seeks_floor_late},
     {.run = convert_frames},
     {.run = check_streamed_poses, .is_needed = has_streamed_poses},
     {.run = judge_outcome},
@@ -352,8 +419,9 @@ bool run_passes(const RunRequest *request, Error *error)
 {
     Summary *summary = request->summary;
     *summary = (Summary){0};
+    const Settings *given = request->plan->settings;
     Run run = {.request = request,
-               .settings = request->plan->settings,
+               .settings = given,
                .summary = summary,
                .streamed.lock = PTHREAD_MUTEX_INITIALIZER};
     bool ok = crew_open(&run.crew, request->plan, request->device, error);
@@ -370,5 +438,7 @@ bool run_passes(const RunRequest *request, Error *error)
     free(run.streamed.views);
     sink_close(&run.sink);
     output_close(&run.poses_file);
+    reservoir_free(&run.glimpse);
+    plan_use_settings(request->plan, given);
     return ok;
 }

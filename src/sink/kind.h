@@ -9,6 +9,7 @@ typedef struct {
     size_t points, faces; /* as written */
     DroppedFaces dropped;
     bool has_color;
+    double size[3];        /* of a scene that stands upright: its width, depth and height */
     Provenance provenance; /* of the scene that they form */
 } Totals;
 
@@ -19,8 +20,9 @@ typedef struct {
     const OutputChoices *choices;
     const char *viewer_copy; /* where to write one, or NULL */
     TempFiles *temp_files;
-    Notes *notes; /* on the whole run, for `finish` */
-    int slots;    /* how many frames may be in flight; Frame's `slot` is below it */
+    Notes *notes;  /* on the whole run, for `finish` */
+    int slots;     /* how many frames may be in flight; Frame's `slot` is below it */
+    bool is_level; /* the scene comes with z up, and its walls along x and y */
 
     /* One thread makes scene after scene in it, so no frame waits for its turn. See sink_reopen. */
     bool is_private;

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "cloud/sampling.h"
+#include "base/random.h"
 #include "cloud/simplify.h"
 #include "level/level.h"
 
@@ -73,13 +73,61 @@ void sink_note_bounds(const Sink *sink, const Cloud *scene)
               box.least[0], box.most[0], box.least[1], box.most[1], box.least[2], box.most[2]);
 }
 
+bool sink_glimpse(Reservoir *glimpse, const Cloud *frame, Error *error)
+{
+    enum { POINTS_MAX = 4096 };
+    float positions[POINTS_MAX][3];
+    size_t all = frame->point_count, count = all < POINTS_MAX ? all : POINTS_MAX;
+    uint64_t random = 0;
+    for (size_t i = 0; i < count; i++)
+        memcpy(positions[i],
+               cloud_position(frame, i * all / count + random_below(&random, all / count)),
+               sizeof *positions);
+    Cloud some = {.layout = record_layout(false, TYPE_ABSENT, TYPE_ABSENT),
+                  .point_count = count,
+                  .records = (const uint8_t *)positions};
+    glimpse->capacity = PATCHES_POINTS;
+    return reservoir_add(glimpse, &some, error);
+}
+
+static void measure(const Sink *sink, const Cloud *scene, const Level *level, Totals *totals)
+{
+    const Level as_it_is = {.floor_from_cloud = transform_identity()};
+    level_measure(sink->is_level ? &as_it_is : level, scene, totals->size);
+}
+
+bool sink_measure(const Sink *sink, const Cloud *sample, Totals *totals, Error *error)
+{
+    Level level;
+    if (!level_of_cloud(sample, &totals->provenance.viewpoints, &level, error))
+        return false;
+    measure(sink, sample, &level, totals);
+    return true;
+}
+
+/* A rig's instants must all stand alike, so only their cameras have a say. */
+static bool stand_upright(const Sink *sink, const Cloud *scene, Totals *totals, Error *error)
+{
+    Provenance upright = totals->provenance;
+    Level level = {0};
+    sink_note_bounds(sink, scene);
+    if (sink->is_private)
+        return true;
+    if (!level_stand_upright(scene, &upright, &level, error))
+        return false;
+    if (level.has_up)
+        totals->provenance = upright;
+    measure(sink, scene, &level, totals);
+    return true;
+}
+
 bool sink_write_scene(Sink *sink, const Cloud *scene, Totals *totals, DeviceQueue *queue,
                       Error *error)
 {
     Cloud cloud = *scene;
     Bytes sampled = {0};
-    sink_note_bounds(sink, scene);
-    bool ok = take_sample(&cloud, sink->choices, "", &sampled, sink->notes, error) &&
+    bool ok = stand_upright(sink, scene, totals, error) &&
+              take_sample(&cloud, sink->choices, "", &sampled, sink->notes, error) &&
               cloud_simplify(&cloud, (size_t)sink->choices->max_faces, &sampled, error) &&
               cloud_outputs_add(&sink->outputs, &cloud, true, &totals->provenance, error) &&
               cloud_outputs_finish(&sink->outputs, &totals->provenance, queue, error);
@@ -95,9 +143,7 @@ bool sink_write_mesh(Sink *sink, const Mesh *mesh, Totals *totals, DeviceQueue *
     Cloud vertices = cloud_of_mesh(mesh);
     totals->points = mesh->vertex_count;
     totals->faces = sink->choices->path_style.mesh ? mesh->face_count : 0;
-    Level level;
-    if (!level_stand_upright(&vertices, provenance, &level, error))
-        return false;
-    sink_note_bounds(sink, &vertices);
-    return cloud_outputs_write_mesh(&sink->outputs, mesh, provenance, queue, error);
+    provenance->upright_from_output = viewpoints_level_from_output(&provenance->viewpoints);
+    return stand_upright(sink, &vertices, totals, error) &&
+           cloud_outputs_write_mesh(&sink->outputs, mesh, provenance, queue, error);
 }
