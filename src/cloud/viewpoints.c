@@ -22,26 +22,39 @@
 /* Below this, the mean line of sight is no guide: the cameras went round, or looked down. */
 #define AGREEMENT_MIN 0.1
 
+void viewpoints_add_all(Viewpoints *viewpoints, const Viewpoints *more)
+{
+    for (int i = 0; i < 3; i++) {
+        viewpoints->up[i] += more->up[i];
+        viewpoints->back[i] += more->back[i];
+        viewpoints->eye[i] += more->eye[i];
+        viewpoints->known_up[i] = more->known_up[i];
+        for (int k = 0; k < 3; k++)
+            viewpoints->right_by_right[i][k] += more->right_by_right[i][k];
+        if (viewpoints->count == 0)
+            viewpoints->first_back[i] = more->first_back[i];
+    }
+    viewpoints->count += more->count;
+}
+
 void viewpoints_add(Viewpoints *viewpoints, const Transform *upright_from_output,
                     const double known_up[3])
 {
     Transform output_from_upright = transform_inverse(upright_from_output);
+    Viewpoints one = {.count = 1};
     for (int i = 0; i < 3; i++) {
         const double *row = output_from_upright.m[i];
-        viewpoints->up[i] += row[1];
-        viewpoints->back[i] += row[2];
-        viewpoints->eye[i] += row[3];
-        viewpoints->known_up[i] = known_up[i];
+        one.up[i] = row[1];
+        one.back[i] = one.first_back[i] = row[2];
+        one.eye[i] = row[3];
+        one.known_up[i] = known_up[i];
         for (int k = 0; k < 3; k++)
-            viewpoints->right_by_right[i][k] += row[0] * output_from_upright.m[k][0];
-        if (viewpoints->count == 0)
-            viewpoints->first_back[i] = row[2];
+            one.right_by_right[i][k] = row[0] * output_from_upright.m[k][0];
     }
-    viewpoints->count++;
+    viewpoints_add_all(viewpoints, &one);
 }
 
-/* The mean squared sine of the cameras' roll, if `up` is up. */
-static double roll_of(const Viewpoints *viewpoints, const double up[3])
+double viewpoints_roll(const Viewpoints *viewpoints, const double up[3])
 {
     double sum = 0;
     for (int i = 0; i < 3; i++)
@@ -52,7 +65,7 @@ static double roll_of(const Viewpoints *viewpoints, const double up[3])
 static double cost_of(const Viewpoints *viewpoints, const double up[3], const double prior[3],
                       double weight)
 {
-    return roll_of(viewpoints, up) + 2 * weight * (1 - vector_dot(up, prior));
+    return viewpoints_roll(viewpoints, up) + 2 * weight * (1 - vector_dot(up, prior));
 }
 
 /* Minimises the cost without the constraint of unit length, and then normalises. */
@@ -81,7 +94,7 @@ static void find_up(const Viewpoints *viewpoints, double up[3])
     if (vector_normalize(prior) == 0)
         prior[1] = -1; /* the cameras cancel out */
     fit_up(viewpoints, prior, PRIOR_WEIGHT, up);
-    double roll = roll_of(viewpoints, up), weight = PRIOR_WEIGHT + WEIGHT_PER_ROLL * roll;
+    double roll = viewpoints_roll(viewpoints, up), weight = PRIOR_WEIGHT + WEIGHT_PER_ROLL * roll;
     fit_up(viewpoints, prior, weight, up);
     double least =
         cost_of(viewpoints, up, prior, weight) + AXIS_TOLERANCE + TOLERANCE_PER_ROLL * roll;
@@ -114,15 +127,9 @@ Transform viewpoints_level_from_output(const Viewpoints *viewpoints)
     return result;
 }
 
-/* x stays as near to x as it can, which gives the usual turns from z up and from y down. */
 Transform viewpoints_y_up_from_output(const Viewpoints *viewpoints)
 {
-    Transform result = {0};
-    double *right = result.m[0], *up = result.m[1], *back = result.m[2];
+    double up[3];
     find_up(viewpoints, up);
-    bool x_is_up = fabs(up[0]) > M_SQRT1_2;
-    vector_cross((double[]){!x_is_up, x_is_up, 0}, up, back);
-    vector_normalize(back);
-    vector_cross(up, back, right);
-    return result;
+    return transform_y_up(up);
 }
