@@ -23,7 +23,7 @@ Transform place_output_from_world(const PlaceChoices *choices)
 }
 
 bool place_level(PlaceChoices *choices, const Patches *patches, const Provenance *seen,
-                 const char *name, Error *error)
+                 const char *name, Notes *notes, Error *error)
 {
     Level level;
     if (!level_of_patches(patches, &seen->viewpoints, &level, error))
@@ -42,6 +42,12 @@ bool place_level(PlaceChoices *choices, const Patches *patches, const Provenance
     choices->floor = level.floor_from_cloud;
     choices->floor.m[2][3] -= vector_dot(choices->floor.m[2], seen->origin);
     choices->up[2] = 1;
+    Transform t = place_output_from_world(choices);
+    notes_add(notes, NOTE_DETAIL,
+              "%s: --axes floor equals --transform %.9f,%.9f,%.9f,%.9f,%.9f,%.9f,%.9f,%.9f,%.9f,"
+              "%.6f,%.6f,%.6f",
+              name, t.m[0][0], t.m[0][1], t.m[0][2], t.m[1][0], t.m[1][1], t.m[1][2], t.m[2][0],
+              t.m[2][1], t.m[2][2], t.m[0][3], t.m[1][3], t.m[2][3]);
     return true;
 }
 

@@ -23,7 +23,7 @@ Transform place_output_from_world(const PlaceChoices *choices);
  * gave the patches, which these choices have placed. A refusal starts with `name`.
  */
 bool place_level(PlaceChoices *choices, const Patches *patches, const Provenance *seen,
-                 const char *name, Error *error);
+                 const char *name, Notes *notes, Error *error);
 /* Sets frame->output_from_camera, and the provenance's origin and view. It may add a doubt. */
 void frame_place(Frame *frame, const PlaceChoices *choices);
 /* Drops a placed frame's points outside the box. It must have been prepared with `crops`. */

@@ -18,7 +18,9 @@
 #define TRUE_LEAN 0.15
 /* Less surface than this along x and y is no wall, nor is less than twice what chance gives. */
 #define WALL_SHARE_MIN 0.02
-enum { FIT_STEPS = 6, AZIMUTHS = 45 };
+/* A fit ends with a step this small. */
+#define SETTLED (0.02 * DEGREE)
+enum { FIT_STEPS = 6, UP_STEPS_MAX = 24, AZIMUTHS = 45 };
 
 static int compare_keys(const void *first, const void *second)
 {
@@ -163,7 +165,7 @@ static void add_patches(Symmetric *scatter, const Surface *surface, const double
 
 void planes_fit_up(const Surface *surface, double up[3])
 {
-    for (int step = 0; step < FIT_STEPS; step++) {
+    for (int step = 0; step < UP_STEPS_MAX; step++) {
         Symmetric scatter = {0};
         add_patches(&scatter, surface, up, true);
         if (step > 0)
@@ -174,6 +176,8 @@ void planes_fit_up(const Surface *surface, double up[3])
             return;
         for (int i = 0; i < 3; i++)
             up[i] = axes.vectors[0][i] * (cosine < 0 ? -1 : 1);
+        if (step > 0 && fabs(cosine) > cos(SETTLED))
+            return;
     }
 }
 

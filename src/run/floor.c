@@ -68,10 +68,10 @@ bool floor_find_in_frame(Worker *worker, const Settings *settings, PlaceChoices 
                          Error *error)
 {
     Look look = {0};
-    bool ok =
-        look_at(worker, settings, PATCHES_POINTS, &look, error) &&
-        (look.patches.weight == 0 || /* a blank frame is reported as such */
-         place_level(place, &look.patches, &look.provenance, worker->frame.depth.label, error));
+    bool ok = look_at(worker, settings, PATCHES_POINTS, &look, error) &&
+              (look.patches.weight == 0 || /* a blank frame is reported as such */
+               place_level(place, &look.patches, &look.provenance, worker->frame.depth.label,
+                           &worker->frame.notes, error));
     free(look.patches.items);
     return ok;
 }
@@ -135,7 +135,7 @@ static bool choose_frames(FloorPass *pass, Plan *plan, Error *error)
     plan_rewind(plan);
     pass->count = MIN(count, FRAMES_MAX);
     for (size_t i = 0; i < pass->count; i++)
-        pass->sequences[i] = posed[(2 * i + 1) * count / (2 * pass->count)];
+        pass->sequences[i] = posed[i * (count - 1) / MAX(pass->count - 1, 1)];
     free(posed);
     return ok && next == NEXT_END;
 }
@@ -175,16 +175,6 @@ static bool look_at_frames(FloorPass *pass, Crew *crew, Look *all, Error *error)
     return ok;
 }
 
-static void note_transform(const PlaceChoices *place, Notes *notes)
-{
-    Transform t = place_output_from_world(place);
-    notes_add(notes, NOTE_DETAIL,
-              "--axes floor equals --transform %.9f,%.9f,%.9f,%.9f,%.9f,%.9f,%.9f,%.9f,%.9f,%.6f,"
-              "%.6f,%.6f",
-              t.m[0][0], t.m[0][1], t.m[0][2], t.m[1][0], t.m[1][1], t.m[1][2], t.m[2][0],
-              t.m[2][1], t.m[2][2], t.m[0][3], t.m[1][3], t.m[2][3]);
-}
-
 bool floor_find_in_plan(Crew *crew, Tracking *tracking, PlaceChoices *place, Notes *notes,
                         Error *error)
 {
@@ -199,9 +189,8 @@ bool floor_find_in_plan(Crew *crew, Tracking *tracking, PlaceChoices *place, Not
     if (ok && all.patches.weight == 0 && *pass->failure.message && place->axes == AXES_FLOOR)
         ok = fail(error, "%s", pass->failure.message);
     else if (ok && pass->count > 0) /* else no frame has a pose, and converting says so */
-        ok = place_level(place, &all.patches, &all.provenance, settings_input(settings), error);
-    if (ok && place->has_floor)
-        note_transform(place, notes);
+        ok = place_level(place, &all.patches, &all.provenance, settings_input(settings), notes,
+                         error);
     free(all.patches.items);
     free(pass);
     return ok;
