@@ -30,7 +30,7 @@ bool place_level(PlaceChoices *choices, const Patches *patches, const Provenance
         return false;
     if (choices->axes != AXES_FLOOR) {
         if (vector_length(seen->viewpoints.known_up) == 0)
-            level_up(&level, choices->up);
+            level_up(&level, &seen->viewpoints, choices->up);
         return true;
     }
     if (level.doubt)

@@ -23,17 +23,23 @@ enum { NORMALS_MAX = 5, GUESSES_MAX = 2 * (NORMALS_MAX + 2), SEEDS = 96, SHIFT_S
 /* A camera that looks down more steeply might as well face a wall, unless it is this near. */
 #define STEEP (65 * DEGREE)
 #define STEEP_METRES_MAX 1.5
+#define STEEP_ROLL_MAX (15 * DEGREE)
+#define NO_FLOOR_CHANCE 0.02
 /* The best direction must be about twice as likely as any other. */
 #define MARGIN 0.7
-/* A world's axis, or its known gravity, is this near to the floor's normal if that is level. */
-#define AXIS_TOLERANCE (2 * DEGREE)
+/* Two estimates of one up, or known gravity and a level floor's normal, are this near. */
+#define SAME_UP (2 * DEGREE)
+/* A dataset's y or z is meant as up if it is this near. Any other axis must be as good as ours. */
+#define WORLD_TOLERANCE (5 * DEGREE)
+#define AXIS_TOLERANCE (0.5 * DEGREE)
 
 /* One hypothesis of what is up. */
 typedef struct {
     double up[3];
-    double height, share; /* of the floor or the table; the share is 0 if there is none */
-    bool is_bottom;       /* nothing lies under it */
-    double fit;           /* the share of the patches that is level or plumb */
+    double height, share;           /* of the floor or the table; the share is 0 if there is none */
+    bool is_bottom;                 /* nothing lies under it */
+    double fit;                     /* the share of the patches that is level or plumb */
+    double clutter, clutter_height; /* see find_clutter */
     double cost;
 } Guess;
 
@@ -141,14 +147,13 @@ static double fit_of(const Patches *patches, const double up[3])
     return fit / all;
 }
 
-/* The mean height of what is no floor, wall or ceiling, from 0 at the bottom to 1 at the top. */
-static double clutter_height(const Surface *surface, const Guess *guesses, int count,
-                             const double up[3])
+/* Sets the share of what is no floor, wall or ceiling, and its mean height from 0 to 1. */
+static void find_clutter(const Surface *surface, const Guess *guesses, int count, Guess *guess)
 {
     double least = INFINITY, most = -INFINITY, sum = 0, weight = 0;
     for (const Patch *patch = surface->patches->items; patch < patches_end(surface->patches);
          patch++) {
-        double height = vector_dot(patch->position, up), own = patch->weight;
+        double height = vector_dot(patch->position, guess->up), own = patch->weight;
         for (const Guess *side = guesses; side < guesses + count; side++)
             if (side->share > 0 && side->is_bottom &&
                 vector_dot(patch->position, side->up) < side->height + 2 * surface->tolerance)
@@ -159,32 +164,51 @@ static double clutter_height(const Surface *surface, const Guess *guesses, int c
         weight += own;
     }
     double prior = STRAY_SHARE * surface->patches->weight; /* that lies halfway up */
-    return most > least ? ((sum - least * weight) / (most - least) + prior / 2) / (weight + prior)
-                        : 0.5;
+    guess->clutter = weight / surface->patches->weight;
+    guess->clutter_height =
+        most > least ? ((sum - least * weight) / (most - least) + prior / 2) / (weight + prior)
+                     : 0.5;
 }
 
-/* Infinite if no one would hold the cameras so. */
-static double cost_to_cameras(const Surface *surface, const Viewpoints *cameras, const Guess *guess)
+/* A camera that looks straight down on something that stands on a table is near, and not rolled. */
+static bool is_over_table(const Surface *surface, const Viewpoints *cameras, const Guess *guess)
 {
-    double upright = vector_dot(cameras->up, guess->up) / cameras->count;
-    double down = vector_dot(cameras->back, guess->up) / cameras->count;
-    double roll = viewpoints_roll(cameras, guess->up);
-    if (upright > cos(STEEP) && upright * upright > roll)
-        return 8 * roll + 3 * (1 - upright) + 2 * fmax(-down, 0);
-    /* They look down on something that stands on a table, or else at a wall. */
     double metres = vector_dot(cameras->eye, guess->up) / cameras->count - guess->height;
     double standing = share_between(surface->patches, guess->up,
                                     guess->height + 2 * surface->tolerance, INFINITY);
-    bool is_over_table = down > sin(STEEP - 10 * DEGREE) && guess->share > 0 &&
-                         metres < STEEP_METRES_MAX && standing > FLOOR_SHARE_MIN;
-    return is_over_table ? 3 * (1 - upright) : INFINITY;
+    return guess->share >= TABLE_SHARE_MIN && standing > FLOOR_SHARE_MIN &&
+           metres < STEEP_METRES_MAX &&
+           vector_dot(cameras->back, guess->up) > cameras->count * sin(STEEP - 10 * DEGREE) &&
+           sqrt(viewpoints_roll(cameras, guess->up)) < sin(STEEP_ROLL_MAX);
+}
+
+static double cost_of_floor(const Guess *guess, double chance_of_none)
+{
+    return -log(chance_of_none + guess->share / (guess->is_bottom ? 1 : 2));
+}
+
+/* Infinite if no one would hold the cameras so. */
+static double cost_with_cameras(const Surface *surface, const Viewpoints *cameras,
+                                const Guess *guess)
+{
+    double upright = vector_dot(cameras->up, guess->up) / cameras->count;
+    double raised = fmax(-vector_dot(cameras->back, guess->up) / cameras->count, 0);
+    double roll = viewpoints_roll(cameras, guess->up);
+    /* A bare wall under a ceiling looks like a floor before a wall, so it is a fair rival. */
+    bool is_excused = guess->clutter < STRAY_SHARE && raised > CONE;
+    double cost = cost_of_floor(guess, is_excused ? 1 : NO_FLOOR_CHANCE) / 2 +
+                  guess->clutter_height + 3 * (1 - upright);
+    if (upright > cos(STEEP) && upright * upright > roll)
+        return cost + 8 * roll + 2 * raised;
+    return is_over_table(surface, cameras, guess) ? cost : INFINITY;
 }
 
 /* A file's axes are evidence too: most programs have z or y up, and a camera has y down. */
-static double cost_to_axes(const double up[3])
+static double cost_without_cameras(const Guess *guess)
 {
-    double cosine = cos(5 * DEGREE);
-    return up[2] > cosine || up[1] > cosine ? 0 : up[1] < -M_SQRT1_2 ? 0.5 : 1;
+    const double *up = guess->up;
+    double axes = fmax(up[1], up[2]) > cos(WORLD_TOLERANCE) ? 0 : up[1] < -M_SQRT1_2 ? 0.5 : 1;
+    return cost_of_floor(guess, NO_FLOOR_CHANCE) + 5 * guess->clutter_height + axes;
 }
 
 /* Returns NULL, or why no direction is chosen. */
@@ -199,19 +223,17 @@ static const char *choose_up(const Surface *surface, const Viewpoints *cameras, 
     }
     best->cost = INFINITY;
     for (Guess *guess = guesses; guess < guesses + count; guess++) {
-        double floor = guess->share / (guess->is_bottom ? 1 : 2);
+        find_clutter(surface, guesses, count, guess);
         guess->cost =
-            -4 * log(guess->fit) - log(0.02 + floor) * (cameras->count ? 0.5 : 1) +
-            (cameras->count ? 1 : 5) * clutter_height(surface, guesses, count, guess->up) +
-            (cameras->count ? cost_to_cameras(surface, cameras, guess) : cost_to_axes(guess->up));
+            -4 * log(guess->fit) + (cameras->count ? cost_with_cameras(surface, cameras, guess)
+                                                   : cost_without_cameras(guess));
         if (guess->cost < best->cost)
             *best = *guess;
     }
     if (best->cost == INFINITY || (best->share == 0 && best->fit < 0.5))
         return "no floor or table shows";
     for (const Guess *other = guesses; other < guesses + count; other++)
-        if (other->cost < best->cost + MARGIN &&
-            vector_dot(other->up, best->up) < cos(AXIS_TOLERANCE))
+        if (other->cost < best->cost + MARGIN && vector_dot(other->up, best->up) < cos(SAME_UP))
             return "more than one plane could be the floor";
     return NULL;
 }
@@ -222,7 +244,7 @@ static void follow_gravity(const Surface *surface, Guess *guess)
     Guess fitted = *guess;
     planes_fit_up(surface, fitted.up);
     find_floor(surface, &fitted);
-    if (fitted.share > 0 && vector_dot(fitted.up, guess->up) > cos(AXIS_TOLERANCE))
+    if (fitted.share > 0 && vector_dot(fitted.up, guess->up) > cos(SAME_UP))
         *guess = fitted;
     else
         find_floor(surface, guess);
@@ -272,14 +294,20 @@ bool level_of_cloud(const Cloud *cloud, const Viewpoints *viewpoints, Level *lev
     return ok;
 }
 
-void level_up(const Level *level, double up[3])
+static double largest_of(const double vector[3])
+{
+    return fmax(fabs(vector[0]), fmax(fabs(vector[1]), fabs(vector[2])));
+}
+
+void level_up(const Level *level, const Viewpoints *viewpoints, double up[3])
 {
     const double *found = level->floor_from_cloud.m[2];
-    double largest = fmax(fabs(found[0]), fmax(fabs(found[1]), fabs(found[2])));
+    /* A tracked world has its first camera's axes, which say nothing of gravity. */
+    bool is_cameras_world = largest_of(viewpoints->first_back) > 1 - 1e-9;
+    bool is_axis = largest_of(found) > cos(AXIS_TOLERANCE) ||
+                   (!is_cameras_world && fmax(found[1], found[2]) > cos(WORLD_TOLERANCE));
     for (int i = 0; i < 3; i++)
-        up[i] = !level->has_up                  ? 0
-                : largest > cos(AXIS_TOLERANCE) ? round(found[i]) + 0.0
-                                                : found[i];
+        up[i] = !level->has_up ? 0 : is_axis ? round(found[i]) + 0.0 : found[i];
 }
 
 /* The box of the finite points in the level's axes. Zeros if there are none. */
@@ -328,7 +356,7 @@ bool level_stand_upright(const Cloud *cloud, Provenance *provenance, Level *leve
     if (!level_of_cloud(cloud, viewpoints, level, error))
         return false;
     if (vector_length(viewpoints->known_up) == 0)
-        level_up(level, viewpoints->known_up);
+        level_up(level, viewpoints, viewpoints->known_up);
     if (viewpoints->count == 0) {
         Transform upright_from_output = overlook(level, cloud);
         viewpoints_add(viewpoints, &upright_from_output, viewpoints->known_up);

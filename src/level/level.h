@@ -20,8 +20,8 @@ bool level_of_patches(const Patches *patches, const Viewpoints *viewpoints, Leve
 /* Of a mesh, or of points with or without normals. */
 bool level_of_cloud(const Cloud *cloud, const Viewpoints *viewpoints, Level *level, Error *error);
 
-/* Up for showing: one of the axes if that is nearly up, and zeros unless the level `has_up`. */
-void level_up(const Level *level, double up[3]);
+/* Up for showing: the world's own axis if that is up, and zeros unless the level `has_up`. */
+void level_up(const Level *level, const Viewpoints *viewpoints, double up[3]);
 /*
  * Gives a GLB, the preview and the viewer the cloud's up, by setting the provenance's `known_up`
  * unless it has one, and its `upright_from_output`. If it has no viewpoint, it gets one that
