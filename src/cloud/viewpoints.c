@@ -25,12 +25,15 @@
 void viewpoints_add_all(Viewpoints *viewpoints, const Viewpoints *more)
 {
     for (int i = 0; i < 3; i++) {
+        viewpoints->right[i] += more->right[i];
         viewpoints->up[i] += more->up[i];
         viewpoints->back[i] += more->back[i];
         viewpoints->eye[i] += more->eye[i];
         viewpoints->known_up[i] = more->known_up[i];
-        for (int k = 0; k < 3; k++)
+        for (int k = 0; k < 3; k++) {
             viewpoints->right_by_right[i][k] += more->right_by_right[i][k];
+            viewpoints->up_by_up[i][k] += more->up_by_up[i][k];
+        }
         if (viewpoints->count == 0)
             viewpoints->first_back[i] = more->first_back[i];
     }
@@ -44,14 +47,29 @@ void viewpoints_add(Viewpoints *viewpoints, const Transform *upright_from_output
     Viewpoints one = {.count = 1};
     for (int i = 0; i < 3; i++) {
         const double *row = output_from_upright.m[i];
+        one.right[i] = row[0];
         one.up[i] = row[1];
         one.back[i] = one.first_back[i] = row[2];
         one.eye[i] = row[3];
         one.known_up[i] = known_up[i];
-        for (int k = 0; k < 3; k++)
+        for (int k = 0; k < 3; k++) {
             one.right_by_right[i][k] = row[0] * output_from_upright.m[k][0];
+            one.up_by_up[i][k] = row[1] * output_from_upright.m[k][1];
+        }
     }
     viewpoints_add_all(viewpoints, &one);
+}
+
+Viewpoints viewpoints_rolled(const Viewpoints *viewpoints)
+{
+    Viewpoints rolled = *viewpoints;
+    for (int i = 0; i < 3; i++) {
+        rolled.right[i] = viewpoints->up[i];
+        rolled.up[i] = -viewpoints->right[i];
+    }
+    memcpy(rolled.right_by_right, viewpoints->up_by_up, sizeof rolled.up_by_up);
+    memcpy(rolled.up_by_up, viewpoints->right_by_right, sizeof rolled.up_by_up);
+    return rolled;
 }
 
 double viewpoints_roll(const Viewpoints *viewpoints, const double up[3])

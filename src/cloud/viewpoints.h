@@ -6,8 +6,8 @@
 /* Sums over cameras, in the output's axes. Empty when zeroed. */
 typedef struct {
     double count;
-    double eye[3], up[3], back[3]; /* `back` is against the line of sight */
-    double right_by_right[3][3];   /* outer products of the x axes */
+    double eye[3], right[3], up[3], back[3];     /* `back` is against the line of sight */
+    double right_by_right[3][3], up_by_up[3][3]; /* outer products */
     double first_back[3];
     double known_up[3]; /* zeros unless the poses or the surface tell */
 } Viewpoints;
@@ -16,6 +16,8 @@ typedef struct {
 void viewpoints_add(Viewpoints *viewpoints, const Transform *upright_from_output,
                     const double known_up[3]);
 void viewpoints_add_all(Viewpoints *viewpoints, const Viewpoints *more);
+/* As if each camera were rolled by a quarter turn. */
+Viewpoints viewpoints_rolled(const Viewpoints *viewpoints);
 
 /* These need at least one camera. */
 

@@ -1,7 +1,7 @@
 /*
  * In an Atlanta world (Schindler and Dellaert, CVPR 2004), most surface is level or plumb. So up is
  * one of the surface's main normals, or lies across two of them. In a room six directions fit
- * alike, and we choose by a cost of our own, in negative log odds: cameras are held upright, a
+ * alike, and we choose by a cost of our own, in negative log odds: cameras are seldom rolled, a
  * floor has nothing under it, and clutter stands near the floor. A near tie is left undecided.
  */
 #include "level/level.h"
@@ -24,8 +24,11 @@ enum { NORMALS_MAX = 5, GUESSES_MAX = 2 * (NORMALS_MAX + 2), SEEDS = 96, SHIFT_S
 #define STEEP (65 * DEGREE)
 #define STEEP_METRES_MAX 1.5
 #define STEEP_ROLL_MAX (15 * DEGREE)
+/* Roll has a Cauchy distribution of this width. A camera may also be mounted on its side. */
+#define USUAL_ROLL (8 * DEGREE)
+#define ROLLED_COST 1
 #define NO_FLOOR_CHANCE 0.02
-/* The best direction must be about twice as likely as any other. */
+/* The best direction must be twice as likely as any other, and four times without cameras. */
 #define MARGIN 0.7
 /* Two estimates of one up, or known gravity and a level floor's normal, are this near. */
 #define SAME_UP (2 * DEGREE)
@@ -40,6 +43,7 @@ typedef struct {
     bool is_bottom;                 /* nothing lies under it */
     double fit;                     /* the share of the patches that is level or plumb */
     double clutter, clutter_height; /* see find_clutter */
+    bool is_rolled;                 /* it needs the cameras to lie on their side, or upside down */
     double cost;
 } Guess;
 
@@ -187,20 +191,33 @@ static double cost_of_floor(const Guess *guess, double chance_of_none)
     return -log(chance_of_none + guess->share / (guess->is_bottom ? 1 : 2));
 }
 
-/* Infinite if no one would hold the cameras so. */
-static double cost_with_cameras(const Surface *surface, const Viewpoints *cameras,
-                                const Guess *guess)
+/* Infinite if the cameras would look down too steeply, or lie on their side. */
+static double cost_of_holding(const Viewpoints *cameras, const double up[3])
 {
-    double upright = vector_dot(cameras->up, guess->up) / cameras->count;
-    double raised = fmax(-vector_dot(cameras->back, guess->up) / cameras->count, 0);
-    double roll = viewpoints_roll(cameras, guess->up);
+    double upright = vector_dot(cameras->up, up) / cameras->count;
+    double roll = viewpoints_roll(cameras, up);
+    return upright > cos(STEEP) && upright * upright > roll
+               ? 3 * (1 - upright) + 1.5 * log1p(roll / (USUAL_ROLL * USUAL_ROLL))
+               : INFINITY;
+}
+
+static double cost_with_cameras(const Surface *surface, const Viewpoints *cameras, Guess *guess)
+{
+    double holding = cost_of_holding(cameras, guess->up);
+    if (holding == INFINITY && is_over_table(surface, cameras, guess))
+        holding = 3 * (1 - vector_dot(cameras->up, guess->up) / cameras->count);
+    Viewpoints rolled = *cameras;
+    for (int turns = 1; turns < 4 && guess->share > 0; turns++) {
+        rolled = viewpoints_rolled(&rolled);
+        double own = cost_of_holding(&rolled, guess->up) + ROLLED_COST;
+        guess->is_rolled |= own < holding;
+        holding = fmin(holding, own);
+    }
     /* A bare wall under a ceiling looks like a floor before a wall, so it is a fair rival. */
+    double raised = fmax(-vector_dot(cameras->back, guess->up) / cameras->count, 0);
     bool is_excused = guess->clutter < STRAY_SHARE && raised > CONE;
-    double cost = cost_of_floor(guess, is_excused ? 1 : NO_FLOOR_CHANCE) / 2 +
-                  guess->clutter_height + 3 * (1 - upright);
-    if (upright > cos(STEEP) && upright * upright > roll)
-        return cost + 8 * roll + 2 * raised;
-    return is_over_table(surface, cameras, guess) ? cost : INFINITY;
+    return holding + 2 * raised + 2 * guess->clutter_height +
+           cost_of_floor(guess, is_excused ? 1 : NO_FLOOR_CHANCE) / 2;
 }
 
 /* A file's axes are evidence too: most programs have z or y up, and a camera has y down. */
@@ -231,9 +248,12 @@ static const char *choose_up(const Surface *surface, const Viewpoints *cameras, 
             *best = *guess;
     }
     if (best->cost == INFINITY || (best->share == 0 && best->fit < 0.5))
-        return "no floor or table shows";
+        return "no floor or table shows that can be told from a wall";
+    if (best->is_rolled && (best->share < TABLE_SHARE_MIN || cameras->count < 2))
+        return "the camera may lie on its side, which leaves the floor in doubt";
     for (const Guess *other = guesses; other < guesses + count; other++)
-        if (other->cost < best->cost + MARGIN && vector_dot(other->up, best->up) < cos(SAME_UP))
+        if (other->cost < best->cost + MARGIN * (cameras->count ? 1 : 2) &&
+            vector_dot(other->up, best->up) < cos(SAME_UP))
             return "more than one plane could be the floor";
     return NULL;
 }
