@@ -28,7 +28,7 @@ enum { NORMALS_MAX = 5, GUESSES_MAX = 2 * (NORMALS_MAX + 2), SEEDS = 96, SHIFT_S
 #define USUAL_ROLL (8 * DEGREE)
 #define ROLLED_COST 1
 #define NO_FLOOR_CHANCE 0.02
-/* The best direction must be twice as likely as any other, and four times without cameras. */
+/* The best direction must be twice as likely as any other, and for a floor without cameras more. */
 #define MARGIN 0.7
 /* Two estimates of one up, or known gravity and a level floor's normal, are this near. */
 #define SAME_UP (2 * DEGREE)
@@ -228,8 +228,8 @@ static double cost_without_cameras(const Guess *guess)
     return cost_of_floor(guess, NO_FLOOR_CHANCE) + 5 * guess->clutter_height + axes;
 }
 
-/* Returns NULL, or why no direction is chosen. */
-static const char *choose_up(const Surface *surface, const Viewpoints *cameras, Guess *best)
+/* Sets the level's `has_up`, and its doubt if the direction is not certain. */
+static void choose_up(const Surface *surface, const Viewpoints *cameras, Guess *best, Level *level)
 {
     Guess guesses[GUESSES_MAX];
     int count = list_directions(surface->patches, guesses);
@@ -247,15 +247,17 @@ static const char *choose_up(const Surface *surface, const Viewpoints *cameras, 
         if (guess->cost < best->cost)
             *best = *guess;
     }
-    if (best->cost == INFINITY || (best->share == 0 && best->fit < 0.5))
-        return "no floor or table shows that can be told from a wall";
-    if (best->is_rolled && (best->share < TABLE_SHARE_MIN || cameras->count < 2))
-        return "the camera may lie on its side, which leaves the floor in doubt";
+    double lead = INFINITY;
     for (const Guess *other = guesses; other < guesses + count; other++)
-        if (other->cost < best->cost + MARGIN * (cameras->count ? 1 : 2) &&
-            vector_dot(other->up, best->up) < cos(SAME_UP))
-            return "more than one plane could be the floor";
-    return NULL;
+        if (vector_dot(other->up, best->up) < cos(SAME_UP))
+            lead = fmin(lead, other->cost - best->cost);
+    if (best->cost == INFINITY || (best->share == 0 && best->fit < 0.5))
+        level->doubt = "no floor or table shows that can be told from a wall";
+    else if (best->is_rolled && (best->share < TABLE_SHARE_MIN || cameras->count < 2))
+        level->doubt = "the camera may lie on its side, which leaves the floor in doubt";
+    level->has_up = !level->doubt && lead >= MARGIN;
+    if (!level->doubt && lead < MARGIN * (cameras->count ? 1 : 1.5))
+        level->doubt = "more than one plane could be the floor";
 }
 
 /* Ground may slope, so its normal corrects known gravity only by what drift explains. */
@@ -279,25 +281,27 @@ bool level_of_patches(const Patches *patches, const Viewpoints *viewpoints, Leve
     Surface surface = surface_of(patches, memory);
     Guess guess = {0};
     memcpy(guess.up, viewpoints->known_up, sizeof guess.up);
-    *level = (Level){0};
-    if (vector_normalize(guess.up) > 0)
+    bool knows_gravity = vector_normalize(guess.up) > 0;
+    *level = (Level){.has_up = knows_gravity};
+    if (knows_gravity)
         follow_gravity(&surface, &guess);
     else
-        level->doubt = choose_up(&surface, viewpoints, &guess);
-    level->has_up = !level->doubt;
+        choose_up(&surface, viewpoints, &guess, level);
     if (!level->has_up) {
         guess = (Guess){.up = {0, 0, 1}};
         if (viewpoints->count)
             memcpy(guess.up, viewpoints_y_up_from_output(viewpoints).m[1], sizeof guess.up);
-    } else if (guess.share == 0) {
-        level->doubt = "no floor or table shows";
     }
-    Transform y_up = transform_y_up(guess.up), *result = &level->floor_from_cloud;
-    memcpy(result->m[0], y_up.m[0], sizeof guess.up);
-    memcpy(result->m[2], guess.up, sizeof guess.up);
-    planes_fit_heading(&surface, guess.up, result->m[0]);
-    vector_cross(result->m[2], result->m[0], result->m[1]);
-    result->m[2][3] = level->doubt ? 0 : -guess.height;
+    Transform *axes = &level->floor_from_cloud;
+    memcpy(axes->m[0], transform_y_up(guess.up).m[0], sizeof guess.up);
+    memcpy(axes->m[2], guess.up, sizeof guess.up);
+    vector_cross(axes->m[2], axes->m[0], axes->m[1]);
+    planes_fit_walls(&surface, axes, knows_gravity || !level->has_up);
+    memcpy(guess.up, axes->m[2], sizeof guess.up);
+    find_floor(&surface, &guess);
+    if (!level->doubt && guess.share == 0)
+        level->doubt = "no floor or table shows";
+    axes->m[2][3] = level->doubt ? 0 : -guess.height;
     free(memory);
     return true;
 }

@@ -2,7 +2,7 @@
  * Parallel planes are the modes of the patches' heights. Their common normal is the least
  * eigenvector of the sum of their scatter matrices, by iteratively reweighted least squares. The
  * heading is the mode of the walls' azimuths modulo 90 degrees, as in a Manhattan world (Coughlan
- * and Yuille, ICCV 1999), and is then fitted to the walls' planes in the same way.
+ * and Yuille, ICCV 1999), and all three axes are then fitted to their planes together.
  */
 #include "level/planes.h"
 
@@ -181,38 +181,43 @@ void planes_fit_up(const Surface *surface, double up[3])
     }
 }
 
-static void turn_about(const double up[3], double angle, const double x[3], double turned[3])
+/* Turns the first of two perpendicular axes toward the second. */
+static void turn(double first[3], double second[3], double angle)
 {
-    double y[3];
-    vector_cross(up, x, y);
-    for (int i = 0; i < 3; i++)
-        turned[i] = cos(angle) * x[i] + sin(angle) * y[i];
-}
-
-/* The angle by which to turn x, so that the walls on all four sides fit best. */
-static double fit_turn(const Surface *surface, const double up[3], const double x[3])
-{
-    double cosine = 0, sine = 0;
-    for (int side = 0; side < 4; side++) {
-        double normal[3], along[3];
-        turn_about(up, side * M_PI_2, x, normal);
-        vector_cross(up, normal, along);
-        Symmetric scatter = {0};
-        add_patches(&scatter, surface, normal, false);
-        add_planes(&scatter, surface, normal);
-        for (int i = 0; i < 3; i++) {
-            cosine += along[i] * vector_dot(scatter.m[i], along) -
-                      normal[i] * vector_dot(scatter.m[i], normal);
-            sine -= 2 * along[i] * vector_dot(scatter.m[i], normal);
-        }
+    for (int i = 0; i < 3; i++) {
+        double old = first[i];
+        first[i] = cos(angle) * old + sin(angle) * second[i];
+        second[i] = cos(angle) * second[i] - sin(angle) * old;
     }
-    return cosine > 0 ? atan2(sine, cosine) / 2 : 0;
 }
 
-void planes_fit_heading(const Surface *surface, const double up[3], double x[3])
+/* One sweep of Jacobi rotations, so that the planes across each axis fit it best. */
+static void fit_axes(const Surface *surface, Transform *axes, bool keeps_up)
 {
-    double votes[AZIMUTHS] = {0}, y[3], sum = 0;
-    vector_cross(up, x, y);
+    Symmetric scatters[3] = {0};
+    for (int axis = 0; axis < 3; axis++) {
+        const double *n = axes->m[axis];
+        add_patches(&scatters[axis], surface, n, false);
+        add_planes(&scatters[axis], surface, n);
+        add_planes(&scatters[axis], surface, (double[]){-n[0], -n[1], -n[2]});
+    }
+    for (int axis = 0; axis < (keeps_up ? 1 : 3); axis++) {
+        int next = (axis + 1) % 3;
+        double *a = axes->m[axis], *b = axes->m[next], cosine = 0, sine = 0;
+        for (int i = 0; i < 3; i++) {
+            for (int k = 0; k < 3; k++) {
+                double difference = scatters[axis].m[i][k] - scatters[next].m[i][k];
+                cosine += difference * (b[i] * b[k] - a[i] * a[k]);
+                sine -= 2 * difference * b[i] * a[k];
+            }
+        }
+        turn(a, b, cosine > 0 ? atan2(sine, cosine) / 2 : 0);
+    }
+}
+
+void planes_fit_walls(const Surface *surface, Transform *axes, bool keeps_up)
+{
+    double votes[AZIMUTHS] = {0}, *x = axes->m[0], *y = axes->m[1], *up = axes->m[2], sum = 0;
     for (const Patch *patch = surface->patches->items; patch < patches_end(surface->patches);
          patch++) {
         double weight = patch->weight * biweight(vector_dot(patch->normal, up), ROUGH_LEAN);
@@ -229,10 +234,7 @@ void planes_fit_heading(const Surface *surface, const double up[3], double x[3])
     }
     if (votes[best] < fmax(WALL_SHARE_MIN * surface->patches->weight, 2 * sum / AZIMUTHS))
         return;
-    double angle = best * M_PI_2 / AZIMUTHS, turned[3];
-    for (int step = 0; step < FIT_STEPS / 2; step++) {
-        turn_about(up, angle, x, turned);
-        angle += fit_turn(surface, up, turned);
-    }
-    turn_about(up, remainder(angle, M_PI_2), x, x);
+    turn(x, y, remainder(best * M_PI_2 / AZIMUTHS, M_PI_2));
+    for (int step = 0; step < FIT_STEPS / 2; step++)
+        fit_axes(surface, axes, keeps_up);
 }

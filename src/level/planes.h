@@ -1,6 +1,7 @@
 /* The planes across one direction of a surface, and the direction that fits them best. */
 #pragma once
 
+#include "base/transform.h"
 #include "level/patches.h"
 
 #define DEGREE (M_PI / 180)
@@ -40,5 +41,8 @@ double planes_membership(const Surface *surface, const Patch *patch, const doubl
                          double height);
 /* Turns a direction that is within a few degrees of up onto it. */
 void planes_fit_up(const Surface *surface, double up[3]);
-/* Turns `x`, which is level, by at most 45 degrees onto the main walls, if there are any. */
-void planes_fit_heading(const Surface *surface, const double up[3], double x[3]);
+/*
+ * The rows of `axes` are x, y and up. Turns them by at most some 45 degrees onto the main walls, if
+ * there are any. Those also correct the up, unless it is kept.
+ */
+void planes_fit_walls(const Surface *surface, Transform *axes, bool keeps_up);
