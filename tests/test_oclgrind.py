@@ -26,6 +26,7 @@ JOBS = [
     "wall.png c.png --fuse --voxel 0.002 --distortion 0.1,0,0,0",
     "lattice.png c.png --fuse --voxel 0.0008 --distortion 0.1,0,0,0",
     "d.png c.png --preview p.png --preview-size 17x16",
+    "d.png c.png --preview p.png --preview-size 17x16 --preview-angle top",
     "wall.png --mesh --preview p.png --preview-size 16x19 --preview-background none",
 ]
 TRACKING = (

@@ -1,4 +1,4 @@
-"""Which way is up, as the cameras tell it: for a GLB, a viewer and the preview."""
+"""Which way is up, as the cameras and the surface tell it: for a GLB, a viewer and the preview."""
 
 import numpy as np
 import pytest

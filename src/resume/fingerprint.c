@@ -69,8 +69,7 @@ static void describe(const Settings *settings, const FrameInfo *frame, Units uni
                         : 0;
     hash =
         hash_bytes(hash, sums, sizeof *sums) + load_is_named_radial(frame, &settings->load.cameras);
-    /* A merge is judged before it is tracked. Its camera, poses and floor follow from its frames.
-     */
+    /* A merge is judged before it is tracked. Its frames decide its camera, poses and floor. */
     bool is_tracked_merge = settings->tracks && settings->output.product == PRODUCT_SCENE;
     if (frame->camera.focal.pixels > 0 && !is_tracked_merge)
         hash = hash_numbers(hash, &frame->camera.focal.pixels, 1);
