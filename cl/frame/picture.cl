@@ -1,6 +1,7 @@
 /*
  * Bilinear colour at pixel coordinates, whose centres are whole numbers. USE_IMAGES picks the
- * texture unit; otherwise the picture is a buffer of SAMPLE, with white at WHITE.
+ * texture unit; otherwise the picture is a buffer of SAMPLE, with white at WHITE, and
+ * with a fourth channel if HAS_ALPHA.
  */
 #pragma once
 
@@ -32,7 +33,11 @@ kernel PER_PIXEL void padToRGBA(global const uchar *rgb, global uchar4 *rgba, in
 
 INLINE float3 texel(PICTURE picture, int pixel)
 {
+#if HAS_ALPHA
+    return convert_float4(vload4(pixel, picture)).xyz;
+#else
     return convert_float3(vload3(pixel, picture));
+#endif
 }
 
 INLINE float3 picture_at(PICTURE picture, float2 at, int width, int height)

@@ -330,7 +330,6 @@ static void derive_processing(Settings *settings)
     processing->crops = output->has_crop && !output->fusion.is_on;
 
     processing->averages_color = output->voxel > 0;
-    processing->keeps_photos = output->fusion.texture_side > 0;
     processing->dumps = settings->dump_folder != NULL;
     /* A fused mesh gets its faces and normals from the volume. */
     processing->mesh = !output->fusion.is_on && output->style.mesh;

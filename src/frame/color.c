@@ -66,7 +66,7 @@ static void sample_picture(ColorStage *stage, const DeviceFrame *frame, const De
                           ARG(color)));
 }
 
-void color_to_planes(ColorStage *stage, DeviceFrame *frame)
+static void split_planes(ColorStage *stage, DeviceFrame *frame)
 {
     bool is_registered = frame->rgbd->color_source == COLOR_REGISTERED;
     frame->red = reserve_image(frame, &stage->red, sizeof(cl_float));
@@ -86,7 +86,7 @@ void color_to_planes(ColorStage *stage, DeviceFrame *frame)
 }
 
 /* The table goes to the device once, and is known there by a hash of its contents. */
-void color_apply_lut(ColorStage *stage, const DeviceFrame *frame)
+static void apply_lut(ColorStage *stage, const DeviceFrame *frame)
 {
     static const ProgramSpec from_texture = {.files = {"frame/lut"}, .options = "-DUSE_IMAGES=1"},
                              from_buffer = {.files = {"frame/lut"}};
@@ -109,7 +109,7 @@ void color_apply_lut(ColorStage *stage, const DeviceFrame *frame)
                      ARGS(BUFFER(table), PLANES(frame), ARG(params), ARG(frame->params.width)));
 }
 
-void color_normalize(ColorStage *stage, const DeviceFrame *frame)
+static void normalize_planes(ColorStage *stage, const DeviceFrame *frame)
 {
     DeviceBuffer *rgb = reserve_interleaved(stage, frame);
     launch_per_pixel(frame, &channels_program, "combineRGBChannels_Float2Float",
@@ -117,6 +117,15 @@ void color_normalize(ColorStage *stage, const DeviceFrame *frame)
     launch_per_pixel(frame, &channels_program, "rgbNorm",
                      ARGS(BUFFER(rgb), BUFFER(rgb), ARG(frame->params.width)));
     separate(frame, "separateRGBChannels_Float2Float", rgb);
+}
+
+void color_develop(ColorStage *stage, DeviceFrame *frame)
+{
+    split_planes(stage, frame);
+    if (frame->processing->lut.size)
+        apply_lut(stage, frame);
+    if (frame->processing->rgb_norm)
+        normalize_planes(stage, frame);
 }
 
 void color_paint_uncolored(const DeviceFrame *frame)

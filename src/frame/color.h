@@ -11,10 +11,8 @@ typedef struct {
     DeviceBuffer table, table_texture;
 } ColorStage;
 
-/* Each enqueues its kernels. The first sets the frame's planes, and the others change them. */
-void color_to_planes(ColorStage *stage, DeviceFrame *frame);
-void color_apply_lut(ColorStage *stage, const DeviceFrame *frame);
-void color_normalize(ColorStage *stage, const DeviceFrame *frame);
+/* Each enqueues its kernels. The first sets the frame's planes, after --lut and --rgb-norm. */
+void color_develop(ColorStage *stage, DeviceFrame *frame);
 void color_paint_uncolored(const DeviceFrame *frame);
 
 void color_stage_free(ColorStage *stage);

@@ -17,8 +17,9 @@ typedef struct {
 
     /* From the source: */
     FrameInfo info;
-    size_t sequence;  /* how many frames came before it in this run */
-    CloudStyle style; /* of the file that it goes into */
+    size_t sequence;   /* how many frames came before it in this run */
+    CloudStyle style;  /* of the file that it goes into */
+    bool may_be_photo; /* for a texture, so its colour is wanted at full size */
     Notes notes;
 
     /* From load. All but `depth` may be an earlier frame's: see frame_color and so on. */

@@ -26,11 +26,7 @@ static void run_stages(Stages *stages, DeviceFrame *frame)
     if ((runs_all && !frame->raw_color) || has_second_camera || processing->dumps)
         points_from_depth(&stages->points, frame); /* depthTo3D */
     if (frame->raw_color && (runs_all || needs_float_color)) {
-        color_to_planes(&stages->color, frame); /* separateRGBChannels */
-        if (processing->lut.size)
-            color_apply_lut(&stages->color, frame);
-        if (processing->rgb_norm)
-            color_normalize(&stages->color, frame); /* combineRGBChannels, rgbNorm */
+        color_develop(&stages->color, frame); /* separateRGBChannels, applyLut, rgbNorm */
         if (has_second_camera)
             color_paint_uncolored(frame);
     }

@@ -17,7 +17,6 @@ typedef struct {
     ColorCube lut;
     bool keeps_float_color; /* the file holds it, so a texture unit's 8-bit weights would show */
     bool averages_color;    /* over frames or cells, so uncoloured points must be known as such */
-    bool keeps_photos;      /* a texture needs the colour images at their full size */
     bool normals, mesh, organized;
     bool crops;        /* frame_crop will follow */
     bool drops_movers; /* movers_drop will follow */

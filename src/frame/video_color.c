@@ -24,7 +24,8 @@ bool video_color_read(Frame *frame, bool mirrors, Error *error)
     const EncodedImage *encoded = &frame->info.color;
     RgbdCamera *rgbd = &frame->rgbd;
     Image *color = &frame->color;
-    if (rgbd->color_source == COLOR_SAME_VIEW && color->width >= SHRINK_MIN * frame->depth.width) {
+    if (rgbd->color_source == COLOR_SAME_VIEW && color->width >= SHRINK_MIN * frame->depth.width &&
+        !frame->may_be_photo) {
         rgbd->color_source = COLOR_REGISTERED;
         color->width = frame->depth.width;
         color->height = frame->depth.height;

@@ -141,6 +141,7 @@ static FrameStatus convert(const Route *route, Worker *worker, Error *error)
 {
     const Settings *settings = route->settings;
     Frame *frame = &worker->frame;
+    frame->may_be_photo = route->sink && settings->output.fusion.texture_side > 0;
     if (!worker_load(worker, settings, error))
         return FRAME_FAILED;
     if (route->sample)

@@ -1,12 +1,21 @@
 /* --fuse: integrates all frames into one TSDF volume, and writes its surface as one mesh. */
 
+#include <stdlib.h>
+
 #include "mesh/steps.h"
 #include "scene/surface.h"
 #include "sink/write.h"
+#include "texture/texture.h"
+
+typedef struct {
+    DepthMap map;
+    double sharpness; /* of its photo; 0 if it gives none */
+} Slot;
 
 typedef struct {
     Tsdf volume;
-    DepthMap slots[];
+    Album album;
+    Slot slots[];
 } State;
 
 static bool accepts(const OutputChoices *choices)
@@ -27,7 +36,9 @@ static void open_fusion(Sink *sink)
 static bool fetch(Sink *sink, Frame *frame, Error *error)
 {
     State *state = sink->state;
-    DepthMap *map = &state->slots[frame->slot];
+    DepthMap *map = &state->slots[frame->slot].map;
+    bool has_photo = frame->may_be_photo && frame->info.color.name && frame->sample.count > 0;
+    state->slots[frame->slot].sharpness = has_photo ? photo_sharpness(&frame->color) : 0;
     double voxel_size = sink->choices->voxel;
     if (!depth_map_fill(map, frame_depth(frame), voxel_size, frame->sequence, &frame->counts,
                         error) ||
@@ -37,10 +48,24 @@ static bool fetch(Sink *sink, Frame *frame, Error *error)
     return depth_map_place(map, &frame->output_from_camera, error);
 }
 
+static bool offer_photo(Album *album, const Frame *frame, double sharpness, Error *error)
+{
+    Photo photo = {.color = frame->color,
+                   .depth = frame->depth,
+                   .mask = frame->info.mask.name ? frame->mask : (Image){0},
+                   .rgbd = frame->rgbd,
+                   .world_from_camera = frame->output_from_camera,
+                   .distance = depth_sample_quantile(&frame->sample, 0.5),
+                   .sharpness = sharpness};
+    return album_offer(album, &photo, &frame->device, error);
+}
+
 static bool add(Sink *sink, Frame *frame, Error *error)
 {
     State *state = sink->state;
-    bool ok = tsdf_integrate(&state->volume, &state->slots[frame->slot], error);
+    Slot *slot = &state->slots[frame->slot];
+    bool ok = tsdf_integrate(&state->volume, &slot->map, error) &&
+              (slot->sharpness == 0 || offer_photo(&state->album, frame, slot->sharpness, error));
     if (state->volume.full_at)
         notes_add(&frame->notes, NOTE_WARNING_ONCE,
                   "the device is full; the other frames are only measured, to find a --voxel that "
@@ -69,6 +94,10 @@ static bool make_mesh(Sink *sink, DeviceQueue *queue, bool has_color, Mesh *mesh
 {
     State *state = sink->state;
     const OutputChoices *choices = sink->choices;
+    bool has_photos = state->album.count > 0;
+    if (choices->fusion.texture_side && !has_photos && !choices->fusion.is_for_showing)
+        return fail(error, "no frame has colour to paint; give --color, or leave out --texture");
+    FusedColors colors = {0};
     MeshSettings settings = {
         .crop = choices->has_crop ? &choices->crop : NULL,
         .min_views = choices->fusion.min_views,
@@ -76,17 +105,25 @@ static bool make_mesh(Sink *sink, DeviceQueue *queue, bool has_color, Mesh *mesh
         .max_faces = (size_t)choices->max_faces,
         .max_error = choices->fusion.is_for_showing ? (float)choices->voxel / 2 : 0,
         .threads = sink->slots,
-        .wants_normals = choices->path_style.normals || output_is_shown(choices)};
-    return surface_extract(mesh, &state->volume, queue, has_color, choices->uncolored, error) &&
-           mesh_run_steps(mesh, &settings, error) &&
-           (mesh->face_count > 0 || fail_no_surface(choices, &mesh->dropped, error));
+        .wants_normals = choices->path_style.normals || output_is_shown(choices) || has_photos};
+    bool ok = surface_extract(mesh, &state->volume, queue, has_color, choices->uncolored, error);
+    tsdf_free(&state->volume); /* the photos need its room */
+    ok = ok &&
+         (!has_photos ||
+          fused_colors_gather(&colors, mesh, choices->voxel, choices->uncolored, error)) &&
+         mesh_run_steps(mesh, &settings, error) &&
+         (mesh->face_count > 0 || fail_no_surface(choices, &mesh->dropped, error)) &&
+         (!has_photos ||
+          texture_paint(mesh, &state->album, &colors, choices->fusion.texture_side, queue, error));
+    free(colors.cells);
+    return ok;
 }
 
 static void free_depth_maps(Sink *sink)
 {
     State *state = sink->state;
     for (int i = 0; i < sink->slots; i++)
-        depth_map_free(&state->slots[i]);
+        depth_map_free(&state->slots[i].map);
 }
 
 static bool finish(Sink *sink, Totals *totals, DeviceQueue *queue, Error *error)
@@ -108,11 +145,12 @@ static void close_fusion(Sink *sink)
     State *state = sink->state;
     free_depth_maps(sink);
     tsdf_free(&state->volume);
+    album_free(&state->album);
 }
 
 const SinkKind fuse_sink = {.accepts = accepts,
                             .state_size = sizeof(State),
-                            .slot_size = sizeof(DepthMap),
+                            .slot_size = sizeof(Slot),
                             .adds_in_order = true,
                             .open = open_fusion,
                             .fetch = fetch,
