@@ -11,6 +11,7 @@
 #include "cli/messages.h"
 #include "cli/parse.h"
 #include "cli/process.h"
+#include "cli/saved_report.h"
 #include "cli/supervisor.h"
 #include "device/drivers.h"
 
@@ -47,13 +48,11 @@ static bool run_action(Command *command, TempFiles *temp_files, bool *all_succee
     case ACTION_HELP:
         print_help();
         return true;
-    case ACTION_VIEW_INPUT:
-        return convert_view_input(command->viewed, temp_files, error);
     case ACTION_END_KEEP_WARM:
         keep_warm_end_all();
         return true;
     case ACTION_INFO:
-        return info_print(command, error);
+        return (command->saved ? saved_print_info : info_print)(command, error);
     case ACTION_VERSION:
         puts("rgbd2ply " RGBD2PLY_VERSION);
         return true;
@@ -64,6 +63,9 @@ static bool run_action(Command *command, TempFiles *temp_files, bool *all_succee
         print_completion();
         return true;
     default:
+        if (command->saved && !saved_needs_device(&command->settings.output))
+            return process_watch_signals(temp_files, error) &&
+                   convert_all(command, &(DeviceClient){0}, temp_files, all_succeeded, error);
         return run_with_drivers(command, temp_files, all_succeeded, error);
     }
 }

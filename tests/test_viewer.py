@@ -87,13 +87,15 @@ def test_a_pipe_and_view_show_the_same(options):
     assert np.array_equal(read_ply("seen.ply").faces, viewed.faces)
 
 
-def test_another_programs_cloud_opens_as_it_is_and_a_bad_one_not_at_all():
+def test_another_programs_cloud_opens_upright_and_a_bad_one_not_at_all():
     whole = run(*SAMPLE, "--stride", 8).stdout
     assert "cut short" in pipe(whole[:-7], status=1) and "no cloud" in pipe(b"", status=1)
     assert "not a PLY" in pipe(run(*SAMPLE, "--format", "pcd").stdout, status=1)
     assert not Path("seen.ply").exists()
     pipe(records(whole))
-    assert Path("seen.ply").read_bytes() == records(whole) and os.listdir("tmp") == []
+    seen, world = read_ply("seen.ply"), read_ply(whole).points @ POSES[0][:3, :3].T
+    assert np.ptp(seen.points[:, 1] + world[:, 1]) < 0.05 and seen.normals is not None
+    assert os.listdir("tmp") == []
 
 
 @pytest.mark.parametrize("options", [(), ("--normals",)])
@@ -146,11 +148,9 @@ def test_the_copy_is_named_after_the_input():
     reference.assert_near(read_ply("seen.ply").points, convert(*SAMPLE).points * (1, -1, -1))
 
 
-def test_a_named_file_of_another_program_or_format_opens_where_it_is():
-    write("other.ply", "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nend_header\n1\n")
-    for name in "other.ply", write("mesh.obj", "v 0 0 0\n"):
-        subprocess.run([SCRIPT, name], env=viewer(), check=True)
-        assert Path("seen.path").read_text() == name
+def test_a_named_file_of_another_format_opens_where_it_is():
+    subprocess.run([SCRIPT, write("mesh.obj", "v 0 0 0\n")], env=viewer(), check=True)
+    assert Path("seen.path").read_text() == "mesh.obj"
     done = subprocess.run([SCRIPT, "gone.ply"], env=viewer(), stderr=subprocess.PIPE)
     assert done.returncode == 1 and b"gone.ply: no such file" in done.stderr
 

@@ -46,6 +46,13 @@ INLINE void partial_axis(const uint *record, uint label, bool is_point, const Ba
 #endif
 }
 
+/* After three bytes of colour, a label lies in two words. */
+INLINE uint label_in(const uint *record)
+{
+    uint shift = LABEL_OFFSET % 4 * 8, low = record[LABEL_OFFSET / 4 % RECORD_WORDS];
+    return LABEL_TYPE ? low >> shift | (shift ? record[RECORD_WORDS - 1] << (32 - shift) : 0) : 0;
+}
+
 /* A cell of the input without a point gives zeros. */
 INLINE void make_partial(INPUT_PARAMETERS, Cell cell, const BatchParams *batch, uint *partial)
 {
@@ -54,7 +61,7 @@ INLINE void make_partial(INPUT_PARAMETERS, Cell cell, const BatchParams *batch, 
     int status = input_status(INPUT, cell, &z);
     input_record(INPUT, cell, status, z, record);
     bool is_point = gives_point(status);
-    uint label = label_at(labels, pixel_of(cell, frame));
+    uint label = label_in(record);
     /* No loop: Mesa does not unroll one of this size, and then crashes on its indexing. */
     partial_axis(record, label, is_point, batch, 0, partial);
     partial_axis(record, label, is_point, batch, 1, partial);

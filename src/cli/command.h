@@ -7,7 +7,6 @@
 
 typedef enum {
     ACTION_CONVERT,
-    ACTION_VIEW_INPUT,    /* --view with no frame, and a cloud in `viewed` */
     ACTION_END_KEEP_WARM, /* --keep-warm=0 with no frame */
     ACTION_INFO,
     ACTION_HELP,
@@ -28,7 +27,9 @@ typedef struct {
     /* Files to load once the whole command line has been checked. Each may be NULL. */
     const char *camera, *color_camera, *extrinsics, *transform, *mount, *lut;
     Path camera_files[2]; /* the first two, without a #NAME */
-    const char *viewed;   /* a PLY's path, or "-" */
+    char *const *saved;   /* the operands, if they are saved clouds; else NULL */
+    size_t saved_count;
+    const char *frames_option; /* the first option given that saved clouds do not take, or NULL */
     DepthEncoding encoding;
     bool seed_given, texture_given, preview_adjusted;
     Notes notes; /* warnings about the command line and those files */

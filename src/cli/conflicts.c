@@ -33,6 +33,12 @@ const char *conflicts_find(const Command *command)
         {output->sample && (output->style.mesh || fusion->is_on || processing->organized),
          "--sample keeps loose points, which make no mesh or grid; use --merge in place of --fuse, "
          "and leave out --mesh and --organized"},
+        {command->saved_count > 1 && !command->merge &&
+             (output->path || output->preview || !output->view),
+         "several saved files give one output only with --merge; add that, or convert one at a "
+         "time"},
+        {command->saved && output->max_faces && (output->voxel > 0 || output->sample),
+         "--voxel and --sample give points, so --faces has nothing to simplify; choose one"},
         {command->seed_given && !output->sample, "--seed needs --sample"},
         {output->product == PRODUCT_POSES && (settings->place.has_transform || output->has_crop ||
                                               source->labels || output->sample),
@@ -52,9 +58,10 @@ const char *conflicts_find(const Command *command)
          "--voxel dissolves the grid that --mesh follows; choose one, or use --fuse"},
         {!fusion->is_on && (fusion->min_views || fusion->min_triangles >= 0),
          "--min-views and --min-triangles need --fuse"},
-        {output->max_faces && !output->style.mesh && !fusion->is_on,
+        {output->max_faces && !output->style.mesh && !fusion->is_on && !command->saved,
          "--faces simplifies a mesh; add --fuse or --mesh"},
-        {fusion->texture_side && !fusion->is_on, "--texture paints a fused mesh; add --fuse"},
+        {fusion->texture_side && !fusion->is_on && !command->saved,
+         "--texture paints a fused mesh; add --fuse"},
         {fusion->texture_side && fusion->texture_side < TEXTURE_SIDE_MIN,
          "--texture takes at least 64 pixels, or 0 for no texture"},
         {processing->organized && fusion->is_on,

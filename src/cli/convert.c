@@ -5,15 +5,13 @@
 #include "cli/listings.h"
 #include "cli/messages.h"
 #include "cli/parse.h"
-#include "cli/process.h"
 #include "cli/reporter.h"
+#include "cli/saved_report.h"
 #include "cli/summary.h"
-#include "cloud/inspect.h"
 #include "plan/output_names.h"
 #include "plan/tree_settings.h"
 
 #include "run/run.h"
-#include "view/piped.h"
 #include "view/viewer.h"
 
 /* What the runs of one call share. */
@@ -24,7 +22,9 @@ typedef struct {
     DeviceContext device;
     enum { DEVICE_CLOSED, DEVICE_OPEN, DEVICE_FAILED } device_state;
     bool has_failures;
-    const RunRequest *request; /* of the run that is under way */
+    /* Of the run that is under way. One of saved files has no plan. */
+    const Plan *plan;
+    Summary *summary;
 } Call;
 
 static void close_viewer(Viewer *viewer, TempFiles *temp_files)
@@ -37,22 +37,6 @@ static void close_viewer(Viewer *viewer, TempFiles *temp_files)
                  viewer->folder.path.text);
 }
 
-bool convert_view_input(const char *path, TempFiles *temp_files, Error *error)
-{
-    CloudFile file;
-    if (!process_watch_signals(temp_files, error))
-        return false;
-    /* Another program's file would be copied as it is, and may need the textures beside it. */
-    if (!path_is_stdio(path) && cloud_inspect(path, &file) && !file.is_ours)
-        return viewer_show_file(path, error);
-    Viewer viewer = {0};
-    bool ok = viewer_prepare(&viewer, path_stem(path_name(path)).text, temp_files, error) &&
-              piped_copy_for_viewer(path, viewer.copy.path.text, temp_files, error) &&
-              viewer_show(&viewer, temp_files, false, error);
-    close_viewer(&viewer, temp_files);
-    return ok;
-}
-
 /*
  * A warm device takes one command at a time from a call. Beyond this many frames (chosen numbers),
  * the workers gain more from a device of their own than it costs to open. A CPU opens sooner.
@@ -61,21 +45,22 @@ enum { WARM_FRAMES_MAX = 64, WARM_CPU_FRAMES_MAX = 24 };
 
 static bool borrow_warm_device(Call *call, const Plan *plan, Notes *notes)
 {
-    if (!call->warm->is_open || plan->is_open_ended || plan->total > WARM_FRAMES_MAX)
+    size_t frames = plan ? plan->total : 1;
+    if (!call->warm->is_open || (plan && plan->is_open_ended) || frames > WARM_FRAMES_MAX)
         return false;
     if (!context_borrow(&call->device, call->warm, notes))
         return false;
-    return plan->total <= WARM_CPU_FRAMES_MAX || !(call->device.device.type & CL_DEVICE_TYPE_CPU);
+    return frames <= WARM_CPU_FRAMES_MAX || !(call->device.device.type & CL_DEVICE_TYPE_CPU);
 }
 
 /* A DeviceOpener. The first run opens the device, and later ones get the same. */
 static DeviceContext *open_device(void *context, Error *error)
 {
     Call *call = context;
-    Summary *summary = call->request->summary;
+    Summary *summary = call->summary;
     if (call->device_state == DEVICE_CLOSED) {
         double start = clock_seconds();
-        bool is_open = borrow_warm_device(call, call->request->plan, &summary->notes);
+        bool is_open = borrow_warm_device(call, call->plan, &summary->notes);
         if (!is_open) {
             client_close(call->warm);
             is_open = context_open(&call->device, call->device_choice, &summary->notes, error);
@@ -113,9 +98,11 @@ static bool convert(Call *call, Plan *plan, Reporter *reporter, Error *error)
                           .listener = reporter_begin(reporter, plan),
                           .temp_files = call->temp_files,
                           .summary = &summary};
-    call->request = &request;
+    call->plan = plan;
+    call->summary = &summary;
     bool ok = run_passes(&request, error);
-    call->request = NULL;
+    call->summary = NULL;
+    call->plan = NULL;
     client_close(call->warm);
     call->has_failures |= !ok || summary.outcome != OUTCOME_RIGHT;
     if (summary.is_already_there)
@@ -125,6 +112,36 @@ static bool convert(Call *call, Plan *plan, Reporter *reporter, Error *error)
     if (ok && settings->output.view && summary.frames[FRAME_CONVERTED])
         ok = viewer_show(&viewer, call->temp_files,
                          settings->prints_json || path_is_stdio(settings->output.path), error);
+    close_viewer(&viewer, call->temp_files);
+    return ok;
+}
+
+static bool convert_saved(Call *call, const Command *command, Error *error)
+{
+    const Settings *settings = &command->settings;
+    const OutputChoices *output = &settings->output;
+    Viewer viewer = {0};
+    if (output->view && !viewer_prepare(&viewer, path_stem(path_name(*command->saved)).text,
+                                        call->temp_files, error))
+        return false;
+    Summary summary = {0};
+    SavedRequest request = {.paths = command->saved,
+                            .count = command->saved_count,
+                            .settings = settings,
+                            .viewer_copy = output->view ? viewer.copy.path.text : NULL,
+                            .device = {open_device, call},
+                            .temp_files = call->temp_files,
+                            .summary = &summary,
+                            .size = (double[3]){0}};
+    call->summary = &summary;
+    bool ok = saved_run(&request, error);
+    call->summary = NULL;
+    client_close(call->warm);
+    call->has_failures = summary.outcome != OUTCOME_RIGHT;
+    ok = saved_print_result(command, &request, ok ? NULL : error, ok ? error : &(Error){0}) && ok;
+    if (ok && output->view)
+        ok = viewer_show(&viewer, call->temp_files,
+                         settings->prints_json || path_is_stdio(output->path), error);
     close_viewer(&viewer, call->temp_files);
     return ok;
 }
@@ -231,8 +248,9 @@ bool convert_all(const Command *command, DeviceClient *warm, TempFiles *temp_fil
 {
     static Call call; /* the device is never closed, as exiting is quicker than that */
     call = (Call){.device_choice = command->device, .warm = warm, .temp_files = temp_files};
-    bool ok = command->settings.source.roots ? convert_tree(&call, command, error)
-                                             : plan_and_convert(&call, command, NULL, error);
+    bool ok = command->saved                   ? convert_saved(&call, command, error)
+              : command->settings.source.roots ? convert_tree(&call, command, error)
+                                               : plan_and_convert(&call, command, NULL, error);
     *all_succeeded = !call.has_failures;
     return ok;
 }

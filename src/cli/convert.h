@@ -11,5 +11,3 @@
  */
 bool convert_all(const Command *command, DeviceClient *warm, TempFiles *temp_files,
                  bool *all_succeeded, Error *error);
-/* Shows the PLY at `path`, which may be "-". */
-bool convert_view_input(const char *path, TempFiles *temp_files, Error *error);

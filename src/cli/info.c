@@ -9,7 +9,7 @@
 #include "container/ros.h"
 #include "plan/survey.h"
 
-static void print_line(const char *title, const char *text)
+void info_print_line(const char *title, const char *text)
 {
     printf("%-14s", title);
     put_as_text(stdout, text, false);
@@ -40,7 +40,7 @@ static void print_streams(const Survey *survey, bool in_full)
             phrase_add(&line, ", %s", stream->encoding);
         if (stream->use)
             phrase_add(&line, " (used as %s)", stream->use);
-        print_line(title, line.text);
+        info_print_line(title, line.text);
         title = "";
     }
     if (left_out)
@@ -52,7 +52,7 @@ static void print_camera(const char *title, const Camera *camera, const char *so
     Phrase line = describe_camera_numbers(camera);
     if (source)
         phrase_add(&line, "; from %s", source);
-    print_line(title, line.text);
+    info_print_line(title, line.text);
 }
 
 static void print_cameras(const RgbdCamera *rgbd)
@@ -64,15 +64,16 @@ static void print_cameras(const RgbdCamera *rgbd)
         phrase_add(&extrinsics, "the colour camera is %.1f mm away, and turned %.2f degrees",
                    1000 * transform_distance(&rgbd->color_from_depth),
                    transform_angle(&rgbd->color_from_depth) * 180 / M_PI);
-        print_line("extrinsics", extrinsics.text);
+        info_print_line("extrinsics", extrinsics.text);
     } else if (rgbd->color_source != COLOR_ABSENT) {
-        print_line("color camera", "the depth camera's view");
+        info_print_line("color camera", "the depth camera's view");
     }
     phrase_add(&unit, "%g a metre%s", rgbd->depth_scale, rgbd->scale_assumed ? ", assumed" : "");
     if (rgbd->planes.far > 0)
-        print_line("depth unit", encoding_name(rgbd->encoding, rgbd->planes).text);
+        info_print_line("depth unit", encoding_name(rgbd->encoding, rgbd->planes).text);
     else
-        print_line("depth unit", encoding_is_disparity(rgbd->encoding) ? "disparity" : unit.text);
+        info_print_line("depth unit",
+                        encoding_is_disparity(rgbd->encoding) ? "disparity" : unit.text);
 }
 
 static void print_text(const Survey *survey, bool in_full)
@@ -82,20 +83,21 @@ static void print_text(const Survey *survey, bool in_full)
     phrase_add(&frames, "%zu", recording->count);
     if (!isnan(survey->duration))
         phrase_add(&frames, " in %.3f s", survey->duration);
-    print_line("recording", survey->choices.recording);
-    print_line("format", recording->layout);
+    info_print_line("recording", survey->choices.recording);
+    info_print_line("format", recording->layout);
     print_streams(survey, in_full);
     if (recording->count) {
-        print_line("frames", frames.text);
+        info_print_line("frames", frames.text);
         if (survey->has_frame)
             print_cameras(&survey->frame.rgbd);
-        print_line("poses", survey->source.poses.source ? survey->source.poses.source : "none");
+        info_print_line("poses",
+                        survey->source.poses.source ? survey->source.poses.source : "none");
     }
     for (int i = 0; i < survey->notes.count; i++)
         if (survey->notes.items[i].level >= NOTE_WARNING)
-            print_line("warning", survey->notes.items[i].text);
+            info_print_line("warning", survey->notes.items[i].text);
     if (survey->problem)
-        print_line("problem", survey->problem);
+        info_print_line("problem", survey->problem);
 }
 
 /* In the rest of this file, NULL means that memory ran out; json_pack passes it on. */

@@ -34,13 +34,32 @@ static bool check_exists(char **operands, int at, int count, Error *error)
     return count == 2 || fail(error, "%s: no such file or folder; check the path", path);
 }
 
-static bool check_is_no_cloud(const char *path, Error *error)
+/* A mesh of any format counts, so that the reader can say which it takes. */
+static bool is_saved_cloud(const char *path)
 {
     CloudFile cloud;
-    return !words_match_suffix(path, "ply") || !cloud_inspect(path, &cloud) ||
-           fail(error,
-                "%s: this is a cloud, not a depth image; to look at it, use meshlab-stdin %s", path,
-                path);
+    const CloudFormat *format = format_of_path(path);
+    if (name_has_role(path, AS_SUFFIX, NAMED_IMAGE) || path_is_folder(path))
+        return false;
+    return format ? !format->is_also_image
+                  : cloud_inspect(path, &cloud) && cloud.style.format == &ply_format;
+}
+
+/* Among many images, a cloud is a stray that a pattern such as * has matched. */
+static bool read_saved(Command *command, char **operands, int count, Error *error)
+{
+    int leading = 0;
+    while (leading < count && is_saved_cloud(operands[leading]))
+        leading++;
+    if (leading == count) {
+        command->saved = operands;
+        command->saved_count = (size_t)count;
+    }
+    return command->saved || count != 2 || (!leading && !is_saved_cloud(operands[1])) ||
+           fail_usage(error,
+                      "%s is a saved cloud, and %s is not; name either clouds or frames, and the "
+                      "output after -o",
+                      operands[!leading], operands[leading]);
 }
 
 static void read_images(SourceChoices *source, char **images, int count)
@@ -103,6 +122,10 @@ bool operands_read(Command *command, char **operands, Error *error)
                fail_usage(error, "%s: --list names the frames; leave this out", operands[0]);
     if (count == 0)
         return fail_usage(error, "no input; try rgbd2ply DEPTH [COLOR] -o cloud.ply, or --help");
+    if (!source->descends && !read_saved(command, operands, count, error))
+        return false;
+    if (command->saved)
+        return true;
     if (!named_inputs_check(operands, count, error))
         return false;
     if (source->descends) {
@@ -121,10 +144,9 @@ bool operands_read(Command *command, char **operands, Error *error)
         read_recordings(source, operands, count);
     else
         read_images(source, operands, count);
-    if (source->color_video && source->color)
-        return fail_usage(error, "%s and %s are both colour; leave one out", source->color,
-                          source->color_video);
-    return !source->depth || check_is_no_cloud(source->depth, error);
+    return !source->color_video || !source->color ||
+           fail_usage(error, "%s and %s are both colour; leave one out", source->color,
+                      source->color_video);
 }
 
 /* Returns the operand that equals `path`, or NULL. Unlike `path`, it outlives the source. */

@@ -24,7 +24,7 @@ const Option options[] = {
      read_format, SETTING(output.style.format)},
     {"ascii", 0, NULL, "write text instead of binary",
      read_flag, SETTING(output.style.ascii)},
-    {"axes", 0, "camera|opengl|ros", "default camera: x right, y down, z forward",
+    {"axes", 0, "camera|opengl|ros|floor", "default camera: x right, y down, z forward",
      read_choice, SETTING(place.axes)},
     {"units", 0, UNIT_NAMES, "of the file's coordinates (default m; mm for STL)",
      read_choice, SETTING(output.style.units), .implied = UNITS_M},

@@ -15,12 +15,17 @@
 #include "cli/option_files.h"
 #include "cli/options.h"
 #include "cli/suggest.h"
-#include "cloud/inspect.h"
 #include "match/join.h"
 #include "scene/tsdf.h"
 
 /* getopt_long returns a short option's letter, or FIRST_ROW_CODE plus a long option's row. */
 enum { FIRST_ROW_CODE = 256 };
+
+/* All other options say how frames become points, and mean nothing for a saved cloud. */
+#define SAVED_OPTIONS                                                                              \
+    "as-given|output|format|ascii|axes|units|view|preview|preview-angle|preview-size|"             \
+    "preview-background|normals|organized|voxel|transform|crop|sample|seed|faces|texture|info|"    \
+    "merge|jobs|device|keep-warm|json|quiet|verbose"
 
 /* At a finer scale than this, 8 bits would not reach half a metre. */
 #define BYTE_SCALE_MAX 500
@@ -106,6 +111,8 @@ static bool read_options(Command *command, int argc, char **argv, Error *error)
             return fail_option(code, word, error);
         if (!option_read(option, option->argument ? optarg : NULL, command, error))
             return false;
+        if (!command->frames_option && !words_match(option->name, SAVED_OPTIONS))
+            command->frames_option = option->name;
         if (words_match(option->name, "help|version"))
             return true; /* ignore the rest, so that a mistake there cannot block the help */
     }
@@ -188,7 +195,7 @@ static bool resolve_output(Command *command, Error *error)
         return fail_usage(error, "%s", conflict);
     if (!suffix_check_is_plain(output->poses, error))
         return false;
-    output->style.is_fused = output->fusion.is_on;
+    output->style.is_fused = output->fusion.is_on || command->saved; /* it may be a mesh */
     output->style.is_textured = output->fusion.texture_side > 0;
     output->style.labels = source->labels != NULL;
     output->style.organized = settings->processing.organized;
@@ -214,14 +221,17 @@ static bool resolve_info(Command *command, Error *error)
 {
     const SourceChoices *source = &command->settings.source;
     command->action = ACTION_INFO;
+    if (command->saved)
+        return true;
     if (source->roots)
         return fail_usage(
             error, "--info describes one recording; to see what several would give, use --dry-run");
     if (source->depth && !path_exists(source->depth) && !path_is_stdio(source->depth))
         return fail(error, "%s: no such file or folder; check the path", source->depth);
     return source->recording ||
-           fail_usage(error, "--info describes a recording; name a folder, or a bag, MCAP, db3, "
-                             "MKV or .sens file");
+           fail_usage(error,
+                      "--info describes a recording or a PLY; name a folder, or a bag, MCAP, db3, "
+                      "MKV or .sens file");
 }
 
 static void tell_of_wait(const char *cause)
@@ -375,6 +385,15 @@ void command_refine_by_default(Command *command)
         *command = refining;
 }
 
+static void derive_saved(Command *command)
+{
+    OutputChoices *output = &command->settings.output;
+    output->path = with_dash_for_stdout(output->path);
+    output->product = command->saved_count > 1 ? PRODUCT_SCENE : PRODUCT_FRAME;
+    output->tells_bounds = command->verbose;
+    output->declines_texture = command->texture_given && !output->fusion.texture_side;
+}
+
 /* Fills in what the options imply for each step. */
 static void derive_settings(Command *command)
 {
@@ -382,6 +401,10 @@ static void derive_settings(Command *command)
     settings->jobs_given = settings->jobs > 0;
     settings->jobs = settings->jobs_given ? settings->jobs : usable_cores();
     settings->place.keeps_origin = command->as_given;
+    if (command->saved) {
+        derive_saved(command);
+        return;
+    }
     derive_output(command);
     derive_model(command);
     derive_source(command);
@@ -400,18 +423,22 @@ static bool has_piped_input(void)
     return fstat(STDIN_FILENO, &status) == 0 && !S_ISCHR(status.st_mode);
 }
 
-/* --view as the only option takes a PLY too: the one that is named, or that on standard input. */
-static const char *cloud_to_view(const Command *command, int argc, const char *operand)
+/* With --view and no operand, a PLY may come on standard input. */
+static bool read_input(Command *command, char **operands, Error *error)
 {
-    CloudFile cloud;
-    if (!command->settings.output.view || argc != (operand ? 3 : 2))
-        return NULL;
-    if (!operand)
-        return has_piped_input() ? "-" : NULL;
-    return words_match_suffix(operand, "ply") ||
-                   (cloud_inspect(operand, &cloud) && cloud.style.format == &ply_format)
-               ? operand
-               : NULL;
+    static char dash[] = "-", *const standard_input[] = {dash};
+    if (!*operands && command->settings.output.view && !command->frames_option &&
+        has_piped_input()) {
+        command->saved = standard_input;
+        command->saved_count = 1;
+    } else if (!operands_read(command, operands, error)) {
+        return false;
+    }
+    return !command->saved || !command->frames_option ||
+           fail_usage(error,
+                      "%s: --%s is for depth frames, and this is a saved cloud; leave it out, or "
+                      "name the recording",
+                      *command->saved, command->frames_option);
 }
 
 bool command_parse(Command *command, int argc, char **argv, Error *error)
@@ -420,11 +447,8 @@ bool command_parse(Command *command, int argc, char **argv, Error *error)
         .settings = default_settings(), .arguments = argv, .device = DEVICE_AUTO, .keep_warm = -1};
     if (!read_options(command, argc, argv, error))
         return false;
-    if (command->action == ACTION_CONVERT)
-        command->viewed = cloud_to_view(command, argc, argv[optind]);
-    if (command->viewed)
-        command->action = ACTION_VIEW_INPUT;
-    bool has_input = optind < argc || command->settings.source.list;
+    bool has_input =
+        optind < argc || command->settings.source.list || command->settings.output.view;
     if (command->action == ACTION_CONVERT && command->keep_warm == 0 && !has_input)
         command->action = ACTION_END_KEEP_WARM;
     if (command->action != ACTION_CONVERT)
@@ -435,7 +459,7 @@ bool command_parse(Command *command, int argc, char **argv, Error *error)
     double scale = command->settings.load.cameras.depth_scale;
     command->settings.source.depth_may_be_picture =
         (scale > 0 && scale <= BYTE_SCALE_MAX) || encoding_is_packed(command->encoding);
-    if (!read_environment(command, error) || !operands_read(command, argv + optind, error) ||
+    if (!read_environment(command, error) || !read_input(command, argv + optind, error) ||
         !settle_images(command, error))
         return false;
     derive_settings(command);

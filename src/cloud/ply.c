@@ -1,7 +1,7 @@
 /* PLY: little-endian binary, or text. */
 #include <stdio.h>
 
-#include "cloud/ply_read.h"
+#include "cloud/ply_header.h"
 
 /* A binary face is a byte that counts its corners, then their indices. */
 enum { FACE_SIZE = 1 + sizeof(Face) };

@@ -1,140 +1,398 @@
 #include "cloud/ply_read.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
-#include "text/words.h"
+#include "base/vector.h"
+#include "cloud/inspect.h"
+#include "cloud/ply_values.h"
+#include "text/number.h"
 
-enum { FACE_SIZE = 1 + sizeof(Face) };
+#define EXPORT_AGAIN "copy or export it again"
 
-static size_t type_size(const char *type)
+/* In metres: how far floats may move a coordinate. */
+#define ROUNDING_MAX 0.002
+/* Colours that have fractions run to 1, or a few times that in highlights; or else to 255. */
+#define UNIT_COLOR_MAX 8
+
+typedef struct {
+    PlyHeader header;
+    PlyValues in;
+    SavedCloud *saved;
+    double row[PLY_ROLE_COUNT];
+    Bytes lists[2]; /* the row's corners and their places in the texture, as doubles */
+    Bytes levels;   /* the colours as floats, until their range is known; empty for plain bytes */
+    bool may_round, has_point, has_bad_label, has_alpha;
+    double shift[3], rounding;
+} Reader;
+
+static bool read_list(Reader *reader, const PlyProperty *property, Error *error)
 {
-    return words_match(type, "char|uchar|int8|uint8")       ? 1
-           : words_match(type, "short|ushort|int16|uint16") ? 2
-           : words_match(type, "double|float64")            ? 8
-                                                            : 4;
-}
-
-/* A list is counted as three items, the fewest that a face can have. */
-static size_t property_size(const char *line)
-{
-    char first[16] = "", count[16] = "", item[16] = "";
-    sscanf(line, "property %15s %15s %15s", first, count, item);
-    return strcmp(first, "list") == 0 ? type_size(count) + 3 * type_size(item) : type_size(first);
-}
-
-bool ply_parse_header(const char *start, size_t size, CloudFile *file)
-{
-    if (!header_has_magic(start, size, "ply\n") && !header_has_magic(start, size, "ply\r"))
+    PlyValues *in = &reader->in;
+    double length = ply_next_value(in, property->count_type);
+    if (!(length >= 0 && length <= (double)(in->end - in->at)) || length != (double)(size_t)length)
+        length = ply_fail(in, "is cut short, or has a list of an impossible length");
+    Bytes *list = &reader->lists[property->role == PLY_CORNER_UVS];
+    size_t count = (size_t)length, size = count * sizeof(double);
+    if (property->role && size > list->capacity && !bytes_reserve(list, size, error))
         return false;
-    double count = 0, rows = 0, bytes = 0;
-    for (const char *line = start; !file->header_size && header_next_line(line);
-         line = header_next_line(line)) {
-        file->style.ascii |= starts_with(line, "format ascii");
-        file->style.normals |= starts_with(line, "property float nx");
-        file->style.labels |= starts_with(line, "property uint label");
-        file->style.mesh |= starts_with(line, "element face");
-        file->has_color |= starts_with(line, "property uchar red");
-        if (starts_with(line, PLY_COMMENT)) {
-            file->is_ours = true;
-            file->provenance = provenance_parse(line);
-        }
-        if (starts_with(line, "element vertex"))
-            file->cloud.point_count = header_last_number(line);
-        if (starts_with(line, "element face"))
-            file->cloud.face_count = header_last_number(line);
-        if (starts_with(line, "element ")) {
-            count = (double)header_last_number(line);
-            rows += count;
-        }
-        if (starts_with(line, "property "))
-            bytes += count * (double)property_size(line);
-        if (starts_with(line, "end_header")) {
-            file->header_size = (size_t)(header_next_line(line) - start);
-            file->min_size = file->style.ascii ? rows : (double)file->header_size + bytes;
-        }
+    list->size = property->role ? size : list->size;
+    for (size_t i = 0; i < count; i++) {
+        double value = ply_next_value(in, property->type);
+        if (property->role)
+            ((double *)list->data)[i] = value;
     }
     return true;
 }
 
-/* Once a number is missing, `*text` is NULL and all numbers are 0. */
-static double next_number(const char **text)
+/* PCL packs a colour into the bits of a float, and as text prints either that or the integer. */
+static void unpack_color(double packed, bool is_float, double color[3])
 {
-    char *end = NULL;
-    double value = *text ? strtod(*text, &end) : 0;
-    *text = end == *text ? NULL : end;
-    return value;
+    uint32_t bits = as_uint((float)packed);
+    if (number_is_integer(packed, is_float ? 0 : INT32_MIN, UINT32_MAX))
+        bits = (uint32_t)(int64_t)packed;
+    for (int k = 0; k < 3; k++)
+        color[k] = bits >> (16 - 8 * k) & UINT8_MAX;
 }
 
-static uint32_t next_integer(const char **text, uint32_t most)
+static void take_position(Reader *reader, float position[3])
 {
-    return (uint32_t)fmin(fmax(next_number(text), 0), most);
-}
-
-static bool parse_text_rows(const char *text, const Cloud *cloud, uint8_t *records, Face *faces)
-{
-    for (size_t i = 0; i < cloud->point_count; i++) {
-        Point point = {0};
-        for (int k = 0; k < (cloud_type(cloud, ATTRIBUTE_NORMAL) ? 6 : 3); k++)
-            (k < 3 ? point.position : point.normal)[k % 3] = (float)next_number(&text);
-        for (int k = 0; k < 3 && cloud_has_color(cloud); k++)
-            point.color[k] = (uint8_t)next_integer(&text, UINT8_MAX);
-        if (cloud_type(cloud, ATTRIBUTE_LABEL))
-            point.label = next_integer(&text, UINT32_MAX);
-        record_store(&point, &cloud->layout, records + i * cloud->layout.size);
+    double metres[3], *stored = reader->row + PLY_POSITION;
+    for (int k = 0; k < 3; k++)
+        metres[k] = stored[k] / units_per_metre(reader->header.provenance.units);
+    bool is_point = isfinite(metres[0] + metres[1] + metres[2]);
+    if (is_point && !reader->has_point && reader->may_round)
+        provenance_choose_origin(metres, reader->shift);
+    reader->has_point |= is_point;
+    for (int k = 0; k < 3; k++) {
+        position[k] = is_point ? (float)(metres[k] - reader->shift[k]) : NAN;
+        double rounding = fabs(position[k] - (metres[k] - reader->shift[k]));
+        reader->rounding = rounding > reader->rounding ? rounding : reader->rounding;
     }
-    for (size_t i = 0; i < cloud->face_count; i++) {
-        next_number(&text); /* the number of corners */
-        for (int k = 0; k < 3; k++)
-            faces[i].corners[k] = next_integer(&text, INT32_MAX);
+}
+
+static void take_vertex(Reader *reader, size_t index)
+{
+    SavedCloud *saved = reader->saved;
+    PlyProperty *const *roles = reader->header.roles;
+    double *row = reader->row;
+    Point point = {0};
+    take_position(reader, point.position);
+    if (roles[PLY_PACKED_COLOR])
+        unpack_color(row[PLY_PACKED_COLOR], roles[PLY_PACKED_COLOR]->type.kind == STORED_FLOAT,
+                     row + PLY_COLOR);
+    for (int k = 0; k < 3; k++) {
+        point.normal[k] = (float)row[PLY_NORMAL + k];
+        if (reader->levels.size)
+            ((float(*)[3])reader->levels.data)[index][k] = (float)row[PLY_COLOR + k];
+        else
+            point.color[k] = (uint8_t)row[PLY_COLOR + k];
     }
-    return text != NULL;
+    if (roles[PLY_LABEL] && number_is_integer(row[PLY_LABEL], 0, UINT32_MAX))
+        point.label = (unsigned)row[PLY_LABEL];
+    reader->has_bad_label |= point.label != row[PLY_LABEL] && !isnan(point.position[0]);
+    double alpha = row[PLY_ALPHA];
+    reader->has_alpha |= alpha != 1 && alpha != UINT8_MAX && alpha != UINT16_MAX;
+    if (roles[PLY_U])
+        memcpy(saved->point_uvs.data + index * sizeof(float[2]),
+               (float[]){(float)row[PLY_U], (float)(1 - row[PLY_V])}, sizeof(float[2]));
+    record_store(&point, &saved->cloud.layout, saved_record(saved, index));
 }
 
-static bool fail_damaged(Error *error)
+static bool append(Bytes *bytes, const void *item, size_t size, Error *error)
 {
-    return fail(error, "the cloud is cut short or damaged; send it again");
-}
-
-/* Binary records stay where they are. Faces, and records from text, go to `storage`. */
-static bool read_rows(const char *body, bool is_text, Cloud *cloud, Bytes *storage, Error *error)
-{
-    size_t faces_size = cloud->face_count * sizeof(Face);
-    size_t records_size = cloud->point_count * cloud->layout.size;
-    if (!bytes_allocate(storage, 1 + faces_size + (is_text ? records_size : 0), error))
+    if (bytes->size + size > bytes->capacity &&
+        !bytes_reserve(bytes, 2 * bytes->size + size, error))
         return false;
-    Face *faces = (Face *)storage->data;
-    cloud->faces = faces;
-    cloud->records = is_text ? storage->data + faces_size : (const uint8_t *)body;
-    if (is_text && !parse_text_rows(body, cloud, storage->data + faces_size, faces))
-        return fail_damaged(error);
-    for (size_t i = 0; i < cloud->face_count; i++) {
-        if (!is_text)
-            memcpy(&faces[i], body + records_size + i * FACE_SIZE + 1, sizeof(Face));
-        for (int k = 0; k < 3; k++)
-            if (faces[i].corners[k] >= cloud->point_count)
-                return fail_damaged(error);
+    memcpy(bytes->data + bytes->size, item, size);
+    bytes->size += size;
+    return true;
+}
+
+/* A polygon becomes a fan of triangles around its first corner. */
+static bool take_face(Reader *reader, Error *error)
+{
+    SavedCloud *saved = reader->saved;
+    const double *corners = (double *)reader->lists[0].data, *uvs = (double *)reader->lists[1].data;
+    size_t count = reader->lists[0].size / sizeof *corners;
+    for (size_t i = 0; i < count; i++)
+        if (!(corners[i] >= 0 && corners[i] < (double)saved->cloud.point_count) ||
+            corners[i] != (uint32_t)corners[i])
+            ply_fail(&reader->in, "has a corner that is no vertex");
+    double image = reader->row[PLY_IMAGE_NUMBER];
+    bool is_painted = reader->lists[1].size == 2 * reader->lists[0].size &&
+                      number_is_integer(image, 0, (double)reader->header.image_count - 1);
+    uint8_t number = is_painted ? (uint8_t)image : NO_IMAGE;
+    for (size_t last = 2; last < count && !reader->in.problem; last++) {
+        const size_t fan[] = {0, last - 1, last};
+        Face face;
+        FaceUvs places = {0};
+        for (int k = 0; k < 3; k++) {
+            face.corners[k] = (uint32_t)corners[fan[k]];
+            places.corners[k][0] = is_painted ? (float)uvs[2 * fan[k]] : 0;
+            places.corners[k][1] = is_painted ? (float)(1 - uvs[2 * fan[k] + 1]) : 0;
+        }
+        if (!append(&saved->faces, &face, sizeof face, error) ||
+            (reader->header.roles[PLY_CORNER_UVS] &&
+             !(append(&saved->uvs, &places, sizeof places, error) &&
+               append(&saved->image_numbers, &number, 1, error))))
+            return false;
     }
     return true;
 }
 
-bool ply_read_body(const char *content, size_t size, CloudFile *file, Bytes *storage, Error *error)
+static bool read_rows(Reader *reader, const PlyElement *element, Error *error)
 {
-    bool is_text = file->style.ascii;
-    file->cloud.layout = style_layout(&file->style, file->has_color);
-    /* In text, each row takes at least two bytes. */
-    if (file->header_size == 0 || file->min_size * (is_text ? 2 : 1) > (double)size)
-        return fail_damaged(error);
-    size_t end = is_text ? file->header_size : (size_t)file->min_size;
-    if (memmem(content + end, size - end, "end_header", strlen("end_header")))
+    PlyValues *in = &reader->in;
+    for (size_t i = 0; i < element->count && element->first < element->end; i++) {
+        for (const PlyProperty *property = element->first; property < element->end; property++)
+            if (!property->count_type.size)
+                reader->row[property->role] = ply_next_value(in, property->type);
+            else if (!read_list(reader, property, error))
+                return false;
+        ply_end_row(in);
+        if (element == reader->header.vertices)
+            take_vertex(reader, i);
+        else if (element == reader->header.faces && !take_face(reader, error))
+            return false;
+        if (in->problem)
+            return fail(error, "damaged: %.*s %zu of %zu %s; " EXPORT_AGAIN,
+                        (int)element->name.length, element->name.start, i + 1, element->count,
+                        in->problem);
+    }
+    return true;
+}
+
+/* True if the vertices are records already, as in our own binary files. */
+static bool holds_records(const PlyHeader *header, const RecordLayout *layout)
+{
+    size_t size = 0;
+    PlyRole last = PLY_UNUSED;
+    for (const PlyProperty *each = header->vertices->first; each < header->vertices->end; each++) {
+        bool is_byte = each->role >= PLY_COLOR && each->role < PLY_LABEL;
+        if (each->role <= last || each->role > PLY_LABEL || each->type.size != (is_byte ? 1 : 4) ||
+            each->type.kind != (each->role < PLY_COLOR ? STORED_FLOAT : STORED_UNSIGNED))
+            return false;
+        last = each->role;
+        size += each->type.size;
+    }
+    return size == layout->size && !header->is_text && !header->is_swapped &&
+           header->vertices == header->elements && header->provenance.units <= UNITS_M;
+}
+
+/* Programs put 8-bit colours into any type, so the values tell the range. */
+static bool scale_colors(Reader *reader, Error *error)
+{
+    const float *levels = (float *)reader->levels.data;
+    StoredType type = reader->header.roles[PLY_COLOR]->type;
+    size_t count = reader->levels.size / sizeof *levels;
+    float most = 0;
+    bool has_fractions = type.kind == STORED_FLOAT;
+    for (size_t i = 0; i < count; i++) {
+        most = levels[i] > most ? levels[i] : most;
+        has_fractions |= levels[i] > 0 && levels[i] < 1;
+    }
+    float white = has_fractions && most <= UNIT_COLOR_MAX   ? 1
+                  : most <= UINT8_MAX + 1 || type.size == 1 ? UINT8_MAX
+                                                            : UINT16_MAX;
+    if (most > (white > 1 ? white + 1 : UNIT_COLOR_MAX))
+        return fail(error, "damaged: it has a colour of %g, and white is %g; " EXPORT_AGAIN, most,
+                    white);
+    size_t offset = reader->saved->cloud.layout.attributes[ATTRIBUTE_COLOR].offset;
+    for (size_t i = 0; i < count; i++)
+        saved_record(reader->saved, i / 3)[offset + i % 3] =
+            levels[i] > white ? UINT8_MAX : byte_of_level(levels[i] / white);
+    return true;
+}
+
+static bool check_header(const PlyHeader *header, const Bytes *content, Error *error)
+{
+    if (header->bad_line)
+        return fail(error, "damaged: line %zu of its header is not valid PLY; " EXPORT_AGAIN,
+                    header->bad_line);
+    if (!header->size)
+        return fail(error, "cut short: no line of its header says end_header; " EXPORT_AGAIN);
+    if (!header->roles[PLY_POSITION])
+        return fail(error, "it has no vertices with x, y and z; export a cloud or a mesh");
+    /* Each value takes a byte or more, so no count can make us allocate far beyond the file. */
+    double values = 0;
+    for (const PlyElement *each = header->elements; each < header->elements + header->element_count;
+         each++)
+        values += (double)each->count * (double)(each->end - each->first);
+    if (values > (double)(content->size - header->size))
+        return fail(error, "cut short: its header promises more than it holds; " EXPORT_AGAIN);
+    if (header->is_text && header->is_ours && content->data[content->size - 1] != '\n')
+        return fail(error, "cut short: its last line has no end; " EXPORT_AGAIN);
+    return header->vertices->count <= INT32_MAX ||
+           fail(error, "it has over 2^31 vertices; split it in the program that wrote it");
+}
+
+/* Decides which properties are used and how, and makes room for the vertices. */
+static bool prepare(Reader *reader, Error *error)
+{
+    PlyHeader *header = &reader->header;
+    SavedCloud *saved = reader->saved;
+    PlyProperty *const *roles = header->roles;
+    if (!header->image_count || roles[PLY_CORNER_UVS])
+        ply_header_forget(header, PLY_U, 2);
+    if (!header->image_count)
+        ply_header_forget(header, PLY_CORNER_UVS, 1);
+    if (roles[PLY_COLOR] || (roles[PLY_PACKED_COLOR] && roles[PLY_PACKED_COLOR]->type.size != 4))
+        ply_header_forget(header, PLY_PACKED_COLOR, 1);
+    if (roles[PLY_PACKED_COLOR] && !header->is_text)
+        roles[PLY_PACKED_COLOR]->type.kind = STORED_UNSIGNED;
+    bool has_levels = false;
+    for (int k = 0; k < 3; k++) {
+        StoredType position = roles[PLY_POSITION + k]->type;
+        PlyProperty *color = roles[PLY_COLOR + k];
+        reader->may_round |= position.size > (position.kind == STORED_FLOAT ? 4 : 2) ||
+                             (header->is_text && !header->is_ours);
+        if (color && color->type.size == 1)
+            color->type.kind = STORED_UNSIGNED;
+        has_levels |= color && (header->is_text || color->type.size > 1);
+    }
+    size_t count = saved->cloud.point_count = header->vertices->count;
+    saved->cloud.layout = record_layout(
+        roles[PLY_NORMAL], roles[PLY_COLOR] || roles[PLY_PACKED_COLOR] ? TYPE_RGB8 : TYPE_ABSENT,
+        roles[PLY_LABEL] ? TYPE_UINT : TYPE_ABSENT);
+    for (size_t i = 0; i < header->image_count && (roles[PLY_U] || roles[PLY_CORNER_UVS]); i++)
+        if (!pool_format(&saved->images, error, "%.*s", (int)header->images[i].length,
+                         header->images[i].start))
+            return false;
+    return (!has_levels || bytes_allocate(&reader->levels, count * sizeof(float[3]), error)) &&
+           (!roles[PLY_U] || bytes_allocate(&saved->point_uvs, count * sizeof(float[2]), error));
+}
+
+static bool check_end(const PlyValues *in, Error *error)
+{
+    const char *rest = in->at;
+    while (rest < in->end && strchr(" \t\r\n\x1A", *rest))
+        rest++;
+    if (memmem(rest, (size_t)(in->end - rest), "end_header", strlen("end_header")))
+        return fail(error, "it holds several clouds in a row; give one, or join them with --merge");
+    return rest == in->end ||
+           fail(error, "damaged: it holds %zu bytes more than its header says; " EXPORT_AGAIN,
+                (size_t)(in->end - in->at));
+}
+
+static void list_name(char *list, size_t size, const char *lead, Word name)
+{
+    size_t used = strlen(list);
+    snprintf(list + used, size - used, "%s%s%.*s", used ? ", " : "", lead, (int)name.length,
+             name.start);
+}
+
+/* PCL's camera says where the sensor was, and does not change the points. */
+static void list_left_out(const PlyHeader *header, SavedCloud *saved)
+{
+    char *list = saved->left_out;
+    size_t size = sizeof saved->left_out;
+    for (const PlyElement *element = header->elements;
+         element < header->elements + header->element_count; element++) {
+        bool is_face = element == header->faces, is_known = is_face || element == header->vertices;
+        if (element->count && !is_known && !word_equals(element->name, "camera"))
+            list_name(list, size, "each ", element->name);
+        for (const PlyProperty *each = element->first; is_known && each < element->end; each++)
+            if (element->count && !each->role)
+                list_name(list, size, is_face ? "the faces' " : "", each->name);
+    }
+    if (strlen(list) == size - 1)
+        stpcpy(list + size - sizeof "...", "...");
+}
+
+static void take_header(Reader *reader)
+{
+    PlyHeader *header = &reader->header;
+    SavedCloud *saved = reader->saved;
+    Cloud *cloud = &saved->cloud;
+    ply_header_forget(header, PLY_ALPHA, reader->has_alpha);
+    ply_header_forget(header, PLY_LABEL, reader->has_bad_label);
+    list_left_out(header, saved);
+    saved->format = header->format;
+    saved->is_ours = header->is_ours;
+    saved->provenance = header->is_ours ? header->provenance : (Provenance){.lacks_view = true};
+    saved->states_origin = *provenance_origin(&saved->provenance).text;
+    Transform *upright = &saved->provenance.upright_from_output;
+    for (int k = 0; k < 3; k++) {
+        saved->provenance.origin[k] += reader->shift[k];
+        upright->m[k][3] += vector_dot(upright->m[k], reader->shift);
+    }
+    double width = header->grid_width ? (double)header->grid_width : reader->row[PLY_GRID_WIDTH];
+    double height = header->grid_width ? (double)header->grid_height : reader->row[PLY_GRID_HEIGHT];
+    /* PCL gives a cloud without a grid the height 1. */
+    if (number_is_integer(width, 1, INT32_MAX) &&
+        number_is_integer(height, header->is_ours ? 1 : 2, INT32_MAX) &&
+        width * height == (double)cloud->point_count) {
+        cloud->grid_width = (int)width;
+        cloud->grid_height = (int)height;
+    }
+    cloud->faces = (Face *)saved->faces.data;
+    cloud->face_count = saved->faces.size / sizeof(Face);
+}
+
+static bool read_body(Reader *reader, Bytes *content, Error *error)
+{
+    PlyHeader *header = &reader->header;
+    SavedCloud *saved = reader->saved;
+    const char *start = (char *)content->data;
+    PlyValues *in = &reader->in;
+    *in = (PlyValues){
+        .at = start + header->size, .end = start + content->size, .is_text = header->is_text};
+    in->at += header->is_text ? strspn(in->at, " \t\r\n") : 0;
+    size_t size = saved->cloud.point_count * saved->cloud.layout.size;
+    bool is_direct = holds_records(header, &saved->cloud.layout) && in->end - in->at >= (long)size;
+    if (is_direct)
+        in->at += size;
+    else if (!bytes_allocate(&saved->records, size + 1, error))
+        return false;
+    for (size_t i = is_direct; i < header->element_count; i++)
+        if (!read_rows(reader, &header->elements[i], error))
+            return false;
+    if (!check_end(in, error) || (reader->levels.size && !scale_colors(reader, error)))
+        return false;
+    take_header(reader);
+    if (is_direct) {
+        memmove(content->data, content->data + header->size, size);
+        saved->records = *content;
+        *content = (Bytes){0};
+    }
+    saved->cloud.records = saved->records.data;
+    return saved_tidy(saved, error) &&
+           (!reader->has_bad_label || saved_set_attribute(saved, ATTRIBUTE_LABEL, false, error));
+}
+
+static bool fail_no_ply(const Bytes *content, const char *label, Error *error)
+{
+    CloudFile file;
+    if (content->size == 0)
         return fail(error,
-                    "more than one cloud came; pipe in one, or join the frames with --merge");
-    /* Another program may have kept our comment, and added elements or properties. */
-    double points = (double)file->cloud.point_count, faces = (double)file->cloud.face_count;
-    double our_size =
-        is_text ? points + faces
-                : (double)file->header_size + points * file->cloud.layout.size + faces * FACE_SIZE;
-    if (!file->is_ours || our_size != file->min_size)
-        return true;
-    return read_rows(content + file->header_size, is_text, &file->cloud, storage, error);
+                    "it is empty, so no cloud came; see what the program that wrote it said");
+    const CloudFormat *format = format_of_path(label);
+    if (cloud_parse_header((char *)content->data, content->size, &file) && !file.is_doubtful)
+        format = file.style.format;
+    if (!format || format == &ply_format)
+        return fail(error, "not a PLY: its first line is not \"ply\"; check the file");
+    return fail(error,
+                "not a PLY: .%s files are written, but not read; convert it to a PLY, as MeshLab "
+                "and Open3D can, or make a PLY from the recording",
+                format_suffix(format));
+}
+
+bool ply_read(Bytes *content, const char *label, SavedCloud *saved, Notes *notes, Error *error)
+{
+    Reader reader = {.saved = saved};
+    bool ok = ply_header_read((char *)content->data, content->size, &reader.header)
+                  ? check_header(&reader.header, content, error) && prepare(&reader, error) &&
+                        read_body(&reader, content, error)
+                  : fail_no_ply(content, label, error);
+    if (ok && isinf(reader.rounding))
+        ok = fail(error, "damaged: a coordinate is too large for a float; " EXPORT_AGAIN);
+    if (ok && reader.may_round && reader.rounding > ROUNDING_MAX)
+        notes_doubt(notes, 0,
+                    "%s: its points lie so far apart that floats would move them by up to %.2g m; "
+                    "split it, or remove the strays",
+                    label, reader.rounding);
+    bytes_free(&reader.lists[0]);
+    bytes_free(&reader.lists[1]);
+    bytes_free(&reader.levels);
+    return ok || (error->kind == ERROR_INPUT && error_prefix(error, "%s: ", label));
 }

@@ -1,16 +1,12 @@
-/* Reads back a whole PLY that rgbd2ply wrote. */
+/* Reads a whole PLY cloud or mesh, whoever wrote it. */
 #pragma once
 
-#include "base/memory.h"
-#include "cloud/format.h"
+#include "cloud/ply_header.h"
+#include "cloud/saved.h"
 
-#define PLY_COMMENT "comment rgbd2ply"
-
-/* As a CloudFormat's `parse_header`. */
-bool ply_parse_header(const char *start, size_t size, CloudFile *file);
 /*
- * Reads the body that follows a header which cloud_parse_header has parsed. A NUL must follow the
- * content. The cloud borrows from the content and from `storage`, and its faces' corners are among
- * its points. Another program's PLY is only checked for its size, and `records` stays NULL.
+ * Fills a zeroed `saved`; call saved_free whatever the result. A NUL must follow the content, whose
+ * storage `saved` may take over. Messages name the file as `label`. What is left out gets a note,
+ * and coordinates that floats cannot hold get a doubt.
  */
-bool ply_read_body(const char *content, size_t size, CloudFile *file, Bytes *storage, Error *error);
+bool ply_read(Bytes *content, const char *label, SavedCloud *saved, Notes *notes, Error *error);

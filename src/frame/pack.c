@@ -59,17 +59,14 @@ static void read_direct(PackInput *input, const DeviceFrame *frame, bool has_col
 PackInput pack_input(const DeviceFrame *frame, const PlacementParams *placement,
                      RecordLayout layout, const DeviceBuffer *vertex_numbers)
 {
-    static const char *const attributes[ATTRIBUTE_COUNT] = {"POSITION", "NORMAL", "COLOR", "LABEL"};
     static const char *const samples[] = {[SAMPLE_U8] = "uchar", "ushort", [SAMPLE_F32] = "float"};
     PackInput input = {.columns = strided(frame, frame->params.width),
                        .rows = strided(frame, frame->params.height),
                        .record_size = layout.size};
-    for (int i = 0; i < ATTRIBUTE_COUNT; i++)
-        program_add_options(&input.program, "-D%s_TYPE=%d -D%s_OFFSET=%u", attributes[i],
-                            layout.attributes[i].type, attributes[i], layout.attributes[i].offset);
+    program_add_layout(&input.program, &layout);
     bool has_labels = layout.attributes[ATTRIBUTE_LABEL].type != TYPE_ABSENT;
-    program_add_options(&input.program, "-DRECORD_BYTES=%u -DORGANIZED=%d -DSTRIDED=%d -DLABEL=%s",
-                        layout.size, frame->processing->organized, frame->params.stride > 1,
+    program_add_options(&input.program, "-DORGANIZED=%d -DSTRIDED=%d -DLABEL=%s",
+                        frame->processing->organized, frame->params.stride > 1,
                         samples[has_labels ? frame->label_type : SAMPLE_U8]);
     bool has_color = layout.attributes[ATTRIBUTE_COLOR].type != TYPE_ABSENT;
     if (frame->geometry)

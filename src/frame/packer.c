@@ -18,6 +18,15 @@ enum {
 _Static_assert(GROUP_TILE_CELLS_MAX / PACK_GROUP_SIZE < 1 << PACK_COUNT_BITS,
                "a work-item's counters must hold all the cells that it meets");
 
+void program_add_layout(ProgramSpec *program, const RecordLayout *layout)
+{
+    static const char *const names[ATTRIBUTE_COUNT] = {"POSITION", "NORMAL", "COLOR", "LABEL"};
+    for (int i = 0; i < ATTRIBUTE_COUNT; i++)
+        program_add_options(program, "-D%s_TYPE=%d -D%s_OFFSET=%u", names[i],
+                            layout->attributes[i].type, names[i], layout->attributes[i].offset);
+    program_add_options(program, "-DRECORD_BYTES=%u", layout->size);
+}
+
 static size_t divide_up(size_t count, size_t divisor)
 {
     return (count + divisor - 1) / divisor;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/params.h"
+#include "common/record.h"
 #include "device/buffer.h"
 
 typedef struct {
@@ -20,6 +21,9 @@ typedef struct {
     KernelArg arguments[KERNEL_ARGS_MAX]; /* for its INPUT_PARAMETERS; the rest are zero */
     size_t columns, rows, record_size;
 } PackInput;
+
+/* Defines RECORD_BYTES, and a TYPE and an OFFSET for each attribute. */
+void program_add_layout(ProgramSpec *program, const RecordLayout *layout);
 
 /* Empty when zeroed. */
 typedef struct {

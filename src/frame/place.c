@@ -3,9 +3,6 @@
 #include "base/vector.h"
 #include "frame/params.h"
 
-/* In metres. From 2^14 on, floats lie 2^-9 apart, so they round by up to a millimetre. */
-#define FAR_FROM_ORIGIN 16384
-
 /* A phone saves its images as the sensor lies, however it is held: roll them by quarter turns. */
 static void turn_upright(Transform *upright, const double up[3])
 {
@@ -27,17 +24,10 @@ static void move_origin(Frame *frame, const Transform *output_from_world)
     float start[3];
     double *origin = frame->provenance.origin;
     transform_apply(output_from_world, frame->info.landmark, 1, start);
-    if (hypotf(hypotf(start[0], start[1]), start[2]) <= FAR_FROM_ORIGIN)
-        return;
-    for (int axis = 0; axis < 3; axis++) {
-        origin[axis] = round(start[axis] / 1000.0) * 1000 + 0.0; /* adding 0.0 turns -0 into 0 */
+    provenance_choose_origin((double[]){start[0], start[1], start[2]}, origin);
+    for (int axis = 0; axis < 3; axis++)
         frame->output_from_camera.m[axis][3] -= origin[axis];
-    }
-    notes_add(
-        &frame->notes, NOTE_WARNING,
-        "floats would round these coordinates by millimetres or more, so %.12g,%.12g,%.12g m is "
-        "subtracted from all points, and is recorded as their origin",
-        origin[0], origin[1], origin[2]);
+    provenance_note_origin(&frame->provenance, &frame->notes);
 }
 
 void frame_place(Frame *frame, const PlaceChoices *choices)

@@ -110,6 +110,21 @@ bool claims_add(Claims *claims, const char *path, Claimant claimant, ClaimResult
     return true;
 }
 
+bool claims_check_distinct(const char *const *paths, size_t count, Error *error)
+{
+    Claims claims = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        ClaimResult result = CLAIM_NEW;
+        ok =
+            (!paths[i] || claims_add(&claims, paths[i], (Claimant){0}, &result, error)) &&
+            (result == CLAIM_NEW ||
+             fail_usage(error, "%s: the cloud, the preview and --json need a file each", paths[i]));
+    }
+    claims_free(&claims);
+    return ok;
+}
+
 void claims_free(Claims *claims)
 {
     free(claims->slots);

@@ -28,4 +28,6 @@ typedef struct {
 
 bool claims_add(Claims *claims, const char *path, Claimant claimant, ClaimResult *result,
                 Error *error);
+/* Fails with a usage error if two of a run's lone outputs, of which each may be NULL, are one. */
+bool claims_check_distinct(const char *const *paths, size_t count, Error *error);
 void claims_free(Claims *claims);

@@ -136,6 +136,7 @@ static bool is_own_kind(const char *path, OutputRole role, bool is_cloud)
 bool guard_check(Guard *guard, const char *path, OutputRole role, Error *error)
 {
     static const char *const kinds[] = {[ROLE_CLOUD] = "cloud or mesh",
+                                        [ROLE_DERIVED] = "cloud or mesh",
                                         [ROLE_PREVIEW] = "earlier preview",
                                         [ROLE_POSES] = "file that --save-poses wrote",
                                         [ROLE_STAGE] = "part of an earlier dump"};
@@ -146,10 +147,17 @@ bool guard_check(Guard *guard, const char *path, OutputRole role, Error *error)
         return true;
     CloudFile file;
     bool is_cloud = cloud_inspect(path, &file);
-    /* A PLY or PCD is never an input, so a resumed job need not stat thousands of inputs. */
-    bool may_be_input = !is_cloud || file.style.format->is_also_image || file.header_size == 0;
+    /* A PLY or PCD is no frame's input, so a resumed job need not stat thousands of inputs. */
+    bool may_be_input = role != ROLE_CLOUD || !is_cloud || file.style.format->is_also_image ||
+                        file.header_size == 0;
     if (may_be_input && !check_inputs(guard, path, label, &old, error))
         return false;
+    if (role == ROLE_DERIVED && is_cloud && file.style.format == &ply_format &&
+        !file.provenance.is_derived && output_replaces_file(path))
+        return fail(error,
+                    "%s: it is there already, and was not made from a saved file; write to another "
+                    "file, or remove it first",
+                    label);
     return old.st_size == 0 || !output_replaces_file(path) || is_own_kind(path, role, is_cloud) ||
            fail(error,
                 "%s: it is there already, and is no %s; write to another file, or remove it first",

@@ -7,7 +7,15 @@
 #include "base/memory.h"
 #include "base/path.h"
 
-typedef enum { ROLE_CLOUD, ROLE_PREVIEW, ROLE_POSES, ROLE_STAGE } OutputRole;
+typedef enum {
+    ROLE_CLOUD,
+    /* A cloud from saved files. The only PLY that it replaces is another such, as the first file of
+     * `-o *.ply` is not meant to be the output. */
+    ROLE_DERIVED,
+    ROLE_PREVIEW,
+    ROLE_POSES,
+    ROLE_STAGE
+} OutputRole;
 
 /* Empty when zeroed. It owns its arrays and its trees, but not the inputs' paths. */
 typedef struct {

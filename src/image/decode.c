@@ -64,6 +64,9 @@ bool image_decode(DecoderScratch *scratch, ByteView file, const char *label, Ima
     if (file.size == 0)
         return fail(error, "%s: the file is empty; copy or export it again", label);
     const FormatRow *row = row_for(file);
+    if (view_starts_with(file, "ply\n") || view_starts_with(file, "ply\r"))
+        return fail(error, "%s: this is a saved cloud, and no image; name its file by itself",
+                    label);
     if (!row)
         return unread_check(file, label, UNREAD_AS_FRAMES, error) &&
                fail(

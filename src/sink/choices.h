@@ -41,8 +41,9 @@ typedef struct {
     uint8_t uncolored[3]; /* the colour of a voxel or a vertex that got none */
     int sample;           /* the points that a cloud gets; 0: all */
     long seed;
-    int max_faces;        /* 0 if not given */
-    FusionChoices fusion; /* it implies a scene and a `voxel` */
+    int max_faces;         /* 0 if not given */
+    bool declines_texture; /* --texture=0, for a saved mesh that has one */
+    FusionChoices fusion;  /* it implies a scene and a `voxel` */
 } OutputChoices;
 
 static inline bool output_makes_scenes(const OutputChoices *output)

@@ -17,7 +17,7 @@ static bool take_sample(Cloud *cloud, const OutputChoices *choices, const char *
     if (cloud->point_count < count)
         notes_add(notes, NOTE_WARNING_ONCE,
                   "%s has only %zu points, so some repeat to make up --sample %zu",
-                  *name ? file_label(name) : "the merge", cloud->point_count, count);
+                  *name ? file_label(name) : "the scene", cloud->point_count, count);
     return sampling_draw(cloud, count, sampling_seed(choices->seed, path_name(name)), storage,
                          error);
 }

@@ -9,6 +9,7 @@
 
 #include "base/hash.h"
 #include "base/vector.h"
+#include "mesh/steps.h"
 
 /*
  * A fit covers 3x3 cells of a surface, so it spans about the 9x9 pixels that --normals uses.
@@ -136,19 +137,68 @@ static void find_normal(Shading *shading, const float eye[3], const float positi
                                  : (float)(to_eye[i] / distance);
 }
 
-bool shading_add_normals(Cloud *cloud, const float eye[3], Error *error)
+/* Where the point's normal goes, or NULL if it has one or is missing. */
+static uint8_t *lacking_normal(const SavedCloud *saved, size_t index)
+{
+    uint8_t *record = saved_record(saved, index);
+    uint8_t *normal = record + saved->cloud.layout.attributes[ATTRIBUTE_NORMAL].offset;
+    bool is_zero = float_at(normal, 0) == 0 && float_at(normal, 1) == 0 && float_at(normal, 2) == 0;
+    return is_zero && !isnan(float_at(record, 0)) ? normal : NULL;
+}
+
+static bool add_from_faces(SavedCloud *saved, Error *error)
+{
+    const Cloud *cloud = &saved->cloud;
+    Mesh mesh;
+    bool ok = mesh_allocate(&mesh, cloud->point_count, cloud->face_count, false, error);
+    for (size_t i = 0; ok && i < cloud->point_count; i++)
+        memcpy(mesh.positions[i], cloud_position(cloud, i), sizeof *mesh.positions);
+    if (ok)
+        memcpy(mesh.faces, cloud->faces, cloud->face_count * sizeof(Face));
+    ok = ok && mesh_add_normals(&mesh, &(MeshSettings){.wants_normals = true}, error);
+    for (size_t i = 0; ok && i < 3 * cloud->face_count; i++) {
+        uint32_t corner = cloud->faces[i / 3].corners[i % 3];
+        uint8_t *normal = lacking_normal(saved, corner);
+        if (normal)
+            memcpy(normal, mesh.normals[corner], sizeof *mesh.normals);
+    }
+    mesh_free(&mesh);
+    return ok;
+}
+
+static bool make_cells(Shading *shading, const Cloud *cloud, Error *error)
 {
     size_t limit = cloud->point_count / POINTS_PER_CELL + EXTRA_CELLS;
-    Shading shading = {.capacity = 2 * limit + 1, .cell_size = FIRST_CELL_SIZE};
-    cloud->normals = calloc(cloud->point_count + 1, sizeof *cloud->normals);
-    shading.cells = cloud->normals ? calloc(shading.capacity, sizeof *shading.cells) : NULL;
-    if (!shading.cells)
+    *shading = (Shading){.capacity = 2 * limit + 1, .cell_size = FIRST_CELL_SIZE};
+    shading->cells = calloc(shading->capacity, sizeof *shading->cells);
+    if (!shading->cells)
         return fail_memory(error);
     /* Cells grow until they are few enough. Each step halves their number on a surface. */
-    for (int round = 0; fill_cells(&shading, cloud, limit) == limit && round < ROUNDS_MAX; round++)
-        shading.cell_size *= M_SQRT2;
-    for (size_t i = 0; i < cloud->point_count; i++)
-        find_normal(&shading, eye, cloud_point(cloud, i).position, cloud->normals[i]);
+    for (int round = 0; fill_cells(shading, cloud, limit) == limit && round < ROUNDS_MAX; round++)
+        shading->cell_size *= M_SQRT2;
+    return true;
+}
+
+bool shading_complete_normals(SavedCloud *saved, Error *error)
+{
+    const Cloud *cloud = &saved->cloud;
+    if (!saved_set_attribute(saved, ATTRIBUTE_NORMAL, true, error) ||
+        (cloud->face_count && !add_from_faces(saved, error)))
+        return false;
+    float eye[3] = {0}, found[3];
+    Transform output_from_upright = transform_inverse(&saved->provenance.upright_from_output);
+    transform_apply(&output_from_upright, eye, 1, eye);
+    Shading shading = {0};
+    for (size_t i = 0; i < cloud->point_count; i++) {
+        uint8_t *normal = lacking_normal(saved, i);
+        if (!normal)
+            continue;
+        if (!shading.cells && !make_cells(&shading, cloud, error))
+            return false;
+        find_normal(&shading, eye, cloud_point(cloud, i).position, found);
+        memcpy(normal, found, sizeof found);
+    }
     free(shading.cells);
+    saved->lacks_normals = false;
     return true;
 }

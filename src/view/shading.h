@@ -1,7 +1,7 @@
-/* Rough normals for points that have no pixel grid, only so that a viewer can light them. */
+/* Normals for a saved cloud that lacks them: from its faces, or else rough ones. */
 #pragma once
 
-#include "cloud/cloud.h"
+#include "cloud/saved.h"
 
-/* Sets cloud->normals, which face `eye`. The caller frees them, whatever the result. */
-bool shading_add_normals(Cloud *cloud, const float eye[3], Error *error);
+/* Gives each point that has none a normal. Those of loose points face the upright view's eye. */
+bool shading_complete_normals(SavedCloud *saved, Error *error);

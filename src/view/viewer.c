@@ -72,7 +72,7 @@ bool viewer_prepare(Viewer *viewer, const char *name, TempFiles *temp_files, Err
     return true;
 }
 
-/* The viewer inherits the descriptor `passed`, unless that is -1. */
+/* The viewer inherits the descriptor `passed`. */
 static bool run_viewer(Path file, bool stdout_is_taken, int passed, Error *error)
 {
     const char *program = getenv("RGBD2PLY_VIEWER");
@@ -96,13 +96,6 @@ static bool run_viewer(Path file, bool stdout_is_taken, int passed, Error *error
                         "%s: the viewer failed (%s %d); without a display, use --preview FILE.png",
                         program, WIFEXITED(status) ? "status" : "signal",
                         WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
-}
-
-bool viewer_show_file(const char *path, Error *error)
-{
-    Path file;
-    return path_format(&file, error, "%s%s", *path == '-' ? "./" : "", path) &&
-           run_viewer(file, false, -1, error);
 }
 
 static bool has_event(int descriptor)

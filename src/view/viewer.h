@@ -15,7 +15,5 @@ typedef struct {
 bool viewer_prepare(Viewer *viewer, const char *name, TempFiles *temp_files, Error *error);
 /* Runs $RGBD2PLY_VIEWER or meshlab on the copy, with no shell, and waits for it. */
 bool viewer_show(Viewer *viewer, TempFiles *temp_files, bool stdout_is_taken, Error *error);
-/* The same for a file of the user's. */
-bool viewer_show_file(const char *path, Error *error);
 /* Removes the copy unless the user saved over it. True if the folder is kept for saved files. */
 bool viewer_discard(Viewer *viewer, TempFiles *temp_files);

@@ -145,7 +145,25 @@ def corpus(kind):
                 f"ply\nformat {form} 1.0\ncomment rgbd2ply\nelement vertex 1\nproperty float x\n"
                 "property float y\nproperty float z\nproperty uint label\nelement face 1\n"
                 f"property list uchar int vertex_indices\nend_header\n{body}"
-                for form, body in [("ascii", "1 2 3 4\n3 0 0 0\n"), ("binary", "\0" * 29)]
+                for form, body in [
+                    ("ascii", "1 2 3 4\n3 0 0 0\n"),
+                    ("binary_little_endian", "\0" * 16 + "\3" + "\0" * 12),
+                    ("binary_big_endian", "A" * 16 + "\4" + "\0" * 16),
+                ]
+            ),
+            *(
+                f"ply\r\nformat ascii 1.0\r\ncomment {comment}\r\nobj_info num_cols 2\n"
+                "obj_info num_rows 1\nelement vertex 2\n"
+                + "".join(f"property double {name}\n" for name in ["x", "y", "z", *more.split()])
+                + "property float rgb\nelement face 1\nproperty list uchar uint vertex_index\n"
+                "property list uchar float texcoord\nproperty int texnumber\nelement camera 1\n"
+                "property int viewportx\nend_header\n1e5 2 3.5 0 0.6 0.8 255\nnan 2 3 1 1 1 4e-39\n"
+                "4 0 1 1 0 8 0 0 1 0 1 1 0 1 0\n2\n"
+                for comment, more in [
+                    ("TextureFile a.png", "s t alpha"),
+                    ("rgbd2ply options=0 derived units=mm origin=1,2,3 partial", "nx ny nz"),
+                    ("rgbd2ply view=1,0,0,0,0,1,0,0,0,0,1,0", "red green blue"),
+                ]
             ),
             "# .PCD v0.7 from rgbd2ply\nFIELDS x rgb\nSIZE 4 4\nPOINTS 1\nDATA binary\n",
             "# rgbd2ply options=1\n# vertices, normals, colours 1\n# faces 1\n\nv 0 0 0\n",

@@ -1,5 +1,6 @@
 /*
- * A file that an output would replace, or that comes down a pipe: what is parsed is consistent.
+ * A saved cloud, or a file that an output would replace: what is parsed is consistent, and a PLY
+ * that is read gives the same once we have written it again.
  * The input also chooses a style and counts, and the header that we write for them must parse back.
  */
 #include <stdlib.h>
@@ -9,21 +10,88 @@
 #include "cloud/ply_read.h"
 #include "input.h"
 
-static void check_ply_body(const char *content, size_t size, CloudFile *file)
+static void check_saved(const SavedCloud *saved, size_t size)
+{
+    const Cloud *cloud = &saved->cloud;
+    size_t missing = 0;
+    assert(cloud->point_count + cloud->face_count <= size);
+    assert(!cloud->grid_width ||
+           (size_t)cloud->grid_width * (size_t)cloud->grid_height == cloud->point_count);
+    for (size_t i = 0; i < cloud->point_count; i++) {
+        Point point = cloud_point(cloud, i);
+        const float *p = point.position, *n = point.normal;
+        float length = hypotf(hypotf(n[0], n[1]), n[2]);
+        missing += isnan(p[0]) != 0;
+        assert(isnan(p[0]) || (isfinite(p[0]) && isfinite(p[1]) && isfinite(p[2])));
+        assert(isnan(p[0]) || fabsf(length - 1) < 1e-3F || (length == 0 && saved->lacks_normals));
+    }
+    assert(missing == saved->missing_count);
+    for (size_t i = 0; i < 3 * cloud->face_count; i++)
+        assert(cloud->faces[i / 3].corners[i % 3] < cloud->point_count);
+    for (size_t i = 0; i < saved->image_numbers.size; i++)
+        assert(saved->image_numbers.data[i] == NO_IMAGE ||
+               saved->image_numbers.data[i] < saved->images.count);
+}
+
+static void add(Bytes *file, const void *data, size_t size)
+{
+    assert(bytes_reserve(file, file->size + size + 1, &(Error){0}));
+    *(char *)mempcpy(file->data + file->size, data, size) = '\0';
+    file->size += size;
+}
+
+static void check_written_again(const SavedCloud *saved, bool as_text)
+{
+    const Cloud *cloud = &saved->cloud;
+    CloudStyle style = {.format = &ply_format, .ascii = as_text, .mesh = true};
+    Provenance made = provenance_derive(&saved->provenance, UNITS_M);
+    Header header = ply_format.header(&style, cloud, &made, false);
+    Bytes file = {0};
+    char row[ROW_MAX];
+    add(&file, header.text, header.size);
+    for (size_t i = 0; i < cloud->point_count; i++) {
+        Point point = cloud_point(cloud, i);
+        if (as_text)
+            add(&file, row, ply_format.point_as_text(&point, &cloud->layout, row));
+        else
+            add(&file, saved_record(saved, i), cloud->layout.size);
+    }
+    for (size_t i = 0; i < cloud->face_count; i++)
+        add(&file, row,
+            ply_format.face_rows(&(Cloud){.face_count = 1, .faces = cloud->faces + i}, 0, &style,
+                                 row));
+    SavedCloud again = {0};
+    assert(ply_read(&file, "again", &again, &(Notes){0}, &(Error){0}));
+    assert(again.provenance.is_derived && again.provenance.is_partial == made.is_partial);
+    assert(again.cloud.point_count == cloud->point_count);
+    assert(again.cloud.face_count == cloud->face_count);
+    for (size_t i = 0; i < cloud->point_count; i++) {
+        Point a = cloud_point(cloud, i), b = cloud_point(&again.cloud, i);
+        for (int k = 0; k < 3; k++)
+            assert(a.position[k] == b.position[k] && a.normal[k] == b.normal[k] &&
+                   a.color[k] == b.color[k] && a.label == b.label);
+    }
+    assert(!cloud->face_count ||
+           memcmp(again.cloud.faces, cloud->faces, cloud->face_count * sizeof(Face)) == 0);
+    saved_free(&again);
+    bytes_free(&file);
+}
+
+static void check_ply(const char *content, size_t size)
 {
     Error error = {0};
-    Bytes storage = {0};
-    const Cloud *cloud = &file->cloud;
-    if (succeeded(ply_read_body(content, size, file, &storage, &error), &error) && cloud->records) {
-        assert(file->is_ours && cloud->point_count + cloud->face_count <= size);
-        for (size_t i = 0; i < cloud->point_count; i++) {
-            Point point = cloud_point(cloud, i);
-            assert(file->style.labels || point.label == 0);
-        }
-        for (size_t i = 0; i < 3 * cloud->face_count; i++)
-            assert(cloud->faces[i / 3].corners[i % 3] < cloud->point_count);
+    SavedCloud saved = {0};
+    Bytes file = {malloc(size + 1), size, size + 1, false};
+    assert(file.data);
+    memcpy(file.data, content, size + 1);
+    if (succeeded(ply_read(&file, "file", &saved, &(Notes){0}, &error), &error)) {
+        check_saved(&saved, size);
+        assert(saved_crop(&saved, size % 3 ? NULL : &(Bounds){{0}, {9, 9, 9}}, false, &error));
+        check_saved(&saved, size);
+        check_written_again(&saved, size % 2);
     }
-    bytes_free(&storage);
+    saved_free(&saved);
+    bytes_free(&file);
 }
 
 static void check_file(const uint8_t *data, size_t size)
@@ -39,9 +107,8 @@ static void check_file(const uint8_t *data, size_t size)
     if (cloud_parse_header(content, size, &file)) {
         assert(file.header_size <= size);
         assert(file.min_size >= (file.style.ascii ? 0 : (double)file.header_size));
-        if (file.style.format == &ply_format)
-            check_ply_body(content, size, &file);
     }
+    check_ply(content, size);
     free(content);
 }
 
