@@ -320,7 +320,7 @@ def test_a_large_cloud_reaches_the_voxels_whole():
     points[-1] = 5
     header = ply(vertex=columns("float", XYZ, CLOUD[:1]))[:-12].replace(b"x 1", b"x 300001")
     found = convert(put("a.ply", header + points.tobytes()), "--voxel", 2).points
-    reference.assert_near(found[found[:, 0].argsort()], [points[:-1].mean(0, float), points[-1]])
+    reference.assert_near(found[found[:, 0].argsort()], np.array([points[:-1].mean(0, float), points[-1]]))
 
 
 def test_a_mesh_is_sampled_simplified_or_given_normals():
@@ -367,10 +367,11 @@ def test_the_summary_and_info_state_the_size_in_metres():
     x, y = (
         axis.ravel() for axis in np.meshgrid(np.linspace(0, 3000, 31), np.linspace(0, 2000, 21))
     )
-    save("a.ply", np.c_[x, y, 0 * x], comments=[f"{SECOND} units=mm"])
-    assert "b.ply: 651 points; 3.00 x 2.00 x 0.00 m" in run("a.ply", "-o", "b.ply").said
+    save("a.ply", np.c_[x, 0 * x + 1000, y], comments=[f"{SECOND} units=mm"])
+    size = "3.00 x 2.00 m, 0.00 m high"
+    assert f"b.ply: 651 points; {size}" in run("a.ply", "-o", "b.ply").said
     text = run("a.ply", "--info").stdout.decode()
-    assert "3.00 x 2.00 x 0.00 m" in text and "--crop 0.000,3.000,0.000,2.000,0.000,0.000" in text
+    assert size in text and "--crop 0.000,3.000,1.000,1.000,0.000,2.000" in text
 
 
 def test_a_saved_file_is_never_overwritten_and_a_pattern_loses_none():

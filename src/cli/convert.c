@@ -131,8 +131,7 @@ static bool convert_saved(Call *call, const Command *command, Error *error)
                             .viewer_copy = output->view ? viewer.copy.path.text : NULL,
                             .device = {open_device, call},
                             .temp_files = call->temp_files,
-                            .summary = &summary,
-                            .size = (double[3]){0}};
+                            .summary = &summary};
     call->summary = &summary;
     bool ok = saved_run(&request, error);
     call->summary = NULL;

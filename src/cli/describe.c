@@ -15,6 +15,16 @@ void phrase_add(Phrase *phrase, const char *format, ...)
     va_end(arguments);
 }
 
+Phrase describe_size(const double size[3])
+{
+    Phrase text = {""};
+    double longest = fmax(size[0], fmax(size[1], size[2]));
+    int decimals = longest < 1 ? 3 : longest < 10 ? 2 : 1;
+    phrase_add(&text, "%.*f x %.*f m, %.*f m high", decimals, size[0], decimals, size[1], decimals,
+               size[2]);
+    return text;
+}
+
 Phrase describe_counts(size_t points, size_t faces)
 {
     Phrase phrase = {""};

@@ -11,6 +11,8 @@ void phrase_add(Phrase *phrase, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* "300 points, 100 faces" */
 Phrase describe_counts(size_t points, size_t faces);
+/* "4.20 x 3.10 m, 2.50 m high" */
+Phrase describe_size(const double size[3]);
 /* "; pixels dropped: 3 too far", or "". Pixels with no reading are listed only if `in_full`. */
 Phrase describe_losses(const PixelCounts *counts, bool in_full);
 /* "; faces dropped: 12 in specks", or "". */

@@ -7,15 +7,6 @@
 #include "cli/reporter.h"
 #include "run/saved_input.h"
 
-static Phrase describe_size(const double size[3])
-{
-    Phrase text = {""};
-    int decimals = fmax(fmax(size[0], size[1]), size[2]) < 1 ? 3 : 2;
-    phrase_add(&text, "%.*f x %.*f x %.*f m", decimals, size[0], decimals, size[1], decimals,
-               size[2]);
-    return text;
-}
-
 static json_t *texts_json(char *const *texts, size_t count)
 {
     json_t *array = json_array();
@@ -119,7 +110,7 @@ static void print_summary(const Command *command, const SavedRequest *run)
     Phrase line = describe_counts(totals->points, totals->faces);
     if (run->count > 1)
         phrase_add(&line, " from %zu files", run->count);
-    phrase_add(&line, "; %s%s", describe_size(run->size).text,
+    phrase_add(&line, "; %s%s", describe_size(totals->size).text,
                totals->has_color ? "" : "; no colour");
     if (totals->provenance.is_partial)
         phrase_add(&line, "; marked as partial, as the input lacks frames");
@@ -134,7 +125,10 @@ bool saved_print_result(const Command *command, const SavedRequest *run, const E
     const Totals *totals = &run->summary->totals;
     report_notes(command, &command->notes);
     report_notes(command, &run->summary->notes);
-    if (!failure && (!command->quiet || run->summary->outcome != OUTCOME_RIGHT))
+    /* The program that feeds the viewer's pipe has printed a summary already. */
+    bool is_quiet =
+        command->quiet || (path_is_stdio(*run->paths) && !command->settings.output.path);
+    if (!failure && (!is_quiet || run->summary->outcome != OUTCOME_RIGHT))
         print_summary(command, run);
     return !command->settings.prints_json ||
            json_print(json_pack("{so so sI ss so}", "inputs", texts_json(run->paths, run->count),

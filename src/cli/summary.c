@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/output.h"
+#include "base/vector.h"
 #include "cli/messages.h"
 #include "resume/resume.h"
 
@@ -105,11 +106,8 @@ static void print_result(const Reporter *reporter, const Summary *summary)
     Phrase line = is_only_frames_own ? reporter->only_frame
                                      : describe_totals(reporter, summary, gave_only_poses);
     const double *size = summary->totals.size;
-    double longest = fmax(size[0], fmax(size[1], size[2]));
-    int decimals = longest < 1 ? 3 : longest < 10 ? 2 : 1;
-    if (longest > 0)
-        phrase_add(&line, "; %.*f x %.*f m, %.*f m high", decimals, size[0], decimals, size[1],
-                   decimals, size[2]);
+    if (vector_length(size) > 0)
+        phrase_add(&line, "; %s", describe_size(size).text);
     if (converted && summary->colorless_frames == converted && !gave_only_poses)
         phrase_add(&line, "; no colour");
     if (command->settings.tracks)

@@ -95,20 +95,16 @@ static bool choose_style(Run *run, Notes *notes, Error *error)
            saved_set_attribute(&run->input.saved, ATTRIBUTE_COLOR, true, error);
 }
 
-/* Another program's cloud gets a view from its shape. That is a guess, so it is not recorded. */
-static bool light_and_turn(Run *run, Notes *notes, Error *error)
+static bool add_normals(Run *run, Notes *notes, Error *error)
 {
     SavedCloud *saved = &run->input.saved;
     const CloudStyle *style = &run->choices.path_style;
     bool wants_normals = output_is_shown(&run->choices) || run->choices.style.normals ||
                          (style->normals && style->format == &glb_format);
-    if (saved->provenance.lacks_view && (wants_normals || style->format->has_y_up) &&
-        !level_stand_upright(&saved->cloud, &saved->provenance, &(Level){0}, error))
-        return false;
     if (run->choices.style.normals && saved->lacks_normals && !saved->cloud.face_count)
         notes_add(notes, NOTE_INFO, "%s: the normals are estimated, and all face one viewpoint",
                   run->label);
-    return !wants_normals || !saved->lacks_normals || shading_complete_normals(saved, error);
+    return !wants_normals || shading_complete_normals(saved, error);
 }
 
 static bool write_outputs(Run *run, Error *error)
@@ -123,7 +119,7 @@ static bool write_outputs(Run *run, Error *error)
     if (choices->voxel > 0 && !voxel_cloud(&cloud, choices->voxel, &run->queue,
                                            (size_t)request->settings->jobs, &run->means, error))
         return error_prefix(error, "%s: ", run->label);
-    level_measure(&run->input.level, &cloud, request->size);
+    level_measure(&run->input.level, &cloud, totals->size);
     if (!sink_write_scene(&run->sink, &cloud, totals, &run->queue, error))
         return false;
     if (read->is_partial && (choices->path || choices->preview))
@@ -144,13 +140,13 @@ bool saved_run(const SavedRequest *request, Error *error)
     Notes *notes = &request->summary->notes;
     Run run = {request, file_label(*request->paths), .choices = request->settings->output};
     const OutputChoices *choices = &run.choices;
-    run.sink = (Sink){.choices = choices, .notes = notes};
+    run.sink = (Sink){.choices = choices, .notes = notes, .is_upright = true};
     bool ok = saved_input_read(&run.input, request->paths, request->count, request->settings, notes,
                                error) &&
               check_outputs(&run, error) && choose_style(&run, notes, error) &&
               cloud_outputs_open(&run.sink.outputs, choices, choices->path, &choices->path_style,
                                  request->viewer_copy, request->temp_files, error) &&
-              light_and_turn(&run, notes, error) &&
+              add_normals(&run, notes, error) &&
               (!saved_needs_device(choices) || open_queue(&run, error)) &&
               write_outputs(&run, error);
     cloud_outputs_close(&run.sink.outputs);

@@ -13,7 +13,6 @@ typedef struct {
     DeviceOpener device;     /* asked only if saved_needs_device */
     TempFiles *temp_files;
     Summary *summary; /* zeroed; it gets the outcome, the totals and the notes */
-    double *size;     /* gets three lengths in metres: along the walls, and the height */
 } SavedRequest;
 
 static inline bool saved_needs_device(const OutputChoices *output)

@@ -5,6 +5,7 @@
 #include "base/vector.h"
 #include "cloud/ply_read.h"
 #include "image/texture.h"
+#include "view/shading.h"
 
 /* Under --texture=0 an image gives only the points' colours, and may be missing. */
 static bool read_texture(SavedInput *input, SavedCloud *saved, const char *path,
@@ -47,6 +48,13 @@ static uint64_t hash_shard(long shard, long count)
     return count > 1 ? hash_bytes((uint64_t)count, &shard, sizeof shard) : 0;
 }
 
+/* Only a merge states its number of frames. */
+static size_t frames_in(const Provenance *provenance)
+{
+    return provenance->frames ? provenance->frames
+                              : provenance->is_known && !provenance->lacks_view;
+}
+
 /* Shards are whole together only if each of them is there once. */
 static bool read_all(SavedInput *input, char *const *paths, size_t count, const Settings *settings,
                      Notes *notes, Error *error)
@@ -59,7 +67,7 @@ static bool read_all(SavedInput *input, char *const *paths, size_t count, const 
         ok = read_file(input, &more, paths[i], settings, notes, error) &&
              saved_append(&input->saved, &more, error);
         all->is_partial |= more.provenance.is_partial;
-        all->frames += more.provenance.frames;
+        all->frames = frames_in(all) + frames_in(&more.provenance);
         shards += hash_shard(more.provenance.shard, more.provenance.shard_count);
         saved_free(&more);
     }
@@ -97,9 +105,7 @@ static void move(SavedCloud *saved, const Transform *new_from_old, bool wants_no
 static void recall_camera(Provenance *provenance, const double known_up[3])
 {
     provenance->viewpoints = (Viewpoints){0};
-    if (!provenance->lacks_view)
-        viewpoints_add(&provenance->viewpoints, &provenance->upright_from_output, known_up);
-    memcpy(provenance->viewpoints.known_up, known_up, sizeof provenance->viewpoints.known_up);
+    viewpoints_add(&provenance->viewpoints, &provenance->upright_from_output, known_up);
 }
 
 static bool stand_on_floor(SavedInput *input, const char *label, bool wants_no_origin, Error *error)
@@ -112,6 +118,29 @@ static bool stand_on_floor(SavedInput *input, const char *label, bool wants_no_o
     floor_from_world.m[2][3] -= vector_dot(floor_from_world.m[2], provenance->origin);
     move(&input->saved, &floor_from_world, wants_no_origin);
     input->level.floor_from_cloud = transform_identity();
+    recall_camera(provenance, (double[]){0, 0, 1});
+    provenance->upright_from_output = viewpoints_level_from_output(&provenance->viewpoints);
+    return true;
+}
+
+/*
+ * The surface decides which way is up, before a crop can take the floor away. The recorded view
+ * stays if the surface does not tell, and for a lone frame, which is shown as its camera saw it.
+ */
+static bool stand_upright(SavedInput *input, bool needs_floor, Error *error)
+{
+    const Cloud *cloud = &input->saved.cloud;
+    Provenance *provenance = &input->saved.provenance;
+    if (!provenance->lacks_view)
+        recall_camera(provenance, (double[3]){0});
+    Provenance found = *provenance;
+    if (!level_stand_upright(cloud, &found, &input->level, error))
+        return false;
+    bool is_lone = provenance->is_known && provenance->frames <= 1;
+    if (needs_floor || provenance->lacks_view || (input->level.has_up && !is_lone))
+        *provenance = found;
+    else if (provenance->frames && cloud->face_count) /* a fused mesh's view is level already */
+        recall_camera(provenance, provenance->upright_from_output.m[1]);
     return true;
 }
 
@@ -119,26 +148,17 @@ static bool place(SavedInput *input, const char *label, const PlaceChoices *choi
                   Error *error)
 {
     SavedCloud *saved = &input->saved;
-    Provenance *provenance = &saved->provenance;
     bool moves = choices->has_transform || choices->axes != AXES_CAMERA;
     bool wants_no_origin = choices->keeps_origin && !saved->states_origin;
+    bool needs_floor = choices->axes == AXES_FLOOR;
     Transform output_from_world = place_output_from_world(choices);
     if (moves || wants_no_origin)
         move(saved, &output_from_world, wants_no_origin);
-    double up[3] = {0};
-    recall_camera(provenance, up);
-    if (!saved_tidy(saved, error) ||
-        !level_of_cloud(&saved->cloud, &provenance->viewpoints, &input->level, error) ||
-        (choices->axes == AXES_FLOOR && !stand_on_floor(input, label, wants_no_origin, error)))
+    if ((moves && !saved_tidy(saved, error)) || !stand_upright(input, needs_floor, error) ||
+        (needs_floor && !stand_on_floor(input, label, wants_no_origin, error)))
         return false;
-    level_up(&input->level, up);
-    /* The view of a fused mesh is level already. */
-    if (!input->level.has_up && !provenance->lacks_view && provenance->frames &&
-        saved->cloud.face_count)
-        memcpy(up, provenance->upright_from_output.m[1], sizeof up);
-    recall_camera(provenance, up);
     if (moves || !saved->states_origin)
-        provenance_note_origin(provenance, notes);
+        provenance_note_origin(&saved->provenance, notes);
     return true;
 }
 
@@ -150,6 +170,9 @@ static bool crop(SavedCloud *saved, const char *label, const Settings *settings,
     if (keeps_grid && (!cloud->grid_width || cloud->face_count))
         return fail(error, "%s: it has no pixel grid; leave out --organized", label);
     if (output->voxel > 0 || output->sample) {
+        bool wants_normals = output->style.normals || output_is_shown(output);
+        if (wants_normals && cloud->face_count && !shading_complete_normals(saved, error))
+            return false;
         cloud->face_count = 0;
         cloud->texture = (Texture){0};
     }

@@ -20,9 +20,10 @@ typedef struct {
     const OutputChoices *choices;
     const char *viewer_copy; /* where to write one, or NULL */
     TempFiles *temp_files;
-    Notes *notes;  /* on the whole run, for `finish` */
-    int slots;     /* how many frames may be in flight; Frame's `slot` is below it */
-    bool is_level; /* the scene comes with z up, and its walls along x and y */
+    Notes *notes;    /* on the whole run, for `finish` */
+    int slots;       /* how many frames may be in flight; Frame's `slot` is below it */
+    bool is_level;   /* the scene comes with z up, and its walls along x and y */
+    bool is_upright; /* the totals come with the scene's view and size */
 
     /* One thread makes scene after scene in it, so no frame waits for its turn. See sink_reopen. */
     bool is_private;

@@ -111,7 +111,7 @@ static bool stand_upright(const Sink *sink, const Cloud *scene, Totals *totals, 
     Provenance upright = totals->provenance;
     Level level = {0};
     sink_note_bounds(sink, scene);
-    if (sink->is_private)
+    if (sink->is_private || sink->is_upright)
         return true;
     if (!level_stand_upright(scene, &upright, &level, error))
         return false;

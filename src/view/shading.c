@@ -182,6 +182,8 @@ static bool make_cells(Shading *shading, const Cloud *cloud, Error *error)
 bool shading_complete_normals(SavedCloud *saved, Error *error)
 {
     const Cloud *cloud = &saved->cloud;
+    if (!saved->lacks_normals)
+        return true;
     if (!saved_set_attribute(saved, ATTRIBUTE_NORMAL, true, error) ||
         (cloud->face_count && !add_from_faces(saved, error)))
         return false;
