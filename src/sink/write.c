@@ -17,7 +17,7 @@ static bool take_sample(Cloud *cloud, const OutputChoices *choices, const char *
     if (cloud->point_count < count)
         notes_add(notes, NOTE_WARNING_ONCE,
                   "%s has only %zu points, so some repeat to make up --sample %zu",
-                  *name ? file_label(name) : "the merge", cloud->point_count, count);
+                  *name ? file_label(name) : "the scene", cloud->point_count, count);
     return sampling_draw(cloud, count, sampling_seed(choices->seed, path_name(name)), storage,
                          error);
 }
@@ -111,7 +111,7 @@ static bool stand_upright(const Sink *sink, const Cloud *scene, Totals *totals, 
     Provenance upright = totals->provenance;
     Level level = {0};
     sink_note_bounds(sink, scene);
-    if (sink->is_private)
+    if (sink->is_private || sink->is_upright)
         return true;
     if (!level_stand_upright(scene, &upright, &level, error))
         return false;
