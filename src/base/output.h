@@ -45,7 +45,7 @@ bool output_write(Output *output, const void *data, size_t size, Error *error);
 bool output_rewrite_start(Output *output, const void *data, size_t size, Error *error);
 bool output_append_spool(Output *output, const Output *spool, Error *error);
 
-enum { OUTPUTS_TOGETHER_MAX = 4 };
+enum { OUTPUTS_TOGETHER_MAX = 7 };
 
 /*
  * Gives all of the open files their names, or none. If a rename fails, the earlier ones are undone,

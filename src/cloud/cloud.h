@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "cloud/stored_texture.h"
 #include "common/record.h"
 #include "mesh/mesh.h"
 
@@ -18,8 +19,9 @@ typedef struct {
     float (*normals)[3];
     uint8_t (*colors)[3];
     const Face *faces;
-    Texture texture; /* of a whole mesh; its `uvs` are NULL if it has none */
-    Bounds bounds;   /* only the writer finds them, for a format that lists them */
+    Texture texture;      /* of a whole mesh; its `uvs` are NULL if it has none */
+    Bounds bounds;        /* only the writer finds them, for a format that lists them */
+    StoredTexture stored; /* only the writer makes it, for a file that gets the texture */
 } Cloud;
 
 /* A view of the mesh that copies nothing: its records are the positions. */

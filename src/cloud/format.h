@@ -36,7 +36,7 @@ typedef struct {
     bool is_doubtful;   /* other data may have this header too; cloud_inspect looks further */
 } CloudFile;
 
-/* A file is its header, then all points, then all faces. */
+/* A file is its header, then all points, then any wedges, then all faces. */
 struct CloudFormat {
     const char *name;   /* for --format */
     const char *suffix; /* NULL if it is the name; use format_suffix */
@@ -47,6 +47,9 @@ struct CloudFormat {
     bool provenance_in_xattr; /* its header has no place for it */
     bool is_always_text, has_faces_only;
     bool holds_texture;
+    /* How many kinds of SideFile its texture needs. With none the image follows the faces, and
+     * each wedge is a vertex. */
+    SideFile side_files;
     bool has_y_up;     /* the writer rotates the points so that y is up */
     bool lists_bounds; /* its header needs the cloud's `bounds` */
     /*
@@ -59,10 +62,13 @@ struct CloudFormat {
     /* These fill `row` and return its length. Without the second, binary points are the records. */
     size_t (*point_as_text)(const Point *point, const RecordLayout *layout, char *row);
     size_t (*point_as_bytes)(const Point *point, const RecordLayout *layout, char *row);
+    /* The same for a wedge, which follow the points. NULL if faces hold their own places. */
+    size_t (*wedge_row)(const float uv[2], char *row);
     /* The same for a part's faces, whose corners count from `first_vertex`. NULL if it has none. */
     size_t (*face_rows)(const Cloud *part, uint32_t first_vertex, const CloudStyle *style,
                         char *rows);
-    const char *text_footer; /* may be NULL */
+    Header (*material)(const char *name); /* the text of a SIDE_MATERIAL */
+    const char *text_footer;              /* may be NULL */
     /* Names the format's limit that the counts or bounds exceed, or is NULL. It may be NULL too. */
     const char *(*excess_in)(const Cloud *cloud);
     /* False unless the bytes, which a NUL follows, start a file of this format. */
@@ -72,6 +78,11 @@ struct CloudFormat {
 static inline const char *format_suffix(const CloudFormat *format)
 {
     return format->suffix ? format->suffix : format->name;
+}
+
+static inline SideFile style_side_files(const CloudStyle *style)
+{
+    return style->is_textured ? style->format->side_files : 0;
 }
 
 /* True for the 8-D points, whose columns are always the same: with colour, and nothing else. */

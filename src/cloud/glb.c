@@ -1,4 +1,5 @@
-/* Binary glTF 2.0: one mesh, whose buffer is the interleaved vertices and then the triangles. */
+/* Binary glTF 2.0: one mesh, whose buffer is the interleaved vertices and then the triangles. A
+ * texture's coordinates come between them, and its image last. */
 
 #include "base/memory.h"
 
@@ -7,22 +8,43 @@
 #include <jansson.h>
 
 #define GENERATOR "rgbd2ply"
+#define UNLIT "KHR_materials_unlit"
 /* Jansson keeps the order of keys, so even a file that is cut short is known by this. */
 #define JSON_START "{\"asset\":{\"version\":\"2.0\",\"generator\":\"" GENERATOR
 
-/* The JSON is written last, so room is reserved for it. The longest takes under 1,300 bytes. */
-enum { JSON_OFFSET = 20, JSON_ROOM = 1508, HEADER_SIZE = JSON_OFFSET + JSON_ROOM + 8 };
+/*
+ * The JSON is written last, so room is reserved for it. The longest takes under 1,300 bytes, and a
+ * texture 500 more.
+ */
+enum { JSON_OFFSET = 20, CHUNK_START = 8, PLAIN_HEADER_SIZE = 1536, TEXTURED_HEADER_SIZE = 2032 };
 enum { GL_POINTS = 0, GL_TRIANGLES = 4, GL_UNSIGNED_INT = 5125, GL_FLOAT = 5126 };
 enum { GL_ARRAY_BUFFER = 34962, GL_ELEMENT_ARRAY_BUFFER = 34963 };
+enum { GL_LINEAR = 9729, GL_LINEAR_MIPMAP_LINEAR = 9987 };
 
 static json_int_t vertices_size(const Cloud *cloud)
 {
     return (json_int_t)cloud->point_count * cloud->layout.size;
 }
 
+static json_int_t faces_start(const Cloud *cloud)
+{
+    return vertices_size(cloud) + (json_int_t)(cloud->stored.count * sizeof *cloud->stored.uvs);
+}
+
+static json_int_t image_start(const Cloud *cloud)
+{
+    return faces_start(cloud) + (json_int_t)(cloud->face_count * sizeof(Face));
+}
+
 static json_int_t buffer_size(const Cloud *cloud)
 {
-    return vertices_size(cloud) + (json_int_t)(cloud->face_count * sizeof(Face));
+    return image_start(cloud) + (json_int_t)((cloud->stored.image.size + 3) / 4 * 4);
+}
+
+static json_t *buffer_view(json_int_t start, json_int_t end, int target)
+{
+    return json_pack(target ? "{si sI sI si}" : "{si sI sI}", "buffer", 0, "byteOffset", start,
+                     "byteLength", end - start, "target", target);
 }
 
 /* Jansson prints 17 digits, which bring every float back exactly. */
@@ -34,6 +56,32 @@ static json_t *vertex_accessor(const Cloud *cloud, int attribute)
                      "bufferView", 0, "byteOffset", (int)cloud->layout.attributes[attribute].offset,
                      "componentType", GL_FLOAT, "count", (json_int_t)cloud->point_count, "type",
                      "VEC3", "min", least[0], least[1], least[2], "max", most[0], most[1], most[2]);
+}
+
+/* Adds a texture to a mesh's members, and is not 0 if memory runs out. The photos have their light.
+ */
+static int add_texture(json_t *members, json_t *attributes, json_t *material, const Cloud *cloud)
+{
+    json_t *views = json_object_get(members, "bufferViews"),
+           *accessors = json_object_get(members, "accessors");
+    json_int_t image_end = image_start(cloud) + (json_int_t)cloud->stored.image.size;
+    return json_object_set_new(attributes, "TEXCOORD_0",
+                               json_integer((json_int_t)json_array_size(accessors))) ||
+           json_array_append_new(
+               accessors, json_pack("{si si sI ss}", "bufferView", 2, "componentType", GL_FLOAT,
+                                    "count", (json_int_t)cloud->point_count, "type", "VEC2")) ||
+           json_array_append_new(
+               views, buffer_view(vertices_size(cloud), faces_start(cloud), GL_ARRAY_BUFFER)) ||
+           json_array_append_new(views, buffer_view(image_start(cloud), image_end, 0)) ||
+           json_object_update_new(material,
+                                  json_pack("{s{s{si} si} s{s{}}}", "pbrMetallicRoughness",
+                                            "baseColorTexture", "index", 0, "metallicFactor", 0,
+                                            "extensions", UNLIT)) ||
+           json_object_update_new(
+               members, json_pack("{s[{si si}] s[{si si}] s[{si ss}] s[s]}", "textures", "source",
+                                  0, "sampler", 0, "samplers", "magFilter", GL_LINEAR, "minFilter",
+                                  GL_LINEAR_MIPMAP_LINEAR, "images", "bufferView", 3, "mimeType",
+                                  "image/jpeg", "extensionsUsed", UNLIT));
 }
 
 /* Returns the members that describe a cloud that has points, or NULL if memory runs out. */
@@ -56,10 +104,8 @@ static json_t *describe_mesh(const char *name, const Cloud *cloud)
         failed |= json_array_append_new(
             accessors, json_pack("{si si sI ss}", "bufferView", 1, "componentType", GL_UNSIGNED_INT,
                                  "count", (json_int_t)cloud->face_count * 3, "type", "SCALAR"));
-        failed |= json_array_append_new(views, json_pack("{si sI sI si}", "buffer", 0, "byteOffset",
-                                                         vertices_size(cloud), "byteLength",
-                                                         buffer_size(cloud) - vertices_size(cloud),
-                                                         "target", GL_ELEMENT_ARRAY_BUFFER));
+        failed |= json_array_append_new(
+            views, buffer_view(faces_start(cloud), image_start(cloud), GL_ELEMENT_ARRAY_BUFFER));
     }
     json_t *primitive = json_pack("{so si si so*}", "attributes", attributes, "material", 0, "mode",
                                   indices ? GL_TRIANGLES : GL_POINTS, "indices", indices);
@@ -70,6 +116,8 @@ static json_t *describe_mesh(const char *name, const Cloud *cloud)
         json_pack("{s[{si}] s[{ss s[o]}] s[o] so so s[{sI}]}", "nodes", "mesh", 0, "meshes", "name",
                   name, "primitives", primitive, "materials", material, "accessors", accessors,
                   "bufferViews", views, "buffers", "byteLength", buffer_size(cloud));
+    if (members && cloud->stored.count)
+        failed |= add_texture(members, attributes, material, cloud);
     if (failed)
         json_decref(members);
     return failed ? NULL : members;
@@ -81,11 +129,12 @@ static Header make_header(const CloudStyle *style, const Cloud *cloud, const Pro
     (void)padded; /* its size is always the same */
     /* glTF allows no empty mesh or buffer, so an empty cloud is JSON alone. */
     bool is_empty = cloud->point_count == 0;
-    size_t room = is_empty ? HEADER_SIZE - JSON_OFFSET : JSON_ROOM;
+    int header_size = cloud->stored.count ? TEXTURED_HEADER_SIZE : PLAIN_HEADER_SIZE;
+    size_t room = (size_t)(header_size - JSON_OFFSET - (is_empty ? 0 : CHUNK_START));
     Header header = {0};
     header_add(&header, "glTF");
     header_add_word(&header, 2);
-    header_add_word(&header, (uint32_t)(HEADER_SIZE + buffer_size(cloud)));
+    header_add_word(&header, (uint32_t)(header_size + buffer_size(cloud)));
     header_add_word(&header, (uint32_t)room);
     header_add(&header, "JSON%*s", (int)room, "");
     if (!is_empty) {
@@ -124,6 +173,12 @@ static size_t point_as_bytes(const Point *point, const RecordLayout *layout, cha
     return layout->size;
 }
 
+static size_t wedge_row(const float uv[2], char *row)
+{
+    memcpy(row, uv, 2 * sizeof *uv);
+    return 2 * sizeof *uv;
+}
+
 static size_t face_rows(const Cloud *part, uint32_t first_vertex, const CloudStyle *style,
                         char *rows)
 {
@@ -140,7 +195,7 @@ static const char *excess_in(const Cloud *cloud)
     for (int axis = 0; axis < 3; axis++)
         if (!isfinite(cloud->bounds.least[axis]) || !isfinite(cloud->bounds.most[axis]))
             return "a GLB holds no infinite coordinate";
-    return buffer_size(cloud) > UINT32_MAX - HEADER_SIZE ? "a GLB holds at most 4 GiB" : NULL;
+    return buffer_size(cloud) > UINT32_MAX - HEADER_MAX ? "a GLB holds at most 4 GiB" : NULL;
 }
 
 static bool parse_header(const char *start, size_t size, CloudFile *file)
@@ -155,9 +210,11 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
     file->style.mesh = strstr(json, "\"name\":\"mesh\"") != NULL;
     file->style.normals = strstr(json, "\"NORMAL\"") != NULL;
     file->hides_style = !strstr(json, "\"POSITION\"");
-    file->header_size = size >= HEADER_SIZE ? HEADER_SIZE : 0;
+    file->style.is_textured = strstr(json, "\"TEXCOORD_0\"") != NULL;
+    size_t header_size = file->style.is_textured ? TEXTURED_HEADER_SIZE : PLAIN_HEADER_SIZE;
+    file->header_size = size >= header_size ? header_size : 0;
     file->min_size = file->header_size ? header_word(start + 8) : 0;
-    file->has_color = strstr(json, "\"COLOR_0\"") != NULL;
+    file->has_color = strstr(json, "\"COLOR_0\"") || file->style.is_textured;
     return true;
 }
 
@@ -169,6 +226,7 @@ const CloudFormat glb_format = {.name = "glb",
                                 .lists_bounds = true,
                                 .header = make_header,
                                 .point_as_bytes = point_as_bytes,
+                                .wedge_row = wedge_row,
                                 .face_rows = face_rows,
                                 .excess_in = excess_in,
                                 .parse_header = parse_header};

@@ -16,8 +16,26 @@ static Header make_header(const CloudStyle *style, const Cloud *cloud, const Pro
                cloud_type(cloud, ATTRIBUTE_COLOR) ? ", colours" : "", cloud->point_count);
     if (style->mesh)
         header_add(&header, "# faces %zu\n", cloud->face_count);
+    if (cloud->stored.count)
+        header_add(&header,
+                   "# texture coordinates %zu\nmtllib %s" SIDE_MATERIAL_SUFFIX "\nusemtl scan\n",
+                   cloud->stored.count, cloud->stored.name);
     header_add(&header, "\n");
     return header;
+}
+
+static Header make_material(const char *name)
+{
+    Header text = {0};
+    header_add(&text, MATERIAL_START "newmtl scan\nKa 1 1 1\nKd 1 1 1\nKs 0 0 0\nillum 1\n");
+    header_add(&text, "map_Kd %s" SIDE_IMAGE_SUFFIX "\n", name);
+    return text;
+}
+
+/* In OBJ, v counts from the bottom. */
+static size_t wedge_row(const float uv[2], char *row)
+{
+    return (size_t)sprintf(row, "vt %.7g %.7g\n", uv[0], 1.0 - uv[1]);
 }
 
 /* Rounded up, so that a reader which cuts off the fraction gets the byte back too. */
@@ -47,8 +65,16 @@ static size_t face_rows(const Cloud *part, uint32_t first_vertex, const CloudSty
     for (const Face *face = part->faces; face < part->faces + part->face_count; face++) {
         uint32_t a = first_vertex + face->corners[0] + 1, b = first_vertex + face->corners[1] + 1,
                  c = first_vertex + face->corners[2] + 1;
-        row += style->normals ? sprintf(row, "f %u//%u %u//%u %u//%u\n", a, a, b, b, c, c)
-                              : sprintf(row, "f %u %u %u\n", a, b, c);
+        if (part->stored.count) {
+            const uint32_t *wedges = part->stored.faces[face - part->faces].corners;
+            uint32_t p = wedges[0] + 1, q = wedges[1] + 1, r = wedges[2] + 1;
+            row += style->normals
+                       ? sprintf(row, "f %u/%u/%u %u/%u/%u %u/%u/%u\n", a, p, a, b, q, b, c, r, c)
+                       : sprintf(row, "f %u/%u %u/%u %u/%u\n", a, p, b, q, c, r);
+        } else {
+            row += style->normals ? sprintf(row, "f %u//%u %u//%u %u//%u\n", a, a, b, b, c, c)
+                                  : sprintf(row, "f %u %u %u\n", a, b, c);
+        }
     }
     return (size_t)(row - rows);
 }
@@ -86,6 +112,10 @@ static bool parse_header(const char *start, size_t size, CloudFile *file)
             file->style.mesh = true;
             file->min_size += (double)header_last_number(line);
         }
+        if (starts_with(line, "# texture")) {
+            file->style.is_textured = file->has_color = true;
+            file->min_size += (double)header_last_number(line);
+        }
         if (*line == '\n')
             file->header_size = (size_t)(line + 1 - start);
     }
@@ -96,8 +126,11 @@ const CloudFormat obj_format = {.name = "obj",
                                 .color_type = TYPE_RGB8,
                                 .is_for_meshes = true,
                                 .holds_texture = true,
+                                .side_files = SIDE_FILE_COUNT,
                                 .is_always_text = true,
                                 .header = make_header,
                                 .point_as_text = point_as_text,
+                                .wedge_row = wedge_row,
                                 .face_rows = face_rows,
+                                .material = make_material,
                                 .parse_header = parse_header};

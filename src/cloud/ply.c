@@ -21,6 +21,8 @@ static Header make_header(const CloudStyle *style, const Cloud *cloud, const Pro
     header_add(&header, PLY_COMMENT "%s%s%*s\n", provenance_words(provenance).text,
                provenance_view(provenance).text,
                padded ? header_padding(provenance, cloud->point_count, cloud->face_count) : 0, "");
+    if (cloud->stored.count)
+        header_add(&header, "comment TextureFile %s" SIDE_IMAGE_SUFFIX "\n", cloud->stored.name);
     if (cloud->grid_width)
         header_add(&header, "obj_info num_cols %d\nobj_info num_rows %d\n", cloud->grid_width,
                    cloud->grid_height);
@@ -31,8 +33,26 @@ static Header make_header(const CloudStyle *style, const Cloud *cloud, const Pro
     if (style->mesh)
         header_add(&header, "element face %zu\nproperty list uchar int vertex_indices\n",
                    cloud->face_count);
+    if (cloud->stored.count)
+        header_add(&header, "property list uchar float texcoord\n");
     header_add(&header, "end_header\n");
     return header;
+}
+
+/* Continues a face's row, or in text replaces its ending. In PLY, v counts from the bottom. */
+static char *add_texcoords(char *row, const StoredTexture *stored, const Face *wedges, bool ascii)
+{
+    float values[6];
+    for (int i = 0; i < 6; i++) {
+        const float *uv = stored->uvs[wedges->corners[i / 2]];
+        values[i] = i % 2 ? 1 - uv[1] : uv[0];
+    }
+    if (ascii)
+        return row - 1 +
+               sprintf(row - 1, " 6 %.9g %.9g %.9g %.9g %.9g %.9g\n", values[0], values[1],
+                       values[2], values[3], values[4], values[5]);
+    *row = COUNT_OF(values);
+    return mempcpy(row + 1, values, sizeof values);
 }
 
 static size_t face_rows(const Cloud *part, uint32_t first_vertex, const CloudStyle *style,
@@ -51,6 +71,9 @@ static size_t face_rows(const Cloud *part, uint32_t first_vertex, const CloudSty
             memcpy(row + 9, &c, 4);
             row += FACE_SIZE;
         }
+        if (part->stored.count)
+            row = add_texcoords(row, &part->stored, part->stored.faces + (face - part->faces),
+                                style->ascii);
     }
     return (size_t)(row - rows);
 }
@@ -59,6 +82,7 @@ const CloudFormat ply_format = {.name = "ply",
                                 .color_type = TYPE_RGB8,
                                 .label_type = TYPE_UINT,
                                 .holds_texture = true,
+                                .side_files = 1,
                                 .header = make_header,
                                 .point_as_text = point_as_numbers,
                                 .face_rows = face_rows,

@@ -32,19 +32,39 @@ static Output *spool_or_file(CloudWriter *writer, Output *spool)
     return spool->state != OUTPUT_CLOSED ? spool : &writer->file;
 }
 
+/* A mesh names its side files in a line of text, which readers trim and take options from. */
+static bool can_name(const char *name)
+{
+    for (const char *c = name; *c; c++)
+        if ((unsigned char)*c < ' ' || *c == '\\')
+            return false;
+    return !strchr(" -", *name) && !strstr(name, "  ");
+}
+
 bool writer_open(CloudWriter *writer, const char *path, const CloudStyle *style,
                  TempFiles *temp_files, Error *error)
 {
-    *writer = (CloudWriter){.style = *style};
-    return output_open(&writer->file, path, temp_files, error);
+    *writer = (CloudWriter){.style = *style, .path = path};
+    if (!output_open(&writer->file, path, temp_files, error))
+        return false;
+    if (style_side_files(style) && writer->file.state == OUTPUT_STREAM)
+        return fail_usage(error, "%s: a textured %s is several files; name a file, or write a .glb",
+                          writer->file.label, style->format->name);
+    return !style_side_files(style) || can_name(path_name(path)) ||
+           fail_usage(error, "%s: a mesh of this name cannot name its texture; give a plainer name",
+                      path);
 }
 
 bool writer_open_for_viewer(CloudWriter *writer, const char *path, bool labels, bool mesh,
                             TempFiles *temp_files, Error *error)
 {
     /* Without normals a cloud looks flat in MeshLab. */
-    CloudStyle style = {.format = &ply_format, .normals = true, .labels = labels, .mesh = mesh};
-    *writer = (CloudWriter){.style = style, .for_viewer = true};
+    CloudStyle style = {.format = &ply_format,
+                        .normals = true,
+                        .labels = labels,
+                        .mesh = mesh,
+                        .is_textured = true};
+    *writer = (CloudWriter){.style = style, .for_viewer = true, .path = path};
     return output_open(&writer->file, path, temp_files, error);
 }
 
@@ -69,7 +89,11 @@ static bool begin(CloudWriter *writer, const Cloud *first, bool is_whole,
 {
     const CloudFormat *format = writer->style.format;
     Cloud whole = *first;
-    whole.layout = writer->written.layout = style_layout(&writer->style, cloud_has_color(first));
+    whole.layout = writer->written.layout =
+        style_layout(&writer->style, cloud_has_color(first) && !first->stored.count);
+    writer->written.stored = (StoredTexture){.count = first->stored.count,
+                                             .image.size = first->stored.image.size,
+                                             .name = first->stored.name};
     writer->is_turned = writer->for_viewer || format->has_y_up;
     writer->file_from_output = format->has_y_up
                                    ? viewpoints_y_up_from_output(&provenance->viewpoints)
@@ -144,8 +168,9 @@ static bool add_points(CloudWriter *writer, const Cloud *part, Error *error)
     }
 
     Block block = {.output = output};
+    const uint32_t *vertices = format->side_files ? NULL : part->stored.vertices;
     for (size_t i = 0; i < part->point_count; i++) {
-        Point point = cloud_point(part, i);
+        Point point = cloud_point(part, vertices ? vertices[i] : i);
         if (writer->for_viewer && isnan(point.position[0]))
             continue;
         if (writer->is_turned) {
@@ -163,6 +188,18 @@ static bool add_points(CloudWriter *writer, const Cloud *part, Error *error)
     return flush(&block, error);
 }
 
+static bool add_wedges(CloudWriter *writer, const StoredTexture *stored, Error *error)
+{
+    const CloudFormat *format = writer->style.format;
+    Block block = {.output = spool_or_file(writer, &writer->point_spool)};
+    for (size_t i = 0; format->wedge_row && i < stored->count; i++) {
+        if (!make_room(&block, 1, error))
+            return false;
+        block.size += format->wedge_row(stored->uvs[i], block.data + block.size);
+    }
+    return flush(&block, error);
+}
+
 static bool add_faces(CloudWriter *writer, const Cloud *part, size_t first_vertex, Error *error)
 {
     Block block = {.output = spool_or_file(writer, &writer->face_spool)};
@@ -170,6 +207,8 @@ static bool add_faces(CloudWriter *writer, const Cloud *part, size_t first_verte
     writer->written.face_count += part->face_count;
     for (size_t left = part->face_count; left > 0; left -= some.face_count) {
         some.faces = part->faces + (part->face_count - left);
+        if (part->stored.count)
+            some.stored.faces = part->stored.faces + (part->face_count - left);
         some.face_count = left < FACES_PER_CALL ? left : FACES_PER_CALL;
         if (!make_room(&block, some.face_count, error))
             return false;
@@ -189,18 +228,62 @@ static bool check_limits(const CloudWriter *writer, Error *error)
            fail(error, "%s: %s; use --max-depth, --frames or --stride", writer->file.label, excess);
 }
 
-bool writer_add(CloudWriter *writer, const Cloud *part, bool is_whole, const Provenance *provenance,
-                Error *error)
+static bool add_part(CloudWriter *writer, const Cloud *part, bool is_whole,
+                     const Provenance *provenance, Error *error)
 {
-    if (writer->file.state == OUTPUT_CLOSED)
-        return true;
     if (!writer->has_begun && !begin(writer, part, is_whole, provenance, error))
         return false;
     writer->has_begun = true;
     size_t first_vertex = writer->written.point_count;
     return (writer->style.format->has_faces_only || add_points(writer, part, error)) &&
+           (!part->stored.count || add_wedges(writer, &part->stored, error)) &&
            (!writer->style.mesh || add_faces(writer, part, first_vertex, error)) &&
            check_limits(writer, error);
+}
+
+static bool write_side_file(CloudWriter *writer, SideFile kind, const void *data, size_t size,
+                            Error *error)
+{
+    Output *side = &writer->sides[kind];
+    return side_file_path(&writer->side_paths[kind], writer->path, kind, error) &&
+           output_open(side, writer->side_paths[kind].text, writer->file.temp_files, error) &&
+           output_write(side, data, size, error);
+}
+
+static bool add_image(CloudWriter *writer, const StoredTexture *stored, Error *error)
+{
+    const CloudFormat *format = writer->style.format;
+    const Bytes *image = &stored->image;
+    if (!format->side_files) {
+        Output *output = spool_or_file(writer, &writer->face_spool);
+        return output_write(output, image->data, image->size, error) &&
+               output_write(output, "\0\0\0", -image->size % 4, error);
+    }
+    Header material = format->material ? format->material(stored->name) : (Header){0};
+    return write_side_file(writer, SIDE_IMAGE, image->data, image->size, error) &&
+           (!material.size ||
+            write_side_file(writer, SIDE_MATERIAL, material.text, material.size, error));
+}
+
+bool writer_add(CloudWriter *writer, const Cloud *part, bool is_whole, const Provenance *provenance,
+                Error *error)
+{
+    if (writer->file.state == OUTPUT_CLOSED)
+        return true;
+    if (!writer->style.is_textured || !part->texture.uvs)
+        return add_part(writer, part, is_whole, provenance, error);
+    Cloud cloud = *part;
+    bool ok = stored_texture_make(&cloud.stored, &cloud.texture, cloud.faces, cloud.face_count,
+                                  cloud.point_count, error);
+    cloud.stored.name = path_name(writer->path);
+    if (!writer->style.format->side_files) {
+        cloud.point_count = cloud.stored.count;
+        cloud.faces = cloud.stored.faces;
+    }
+    ok = ok && add_part(writer, &cloud, true, provenance, error) &&
+         add_image(writer, &cloud.stored, error);
+    stored_texture_free(&cloud.stored);
+    return ok;
 }
 
 static bool append_spool(CloudWriter *writer, const Output *spool, Error *error)
@@ -243,18 +326,11 @@ bool writer_finish(CloudWriter *writer, const Provenance *provenance, Error *err
     return true;
 }
 
-/* Every format has a mesh's vertices and then its faces, so it is written as a cloud is. */
-bool writer_write_mesh(CloudWriter *writer, const Mesh *mesh, const Provenance *provenance,
-                       Error *error)
-{
-    Cloud cloud = cloud_of_mesh(mesh);
-    return writer_add(writer, &cloud, true, provenance, error) &&
-           writer_finish(writer, provenance, error);
-}
-
 void writer_close(CloudWriter *writer)
 {
     output_close(&writer->file);
+    for (SideFile kind = 0; kind < SIDE_FILE_COUNT; kind++)
+        output_close(&writer->sides[kind]);
     output_close(&writer->point_spool);
     output_close(&writer->face_spool);
 }

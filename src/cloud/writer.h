@@ -1,6 +1,6 @@
 /*
  * Writes a cloud file, whole or in parts, in constant memory. A writer that is closed ignores what
- * it is given. The caller commits `file` once it is finished.
+ * it is given. The caller commits `file` and `sides` once it is finished.
  */
 #pragma once
 
@@ -15,7 +15,9 @@ typedef struct {
     bool is_turned;       /* the points go through `file_from_output` */
     Transform file_from_output;
     Cloud written; /* the file's layout, and its counts and bounds so far */
-    Output file;
+    const char *path;
+    Output file, sides[SIDE_FILE_COUNT];
+    Path side_paths[SIDE_FILE_COUNT];
     Output point_spool; /* for a pipe: holds the points until the header can be written */
     Output face_spool;  /* holds the faces until all points are written */
 } CloudWriter;
@@ -29,7 +31,8 @@ bool writer_open_for_viewer(CloudWriter *writer, const char *path, bool labels, 
 
 /*
  * Adds the whole cloud, or a part whose faces count their corners from its first point. The first
- * part decides whether the file has colour, and its provenance decides which way is up.
+ * part decides whether the file has colour, and its provenance decides which way is up. Only a
+ * whole cloud may have a texture.
  */
 bool writer_add(CloudWriter *writer, const Cloud *part, bool is_whole, const Provenance *provenance,
                 Error *error);
@@ -37,8 +40,5 @@ bool writer_add(CloudWriter *writer, const Cloud *part, bool is_whole, const Pro
  * Follows at least one part. `provenance` must have the first's `upright_from_output`.
  */
 bool writer_finish(CloudWriter *writer, const Provenance *provenance, Error *error);
-/* Writes and finishes a whole file. */
-bool writer_write_mesh(CloudWriter *writer, const Mesh *mesh, const Provenance *provenance,
-                       Error *error);
 /* Discards the file, unless it was committed. */
 void writer_close(CloudWriter *writer);

@@ -57,6 +57,7 @@ static bool is_frame_image(const Entry *entry, bool in_own_folder, bool is_bare)
            (name_has_role(entry->path, AS_SUFFIX, NAMED_IMAGE) || is_bare ||
             (entry->roles & NAMED_DEPTH && raw_snapshot_is_at(entry->path))) &&
            !(entry->roles & NAMED_OTHER_IMAGE) && !is_matrix(entry) &&
+           !words_match_suffix(path_stem(entry->path).text, "obj|ply") && /* a mesh's texture */
            (is_named || !words_match_suffix(entry->path, "png") || !image_is_ours(entry->path));
 }
 

@@ -128,6 +128,9 @@ static bool is_own_kind(const char *path, OutputRole role, bool is_cloud)
         return pose_file_is_ours(path);
     case ROLE_STAGE:
         return is_dumped_stage(path);
+    case ROLE_TEXTURE:
+    case ROLE_MATERIAL:
+        return side_file_is_ours(path, role == ROLE_TEXTURE ? SIDE_IMAGE : SIDE_MATERIAL);
     default:
         return is_cloud;
     }
@@ -135,11 +138,11 @@ static bool is_own_kind(const char *path, OutputRole role, bool is_cloud)
 
 bool guard_check(Guard *guard, const char *path, OutputRole role, Error *error)
 {
-    static const char *const kinds[] = {[ROLE_CLOUD] = "cloud or mesh",
-                                        [ROLE_DERIVED] = "cloud or mesh",
-                                        [ROLE_PREVIEW] = "earlier preview",
-                                        [ROLE_POSES] = "file that --save-poses wrote",
-                                        [ROLE_STAGE] = "part of an earlier dump"};
+    static const char *const kinds[] = {
+        [ROLE_CLOUD] = "cloud or mesh",           [ROLE_DERIVED] = "cloud or mesh",
+        [ROLE_PREVIEW] = "earlier preview",       [ROLE_POSES] = "file that --save-poses wrote",
+        [ROLE_STAGE] = "part of an earlier dump", [ROLE_TEXTURE] = "earlier texture",
+        [ROLE_MATERIAL] = "earlier material"};
     const char *label = path_is_stdio(path) ? "standard output" : path;
     path = path_is_stdio(path) ? "/dev/stdout" : path;
     struct stat old;
@@ -162,6 +165,19 @@ bool guard_check(Guard *guard, const char *path, OutputRole role, Error *error)
            fail(error,
                 "%s: it is there already, and is no %s; write to another file, or remove it first",
                 label, kinds[role]);
+}
+
+bool guard_check_cloud(Guard *guard, const char *path, const CloudStyle *style, OutputRole role,
+                       Error *error)
+{
+    bool ok = guard_check(guard, path, role, error);
+    for (SideFile kind = 0; ok && path && kind < style_side_files(style); kind++) {
+        Path side;
+        ok =
+            side_file_path(&side, path, kind, error) &&
+            guard_check(guard, side.text, kind == SIDE_IMAGE ? ROLE_TEXTURE : ROLE_MATERIAL, error);
+    }
+    return ok;
 }
 
 void guard_free(Guard *guard)

@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "base/memory.h"
-#include "base/path.h"
+#include "cloud/format.h"
 
 typedef enum {
     ROLE_CLOUD,
@@ -14,7 +13,9 @@ typedef enum {
     ROLE_DERIVED,
     ROLE_PREVIEW,
     ROLE_POSES,
-    ROLE_STAGE
+    ROLE_STAGE,
+    ROLE_TEXTURE,
+    ROLE_MATERIAL
 } OutputRole;
 
 /* Empty when zeroed. It owns its arrays and its trees, but not the inputs' paths. */
@@ -33,4 +34,7 @@ bool guard_add_input(Guard *guard, const char *path, Error *error);
 void guard_forget_inputs(Guard *guard);
 /* Fails if writing to `path` would destroy an input, or a file of another kind. NULL passes. */
 bool guard_check(Guard *guard, const char *path, OutputRole role, Error *error);
+/* The same for a cloud's file, and for the side files of its texture. */
+bool guard_check_cloud(Guard *guard, const char *path, const CloudStyle *style, OutputRole role,
+                       Error *error);
 void guard_free(Guard *guard);

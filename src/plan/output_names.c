@@ -166,7 +166,8 @@ bool output_names_check_run(OutputNames *names, Error *error)
 {
     const Settings *settings = names->settings;
     return (settings->output.product == PRODUCT_FILE_PER_FRAME ||
-            guard_check(&names->guard, settings->output.path, ROLE_CLOUD, error)) &&
+            guard_check_cloud(&names->guard, settings->output.path, &settings->output.path_style,
+                              ROLE_CLOUD, error)) &&
            guard_check(&names->guard, settings->output.preview, ROLE_PREVIEW, error) &&
            guard_check(&names->guard, settings->output.poses, ROLE_POSES, error) &&
            (!settings->prints_json || guard_check(&names->guard, "-", ROLE_CLOUD, error));

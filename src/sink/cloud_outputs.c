@@ -31,16 +31,6 @@ static bool finish_preview(CloudOutputs *outputs, const Provenance *provenance, 
     return outputs->is_finished;
 }
 
-bool cloud_outputs_write_mesh(CloudOutputs *outputs, const Mesh *mesh, const Provenance *provenance,
-                              DeviceQueue *queue, Error *error)
-{
-    Cloud cloud = cloud_of_mesh(mesh);
-    return writer_write_mesh(&outputs->file, mesh, provenance, error) &&
-           writer_write_mesh(&outputs->copy, mesh, provenance, error) &&
-           add_to_preview(outputs, &cloud, error) &&
-           finish_preview(outputs, provenance, queue, error);
-}
-
 bool cloud_outputs_add(CloudOutputs *outputs, const Cloud *part, bool is_whole,
                        const Provenance *provenance, Error *error)
 {
@@ -59,7 +49,13 @@ bool cloud_outputs_finish(CloudOutputs *outputs, const Provenance *provenance, D
 
 bool cloud_outputs_commit(CloudOutputs *outputs, Output *poses, Error *error)
 {
-    Output *all[] = {poses, &outputs->picture, &outputs->copy.file, &outputs->file.file};
+    Output *all[] = {poses,
+                     &outputs->picture,
+                     &outputs->copy.sides[SIDE_IMAGE],
+                     &outputs->copy.file,
+                     &outputs->file.sides[SIDE_IMAGE],
+                     &outputs->file.sides[SIDE_MATERIAL],
+                     &outputs->file.file};
     return output_commit_together(all, outputs->is_finished ? COUNT_OF(all) : 1, error);
 }
 

@@ -18,8 +18,6 @@ bool cloud_outputs_open(CloudOutputs *outputs, const OutputChoices *choices, con
                         const CloudStyle *style, const char *viewer_copy, TempFiles *temp_files,
                         Error *error);
 /* These do for all outputs what their namesakes in writer.h do. The preview is drawn on `queue`. */
-bool cloud_outputs_write_mesh(CloudOutputs *outputs, const Mesh *mesh, const Provenance *provenance,
-                              DeviceQueue *queue, Error *error);
 bool cloud_outputs_add(CloudOutputs *outputs, const Cloud *part, bool is_whole,
                        const Provenance *provenance, Error *error);
 bool cloud_outputs_finish(CloudOutputs *outputs, const Provenance *provenance, DeviceQueue *queue,

@@ -145,5 +145,6 @@ bool sink_write_mesh(Sink *sink, const Mesh *mesh, Totals *totals, DeviceQueue *
     totals->faces = sink->choices->path_style.mesh ? mesh->face_count : 0;
     provenance->upright_from_output = viewpoints_level_from_output(&provenance->viewpoints);
     return stand_upright(sink, &vertices, totals, error) &&
-           cloud_outputs_write_mesh(&sink->outputs, mesh, provenance, queue, error);
+           cloud_outputs_add(&sink->outputs, &vertices, true, provenance, error) &&
+           cloud_outputs_finish(&sink->outputs, provenance, queue, error);
 }

@@ -183,9 +183,10 @@ static void finish_levels(Sheet *sheet, DeviceQueue *queue, bool uses_images)
 bool sheet_fill(Sheet *sheet, Album *album, const DeviceMesh *mesh, DeviceQueue *queue,
                 Error *error)
 {
-    static const ProgramSpec images = {{"texture/sheet", "texture/atlas"}, "-DUSE_IMAGES=1"},
-                             bytes = {{"texture/sheet", "texture/atlas"},
-                                      "-DSAMPLE=uchar -DWHITE=255.0f -DHAS_ALPHA=1"};
+    static const ProgramSpec images = {.files = {"texture/sheet", "texture/atlas"},
+                                       .options = "-DUSE_IMAGES=1"},
+                             bytes = {.files = {"texture/sheet", "texture/atlas"},
+                                      .options = "-DSAMPLE=uchar -DWHITE=255.0f -DHAS_ALPHA=1"};
     if (!(sheet->grids = calloc(album->count, sizeof(PhotoGrid))))
         return fail_memory(error);
     size_t map_pixels = lay_out(sheet, album);

@@ -18,7 +18,7 @@ bool survey_start(Survey *survey, Sheet *sheet, DeviceQueue *queue, const Site *
 {
     size_t wanted = (size_t)MIN(MAX(SITES_PER_PHOTO * sheet->count, SITES_MIN), SITES_MAX),
            left = 0;
-    *survey = (Survey){sheet, queue, calloc(wanted, sizeof(Site))};
+    *survey = (Survey){.sheet = sheet, .queue = queue, .sites = calloc(wanted, sizeof(Site))};
     if (!survey->sites)
         return fail_memory(error);
     for (size_t i = 0; i < count; i++)

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "base/child.h"
-#include "base/memory.h"
+#include "cloud/stored_texture.h"
 #include "text/words.h"
 
 /* This empty file marks a copy that was left for a viewer. It has the copy's modification time. */
@@ -68,7 +68,10 @@ bool viewer_prepare(Viewer *viewer, const char *name, TempFiles *temp_files, Err
     if (!path_format(&viewer->copy.path, error, "%s/%.200s.ply", viewer->folder.path.text,
                      *name && !path_is_stdio(name) ? name : "cloud"))
         return false;
+    if (!side_file_path(&viewer->image.path, viewer->copy.path.text, SIDE_IMAGE, error))
+        return false;
     temp_track(temp_files, &viewer->copy);
+    temp_track(temp_files, &viewer->image);
     return true;
 }
 
@@ -111,7 +114,9 @@ static void hand_over(Viewer *viewer, TempFiles *temp_files)
     if (path_join(&mark, viewer->folder.path.text, MARK_NAME, &(Error){0}) &&
         mknod(mark.text, S_IFREG | S_IRUSR, 0) == 0)
         utimensat(AT_FDCWD, mark.text, (struct timespec[]){time, time}, 0);
+    utimensat(AT_FDCWD, viewer->image.path.text, (struct timespec[]){time, time}, 0);
     temp_release(temp_files, &viewer->copy);
+    temp_release(temp_files, &viewer->image);
     temp_release(temp_files, &viewer->folder);
     viewer->is_handed_over = true;
 }
@@ -146,6 +151,10 @@ bool viewer_show(Viewer *viewer, TempFiles *temp_files, bool stdout_is_taken, Er
 bool viewer_discard(Viewer *viewer, TempFiles *temp_files)
 {
     temp_remove(temp_files, &viewer->copy);
+    if (path_exists(viewer->copy.path.text))
+        temp_release(temp_files, &viewer->image);
+    else
+        temp_remove(temp_files, &viewer->image);
     temp_remove(temp_files, &viewer->folder);
     return viewer->copy.modified && path_exists(viewer->folder.path.text);
 }

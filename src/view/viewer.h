@@ -6,7 +6,8 @@
 /* Empty when zeroed. It must not move between viewer_prepare and viewer_discard. */
 typedef struct {
     TempFile folder;
-    TempFile copy; /* the caller writes the cloud to its path */
+    TempFile copy;  /* the caller writes the cloud to its path */
+    TempFile image; /* of its texture, if it gets one */
     /* The program was only a launcher, so the copy stays. It needs no viewer_discard then. */
     bool is_handed_over;
 } Viewer;

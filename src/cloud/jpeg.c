@@ -1,4 +1,4 @@
-#include "image/jpeg_write.h"
+#include "cloud/jpeg.h"
 
 #include <setjmp.h>
 #include <stdio.h>
@@ -67,7 +67,7 @@ bool jpeg_encode(const uint8_t *pixels, int width, int height, Bytes *file, Erro
     if (!is_done && writer.jpeg.dest)
         writer.jpeg.dest->term_destination(&writer.jpeg);
     jpeg_destroy_compress(&writer.jpeg);
-    *file = (Bytes){writer.data, writer.size, writer.size};
+    *file = (Bytes){.data = writer.data, .size = writer.size, .capacity = writer.size};
     return is_done || fail_memory(error);
 }
 
