@@ -40,12 +40,13 @@ def read_glb(content):
             continue
         accessor = tree["accessors"][number]
         view = tree["bufferViews"][accessor["bufferView"]]
+        width = {"SCALAR": 1, "VEC2": 2, "VEC3": 3}[accessor["type"]]
         arrays[name] = np.ndarray(
-            (accessor["count"], {"SCALAR": 1, "VEC3": 3}[accessor["type"]]),
+            (accessor["count"], width),
             {5125: "<u4", 5126: "<f4"}[accessor["componentType"]],
             body[view.get("byteOffset", 0) :][: view["byteLength"]],
             accessor.get("byteOffset", 0),
-            (view.get("byteStride", 4), 4),
+            (view.get("byteStride", 4 * width), 4),
         )
         if name == "POSITION":
             assert accessor["min"] == arrays[name].min(0).tolist()

@@ -6,6 +6,7 @@
  * picture. A shape's rows are divided among the work-items of the grid's second dimension.
  */
 
+#include "frame/picture.cl"
 #include "view/splat.h"
 
 #define CANVAS_PARAMETERS global uint *depths, global uint *sums, PreviewParams view
@@ -113,7 +114,9 @@ INLINE float edge_function(float2 a, float2 b, float2 c)
     return (a.x - c.x) * (b.y - c.y) - (a.y - c.y) * (b.x - c.x);
 }
 
+/* Without `uvs` the vertices' colours are lit. A texture has the photos' own light. */
 kernel PER_PIXEL void drawTriangles(global const Splat *vertices, global const uint *faces,
+                                    global const float2 *uvs, PICTURE texture, int2 size,
                                     uint count, CANVAS_PARAMETERS)
 {
     if (get_global_id(0) >= count)
@@ -139,10 +142,16 @@ kernel PER_PIXEL void drawTriangles(global const Splat *vertices, global const u
                                             edge_function(a, b, at));
             float3 weights = view.plan_depth > 0.0f ? areas : areas / zs;
             float sum = weights.x + weights.y + weights.z;
-            if (all(areas >= 0.0f) && sum > 0.0f)
-                put_sample(CANVAS, (int2)(x, y), dot(weights, zs) / sum, 0.0f,
-                           (color_a * weights.x + color_b * weights.y + color_c * weights.z) / sum,
-                           1);
+            if (!(all(areas >= 0.0f) && sum > 0.0f))
+                continue;
+            float3 color = (color_a * weights.x + color_b * weights.y + color_c * weights.z) / sum;
+            if (uvs && sums) {
+                global const float2 *own = uvs + 3 * get_global_id(0);
+                float2 uv = (own[0] * weights.x + own[1] * weights.y + own[2] * weights.z) / sum;
+                color = BRIGHTEST *
+                        picture_at(texture, uv * convert_float2(size) - 0.5f, size.x, size.y);
+            }
+            put_sample(CANVAS, (int2)(x, y), dot(weights, zs) / sum, 0.0f, color, 1);
         }
     }
 }

@@ -134,10 +134,16 @@ bool output_names_open(OutputNames *names, const Settings *settings, Source *sou
     for (size_t i = 0; i < COUNT_OF(settings->other_inputs); i++)
         ok = ok && guard_add_input(guard, settings->other_inputs[i], error);
 
-    const char *outputs[] = {
-        settings->prints_json ? "-" : NULL,
-        settings->output.product == PRODUCT_FILE_PER_FRAME ? NULL : settings->output.path,
-        settings->output.preview, settings->output.poses};
+    const OutputChoices *output = &settings->output;
+    Path sides[SIDE_FILE_COUNT];
+    const char *outputs[] = {[SIDE_FILE_COUNT] = settings->prints_json ? "-" : NULL,
+                             output->product == PRODUCT_FILE_PER_FRAME ? NULL : output->path,
+                             output->preview,
+                             output->poses};
+    for (SideFile kind = 0; output->path && kind < style_side_files(&output->path_style); kind++) {
+        ok = ok && side_file_path(&sides[kind], output->path, kind, error);
+        outputs[kind] = sides[kind].text;
+    }
     for (size_t i = 0; ok && i < COUNT_OF(outputs); i++) {
         bool is_taken = false;
         ok = !outputs[i] || claim_for_good(names, outputs[i], &is_taken, error);

@@ -12,6 +12,15 @@ static bool lacks_companion(const OutputChoices *output)
             !output_replaces_file(output->poses));
 }
 
+static bool lacks_side_file(const char *path, const CloudStyle *style)
+{
+    Path side;
+    for (SideFile kind = 0; kind < style_side_files(style); kind++)
+        if (!side_file_path(&side, path, kind, &(Error){0}) || !side_file_is_ours(side.text, kind))
+            return true;
+    return false;
+}
+
 /* Sets `*is_found` for a whole cloud of ours. The guard has refused files that are no clouds. */
 static bool find_old_file(const Settings *settings, const char *path, CloudFile *file,
                           bool *is_found, Notes *notes, Error *error)
@@ -30,7 +39,8 @@ static bool find_old_file(const Settings *settings, const char *path, CloudFile 
             path);
     if (!*is_found)
         notes_add(notes, NOTE_WARNING_ONCE, "%s is empty or cut short, so it is made again", path);
-    *is_found = *is_found && !lacks_companion(&settings->output);
+    *is_found =
+        *is_found && !lacks_companion(&settings->output) && !lacks_side_file(path, &file->style);
     return true;
 }
 

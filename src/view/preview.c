@@ -14,10 +14,11 @@ enum { SAMPLES_PER_ITEM = 64 };
 #define AMBIENT_FOR_COLOR 0.7F
 #define AMBIENT_FOR_GREY 0.3F
 
-static const ProgramSpec program = {.files = {"view/shade"}};
+static const ProgramSpec program = {.files = {"view/shade"},
+                                    .options = "-DSAMPLE=uchar -DWHITE=1.0f"};
 
 typedef struct {
-    DeviceBuffer splats, faces, depths, sums, pixels;
+    DeviceBuffer splats, faces, uvs, texture, depths, sums, pixels;
 } Canvas;
 
 static void draw_shapes(DeviceQueue *queue, Canvas *canvas, const PreviewSample *sample,
@@ -34,9 +35,18 @@ static void draw_shapes(DeviceQueue *queue, Canvas *canvas, const PreviewSample 
     buffer_upload(queue, &canvas->splats, sample->points, sample->count * sizeof(Splat));
     if (sample->face_count)
         buffer_upload(queue, &canvas->faces, sample->faces, count * sizeof(Face));
+    const Texture *texture = &sample->texture;
+    const DeviceBuffer *uvs = NULL, *texels = NULL;
+    cl_int2 size = {{texture->width, texture->height}};
+    if (sample->face_count && texture->uvs) {
+        uvs = buffer_upload(queue, &canvas->uvs, texture->uvs, count * sizeof(FaceUvs));
+        texels = buffer_upload(queue, &canvas->texture, texture->pixels,
+                               3 * (size_t)texture->width * (size_t)texture->height);
+    }
     for (int pass = 0; pass < 2; pass++)
         queue_launch_with(queue, &program, sample->face_count ? "drawTriangles" : "drawDiscs", grid,
-                          sample->face_count ? ARGS(BUFFER(&canvas->splats), BUFFER(&canvas->faces))
+                          sample->face_count ? ARGS(BUFFER(&canvas->splats), BUFFER(&canvas->faces),
+                                                    BUFFER(uvs), BUFFER(texels), ARG(size))
                                              : ARGS(BUFFER(&canvas->splats)),
                           ARGS(ARG(count), BUFFER(&canvas->depths),
                                BUFFER(pass ? &canvas->sums : NULL), ARG(*view)));
@@ -88,6 +98,7 @@ bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Provenance *p
     ok = ok && image_encode_png(pixels, choices->width, choices->height, view.channels,
                                 provenance_gaps(provenance).text, png, error);
     bytes_free(&gridded);
-    FREE_BUFFERS(&canvas.splats, &canvas.faces, &canvas.depths, &canvas.sums, &canvas.pixels);
+    FREE_BUFFERS(&canvas.splats, &canvas.faces, &canvas.uvs, &canvas.texture, &canvas.depths,
+                 &canvas.sums, &canvas.pixels);
     return ok;
 }

@@ -60,6 +60,7 @@ bool sample_add(PreviewSample *sample, const Cloud *cloud, Error *error)
     if (!sample->points)
         return fail_memory(error);
     sample->has_color = cloud_has_color(cloud);
+    sample->texture = cloud->texture;
     for (size_t i = 0; i < cloud->point_count; i++) {
         while (sample->count == POINTS_MAX)
             halve(sample);

@@ -11,6 +11,7 @@ typedef struct {
     size_t count;
     Face *faces;
     size_t face_count;
+    Texture texture; /* borrowed from a cloud that came whole */
     bool has_color;
     bool has_overflow; /* a point was left out for an infinite coordinate */
     uint64_t seen;
