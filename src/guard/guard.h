@@ -4,10 +4,19 @@
  */
 #pragma once
 
-#include "base/memory.h"
-#include "base/path.h"
+#include "cloud/format.h"
 
-typedef enum { ROLE_CLOUD, ROLE_PREVIEW, ROLE_POSES, ROLE_STAGE } OutputRole;
+typedef enum {
+    ROLE_CLOUD,
+    /* A cloud from saved files. The only PLY that it replaces is another such, as the first file of
+     * `-o *.ply` is not meant to be the output. */
+    ROLE_DERIVED,
+    ROLE_PREVIEW,
+    ROLE_POSES,
+    ROLE_STAGE,
+    ROLE_TEXTURE,
+    ROLE_MATERIAL
+} OutputRole;
 
 /* Empty when zeroed. It owns its arrays and its trees, but not the inputs' paths. */
 typedef struct {
@@ -25,4 +34,7 @@ bool guard_add_input(Guard *guard, const char *path, Error *error);
 void guard_forget_inputs(Guard *guard);
 /* Fails if writing to `path` would destroy an input, or a file of another kind. NULL passes. */
 bool guard_check(Guard *guard, const char *path, OutputRole role, Error *error);
+/* The same for a cloud's file, and for the side files of its texture. */
+bool guard_check_cloud(Guard *guard, const char *path, const CloudStyle *style, OutputRole role,
+                       Error *error);
 void guard_free(Guard *guard);
