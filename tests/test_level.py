@@ -224,6 +224,10 @@ NO_FLOOR = {
     "a wall": ([Plane((0, 0, 2), (0, 0, -1), scans.GREY)], [make_pose((0, 0, 0), 15, 10)]),
     "a wall and a ceiling": (ROOM[:6], [make_pose((0, 0, 0), 5, -30)]),
     "the top of a room": (ROOM, [make_pose((0, 0, 0), yaw, -25) for yaw in range(0, 200, 40)]),
+    "round things": (
+        [Sphere((0, 0, 0), 0.2, scans.GREY), Sphere((0.1, -0.2, 0), 0.08, scans.GREY)],
+        scans.orbit([0, 5], 0.7, 40),
+    ),
     "a ball": ([Sphere((0, 0, 0), 0.4, scans.GREY)], scans.orbit(range(0, 120, 30), 1, 30)),
 }
 

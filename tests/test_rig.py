@@ -151,7 +151,8 @@ def test_an_instant_is_the_merge_of_its_frames(options):
     run(*RIG, *options, "-o", "o", "-j", 1)
     merged = run(*RIG, *options, "--merge", "--frames", "2:", "-o", "-").stdout
     (own,) = Path("o").glob("2.*")
-    assert re.sub(rb"cameras=\w+", b"", own.read_bytes()) == re.sub(rb"cameras=\w+", b"", merged)
+    words = rb"(cameras|view)=\S+"  # only a merge is stood upright by its surface
+    assert re.sub(words, b"", own.read_bytes()) == re.sub(words, b"", merged)
 
 
 def test_a_job_is_shared_resumed_and_survives_a_damaged_frame():

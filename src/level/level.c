@@ -121,6 +121,20 @@ static double share_between(const Patches *patches, const double up[3], double l
     return weight / patches->weight;
 }
 
+/* The top of a round thing is no plane: more surface slopes away just under it. */
+static bool is_dome(const Surface *surface, const double up[3], double height, double share)
+{
+    double weight = 0;
+    for (const Patch *patch = surface->patches->items; patch < patches_end(surface->patches);
+         patch++) {
+        double drop = height - vector_dot(patch->position, up);
+        double sine = sine_between(patch->normal, up);
+        if (drop > 0 && drop < DIP * surface->tolerance && sine > CONE && sine < M_SQRT1_2)
+            weight += patch->weight;
+    }
+    return weight > share * surface->patches->weight / 2;
+}
+
 /* Takes the lowest plane that faces up and is a floor or a table. */
 static void find_floor(const Surface *surface, Guess *guess)
 {
@@ -132,7 +146,8 @@ static void find_floor(const Surface *surface, Guess *guess)
                                        height - 3 * surface->tolerance) < STRAY_SHARE;
         double drop = share < guess->share / 3 ? DIP * surface->tolerance : 0;
         if (share >= (is_bottom ? FLOOR_SHARE_MIN : TABLE_SHARE_MIN) &&
-            (guess->share == 0 || height < guess->height - drop)) {
+            (guess->share == 0 || height < guess->height - drop) &&
+            !is_dome(surface, guess->up, height, share)) {
             guess->height = height;
             guess->share = share;
             guess->is_bottom = is_bottom;
