@@ -105,7 +105,10 @@ static bool mend(Mesh *mesh, Error *error)
     return true;
 }
 
-/* Pinches stop meshoptimizer short of its goal, so it goes on once they are mended. */
+/*
+ * Pinches stop meshoptimizer short of its goal, and so does noise: a quadric keeps the planes of
+ * tiny, tilted faces, and overstates the error of a long edge. So it starts afresh while that pays.
+ */
 static bool collapse_to_goal(Mesh *mesh, const MeshSettings *settings, Error *error)
 {
     size_t wanted = settings->max_faces, before;
@@ -115,7 +118,7 @@ static bool collapse_to_goal(Mesh *mesh, const MeshSettings *settings, Error *er
             collapse(mesh, mesh->faces, before, wanted, wanted ? FLT_MAX : settings->max_error, 0);
         if (!mesh_compact(mesh, settings, error) || !mend(mesh, error))
             return false;
-    } while (wanted && mesh->face_count > wanted && mesh->face_count < before);
+    } while (mesh->face_count > wanted && mesh->face_count < (wanted ? before : before / 5 * 4));
     if (wanted && mesh->face_count > wanted)
         return fail(error, "the mesh needs %zu faces to keep its shape; raise --faces",
                     mesh->face_count);
