@@ -142,6 +142,15 @@ INLINE float3 fused_color(global const ColorCell *cells, uint capacity, float vo
     return color + missing * 0.5f;
 }
 
+/* Fused colours mix the exposures of the frames that face a place, as its photos do. */
+INLINE float3 fused_gain(global const Site *site, global const PhotoGrid *grids)
+{
+    float4 sum = 1e-6f;
+    for (int k = 0; k < SITE_PHOTOS && site->photos[k] != NO_PHOTO; k++)
+        sum += (float4)(1.0f / vload3(0, grids[site->photos[k]].gains[GRID_MIDDLE]), 1.0f);
+    return sum.w / sum.xyz;
+}
+
 /* What is found of a photo at one corner of a tile, and interpolated between the four. */
 typedef struct {
     float scores[4], beliefs[4];
@@ -262,8 +271,9 @@ kernel PER_PIXEL void paintTiles(MESH_PARAMETERS, global const float2 *uvs,
             color *= gain_at(grids + site->photos[k], photo, views[k].at);
             sum += (float4)(color, 1.0f) * (lead * lead * lead);
         }
-        float3 color =
-            sum.w > 0.0f ? sum.xyz / sum.w : fused_color(cells, capacity, voxel, spot.point);
+        float3 color = sum.w > 0.0f ? sum.xyz / sum.w
+                                    : fused_color(cells, capacity, voxel, spot.point) *
+                                          fused_gain(site, grids);
         vstore3(convert_uchar3(bytes_from_color(color)), texel.y * (size_t)width + texel.x, atlas);
     }
 }

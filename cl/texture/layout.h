@@ -15,6 +15,7 @@ enum { OWNER_FACE_BITS = 28, OWNER_FACE_MASK = (1 << OWNER_FACE_BITS) - 1 };
 
 /* A photo's exposure varies over it, between the nodes of a grid. */
 enum { GRID_COLUMNS = 13, GRID_ROWS = 10, GRID_NODES = GRID_COLUMNS * GRID_ROWS };
+enum { GRID_MIDDLE = GRID_ROWS / 2 * GRID_COLUMNS + GRID_COLUMNS / 2 };
 
 typedef struct {
     int left, top, width, height; /* its place in the sheet of all photos */

@@ -85,7 +85,7 @@ kernel PER_PIXEL void shadePixels(CANVAS_PARAMETERS, global uchar *pixels)
         float4 sum = convert_float4(vload4((size_t)at.y * view.width + at.x, sums));
         if (sum.w == 0.0f)
             continue;
-        if (covered == 0.0f)
+        if (covered == 0.0f && view.ambient < 1.0f)
             light -= SHADOW * occlusion_at(depths, at, &view);
         color += sum.xyz / sum.w;
         covered++;

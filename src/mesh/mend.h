@@ -10,6 +10,7 @@
 bool mesh_unpinch(Mesh *mesh, Error *error);
 /*
  * Mends flipped faces of a manifold mesh, whose `normals` are those of the surface before it was
- * simplified. If it `has_changed` any, call mesh_unpinch and then this again.
+ * simplified. If it `has_changed` any, call mesh_unpinch and then this again. It also lays down
+ * steep slivers that are narrower than `slack`.
  */
-bool mesh_unflip(Mesh *mesh, bool *has_changed, Error *error);
+bool mesh_unflip(Mesh *mesh, double slack, bool *has_changed, Error *error);

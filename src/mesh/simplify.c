@@ -80,13 +80,13 @@ static double mean_edge(const Mesh *mesh)
 }
 
 /* The runs do not depend on the threads, so neither does the result. */
-static bool collapse_in_runs(Mesh *mesh, const MeshSettings *settings, Error *error)
+static bool collapse_in_runs(Mesh *mesh, const MeshSettings *settings, double edge, Error *error)
 {
     Runs runs = {.mesh = mesh, .count = MIN(mesh->face_count / RUN_FACES_MIN, PARALLEL_PARTS_MAX)};
     if (runs.count < 2)
         return true;
     runs.wanted = RUN_SURPLUS * settings->max_faces / runs.count;
-    runs.max_error = (float)(RUN_ERROR * mean_edge(mesh));
+    runs.max_error = (float)(RUN_ERROR * edge);
     if (!parallel_each(runs.count, MAX(settings->threads, 1), collapse_run, &runs, error))
         return false;
     size_t kept = 0;
@@ -97,10 +97,10 @@ static bool collapse_in_runs(Mesh *mesh, const MeshSettings *settings, Error *er
     return true;
 }
 
-static bool mend(Mesh *mesh, Error *error)
+static bool mend(Mesh *mesh, double edge, Error *error)
 {
     for (bool has_changed = true; has_changed;)
-        if (!mesh_unpinch(mesh, error) || !mesh_unflip(mesh, &has_changed, error))
+        if (!mesh_unpinch(mesh, error) || !mesh_unflip(mesh, edge, &has_changed, error))
             return false;
     return true;
 }
@@ -109,14 +109,14 @@ static bool mend(Mesh *mesh, Error *error)
  * Pinches stop meshoptimizer short of its goal, and so does noise: a quadric keeps the planes of
  * tiny, tilted faces, and overstates the error of a long edge. So it starts afresh while that pays.
  */
-static bool collapse_to_goal(Mesh *mesh, const MeshSettings *settings, Error *error)
+static bool collapse_to_goal(Mesh *mesh, const MeshSettings *settings, double edge, Error *error)
 {
     size_t wanted = settings->max_faces, before;
     do {
         before = mesh->face_count;
         mesh->face_count =
             collapse(mesh, mesh->faces, before, wanted, wanted ? FLT_MAX : settings->max_error, 0);
-        if (!mesh_compact(mesh, settings, error) || !mend(mesh, error))
+        if (!mesh_compact(mesh, settings, error) || !mend(mesh, edge, error))
             return false;
     } while (mesh->face_count > wanted && mesh->face_count < (wanted ? before : before / 5 * 4));
     if (wanted && mesh->face_count > wanted)
@@ -139,9 +139,11 @@ bool mesh_simplify(Mesh *mesh, const MeshSettings *settings, Error *error)
         meshopt.meshopt_generateShadowIndexBuffer(corners, corners, 3 * mesh->face_count,
                                                   mesh->positions, mesh->vertex_count, size, size);
     }
+    double edge = mean_edge(mesh);
     bool ok = mesh_add_normals(mesh, &(MeshSettings){.wants_normals = true}, error) &&
-              collapse_in_runs(mesh, settings, error) && mesh_compact(mesh, settings, error) &&
-              mesh_unpinch(mesh, error) && collapse_to_goal(mesh, settings, error);
+              collapse_in_runs(mesh, settings, edge, error) &&
+              mesh_compact(mesh, settings, error) && mesh_unpinch(mesh, error) &&
+              collapse_to_goal(mesh, settings, edge, error);
     free(mesh->normals);
     mesh->normals = NULL;
     return ok;

@@ -1,7 +1,8 @@
 /*
  * A face is flipped if it turns its back on the surface that its corners lay in. Most are slivers
  * that have folded over a neighbour, and swapping the edge between the two unfolds them. Any other
- * is removed by the edge collapse that does the least harm.
+ * is removed by the edge collapse that does the least harm. Noise also leaves slivers that stand
+ * steeply on a flat wall and glint; they get the same swap, if it hardly moves the surface.
  */
 #include <stdlib.h>
 
@@ -11,14 +12,17 @@
 
 /* As a cosine. A face that stands on edge counts as flipped too, so that rounding cannot tip it. */
 #define AGREEMENT_MIN 0.02
+#define AGREEMENT_STEEP 0.8
 
 typedef struct {
     Mesh *mesh;
+    double slack;
     Fans fans;
     bool *is_stale; /* for each vertex: its fan has changed */
 } Mender;
 
-static bool is_flipped(const Mesh *mesh, Face face)
+/* The cosine between a face and the surface. */
+static double agreement_of(const Mesh *mesh, Face face)
 {
     const uint32_t *c = face.corners;
     double normal[3], surface[3];
@@ -27,8 +31,12 @@ static bool is_flipped(const Mesh *mesh, Face face)
         surface[i] = mesh->normals[c[0]][i] + mesh->normals[c[1]][i] + mesh->normals[c[2]][i];
     /* The corners' normals nearly cancel on a sharp ridge, where they show no side. */
     double certainty = vector_normalize(surface);
-    return vector_normalize(normal) == 0 ||
-           (certainty > 1 && vector_dot(normal, surface) < AGREEMENT_MIN);
+    return vector_normalize(normal) == 0 ? -1 : certainty > 1 ? vector_dot(normal, surface) : 1;
+}
+
+static bool is_flipped(const Mesh *mesh, Face face)
+{
+    return agreement_of(mesh, face) < AGREEMENT_MIN;
 }
 
 static void mark_stale(Mender *mender, Face face)
@@ -43,8 +51,8 @@ static double distance_between(const Mesh *mesh, uint32_t a, uint32_t b)
     return vector_length((double[]){p[0] - q[0], p[1] - q[1], p[2] - q[2]});
 }
 
-/* Swaps the edge that follows the corner, if that leaves neither face flipped. */
-static bool swap_edge(Mender *mender, uint32_t corner)
+/* Swaps the edge that follows the corner, if both new faces then have this much agreement. */
+static bool swap_edge(Mender *mender, uint32_t corner, double agreement)
 {
     Mesh *mesh = mender->mesh;
     uint32_t a = *corner_vertex(mesh, corner, 0), b = *corner_vertex(mesh, corner, 1),
@@ -53,7 +61,8 @@ static bool swap_edge(Mender *mender, uint32_t corner)
         return false;
     uint32_t d = *corner_vertex(mesh, twin, 2);
     Face first = {{c, a, d}}, second = {{d, b, c}};
-    if (mender->is_stale[d] || is_flipped(mesh, first) || is_flipped(mesh, second) ||
+    if (mender->is_stale[d] ||
+        fmin(agreement_of(mesh, first), agreement_of(mesh, second)) < agreement ||
         fans_find_edge(&mender->fans, mesh, c, d) != NO_CORNER ||
         fans_find_edge(&mender->fans, mesh, d, c) != NO_CORNER)
         return false;
@@ -97,7 +106,7 @@ static void collapse_face(Mender *mender, uint32_t face)
     }
 }
 
-static void mend_face(Mender *mender, uint32_t face)
+static void mend_face(Mender *mender, uint32_t face, double agreement)
 {
     const uint32_t *c = mender->mesh->faces[face].corners;
     uint32_t longest = 0;
@@ -105,27 +114,35 @@ static void mend_face(Mender *mender, uint32_t face)
         if (distance_between(mender->mesh, c[k], c[(k + 1) % 3]) >
             distance_between(mender->mesh, c[longest], c[(longest + 1) % 3]))
             longest = k;
-    if (fans_find_edge(&mender->fans, mender->mesh, c[(longest + 1) % 3], c[longest]) ==
-        NO_CORNER) { /* it has folded over the border, so the surface is whole without it */
+    if (agreement >= AGREEMENT_MIN) {
+        float(*positions)[3] = mender->mesh->positions;
+        double normal[3], base = distance_between(mender->mesh, c[longest], c[(longest + 1) % 3]);
+        triangle_normal(positions[c[0]], positions[c[1]], positions[c[2]], normal);
+        if (vector_length(normal) < mender->slack * base)
+            swap_edge(mender, 3 * face + longest, (2 * agreement + 1) / 3);
+    } else if (fans_find_edge(&mender->fans, mender->mesh, c[(longest + 1) % 3], c[longest]) ==
+               NO_CORNER) { /* it has folded over the border, so the surface is whole without it */
         mark_stale(mender, mender->mesh->faces[face]);
         mender->mesh->faces[face] = (Face){{c[0], c[0], c[0]}};
-    } else if (!swap_edge(mender, 3 * face + longest)) {
+    } else if (!swap_edge(mender, 3 * face + longest, AGREEMENT_MIN)) {
         collapse_face(mender, face);
     }
 }
 
-bool mesh_unflip(Mesh *mesh, bool *has_changed, Error *error)
+bool mesh_unflip(Mesh *mesh, double slack, bool *has_changed, Error *error)
 {
-    Mender mender = {.mesh = mesh, .is_stale = calloc(mesh->vertex_count + 1, sizeof(bool))};
+    Mender mender = {
+        .mesh = mesh, .slack = slack, .is_stale = calloc(mesh->vertex_count + 1, sizeof(bool))};
     bool ok = (mender.is_stale || fail_memory(error)) && fans_build(&mender.fans, mesh, error);
     *has_changed = false;
     for (uint32_t face = 0; ok && face < mesh->face_count; face++) {
         const uint32_t *c = mesh->faces[face].corners;
-        if (mender.is_stale[c[0]] || mender.is_stale[c[1]] || mender.is_stale[c[2]] ||
-            !is_flipped(mesh, mesh->faces[face]))
+        if (mender.is_stale[c[0]] || mender.is_stale[c[1]] || mender.is_stale[c[2]])
             continue;
-        mend_face(&mender, face);
-        *has_changed = true;
+        double agreement = agreement_of(mesh, mesh->faces[face]);
+        if (agreement < AGREEMENT_STEEP)
+            mend_face(&mender, face, agreement);
+        *has_changed |= agreement < AGREEMENT_MIN;
     }
     free(mender.is_stale);
     fans_free(&mender.fans);

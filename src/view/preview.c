@@ -10,7 +10,8 @@ enum { SAMPLES_MAX = 1 << 24 };
 /* When shapes are few they are large, so each is split among work-items of this many samples. */
 enum { SAMPLES_PER_ITEM = 64 };
 
-/* Chosen by eye. Colours have their own shadows, but plain grey needs all its shape from light. */
+/* Chosen by eye. Colours have their own shadows, but plain grey needs all its shape from light. A
+ * texture gets none. */
 #define AMBIENT_FOR_COLOR 0.7F
 #define AMBIENT_FOR_GREY 0.3F
 
@@ -20,6 +21,11 @@ static const ProgramSpec program = {.files = {"view/shade"},
 typedef struct {
     DeviceBuffer splats, faces, uvs, texture, depths, sums, pixels;
 } Canvas;
+
+static bool is_textured(const PreviewSample *sample)
+{
+    return sample->face_count && sample->texture.uvs;
+}
 
 static void draw_shapes(DeviceQueue *queue, Canvas *canvas, const PreviewSample *sample,
                         const PreviewParams *view)
@@ -38,7 +44,7 @@ static void draw_shapes(DeviceQueue *queue, Canvas *canvas, const PreviewSample 
     const Texture *texture = &sample->texture;
     const DeviceBuffer *uvs = NULL, *texels = NULL;
     cl_int2 size = {{texture->width, texture->height}};
-    if (sample->face_count && texture->uvs) {
+    if (is_textured(sample)) {
         uvs = buffer_upload(queue, &canvas->uvs, texture->uvs, count * sizeof(FaceUvs));
         texels = buffer_upload(queue, &canvas->texture, texture->pixels,
                                3 * (size_t)texture->width * (size_t)texture->height);
@@ -71,7 +77,9 @@ bool preview_draw(DeviceQueue *queue, PreviewSample *sample, const Provenance *p
     PreviewParams view = {.width = side * choices->width,
                           .height = side * choices->height,
                           .samples_per_side = side,
-                          .ambient = sample->has_color ? AMBIENT_FOR_COLOR : AMBIENT_FOR_GREY,
+                          .ambient = is_textured(sample) ? 1
+                                     : sample->has_color ? AMBIENT_FOR_COLOR
+                                                         : AMBIENT_FOR_GREY,
                           .channels = choices->is_clear ? 4 : 3,
                           .background = {background[0], background[1], background[2]}};
     if (sample->count > 0 && sample->face_count == 0)
