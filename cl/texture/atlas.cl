@@ -1,7 +1,8 @@
 /*
  * Fills the atlas. Photos are chosen for each texel and not for each face, because a simplified
  * wall is larger than any photo. The best one has nearly all the weight, so the result is as sharp
- * as that photo, and it fades into the next where their scores cross. A photo whose colour the
+ * as that photo, and it fades into the next where their scores cross. The blurred colour is blended
+ * over all photos instead, which hides the seams (Baumberg, BMVC 2002). A photo whose colour the
  * others contradict loses weight, as in Waechter et al., "Let There Be Color!", ECCV 2014.
  */
 
@@ -9,7 +10,7 @@
 
 #define NO_OWNER UINT_MAX
 /* A photo has weight from this share of the best score on. */
-#define BLEND_FROM 0.8f
+#define BLEND_FROM 0.9f
 /* A photo that cannot see a tile's middle may see another part of it, so it ranks last. */
 #define HIDDEN_SHARE 1e-4f
 /* Colours that differ by about this much show different things. */
@@ -142,6 +143,14 @@ INLINE float3 fused_color(global const ColorCell *cells, uint capacity, float vo
     return color + missing * 0.5f;
 }
 
+/* A burnt-out channel was brighter than it shows, so lowering it would leave a grey or tinted
+ * patch. */
+INLINE float3 exposed(float3 color, float3 gain)
+{
+    float3 burnt = clamp((color - 0.9f) * 10.0f, 0.0f, 1.0f);
+    return color * mix(gain, gain > 1.0f ? gain : 1.0f, burnt * burnt);
+}
+
 /* Fused colours mix the exposures of the frames that face a place, as its photos do. */
 INLINE float3 fused_gain(global const Site *site, global const PhotoGrid *grids)
 {
@@ -154,12 +163,11 @@ INLINE float3 fused_gain(global const Site *site, global const PhotoGrid *grids)
 /* What is found of a photo at one corner of a tile, and interpolated between the four. */
 typedef struct {
     float scores[4], beliefs[4];
+    float3 lifts[4]; /* what brings its blurred colour to that of all photos */
 } Candidate;
 
-INLINE float between(const float corners[4], float2 at)
-{
-    return mix(mix(corners[0], corners[1], at.x), mix(corners[2], corners[3], at.x), at.y);
-}
+#define BETWEEN(corners, at)                                                                       \
+    mix(mix((corners)[0], (corners)[1], (at).x), mix((corners)[2], (corners)[3], (at).x), (at).y)
 
 /* Believes each photo as far as the others agree with its blurred colour. */
 INLINE void judge_corner(Candidate *candidates, int corner, Spot spot, global const Site *site,
@@ -176,8 +184,8 @@ INLINE void judge_corner(Candidate *candidates, int corner, Spot spot, global co
         votes[count] = supports[count] = view.is_hidden ? 0.0f : sqrt(view.score);
         if (view.is_hidden)
             continue;
-        colors[count] = color_in(blurred, size, scale, photo, view.at) *
-                        gain_at(grids + site->photos[count], photo, view.at);
+        colors[count] = exposed(color_in(blurred, size, scale, photo, view.at),
+                                gain_at(grids + site->photos[count], photo, view.at));
         for (int other = 0; other < count; other++) {
             if (votes[other] == 0.0f)
                 continue;
@@ -189,10 +197,18 @@ INLINE void judge_corner(Candidate *candidates, int corner, Spot spot, global co
     }
     for (int k = 0; k < count; k++)
         most = max(most, supports[k]);
+    float4 sum = 0.0f;
     for (int k = 0; k < count; k++) {
         float share = votes[k] > 0.0f ? min(supports[k] / (0.7f * most), 1.0f) : 1.0f;
         candidates[k].beliefs[corner] = share * share * share;
+        float weight = votes[k] * votes[k] * share * share * share;
+        sum += votes[k] > 0.0f ? (float4)(colors[k], 1.0f) * (weight * weight) : 0.0f;
     }
+    for (int k = 0; k < count; k++)
+        candidates[k].lifts[corner] =
+            votes[k] > 0.0f && sum.w > 0.0f
+                ? clamp(sum.xyz / sum.w - colors[k], -COLOR_TOLERANCE, COLOR_TOLERANCE)
+                : 0.0f;
 }
 
 /* Averages a texel's footprint, if that is more than a pixel and a half wide. */
@@ -252,9 +268,9 @@ kernel PER_PIXEL void paintTiles(MESH_PARAMETERS, global const float2 *uvs,
         int count = 0;
         for (; count < SITE_PHOTOS && site->photos[count] != NO_PHOTO; count++) {
             const Candidate *candidate = candidates + count;
-            float belief = between(candidate->beliefs, within);
+            float belief = BETWEEN(candidate->beliefs, within);
             views[count].score = 0.0f;
-            if (between(candidate->scores, within) * belief < 0.9f * BLEND_FROM * best)
+            if (BETWEEN(candidate->scores, within) * belief < 0.9f * BLEND_FROM * best)
                 continue;
             views[count] = view_of(photos + site->photos[count], maps, spot);
             views[count].score *= views[count].is_hidden ? 0.0f : belief;
@@ -268,12 +284,13 @@ kernel PER_PIXEL void paintTiles(MESH_PARAMETERS, global const float2 *uvs,
             global const PhotoParams *photo = photos + site->photos[k];
             float3 color =
                 filtered_color(sheet, size, photo, views[k].at, metres * views[k].pixels_per_metre);
-            color *= gain_at(grids + site->photos[k], photo, views[k].at);
+            color = exposed(color, gain_at(grids + site->photos[k], photo, views[k].at));
+            color += BETWEEN(candidates[k].lifts, within);
             sum += (float4)(color, 1.0f) * (lead * lead * lead);
         }
         float3 color = sum.w > 0.0f ? sum.xyz / sum.w
-                                    : fused_color(cells, capacity, voxel, spot.point) *
-                                          fused_gain(site, grids);
+                                    : exposed(fused_color(cells, capacity, voxel, spot.point),
+                                              fused_gain(site, grids));
         vstore3(convert_uchar3(bytes_from_color(color)), texel.y * (size_t)width + texel.x, atlas);
     }
 }
