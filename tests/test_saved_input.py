@@ -106,8 +106,29 @@ def test_any_order_and_type_of_properties_is_read_and_the_rest_is_named(form):
     cloud = read_ply(done.stdout)
     assert np.array_equal(cloud.points, CLOUD) and np.array_equal(cloud.colors, COLORS)
     assert np.array_equal(cloud.labels, LABELS) and abs(cloud.normals - NORMALS).max() < 1e-6
-    assert cloud.faces.tolist() == [[0, 1, 2], [3, 4, 5], [3, 5, 6], [3, 6, 7]]
-    assert "left out: each edge, the faces' flags, neighbours, intensity\n" in done.said
+    assert len(cloud.faces) == 4 and cloud.faces[0].tolist() == [0, 1, 2]
+    assert set(cloud.faces[1:].ravel()) == set(polygons[1])
+    assert "three corners, each edge, the faces' flags, neighbours, intensity\n" in done.said
+
+
+@pytest.mark.parametrize("faces_lead", [False, True])
+def test_concave_polygons_are_covered_exactly_from_any_first_corner(faces_lead):
+    shapes = [
+        ([(0, 0), (1, 0), (0, 1)], 0.5),
+        ([(0, 0), (2, 1), (0, 2), (1, 1)], 1),
+        ([(0, 0), (1, 0), (3, 0), (3, 2), (2, 2), (2, 1), (1, 1), (1, 2), (0, 2)], 5),
+        ([(0, 0), (3, 0), (3, 3), (0, 3), (0, 0), (1, 1), (1, 2), (2, 2), (2, 1), (1, 1)], 8),
+    ]
+    points, polygons, area = [], [], 0
+    for outline, size in shapes:
+        polygons += [len(points) + np.roll(range(len(outline)), i) for i in range(len(outline))]
+        points += [(x, 5, y) for x, y in outline]
+        area += size * len(outline)
+    elements = [("vertex", columns("float", XYZ, points)), ("face", corners(polygons))]
+    found = convert(put("a.ply", ply(**dict(elements[:: -1 if faces_lead else 1]))))
+    a, b, c = found.points[found.faces].transpose(1, 0, 2)
+    areas = -np.cross(b - a, c - a)[:, 1] / 2
+    assert areas.min() >= 0 and areas.sum() == area
 
 
 PACKED = (COLORS @ (1 << 16, 1 << 8, 1)).astype("u4")
@@ -429,6 +450,9 @@ BYTES = ply(vertex=columns("float", XYZ, POINTS), face=corners([[0, 1, 2]]))
         (BYTES[:-1], "face 1 of 1 is cut short"),
         (BYTES + b"more", "4 bytes more"),
         (BYTES[:40], "end_header"),
+        (BYTES[:-4] + b"\3\0\0\0", "face 1 of 1 has a corner that is no vertex"),
+        (TEXT.replace(b"\n", b"\r"), "line feeds"),
+        (TEXT.replace(b"3 0 1 2", b"300" + b" 0 1 2" * 100), "over 255 corners"),
         (BYTES.replace(b"vertex 3", b"vertex 99999999999999999999"), "promises more"),
         (BYTES.replace(b"vertex 3", b"vertex -3"), "line 3"),
         (BYTES.replace(b"float y", b"real y"), "line 5"),

@@ -1,10 +1,12 @@
 #include "cloud/ply_read.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "base/vector.h"
 #include "cloud/inspect.h"
 #include "cloud/ply_values.h"
+#include "cloud/polygon.h"
 #include "text/number.h"
 
 #define EXPORT_AGAIN "copy or export it again"
@@ -21,7 +23,7 @@ typedef struct {
     double row[PLY_ROLE_COUNT];
     Bytes lists[2]; /* the row's corners and their places in the texture, as doubles */
     Bytes levels;   /* the colours as floats, until their range is known; empty for plain bytes */
-    bool may_round, has_point, has_bad_label, has_alpha;
+    bool may_round, is_point, has_point, has_bad_label, has_alpha, has_lines;
     double shift[3], rounding;
 } Reader;
 
@@ -54,19 +56,21 @@ static void unpack_color(double packed, bool is_float, double color[3])
         color[k] = bits >> (16 - 8 * k) & UINT8_MAX;
 }
 
-static void take_position(Reader *reader, float position[3])
+static void take_position(Reader *reader, uint8_t *record)
 {
     double metres[3], *stored = reader->row + PLY_POSITION;
+    double units = units_per_metre(reader->header.provenance.units);
     for (int k = 0; k < 3; k++)
-        metres[k] = stored[k] / units_per_metre(reader->header.provenance.units);
-    bool is_point = isfinite(metres[0] + metres[1] + metres[2]);
-    if (is_point && !reader->has_point && reader->may_round)
+        metres[k] = units == 1 ? stored[k] : stored[k] / units;
+    reader->is_point = isfinite(metres[0] + metres[1] + metres[2]);
+    if (reader->is_point && !reader->has_point && reader->may_round)
         provenance_choose_origin(metres, reader->shift);
-    reader->has_point |= is_point;
-    for (int k = 0; k < 3; k++) {
-        position[k] = is_point ? (float)(metres[k] - reader->shift[k]) : NAN;
-        double rounding = fabs(position[k] - (metres[k] - reader->shift[k]));
+    reader->has_point |= reader->is_point;
+    for (size_t k = 0; k < 3; k++) {
+        float value = reader->is_point ? (float)(metres[k] - reader->shift[k]) : NAN;
+        double rounding = fabs(value - (metres[k] - reader->shift[k]));
         reader->rounding = rounding > reader->rounding ? rounding : reader->rounding;
+        memcpy(record + k * sizeof value, &value, sizeof value);
     }
 }
 
@@ -74,28 +78,32 @@ static void take_vertex(Reader *reader, size_t index)
 {
     SavedCloud *saved = reader->saved;
     PlyProperty *const *roles = reader->header.roles;
+    const Attribute *attributes = saved->cloud.layout.attributes;
     double *row = reader->row;
-    Point point = {0};
-    take_position(reader, point.position);
+    uint8_t *record = saved_record(saved, index);
+    take_position(reader, record);
+    for (size_t k = 0; k < 3 && roles[PLY_NORMAL]; k++)
+        memcpy(record + attributes[ATTRIBUTE_NORMAL].offset + k * sizeof(float),
+               &(float){(float)row[PLY_NORMAL + k]}, sizeof(float));
     if (roles[PLY_PACKED_COLOR])
         unpack_color(row[PLY_PACKED_COLOR], roles[PLY_PACKED_COLOR]->type.kind == STORED_FLOAT,
                      row + PLY_COLOR);
-    for (int k = 0; k < 3; k++) {
-        point.normal[k] = (float)row[PLY_NORMAL + k];
+    for (size_t k = 0; k < 3 && attributes[ATTRIBUTE_COLOR].type; k++)
         if (reader->levels.size)
             ((float(*)[3])reader->levels.data)[index][k] = (float)row[PLY_COLOR + k];
         else
-            point.color[k] = (uint8_t)row[PLY_COLOR + k];
+            record[attributes[ATTRIBUTE_COLOR].offset + k] = (uint8_t)row[PLY_COLOR + k];
+    if (roles[PLY_LABEL]) {
+        bool fits = number_is_integer(row[PLY_LABEL], 0, UINT32_MAX);
+        uint32_t label = fits ? (uint32_t)row[PLY_LABEL] : 0;
+        memcpy(record + attributes[ATTRIBUTE_LABEL].offset, &label, sizeof label);
+        reader->has_bad_label |= !fits && reader->is_point;
     }
-    if (roles[PLY_LABEL] && number_is_integer(row[PLY_LABEL], 0, UINT32_MAX))
-        point.label = (unsigned)row[PLY_LABEL];
-    reader->has_bad_label |= point.label != row[PLY_LABEL] && !isnan(point.position[0]);
     double alpha = row[PLY_ALPHA];
     reader->has_alpha |= alpha != 1 && alpha != UINT8_MAX && alpha != UINT16_MAX;
     if (roles[PLY_U])
         memcpy(saved->point_uvs.data + index * sizeof(float[2]),
                (float[]){(float)row[PLY_U], (float)(1 - row[PLY_V])}, sizeof(float[2]));
-    record_store(&point, &saved->cloud.layout, saved_record(saved, index));
 }
 
 static bool append(Bytes *bytes, const void *item, size_t size, Error *error)
@@ -108,28 +116,41 @@ static bool append(Bytes *bytes, const void *item, size_t size, Error *error)
     return true;
 }
 
-/* A polygon becomes a fan of triangles around its first corner. */
 static bool take_face(Reader *reader, Error *error)
 {
     SavedCloud *saved = reader->saved;
-    const double *corners = (double *)reader->lists[0].data, *uvs = (double *)reader->lists[1].data;
-    size_t count = reader->lists[0].size / sizeof *corners;
-    for (size_t i = 0; i < count; i++)
-        if (!(corners[i] >= 0 && corners[i] < (double)saved->cloud.point_count) ||
-            corners[i] != (uint32_t)corners[i])
+    const double *listed = (double *)reader->lists[0].data, *uvs = (double *)reader->lists[1].data;
+    size_t count = reader->lists[0].size / sizeof *listed;
+    uint32_t corners[POLYGON_CORNERS_MAX];
+    if (count > POLYGON_CORNERS_MAX)
+        return fail(error,
+                    "a face has over %d corners; triangulate it in the program that wrote it",
+                    POLYGON_CORNERS_MAX);
+    for (size_t i = 0; i < count; i++) {
+        bool is_within = listed[i] >= 0 && listed[i] < (double)saved->cloud.point_count;
+        corners[i] = is_within ? (uint32_t)listed[i] : 0;
+        if (!is_within || corners[i] != listed[i])
             ply_fail(&reader->in, "has a corner that is no vertex");
+    }
+    reader->has_lines |= count < 3;
+    if (count < 3 || reader->in.problem)
+        return true;
+    Face triangles[POLYGON_CORNERS_MAX];
+    triangles[0] = (Face){{0, 1, 2}};
+    if (count > 3)
+        polygon_triangulate(&saved->cloud, corners, count, triangles);
     double image = reader->row[PLY_IMAGE_NUMBER];
     bool is_painted = reader->lists[1].size == 2 * reader->lists[0].size &&
                       number_is_integer(image, 0, (double)reader->header.image_count - 1);
     uint8_t number = is_painted ? (uint8_t)image : NO_IMAGE;
-    for (size_t last = 2; last < count && !reader->in.problem; last++) {
-        const size_t fan[] = {0, last - 1, last};
+    for (size_t i = 0; i < count - 2; i++) {
         Face face;
         FaceUvs places = {0};
         for (int k = 0; k < 3; k++) {
-            face.corners[k] = (uint32_t)corners[fan[k]];
-            places.corners[k][0] = is_painted ? (float)uvs[2 * fan[k]] : 0;
-            places.corners[k][1] = is_painted ? (float)(1 - uvs[2 * fan[k] + 1]) : 0;
+            size_t corner = triangles[i].corners[k];
+            face.corners[k] = corners[corner];
+            places.corners[k][0] = is_painted ? (float)uvs[2 * corner] : 0;
+            places.corners[k][1] = is_painted ? (float)(1 - uvs[2 * corner + 1]) : 0;
         }
         if (!append(&saved->faces, &face, sizeof face, error) ||
             (reader->header.roles[PLY_CORNER_UVS] &&
@@ -140,10 +161,39 @@ static bool take_face(Reader *reader, Error *error)
     return true;
 }
 
-static bool read_rows(Reader *reader, const PlyElement *element, Error *error)
+/* Most binary meshes hold only triangles, which are a byte and a Face. Copies those that lead. */
+static bool copy_triangles(Reader *reader, size_t *count, Error *error)
+{
+    const PlyElement *element = reader->header.faces;
+    const PlyProperty *list = element->first;
+    PlyValues *in = &reader->in;
+    Bytes *faces = &reader->saved->faces;
+    if (element->end != list + 1 || list->role != PLY_CORNERS || list->count_type.size != 1 ||
+        list->type.size != 4 || list->type.kind == STORED_FLOAT || list->type.is_swapped ||
+        in->is_text)
+        return true;
+    size_t most = MIN(element->count, (size_t)(in->end - in->at) / (1 + sizeof(Face)));
+    if (!bytes_reserve(faces, most * sizeof(Face), error))
+        return false;
+    for (; *count < most && *in->at == 3; ++*count, in->at += 1 + sizeof(Face)) {
+        Face face;
+        memcpy(&face, in->at + 1, sizeof face);
+        if (MAX(MAX(face.corners[0], face.corners[1]), face.corners[2]) >=
+            reader->saved->cloud.point_count)
+            break;
+        ((Face *)faces->data)[*count] = face;
+    }
+    faces->size = *count * sizeof(Face);
+    return true;
+}
+
+static bool read_rows(Reader *reader, const PlyElement *element, bool takes_faces, Error *error)
 {
     PlyValues *in = &reader->in;
-    for (size_t i = 0; i < element->count && element->first < element->end; i++) {
+    size_t first = 0;
+    if (takes_faces && !copy_triangles(reader, &first, error))
+        return false;
+    for (size_t i = first; i < element->count && element->first < element->end; i++) {
         for (const PlyProperty *property = element->first; property < element->end; property++)
             if (!property->count_type.size)
                 reader->row[property->role] = ply_next_value(in, property->type);
@@ -152,7 +202,7 @@ static bool read_rows(Reader *reader, const PlyElement *element, Error *error)
         ply_end_row(in);
         if (element == reader->header.vertices)
             take_vertex(reader, i);
-        else if (element == reader->header.faces && !take_face(reader, error))
+        else if (takes_faces && !take_face(reader, error))
             return false;
         if (in->problem)
             return fail(error, "damaged: %.*s %zu of %zu %s; " EXPORT_AGAIN,
@@ -209,6 +259,8 @@ static bool check_header(const PlyHeader *header, const Bytes *content, Error *e
     if (header->bad_line)
         return fail(error, "damaged: line %zu of its header is not valid PLY; " EXPORT_AGAIN,
                     header->bad_line);
+    if (!header->size && memmem(content->data, content->size, "end_header", strlen("end_header")))
+        return fail(error, "damaged: its header holds a NUL, or lacks line feeds; " EXPORT_AGAIN);
     if (!header->size)
         return fail(error, "cut short: no line of its header says end_header; " EXPORT_AGAIN);
     if (!header->roles[PLY_POSITION])
@@ -282,10 +334,11 @@ static void list_name(char *list, size_t size, const char *lead, Word name)
 }
 
 /* PCL's camera says where the sensor was, and does not change the points. */
-static void list_left_out(const PlyHeader *header, SavedCloud *saved)
+static void list_left_out(const PlyHeader *header, bool has_lines, SavedCloud *saved)
 {
     char *list = saved->left_out;
     size_t size = sizeof saved->left_out;
+    stpcpy(list, has_lines ? "faces with under three corners" : "");
     for (const PlyElement *element = header->elements;
          element < header->elements + header->element_count; element++) {
         bool is_face = element == header->faces, is_known = is_face || element == header->vertices;
@@ -306,7 +359,7 @@ static void take_header(Reader *reader)
     Cloud *cloud = &saved->cloud;
     ply_header_forget(header, PLY_ALPHA, reader->has_alpha);
     ply_header_forget(header, PLY_LABEL, reader->has_bad_label);
-    list_left_out(header, saved);
+    list_left_out(header, reader->has_lines, saved);
     saved->format = header->format;
     saved->is_ours = header->is_ours;
     saved->provenance = header->is_ours ? header->provenance : (Provenance){.lacks_view = true};
@@ -329,6 +382,24 @@ static void take_header(Reader *reader)
     cloud->face_count = saved->faces.size / sizeof(Face);
 }
 
+/* Cutting a polygon needs its vertices, so faces that come before them are read again at the end.
+ */
+static bool read_elements(Reader *reader, const PlyElement *first, Error *error)
+{
+    const PlyHeader *header = &reader->header;
+    PlyValues early = {0};
+    for (const PlyElement *each = first; each < header->elements + header->element_count; each++) {
+        if (each == header->faces && each < header->vertices)
+            early = reader->in;
+        if (!read_rows(reader, each, each == header->faces && !early.at, error))
+            return false;
+    }
+    if (!check_end(&reader->in, error))
+        return false;
+    reader->in = early;
+    return !early.at || read_rows(reader, header->faces, true, error);
+}
+
 static bool read_body(Reader *reader, Bytes *content, Error *error)
 {
     PlyHeader *header = &reader->header;
@@ -340,14 +411,12 @@ static bool read_body(Reader *reader, Bytes *content, Error *error)
     in->at += header->is_text ? strspn(in->at, " \t\r\n") : 0;
     size_t size = saved->cloud.point_count * saved->cloud.layout.size;
     bool is_direct = holds_records(header, &saved->cloud.layout) && in->end - in->at >= (long)size;
-    if (is_direct)
-        in->at += size;
-    else if (!bytes_allocate(&saved->records, size + 1, error))
+    if (!is_direct && !bytes_allocate(&saved->records, size + 1, error))
         return false;
-    for (size_t i = is_direct; i < header->element_count; i++)
-        if (!read_rows(reader, &header->elements[i], error))
-            return false;
-    if (!check_end(in, error) || (reader->levels.size && !scale_colors(reader, error)))
+    saved->cloud.records = is_direct ? (const uint8_t *)in->at : saved->records.data;
+    in->at += is_direct ? size : 0;
+    if (!read_elements(reader, header->elements + is_direct, error) ||
+        (reader->levels.size && !scale_colors(reader, error)))
         return false;
     take_header(reader);
     if (is_direct) {
