@@ -37,6 +37,7 @@ CLOUD = RANDOM.uniform(-2, 2, (500, 3)).astype("f4")
 COLORS = RANDOM.integers(0, 256, (500, 3))
 NORMALS = CLOUD / np.linalg.norm(CLOUD, axis=-1, keepdims=True)
 LABELS = RANDOM.integers(0, 70000, 500)
+TILT = np.array([np.sin(0.2), 0, 0, np.cos(0.2)])
 XYZ, RGB = "x y z", "red green blue"
 
 
@@ -237,6 +238,24 @@ def test_a_texture_is_found_only_beside_its_mesh_and_is_an_input():
     quarters("private.png", COLORS[:4])
     refused(textured("scan/b.ply", "../private.png"), naming=["scan/private.png", "--texture=0"])
     assert convert("scan/b.ply", "--texture=0").colors is None
+    assert described("scan/b.ply")["textures"] == ["scan/private.png"]
+
+
+@pytest.mark.parametrize("name", ["b.glb", "b.obj", "b.ply"])
+def test_a_cropped_mesh_keeps_its_texture(name):
+    quarters("my paint.png", COLORS[:4])
+    job = textured(), "--crop", "0.3,1,0,0.8,0,1", "-o", name
+    run(*job)
+    content = Path(name if name == "b.glb" else f"{name}.jpg").read_bytes()
+    image = images.load(put("found.jpg", content[content.index(b"\xff\xd8\xff\xe0") :]))
+    assert abs(image[2::11, 2::11].reshape(4, 3) - COLORS[:4]).max() < 16
+    if name == "b.ply":
+        found = convert(name)
+        is_clear = (abs(found.points[:, :2] - 0.5) > 0.15).all(-1) & (found.points[:, 0] > 0.3)
+        errors = found.colors - colors_of_quarters(found.points, COLORS)
+        assert is_clear.any() and abs(errors[is_clear]).max() < 16
+        os.rename("b.ply", "c.ply")
+        refused("c.ply", "-o", "b.ply", naming="b.ply.jpg: the output is also an input")
 
 
 def test_a_texture_may_be_placed_by_vertices_or_lie_in_several_images():
@@ -250,6 +269,9 @@ def test_a_texture_may_be_placed_by_vertices_or_lie_in_several_images():
     face = [*corners(faces), uvs, ("int texnumber", [1] * len(faces))]
     found = convert(save("b.ply", points, face=face, comments=comments))
     assert np.array_equal(found.colors, colors_of_quarters(points, COLORS[4:]))
+    face[1] = uvs[0], uvs[1] + 1
+    save("c.ply", points, face=face, comments=comments)
+    assert "several images that repeat, so only the points" in run("c.ply", "-o", "c.glb").said
 
 
 @pytest.mark.parametrize("name", [name for name in CLOUDS if name.endswith("ply")])
@@ -382,6 +404,36 @@ def test_another_programs_room_is_stood_upright_by_its_shape():
     assert np.ptp(read_cloud("a.glb").points[:, 1] - heights) < 0.08
     assert 0.2 < (images.load("a.png") < 255).any(-1).mean() < 0.95
     refused(save("noise.ply"), "--axes", "floor", naming="--transform")
+
+
+def test_our_scene_is_levelled_in_a_glb_the_viewer_and_a_plan():
+    points, heights = room()
+    save("a.ply", points, comments=[f"{SECOND} frames=5"])
+    run("a.ply", "-o", "a.glb", "--view", env=viewer())
+    for found in read_cloud("a.glb"), read_ply("seen.ply"):
+        assert np.ptp(found.points[:, 1] - heights) < 0.08
+    x, z = (axis.ravel() for axis in np.meshgrid(np.linspace(-2, 2, 161), np.linspace(1, 3, 81)))
+    floor = reference.moved(np.c_[x, 0 * x + 1, z], reference.pose_of((0, 0, 0), TILT))
+    red = columns("uchar", RGB, np.tile((255, 0, 0), (len(x), 1)))
+    save("b.ply", floor, red, comments=[f"{SECOND} frames=5"])
+    run("b.ply", "--axes", "floor", "-o", "c.ply")
+    assert abs(read_ply("c.ply").points[:, 2]).max() < 1e-3
+
+    def shape(*job):
+        run(*job, "--preview", "a.png", "--preview-size", "320x240")
+        image = images.load("a.png").astype(int)
+        rows, across = np.nonzero(image[..., 0] - image[..., 1] > 60)
+        return np.ptp(rows) / np.ptp(across)
+
+    for name in "b.ply", "c.ply":
+        assert shape(name, "--preview-angle", "top") == pytest.approx(0.5, abs=0.02)
+    assert shape("c.ply") > 0.5 * np.sin(np.radians(20))  # the floor is not seen edge-on
+
+
+def test_another_programs_frame_without_a_floor_is_seen_from_its_camera():
+    save("a.ply", CLOUD + np.float32([0, 0, 3]))
+    run("a.ply", "--view", env=viewer())
+    reference.assert_near(read_ply("seen.ply").points, (CLOUD + (0, 0, 3)) * (1, -1, -1))
 
 
 def test_the_summary_and_info_state_the_size_in_metres():

@@ -32,6 +32,7 @@ void print_help(void)
     puts("Usage: rgbd2ply [OPTION]... DEPTH [COLOR]    files (one may be -), or folders\n"
          "       rgbd2ply [OPTION]... IMAGE...         of many frames, in any order\n"
          "       rgbd2ply [OPTION]... RECORDING...     folders, bags, MCAP, MKV or .sens\n"
+         "       rgbd2ply [OPTION]... SAVED.ply        a cloud or mesh, to edit or view\n"
          "Turn depth and colour images into point clouds or a mesh. The suffix of the\n"
          "output chooses its format: .ply, .pcd, .npy, .obj, .glb or .stl.\n\n"
          "  rgbd2ply depth.png color.png -o cloud.ply\n"

@@ -390,7 +390,8 @@ static void derive_saved(Command *command)
     output->path = with_dash_for_stdout(output->path);
     output->product = command->saved_count > 1 ? PRODUCT_SCENE : PRODUCT_FRAME;
     output->tells_bounds = command->verbose;
-    output->declines_texture = command->texture_given && !output->fusion.texture_side;
+    output->declines_texture =
+        command->info || (command->texture_given && !output->fusion.texture_side);
 }
 
 /* Fills in what the options imply for each step. */

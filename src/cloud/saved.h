@@ -24,9 +24,10 @@ typedef struct {
     char left_out[200]; /* names what the file holds beyond this, or is empty */
 
     /* The texture as the file states it, for texture_load. */
-    StringPool images;   /* file names */
-    Bytes image_numbers; /* a byte for each face that has `uvs`: its image, or NO_IMAGE */
-    Bytes point_uvs;     /* or else two floats for each point, in the first image */
+    StringPool images;            /* file names */
+    Bytes image_numbers;          /* a byte for each face that has `uvs`: its image, or NO_IMAGE */
+    Bytes point_uvs;              /* or else two floats for each point, in the first image */
+    const char *texture_obstacle; /* static: why the mesh got no texture from these; or NULL */
 } SavedCloud;
 
 static inline uint8_t *saved_record(const SavedCloud *saved, size_t index)

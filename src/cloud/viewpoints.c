@@ -10,8 +10,6 @@
 
 #include "base/vector.h"
 
-/* In radians: how far down a camera usually looks. The prior allows for it. */
-#define USUAL_TILT 0.35
 /* The prior's least weight. Panning by 6 degrees either way counts about as much. */
 #define PRIOR_WEIGHT 0.01
 /* The prior's weight grows with the roll that remains, because rolled cameras are poor evidence. */

@@ -3,6 +3,9 @@
 
 #include "base/transform.h"
 
+/* In radians: how far down a camera usually looks. */
+#define USUAL_TILT 0.35
+
 /* Sums over cameras, in the output's axes. Empty when zeroed. */
 typedef struct {
     double count;

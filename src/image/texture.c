@@ -79,7 +79,10 @@ static void paint(SavedCloud *saved, const Atlas *atlas, size_t number, size_t p
     for (int k = 0; k < 2; k++) {
         /* An image repeats beyond its edges, which a part of an atlas cannot. */
         uv[k] = isfinite(uv[k]) ? uv[k] : 0;
-        double place = (uv[k] < -0.001F || uv[k] > 1.001F ? uv[k] - floorf(uv[k]) : uv[k]);
+        bool repeats = uv[k] < -0.001F || uv[k] > 1.001F;
+        double place = repeats ? uv[k] - floorf(uv[k]) : uv[k];
+        if (repeats && atlas->count > 1)
+            saved->texture_obstacle = "one texture cannot hold several images that repeat";
         size_t start = cell_start(atlas, number, k);
         texel[k] = start + (size_t)fmin(fmax(place * sides[k], 0), sides[k] - 1);
         if (atlas->count > 1)
@@ -106,9 +109,11 @@ static bool paint_all(SavedCloud *saved, const Atlas *atlas, Error *error)
                 memcpy(uvs[i].corners[k], point_uvs[point], sizeof *point_uvs);
             else if (saved->image_numbers.data[i] != NO_IMAGE)
                 paint(saved, atlas, saved->image_numbers.data[i], point, uvs[i].corners[k]);
+            else
+                saved->texture_obstacle = "some faces lie outside the texture";
         }
     }
-    if (cloud->face_count)
+    if (cloud->face_count && !saved->texture_obstacle)
         cloud->texture =
             (Texture){(int)atlas->size[0], (int)atlas->size[1], saved->pixels.data, uvs};
     return true;

@@ -24,7 +24,7 @@ static bool check_outputs(const Run *run, Error *error)
 {
     const SavedRequest *request = run->request;
     const Settings *settings = request->settings;
-    const OutputChoices *output = &settings->output;
+    const OutputChoices *output = &run->choices;
     Guard guard = {0};
     bool ok = claims_check_distinct(
         (const char *[]){settings->prints_json ? "-" : NULL, output->path, output->preview}, 3,
@@ -35,7 +35,7 @@ static bool check_outputs(const Run *run, Error *error)
         ok = ok && guard_add_input(&guard, run->input.images.strings[i], error);
     for (size_t i = 0; i < COUNT_OF(settings->other_inputs); i++)
         ok = ok && guard_add_input(&guard, settings->other_inputs[i], error);
-    ok = ok && guard_check(&guard, output->path, ROLE_DERIVED, error) &&
+    ok = ok && guard_check_cloud(&guard, output->path, &output->path_style, ROLE_DERIVED, error) &&
          guard_check(&guard, output->preview, ROLE_PREVIEW, error) &&
          (!settings->prints_json || guard_check(&guard, "-", ROLE_DERIVED, error));
     guard_free(&guard);
@@ -56,13 +56,15 @@ static const char *texture_obstacle(const Run *run)
     const CloudFormat *format = choices->path_style.format;
     const Cloud *cloud = &run->input.saved.cloud;
     bool is_file = !choices->path || path_is_file(choices->path) || !path_exists(choices->path);
+    if (run->input.saved.texture_obstacle)
+        return run->input.saved.texture_obstacle;
     if (!cloud->texture.uvs)
         return run->request->count > 1 ? "--merge keeps no texture" : "points hold no texture";
     if (choices->max_faces && cloud->face_count > (size_t)choices->max_faces)
         return "--faces keeps no texture";
     if (!format->holds_texture)
         return "this format holds no texture";
-    return format != &glb_format && (!is_file || path_is_stdio(choices->path))
+    return format->side_files && (!is_file || path_is_stdio(choices->path))
                ? "a stream has no room for the texture's file"
                : NULL;
 }
@@ -81,7 +83,8 @@ static bool choose_style(Run *run, Notes *notes, Error *error)
     const char *obstacle = run->input.had_texture ? texture_obstacle(run) : "it has no texture";
     if (obstacle && choices->fusion.texture_side)
         return fail(error, "%s: %s; leave out --texture", run->label, obstacle);
-    if (obstacle && run->input.had_texture && format->color_type && !format->has_faces_only)
+    if (obstacle && run->input.had_texture && choices->path && format->color_type &&
+        !format->has_faces_only)
         notes_add(notes, NOTE_INFO, "%s, so only the points get its colours", obstacle);
     style->is_textured = !obstacle;
     style->is_fused = choices->fusion.is_on = choices->picture.is_fused = has_faces;
@@ -143,7 +146,7 @@ bool saved_run(const SavedRequest *request, Error *error)
     run.sink = (Sink){.choices = choices, .notes = notes, .is_upright = true};
     bool ok = saved_input_read(&run.input, request->paths, request->count, request->settings, notes,
                                error) &&
-              check_outputs(&run, error) && choose_style(&run, notes, error) &&
+              choose_style(&run, notes, error) && check_outputs(&run, error) &&
               cloud_outputs_open(&run.sink.outputs, choices, choices->path, &choices->path_style,
                                  request->viewer_copy, request->temp_files, error) &&
               add_normals(&run, notes, error) &&

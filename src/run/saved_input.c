@@ -7,6 +7,11 @@
 #include "image/texture.h"
 #include "view/shading.h"
 
+/* In metres. No depth camera measures what is nearer. */
+#define NEAREST_DEPTH 0.1
+/* In radians: how far the up that is found again may differ from that of a levelled view. */
+#define LEVEL_TILT_MAX 0.05
+
 /* Under --texture=0 an image gives only the points' colours, and may be missing. */
 static bool read_texture(SavedInput *input, SavedCloud *saved, const char *path,
                          const Settings *settings, Notes *notes, Error *error)
@@ -25,7 +30,7 @@ static bool read_texture(SavedInput *input, SavedCloud *saved, const char *path,
         return false;
     if (!is_wanted)
         saved->cloud.texture = (Texture){0};
-    input->had_texture |= saved->cloud.texture.uvs != NULL;
+    input->had_texture |= is_wanted && saved->images.count && saved->cloud.face_count;
     return true;
 }
 
@@ -123,6 +128,14 @@ static bool stand_on_floor(SavedInput *input, const char *label, bool wants_no_o
     return true;
 }
 
+/* A cloud that another program made from RGB-D frames is usually in its camera's axes. */
+static bool lies_before_camera(const Cloud *cloud)
+{
+    Bounds box = saved_bounds(cloud);
+    return box.least[2] > NEAREST_DEPTH && box.least[0] * box.most[0] < 0 &&
+           box.least[1] * box.most[1] < 0;
+}
+
 /*
  * The surface decides which way is up, before a crop can take the floor away. The recorded view
  * stays if the surface does not tell, and for a lone frame, which is shown as its camera saw it.
@@ -136,12 +149,26 @@ static bool stand_upright(SavedInput *input, bool needs_floor, Error *error)
     Provenance found = *provenance;
     if (!level_stand_upright(cloud, &found, &input->level, error))
         return false;
+    if (provenance->lacks_view && !input->level.has_up && lies_before_camera(cloud)) {
+        found.upright_from_output = transform_scaling(1, -1, -1);
+        recall_camera(&found, (double[3]){0});
+    }
     bool is_lone = provenance->is_known && provenance->frames <= 1;
     if (needs_floor || provenance->lacks_view || (input->level.has_up && !is_lone))
         *provenance = found;
     else if (provenance->frames && cloud->face_count) /* a fused mesh's view is level already */
         recall_camera(provenance, provenance->upright_from_output.m[1]);
     return true;
+}
+
+/* A view that was levelled has lost its cameras' tilt, and a preview would see the floor edge-on.
+ */
+static void look_down(Viewpoints *viewpoints)
+{
+    Transform level = viewpoints_level_from_output(viewpoints);
+    if (fabs(vector_dot(level.m[1], viewpoints->back)) < LEVEL_TILT_MAX)
+        for (int k = 0; k < 3; k++)
+            viewpoints->back[k] = cos(USUAL_TILT) * level.m[2][k] + sin(USUAL_TILT) * level.m[1][k];
 }
 
 static bool place(SavedInput *input, const char *label, const PlaceChoices *choices, Notes *notes,
@@ -157,6 +184,8 @@ static bool place(SavedInput *input, const char *label, const PlaceChoices *choi
     if ((moves && !saved_tidy(saved, error)) || !stand_upright(input, needs_floor, error) ||
         (needs_floor && !stand_on_floor(input, label, wants_no_origin, error)))
         return false;
+    if (vector_length(saved->provenance.viewpoints.known_up) > 0)
+        look_down(&saved->provenance.viewpoints);
     if (moves || !saved->states_origin)
         provenance_note_origin(&saved->provenance, notes);
     return true;
