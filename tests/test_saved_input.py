@@ -412,6 +412,12 @@ def test_our_scene_is_levelled_in_a_glb_the_viewer_and_a_plan():
     run("a.ply", "-o", "a.glb", "--view", env=viewer())
     for found in read_cloud("a.glb"), read_ply("seen.ply"):
         assert np.ptp(found.points[:, 1] - heights) < 0.08
+    run("a.ply", "--crop", "-9,9,-9,-0.3,-9,9", "-o", "top.ply")  # it has no floor left
+    run("top.ply", "-o", "top.glb")
+    assert np.ptp(read_cloud("top.glb").points[:, 1] - heights[points[:, 1] <= -0.3]) < 0.08
+
+
+def test_a_plan_of_a_saved_floor_has_its_shape():
     x, z = (axis.ravel() for axis in np.meshgrid(np.linspace(-2, 2, 161), np.linspace(1, 3, 81)))
     floor = reference.moved(np.c_[x, 0 * x + 1, z], reference.pose_of((0, 0, 0), TILT))
     red = columns("uchar", RGB, np.tile((255, 0, 0), (len(x), 1)))

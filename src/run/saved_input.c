@@ -73,6 +73,7 @@ static bool read_all(SavedInput *input, char *const *paths, size_t count, const 
              saved_append(&input->saved, &more, error);
         all->is_partial |= more.provenance.is_partial;
         all->frames = frames_in(all) + frames_in(&more.provenance);
+        all->is_derived = false; /* together they may show more */
         shards += hash_shard(more.provenance.shard, more.provenance.shard_count);
         saved_free(&more);
     }
@@ -138,7 +139,8 @@ static bool lies_before_camera(const Cloud *cloud)
 
 /*
  * The surface decides which way is up, before a crop can take the floor away. The recorded view
- * stays if the surface does not tell, and for a lone frame, which is shown as its camera saw it.
+ * stays if the surface does not tell; for a lone frame, which is shown as its camera saw it; and
+ * for a derived file, whose source showed more.
  */
 static bool stand_upright(SavedInput *input, bool needs_floor, Error *error)
 {
@@ -153,10 +155,12 @@ static bool stand_upright(SavedInput *input, bool needs_floor, Error *error)
         found.upright_from_output = transform_scaling(1, -1, -1);
         recall_camera(&found, (double[3]){0});
     }
-    bool is_lone = provenance->is_known && provenance->frames <= 1;
-    if (needs_floor || provenance->lacks_view || (input->level.has_up && !is_lone))
+    bool keeps_view = provenance->is_known && (provenance->frames <= 1 || provenance->is_derived);
+    /* A fused mesh's view is level too. */
+    bool is_level = provenance->is_derived || (provenance->frames && cloud->face_count);
+    if (needs_floor || provenance->lacks_view || (input->level.has_up && !keeps_view))
         *provenance = found;
-    else if (provenance->frames && cloud->face_count) /* a fused mesh's view is level already */
+    else if (is_level)
         recall_camera(provenance, provenance->upright_from_output.m[1]);
     return true;
 }
