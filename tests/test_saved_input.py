@@ -363,7 +363,9 @@ def test_a_large_cloud_reaches_the_voxels_whole():
     points[-1] = 5
     header = ply(vertex=columns("float", XYZ, CLOUD[:1]))[:-12].replace(b"x 1", b"x 300001")
     found = convert(put("a.ply", header + points.tobytes()), "--voxel", 2).points
-    reference.assert_near(found[found[:, 0].argsort()], np.array([points[:-1].mean(0, float), points[-1]]))
+    reference.assert_near(
+        found[found[:, 0].argsort()], np.array([points[:-1].mean(0, float), points[-1]])
+    )
 
 
 def test_a_mesh_is_sampled_simplified_or_given_normals():

@@ -241,9 +241,9 @@ static bool scale_colors(Reader *reader, Error *error)
         most = levels[i] > most ? levels[i] : most;
         has_fractions |= levels[i] > 0 && levels[i] < 1;
     }
-    float white = has_fractions && most <= UNIT_COLOR_MAX   ? 1
-                  : most <= UINT8_MAX + 1 || type.size == 1 ? UINT8_MAX
-                                                            : UINT16_MAX;
+    float white = has_fractions && most <= UNIT_COLOR_MAX   ? 1.0F
+                  : most <= UINT8_MAX + 1 || type.size == 1 ? (float)UINT8_MAX
+                                                            : (float)UINT16_MAX;
     if (most > (white > 1 ? white + 1 : UNIT_COLOR_MAX))
         return fail(error, "damaged: it has a colour of %g, and white is %g; " EXPORT_AGAIN, most,
                     white);

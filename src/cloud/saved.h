@@ -23,7 +23,7 @@ typedef struct {
     size_t missing_count;
     char left_out[200]; /* names what the file holds beyond this, or is empty */
 
-    /* The texture as the file states it, for texture_load. */
+    /* The texture as the file states it, for saved_texture_load. */
     StringPool images;            /* file names */
     Bytes image_numbers;          /* a byte for each face that has `uvs`: its image, or NO_IMAGE */
     Bytes point_uvs;              /* or else two floats for each point, in the first image */

@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "base/vector.h"
 #include "cloud/ply_read.h"
-#include "image/texture.h"
+#include "image/saved_texture.h"
 #include "view/shading.h"
 
 /* In metres. No depth camera measures what is nearer. */
@@ -19,14 +19,14 @@ static bool read_texture(SavedInput *input, SavedCloud *saved, const char *path,
     bool is_wanted = !settings->output.declines_texture, is_whole = true;
     for (size_t i = 0; i < saved->images.count; i++) {
         Path image;
-        if (!texture_path(path, saved->images.strings[i], &image, error) ||
+        if (!saved_texture_path(path, saved->images.strings[i], &image, error) ||
             !pool_format(&input->images, error, "%s", image.text))
             return false;
         is_whole &= path_is_file(image.text);
     }
     if (!is_whole && !is_wanted)
         notes_add(notes, NOTE_INFO, "%s: its texture is not there, and gives no colour", path);
-    else if (!texture_load(saved, path, error))
+    else if (!saved_texture_load(saved, path, error))
         return false;
     if (!is_wanted)
         saved->cloud.texture = (Texture){0};

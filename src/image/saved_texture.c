@@ -1,4 +1,4 @@
-#include "image/texture.h"
+#include "image/saved_texture.h"
 
 #include <stdlib.h>
 
@@ -8,7 +8,7 @@
 #include "text/words.h"
 
 /* A name that leads elsewhere is another machine's, and must not bring in an unrelated picture. */
-bool texture_path(const char *path, const char *name, Path *image, Error *error)
+bool saved_texture_path(const char *path, const char *name, Path *image, Error *error)
 {
     Path folder = path_folder(path), own;
     if (!path_format(&own, error, "%s", name))
@@ -24,7 +24,7 @@ bool texture_path(const char *path, const char *name, Path *image, Error *error)
 static bool read_image(const char *path, const char *name, Image *image, Error *error)
 {
     Path file;
-    if (!texture_path(path, name, &file, error))
+    if (!saved_texture_path(path, name, &file, error))
         return false;
     if (!path_is_file(file.text))
         return fail(error, "%s: its texture %s is not there; put it there, or add --texture=0",
@@ -119,7 +119,7 @@ static bool paint_all(SavedCloud *saved, const Atlas *atlas, Error *error)
     return true;
 }
 
-bool texture_load(SavedCloud *saved, const char *path, Error *error)
+bool saved_texture_load(SavedCloud *saved, const char *path, Error *error)
 {
     size_t count = saved->images.count;
     if (count == 0)
