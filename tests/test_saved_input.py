@@ -395,7 +395,10 @@ def test_several_files_are_merged_with_all_that_any_has():
 
 
 def test_another_programs_room_is_stood_upright_by_its_shape():
-    points, heights = room()
+    depths = [images.load(SAMPLE[0].with_name(f"frame-{i}.depth.png")) for i in range(3)]
+    parts = [reference.moved(reference.points(d)[::61], POSES[i]) for i, d in enumerate(depths)]
+    points = np.concatenate(parts)
+    heights = FLOOR - points[:, 1]
     turn = reference.pose_of((3, 1, 2), np.array([0.5, 0.1, 0.7, 0.5]))
     save("a.ply", reference.moved(points, turn))
     assert abs(convert("a.ply", "--axes", "floor").points[:, 2] - heights).max() < 0.05
