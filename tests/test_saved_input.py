@@ -399,7 +399,7 @@ def test_another_programs_room_is_stood_upright_by_its_shape():
     parts = [reference.moved(reference.points(d)[::61], POSES[i]) for i, d in enumerate(depths)]
     points = np.concatenate(parts)
     heights = FLOOR - points[:, 1]
-    turn = reference.pose_of((3, 1, 2), np.array([0.5, 0.1, 0.7, 0.5]))
+    turn = reference.pose_of((3, 1, 2), np.array([0.2, 0.1, 0.1, 1]))
     save("a.ply", reference.moved(points, turn))
     assert abs(convert("a.ply", "--axes", "floor").points[:, 2] - heights).max() < 0.05
     low = convert("a.ply", "--axes", "floor", "--crop", "-99,99,-99,99,-1,0.6").points

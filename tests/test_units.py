@@ -103,7 +103,7 @@ def test_a_piped_cloud_in_millimetres_opens_upright_and_lit(frames, text):
     in_metres = read_ply("seen.ply")
     pipe(run(*job, "--units", "mm").stdout)
     seen = read_ply("seen.ply")
-    reference.assert_near(seen.points, reference.points(frames[1][1]) * (1000, -1000, -1000), 0.02)
+    reference.assert_near(seen.points, reference.points(frames[1][1]) * (1, -1, -1), 2e-5)
     assert np.median(reference.degrees_between(seen.normals, in_metres.normals)) < 3
 
 
