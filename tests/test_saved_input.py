@@ -37,6 +37,7 @@ CLOUD = RANDOM.uniform(-2, 2, (500, 3)).astype("f4")
 COLORS = RANDOM.integers(0, 256, (500, 3))
 NORMALS = CLOUD / np.linalg.norm(CLOUD, axis=-1, keepdims=True)
 LABELS = RANDOM.integers(0, 70000, 500)
+TILT = np.array([np.sin(0.2), 0, 0, np.cos(0.2)])
 XYZ, RGB = "x y z", "red green blue"
 
 
@@ -106,8 +107,29 @@ def test_any_order_and_type_of_properties_is_read_and_the_rest_is_named(form):
     cloud = read_ply(done.stdout)
     assert np.array_equal(cloud.points, CLOUD) and np.array_equal(cloud.colors, COLORS)
     assert np.array_equal(cloud.labels, LABELS) and abs(cloud.normals - NORMALS).max() < 1e-6
-    assert cloud.faces.tolist() == [[0, 1, 2], [3, 4, 5], [3, 5, 6], [3, 6, 7]]
-    assert "left out: each edge, the faces' flags, neighbours, intensity\n" in done.said
+    assert len(cloud.faces) == 4 and cloud.faces[0].tolist() == [0, 1, 2]
+    assert set(cloud.faces[1:].ravel()) == set(polygons[1])
+    assert "three corners, each edge, the faces' flags, neighbours, intensity\n" in done.said
+
+
+@pytest.mark.parametrize("faces_lead", [False, True])
+def test_concave_polygons_are_covered_exactly_from_any_first_corner(faces_lead):
+    shapes = [
+        ([(0, 0), (1, 0), (0, 1)], 0.5),
+        ([(0, 0), (2, 1), (0, 2), (1, 1)], 1),
+        ([(0, 0), (1, 0), (3, 0), (3, 2), (2, 2), (2, 1), (1, 1), (1, 2), (0, 2)], 5),
+        ([(0, 0), (3, 0), (3, 3), (0, 3), (0, 0), (1, 1), (1, 2), (2, 2), (2, 1), (1, 1)], 8),
+    ]
+    points, polygons, area = [], [], 0
+    for outline, size in shapes:
+        polygons += [len(points) + np.roll(range(len(outline)), i) for i in range(len(outline))]
+        points += [(x, 5, y) for x, y in outline]
+        area += size * len(outline)
+    elements = [("vertex", columns("float", XYZ, points)), ("face", corners(polygons))]
+    found = convert(put("a.ply", ply(**dict(elements[:: -1 if faces_lead else 1]))))
+    a, b, c = found.points[found.faces].transpose(1, 0, 2)
+    areas = -np.cross(b - a, c - a)[:, 1] / 2
+    assert areas.min() >= 0 and areas.sum() == area
 
 
 PACKED = (COLORS @ (1 << 16, 1 << 8, 1)).astype("u4")
@@ -216,6 +238,24 @@ def test_a_texture_is_found_only_beside_its_mesh_and_is_an_input():
     quarters("private.png", COLORS[:4])
     refused(textured("scan/b.ply", "../private.png"), naming=["scan/private.png", "--texture=0"])
     assert convert("scan/b.ply", "--texture=0").colors is None
+    assert described("scan/b.ply")["textures"] == ["scan/private.png"]
+
+
+@pytest.mark.parametrize("name", ["b.glb", "b.obj", "b.ply"])
+def test_a_cropped_mesh_keeps_its_texture(name):
+    quarters("my paint.png", COLORS[:4])
+    job = textured(), "--crop", "0.3,1,0,0.8,0,1", "-o", name
+    run(*job)
+    content = Path(name if name == "b.glb" else f"{name}.jpg").read_bytes()
+    image = images.load(put("found.jpg", content[content.index(b"\xff\xd8\xff\xe0") :]))
+    assert abs(image[2::11, 2::11].reshape(4, 3) - COLORS[:4]).max() < 16
+    if name == "b.ply":
+        found = convert(name)
+        is_clear = (abs(found.points[:, :2] - 0.5) > 0.15).all(-1) & (found.points[:, 0] > 0.3)
+        errors = found.colors - colors_of_quarters(found.points, COLORS)
+        assert is_clear.any() and abs(errors[is_clear]).max() < 16
+        os.rename("b.ply", "c.ply")
+        refused("c.ply", "-o", "b.ply", naming="b.ply.jpg: the output is also an input")
 
 
 def test_a_texture_may_be_placed_by_vertices_or_lie_in_several_images():
@@ -229,6 +269,9 @@ def test_a_texture_may_be_placed_by_vertices_or_lie_in_several_images():
     face = [*corners(faces), uvs, ("int texnumber", [1] * len(faces))]
     found = convert(save("b.ply", points, face=face, comments=comments))
     assert np.array_equal(found.colors, colors_of_quarters(points, COLORS[4:]))
+    face[1] = uvs[0], uvs[1] + 1
+    save("c.ply", points, face=face, comments=comments)
+    assert "several images that repeat, so only the points" in run("c.ply", "-o", "c.glb").said
 
 
 @pytest.mark.parametrize("name", [name for name in CLOUDS if name.endswith("ply")])
@@ -320,7 +363,9 @@ def test_a_large_cloud_reaches_the_voxels_whole():
     points[-1] = 5
     header = ply(vertex=columns("float", XYZ, CLOUD[:1]))[:-12].replace(b"x 1", b"x 300001")
     found = convert(put("a.ply", header + points.tobytes()), "--voxel", 2).points
-    reference.assert_near(found[found[:, 0].argsort()], np.array([points[:-1].mean(0, float), points[-1]]))
+    reference.assert_near(
+        found[found[:, 0].argsort()], np.array([points[:-1].mean(0, float), points[-1]])
+    )
 
 
 def test_a_mesh_is_sampled_simplified_or_given_normals():
@@ -350,8 +395,11 @@ def test_several_files_are_merged_with_all_that_any_has():
 
 
 def test_another_programs_room_is_stood_upright_by_its_shape():
-    points, heights = room()
-    turn = reference.pose_of((3, 1, 2), np.array([0.5, 0.1, 0.7, 0.5]))
+    depths = [images.load(SAMPLE[0].with_name(f"frame-{i}.depth.png")) for i in range(3)]
+    parts = [reference.moved(reference.points(d)[::61], POSES[i]) for i, d in enumerate(depths)]
+    points = np.concatenate(parts)
+    heights = FLOOR - points[:, 1]
+    turn = reference.pose_of((3, 1, 2), np.array([0.2, 0.1, 0.1, 1]))
     save("a.ply", reference.moved(points, turn))
     assert abs(convert("a.ply", "--axes", "floor").points[:, 2] - heights).max() < 0.05
     low = convert("a.ply", "--axes", "floor", "--crop", "-99,99,-99,99,-1,0.6").points
@@ -361,6 +409,42 @@ def test_another_programs_room_is_stood_upright_by_its_shape():
     assert np.ptp(read_cloud("a.glb").points[:, 1] - heights) < 0.08
     assert 0.2 < (images.load("a.png") < 255).any(-1).mean() < 0.95
     refused(save("noise.ply"), "--axes", "floor", naming="--transform")
+
+
+def test_our_scene_is_levelled_in_a_glb_the_viewer_and_a_plan():
+    points, heights = room()
+    save("a.ply", points, comments=[f"{SECOND} frames=5"])
+    run("a.ply", "-o", "a.glb", "--view", env=viewer())
+    for found in read_cloud("a.glb"), read_ply("seen.ply"):
+        assert np.ptp(found.points[:, 1] - heights) < 0.08
+    run("a.ply", "--crop", "-9,9,-9,-0.3,-9,9", "-o", "top.ply")  # it has no floor left
+    run("top.ply", "-o", "top.glb")
+    assert np.ptp(read_cloud("top.glb").points[:, 1] - heights[points[:, 1] <= -0.3]) < 0.08
+
+
+def test_a_plan_of_a_saved_floor_has_its_shape():
+    x, z = (axis.ravel() for axis in np.meshgrid(np.linspace(-2, 2, 161), np.linspace(1, 3, 81)))
+    floor = reference.moved(np.c_[x, 0 * x + 1, z], reference.pose_of((0, 0, 0), TILT))
+    red = columns("uchar", RGB, np.tile((255, 0, 0), (len(x), 1)))
+    save("b.ply", floor, red, comments=[f"{SECOND} frames=5"])
+    run("b.ply", "--axes", "floor", "-o", "c.ply")
+    assert abs(read_ply("c.ply").points[:, 2]).max() < 1e-3
+
+    def shape(*job):
+        run(*job, "--preview", "a.png", "--preview-size", "320x240")
+        image = images.load("a.png").astype(int)
+        rows, across = np.nonzero(image[..., 0] - image[..., 1] > 60)
+        return np.ptp(rows) / np.ptp(across)
+
+    for name in "b.ply", "c.ply":
+        assert shape(name, "--preview-angle", "top") == pytest.approx(0.5, abs=0.02)
+    assert shape("c.ply") > 0.5 * np.sin(np.radians(20))  # the floor is not seen edge-on
+
+
+def test_another_programs_frame_without_a_floor_is_seen_from_its_camera():
+    save("a.ply", CLOUD + np.float32([0, 0, 3]))
+    run("a.ply", "--view", env=viewer())
+    reference.assert_near(read_ply("seen.ply").points, (CLOUD + (0, 0, 3)) * (1, -1, -1))
 
 
 def test_the_summary_and_info_state_the_size_in_metres():
@@ -429,6 +513,9 @@ BYTES = ply(vertex=columns("float", XYZ, POINTS), face=corners([[0, 1, 2]]))
         (BYTES[:-1], "face 1 of 1 is cut short"),
         (BYTES + b"more", "4 bytes more"),
         (BYTES[:40], "end_header"),
+        (BYTES[:-4] + b"\3\0\0\0", "face 1 of 1 has a corner that is no vertex"),
+        (TEXT.replace(b"\n", b"\r"), "line feeds"),
+        (TEXT.replace(b"3 0 1 2", b"300" + b" 0 1 2" * 100), "over 255 corners"),
         (BYTES.replace(b"vertex 3", b"vertex 99999999999999999999"), "promises more"),
         (BYTES.replace(b"vertex 3", b"vertex -3"), "line 3"),
         (BYTES.replace(b"float y", b"real y"), "line 5"),

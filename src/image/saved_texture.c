@@ -1,4 +1,4 @@
-#include "image/texture.h"
+#include "image/saved_texture.h"
 
 #include <stdlib.h>
 
@@ -8,7 +8,7 @@
 #include "text/words.h"
 
 /* A name that leads elsewhere is another machine's, and must not bring in an unrelated picture. */
-bool texture_path(const char *path, const char *name, Path *image, Error *error)
+bool saved_texture_path(const char *path, const char *name, Path *image, Error *error)
 {
     Path folder = path_folder(path), own;
     if (!path_format(&own, error, "%s", name))
@@ -24,7 +24,7 @@ bool texture_path(const char *path, const char *name, Path *image, Error *error)
 static bool read_image(const char *path, const char *name, Image *image, Error *error)
 {
     Path file;
-    if (!texture_path(path, name, &file, error))
+    if (!saved_texture_path(path, name, &file, error))
         return false;
     if (!path_is_file(file.text))
         return fail(error, "%s: its texture %s is not there; put it there, or add --texture=0",
@@ -79,7 +79,10 @@ static void paint(SavedCloud *saved, const Atlas *atlas, size_t number, size_t p
     for (int k = 0; k < 2; k++) {
         /* An image repeats beyond its edges, which a part of an atlas cannot. */
         uv[k] = isfinite(uv[k]) ? uv[k] : 0;
-        double place = (uv[k] < -0.001F || uv[k] > 1.001F ? uv[k] - floorf(uv[k]) : uv[k]);
+        bool repeats = uv[k] < -0.001F || uv[k] > 1.001F;
+        double place = repeats ? uv[k] - floorf(uv[k]) : uv[k];
+        if (repeats && atlas->count > 1)
+            saved->texture_obstacle = "one texture cannot hold several images that repeat";
         size_t start = cell_start(atlas, number, k);
         texel[k] = start + (size_t)fmin(fmax(place * sides[k], 0), sides[k] - 1);
         if (atlas->count > 1)
@@ -106,15 +109,17 @@ static bool paint_all(SavedCloud *saved, const Atlas *atlas, Error *error)
                 memcpy(uvs[i].corners[k], point_uvs[point], sizeof *point_uvs);
             else if (saved->image_numbers.data[i] != NO_IMAGE)
                 paint(saved, atlas, saved->image_numbers.data[i], point, uvs[i].corners[k]);
+            else
+                saved->texture_obstacle = "some faces lie outside the texture";
         }
     }
-    if (cloud->face_count)
+    if (cloud->face_count && !saved->texture_obstacle)
         cloud->texture =
             (Texture){(int)atlas->size[0], (int)atlas->size[1], saved->pixels.data, uvs};
     return true;
 }
 
-bool texture_load(SavedCloud *saved, const char *path, Error *error)
+bool saved_texture_load(SavedCloud *saved, const char *path, Error *error)
 {
     size_t count = saved->images.count;
     if (count == 0)
