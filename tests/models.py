@@ -75,7 +75,9 @@ def rasterise(corners, width, height):
     inverses = np.zeros(corners.shape)
     inverses[counts > 0] = np.linalg.inv(corners[counts > 0])
     face = np.repeat(np.arange(len(corners)), counts)
-    down, across = np.divmod(np.arange(len(face)) - (counts.cumsum() - counts)[face], sides[face, 0])
+    down, across = np.divmod(
+        np.arange(len(face)) - (counts.cumsum() - counts)[face], sides[face, 0]
+    )
     x, y = low[face, 0] + across, low[face, 1] + down
     weights = inverses[face, 0] * x[:, None] + inverses[face, 1] * y[:, None] + inverses[face, 2]
     inside = np.flatnonzero(weights.min(1) >= 0)

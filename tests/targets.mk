@@ -143,7 +143,7 @@ INPUT_READERS = $(shell grep -l INPUT_PARAMETERS $(filter-out cl/pack/input_% cl
 
 lint-kernels: | $(AFTER_SETUP)
 	$(call BRIEFLY,CLANG cl) $(CLANG_CL) $(filter-out $(INPUT_READERS) %/input_mesh.cl,$(KERNEL_FILES))
-	$(call BRIEFLY,CLANG images) $(CLANG_CL) -DUSE_IMAGES=1 cl/frame/lut.cl cl/frame/register.cl
+	$(call BRIEFLY,CLANG images) $(CLANG_CL) -DUSE_IMAGES=1 cl/frame/lut.cl cl/frame/register.cl cl/texture/atlas.cl
 	$(call BRIEFLY,CLANG lanes) $(CLANG_CL) -DLANES=4 $$(grep -lw Floats cl/frame/*)
 	$(call BRIEFLY,CLANG points) $(CLANG_CL) -include pack/input_direct.cl $(INPUT_READERS)
 	$(call BRIEFLY,CLANG mesh) $(CLANG_CL) -URECORD_BYTES -include pack/input_mesh.cl cl/pack/groups.cl

@@ -156,7 +156,7 @@ INLINE float3 fused_gain(global const Site *site, global const PhotoGrid *grids)
 {
     float4 sum = 1e-6f;
     for (int k = 0; k < SITE_PHOTOS && site->photos[k] != NO_PHOTO; k++)
-        sum += (float4)(1.0f / vload3(0, grids[site->photos[k]].gains[GRID_MIDDLE]), 1.0f);
+        sum += (float4)(1.0f / vload3(0, grids[site->photos[k]].nodes[GRID_MIDDLE].gain), 1.0f);
     return sum.w / sum.xyz;
 }
 
@@ -184,8 +184,8 @@ INLINE void judge_corner(Candidate *candidates, int corner, Spot spot, global co
         votes[count] = supports[count] = view.is_hidden ? 0.0f : sqrt(view.score);
         if (view.is_hidden)
             continue;
-        colors[count] = exposed(color_in(blurred, size, scale, photo, view.at),
-                                gain_at(grids + site->photos[count], photo, view.at));
+        float3 gain = correct(grids + site->photos[count], photo, &view.at);
+        colors[count] = exposed(color_in(blurred, size, scale, photo, view.at), gain);
         for (int other = 0; other < count; other++) {
             if (votes[other] == 0.0f)
                 continue;
@@ -282,10 +282,10 @@ kernel PER_PIXEL void paintTiles(MESH_PARAMETERS, global const float2 *uvs,
             if (!(lead > 0.0f))
                 continue;
             global const PhotoParams *photo = photos + site->photos[k];
+            float3 gain = correct(grids + site->photos[k], photo, &views[k].at);
             float3 color =
                 filtered_color(sheet, size, photo, views[k].at, metres * views[k].pixels_per_metre);
-            color = exposed(color, gain_at(grids + site->photos[k], photo, views[k].at));
-            color += BETWEEN(candidates[k].lifts, within);
+            color = exposed(color, gain) + BETWEEN(candidates[k].lifts, within);
             sum += (float4)(color, 1.0f) * (lead * lead * lead);
         }
         float3 color = sum.w > 0.0f ? sum.xyz / sum.w

@@ -13,7 +13,7 @@ enum { TILE_SIDE = 8, CHART_MARGIN = 2 };
 /* A texel's owner is a face's number, with that face's distance from the texel in the top bits. */
 enum { OWNER_FACE_BITS = 28, OWNER_FACE_MASK = (1 << OWNER_FACE_BITS) - 1 };
 
-/* A photo's exposure varies over it, between the nodes of a grid. */
+/* A photo's exposure varies over it, and it is warped a little, between the nodes of a grid. */
 enum { GRID_COLUMNS = 13, GRID_ROWS = 10, GRID_NODES = GRID_COLUMNS * GRID_ROWS };
 enum { GRID_MIDDLE = GRID_ROWS / 2 * GRID_COLUMNS + GRID_COLUMNS / 2 };
 
@@ -34,7 +34,12 @@ typedef struct {
 } PhotoParams;
 
 typedef struct {
-    float gains[GRID_NODES][3];
+    float gain[3];
+    float shift[2]; /* in pixels */
+} GridNode;
+
+typedef struct {
+    GridNode nodes[GRID_NODES];
 } PhotoGrid;
 
 /* A point of the surface, and the photos that show it best, in order. */
@@ -51,7 +56,8 @@ enum { SITE_OBSERVATIONS = 5 };
 typedef struct {
     float weight; /* 0 if it shows nothing */
     float color[3];
-    float place[2];    /* from 0 to 1, across and down the photo */
+    int node;          /* the nearest of the photo's grid */
+    float slope[2];    /* of the brightness, by a pixel across and down */
     float jacobian[6]; /* of the brightness, by a turn and a shift in the camera's axes */
 } Observation;
 

@@ -96,20 +96,34 @@ INLINE View view_of(global const PhotoParams *photo, global const float2 *maps, 
 INLINE float3 color_in(PICTURE sheet, int2 size, float scale, global const PhotoParams *photo,
                        float2 at)
 {
-    at = (at + (float2)(photo->left, photo->top) + 0.5f) * scale - 0.5f;
-    float2 first = (float2)(photo->left, photo->top) * scale;
-    return picture_at(sheet, at > first ? at : first, size.x, size.y);
+    float2 last = (float2)(photo->width, photo->height) * scale - 1.0f;
+    at = (at + 0.5f) * scale - 0.5f;
+    at = at < last ? at : last;
+    at = (at > 0.0f ? at : 0.0f) + (float2)(photo->left, photo->top) * scale;
+    return picture_at(sheet, at, size.x, size.y);
 }
 
-INLINE float3 gain_at(global const PhotoGrid *grid, global const PhotoParams *photo, float2 at)
+INLINE float2 grid_place(global const PhotoParams *photo, float2 at)
 {
-    float across = clamped_level((at.x + 0.5f) / photo->width) * (GRID_COLUMNS - 1.001f),
-          down = clamped_level((at.y + 0.5f) / photo->height) * (GRID_ROWS - 1.001f);
-    int left = across, top = down;
-    global const float *upper = grid->gains[top * GRID_COLUMNS + left],
-                       *lower = upper + 3 * GRID_COLUMNS;
-    return mix(mix(vload3(0, upper), vload3(1, upper), across - left),
-               mix(vload3(0, lower), vload3(1, lower), across - left), down - top);
+    return (float2)(clamped_level((at.x + 0.5f) / photo->width) * (GRID_COLUMNS - 1.001f),
+                    clamped_level((at.y + 0.5f) / photo->height) * (GRID_ROWS - 1.001f));
+}
+
+/* Moves a pixel by the photo's warp, and returns its gain there. */
+INLINE float3 correct(global const PhotoGrid *grid, global const PhotoParams *photo, float2 *at)
+{
+    float2 place = grid_place(photo, *at);
+    int left = place.x, top = place.y;
+    float3 gain = 0.0f;
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+        global const GridNode *node = grid->nodes + (top + i / 2) * GRID_COLUMNS + left + i % 2;
+        float share = (i % 2 ? place.x - left : left + 1 - place.x) *
+                      (i / 2 ? place.y - top : top + 1 - place.y);
+        gain += share * vload3(0, node->gain);
+        *at += share * vload2(0, node->shift);
+    }
+    return gain;
 }
 
 /* The resolution of a face's best photo. A large face is tried at several points. */
@@ -164,6 +178,8 @@ kernel PER_PIXEL void observeSites(global const Site *sites, uint count,
     global const PhotoParams *photo = photos + site->photos[rank];
     float3 p = transform_by(photo->camera_from_world, vload3(0, site->point));
     float2 at = pixel_of(photo, p), across = (float2)(0.5f / scale, 0.0f), down = across.yx;
+    float2 nearest = grid_place(photo, at) + 0.5f;
+    float3 gain = correct(grids + site->photos[rank], photo, &at);
     if (!(margin_of(photo, at) > 1.0f / scale))
         return;
     float3 right = color_in(sheet, size, scale, photo, at + across),
@@ -173,14 +189,14 @@ kernel PER_PIXEL void observeSites(global const Site *sites, uint count,
     float3 color = 0.25f * (right + left + below + above);
     if (brightness_of(color) < LEVEL_MIN || max(max(color.x, color.y), color.z) > LEVEL_MAX)
         return;
-    float3 gain = gain_at(grids + site->photos[rank], photo, at);
-    float2 slope = (float2)(brightness_of(gain * (right - left)) * photo->fx,
-                            brightness_of(gain * (below - above)) * photo->fy) *
-                   (scale / p.z);
-    float3 by_shift = with_z(slope, -dot(slope, p.xy) / p.z);
+    float2 slope = scale * (float2)(brightness_of(gain * (right - left)),
+                                    brightness_of(gain * (below - above)));
+    float2 sideways = slope * (float2)(photo->fx, photo->fy) / p.z;
+    float3 by_shift = with_z(sideways, -dot(sideways, p.xy) / p.z);
     observation->weight = site->scores[rank] / 255.0f;
+    observation->node = (int)nearest.y * GRID_COLUMNS + (int)nearest.x;
     vstore3(gain * color, 0, observation->color);
-    vstore2((at + 0.5f) / (float2)(photo->width, photo->height), 0, observation->place);
+    vstore2(slope, 0, observation->slope);
     vstore3(cross(p, by_shift), 0, observation->jacobian);
     vstore3(by_shift, 1, observation->jacobian);
 }

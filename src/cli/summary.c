@@ -102,7 +102,7 @@ static void print_result(const Reporter *reporter, const Summary *summary)
     bool gave_only_poses =
         output->poses && !is_scene && !output->path && summary->totals.points == 0;
     bool is_only_frames_own =
-        source->depth && !gave_only_poses && !(is_scene && (output->voxel > 0 || output->sample));
+        source->depth && !gave_only_poses && !(is_scene && output_holds_scene(output));
     Phrase line = is_only_frames_own ? reporter->only_frame
                                      : describe_totals(reporter, summary, gave_only_poses);
     const double *size = summary->totals.size;

@@ -175,7 +175,7 @@ bool saved_append(SavedCloud *saved, SavedCloud *more, Error *error)
     size_t points = cloud->point_count + added->point_count;
     size_t faces = cloud->face_count + added->face_count;
     if (points > INT32_MAX)
-        return fail(error, "together the files have over 2^31 points; thin each with --voxel");
+        return fail(error, "the merge has over 2^31 points; thin its parts, or merge fewer");
     for (int i = 0; i < ATTRIBUTE_COUNT; i++)
         if (cloud_type(added, i) && !saved_set_attribute(saved, i, true, error))
             return false;

@@ -219,7 +219,7 @@ static bool solve_poses(Run *run, Error *error)
 static bool streams_scene(const Run *run)
 {
     const OutputChoices *output = &run->settings->output;
-    return output->product == PRODUCT_SCENE && output->voxel == 0 && !output->sample;
+    return output->product == PRODUCT_SCENE && !output_holds_scene(output);
 }
 
 static bool shares_floor(const Run *run)

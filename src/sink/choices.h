@@ -51,6 +51,12 @@ static inline bool output_makes_scenes(const OutputChoices *output)
     return output->product == PRODUCT_SCENE || output->product == PRODUCT_SCENE_PER_RECORDING;
 }
 
+/* A scene is made whole in memory first; any other is written as its frames come. */
+static inline bool output_holds_scene(const OutputChoices *output)
+{
+    return output->voxel > 0 || output->sample || output->max_faces;
+}
+
 static inline bool output_is_shown(const OutputChoices *output)
 {
     return output->view || output->preview;

@@ -1,8 +1,13 @@
 /* --merge: the frames' clouds, one after another in one file. */
 #include "cloud/sampling.h"
+#include "cloud/saved.h"
 #include "sink/write.h"
 
-/* The sink's state is a Reservoir, in which the points wait under --sample. */
+/* The points wait in the first under --sample, and in the second under --faces. */
+typedef struct {
+    Reservoir sample;
+    SavedCloud whole;
+} State;
 
 static bool accepts(const OutputChoices *choices)
 {
@@ -11,17 +16,27 @@ static bool accepts(const OutputChoices *choices)
 
 static void open_merge(Sink *sink)
 {
-    Reservoir *sample = sink->state;
-    sample->capacity = (size_t)sink->choices->sample;
-    sample->random = sampling_seed(sink->choices->seed, "");
-    sample->seen = 0;
+    State *state = sink->state;
+    state->sample.capacity = (size_t)sink->choices->sample;
+    state->sample.random = sampling_seed(sink->choices->seed, "");
+    state->sample.seen = 0;
+    state->whole.cloud = (Cloud){0};
+}
+
+static bool hold(State *state, const Cloud *part, Error *error)
+{
+    if (state->sample.capacity)
+        return reservoir_add(&state->sample, part, error);
+    state->whole.cloud.layout = part->layout;
+    return saved_append(&state->whole, &(SavedCloud){.cloud = *part}, error);
 }
 
 static bool add(Sink *sink, Frame *frame, Error *error)
 {
-    bool ok = sink->choices->sample ? reservoir_add(sink->state, &frame->cloud, error)
-                                    : cloud_outputs_add(&sink->outputs, &frame->cloud, false,
-                                                        &frame->provenance, error);
+    bool ok =
+        output_holds_scene(sink->choices)
+            ? hold(sink->state, &frame->cloud, error)
+            : cloud_outputs_add(&sink->outputs, &frame->cloud, false, &frame->provenance, error);
     if (!ok && error->kind == ERROR_INPUT)
         error->kind = ERROR_FATAL; /* the file may hold part of this frame, so none can follow */
     return ok;
@@ -29,20 +44,23 @@ static bool add(Sink *sink, Frame *frame, Error *error)
 
 static bool finish(Sink *sink, Totals *totals, DeviceQueue *queue, Error *error)
 {
-    const Reservoir *sample = sink->state;
+    const State *state = sink->state;
+    Cloud held = sink->choices->sample ? state->sample.cloud : state->whole.cloud;
     open_merge(sink); /* for the next scene, if there is one */
-    if (sink->choices->sample)
-        return sink_write_scene(sink, &sample->cloud, totals, queue, error);
+    if (output_holds_scene(sink->choices))
+        return sink_write_scene(sink, &held, totals, queue, error);
     return cloud_outputs_finish(&sink->outputs, &totals->provenance, queue, error);
 }
 
 static void close_merge(Sink *sink)
 {
-    reservoir_free(sink->state);
+    State *state = sink->state;
+    reservoir_free(&state->sample);
+    saved_free(&state->whole);
 }
 
 const SinkKind merge_sink = {.accepts = accepts,
-                             .state_size = sizeof(Reservoir),
+                             .state_size = sizeof(State),
                              .adds_in_order = true,
                              .open = open_merge,
                              .fetch = sink_fetch_cloud,

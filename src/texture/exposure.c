@@ -101,16 +101,13 @@ static void compare_with_mean(Solver *solver, size_t site)
     const Observation *seen = solver->survey->observations[site];
     const unsigned char *photos = solver->survey->sites[site].photos;
     float levelled[SITE_OBSERVATIONS][3];
-    int nodes[SITE_OBSERVATIONS];
     Tally all = {0};
     for (int k = 0; k < SITE_OBSERVATIONS; k++) {
         if (seen[k].weight == 0)
             continue;
-        nodes[k] = (int)(seen[k].place[1] * (GRID_ROWS - 1) + 0.5F) * GRID_COLUMNS +
-                   (int)(seen[k].place[0] * (GRID_COLUMNS - 1) + 0.5F);
         for (int c = 0; c < 3; c++)
             levelled[k][c] = solver->sites[site].logs[k][c] + (float)solver->gains[photos[k]][c] +
-                             solver->nodes[photos[k]][nodes[k]][c];
+                             solver->nodes[photos[k]][seen[k].node][c];
         tally_add(&all, seen[k].weight * seen[k].weight, levelled[k]);
     }
     for (int k = 0; k < SITE_OBSERVATIONS; k++) {
@@ -119,9 +116,9 @@ static void compare_with_mean(Solver *solver, size_t site)
         float off[3], wanted[3];
         for (int c = 0; c < 3; c++) {
             off[c] = all.sums[c] / all.weight - levelled[k][c];
-            wanted[c] = solver->nodes[photos[k]][nodes[k]][c] + off[c];
+            wanted[c] = solver->nodes[photos[k]][seen[k].node][c] + off[c];
         }
-        tally_add(&solver->at_nodes[photos[k]][nodes[k]],
+        tally_add(&solver->at_nodes[photos[k]][seen[k].node],
                   seen[k].weight * cauchy_weight(off, RESIDUAL_SCALE), wanted);
     }
 }
@@ -129,14 +126,10 @@ static void compare_with_mean(Solver *solver, size_t site)
 static void sweep_grid(float nodes[GRID_NODES][3], const Tally *tallies)
 {
     for (int node = 0; node < GRID_NODES; node++) {
-        int column = node % GRID_COLUMNS;
-        const int neighbours[] = {column > 0 ? node - 1 : -1,
-                                  column + 1 < GRID_COLUMNS ? node + 1 : -1, node - GRID_COLUMNS,
-                                  node + GRID_COLUMNS};
         Tally tally = tallies[node];
-        for (size_t i = 0; i < COUNT_OF(neighbours); i++)
-            if (neighbours[i] >= 0 && neighbours[i] < GRID_NODES)
-                tally_add(&tally, NEIGHBOUR_WEIGHT, nodes[neighbours[i]]);
+        int neighbours[4];
+        for (int i = grid_neighbours(node, neighbours) - 1; i >= 0; i--)
+            tally_add(&tally, NEIGHBOUR_WEIGHT, nodes[neighbours[i]]);
         for (int c = 0; c < 3; c++)
             nodes[node][c] = tally.sums[c] / (tally.weight + FLAT_WEIGHT);
     }
@@ -182,7 +175,7 @@ bool exposure_estimate(Survey *survey, Error *error)
     }
     for (int photo = 0; ok && photo < sheet->count; photo++)
         for (int i = 0; i < 3 * GRID_NODES; i++)
-            sheet->grids[photo].gains[i / 3][i % 3] =
+            sheet->grids[photo].nodes[i / 3].gain[i % 3] =
                 expf((float)solver->gains[photo][i % 3] + solver->nodes[photo][i / 3][i % 3]);
     free(solver);
     free(sites);

@@ -217,19 +217,20 @@ bool sheet_fill(Sheet *sheet, Album *album, const DeviceMesh *mesh, DeviceQueue 
 void sheet_reset_gains(Sheet *sheet)
 {
     for (int i = 0; i < 3 * GRID_NODES * sheet->count; i++)
-        sheet->grids[i / 3 / GRID_NODES].gains[i / 3 % GRID_NODES][i % 3] = 1;
+        sheet->grids[i / 3 / GRID_NODES].nodes[i / 3 % GRID_NODES].gain[i % 3] = 1;
 }
 
 void sheet_upload_photos(Sheet *sheet, DeviceQueue *queue)
 {
     buffer_upload(queue, &sheet->params, sheet->photos, (size_t)sheet->count * sizeof(PhotoParams));
-    buffer_upload(queue, &sheet->gains, sheet->grids, (size_t)sheet->count * sizeof(PhotoGrid));
+    buffer_upload(queue, &sheet->grids_there, sheet->grids,
+                  (size_t)sheet->count * sizeof(PhotoGrid));
 }
 
 void sheet_free(Sheet *sheet)
 {
     for (int level = 0; level < SHEET_LEVELS; level++)
         FREE_BUFFERS(&sheet->levels[level]);
-    FREE_BUFFERS(&sheet->params, &sheet->gains, &sheet->maps);
+    FREE_BUFFERS(&sheet->params, &sheet->grids_there, &sheet->maps);
     free(sheet->grids);
 }

@@ -23,7 +23,7 @@ typedef struct {
     PhotoGrid *grids; /* one for each photo */
     cl_int2 size;     /* in pixels, at level 0; each further level has half */
     int coarsest;     /* the level at which the largest photo is about 100 pixels wide */
-    DeviceBuffer levels[SHEET_LEVELS], params, gains, maps;
+    DeviceBuffer levels[SHEET_LEVELS], params, grids_there, maps;
 } Sheet;
 
 /* It frees each photo's images once they are on the device. Call sheet_free whatever the result. */

@@ -6,7 +6,7 @@
 #include "base/random.h"
 
 /* A photo shares each of its sites with several others, so it gets a few thousand in all. */
-enum { SITES_PER_PHOTO = 700, SITES_MIN = 16000, SITES_MAX = 80000 };
+enum { SITES_PER_PHOTO = 700, SITES_MIN = 40000, SITES_MAX = 80000 };
 
 static bool is_shared(const Site *site)
 {
@@ -41,10 +41,22 @@ bool survey_observe(Survey *survey, int level, Error *error)
     sheet_upload_photos(sheet, queue);
     queue_launch(queue, &sheet->program, "observeSites", grid_per_pixel(count, 1),
                  ARGS(BUFFER(&survey->sites_there), ARG(survey->count), BUFFER(&sheet->params),
-                      BUFFER(&sheet->gains), BUFFER(&sheet->levels[level]), ARG(sides), ARG(scale),
+                      BUFFER(&sheet->grids_there), BUFFER(&sheet->levels[level]), ARG(sides),
+                      ARG(scale),
                       BUFFER(buffer_reserve(queue, &survey->observations_there, size))));
     survey->observations = buffer_download(queue, &survey->observations_there, size);
     return queue_finish(queue, error);
+}
+
+int grid_neighbours(int node, int neighbours[4])
+{
+    int column = node % GRID_COLUMNS, count = 0;
+    const int all[] = {column > 0 ? node - 1 : -1, column + 1 < GRID_COLUMNS ? node + 1 : -1,
+                       node - GRID_COLUMNS, node + GRID_COLUMNS};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        if (all[i] >= 0 && all[i] < GRID_NODES)
+            neighbours[count++] = all[i];
+    return count;
 }
 
 void survey_free(Survey *survey)

@@ -21,7 +21,9 @@ bool survey_start(Survey *survey, Sheet *sheet, DeviceQueue *queue, const Site *
 bool survey_observe(Survey *survey, int level, Error *error);
 void survey_free(Survey *survey);
 
-/* Both change the sheet's photos so that they agree: the first their gains, the second their poses.
- */
+/* Returns how many nodes of a photo's grid lie beside this one. */
+int grid_neighbours(int node, int neighbours[4]);
+
+/* Both make the sheet's photos agree: the first by their gains, the second by poses and warps. */
 bool exposure_estimate(Survey *survey, Error *error);
-bool poses_refine_by_color(Survey *survey, Error *error);
+bool photos_align(Survey *survey, Error *error);

@@ -80,12 +80,12 @@ static bool reconcile_photos(Painter *painter, Error *error)
 {
     Survey survey = {0};
     const Site *sites = rank_photos(painter, error);
-    bool ok = sites &&
-              survey_start(&survey, &painter->sheet, painter->queue, sites,
-                           painter->tiles.size[0] * painter->tiles.size[1], error) &&
-              (survey.count == 0 ||
-               (exposure_estimate(&survey, error) && poses_refine_by_color(&survey, error) &&
-                exposure_estimate(&survey, error)));
+    bool ok =
+        sites &&
+        survey_start(&survey, &painter->sheet, painter->queue, sites,
+                     painter->tiles.size[0] * painter->tiles.size[1], error) &&
+        (survey.count == 0 || (exposure_estimate(&survey, error) && photos_align(&survey, error) &&
+                               exposure_estimate(&survey, error)));
     buffer_end_download(painter->queue, &painter->sites);
     queue_wait(painter->queue);
     survey_free(&survey);
@@ -104,7 +104,7 @@ static bool fill_atlas(Painter *painter, const FusedColors *colors, Error *error
     buffer_upload(queue, &painter->cells, colors->cells, colors->capacity * sizeof(ColorCell));
     buffer_reserve(queue, &painter->atlas, size);
     queue_launch(queue, &sheet->program, "paintTiles", painter->tiles,
-                 ARGS(ATLAS(painter), BUFFER(&sheet->gains), BUFFER(sheet->levels),
+                 ARGS(ATLAS(painter), BUFFER(&sheet->grids_there), BUFFER(sheet->levels),
                       ARG(sheet->size), BUFFER(&sheet->levels[blurred]), ARG(blur),
                       BUFFER(&painter->cells), ARG(colors->capacity), ARG(colors->voxel),
                       BUFFER(&painter->atlas)));
