@@ -87,8 +87,8 @@ setup:
 	fi
 
 demo: $(BINARY)
-	$(BINARY) samples/room --fuse --smooth -o $(BUILD)/room.ply --preview $(BUILD)/room.png
-	@echo "The synthetic room's mesh is in $(BUILD)/room.ply, and a picture of it in $(BUILD)/room.png."
+	$(BINARY) samples/lounge -o $(BUILD)/lounge.glb --preview $(BUILD)/lounge.png
+	@echo "The sample's model is in $(BUILD)/lounge.glb, and a picture of it in $(BUILD)/lounge.png."
 
 ROOT := $(DESTDIR)$(PREFIX)
 COMPLETION := share/bash-completion/completions/rgbd2ply

@@ -29,7 +29,8 @@ def glb_model(path):
     content = path.read_bytes()
     size = struct.unpack_from("<I", content, 12)[0]
     tree, arrays = json.loads(content[20 : 20 + size]), read_glb(content)[1]
-    texture = tree["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["index"]
+    material = tree["materials"][tree["meshes"][0]["primitives"][0]["material"]]
+    texture = material["pbrMetallicRoughness"]["baseColorTexture"]["index"]
     view = tree["bufferViews"][tree["images"][tree["textures"][texture]["source"]]["bufferView"]]
     jpeg = np.frombuffer(content, "u1", view["byteLength"], 28 + size + view["byteOffset"])
     faces, image = arrays["indices"].reshape(-1, 3), cv2.imdecode(jpeg, cv2.IMREAD_COLOR)
@@ -106,3 +107,15 @@ def draw(model, pose, pinhole, width, height):
 def psnr(pictures, truths):
     """In decibels, over the pixels that are drawn."""
     return -10 * np.log10(np.nanmean(((np.array(pictures) - truths) / 255) ** 2))
+
+
+def sample(model, count=20000):
+    """Random points of a textured surface, and their colours."""
+    random, corners = np.random.default_rng(0), model.points[model.faces].astype(float)
+    areas = np.linalg.norm(np.cross(*(corners[:, 1:] - corners[:, :1]).transpose(1, 0, 2)), axis=1)
+    face = random.choice(len(areas), count, p=areas / areas.sum())
+    weights = random.dirichlet([1, 1, 1], count)
+    uvs = np.einsum("nk,nkc->nc", weights, model.uvs[face])
+    places = (uvs * model.colors.shape[1::-1] - 0.5).astype("f4")
+    colors = cv2.remap(np.ascontiguousarray(model.colors), places[None], None, cv2.INTER_LINEAR)
+    return np.einsum("nk,nkc->nc", weights, corners[face]), colors[0].astype(float)

@@ -363,7 +363,7 @@ def test_real_floors_and_tables_lie_at_zero(data, name):
 
 @pytest.mark.plain_build
 def test_a_real_dish_lies_flat_in_a_glb(data):
-    run(data / "realsense-dish", "--frames", ":3", "-o", "o.glb")
+    run(data / "realsense-dish", "--frames", ":3", "--faces", 10**9, "-o", "o.glb")
     points = read_cloud("o.glb").points @ Z_UP[:3, :3]
     points[:, 2] -= np.quantile(points[:, 2], 0.1)
     assert fit_ground(points, 0.004)[0] < 1 and points[:, 2].max() > 0.1

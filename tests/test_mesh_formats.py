@@ -26,7 +26,7 @@ from tool import (
     write,
 )
 
-FUSED = (ROOM, "--fuse", "--voxel", 0.05)
+FUSED = (ROOM, "--fuse", "--voxel", 0.05, "--texture=0", "--faces", 10**9)
 MESHES = [FUSED, (*SAMPLE, "--mesh", "--stride", 8), (ROOM, "--merge", "--mesh", "--stride", 8)]
 Y_DOWN_TO_UP = np.array([1, -1, -1])
 
@@ -180,7 +180,7 @@ def test_a_recording_given_a_meshs_name_becomes_that_file(name):
         (("r", "--mesh", "--frames", "0:1"), []),
     ]:
         run(*given, "-o", name)
-        assert len(read_cloud(name).faces) > 100
+        assert len(read_cloud(name).faces) > 20
         assert Path(name).read_bytes() == run(*given, *meant, *kind, "-o", "-").stdout
         Path(name).unlink()
     refused("r", "--mesh", "-o", name, naming=[name, "--merge"], status=2)

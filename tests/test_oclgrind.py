@@ -97,7 +97,7 @@ def test_oclgrind_finds_no_fault(width, height, kernel_style):
     excused = {"padToRGBA"} if os.environ["RGBD2PLY_KERNEL_STYLE"] == "cpu" else set()
     if width == 1:  # one pixel has no surface
         excused |= (FUSING | {"drawTriangles"}) - ran
-    assert kernels_in("") - kernels_in("track", "recognise", "check") - ran == excused
+    assert kernels_in("") - kernels_in("track", "recognise", "check", "texture") - ran == excused
 
 
 @only_in_make_check
@@ -128,3 +128,14 @@ def test_oclgrind_finds_no_fault_in_the_check_of_poses(kernel_style):
     Path("poses").write_text("0 0 0 0 0 0 1\n" * 2 + "0 0 0.05 0 0 0 1\n")
     job = "--list list --merge --poses poses --focal 20 --distortion 0.1,0,0,0"
     assert kernels_in("check") <= grind(job, seeks_unset=False)  # that search crashes Oclgrind
+
+
+@only_in_make_check
+def test_oclgrind_finds_no_fault_in_the_texture(kernel_style):
+    save("wall.png", np.full((13, 17), 1000, "u2"))
+    save("c.png", random_frame(51, 39)[1] // 4 + 90)
+    Path("list").write_text("wall.png\tc.png\n./wall.png\tc.png\n")
+    Path("poses").write_text("0 0 0 0 0 0 1\n0.2 0 0 0 0 0 1\n")
+    job = "--list list --fuse --poses poses --as-given --focal 20 --distortion 0.1,0,0,0 --voxel 0.1"
+    job += " --format glb --preview p.png --preview-size 17x16"
+    assert kernels_in("texture") <= grind(job)

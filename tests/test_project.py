@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import images
+import make_lounge
 import reference
 from tool import BINARY, BUILD, ROOM, ROOT, SAMPLE, need, read_ply, run, write
 
@@ -80,7 +81,7 @@ def test_every_example_is_right_for_a_kinect_frame_in_millimetres():
         if "calibration.json" in example:
             write(folder / "calibration.json", matrix)
         (folder / "samples").mkdir()
-        (folder / "samples/room").symlink_to("../recording")
+        (folder / "samples/lounge").symlink_to("../recording")
         shell = ["bash", "-eo", "pipefail", "-c", example]
         done = subprocess.run(shell, env=environment, cwd=folder, capture_output=True, text=True)
         assert done.returncode == 0 and "warning" not in done.stderr, (example, done.stderr)
@@ -88,7 +89,7 @@ def test_every_example_is_right_for_a_kinect_frame_in_millimetres():
         is_own = re.search("recording|samples|calibration", example)
         corner = abs(reference.points(wall, own if is_own else None)).max(0)
         clouds = [read_ply(file) for file in folder.rglob("*.ply")]
-        assert clouds or (folder / "room.png").exists(), example
+        assert clouds or (folder / "lounge.png").exists(), example
         for cloud in clouds:
             assert abs(cloud.points).max(0) == pytest.approx(corner, abs=0.01), example
             assert abs(abs(cloud.points[:, 2]) - 2).max() < 1e-5 and (cloud.colors == 200).all()
@@ -109,7 +110,7 @@ def test_completion_offers_options_choices_and_presets():
         return subprocess.check_output(["bash", "-c", source], text=True).split()
 
     assert set(complete("rgbd2ply", "--")) == OPTIONS
-    assert complete("--axes", "") == ["camera", "opengl", "ros"]
+    assert complete("--axes", "") == ["camera", "opengl", "ros", "floor"]
     assert complete("--camera", "tum-") == ["tum-fr1", "tum-fr2", "tum-fr3"]
 
 
@@ -120,6 +121,13 @@ def test_the_sample_is_what_its_script_draws():
     assert sorted(os.listdir("room")) == sorted(os.listdir(ROOM))
     for file in ROOM.glob("*.png"):
         assert (images.load(file) != images.load(Path("room", file.name))).mean() < 1e-3
+
+
+@pytest.mark.plain_build
+def test_a_corner_of_the_lounge_is_what_its_script_draws():
+    drawn = make_lounge.photograph(make_lounge.POSES[5], (256, 192), make_lounge.INTRINSICS)
+    stored = images.load(ROOT / "samples/lounge/frame-05.color.jpg")[:192, :256]
+    assert abs(stored * drawn.mean((0, 1)) / stored.mean((0, 1)) - drawn).mean() < 4
 
 
 @pytest.mark.plain_build

@@ -67,7 +67,7 @@ struct CloudFormat {
     /* The same for a part's faces, whose corners count from `first_vertex`. NULL if it has none. */
     size_t (*face_rows)(const Cloud *part, uint32_t first_vertex, const CloudStyle *style,
                         char *rows);
-    Header (*material)(const char *name); /* the text of a SIDE_MATERIAL */
+    Header (*material)(const char *path); /* the text of a SIDE_MATERIAL */
     const char *text_footer;              /* may be NULL */
     /* Names the format's limit that the counts or bounds exceed, or is NULL. It may be NULL too. */
     const char *(*excess_in)(const Cloud *cloud);

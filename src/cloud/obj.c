@@ -17,18 +17,17 @@ static Header make_header(const CloudStyle *style, const Cloud *cloud, const Pro
     if (style->mesh)
         header_add(&header, "# faces %zu\n", cloud->face_count);
     if (cloud->stored.count)
-        header_add(&header,
-                   "# texture coordinates %zu\nmtllib %s" SIDE_MATERIAL_SUFFIX "\nusemtl scan\n",
-                   cloud->stored.count, cloud->stored.name);
+        header_add(&header, "# texture coordinates %zu\nmtllib %s\nusemtl scan\n",
+                   cloud->stored.count, side_file_name(cloud->stored.path, SIDE_MATERIAL).text);
     header_add(&header, "\n");
     return header;
 }
 
-static Header make_material(const char *name)
+static Header make_material(const char *path)
 {
     Header text = {0};
     header_add(&text, MATERIAL_START "newmtl scan\nKa 1 1 1\nKd 1 1 1\nKs 0 0 0\nillum 1\n");
-    header_add(&text, "map_Kd %s" SIDE_IMAGE_SUFFIX "\n", name);
+    header_add(&text, "map_Kd %s\n", side_file_name(path, SIDE_IMAGE).text);
     return text;
 }
 

@@ -22,7 +22,8 @@ static Header make_header(const CloudStyle *style, const Cloud *cloud, const Pro
                provenance_view(provenance).text,
                padded ? header_padding(provenance, cloud->point_count, cloud->face_count) : 0, "");
     if (cloud->stored.count)
-        header_add(&header, "comment TextureFile %s" SIDE_IMAGE_SUFFIX "\n", cloud->stored.name);
+        header_add(&header, "comment TextureFile %s\n",
+                   side_file_name(cloud->stored.path, SIDE_IMAGE).text);
     if (cloud->grid_width)
         header_add(&header, "obj_info num_cols %d\nobj_info num_rows %d\n", cloud->grid_width,
                    cloud->grid_height);

@@ -216,7 +216,7 @@ bool ply_parse_header(const char *start, size_t size, CloudFile *file)
     file->style.labels = header.roles[PLY_LABEL];
     file->style.mesh = header.faces;
     file->style.is_textured = header.image_count > 0;
-    file->has_color = header.roles[PLY_COLOR];
+    file->has_color = header.roles[PLY_COLOR] || file->style.is_textured;
     file->is_ours = header.is_ours;
     file->provenance = header.provenance;
     file->cloud.point_count = header.vertices ? header.vertices->count : 0;

@@ -1,10 +1,15 @@
 #include "cloud/stored_texture.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "cloud/jpeg.h"
+
+#define PLAIN_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._+-"
 
 /* Each vertex heads a list of its wedges. The links count from 1, so that 0 ends a list. */
 static void find_wedges(StoredTexture *stored, const Texture *texture, const Face *faces,
@@ -48,10 +53,27 @@ void stored_texture_free(StoredTexture *stored)
     bytes_free(&stored->image);
 }
 
+Path side_file_name(const char *path, SideFile kind)
+{
+    const char *own = path_name(path), *suffix = path_suffix(own);
+    const char *ending = kind == SIDE_IMAGE ? ".jpg" : ".mtl";
+    Path name;
+    int length = snprintf(name.text, sizeof name.text, "%.*s%s", NAME_MAX, own, ending);
+    if (own[strspn(own, PLAIN_LETTERS)] == 0 && *own != '-' && length <= NAME_MAX)
+        return name;
+    snprintf(name.text, sizeof name.text, "%.*s.%08x%.8s%s",
+             (int)MIN(strlen(own) - strlen(suffix), 200), own,
+             (unsigned)hash_bytes(0, own, strlen(own)), suffix, ending);
+    for (char *c = name.text; *c; c++)
+        if (!strchr(PLAIN_LETTERS, *c) || *name.text == '-')
+            *c = '_';
+    return name;
+}
+
 bool side_file_path(Path *side, const char *path, SideFile kind, Error *error)
 {
-    return path_format(side, error, "%s%s", path,
-                       kind == SIDE_IMAGE ? SIDE_IMAGE_SUFFIX : SIDE_MATERIAL_SUFFIX);
+    return path_format(side, error, "%.*s%s", (int)(path_name(path) - path), path,
+                       side_file_name(path, kind).text);
 }
 
 bool side_file_is_ours(const char *side, SideFile kind)

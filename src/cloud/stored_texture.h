@@ -12,7 +12,7 @@ typedef struct {
     float (*uvs)[2];
     Face *faces;      /* with wedges for corners */
     Bytes image;      /* a JPEG file */
-    const char *name; /* borrowed: of the mesh's file, without its folder */
+    const char *path; /* borrowed: of the mesh's file */
 } StoredTexture;
 
 /* It owns what it allocates. Call stored_texture_free whatever the result. */
@@ -20,12 +20,13 @@ bool stored_texture_make(StoredTexture *stored, const Texture *texture, const Fa
                          size_t face_count, size_t vertex_count, Error *error);
 void stored_texture_free(StoredTexture *stored);
 
-/* A side file's name is the whole name of the mesh's file and a suffix, so no two meshes share one.
- */
 typedef enum { SIDE_IMAGE, SIDE_MATERIAL, SIDE_FILE_COUNT } SideFile;
-#define SIDE_IMAGE_SUFFIX ".jpg"
-#define SIDE_MATERIAL_SUFFIX ".mtl"
 #define MATERIAL_START "# rgbd2ply\n"
 
+/*
+ * The whole name of the mesh's file and a suffix, so no two meshes share one. MeshLab finds no file
+ * whose name has a space or an accent, so such a name is made plain, and gets a hash to stay apart.
+ */
+Path side_file_name(const char *path, SideFile kind);
 bool side_file_path(Path *side, const char *path, SideFile kind, Error *error);
 bool side_file_is_ours(const char *side, SideFile kind);

@@ -32,27 +32,15 @@ static Output *spool_or_file(CloudWriter *writer, Output *spool)
     return spool->state != OUTPUT_CLOSED ? spool : &writer->file;
 }
 
-/* A mesh names its side files in a line of text, which readers trim and take options from. */
-static bool can_name(const char *name)
-{
-    for (const char *c = name; *c; c++)
-        if ((unsigned char)*c < ' ' || *c == '\\')
-            return false;
-    return !strchr(" -", *name) && !strstr(name, "  ");
-}
-
 bool writer_open(CloudWriter *writer, const char *path, const CloudStyle *style,
                  TempFiles *temp_files, Error *error)
 {
     *writer = (CloudWriter){.style = *style, .path = path};
     if (!output_open(&writer->file, path, temp_files, error))
         return false;
-    if (style_side_files(style) && writer->file.state == OUTPUT_STREAM)
-        return fail_usage(error, "%s: a textured %s is several files; name a file, or write a .glb",
-                          writer->file.label, style->format->name);
-    return !style_side_files(style) || can_name(path_name(path)) ||
-           fail_usage(error, "%s: a mesh of this name cannot name its texture; give a plainer name",
-                      path);
+    return !style_side_files(style) || writer->file.state != OUTPUT_STREAM ||
+           fail_usage(error, "%s: a textured %s is several files; name a file, or write a .glb",
+                      writer->file.label, style->format->name);
 }
 
 bool writer_open_for_viewer(CloudWriter *writer, const char *path, bool labels, bool mesh,
@@ -93,7 +81,7 @@ static bool begin(CloudWriter *writer, const Cloud *first, bool is_whole,
         style_layout(&writer->style, cloud_has_color(first) && !first->stored.count);
     writer->written.stored = (StoredTexture){.count = first->stored.count,
                                              .image.size = first->stored.image.size,
-                                             .name = first->stored.name};
+                                             .path = first->stored.path};
     writer->is_turned = writer->for_viewer || format->has_y_up;
     writer->file_from_output = format->has_y_up
                                    ? viewpoints_y_up_from_output(&provenance->viewpoints)
@@ -259,7 +247,7 @@ static bool add_image(CloudWriter *writer, const StoredTexture *stored, Error *e
         return output_write(output, image->data, image->size, error) &&
                output_write(output, "\0\0\0", -image->size % 4, error);
     }
-    Header material = format->material ? format->material(stored->name) : (Header){0};
+    Header material = format->material ? format->material(stored->path) : (Header){0};
     return write_side_file(writer, SIDE_IMAGE, image->data, image->size, error) &&
            (!material.size ||
             write_side_file(writer, SIDE_MATERIAL, material.text, material.size, error));
@@ -275,7 +263,7 @@ bool writer_add(CloudWriter *writer, const Cloud *part, bool is_whole, const Pro
     Cloud cloud = *part;
     bool ok = stored_texture_make(&cloud.stored, &cloud.texture, cloud.faces, cloud.face_count,
                                   cloud.point_count, error);
-    cloud.stored.name = path_name(writer->path);
+    cloud.stored.path = writer->path;
     if (!writer->style.format->side_files) {
         cloud.point_count = cloud.stored.count;
         cloud.faces = cloud.stored.faces;
