@@ -20,7 +20,7 @@ OPTIONAL_PACKAGES := oclgrind
 PACKAGES_fuzz := $(PACKAGES_suite) clang libclang-rt-dev
 PACKAGES_slurm-test := slurmctld slurmd slurm-client munge
 PACKAGES_compare := $(PACKAGES_suite)
-PACKAGES_bench := $(PACKAGES_peers) $(PACKAGES_suite) time
+PACKAGES_bench := $(PACKAGES_peers) $(PACKAGES_suite) time meshlab xvfb xauth libgl1-mesa-dri
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
@@ -118,7 +118,8 @@ $(BUILD)/peers/ready: | $(AFTER_SETUP)
 	$(PYTHON) -m venv $(@D) && $(@D)/bin/pip install -q open3d opencv-python-headless || rm -rf $(@D)
 	mkdir -p $(@D) && touch $@
 
-bench: $(BINARY) $(BUILD)/bench-floor $(BUILD)/bench-device $(BUILD)/peers/ready $(WRITERS)
+bench: $(BINARY) $(BUILD)/bench-floor $(BUILD)/bench-device $(BUILD)/peers/ready $(WRITERS) \
+		$(MESHLAB)
 	PYTHONPATH=samples:tests $(TEST_PYTHON) tests/bench/bench.py --build $(BUILD) $(BENCH_FLAGS)
 
 RUFF := $(BUILD)/ruff/bin/ruff

@@ -136,6 +136,8 @@ def test_oclgrind_finds_no_fault_in_the_texture(kernel_style):
     save("c.png", random_frame(51, 39)[1] // 4 + 90)
     Path("list").write_text("wall.png\tc.png\n./wall.png\tc.png\n")
     Path("poses").write_text("0 0 0 0 0 0 1\n0.2 0 0 0 0 0 1\n")
-    job = "--list list --fuse --poses poses --as-given --focal 20 --distortion 0.1,0,0,0 --voxel 0.1"
+    job = (
+        "--list list --fuse --poses poses --as-given --focal 20 --distortion 0.1,0,0,0 --voxel 0.1"
+    )
     job += " --format glb --preview p.png --preview-size 17x16"
     assert kernels_in("texture") <= grind(job)

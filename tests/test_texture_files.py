@@ -85,7 +85,11 @@ def by_assimp(name):
 @pytest.mark.plain_build
 @pytest.mark.parametrize(
     "reader, suffix",
-    [(reader, suffix) for reader in (by_blender, by_meshlab, by_assimp) for suffix in ("glb", "obj")]
+    [
+        (reader, suffix)
+        for reader in (by_blender, by_meshlab, by_assimp)
+        for suffix in ("glb", "obj")
+    ]
     + [(by_meshlab, "ply")],
 )
 def test_peers_show_the_pattern_whatever_the_name(reader, suffix):

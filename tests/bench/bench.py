@@ -18,6 +18,7 @@ from checks import same_points, same_surface
 from costs import check_of_poses, each_option, many_recordings, npy_forms, rig
 from formats import each_format
 from lineup import HERE, Lineup, Recording
+from model import against_meshlab, saved_files
 from photos import against_script, long_walks
 from race import Entrant, race
 from trajectory import captured_places, rms_after_alignment
@@ -231,7 +232,7 @@ def main() -> None:
         "parts",
         nargs="*",
         help="jpeg png call loop merge fuse track register calibrate filters options npy recursive "
-        "poses rig clean scaling bandwidth bag large video formats",
+        "poses rig clean scaling bandwidth bag large video formats model saved",
     )
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--frames", type=int, default=1000, help="4 MB of tmpfs each")
@@ -298,6 +299,8 @@ def main() -> None:
             "large": [lambda: bench.large_files(png, options.large_frames)],
             "video": [lambda: against_decoding(bench, consecutive, options.frames)],
             "formats": [lambda: each_format(bench, jpeg, options.frames // 2)],
+            "model": [lambda: against_meshlab(bench, flat.folder.with_name("iphone-chair"))],
+            "saved": [lambda: saved_files(bench, jpeg)],
         }
         for name in options.parts or parts:
             for part in parts[name]:

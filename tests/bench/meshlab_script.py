@@ -10,7 +10,10 @@ import pymeshlab
 
 def raster(photo: Path) -> str:
     frame = json.loads(photo.with_suffix(".json").read_text())
-    pose, (focal, _, cx, _, _, cy, *_) = np.reshape(frame["cameraPoseARFrame"], (4, 4)), frame["intrinsics"]
+    pose, (focal, _, cx, _, _, cy, *_) = (
+        np.reshape(frame["cameraPoseARFrame"], (4, 4)),
+        frame["intrinsics"],
+    )
     turn = np.eye(4)
     turn[:3, :3] = pose[:3, :3].T
     return (
@@ -32,6 +35,7 @@ def main(mesh: Path, folder: Path, faces: int, output: Path) -> None:
     meshes = pymeshlab.MeshSet()
     meshes.load_project(str(project))
     meshes.meshing_decimation_quadric_edge_collapse(targetfacenum=faces, preservetopology=True)
+    meshes.meshing_repair_non_manifold_edges()  # the next filter refuses them
     meshes.compute_texcoord_parametrization_and_texture_from_registered_rasters(
         texturesize=4096, texturename=f"{output.stem}.jpg"
     )
