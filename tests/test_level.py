@@ -9,6 +9,7 @@ import pytest
 
 import apps
 import images
+import models
 import reference
 import rooms
 import scans
@@ -362,11 +363,12 @@ def test_real_floors_and_tables_lie_at_zero(data, name):
 
 
 @pytest.mark.plain_build
-def test_a_real_dish_lies_flat_in_a_glb(data):
-    run(data / "realsense-dish", "--frames", ":3", "--faces", 10**9, "-o", "o.glb")
-    points = read_cloud("o.glb").points @ Z_UP[:3, :3]
+@pytest.mark.parametrize("options", [(), ("--frames", ":25"), ("--voxel", 0.003)])
+def test_a_real_dish_lies_flat_in_a_glb(data, options):
+    run(data / "realsense-dish", *options, "-o", "o.glb")
+    points = models.sample(models.read_model("o.glb"))[0] @ Z_UP[:3, :3]
     points[:, 2] -= np.quantile(points[:, 2], 0.1)
-    assert fit_ground(points, 0.004)[0] < 1 and points[:, 2].max() > 0.1
+    assert fit_ground(points, 0.004)[0] < 1 and 0.1 < points[:, 2].max() < 0.2
 
 
 @pytest.mark.parametrize("name", ["tum-fr1-rpy", "replica/room0_test"])

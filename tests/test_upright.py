@@ -13,6 +13,7 @@ from test_viewer import pipe, viewer
 from tool import convert, read_ply, run
 
 FUSE = ("r", "--fuse", "--voxel", 0.05, "--intrinsics", "150,150,79.5,59.5")
+PLAIN_GLB = "--format", "glb", "--texture=0", "--faces", 10**9
 # As quaternions: y down, y up, z up, x up, and one that is askew.
 WORLDS = [(0, 0, 0, 1), (1, 0, 0, 0), (-1, 0, 0, 1), (0, 0, 1, 1), (0.3, -0.2, 0.35, 0.8)]
 
@@ -39,7 +40,7 @@ def lean(upright, world, *options):
 @pytest.mark.plain_build
 def test_a_fused_room_stands_upright_in_a_glb_and_a_viewer(quaternion):
     world, limit = record(quaternion), 1 if quaternion == WORLDS[-1] else 0.1
-    assert lean(read_glb(run(*FUSE, "--format", "glb").stdout)[1]["POSITION"], world) < limit
+    assert lean(read_glb(run(*FUSE, *PLAIN_GLB).stdout)[1]["POSITION"], world) < limit
     run(*FUSE, "--view", env=viewer())
     viewed = read_ply("seen.ply")
     assert lean(viewed.points, world) < limit
@@ -56,13 +57,13 @@ def test_rolling_cameras_that_look_down_still_find_the_worlds_axis():
 
     poses = [make_pose((0, 0, 0.8), yaw, 45) for yaw in (-25, 0, 25)]
     world = record(WORLDS[2], poses + [poses[1] @ rolled(degrees) for degrees in (-30, 30)])
-    assert lean(read_glb(run(*FUSE, "--format", "glb").stdout)[1]["POSITION"], world) < 0.1
+    assert lean(read_glb(run(*FUSE, *PLAIN_GLB).stdout)[1]["POSITION"], world) < 0.1
 
 
 def test_a_negative_fy_has_the_images_top_up():
     flip = np.diag([-1, -1, 1, 1])
     world, mirrored = record(WORLDS[2], [pose @ flip for pose in POSES], -150), "150,-150,79.5,59.5"
-    glb = run(*FUSE, "--intrinsics", mirrored, "--format", "glb").stdout
+    glb = run(*FUSE, "--intrinsics", mirrored, *PLAIN_GLB).stdout
     assert lean(read_glb(glb)[1]["POSITION"], world, "--intrinsics", mirrored) < 0.1
 
 

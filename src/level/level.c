@@ -243,6 +243,24 @@ static double cost_without_cameras(const Guess *guess)
     return cost_of_floor(guess, NO_FLOOR_CHANCE) + 5 * guess->clutter_height + axes;
 }
 
+/*
+ * A table passes for a wall under any up that lies in it, and the sides of a round thing on it
+ * suggest several. Such an up counts only if a floor, a ceiling or a second wall bears it out.
+ */
+static bool is_across_table(const Surface *surface, const Viewpoints *cameras, const Guess *guesses,
+                            int count, const Guess *guess)
+{
+    const Guess *table = guesses;
+    while (table < guesses + count && !is_over_table(surface, cameras, table))
+        table++;
+    if (table == guesses + count || sine_between(table->up, guess->up) < CONE)
+        return false;
+    for (const Guess *other = guesses; other < guesses + count; other++)
+        if (other->share > 0 && fabs(vector_dot(other->up, table->up)) < CONE)
+            return false;
+    return true;
+}
+
 /* Sets the level's `has_up`, and its doubt if the direction is not certain. */
 static void choose_up(const Surface *surface, const Viewpoints *cameras, Guess *best, Level *level)
 {
@@ -259,6 +277,8 @@ static void choose_up(const Surface *surface, const Viewpoints *cameras, Guess *
         guess->cost =
             -4 * log(guess->fit) + (cameras->count ? cost_with_cameras(surface, cameras, guess)
                                                    : cost_without_cameras(guess));
+        if (cameras->count && is_across_table(surface, cameras, guesses, count, guess))
+            guess->cost = INFINITY;
         if (guess->cost < best->cost)
             *best = *guess;
     }
