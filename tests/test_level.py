@@ -377,3 +377,6 @@ def test_a_glb_keeps_a_real_datasets_z_as_up(data, name):
     job = data / name, "--merge", "--stride", 8
     run(*job, "-o", "o.glb")
     reference.assert_near(read_cloud("o.glb").points @ Z_UP[:3, :3], convert(*job).points)
+    job = data / name, "--fuse", "--voxel", 0.02, "--texture=0", "--faces", 5000
+    run(*job, "-o", "o.glb")
+    reference.assert_near(read_cloud("o.glb").points @ Z_UP[:3, :3], convert(*job).points)

@@ -216,6 +216,17 @@ static double cost_of_holding(const Viewpoints *cameras, const double up[3])
                : INFINITY;
 }
 
+static double largest_of(const double vector[3])
+{
+    return fmax(fabs(vector[0]), fmax(fabs(vector[1]), fabs(vector[2])));
+}
+
+/* Most datasets have y or z up. A tracked world has its first camera's axes, which say nothing. */
+static bool is_worlds_up(const Viewpoints *cameras, const double up[3])
+{
+    return largest_of(cameras->first_back) <= 1 - 1e-9 && fmax(up[1], up[2]) > cos(WORLD_TOLERANCE);
+}
+
 static double cost_with_cameras(const Surface *surface, const Viewpoints *cameras, Guess *guess)
 {
     double holding = cost_of_holding(cameras, guess->up);
@@ -231,7 +242,8 @@ static double cost_with_cameras(const Surface *surface, const Viewpoints *camera
     /* A bare wall under a ceiling looks like a floor before a wall, so it is a fair rival. */
     double raised = fmax(-vector_dot(cameras->back, guess->up) / cameras->count, 0);
     bool is_excused = guess->clutter < STRAY_SHARE && raised > CONE;
-    return holding + 2 * raised + 2 * guess->clutter_height +
+    bool is_stated = guess->share > 0 && !guess->is_rolled && is_worlds_up(cameras, guess->up);
+    return holding + 2 * raised + 2 * guess->clutter_height + (is_stated ? 0 : 1) +
            cost_of_floor(guess, is_excused ? 1 : NO_FLOOR_CHANCE) / 2;
 }
 
@@ -353,18 +365,10 @@ bool level_of_cloud(const Cloud *cloud, const Viewpoints *viewpoints, Level *lev
     return ok;
 }
 
-static double largest_of(const double vector[3])
-{
-    return fmax(fabs(vector[0]), fmax(fabs(vector[1]), fabs(vector[2])));
-}
-
 void level_up(const Level *level, const Viewpoints *viewpoints, double up[3])
 {
     const double *found = level->floor_from_cloud.m[2];
-    /* A tracked world has its first camera's axes, which say nothing of gravity. */
-    bool is_cameras_world = largest_of(viewpoints->first_back) > 1 - 1e-9;
-    bool is_axis = largest_of(found) > cos(AXIS_TOLERANCE) ||
-                   (!is_cameras_world && fmax(found[1], found[2]) > cos(WORLD_TOLERANCE));
+    bool is_axis = largest_of(found) > cos(AXIS_TOLERANCE) || is_worlds_up(viewpoints, found);
     for (int i = 0; i < 3; i++)
         up[i] = !level->has_up ? 0 : is_axis ? round(found[i]) + 0.0 : found[i];
 }

@@ -115,7 +115,7 @@ static bool stand_upright(const Sink *sink, const Cloud *scene, Totals *totals, 
         return true;
     if (!level_stand_upright(scene, &upright, &level, error))
         return false;
-    if (level.has_up)
+    if (level.has_up || totals->provenance.viewpoints.count > 1)
         totals->provenance = upright;
     measure(sink, scene, &level, totals);
     return true;
