@@ -125,7 +125,7 @@ def test_a_phone_held_on_its_side_gives_an_upright_mesh(app):
             (view.depth * (view.depth < 5), color, doubled(*camera), apps.OPENGL @ pose @ roll)
         )
     app(frames)
-    fuse = "r", "--fuse", "--voxel", 0.05
+    fuse = "r", "--fuse", "--voxel", 0.05, "--texture=0", "--faces", 10**9
     mesh = read_ply(run(*fuse, "--view", "-o", "-", env=viewer()).stdout)
     truth = [
         reference.moved(reference.unproject(metres, camera)[metres > 0], pose)

@@ -89,7 +89,7 @@ def test_every_example_is_right_for_a_kinect_frame_in_millimetres():
         is_own = re.search("recording|samples|calibration", example)
         corner = abs(reference.points(wall, own if is_own else None)).max(0)
         clouds = [read_ply(file) for file in folder.rglob("*.ply")]
-        assert clouds or (folder / "lounge.png").exists(), example
+        assert clouds or any(folder.glob("*.glb")), example
         for cloud in clouds:
             assert abs(cloud.points).max(0) == pytest.approx(corner, abs=0.01), example
             assert abs(abs(cloud.points[:, 2]) - 2).max() < 1e-5 and (cloud.colors == 200).all()

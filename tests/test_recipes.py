@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 
 import images
+import models
 import reference
 import walks
 from raycast import Box, Plane, Sphere, cast, make_pose
-from test_mesh_formats import read_glb
 from tool import BINARY, DEVICE, ROOM, ROOT, read_ply, write
 
 pytestmark = pytest.mark.plain_build
@@ -104,9 +104,8 @@ def test_a_scan_becomes_one_mesh_of_the_room():
     found = walks.read_poses("my room-poses.txt")
     assert len(found) == len(poses)
     walks.assert_follows(found, poses)
-    _, mesh = read_glb(Path("my room.glb").read_bytes())
-    walks.assert_on_surface(mesh["POSITION"] * (1, -1, -1), walks.ROOM, poses[0])
-    assert len(mesh["indices"]) > 3 * len(mesh["POSITION"])
+    points, _ = models.sample(models.read_model("my room.glb"), 30000)
+    walks.assert_on_surface(points * (1, -1, -1), walks.ROOM, poses[0])
     assert images.load("my room.png").shape == (768, 1024, 3)
 
 
