@@ -132,12 +132,13 @@ def test_oclgrind_finds_no_fault_in_the_check_of_poses(kernel_style):
 
 @only_in_make_check
 def test_oclgrind_finds_no_fault_in_the_texture(kernel_style):
-    save("wall.png", np.full((13, 17), 1000, "u2"))
-    save("c.png", random_frame(51, 39)[1] // 4 + 90)
+    save("wall.png", np.full((7, 19), 1000, "u2"))
+    save("c.png", random_frame(133, 49)[1] // 4 + 90)
     Path("list").write_text("wall.png\tc.png\n./wall.png\tc.png\n")
     Path("poses").write_text("0 0 0 0 0 0 1\n0.2 0 0 0 0 0 1\n")
     job = (
         "--list list --fuse --poses poses --as-given --focal 20 --distortion 0.1,0,0,0 --voxel 0.1"
     )
-    job += " --format glb --preview p.png --preview-size 17x16"
-    assert kernels_in("texture") <= grind(job)
+    job += " --format glb --texture=64 --preview p.png --preview-size 17x16"
+    # Oclgrind takes an image filled from a buffer as unset, and only a GPU's kernels read one.
+    assert kernels_in("texture") <= grind(job, os.environ["RGBD2PLY_KERNEL_STYLE"] == "cpu")

@@ -69,7 +69,7 @@ kernel PER_PIXEL void claimTexels(global const float2 *uvs, uint count, int2 siz
             float distance = nearest_in(uvs, face, (int2)(x, y)).w;
             uint steps = distance > 0.0f ? 1 + (uint)(min(distance / CHART_MARGIN, 1.0f) * 13) : 0;
             uint owner = steps << OWNER_FACE_BITS | face;
-            if (distance < CHART_MARGIN && owner < owners[y * size.x + x])
+            if (distance < CHART_MARGIN)
                 atomic_min(owners + y * size.x + x, owner);
         }
     }

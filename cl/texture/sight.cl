@@ -108,8 +108,7 @@ kernel PER_PIXEL void drawOwnDepth(global const float *metres, global const ucha
     uint depth = statuses[pixel] == PIXEL_MASKED ? 0 : as_uint(p.z);
     for (int y = first.y; y <= last.y; y++)
         for (int x = first.x; x <= last.x; x++)
-            if (depth < depths[y * photo->map_width + x])
-                atomic_min(depths + y * photo->map_width + x, depth);
+            atomic_min(depths + y * photo->map_width + x, depth);
 }
 
 /* Gives each pixel the depth to which it sees, and 1 if it lies at a silhouette. */

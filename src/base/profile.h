@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-enum { PROFILE_STAGES_MAX = 48 };
+enum { PROFILE_STAGES_MAX = 160 }; /* more than all kernels and host stages together */
 
 typedef struct {
     const char *name; /* static */
