@@ -54,7 +54,7 @@ def saved_files(bench: Lineup, recording: Recording) -> None:
         ("point_cloud", ["--merge", "--ascii"]),
         ("triangle_mesh", ["--fuse", "--voxel", "0.005"]),
     ]:
-        job = folder, *options, *recording.flags, "-o", saved
+        job = [str(folder), *options, *recording.flags, "-o", str(saved)]
         subprocess.run([bench.binary, "-q", *job], check=True)
         python = bench.pythons["open3d"]
         entrants = [
