@@ -37,7 +37,7 @@ void print_help(void)
          "  rgbd2ply depth.png color.png -o cloud.ply\n"
          "  rgbd2ply depth/*.png rgb/*.png -o clouds/    # or name their folder\n"
          "  rgbd2ply depth.png color.png | meshlab-stdin\n"
-         "  rgbd2ply my-scan/ --track --fuse -o room.glb --preview room.png\n");
+         "  rgbd2ply my-scan/ -o room.glb                # a small textured model\n");
     for (const Option *option = options; option < options + option_count; option++)
         if (words_match(option->name, COMMON_OPTIONS))
             print_option(option);

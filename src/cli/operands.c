@@ -26,8 +26,10 @@ static bool check_exists(char **operands, int at, int count, Error *error)
         (count == 2 && strchr(path, '#')))
         return true;
     if (number_parse(path, &number))
-        return fail_usage(error, "%s: no such file; an optional value needs =, as in --smooth=%s",
-                          path, path);
+        return fail_usage(
+            error,
+            "%s: no such file; an optional value needs =, as in --smooth=3 or --texture=2048",
+            path);
     if (at > 0 && at == count - 1 &&
         (is_recording(*operands) || (format && !format->is_also_image) || !*path_suffix(path)))
         return fail_usage(error, "%s: no such file or folder; put -o before the output", path);

@@ -101,8 +101,8 @@ static bool read_bounded(const Option *option, const char *value, bool whole, do
     if (number_parse(value, number) && *number >= option->min && *number <= option->max &&
         (!whole || *number == floor(*number)))
         return true;
-    return fail_usage(error, "--%s: '%.200s' is not a %snumber from %g to %g", option->name, value,
-                      whole ? "whole " : "", option->min, option->max);
+    return fail_usage(error, "--%s: '%.200s' is not a %snumber from %.10g to %.10g", option->name,
+                      value, whole ? "whole " : "", option->min, option->max);
 }
 
 bool read_number(const Option *option, const char *value, Command *command, Error *error)
