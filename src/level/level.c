@@ -40,9 +40,9 @@ enum { NORMALS_MAX = 5, GUESSES_MAX = 2 * (NORMALS_MAX + 2), SEEDS = 96, SHIFT_S
 typedef struct {
     double up[3];
     double height, share;           /* of the floor or the table; the share is 0 if there is none */
-    bool is_bottom;                 /* nothing lies under it */
     double fit;                     /* the share of the patches that is level or plumb */
     double clutter, clutter_height; /* see find_clutter */
+    bool is_bottom;                 /* nothing lies under the floor */
     bool is_rolled;                 /* it needs the cameras to lie on their side, or upside down */
     double cost;
 } Guess;
