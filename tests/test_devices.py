@@ -88,6 +88,7 @@ def assert_tracks(*options, **how):
     walks.assert_follows(found, truth)
 
 
+@pytest.mark.own_device  # on a busy machine it compiles for longer than a warm process may take
 def test_rusticl_tracks(rusticl, kernel_style):
     assert_tracks(*rusticl)
 

@@ -71,6 +71,7 @@ def size_in(said):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.plain_build
 def test_a_room_is_level_in_any_world(seed):
     random = np.random.default_rng(seed)
     scene, world = rooms.room(random, 10), rooms.turn(random.normal(size=3))
@@ -94,6 +95,7 @@ def test_a_scene_stands_on_its_floor_and_states_its_size(product):
 
 
 @pytest.mark.parametrize("product", [("--merge",), ("--fuse", "--voxel", 0.04)])
+@pytest.mark.plain_build
 def test_the_size_is_along_the_walls_and_in_metres_in_any_axes(product):
     record(scans.pan(12, 10, 30) + [make_pose((0, 0, 0), 45, -30)])
     width, depth, height = size_in(run("r", *product, "--units", "mm", "--as-given").said)
@@ -165,6 +167,7 @@ def test_a_map_far_from_its_origin_has_its_floor_at_zero():
 
 
 @pytest.mark.parametrize("product", [("--fuse", "--voxel", 0.04, "-o", "0.ply"), ("-o", ".")])
+@pytest.mark.plain_build
 def test_tracked_frames_are_level_and_their_saved_poses_keep_their_world(product):
     poses = scans.pan(8, 30, 2)
     record(poses, None, camera=scans.Camera(160, 120, 130, grain=0.12, noise=0.0005))
@@ -215,6 +218,7 @@ def test_a_piped_list_is_refused_unless_it_is_kept_for_tracking():
 
 
 @pytest.mark.parametrize("quarters", [1, 2, 3])
+@pytest.mark.plain_build
 def test_a_camera_on_its_side_does_not_make_a_wall_the_floor(quarters):
     roll = rooms.turn((0, 0, quarters * np.pi / 2))
     record([pose @ roll for pose in scans.pan(8, 20, 15)])
@@ -262,6 +266,7 @@ def test_a_phones_gravity_outweighs_sloping_ground():
 
 
 @pytest.mark.parametrize("product", [("--merge",), ("--fuse", "--voxel", 0.005)])
+@pytest.mark.plain_build
 def test_a_table_seen_from_straight_above_lies_flat_in_a_glb_and_the_viewer(product):
     poses = [make_pose((x, -0.5, 0), 0, 87) for x in (-0.05, 0, 0.05)]
     record(poses, scene=[TABLE, Sphere((0, 0.1, 0), 0.2, scans.GREY)])
@@ -271,6 +276,7 @@ def test_a_table_seen_from_straight_above_lies_flat_in_a_glb_and_the_viewer(prod
 
 
 @pytest.mark.parametrize("degrees, kept", [(0, True), (3, True), (8, False)])
+@pytest.mark.plain_build
 def test_a_glb_keeps_a_world_whose_z_is_meant_as_up(degrees, kept):
     world = rooms.turn((np.radians(degrees), 0, 0)) @ rooms.turn((0, 0, 0.4)) @ Z_UP
     record(ARC, world)

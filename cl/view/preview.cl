@@ -96,7 +96,7 @@ kernel PER_PIXEL void drawDiscs(global const Splat *splats, uint count, CANVAS_P
     for (int y = box.y; y <= box.w; y += get_global_size(1)) {
         for (int x = box.x; x <= box.z; x++) {
             float3 ray = (float3)(x - view.cx, y - view.cy, view.focal);
-            float3 start = is_plan ? (float3)(ray.xy / scale, 0.0f) : (float3)0.0f;
+            float3 start = is_plan ? with_z(ray.xy / scale, 0.0f) : (float3)0.0f;
             ray = is_plan ? sight : ray;
             float3 hit = start + ray * (dot(place - start, normal) / dot(ray, normal));
             float3 off = hit - place;
