@@ -2,6 +2,7 @@
 #   RGBD2PLY_DATA=FOLDER    real recordings; without them their tests are reported as skipped
 #   RGBD2PLY_DEVICE=gpu     the device under test (default auto)
 #   PYTEST_FLAGS='-k mesh'  passed on to pytest
+#   SHORT=1                 `check` takes a sample of its cases
 
 .PHONY: test quick test-programs check check-address check-thread check-kernels fuzz \
 	slurm-test compare bench lint lint-style lint-kernels lint-warnings lint-tidy
@@ -81,14 +82,15 @@ check-address: $(WRITERS)
 	rm -f $(BUILD)/vendors/mesa.icd $(BUILD)/vendors/rusticl.icd
 	OCL_ICD_VENDORS=$${OCL_ICD_VENDORS:-$(abspath $(BUILD)/vendors)} \
 		$(MAKE) test BUILD=$(BUILD)/address CFLAGS='$(ADDRESS_FLAGS)' \
-		LDFLAGS='-no-pie -static-libasan -static-libubsan' PYTEST_FLAGS='-m "not plain_build"'
+		LDFLAGS='-no-pie -static-libasan -static-libubsan' \
+		PYTEST_FLAGS='-m "not plain_build" $(if $(SHORT),--quick)'
 
 check-thread: $(WRITERS)
 	$(MAKE) test BUILD=$(BUILD)/thread CFLAGS='-O1 -g1 -fsanitize=thread' \
 		PYTEST_FLAGS='-m "threaded and not plain_build"'
 
 check-kernels: $(BINARY) $(BUILD)/faults.so $(WRITERS)
-	RGBD2PLY_OCLGRIND=1 $(PYTEST) $(WORKERS) -k oclgrind
+	RGBD2PLY_OCLGRIND=1 $(PYTEST) $(WORKERS) -k 'oclgrind $(if $(SHORT),and not 1-1 and not 5-17)'
 
 FUZZ_SECONDS ?= 180
 
