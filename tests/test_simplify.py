@@ -1,17 +1,20 @@
 """--faces, and the simplifying of a fused GLB."""
 
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import make_room
 import models
+import reference
 import scans
-from clouds import read_cloud
+from clouds import read_cloud, read_glb
 from raycast import Box, Sphere
 from specimens import rows
 from test_fuse import all_round, area, edges_of
+from test_mesh_formats import linear
 from tool import ROOM, SAMPLE, convert, refused, run, write
 from walks import distance_to
 
@@ -105,6 +108,21 @@ def test_a_mesh_of_pixels_keeps_its_shape_and_its_colours(job):
     pairs = zip(map(tuple, mesh.points), map(tuple, mesh.colors), strict=True)
     assert np.mean([colors.get(point) == color for point, color in pairs]) > 0.95
     assert (convert(*job, "--faces", 10**9).faces == fine.faces).all()
+
+
+@pytest.mark.parametrize("name", ["o.glb", "o.obj", "o.stl"])
+@pytest.mark.parametrize("source", [SAMPLE, (ROOM, "--merge")])
+def test_every_format_gets_the_same_simplified_mesh(name, source):
+    job = *source, "--mesh", "--stride", 8, "--faces", 2000
+    plain = convert(*job)
+    run(*job, "--units", "m", "-o", name)
+    mesh = read_cloud(name)
+    turn = (1, -1, -1) if name == "o.glb" else 1
+    reference.assert_near(mesh.points[mesh.faces] * turn, plain.points[plain.faces])
+    if name == "o.glb":
+        reference.assert_close(
+            read_glb(Path(name).read_bytes())[1]["COLOR_0"], linear(plain.colors)
+        )
 
 
 def test_each_frame_of_a_folder_is_simplified():

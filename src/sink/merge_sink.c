@@ -20,15 +20,14 @@ static void open_merge(Sink *sink)
     state->sample.capacity = (size_t)sink->choices->sample;
     state->sample.random = sampling_seed(sink->choices->seed, "");
     state->sample.seen = 0;
-    state->whole.cloud = (Cloud){0};
+    state->whole.cloud = (Cloud){.layout = record_layout(false, TYPE_ABSENT, TYPE_ABSENT)};
 }
 
 static bool hold(State *state, const Cloud *part, Error *error)
 {
-    if (state->sample.capacity)
-        return reservoir_add(&state->sample, part, error);
-    state->whole.cloud.layout = part->layout;
-    return saved_append(&state->whole, &(SavedCloud){.cloud = *part}, error);
+    return state->sample.capacity
+               ? reservoir_add(&state->sample, part, error)
+               : saved_append(&state->whole, &(SavedCloud){.cloud = *part}, error);
 }
 
 static bool add(Sink *sink, Frame *frame, Error *error)
