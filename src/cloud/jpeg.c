@@ -15,8 +15,7 @@
 #define COMMENT "rgbd2ply texture"
 /* The comment follows the start marker, the JFIF segment, and its own marker and length. */
 enum { QUALITY = 88, COMMENT_AT = 2 + 18 + 4 };
-/* A restart marker follows each row of blocks. They count to eight, so a band ends with the last.
- */
+/* Each row of blocks ends in one of eight restart markers in turn, and a band in the last. */
 enum { BAND_UNIT = 8 * DCTSIZE, LAST_RESTART = JPEG_RST0 + 7 };
 enum { START_OF_FRAME = 0xC0, START_OF_SCAN = 0xDA, FRAME_HEIGHT_AT = 5 };
 
@@ -87,7 +86,7 @@ static size_t find_segment(const uint8_t *file, uint8_t marker)
 }
 
 /* The first band gives the header. The end marker of each but the last becomes a restart marker. */
-static bool append_band(Bytes *file, const Band *band, int height, Error *error)
+static bool append_band(Bytes *file, const Band *band, Error *error)
 {
     size_t start =
         file->size ? segment_end(band->data, find_segment(band->data, START_OF_SCAN)) : 0;
@@ -97,10 +96,14 @@ static bool append_band(Bytes *file, const Band *band, int height, Error *error)
         file->data[file->size - 1] = LAST_RESTART;
     memcpy(file->data + file->size, band->data + start, band->size - start);
     file->size += band->size - start;
-    uint8_t *stated = file->data + find_segment(file->data, START_OF_FRAME) + FRAME_HEIGHT_AT;
+    return true;
+}
+
+static void state_height(uint8_t *file, int height)
+{
+    uint8_t *stated = file + find_segment(file, START_OF_FRAME) + FRAME_HEIGHT_AT;
     stated[0] = (uint8_t)(height >> 8);
     stated[1] = (uint8_t)height;
-    return true;
 }
 
 bool jpeg_encode(const uint8_t *pixels, int width, int height, Bytes *file, Error *error)
@@ -118,9 +121,11 @@ bool jpeg_encode(const uint8_t *pixels, int width, int height, Bytes *file, Erro
     parallel_run(count, compress_band, bands);
     bool ok = true;
     for (const Band *band = bands; band < bands + count; band++) {
-        ok = ok && (band->is_done ? append_band(file, band, height, error) : fail_memory(error));
+        ok = ok && (band->is_done ? append_band(file, band, error) : fail_memory(error));
         free(band->data);
     }
+    if (ok && count > 0)
+        state_height(file->data, height);
     return ok;
 }
 

@@ -258,19 +258,20 @@ static double cost_without_cameras(const Guess *guess)
 /*
  * A table passes for a wall under any up that lies in it, and the sides of a round thing on it
  * suggest several. Such an up counts only if a floor, a ceiling or a second wall bears it out.
+ * Returns the table under the cameras if there is none of those, or else NULL.
  */
-static bool is_across_table(const Surface *surface, const Viewpoints *cameras, const Guess *guesses,
-                            int count, const Guess *guess)
+static const Guess *find_lone_table(const Surface *surface, const Viewpoints *cameras,
+                                    const Guess *guesses, int count)
 {
     const Guess *table = guesses;
     while (table < guesses + count && !is_over_table(surface, cameras, table))
         table++;
-    if (table == guesses + count || sine_between(table->up, guess->up) < CONE)
-        return false;
+    if (table == guesses + count)
+        return NULL;
     for (const Guess *other = guesses; other < guesses + count; other++)
         if (other->share > 0 && fabs(vector_dot(other->up, table->up)) < CONE)
-            return false;
-    return true;
+            return NULL;
+    return table;
 }
 
 /* Sets the level's `has_up`, and its doubt if the direction is not certain. */
@@ -283,13 +284,14 @@ static void choose_up(const Surface *surface, const Viewpoints *cameras, Guess *
         find_floor(surface, guess);
         guess->fit = fit_of(surface->patches, guess->up);
     }
+    const Guess *table = cameras->count ? find_lone_table(surface, cameras, guesses, count) : NULL;
     best->cost = INFINITY;
     for (Guess *guess = guesses; guess < guesses + count; guess++) {
         find_clutter(surface, guesses, count, guess);
         guess->cost =
             -4 * log(guess->fit) + (cameras->count ? cost_with_cameras(surface, cameras, guess)
                                                    : cost_without_cameras(guess));
-        if (cameras->count && is_across_table(surface, cameras, guesses, count, guess))
+        if (table && sine_between(table->up, guess->up) >= CONE)
             guess->cost = INFINITY;
         if (guess->cost < best->cost)
             *best = *guess;
