@@ -1,10 +1,10 @@
 #include "cli/convert.h"
 
 #include "base/clock.h"
+#include "cli/derive.h"
 #include "cli/json_line.h"
 #include "cli/listings.h"
 #include "cli/messages.h"
-#include "cli/parse.h"
 #include "cli/reporter.h"
 #include "cli/saved_report.h"
 #include "cli/summary.h"
